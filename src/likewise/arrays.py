@@ -1,0 +1,37 @@
+"""Array types and the few operations that every layer shares."""
+
+import io
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale each row to length one. A row of zeros stays as it is."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    scaled: Floats = vectors / np.maximum(lengths, 1e-12)
+    return scaled
+
+
+def top(scores: Floats, k: int) -> Ints:
+    """The positions of the `k` highest scores, best first."""
+    if k >= len(scores):
+        return np.argsort(-scores, kind="stable")
+    best = np.sort(np.argpartition(-scores, k)[:k])
+    return best[np.argsort(-scores[best], kind="stable")]
+
+
+def pack(arrays: dict[str, NDArray[Any]]) -> bytes:
+    """Named arrays as the bytes of an .npz file."""
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def unpack(data: bytes) -> dict[str, NDArray[Any]]:
+    return dict(np.load(io.BytesIO(data), allow_pickle=False))

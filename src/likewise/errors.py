@@ -1,0 +1,30 @@
+"""The errors that a user can cause. Each message says what to do."""
+
+import importlib
+from types import ModuleType
+
+
+class LikewiseError(Exception):
+    """Something that the user can put right."""
+
+
+class NotFoundError(LikewiseError):
+    """No image, search, model or user goes by that name."""
+
+
+class UnreadableImageError(LikewiseError):
+    """A picture cannot be decoded. The message is the reason."""
+
+
+class StorageError(LikewiseError):
+    """The disk or the database refused. Nothing was changed, and a later try may succeed."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or name the extra that installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise LikewiseError(
+            f"This needs the '{extra}' extra. In Likewise's folder, run: pip install '.[{extra}]'"
+        ) from error

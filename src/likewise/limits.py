@@ -1,0 +1,29 @@
+"""Every limit on what a user may bring. docs/limits.md gives the reasons."""
+
+from likewise.errors import LikewiseError
+
+PIXELS = 300_000_000
+FILE_BYTES = 2_000_000_000
+DECODE_SECONDS = 120
+VECTOR_WIDTH = 16_384
+NAME_CHARACTERS = 512
+TEXT_CHARACTERS = 2_000
+EXAMPLES = 1_000
+MARKS_PER_SEARCH = 100_000
+RERANK_ITEMS = 10_000
+TABLE_BYTES = 500_000_000
+
+
+def at_most(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise LikewiseError(f"Too many {what}: {count:,}, and the limit is {limit:,}.")
+
+
+def checked_text(value: object, what: str, limit: int = NAME_CHARACTERS) -> str:
+    """`value`, if it is text that every database can hold."""
+    if not isinstance(value, str):
+        raise LikewiseError(f"The {what} must be text, not {type(value).__name__}.")
+    at_most(len(value), limit, f"characters in the {what}")
+    if "\0" in value or value != value.encode(errors="replace").decode():
+        raise LikewiseError(f"The {what} {value!r} holds a character that is not text.")
+    return str(value)
