@@ -1,0 +1,1 @@
+"""Finding picture files, and turning them into upright sRGB pixels."""

@@ -1,0 +1,16 @@
+"""Which files are taken for pictures. Their content, not their suffix, picks the decoder."""
+
+DECODERS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
+SUFFIXES = frozenset(
+    {"jpg", "jpeg", "jpe", "jfif", "mpo", "png", "apng", "webp", "avif"}
+    | {"heic", "heif", "hif", "tif", "tiff", "gif", "bmp"}
+)
+RAW_SUFFIXES = frozenset(
+    {"3fr", "arw", "cr2", "cr3", "crw", "dng", "erf", "iiq", "kdc", "mrw"}
+    | {"nef", "nrw", "orf", "pef", "raf", "rw2", "rwl", "sr2", "srw"}
+)
+
+
+def suffix(name: str) -> str:
+    _, dot, ending = name.rpartition(".")
+    return ending.lower() if dot else ""

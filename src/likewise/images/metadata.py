@@ -1,0 +1,36 @@
+"""What a file says about its picture. Damaged metadata counts as none."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from PIL import ExifTags, Image
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+SIDEWAYS = {_TURNS[orientation] for orientation in (5, 6, 7, 8)}
+
+
+def turn(image: Image.Image) -> Image.Transpose | None:
+    """The turn that a loaded image still needs. The TIFF and HEIF decoders have made theirs."""
+    with suppress(Exception):
+        return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return None
+
+
+def taken(image: Image.Image) -> float | None:
+    """The camera's clock, read as UTC so that a photo's day is the same for everyone."""
+    with suppress(Exception):
+        exif = image.getexif()
+        text = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
+        text = text or exif[ExifTags.Base.DateTime]
+        return datetime.strptime(text[:19], "%Y:%m:%d %H:%M:%S").replace(tzinfo=UTC).timestamp()
+    return None
