@@ -1,0 +1,66 @@
+"""What an encoder is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from PIL import Image
+
+from likewise.arrays import Floats
+from likewise.errors import LikewiseError
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """How an encoder is run. Vectors made with different choices can share a collection."""
+
+    precision: str = "int8"
+    device: str = "cpu"
+    #: A folder with the publisher's files, in place of a download.
+    weights: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.precision not in ("int8", "float32"):
+            raise LikewiseError(f"Unknown precision {self.precision!r}. Use int8 or float32.")
+        if self.device not in ("cpu", "cuda"):
+            raise LikewiseError(f"Unknown device {self.device!r}. Use cpu or cuda.")
+
+
+class Encoder:
+    """Turns pictures, and perhaps text, into vectors.
+
+    Making one is cheap: weights load on first use. The methods are called from several threads.
+    """
+
+    name: ClassVar[str]
+    #: A collection refuses vectors of another revision or preprocessing than its own.
+    revision: ClassVar[str] = "1"
+    preprocessing: ClassVar[str] = ""
+    #: The length of a vector, or None where the first vectors decide.
+    width: ClassVar[int | None] = None
+    #: Pictures arrive reduced, but with no side shorter than this unless the file's was.
+    side: ClassVar[int] = 336
+    reads_text: ClassVar[bool] = False
+    #: Whether the numbers have different units, and must each be standardised.
+    mixed_units: ClassVar[bool] = False
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return {"name": self.name, "revision": self.revision, "preprocessing": self.preprocessing}
+
+    def load(self) -> None:
+        """Get ready to encode pictures, so that a download or a failure comes before the work."""
+
+    def encode_images(self, pictures: Sequence[Image.Image]) -> Floats:
+        """One float32 row for each upright RGB picture, whatever else is in the batch."""
+        raise NotImplementedError
+
+    def encode_text(self, texts: Sequence[str]) -> Floats:
+        raise LikewiseError(
+            f"The {self.name} encoder does not read words. Search by example, "
+            "or use a collection with the siglip encoder."
+        )

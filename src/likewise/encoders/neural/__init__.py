@@ -1,0 +1,1 @@
+"""Transformers on ONNX Runtime, built from their publishers' safetensors."""
