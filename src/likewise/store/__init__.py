@@ -1,0 +1,64 @@
+"""The database, which is the truth: catalogue, vectors, log, models and users."""
+
+import os
+import threading
+import uuid
+from pathlib import Path
+
+from likewise.errors import LikewiseError, NotFoundError
+from likewise.store import migrations, schema
+from likewise.store.database import Database
+from likewise.store.files import FileStore
+from likewise.store.images import ImageStore
+from likewise.store.models import ModelStore
+from likewise.store.searches import SearchStore
+from likewise.store.sqlite import SQLite
+from likewise.store.state import State, read_state
+from likewise.store.users import UserStore
+from likewise.store.vectors import VectorStore
+
+_MIGRATING = threading.Lock()  # Alembic keeps its context in a global
+
+
+def connect(place: str | os.PathLike[str], *, create: bool) -> Database:
+    return SQLite(Path(place).expanduser().absolute(), create=create)
+
+
+class Store:
+    def __init__(self, place: str | os.PathLike[str], new_encoder: dict[str, str] | None) -> None:
+        """Open a collection. If there is none, make one with `new_encoder`, if that is given."""
+        self.database = database = connect(place, create=new_encoder is not None)
+        try:
+            self._migrate(new_encoder)
+        except BaseException:
+            database.close()
+            raise
+        self.files, self.images = FileStore(database), ImageStore(database)
+        self.vectors, self.searches = VectorStore(database), SearchStore(database)
+        self.models, self.users = ModelStore(database), UserStore(database)
+
+    def state(self) -> State:
+        with self.database.read() as connection:
+            return read_state(connection)
+
+    def _migrate(self, new_encoder: dict[str, str] | None) -> None:
+        name = self.database.name
+        with self.database.read() as connection:
+            version = migrations.version(connection)
+        if version > migrations.FORMAT:
+            raise LikewiseError(
+                f"{name} has format {version}, and this Likewise reads up to format "
+                f"{migrations.FORMAT}. Upgrade Likewise. The collection was not touched."
+            )
+        if version == 0 and new_encoder is None:
+            raise NotFoundError(
+                f"There is no collection at {name}. Make one with `likewise index FOLDER`."
+            )
+        if version < migrations.FORMAT:
+            with _MIGRATING, self.database.write() as connection:
+                is_new = migrations.version(connection) == 0
+                migrations.upgrade(connection)
+                if is_new:
+                    counters = dict.fromkeys(("rows", "generation", "marks", "learned"), 0)
+                    first = {"identity": uuid.uuid4().hex, "encoder": new_encoder, **counters}
+                    connection.execute(schema.state.insert(), first)

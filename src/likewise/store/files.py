@@ -1,0 +1,143 @@
+"""Indexed folders, and which file holds which image."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, exists, select
+
+from likewise.arrays import Floats
+from likewise.images.picture import Details
+from likewise.images.walk import Stamp
+from likewise.store import vectors
+from likewise.store.database import Database, among, batches, delete
+from likewise.store.schema import absent, files, images, roots
+from likewise.store.state import catalogue_changed
+
+ID_LENGTH = 16
+
+
+class File(NamedTuple):
+    path: str
+    stamp: Stamp
+    digest: str
+
+
+@dataclass(frozen=True)
+class Encoded:
+    file: File
+    vector: Floats
+    details: Details
+    #: The image that this is a new version of, if the file was edited.
+    replaces: str | None = None
+
+
+def under(folder: str) -> ColumnElement[bool]:
+    prefix = os.fsencode(folder.rstrip(os.sep) + os.sep)
+    return (files.c.path >= prefix) & (files.c.path < prefix[:-1] + bytes([prefix[-1] + 1]))
+
+
+class FileStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def roots(self) -> dict[str, list[str]]:
+        """Each indexed folder, with its patterns to exclude."""
+        with self._database.read() as connection:
+            found = connection.execute(select(roots).order_by(roots.c.path))
+            return {os.fsdecode(path): exclude for path, exclude in found}
+
+    def set_root(self, folder: str, exclude: Sequence[str]) -> None:
+        path = os.fsencode(folder)
+        with self._database.write() as connection:
+            delete(connection, roots.c.path, [path])
+            connection.execute(roots.insert(), {"path": path, "exclude": list(exclude)})
+
+    def drop_root_if_empty(self, folder: str) -> None:
+        with self._database.write() as connection:
+            if not connection.scalar(select(exists().where(under(folder)))):
+                delete(connection, roots.c.path, [os.fsencode(folder)])
+
+    def stamps(self, folder: str) -> Iterator[tuple[str, Stamp]]:
+        """The files under a folder that were there when it was last indexed."""
+        query = select(files.c.path, files.c.size, files.c.modified)
+        with self._database.read() as connection:
+            found = connection.execute(query.where(under(folder), ~files.c.missing)).all()
+        return ((os.fsdecode(path), (size, modified)) for path, size, modified in found)
+
+    def encoded_image(self, digest: str) -> tuple[str | None, list[str]]:
+        """The id and every recorded path of the image with this content, if it has a vector."""
+        query = select(images.c.id, files.c.path).outerjoin(files, files.c.image == images.c.id)
+        query = query.where(images.c.digest == digest, images.c.row.is_not(None))
+        with self._database.read() as connection:
+            found = connection.execute(query).all()
+        paths = [os.fsdecode(path) for _, path in found if path is not None]
+        return found[0].id if found else None, paths
+
+    def link(self, links: Sequence[tuple[File, str]], left: Sequence[str]) -> None:
+        """Record which images these files hold, and forget the paths that they have left."""
+        with self._database.write() as connection:
+            delete(connection, files.c.path, map(os.fsencode, left))
+            self._link(connection, links)
+
+    def add(self, batch: Sequence[Encoded]) -> None:
+        with self._database.write() as connection:
+            rows = vectors.append(self._database, connection, np.stack([e.vector for e in batch]))
+            links = [
+                (e.file, self._put(connection, e, row)) for e, row in zip(batch, rows, strict=True)
+            ]
+            self._link(connection, links)
+
+    def lose(self, paths: Iterable[str]) -> int:
+        """Note that these files are missing. Returns how many images that hides."""
+        keys = list(map(os.fsencode, paths))
+        with self._database.write() as connection:
+            for batch in batches(keys):
+                connection.execute(
+                    files.update().where(files.c.path.in_(batch)).values(missing=True)
+                )
+            return self._settle(connection, self._holders(connection, keys))
+
+    def _put(self, connection: Connection, new: Encoded, row: int) -> str:
+        digest = new.file.digest
+        values = asdict(new.details) | {"row": row, "digest": digest}
+        values["taken"] = new.details.taken or new.file.stamp[1] / 1e9
+        old = connection.execute(select(images).where(images.c.digest == digest)).first()
+        old = old or connection.execute(select(images).where(images.c.id == new.replaces)).first()
+        if old is not None:
+            vectors.retire(self._database, connection, [] if old.row is None else [old.row])
+            connection.execute(images.update().where(images.c.id == old.id).values(values))
+            return str(old.id)
+        # An edited image keeps the id that its first content gave it, so that one may be taken.
+        id_ = digest[:ID_LENGTH]
+        while connection.scalar(select(exists().where(images.c.id == id_))):
+            id_ += "0"
+        connection.execute(images.insert().values(id=id_, **values))
+        return id_
+
+    def _link(self, connection: Connection, links: Sequence[tuple[File, str]]) -> None:
+        paths = [os.fsencode(file.path) for file, _ in links]
+        touched = self._holders(connection, paths) | {image for _, image in links}
+        delete(connection, files.c.path, paths)
+        records = [
+            {"path": path, "image": image, "size": size, "modified": modified, "missing": False}
+            for path, ((_, (size, modified), _), image) in zip(paths, links, strict=True)
+        ]
+        self._database.insert(connection, files, records)
+        self._settle(connection, touched)
+
+    def _holders(self, connection: Connection, paths: Iterable[bytes]) -> set[str]:
+        return {image for (image,) in among(connection, select(files.c.image), files.c.path, paths)}
+
+    def _settle(self, connection: Connection, ids: Iterable[str]) -> int:
+        """Hide those of the images that have no file, and show the others. Counts the hidden."""
+        has_file = exists().where(files.c.image == images.c.id, ~files.c.missing)
+        query = select(images.c.row, has_file).where(images.c.row.is_not(None))
+        found = among(connection, query, images.c.id, ids)
+        delete(connection, absent.c.row, [row for row, _ in found])
+        hidden = [{"row": row} for row, present in found if not present]
+        self._database.insert(connection, absent, hidden)
+        catalogue_changed(connection)
+        return len(hidden)

@@ -1,0 +1,26 @@
+"""The format version, and the Alembic migrations that lead to it.
+
+A revision's name is the format version that it produces.
+"""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect, text
+
+FORMAT = 1
+
+
+def version(connection: Connection) -> int:
+    """The database's format version; 0 if it holds no collection."""
+    if not inspect(connection).has_table("alembic_version"):
+        return 0
+    return int(connection.scalar(text("SELECT version_num FROM alembic_version")) or 0)
+
+
+def upgrade(connection: Connection) -> None:
+    """Bring the database to today's format, within the caller's transaction."""
+    from alembic import command, config
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    command.upgrade(settings, str(FORMAT))

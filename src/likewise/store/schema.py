@@ -1,0 +1,139 @@
+"""The tables as they are today, on SQLite and PostgreSQL alike. Migrations create them."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+
+# One row. Its counters tell every process what has changed.
+state = Table(
+    "state",
+    metadata,
+    Column("identity", Text, primary_key=True),  # names the caches; new when all vectors are
+    Column("encoder", JSON, nullable=False),
+    Column("encoder_arrays", LargeBinary),  # of an encoder that is fitted to its collection
+    Column("width", Integer),
+    Column("rows", Integer, nullable=False),  # row numbers given out so far
+    Column("generation", BigInteger, nullable=False),  # counts changes to the catalogue
+    Column("model", Integer),
+    Column("marks", BigInteger, nullable=False),  # mark numbers given out so far
+    Column("learned", BigInteger, nullable=False),  # `marks` at the last learn; -1 after a forget
+)
+
+roots = Table(
+    "roots",
+    metadata,
+    Column("path", LargeBinary, primary_key=True),  # bytes, since a file name need not be text
+    Column("exclude", JSON, nullable=False),
+)
+
+# An image with no row was purged, or is known only from an imported log. Its marks wait for it.
+images = Table(
+    "images",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("row", Integer, unique=True),
+    Column("digest", Text, unique=True),
+    Column("width", Integer),
+    Column("height", Integer),
+    Column("taken", Double),
+)
+
+files = Table(
+    "files",
+    metadata,
+    Column("path", LargeBinary, primary_key=True),
+    Column("image", Text, nullable=False, index=True),
+    Column("size", BigInteger, nullable=False),
+    Column("modified", BigInteger, nullable=False),
+    Column("missing", Boolean, nullable=False),
+)
+
+# A row's vector never changes, and its number is never given again, so an index only ever grows.
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("row", Integer, primary_key=True, autoincrement=False),
+    Column("vector", LargeBinary, nullable=False),  # little-endian float32
+)
+
+# Rows that no search returns: those of missing files, and of replaced or purged vectors.
+absent = Table("absent", metadata, Column("row", Integer, primary_key=True, autoincrement=False))
+
+# The finished part of an interrupted change of encoder.
+staged = Table(
+    "staged",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("encoder", Text, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+)
+
+searches = Table(
+    "searches",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("user", Text, index=True),
+    Column("time", Double, nullable=False, index=True),
+    Column("text", Text),
+    Column("like", JSON, nullable=False),  # each an image's id, or {"encoder", "vector"}
+    Column("unlike", JSON, nullable=False),
+    Column("options", JSON, nullable=False),
+    Column("model", Integer),
+    Column("shown", JSON, nullable=False),  # the ids of the last list
+)
+
+# A history: the last row for a search and an image is the mark that stands.
+marks = Table(
+    "marks",
+    metadata,
+    Column(
+        "number",
+        BigInteger().with_variant(Integer, "sqlite"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    Column("search", Text, nullable=False, index=True),
+    Column("image", Text, nullable=False),
+    Column("wanted", Boolean),  # null takes a mark back
+    Column("round", Integer, nullable=False),
+    Column("user", Text),
+    Column("time", Double, nullable=False),
+    Column("rank", Integer),
+)
+
+phrases = Table(
+    "phrases",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("vector", LargeBinary, nullable=False),
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("time", Double, nullable=False),
+    Column("marks", BigInteger, nullable=False),  # it knows the marks up to this number
+    Column("outdated", Boolean, nullable=False),  # it knows marks that were since forgotten
+    Column("summary", JSON, nullable=False),
+    Column("arrays", LargeBinary),  # .npz; null once the encoder has changed
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("token_digest", Text, nullable=False, unique=True),
+    Column("admin", Boolean, nullable=False),
+)

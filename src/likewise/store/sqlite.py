@@ -1,0 +1,78 @@
+"""A collection in a folder."""
+
+import os
+import sqlite3
+from contextlib import AbstractContextManager, closing, suppress
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import Connection, QueuePool, create_engine
+
+from likewise.errors import LikewiseError, NotFoundError, StorageError
+from likewise.machine import replacing
+from likewise.store.database import Database
+
+FILE = "likewise.db"
+WAIT_SECONDS = 120
+
+
+class SQLite(Database):
+    def __init__(self, folder: Path, *, create: bool) -> None:
+        super().__init__()
+        self.name, self.cache, self._file = str(folder), folder / "cache", folder / FILE
+        try:
+            if not self._file.exists():
+                if not create:
+                    raise NotFoundError(
+                        f"There is no collection at {folder}. Make one with `likewise index FOLDER`."
+                    )
+                self._create(folder)
+        except (OSError, sqlite3.Error) as error:
+            raise StorageError(f"Cannot make a collection at {folder}: {error}.") from error
+        self.read_only = not (os.access(folder, os.W_OK) and os.access(self._file, os.W_OK))
+        self.engine = create_engine(
+            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1
+        )
+
+    def _create(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        with self.exclusively("create"):
+            if self._file.exists():
+                return
+            with replacing(self._file) as scratch, closing(sqlite3.connect(scratch)) as connection:
+                connection.execute("PRAGMA page_size = 16384")  # several vectors to a page
+                connection.execute("PRAGMA journal_mode = WAL")
+
+    def _connect(self) -> sqlite3.Connection:
+        mode = "mode=rw"
+        if self.read_only:
+            # Reading in WAL mode needs the side files. If nobody has made them, nobody is writing.
+            mode = "mode=ro" if Path(f"{self._file}-wal").exists() else "immutable=1"
+        connection = sqlite3.connect(
+            f"{self._file.as_uri()}?{mode}",
+            uri=True,
+            timeout=WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        connection.execute("PRAGMA synchronous = FULL")  # a mark survives a power cut
+        connection.execute("PRAGMA journal_size_limit = 67108864")
+        return connection
+
+    def begin(self, connection: Connection, *, writing: bool) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+
+    def exclusively(self, job: str) -> AbstractContextManager[object]:
+        if self.read_only:
+            raise LikewiseError(f"{self.name} is read-only. Copy it, or get leave to write to it.")
+        with suppress(OSError):
+            self.cache.mkdir(exist_ok=True)
+            (self.cache / "CACHEDIR.TAG").write_text(
+                "Signature: 8a477f597d28d172789f06886806bc55\n"
+            )
+        return FileLock(self.cache / f"{job}.lock")
+
+    def problems(self) -> list[str]:
+        with self.read() as connection:
+            found = connection.exec_driver_sql("PRAGMA integrity_check").scalars()
+            return [problem for problem in found if problem != "ok"]

@@ -1,0 +1,33 @@
+"""The one row that says what state a collection is in."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, select
+
+from likewise.store.schema import state
+
+
+class State(NamedTuple):
+    identity: str
+    encoder: dict[str, str]
+    width: int | None
+    rows: int
+    generation: int
+    model: int | None
+    marks: int
+    learned: int
+
+
+_READ = select(*(state.c[name] for name in State._fields))
+
+
+def read_state(connection: Connection) -> State:
+    return State(*connection.execute(_READ).one())
+
+
+def set_state(connection: Connection, **values: Any) -> None:
+    connection.execute(state.update(), values)
+
+
+def catalogue_changed(connection: Connection) -> None:
+    connection.execute(state.update().values(generation=state.c.generation + 1))

@@ -1,0 +1,91 @@
+"""Vectors by row number, and the vectors of phrases."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from likewise.arrays import Bools, Floats, Ints
+from likewise.errors import LikewiseError
+from likewise.store.database import BATCH, Database, among, batches, delete
+from likewise.store.schema import absent, phrases, vectors
+from likewise.store.state import State, read_state, set_state
+
+
+def to_bytes(vector: Floats) -> bytes:
+    return np.asarray(vector, "<f4").tobytes()
+
+
+def from_bytes(blobs: Sequence[bytes], width: int) -> Floats:
+    return np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), width)
+
+
+def append(database: Database, connection: Connection, new: Floats) -> range:
+    """Give each vector the next row number."""
+    state = read_state(connection)
+    if state.width not in (None, new.shape[1]):
+        raise LikewiseError(
+            f"These vectors have {new.shape[1]} numbers each, and the collection's have "
+            f"{state.width}. Vectors of another encoder need a collection of their own."
+        )
+    rows = range(state.rows, state.rows + len(new))
+    for batch in batches(rows):
+        values = [{"row": row, "vector": to_bytes(new[row - rows.start])} for row in batch]
+        database.insert(connection, vectors, values)
+    set_state(connection, rows=rows.stop, width=new.shape[1], generation=state.generation + 1)
+    return rows
+
+
+def retire(database: Database, connection: Connection, rows: Sequence[int]) -> None:
+    delete(connection, vectors.c.row, rows)
+    delete(connection, absent.c.row, rows)
+    database.insert(connection, absent, [{"row": row} for row in rows])
+
+
+class VectorStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def visible(self) -> tuple[State, Bools]:
+        """Which rows a search may return, with the state that this is true of."""
+        with self._database.read() as connection:
+            state = read_state(connection)
+            mask = np.ones(state.rows, bool)
+            mask[list(connection.scalars(select(absent.c.row)))] = False
+        return state, mask
+
+    def get(self, rows: Ints, width: int) -> Floats:
+        """The vectors of these rows, in their order. A retired row gives zeros."""
+        with self._database.read() as connection:
+            found = dict(
+                map(tuple, among(connection, select(vectors), vectors.c.row, rows.tolist()))
+            )
+        zeros = bytes(4 * width)
+        return from_bytes([found.get(row, zeros) for row in rows.tolist()], width)
+
+    def scan(self, start: int, stop: int, width: int) -> Iterator[Floats]:
+        """The vectors of a range of rows, a batch at a time. A retired row gives zeros."""
+        for first in range(start, stop, BATCH):
+            batch = np.zeros((min(BATCH, stop - first), width), np.float32)
+            query = select(vectors).where(vectors.c.row.between(first, first + len(batch) - 1))
+            with self._database.read() as connection:
+                for row, blob in connection.execute(query):
+                    batch[row - first] = np.frombuffer(blob, "<f4")
+            yield batch
+
+    def phrases(self, texts: Iterable[str]) -> dict[str, Floats]:
+        by_digest = {_digest(text): text for text in texts}
+        with self._database.read() as connection:
+            found = among(connection, select(phrases), phrases.c.digest, by_digest)
+        return {by_digest[digest]: np.frombuffer(blob, "<f4") for digest, blob in found}
+
+    def keep_phrases(self, new: Mapping[str, Floats]) -> None:
+        rows = [{"digest": _digest(text), "vector": to_bytes(new[text])} for text in new]
+        with self._database.write() as connection:
+            delete(connection, phrases.c.digest, map(_digest, new))
+            self._database.insert(connection, phrases, rows)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
