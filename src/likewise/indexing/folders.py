@@ -1,0 +1,70 @@
+"""Which folders a run covers, and what has changed in them."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from likewise.errors import LikewiseError
+from likewise.images.walk import Listing, Stamp, matcher
+from likewise.store.files import FileStore
+
+
+@dataclass(frozen=True)
+class Changes:
+    new: dict[str, Stamp]
+    edited: dict[str, Stamp]
+    gone: set[str]
+    unchanged: int
+    problems: list[tuple[str, str]]
+
+
+def real_path(path: str | os.PathLike[str]) -> str:
+    try:
+        return os.path.realpath(Path(path).expanduser())
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise LikewiseError(f"{path!r} is not a path.") from error
+
+
+def register(
+    store: FileStore, folders: Iterable[str | os.PathLike[str]], exclude: Sequence[str] | None
+) -> list[str]:
+    """Remember the folders as roots, and return them; all the roots, if none is named.
+
+    A root that has gone is no error, since its disk may only be unplugged.
+    """
+    known = store.roots()
+    named = [real_path(folder) for folder in folders] or list(known)
+    for folder in named:
+        if folder not in known and not os.path.isdir(folder):  # noqa: PTH112 - never raises
+            raise LikewiseError(f"{folder} is not a folder. Name the folder that holds the photos.")
+    for folder in named:
+        if folder not in known or exclude is not None:
+            store.set_root(folder, exclude or ())
+    return named
+
+
+def survey(store: FileStore, folders: Sequence[str]) -> Changes:
+    roots, listing = store.roots(), Listing()
+    # Inner roots go first. A folder is listed once, so each is walked with its own patterns.
+    for root in sorted(roots, reverse=True):
+        if any(Path(root).is_relative_to(folder) for folder in folders):
+            outer = [
+                p
+                for other in roots
+                if other != root and Path(root).is_relative_to(other)
+                for p in roots[other]
+            ]
+            excluded = matcher(outer)
+            if root in folders or not (excluded and excluded.match(Path(root).as_posix())):
+                listing.walk(root, [*outer, *roots[root]])
+    known = dict(file for folder in folders for file in store.stamps(folder))
+    new, edited = {}, {}
+    for path, stamp in listing.files.items():
+        before = known.pop(path, None)
+        if before is None:
+            new[path] = stamp
+        elif before != stamp:
+            edited[path] = stamp
+    unchanged = len(listing.files) - len(new) - len(edited)
+    return Changes(new, edited, set(known), unchanged, listing.problems)
