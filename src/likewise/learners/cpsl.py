@@ -1,0 +1,123 @@
+"""Conjunctive patches subspace learning (Zhang, Wang and Lin, 2012)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.neighbors import NearestNeighbors
+
+from likewise.arrays import Floats, Ints, top
+from likewise.learners.base import PairLearner
+from likewise.learners.constraints import Constraints, InvalidInputError
+
+GRAM_RIDGE = 1e-3  # of the trace; a point's neighbours may be linearly dependent
+
+
+class CPSL(PairLearner):
+    """An orthonormal subspace that serves three kinds of local patch at once.
+
+    Discriminative: a point is near its `n_similar` nearest similar points (k₁ in the paper) and,
+    weighted by `margin_weight` (γ), far from its `n_dissimilar` nearest dissimilar ones (k₂).
+    Geometric, weighted by `geometry_weight` (β₁): those similar points still reconstruct it.
+    Weakly similar, weighted by `unlabelled_weight` (β₂): every point stays near its
+    `n_neighbours` nearest (k₃), by a heat kernel of width `bandwidth` (δ).
+
+    Rows of `preprocessor` that are in no pair are the unlabelled points. By default β₂ is one over
+    their number, δ² is the neighbours' mean squared distance, and the subspace has every
+    direction that lowers the objective.
+    """
+
+    needs = ()
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        n_similar: int = 8,
+        n_dissimilar: int = 15,
+        n_neighbours: int = 4,
+        margin_weight: float = 1.0,
+        geometry_weight: float = 5.0,
+        unlabelled_weight: float | None = None,
+        bandwidth: float | None = None,
+        preprocessor: ArrayLike | None = None,
+    ) -> None:
+        super().__init__(n_components, preprocessor=preprocessor)
+        self.n_similar = n_similar
+        self.n_dissimilar = n_dissimilar
+        self.n_neighbours = n_neighbours
+        self.margin_weight = margin_weight
+        self.geometry_weight = geometry_weight
+        self.unlabelled_weight = unlabelled_weight
+        self.bandwidth = bandwidth
+
+    def _learn(self, given: Constraints) -> Floats:
+        if min(self.n_similar, self.n_dissimilar, self.n_neighbours) < 1:
+            raise InvalidInputError("n_similar, n_dissimilar and n_neighbours must be at least 1.")
+        points = given.points - given.points.mean(0)
+        labelled = np.union1d(given.similar, given.dissimilar)
+        similar = list(_nearest(points, given.graph(given.similar), self.n_similar))
+        dissimilar = list(_nearest(points, given.graph(given.dissimilar), self.n_dissimilar))
+
+        cost = _mean_scatter(points, similar)
+        cost -= self.margin_weight * _mean_scatter(points, dissimilar)
+        if self.geometry_weight and similar:
+            residuals = np.array([_residual(points[near] - points[row]) for row, near in similar])
+            cost += self.geometry_weight * residuals.T @ residuals
+        weight, unlabelled = self.unlabelled_weight, len(points) - len(labelled)
+        if weight is None:
+            weight = 1 / unlabelled if unlabelled else 0
+        if weight:
+            cost += weight * self._weak_scatter(points)
+
+        # A direction in which no point varies costs nothing, and tells nothing.
+        varying = points if weight else points[labelled] - points[labelled].mean(0)
+        variances, axes = np.linalg.eigh(varying.T @ varying)
+        span = axes[:, variances >= 1e-10 * variances[-1]]
+        costs, directions = np.linalg.eigh(span.T @ cost @ span)
+        count = self.n_components or max((costs < 0).sum(), 1)
+        return (span @ directions[:, :count]).T
+
+    def _weak_scatter(self, points: Floats) -> Floats:
+        count = min(self.n_neighbours, len(points) - 1)
+        distances, neighbours = NearestNeighbors(n_neighbors=count).fit(points).kneighbors()
+        width = self.bandwidth or np.sqrt((distances**2).mean()) or 1
+        heat = np.exp(-((distances / width) ** 2)) / count
+        return _scatter(points, np.arange(len(points)).repeat(count), neighbours.ravel(), heat.ravel())
+
+
+def _nearest(points: Floats, graph: sparse.csr_array, count: int) -> Iterator[tuple[int, Ints]]:
+    """Each point that has partners in the graph, with the nearest of them."""
+    squares = np.einsum("ij,ij->i", points, points)
+    for row in np.flatnonzero(np.diff(graph.indptr)).tolist():
+        partners = graph.indices[graph.indptr[row] : graph.indptr[row + 1]]
+        if len(partners) > count:
+            partners = partners[top(2 * points[partners] @ points[row] - squares[partners], count)]
+        yield row, partners
+
+
+def _mean_scatter(points: Floats, patches: list[tuple[int, Ints]]) -> Floats:
+    if not patches:
+        return np.zeros((points.shape[1],) * 2)
+    centres, partners = zip(*patches, strict=True)
+    sizes = np.array([len(near) for near in partners])
+    weights = (1 / sizes).repeat(sizes)
+    return _scatter(points, np.repeat(centres, sizes), np.concatenate(partners), weights)
+
+
+def _scatter(points: Floats, first: Ints, second: Ints, weights: Floats) -> Floats:
+    """Σ w (xᵢ − xⱼ)(xᵢ − xⱼ)ᵀ, through the graph's sparse Laplacian."""
+    edges = sparse.csr_array((weights, (first, second)), shape=(len(points),) * 2)
+    edges += edges.T
+    scatter: Floats = points.T @ (edges.sum(1)[:, None] * points - edges @ points)
+    return scatter
+
+
+def _residual(offsets: Floats) -> Floats:
+    """What is left of a point after its best affine reconstruction from its neighbours."""
+    gram = offsets @ offsets.T
+    gram += np.eye(len(gram)) * (GRAM_RIDGE * np.trace(gram) or 1)
+    weights = np.linalg.solve(gram, np.ones(len(gram)))
+    residual: Floats = weights @ offsets / weights.sum()
+    return residual
