@@ -1,0 +1,124 @@
+"""From a query and its marks to a score for every image."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from likewise.arrays import Bools, Floats, top, unit
+from likewise.ranking.model import Model
+from likewise.ranking.ridge import Ridge
+
+T = dict(no_w=.7, no_t=-.15, rounds=2, n=30, pw=.5, pow=2., ex=1., tw=.35, td=5., tn=10, tpw=.5, lo=.9, hi=.98, mem=10.)
+
+
+class Pool(NamedTuple):
+    """Some images, as the encoder gave them and as the model sees them."""
+
+    vectors: Floats
+    features: Floats
+
+
+@dataclass(frozen=True)
+class Query:
+    #: The features of the examples and marked images, and which of them are wanted.
+    features: Floats
+    wanted: Bools
+    text: Floats | None = None
+    user: str | None = None
+
+
+class Votes(NamedTuple):
+    features: Floats
+    targets: Floats
+    weights: Floats
+
+    def plus(self, features: Floats, target: float, weights: Floats) -> "Votes":
+        kept = weights > 1e-4
+        return Votes(
+            np.concatenate([self.features, features[kept]]),
+            np.concatenate([self.targets, np.full(kept.sum(), target, np.float32)]),
+            np.concatenate([self.weights, weights[kept]]),
+        )
+
+
+class Scorer(NamedTuple):
+    """A score is linear in an image's features, and in the direction of its vector."""
+
+    probe: Floats
+    #: Each of the query's images' part in the probe.
+    parts: Floats
+    text: Floats | None = None
+    offset: float = 0
+
+    def __call__(self, pool: Pool) -> Floats:
+        scores = pool.features @ self.probe
+        return scores if self.text is None else scores + pool.vectors @ self.text + self.offset
+
+
+class Ranker:
+    """Ranks with one model. `sample` is a fair draw of the collection's vectors."""
+
+    def __init__(self, model: Model, sample: Floats) -> None:
+        self.model = model
+        self.sample = self.pool(sample)
+        self.ridge = Ridge(self.sample.features)
+
+    def pool(self, vectors: Floats) -> Pool:
+        return Pool(unit(vectors), self.model.features(vectors))
+
+    def fit(self, query: Query, pool: Pool, unmarked: Bools) -> Scorer:
+        """Learn from the marks, then from the best `unmarked` images of the pool as a weak yes."""
+        votes = Votes(
+            query.features,
+            np.where(query.wanted, 1, T["no_t"]).astype(np.float32),
+            np.where(query.wanted, 1, T["no_w"]).astype(np.float32),
+        )
+        text, offset, words = None, 0.0, np.zeros(len(unmarked), np.float32)
+        if query.text is not None:
+            votes = self._recall(query.text, votes)
+            text, offset = self._standardise(query.text)
+            words = pool.vectors @ text + offset
+            best = words[unmarked][top(words[unmarked], int(T["tn"]))]
+            yes = votes.weights[votes.targets > 0].sum()
+            weight = T["tw"] / (1 + yes / T["td"]) / max(best.mean() if len(best) else 1, 1)
+            text, offset, words = text * weight, offset * weight, words * weight
+        bias = self._taste(query)
+        probe, parts = self.ridge.solve(*votes)
+        for _ in range(int(T["rounds"]) if text is not None or query.wanted.any() else 0):
+            scores = np.where(unmarked, pool.features @ (probe * bias) + words, 0)
+            best = top(scores, int(T["n"]))
+            share = (scores[best] / max(scores.max(initial=0), 1e-9)).clip(0) ** T["pow"]
+            weights = T["pw"] * share / (1 + np.arange(len(best)) / 5)
+            probe, parts = self.ridge.solve(*votes.plus(pool.features[best], 1, weights))
+        return Scorer(probe * bias, parts[: len(query.wanted)], text, offset)
+
+    def _standardise(self, text: Floats) -> tuple[Floats, float]:
+        scores = self.sample.vectors @ text
+        spread = max(float(scores.std()), 1e-3)
+        return text / spread, -float(scores.mean()) / spread
+
+    def recalled(self, text: Floats) -> Floats:
+        """How far each of the model's phrases stands for this one, from 0 to 1."""
+        if self.model.phrases is None:
+            return np.zeros(0, np.float32)
+        cosines = self.model.phrases.vectors @ unit(text)
+        return ((cosines - T["lo"]) / (T["hi"] - T["lo"])).clip(0, 1) ** 2
+
+    def _recall(self, text: Floats, votes: Votes) -> Votes:
+        if (phrases := self.model.phrases) is None:
+            return votes
+        weights = self.recalled(text)[:, None] * phrases.support.clip(0, T["mem"])
+        votes = votes.plus(phrases.wanted, 1, weights[:, 0])
+        return votes.plus(phrases.unwanted, T["no_t"], T["no_w"] * weights[:, 1])
+
+    def _taste(self, query: Query) -> Floats:
+        """Where the examples fit several concepts, favour those that this user looks for."""
+        bias = np.ones(query.features.shape[1], np.float32)
+        concepts, width = self.model.concepts, self.model.look_width
+        if concepts is None or query.user not in concepts.users.tolist() or not query.wanted.any():
+            return bias
+        habit = 1 + concepts.searches[concepts.users == query.user][0]
+        fitting = query.features[query.wanted, width:].mean(0) > 0.2
+        bias[width:][fitting] = habit[fitting] / habit[fitting].max(initial=1)
+        return bias

@@ -1,0 +1,1 @@
+"""Log → evidence → candidate models → held-out test → adopt or keep."""

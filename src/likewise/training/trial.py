@@ -1,0 +1,108 @@
+"""Judge a way of learning on searches that it has not seen."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from likewise.arrays import Floats, Ints
+from likewise.ranking.model import Model
+from likewise.ranking.ranker import Query, Ranker
+from likewise.training.evidence import Evidence, Testimony, at_most
+
+FOLDS = 3
+TESTED_SEARCHES = 450
+POOL = 6000
+
+
+class Fold(NamedTuple):
+    training: Ints
+    held_out: Ints
+
+
+class Gain(NamedTuple):
+    """A paired difference over held-out searches, in points of 100."""
+
+    mean: float
+    error: float
+    searches: int
+
+    @classmethod
+    def of(cls, differences: Floats, weights: Floats) -> "Gain":
+        judged = ~np.isnan(differences) & (weights > 0)
+        differences, weights = differences[judged], weights[judged] / weights[judged].sum()
+        if len(weights) < 2:
+            return cls(0.0, 0.0, len(weights))
+        mean = float(weights @ differences)
+        variance = weights**2 @ (differences - mean) ** 2 * len(weights) / (len(weights) - 1)
+        return cls(mean, float(np.sqrt(variance)), len(weights))
+
+    @property
+    def confidence(self) -> float:
+        """One less the p-value of a one-sided paired t test."""
+        if self.searches < 2 or abs(self.mean) < 1e-9:
+            return 0.5
+        return float(stats.t.cdf(self.mean / max(self.error, 1e-9), self.searches - 1))
+
+
+def folds(groups: Ints, count: int, budget: int) -> Iterator[Fold]:
+    """Hold out whole groups in turn, until about `budget` searches have been."""
+    names, group = np.unique(groups, return_inverse=True)
+    fold = np.random.default_rng(0).permutation(len(names))[group] % count
+    for number in range(min(count, len(names)) if len(names) > 1 else 0):
+        held_out = at_most(np.flatnonzero(fold == number), budget)
+        yield Fold(np.flatnonzero(fold != number), held_out)
+        if (budget := budget - len(held_out)) <= 0:
+            return
+
+
+class Trial:
+    """Scores a model's first page for each held-out search, against that search's marks.
+
+    The score is the chance that a yes is ranked above a no. A log with hardly any no is scored
+    instead by how early the page reaches what other held-out searches for the same thing wanted.
+    """
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        both = sum(bool(search.yes and search.no) for search in evidence.searches)
+        self.has_no = both >= len(evidence.searches) / 5
+
+    def scores(self, model: Model, held_out: Ints) -> Floats:
+        evidence, tested = self._evidence, self._evidence.only(held_out)
+        marked = np.union1d(tested.wanted.indices, tested.unwanted.indices)
+        rows = np.union1d(marked, at_most(np.arange(len(evidence.vectors)), POOL))
+        ranker = Ranker(model, evidence.vectors[evidence.sample])
+        pool = ranker.pool(evidence.vectors[rows])
+        wanted = tested.wanted[:, rows]
+        results = np.full(len(held_out), np.nan)
+        for position, search in enumerate(tested.searches):
+            text = evidence.phrases.get(search.text or "")
+            if text is None and not search.like:
+                search = search._replace(like=search.yes[:1], yes=search.yes[1:])
+            if not search.yes or (self.has_no and not search.no):
+                continue
+            search = _renumbered(search, rows)
+            asked, unmarked = search.like + search.unlike, np.ones(len(rows), bool)
+            unmarked[asked] = False
+            is_like = np.arange(len(asked)) < len(search.like)
+            query = Query(pool.features[asked], is_like, text, search.user)
+            scores = ranker.fit(query, pool, unmarked)(pool)
+            if self.has_no:
+                ranks = stats.rankdata(scores[search.yes + search.no])[: len(search.yes)]
+                results[position] = (ranks.mean() - (len(ranks) + 1) / 2) / len(search.no)
+            else:
+                kin = np.flatnonzero(wanted[:, search.wanted].sum(1))
+                if len(theirs := np.setdiff1d(wanted[kin].indices, search.wanted)):
+                    places = np.sort(stats.rankdata(-scores, "ordinal")[theirs])
+                    results[position] = (np.arange(1, len(places) + 1) / places).mean()
+        return 100 * results
+
+
+def _renumbered(search: Testimony, rows: Ints) -> Testimony:
+    like, unlike, yes, no = (
+        np.searchsorted(rows, images).tolist()
+        for images in (search.like, search.unlike, search.yes, search.no)
+    )
+    return search._replace(like=like, unlike=unlike, yes=yes, no=no)
