@@ -1,0 +1,35 @@
+"""Image search that learns from the people who use it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from likewise.errors import LikewiseError, NotFoundError, StorageError, UnreadableImageError
+
+if TYPE_CHECKING:
+    from likewise import learners
+    from likewise.collection import Collection, open
+    from likewise.search import Hit, Search
+
+__version__ = "0.1.0"
+__all__ = [
+    "Collection",
+    "Hit",
+    "LikewiseError",
+    "NotFoundError",
+    "Search",
+    "StorageError",
+    "UnreadableImageError",
+    "learners",
+    "open",
+]
+
+_MODULES = {"Collection": "collection", "open": "collection", "Hit": "search", "Search": "search"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line starts at once."""
+    if name == "learners":
+        return import_module("likewise.learners")
+    if name in _MODULES:
+        return getattr(import_module(f"likewise.{_MODULES[name]}"), name)
+    raise AttributeError(f"module 'likewise' has no attribute {name!r}")

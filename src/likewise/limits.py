@@ -19,11 +19,15 @@ def at_most(count: int, limit: int, what: str) -> None:
         raise LikewiseError(f"Too many {what}: {count:,}, and the limit is {limit:,}.")
 
 
+def is_text(value: str) -> bool:
+    return "\0" not in value and value == value.encode(errors="replace").decode()
+
+
 def checked_text(value: object, what: str, limit: int = NAME_CHARACTERS) -> str:
     """`value`, if it is text that every database can hold."""
     if not isinstance(value, str):
         raise LikewiseError(f"The {what} must be text, not {type(value).__name__}.")
     at_most(len(value), limit, f"characters in the {what}")
-    if "\0" in value or value != value.encode(errors="replace").decode():
+    if not is_text(value):
         raise LikewiseError(f"The {what} {value!r} holds a character that is not text.")
     return str(value)

@@ -1,9 +1,9 @@
 """What an encoder is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from PIL import Image
 
@@ -27,6 +27,13 @@ class Runtime:
             raise LikewiseError(f"Unknown device {self.device!r}. Use cpu or cuda.")
 
 
+class Lesson(NamedTuple):
+    """The pictures, by position, that one search wanted and did not."""
+
+    wanted: list[int]
+    unwanted: list[int]
+
+
 class Encoder:
     """Turns pictures, and perhaps text, into vectors.
 
@@ -41,6 +48,7 @@ class Encoder:
     width: ClassVar[int | None] = None
     #: Pictures arrive reduced, but with no side shorter than this unless the file's was.
     side: ClassVar[int] = 336
+    reads_pictures: ClassVar[bool] = True
     reads_text: ClassVar[bool] = False
     #: Whether the numbers have different units, and must each be standardised.
     mixed_units: ClassVar[bool] = False
@@ -60,7 +68,30 @@ class Encoder:
         raise NotImplementedError
 
     def encode_text(self, texts: Sequence[str]) -> Floats:
-        raise LikewiseError(
-            f"The {self.name} encoder does not read words. Search by example, "
-            "or use a collection with the siglip encoder."
-        )
+        self.require_text()
+        raise NotImplementedError
+
+    def require_text(self) -> None:
+        if not self.reads_text:
+            raise LikewiseError(
+                f"The {self.name} encoder does not read words. Search by example, "
+                "or use a collection with the siglip encoder."
+            )
+
+    # The rest is for an encoder that is fitted to its collection.
+
+    @property
+    def needs_fitting(self) -> bool:
+        return False
+
+    def fit(
+        self, pictures: Iterable[Image.Image | None], lessons: Sequence[Lesson], **settings: Any
+    ) -> None:
+        """Learn from some of the collection's pictures. None stands for an unreadable one."""
+
+    def arrays(self) -> dict[str, Any]:
+        """What `fit` learned, for the collection to keep."""
+        return {}
+
+    def restore(self, arrays: dict[str, Any]) -> None:
+        """Take back what `arrays` gave."""

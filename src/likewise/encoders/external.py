@@ -11,6 +11,7 @@ from likewise.errors import LikewiseError
 
 class External(Encoder):
     name = "external"
+    reads_pictures = False
 
     def load(self) -> NoReturn:
         raise LikewiseError(

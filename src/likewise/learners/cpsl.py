@@ -84,7 +84,9 @@ class CPSL(PairLearner):
         distances, neighbours = NearestNeighbors(n_neighbors=count).fit(points).kneighbors()
         width = self.bandwidth or np.sqrt((distances**2).mean()) or 1
         heat = np.exp(-((distances / width) ** 2)) / count
-        return _scatter(points, np.arange(len(points)).repeat(count), neighbours.ravel(), heat.ravel())
+        return _scatter(
+            points, np.arange(len(points)).repeat(count), neighbours.ravel(), heat.ravel()
+        )
 
 
 def _nearest(points: Floats, graph: sparse.csr_array, count: int) -> Iterator[tuple[int, Ints]]:

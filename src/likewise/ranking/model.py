@@ -10,7 +10,7 @@ from likewise.arrays import Floats, Ints, pack, unit, unpack
 
 CHUNK = 4096
 #: Concept scores below the floor are noise: letting them count harms searches for other things.
-M = dict(floor=.2, ceil=.7, w=1.)
+FLOOR, CEILING = 0.2, 0.7
 
 
 def kernel(first: Floats, second: Floats, sharpness: float) -> Floats:
@@ -37,7 +37,7 @@ class Concepts(NamedTuple):
     def membership(self, looks: Floats) -> Floats:
         """From 0 to 1, for each image and concept."""
         scores = kernel(looks, self.landmarks, self.sharpness) @ self.weights
-        return (scores.clip(M["floor"], M["ceil"]) - M["floor"]) / (M["ceil"] - M["floor"]) * M["w"]
+        return (scores.clip(FLOOR, CEILING) - FLOOR) / (CEILING - FLOOR)
 
 
 class Phrases(NamedTuple):

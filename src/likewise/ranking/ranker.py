@@ -9,7 +9,14 @@ from likewise.arrays import Bools, Floats, top, unit
 from likewise.ranking.model import Model
 from likewise.ranking.ridge import Ridge
 
-T = dict(no_w=.7, no_t=-.15, rounds=2, n=30, pw=.5, pow=2., ex=1., tw=.35, td=5., tn=10, tpw=.5, lo=.9, hi=.98, mem=10.)
+NO_TARGET, NO_WEIGHT = -0.15, 0.7  # a yes has 1 for both
+#: The best unmarked images are taken as a weak yes, this many at a time.
+GUESSES, GUESS_WEIGHT, GUESS_ROUNDS = 30, 0.5, 2
+#: What the words add to their best hits' scores. That halves after so many yes marks.
+WORDS_WEIGHT, WORDS_HALF_LIFE = 0.35, 5
+#: Between these cosines, a remembered phrase goes from unrelated to the same.
+PHRASE_RAMP = 0.9, 0.98
+PHRASE_MARKS = 10  # the most marks that a remembered phrase is worth
 
 
 class Pool(NamedTuple):
@@ -17,6 +24,9 @@ class Pool(NamedTuple):
 
     vectors: Floats
     features: Floats
+
+    def plus(self, other: "Pool") -> "Pool":
+        return Pool(*map(np.concatenate, zip(self, other, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -52,8 +62,12 @@ class Scorer(NamedTuple):
     offset: float = 0
 
     def __call__(self, pool: Pool) -> Floats:
-        scores = pool.features @ self.probe
-        return scores if self.text is None else scores + pool.vectors @ self.text + self.offset
+        return pool.features @ self.probe + self.words(pool)
+
+    def words(self, pool: Pool) -> Floats:
+        if self.text is None:
+            return np.zeros(len(pool.vectors), np.float32)
+        return pool.vectors @ self.text + self.offset
 
 
 class Ranker:
@@ -71,46 +85,46 @@ class Ranker:
         """Learn from the marks, then from the best `unmarked` images of the pool as a weak yes."""
         votes = Votes(
             query.features,
-            np.where(query.wanted, 1, T["no_t"]).astype(np.float32),
-            np.where(query.wanted, 1, T["no_w"]).astype(np.float32),
+            np.where(query.wanted, 1, NO_TARGET).astype(np.float32),
+            np.where(query.wanted, 1, NO_WEIGHT).astype(np.float32),
         )
         text, offset, words = None, 0.0, np.zeros(len(unmarked), np.float32)
         if query.text is not None:
             votes = self._recall(query.text, votes)
             text, offset = self._standardise(query.text)
             words = pool.vectors @ text + offset
-            best = words[unmarked][top(words[unmarked], int(T["tn"]))]
-            yes = votes.weights[votes.targets > 0].sum()
-            weight = T["tw"] / (1 + yes / T["td"]) / max(best.mean() if len(best) else 1, 1)
+            best = words[unmarked][top(words[unmarked], 10)]
+            yes = float(votes.weights[votes.targets > 0].sum())
+            peak = max(float(best.mean()) if len(best) else 1, 1)
+            weight = WORDS_WEIGHT / (1 + yes / WORDS_HALF_LIFE) / peak
             text, offset, words = text * weight, offset * weight, words * weight
         bias = self._taste(query)
         probe, parts = self.ridge.solve(*votes)
-        for _ in range(int(T["rounds"]) if text is not None or query.wanted.any() else 0):
+        for _ in range(GUESS_ROUNDS if text is not None or query.wanted.any() else 0):
             scores = np.where(unmarked, pool.features @ (probe * bias) + words, 0)
-            best = top(scores, int(T["n"]))
-            share = (scores[best] / max(scores.max(initial=0), 1e-9)).clip(0) ** T["pow"]
-            weights = T["pw"] * share / (1 + np.arange(len(best)) / 5)
+            best = top(scores, GUESSES)
+            share = (scores[best] / max(scores.max(initial=0), 1e-9)).clip(0) ** 2
+            weights = GUESS_WEIGHT * share / (1 + np.arange(len(best)) / 5)
             probe, parts = self.ridge.solve(*votes.plus(pool.features[best], 1, weights))
         return Scorer(probe * bias, parts[: len(query.wanted)], text, offset)
+
+    def recalled(self, text: Floats) -> Floats:
+        """How far each of the model's phrases stands for this one, from 0 to 1."""
+        if self.model.phrases is None:
+            return np.zeros(0, np.float32)
+        return np.interp(self.model.phrases.vectors @ unit(text), PHRASE_RAMP, (0, 1)) ** 2
 
     def _standardise(self, text: Floats) -> tuple[Floats, float]:
         scores = self.sample.vectors @ text
         spread = max(float(scores.std()), 1e-3)
         return text / spread, -float(scores.mean()) / spread
 
-    def recalled(self, text: Floats) -> Floats:
-        """How far each of the model's phrases stands for this one, from 0 to 1."""
-        if self.model.phrases is None:
-            return np.zeros(0, np.float32)
-        cosines = self.model.phrases.vectors @ unit(text)
-        return ((cosines - T["lo"]) / (T["hi"] - T["lo"])).clip(0, 1) ** 2
-
     def _recall(self, text: Floats, votes: Votes) -> Votes:
         if (phrases := self.model.phrases) is None:
             return votes
-        weights = self.recalled(text)[:, None] * phrases.support.clip(0, T["mem"])
+        weights = self.recalled(text)[:, None] * phrases.support.clip(0, PHRASE_MARKS)
         votes = votes.plus(phrases.wanted, 1, weights[:, 0])
-        return votes.plus(phrases.unwanted, T["no_t"], T["no_w"] * weights[:, 1])
+        return votes.plus(phrases.unwanted, NO_TARGET, NO_WEIGHT * weights[:, 1])
 
     def _taste(self, query: Query) -> Floats:
         """Where the examples fit several concepts, favour those that this user looks for."""

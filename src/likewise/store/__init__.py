@@ -1,13 +1,13 @@
 """The database, which is the truth: catalogue, vectors, log, models and users."""
 
 import os
-import threading
 import uuid
 from pathlib import Path
 
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.store import migrations, schema
-from likewise.store.database import Database
+from likewise.store.database import NO_COLLECTION, Database
+from likewise.store.encoder import EncoderStore
 from likewise.store.files import FileStore
 from likewise.store.images import ImageStore
 from likewise.store.models import ModelStore
@@ -16,8 +16,6 @@ from likewise.store.sqlite import SQLite
 from likewise.store.state import State, read_state
 from likewise.store.users import UserStore
 from likewise.store.vectors import VectorStore
-
-_MIGRATING = threading.Lock()  # Alembic keeps its context in a global
 
 
 def connect(place: str | os.PathLike[str], *, create: bool) -> Database:
@@ -36,6 +34,7 @@ class Store:
         self.files, self.images = FileStore(database), ImageStore(database)
         self.vectors, self.searches = VectorStore(database), SearchStore(database)
         self.models, self.users = ModelStore(database), UserStore(database)
+        self.encoder = EncoderStore(database)
 
     def state(self) -> State:
         with self.database.read() as connection:
@@ -51,11 +50,9 @@ class Store:
                 f"{migrations.FORMAT}. Upgrade Likewise. The collection was not touched."
             )
         if version == 0 and new_encoder is None:
-            raise NotFoundError(
-                f"There is no collection at {name}. Make one with `likewise index FOLDER`."
-            )
+            raise NotFoundError(NO_COLLECTION.format(name))
         if version < migrations.FORMAT:
-            with _MIGRATING, self.database.write() as connection:
+            with self.database.write() as connection:
                 is_new = migrations.version(connection) == 0
                 migrations.upgrade(connection)
                 if is_new:

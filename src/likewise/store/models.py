@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.store.database import Database
 from likewise.store.schema import models
-from likewise.store.state import read_state, set_state
+from likewise.store.state import State, read_state, set_state
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,11 @@ class ModelStore:
             raise LikewiseError(f"Model {version} was learned with another encoder. Learn again.")
         return bytes(found.arrays)
 
-    def adopt(self, arrays: bytes, summary: dict[str, Any], marks: int) -> int:
+    def adopt(self, arrays: bytes, summary: dict[str, Any], marks: int, seen: State) -> int:
+        """Store and activate a model that was learned from the collection as it was `seen`."""
         with self._database.write() as connection:
+            if read_state(connection).identity != seen.identity:
+                raise LikewiseError("The encoder was changed meanwhile. Learn again.")
             version = (connection.scalar(select(func.max(models.c.version))) or 0) + 1
             values = {"time": time.time(), "marks": marks, "summary": summary, "arrays": arrays}
             connection.execute(models.insert(), {"version": version, "outdated": False, **values})

@@ -62,12 +62,22 @@ class LoggedSearch:
     def no(self) -> list[str]:
         return [image for image, mark in self.marks.items() if not mark.wanted]
 
+    @property
+    def images(self) -> list[str]:
+        """Every image that the search names."""
+        examples = [example for example in self.like + self.unlike if isinstance(example, str)]
+        return list(dict.fromkeys(examples + [mark.image for mark in self.history]))
+
     def add_round(
-        self, verdicts: Mapping[str, bool | None], user: str | None, ranks: Mapping[str, int]
+        self,
+        verdicts: Mapping[str, bool | None],
+        user: str | None,
+        ranks: Mapping[str, int],
+        when: float | None = None,
     ) -> list[Mark]:
         """Add the verdicts that change something, and return those."""
         standing = {image: mark.wanted for image, mark in self.marks.items()}
-        round_, now = self.round + 1, time.time()
+        round_, now = self.round + 1, when or time.time()
         new = [
             Mark(image, wanted, round_, user, now, ranks.get(image))
             for image, wanted in verdicts.items()
@@ -214,7 +224,7 @@ def _news(incoming: LoggedSearch, stored: LoggedSearch | None) -> list[Mark]:
         stored.like,
     ):
         raise LikewiseError(
-            f"The log already has a search {stored.id!r} with another query. Give this one a new id."
+            f"The log has a search {stored.id!r} with another query. Give this one a new id."
         )
     last_round = {mark.image: mark.round for mark in stored.history}
     return [mark for mark in incoming.history if mark.round > last_round.get(mark.image, -1)]

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, QueuePool, create_engine
 
 from likewise.errors import LikewiseError, NotFoundError, StorageError
 from likewise.machine import replacing
-from likewise.store.database import Database
+from likewise.store.database import NO_COLLECTION, Database
 
 FILE = "likewise.db"
 WAIT_SECONDS = 120
@@ -23,9 +23,7 @@ class SQLite(Database):
         try:
             if not self._file.exists():
                 if not create:
-                    raise NotFoundError(
-                        f"There is no collection at {folder}. Make one with `likewise index FOLDER`."
-                    )
+                    raise NotFoundError(NO_COLLECTION.format(folder))
                 self._create(folder)
         except (OSError, sqlite3.Error) as error:
             raise StorageError(f"Cannot make a collection at {folder}: {error}.") from error

@@ -64,12 +64,13 @@ class VectorStore:
         zeros = bytes(4 * width)
         return from_bytes([found.get(row, zeros) for row in rows.tolist()], width)
 
-    def scan(self, start: int, stop: int, width: int) -> Iterator[Floats]:
+    def scan(self, start: int, stop: int) -> Iterator[Floats]:
         """The vectors of a range of rows, a batch at a time. A retired row gives zeros."""
         for first in range(start, stop, BATCH):
-            batch = np.zeros((min(BATCH, stop - first), width), np.float32)
-            query = select(vectors).where(vectors.c.row.between(first, first + len(batch) - 1))
+            count = min(BATCH, stop - first)
+            query = select(vectors).where(vectors.c.row.between(first, first + count - 1))
             with self._database.read() as connection:
+                batch = np.zeros((count, read_state(connection).width or 0), np.float32)
                 for row, blob in connection.execute(query):
                     batch[row - first] = np.frombuffer(blob, "<f4")
             yield batch

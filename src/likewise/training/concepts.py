@@ -9,7 +9,11 @@ from likewise.arrays import Floats, Ints, unit
 from likewise.ranking.model import CHUNK, Concepts, kernel
 from likewise.training.evidence import Evidence, at_most, grouping
 
-C = dict(g1=6., b1=.5, t1=.65, g2=9., b2=2., t2=.95, passes=2, sharp=1.75, lam=.1, bg=.4, norm=1., L=1500)
+SHARPNESS = 1.75
+PENALTY = 0.1
+UNMARKED_WEIGHT = 0.4
+LANDMARKS = 1500
+POOLED_PASSES = 2
 CLUSTERED_SEARCHES = 1000
 CLUSTERED_IMAGES = 12_000
 MOST_CONCEPTS = 400
@@ -25,12 +29,12 @@ def cluster(evidence: Evidence, looks: Floats) -> Ints:
     if not len(chosen):
         return concept
     wanted, unwanted = evidence.wanted[chosen], evidence.unwanted[chosen]
-    groups = _merge(wanted, unwanted, looks, C["g1"], C["b1"], C["t1"])
+    groups = _merge(wanted, unwanted, looks, sharpness=6, conflict_weight=0.5, threshold=0.65)
     # Pooled marks are less noisy than one search's, so groups can be joined on finer evidence.
-    for _ in range(int(C["passes"])):
+    for _ in range(POOLED_PASSES):
         net = grouping(groups, evidence.trust[chosen]) @ (wanted - unwanted)
         pooled = net.maximum(0).sqrt(), (-net).maximum(0).sqrt()
-        groups = _merge(*pooled, looks, C["g2"], C["b2"], C["t2"])[groups]
+        groups = _merge(*pooled, looks, sharpness=9, conflict_weight=2, threshold=0.95)[groups]
     places = np.argsort(np.argsort(-np.bincount(groups), kind="stable"))
     concept[chosen] = np.where(places < MOST_CONCEPTS, places, -1)[groups]
     return concept
@@ -90,18 +94,17 @@ def _fit(evidence: Evidence, looks: Floats, concept: Ints) -> Concepts | None:
     marked = at_most(np.union1d(yes.indices, no.indices), FITTED_IMAGES)
     yes, no = yes[:, marked].T.toarray(), no[:, marked].T.toarray()
     targets = (yes > 0) * (1 + np.tanh(yes - no)) / 2
-    targets /= targets.sum(1, keepdims=True).clip(1) ** C["norm"]
 
     unmarked = np.setdiff1d(evidence.sample, marked)
     rows = np.concatenate([marked, unmarked])
-    landmarks = looks[at_most(marked, int(C["L"]))]
-    gram = C["lam"] * kernel(landmarks, landmarks, C["sharp"]).astype(np.float64)
+    landmarks = looks[at_most(marked, LANDMARKS)]
+    gram = PENALTY * kernel(landmarks, landmarks, SHARPNESS).astype(np.float64)
     moments = np.zeros((len(landmarks), targets.shape[1]))
     for start in range(0, len(rows), CHUNK):
-        nearness = kernel(looks[rows[start : start + CHUNK]], landmarks, C["sharp"])
+        nearness = kernel(looks[rows[start : start + CHUNK]], landmarks, SHARPNESS)
         known = targets[start : start + CHUNK]
         moments += nearness[: len(known)].T @ known
-        nearness[len(known) :] *= np.sqrt(C["bg"])  # an unmarked image is a weak no
+        nearness[len(known) :] *= np.sqrt(UNMARKED_WEIGHT)  # an unmarked image is a weak no
         exact = nearness.astype(np.float64)
         gram += exact.T @ exact
     gram[np.diag_indices_from(gram)] += 1e-4
@@ -111,4 +114,4 @@ def _fit(evidence: Evidence, looks: Floats, concept: Ints) -> Concepts | None:
     searches = grouping(user, np.ones(len(user))) @ grouping(concept, np.ones(len(user))).T
     centres = unit(targets.T @ looks[marked]).astype(np.float32)
     counts = searches.toarray().astype(np.int32)
-    return Concepts(landmarks, weights, C["sharp"], centres, users, counts)
+    return Concepts(landmarks, weights, SHARPNESS, centres, users, counts)

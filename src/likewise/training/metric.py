@@ -7,6 +7,7 @@ import numpy as np
 from likewise import learners
 from likewise.arrays import Floats, Ints
 from likewise.learners.base import whitener
+from likewise.learners.constraints import InvalidInputError
 from likewise.training.evidence import Evidence, at_most
 
 PAIRS = 20_000
@@ -33,13 +34,20 @@ def whitening(evidence: Evidence, looks: Floats, shrinkage: float) -> Floats:
     return (mapping / np.abs(mapping).max()).astype(np.float32)
 
 
-def pair_metric(evidence: Evidence, looks: Floats, name: str, settings: dict[str, Any]) -> Floats:
+def pair_metric(
+    evidence: Evidence, looks: Floats, name: str, settings: dict[str, Any]
+) -> Floats | None:
+    """None if the marks hold too little for this learner."""
     pairs, signs = pairs_of(evidence)
     rows = np.union1d(pairs, evidence.sample[:UNLABELLED])
     learner = learners.REGISTRY[name](preprocessor=looks[rows], **settings)
     if learner.n_components is not None:
         learner.n_components = min(learner.n_components, looks.shape[1])
-    return learner.fit(np.searchsorted(rows, pairs), signs).components_.T.astype(np.float32)
+    try:
+        mapping: Floats = learner.fit(np.searchsorted(rows, pairs), signs).components_.T
+    except InvalidInputError:
+        return None
+    return (mapping / np.abs(mapping).max()).astype(np.float32) if mapping.any() else None
 
 
 def pairs_of(evidence: Evidence) -> tuple[Ints, Ints]:

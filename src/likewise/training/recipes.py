@@ -56,6 +56,8 @@ class Workshop:
         if recipe.method != "auto":
             width = PAIR_WIDTH if len(self._axes) > WIDTH else WIDTH
             mapping = pair_metric(evidence, self.looks[:, :width], *recipe)
+            if mapping is None:
+                return self.blank
             return replace(self.blank, projection=self._axes[:, :width] @ mapping)
         mapping = whitening(evidence, self.looks, recipe.settings["shrinkage"])
         model = replace(self.blank, projection=self._axes @ mapping)

@@ -24,19 +24,24 @@ class Fold(NamedTuple):
 class Gain(NamedTuple):
     """A paired difference over held-out searches, in points of 100."""
 
-    mean: float
-    error: float
-    searches: int
+    mean: float = 0.0
+    error: float = 0.0
+    searches: int = 0
 
     @classmethod
     def of(cls, differences: Floats, weights: Floats) -> "Gain":
         judged = ~np.isnan(differences) & (weights > 0)
+        if judged.sum() < 2:
+            return cls()
         differences, weights = differences[judged], weights[judged] / weights[judged].sum()
-        if len(weights) < 2:
-            return cls(0.0, 0.0, len(weights))
         mean = float(weights @ differences)
         variance = weights**2 @ (differences - mean) ** 2 * len(weights) / (len(weights) - 1)
         return cls(mean, float(np.sqrt(variance)), len(weights))
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the 95% interval."""
+        return self.error * float(stats.t.ppf(0.975, max(self.searches - 1, 1)))
 
     @property
     def confidence(self) -> float:

@@ -3,11 +3,13 @@
 A revision's name is the format version that it produces.
 """
 
+import threading
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
 FORMAT = 1
+_MIGRATING = threading.Lock()  # Alembic keeps its context in a global
 
 
 def version(connection: Connection) -> int:
@@ -23,4 +25,5 @@ def upgrade(connection: Connection) -> None:
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-    command.upgrade(settings, str(FORMAT))
+    with _MIGRATING:
+        command.upgrade(settings, str(FORMAT))

@@ -1,0 +1,24 @@
+"""What an index is."""
+
+from collections.abc import Callable, Iterator
+from typing import Protocol
+
+from likewise.arrays import Bools, Floats, Ints, unit
+
+#: Gives the vectors of the rows from one number up to another, in batches.
+Scan = Callable[[int, int], Iterator[Floats]]
+
+
+class Index(Protocol):
+    """Holds a key for each row. Rows are only ever added, so it never needs rebuilding."""
+
+    def catch_up(self, rows: int, scan: Scan) -> None:
+        """Read and add whichever of the first `rows` rows it lacks."""
+
+    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+        """The sorted union of each probe's best `k` allowed rows, or all if there are fewer."""
+
+
+def keys(vectors: Floats, centre: Floats) -> Floats:
+    """Directions from the collection's centre. What all images share would only waste bits."""
+    return unit(unit(vectors) - centre)

@@ -1,0 +1,45 @@
+"""Turn a search's scores into the chance that each image is wanted.
+
+The chance is a logistic curve in the score. Its midpoint and steepness depend on the search: on
+how far its best hits stand out from the collection, and on how much it has been told.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from likewise.arrays import Floats, top
+from likewise.ranking.ranker import Query, Ranker, Scorer
+
+#: A row for the midpoint and a row for the log of the steepness, with a column for each of the
+#: `circumstances`. scripts/fit_calibration.py fits them to simulated searches.
+WEIGHTS = np.array([[0.5, 0, 0, 0, 0, 0, 0], [2.0, 0, 0, 0, 0, 0, 0]])
+
+
+class Curve(NamedTuple):
+    #: The mean of the best scores, which is the unit in which scores are read.
+    peak: float
+    circumstances: Floats
+
+    @classmethod
+    def of(cls, ranker: Ranker, query: Query, scorer: Scorer, unmarked_scores: Floats) -> "Curve":
+        best = unmarked_scores[top(unmarked_scores, 5)]
+        peak = max(float(best.mean()) if len(best) else 0, 0.05)
+        background = np.median(np.abs(scorer(ranker.sample)))
+        concepts = scorer.probe[ranker.model.look_width :]
+        circumstances = [
+            1,
+            np.log(np.clip(peak, 0.2, 1.5)),
+            np.clip(background / peak, 0, 0.15),
+            np.log1p(min(query.wanted.sum(), 30)),
+            np.log1p(min((~query.wanted).sum(), 30)),
+            query.text is not None,
+            np.clip(concepts.max(initial=0), 0, 1),
+        ]
+        return cls(peak, np.array(circumstances))
+
+    def __call__(self, scores: Floats, weights: Floats = WEIGHTS) -> Floats:
+        midpoint, steepness = weights @ self.circumstances
+        logits = np.exp(steepness) * (scores / self.peak - midpoint)
+        chances: Floats = (1 + np.tanh(logits / 2)) / 2
+        return chances

@@ -1,0 +1,67 @@
+"""The collection's encoder: what it was fitted to, and a change to another."""
+
+import uuid
+from collections.abc import Mapping
+
+from sqlalchemy import func, select
+
+from likewise.arrays import Floats
+from likewise.store import schema
+from likewise.store.database import Database, delete
+from likewise.store.schema import absent, files, images, staged, vectors
+from likewise.store.state import catalogue_changed, set_state
+from likewise.store.vectors import to_bytes
+
+
+class EncoderStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def arrays(self) -> bytes | None:
+        with self._database.read() as connection:
+            found: bytes | None = connection.scalar(select(schema.state.c.encoder_arrays))
+        return found
+
+    def keep_arrays(self, arrays: bytes) -> None:
+        with self._database.write() as connection:
+            set_state(connection, encoder_arrays=arrays, identity=uuid.uuid4().hex)
+
+    def staged(self, label: str) -> set[str]:
+        """The digests that have a vector from the encoder so labelled. Others' are dropped."""
+        with self._database.write() as connection:
+            connection.execute(staged.delete().where(staged.c.encoder != label))
+            return set(connection.scalars(select(staged.c.digest)))
+
+    def stage(self, label: str, new: Mapping[str, Floats]) -> None:
+        rows = [{"digest": key, "encoder": label, "vector": to_bytes(new[key])} for key in new]
+        with self._database.write() as connection:
+            self._database.insert(connection, staged, rows)
+
+    def swap(self, identity: dict[str, str], arrays: bytes | None) -> int:
+        """Put the staged vectors in the old ones' rows, all at once, and count them.
+
+        An image with none loses its row, and is encoded when `index` next finds its file.
+        """
+        ready = select(images.c.row, staged.c.vector).join(
+            staged, staged.c.digest == images.c.digest
+        )
+        left = images.c.row.is_not(None) & images.c.digest.not_in(select(staged.c.digest))
+        with self._database.write() as connection:
+            rows = list(connection.scalars(select(images.c.row).where(left)))
+            delete(connection, absent.c.row, rows)
+            self._database.insert(connection, absent, [{"row": row} for row in rows])
+            holders = files.c.image.in_(select(images.c.id).where(left))
+            connection.execute(files.update().where(holders).values(missing=True))
+            connection.execute(images.update().where(left).values(row=None))
+            connection.execute(vectors.delete())
+            ready = ready.where(images.c.row.is_not(None))
+            connection.execute(vectors.insert().from_select(["row", "vector"], ready))
+            count = connection.scalar(select(func.count(vectors.c.row))) or 0
+            size = connection.scalar(select(func.length(vectors.c.vector)).limit(1))
+            for table in (staged, schema.phrases):
+                connection.execute(table.delete())
+            connection.execute(schema.models.update().values(arrays=None))
+            set_state(connection, encoder=identity, encoder_arrays=arrays, width=size and size // 4)
+            set_state(connection, identity=uuid.uuid4().hex, model=None, learned=-1)
+            catalogue_changed(connection)
+        return count
