@@ -74,6 +74,13 @@ def parse_json(text: str) -> Any:
         raise LikewiseError(f"This is not valid JSON ({reason}).") from error
 
 
+def cells(line: str, separator: str) -> list[str]:
+    reader = csv.reader(
+        [line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True
+    )
+    return [cell.strip() for cell in next(reader, [])]
+
+
 def table_rows(text: str, columns: Mapping[str, str]) -> list[tuple[int, dict[str, str]]] | None:
     """Each row with its line number, below the first line that names two known columns.
 
@@ -82,10 +89,8 @@ def table_rows(text: str, columns: Mapping[str, str]) -> list[tuple[int, dict[st
     lines = text.split("\n")
     for start, line in enumerate(lines[:TITLE_LINES]):
         for separator in SEPARATORS:
-            cells = next(
-                csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), []
-            )
-            keys = [columns.get(" ".join(c.lower().replace("_", " ").split())) for c in cells]
+            headings = (cell.lower().replace("_", " ") for cell in cells(line, separator))
+            keys = [columns.get(heading) for heading in headings]
             if len(set(known := list(filter(None, keys)))) >= 2:
                 if len(set(known)) < len(known):
                     twice = max(known, key=known.count)
@@ -100,11 +105,11 @@ def _rows(
     body = (line + "\n" for line in lines[header + 1 :])
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        for cells in reader:
-            number, cells = header + 1 + reader.line_num, [cell.strip() for cell in cells]
-            if any(cells[len(keys) :]):
+        for row in reader:
+            number, row = header + 1 + reader.line_num, [cell.strip() for cell in row]
+            if any(row[len(keys) :]):
                 raise csv.Error("more cells than the header has")
-            if any(cells) and lines[number - 1] != lines[header]:
-                yield number, {key: c for key, c in zip(keys, cells, strict=False) if key and c}
+            if any(row) and lines[number - 1] != lines[header]:
+                yield number, {key: c for key, c in zip(keys, row, strict=False) if key and c}
     except csv.Error as error:
         raise LikewiseError(f"Line {header + 1 + reader.line_num}: {error}.") from error

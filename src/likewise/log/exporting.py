@@ -1,12 +1,10 @@
 """The log as JSON lines, with all that a restore needs."""
 
 import json
-from typing import Any
 
 from likewise import files
 from likewise.store import Store
 from likewise.store.database import batches
-from likewise.store.searches import LoggedSearch
 
 
 def export_log(store: Store, file: files.File) -> int:
@@ -16,15 +14,6 @@ def export_log(store: Store, file: files.File) -> int:
             images = store.images.by_id(id_ for search in batch for id_ in search.images)
             for search in batch:
                 digests = {i: images[i].digest for i in search.images if i in images}
-                line = as_line(search) | {"images": digests}
+                line = search.as_line() | {"images": digests}
                 stream.write(json.dumps(line).encode() + b"\n")
     return len(log)
-
-
-def as_line(search: LoggedSearch) -> dict[str, Any]:
-    keys = "id", "user", "text", "like", "unlike", "yes", "no", "time", "model", "options"
-    history = [
-        {key: value for key, value in mark._asdict().items() if key != "number"}
-        for mark in search.history
-    ]
-    return {key: getattr(search, key) for key in keys} | {"history": history}

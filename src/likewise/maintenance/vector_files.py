@@ -33,6 +33,12 @@ def add_vectors(catalogue: Catalogue, ids: Iterable[str | int], vectors: Any) ->
 
 
 def import_vectors(catalogue: Catalogue, file: Place, ids_file: Place | None) -> int:
+    ids, vectors = read_vectors(file, ids_file)
+    add_vectors(catalogue, ids, vectors)
+    return len(ids)
+
+
+def read_vectors(file: Place, ids_file: Place | None) -> tuple[list[Any], Any]:
     path = Path(file).expanduser()
     try:
         loaded = np.load(path, mmap_mode="r", allow_pickle=False)
@@ -59,8 +65,7 @@ def import_vectors(catalogue: Catalogue, file: Place, ids_file: Place | None) ->
         ids = [line.strip() for line in lines if line.strip()]
     else:
         raise LikewiseError(f"{file} has no ids. Give a text file with one on each line.")
-    add_vectors(catalogue, ids, arrays["vectors"])
-    return len(ids)
+    return ids, arrays["vectors"]
 
 
 def export_vectors(catalogue: Catalogue, file: Place) -> int:

@@ -15,6 +15,7 @@ def feedback_scores(
     method: str, marked: Floats, wanted: Bools, unlabelled: Floats, images: Floats
 ) -> Floats:
     """A score for each of `images`. The marks must hold both a yes and a no."""
+    from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.svm import SVC
 
     latest = [np.flatnonzero(side)[-MOST_MARKS // 2 :] for side in (wanted, ~wanted)]
@@ -22,8 +23,11 @@ def feedback_scores(
     if method != "svm" and wanted.sum() > 1:
         projection = _subspace(marked, wanted, unlabelled[: UNLABELLED * (method == "cpsl-ii")])
         marked, images = marked @ projection, images @ projection
-    scores: Floats = SVC(C=10).fit(marked, wanted).decision_function(images)
-    return scores
+    gamma = 1 / max(float(marked.var(0).sum()), 1e-9)
+    svm = SVC(C=10, gamma=gamma).fit(marked, wanted)
+    # The same as `decision_function`, which makes no use of BLAS.
+    scores: Floats = rbf_kernel(images, marked[svm.support_], gamma) @ svm.dual_coef_[0]
+    return scores + float(svm.intercept_[0])
 
 
 def _subspace(marked: Floats, wanted: Bools, unlabelled: Floats) -> Floats:
@@ -39,4 +43,6 @@ def _subspace(marked: Floats, wanted: Bools, unlabelled: Floats) -> Floats:
         n_neighbours=NEIGHBOURS,
         preprocessor=np.concatenate([marked, unlabelled]),
     )
-    return learner.fit(pairs, np.where(wanted[pairs].all(1), 1, -1)).components_.T
+    return learner.fit(pairs, np.where(wanted[pairs].all(1), 1, -1)).components_.T.astype(
+        np.float32
+    )

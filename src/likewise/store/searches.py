@@ -68,6 +68,12 @@ class LoggedSearch:
         examples = [example for example in self.like + self.unlike if isinstance(example, str)]
         return list(dict.fromkeys(examples + [mark.image for mark in self.history]))
 
+    def as_line(self) -> dict[str, Any]:
+        """The search as it stands in an exported log."""
+        keys = "id", "user", "text", "like", "unlike", "yes", "no", "time", "model", "options"
+        history = [dict(zip(Mark._fields[:-1], mark[:-1], strict=True)) for mark in self.history]
+        return {key: getattr(self, key) for key in keys} | {"history": history}
+
     def add_round(
         self,
         verdicts: Mapping[str, bool | None],

@@ -1,0 +1,56 @@
+"""The command line. A command imports what it needs when it runs, so `--help` is instant."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from likewise import __version__
+from likewise.cli import evaluation, keeping, learning, log, searching, serving, terminal
+from likewise.cli.options import Place, choose_default
+from likewise.errors import LikewiseError
+
+app = typer.Typer(
+    name="likewise",
+    help="Image search that learns from the people who use it.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (searching, learning, log, serving, evaluation, keeping):
+    app.add_typer(group.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"likewise {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    collection: Place = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    choose_default(collection)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    logger = logging.getLogger("likewise")
+    logger.handlers, logger.level = [terminal.Notices()], logging.INFO
+    try:
+        try:
+            app(arguments, prog_name="likewise")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`; Python would complain again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (LikewiseError, OSError, MemoryError) as error:
+        terminal.notice(f"Error: {error or 'out of memory'}")
+        sys.exit(1)

@@ -1,0 +1,150 @@
+"""eval: the papers' protocols, a simulated team, and a replay of the log."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from likewise.cli import terminal
+from likewise.cli.options import Place, opened
+from likewise.progress import Progress
+
+if TYPE_CHECKING:
+    from likewise.evaluation.gallery import Gallery
+    from likewise.evaluation.results import Study
+
+protocols = typer.Typer(help="Measure ranking quality, and write a report.", no_args_is_help=True)
+app = typer.Typer()
+app.add_typer(protocols, name="eval")
+
+Data = Annotated[
+    Path, Argument(help="A folder with a subfolder per topic, or an .npz with ids 'topic/name'.")
+]
+Out = Annotated[Path, Option(metavar="FOLDER", help="Where the report and TREC files go.")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="Decides every random draw.")]
+Draws = Annotated[int, Option(min=1, metavar="N", help="How many draws of topics.")]
+Queries = Annotated[int, Option(min=2, metavar="N", help="How many test queries.")]
+Default = Annotated[
+    str,
+    Option(metavar="NAME", help="The default's encoder, or an .npz of the folder's own vectors."),
+]
+OUT = Path("likewise-eval")
+
+
+def _run(
+    out: Path, data: Path | None, default: str, protocol: Callable[["Gallery", Progress], "Study"]
+) -> None:
+    from likewise.evaluation.gallery import Gallery
+    from likewise.evaluation.output import write
+
+    with terminal.progress() as progress:
+        gallery = Gallery.empty() if data is None else Gallery.load(data, default, progress)
+        out.mkdir(parents=True, exist_ok=True)
+        study = protocol(gallery, progress)
+    for table in study.tables:
+        terminal.say(table.title)
+        terminal.print_table(("", *table.measures), table.plain_rows())
+        terminal.say("")
+    terminal.say(study.finding)
+    terminal.notice(f"The report is {write(study, out)}")
+
+
+@protocols.command()
+def team(
+    data: Data,
+    searches: Annotated[int, Option(min=1, metavar="N", help="How many the team makes.")] = 400,
+    method: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A method of `learn` to compare as well.")
+    ] = None,
+    encoder: Default = "siglip",
+    seed: Seed = 0,
+    out: Out = OUT,
+) -> None:
+    """A simulated team searches for half the topics. Is the next first page better?"""
+    from likewise.evaluation.team import Habits, team_study
+
+    habits = Habits(searches=searches)
+    _run(out, data, encoder, lambda g, p: team_study(g, habits, method or [], seed, p))
+
+
+@protocols.command()
+def replay(out: Out = OUT, collection: Place = None) -> None:
+    """Replay the collection's own log in time order. Has learning helped us?"""
+    from likewise.evaluation.replay import replay_study
+
+    with opened(collection) as c:
+        _run(out, None, "", lambda _, p: replay_study(c, p))
+
+
+@protocols.command()
+def cpsl(
+    data: Data,
+    draws: Draws = 5,
+    queries: Queries = 500,
+    encoder: Default = "siglip",
+    seed: Seed = 0,
+    out: Out = OUT,
+) -> None:
+    """The CPSL paper's Tables I to IV: every learner, on logs of 200 and 600 images."""
+    from likewise.evaluation.tables import tables_study
+
+    _run(out, data, encoder, lambda g, p: tables_study(g, draws, queries, seed, p))
+
+
+@protocols.command()
+def parameters(
+    data: Data, draws: Draws = 5, encoder: Default = "siglip", seed: Seed = 0, out: Out = OUT
+) -> None:
+    """The CPSL paper's Figs. 11 to 13: its neighbourhoods, weight and dimension."""
+    from likewise.evaluation.parameters import parameters_study
+
+    _run(out, data, encoder, lambda g, p: parameters_study(g, draws, seed, p))
+
+
+@protocols.command()
+def feedback(
+    data: Data,
+    queries: Queries = 200,
+    rounds: Annotated[int, Option(min=1, max=20, metavar="N", help="Rounds of marks.")] = 6,
+    encoder: Default = "siglip",
+    seed: Seed = 0,
+    out: Out = OUT,
+) -> None:
+    """The CPSL paper's Fig. 10: SVM, CPSL-I and CPSL-II over rounds of simulated marks."""
+    from likewise.evaluation.feedback import feedback_study
+
+    _run(out, data, encoder, lambda g, p: feedback_study(g, queries, rounds, seed, p))
+
+
+@protocols.command()
+def toy(seed: Seed = 0, out: Out = OUT) -> None:
+    """The CPSL paper's Fig. 7: LDA, BDA and CPSL on points in a plane."""
+    from likewise.evaluation.toy import toy_study
+
+    _run(out, None, "", lambda _, p: toy_study(seed))
+
+
+@protocols.command()
+def codebook(
+    data: Annotated[Path, Argument(help="A folder of topics, or of the images that --run names.")],
+    run: Annotated[Path | None, Option(metavar="FILE", help="A real TREC run to rerank.")] = None,
+    qrels: Annotated[Path | None, Option(metavar="FILE", help="The run's judgements.")] = None,
+    queries: Annotated[int, Option(min=2, metavar="N", help="How many simulated lists.")] = 30,
+    encoder: Default = "siglip",
+    seed: Seed = 0,
+    out: Out = OUT,
+) -> None:
+    """The codebook paper's comparison by depth, and its sweep of alpha."""
+    from likewise.evaluation.reranking import codebook_study, real_lists, simulated_lists
+
+    if (run is None) != (qrels is None):
+        raise typer.BadParameter("--run and --qrels go together.")
+
+    def protocol(gallery: "Gallery", progress: Progress) -> "Study":
+        if run and qrels:
+            return codebook_study(gallery, real_lists(gallery, run, qrels), False, progress)
+        return codebook_study(gallery, simulated_lists(gallery, queries, seed), True, progress)
+
+    _run(out, data, encoder, protocol)

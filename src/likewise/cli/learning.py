@@ -1,0 +1,69 @@
+"""learn and model."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from likewise.cli import terminal
+from likewise.cli.options import Json, Place, opened
+
+app = typer.Typer()
+model = typer.Typer(help="List the learned models, or go back to one.", no_args_is_help=True)
+app.add_typer(model, name="model")
+
+
+@app.command()
+def learn(
+    method: Annotated[
+        str, Option(metavar="NAME", help="auto, cpsl, rca, dca, mmc, itml, mahalanobis, euclidean.")
+    ] = "auto",
+    as_json: Json = False,
+    collection: Place = None,
+) -> None:
+    """Learn from the log, so that the next first page is better.
+
+    'auto' adopts a model only if it passes a held-out test. Any other method is always adopted.
+    """
+    with opened(collection) as c, terminal.progress() as progress:
+        report = c.learn(method, progress=progress)
+    if as_json:
+        terminal.print_json({"adopted": report.adopted} | asdict(report))
+    else:
+        terminal.say(report)
+
+
+@model.command("list")
+def list_models(as_json: Json = False, collection: Place = None) -> None:
+    """List every model, with its held-out gain."""
+    with opened(collection) as c:
+        models = c.models()
+    if as_json:
+        terminal.print_json([asdict(info) for info in models])
+        return
+    rows = [
+        (
+            info.version,
+            terminal.when(info.time),
+            info.summary["method"],
+            info.summary["marks"],
+            f"{info.summary['gain']:+.1f} ± {info.summary['margin']:.1f}",
+            ", ".join(state for state in ("active", "outdated") if getattr(info, state)),
+        )
+        for info in models
+    ]
+    terminal.print_table(("model", "learned", "method", "marks", "gain", "state"), rows)
+
+
+@model.command()
+def use(
+    version: Annotated[str, Argument(help="A model's number, or 'none'.")], collection: Place = None
+) -> None:
+    """Make an earlier model active. It takes effect at once."""
+    is_none = version.lower() == "none"
+    if not is_none and not (version.isdecimal() and len(version) < 10):
+        raise typer.BadParameter("Give a number from `likewise model list`, or 'none'.")
+    with opened(collection) as c:
+        c.use_model(None if is_none else int(version))
+    terminal.say("No model is active." if is_none else f"Model {version} is active.")

@@ -1,0 +1,95 @@
+"""log import, export, show and forget."""
+
+import sys
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from likewise.cli import terminal
+from likewise.cli.options import Json, Place, opened
+from likewise.wording import counted
+
+log = typer.Typer(help="Look at the log, move it, or forget a part.", no_args_is_help=True)
+app = typer.Typer()
+app.add_typer(log, name="log")
+
+
+@log.command("import")
+def import_log(
+    file: Annotated[str, Argument(help="JSON lines, CSV or TREC qrels; '-' for stdin.")],
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would happen.")] = False,
+    skip_unknown: Annotated[
+        bool, Option("--skip-unknown", help="Leave out marks on images that are not here.")
+    ] = False,
+    collection: Place = None,
+) -> None:
+    """Add searches and marks from a file, all or nothing. Importing twice changes nothing."""
+    with opened(collection) as c:
+        source = sys.stdin.buffer if file == "-" else file
+        report = c.import_log(source, dry_run=dry_run, skip_unknown=skip_unknown)
+    for name in report.unknown:
+        terminal.notice(f"Left out {name!r}: no such image.")
+    if report.awaited:
+        terminal.notice(f"Not indexed yet: {counted(report.awaited, 'image')}. Their marks wait.")
+    added = f"{counted(report.searches, 'search')} and {counted(report.marks, 'mark')}"
+    terminal.say(f"{'Would add' if dry_run else 'Added'} {added}.")
+
+
+@log.command()
+def export(
+    file: Annotated[str, Argument(help="Default: stdout.")] = "-", collection: Place = None
+) -> None:
+    """Write the whole log as JSON lines."""
+    with opened(collection) as c:
+        count = c.export_log(sys.stdout.buffer if file == "-" else file)
+    terminal.notice(f"Exported {counted(count, 'search')}.")
+
+
+@log.command()
+def show(
+    search: Annotated[str | None, Argument(help="A search whose marks to list.")] = None,
+    limit: Annotated[int, Option("-n", min=1, help="How many searches.")] = 20,
+    user: Annotated[str | None, Option(help="Only this user's searches.")] = None,
+    as_json: Json = False,
+    collection: Place = None,
+) -> None:
+    """List the latest searches, or one search's marks."""
+    with opened(collection) as c:
+        entries = c.searches(limit, user) if search is None else [c.resume(search).entry]
+        if as_json:
+            terminal.print_json([entry.as_line() for entry in entries])
+        elif search is None:
+            terminal.print_table(
+                ("search", "time", "user", "words", "examples", "yes", "no"),
+                [
+                    (e.id, terminal.when(e.time), e.user, e.text, *map(len, (e.like, e.yes, e.no)))
+                    for e in entries
+                ],
+            )
+        else:
+            marks = entries[0].history
+            words = {True: "yes", False: "no", None: "cleared"}
+            terminal.print_table(
+                ("round", "mark", "user", "rank", "id", "path"),
+                [
+                    (m.round, words[m.wanted], m.user, m.rank, m.image, next(iter(i.paths), None))
+                    for m, i in zip(marks, c.images(m.image for m in marks), strict=True)
+                ],
+            )
+
+
+@log.command()
+def forget(
+    user: Annotated[str | None, Option(help="Forget this user's searches and marks.")] = None,
+    search: Annotated[str | None, Option(help="Forget this search.")] = None,
+    collection: Place = None,
+) -> None:
+    """Delete marks from the log, for good."""
+    if (user is None) == (search is None):
+        raise typer.BadParameter("Give either --user or --search.")
+    with opened(collection) as c:
+        searches, marks = c.forget(user=user, search=search)
+    terminal.say(f"Forgot {counted(searches, 'search')} and {counted(marks, 'mark')}.")
+    if marks:
+        terminal.say("A new `likewise learn` is due: a model keeps what it learned until then.")

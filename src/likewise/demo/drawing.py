@@ -1,0 +1,75 @@
+"""Pictures in which shape, colour and texture vary on their own."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from likewise.arrays import Bools
+
+SIDE = 224
+#: Each shape's corners, and how far in every second one lies.
+SHAPES = {
+    "circle": (60, 1),
+    "square": (4, 1),
+    "triangle": (3, 1),
+    "star": (10, 0.5),
+    "hexagon": (6, 1),
+}
+COLOURS = {
+    "red": (205, 45, 45),
+    "green": (40, 150, 70),
+    "blue": (40, 90, 205),
+    "orange": (240, 140, 20),
+    "purple": (135, 55, 175),
+    "black": (35, 35, 40),
+}
+TEXTURES = "plain", "striped", "dotted", "chequered", "ringed"
+
+
+class Design(NamedTuple):
+    texture: str
+    colour: str
+    shape: str
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
+def draw(design: Design, rng: np.random.Generator) -> Image.Image:
+    corners, inset = SHAPES[design.shape]
+    angles = rng.uniform(0, np.pi) + np.arange(corners) * 2 * np.pi / corners
+    radii = rng.uniform(0.32, 0.45) * SIDE * np.where(np.arange(corners) % 2, inset, 1)
+    points = complex(*rng.uniform(0.45, 0.55, 2)) * SIDE + radii * np.exp(1j * angles)
+    outline = Image.new("L", (SIDE, SIDE))
+    ImageDraw.Draw(outline).polygon([(point.real, point.imag) for point in points], 255)
+    colour = np.array(COLOURS[design.colour])
+    fill = np.where(_pattern(design.texture, rng)[..., None], colour + (255 - colour) * 0.3, colour)
+    ground = Image.new("RGB", (SIDE, SIDE), tuple(rng.integers(225, 256, 3).tolist()))
+    return Image.composite(Image.fromarray(fill.astype(np.uint8)), ground, outline)
+
+
+def _pattern(texture: str, rng: np.random.Generator) -> Bools:
+    rows, columns = np.indices((SIDE, SIDE)) - SIDE / 2
+    turned = (columns + 1j * rows) * np.exp(1j * rng.uniform(0, np.pi)) / rng.uniform(12, 20)
+    x, y = turned.real % 1, turned.imag % 1
+    patterns: dict[str, Bools] = {
+        "plain": x < 0,
+        "striped": x < 0.5,
+        "dotted": np.hypot(x - 0.5, y - 0.5) < 0.28,
+        "chequered": (x < 0.5) ^ (y < 0.5),
+        "ringed": np.abs(turned) % 1 < 0.5,
+    }
+    return patterns[texture]
+
+
+def draw_gallery(folder: Path, count: int) -> dict[Path, Design]:
+    rng, designs = np.random.default_rng(0), {}
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(count):
+        design = Design(*(str(rng.choice(list(each))) for each in (TEXTURES, COLOURS, SHAPES)))
+        path = folder.resolve() / f"{'-'.join(design)}-{number}.png"
+        draw(design, rng).save(path)
+        designs[path] = design
+    return designs

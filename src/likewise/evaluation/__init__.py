@@ -1,0 +1,1 @@
+"""Simulated users, measures, the papers' protocols, and their reports."""

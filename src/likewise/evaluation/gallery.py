@@ -1,0 +1,120 @@
+"""Images whose topics are known. The topics judge a method, and never reach it."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+import likewise
+from likewise.arrays import Floats, Ints
+from likewise.catalogue.examples import checked_vectors
+from likewise.collection import Collection
+from likewise.errors import LikewiseError
+from likewise.images.walk import Listing
+from likewise.machine import cache_folder
+from likewise.maintenance.vector_files import read_vectors
+from likewise.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Gallery:
+    #: Each image as "topic/name".
+    names: list[str]
+    folder: Path | None = None
+    #: The encoder behind the product's own rows, or a file of vectors in its place.
+    default: str = "external"
+    progress: Progress = silent
+    features: dict[str, Floats] = field(default_factory=dict)
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls([])
+
+    @classmethod
+    def load(cls, source: Path, default: str = "siglip", progress: Progress = silent) -> Self:
+        if not source.is_dir():
+            names, vectors = _from_file(source)
+            return cls(names, features=dict.fromkeys(("external", "classic"), vectors))
+        listing, folder = Listing(), source.resolve()
+        listing.walk(str(folder), [])
+        names = sorted(Path(path).relative_to(folder).as_posix() for path in listing.files)
+        gallery = cls(names, folder, default, progress)
+        if default.lower().endswith(".npz"):
+            found = dict(zip(*_from_file(Path(default)), strict=True))
+        else:
+            found = gallery._encoded(default)
+        if not (names := [name for name in names if name in found]):
+            raise LikewiseError(f"{source} holds no picture that {default} has a vector for.")
+        default = "external" if default.lower().endswith(".npz") else default
+        features = {default: np.array([found[name] for name in names])}
+        return replace(gallery, names=names, default=default, features=features)
+
+    @cached_property
+    def topics(self) -> Ints:
+        folders = [name.replace("\\", "/").rpartition("/")[0].split("/")[0] for name in self.names]
+        topics: Ints = np.unique(folders, return_inverse=True)[1]
+        if (np.bincount(topics) >= 8).sum() < 2:
+            raise LikewiseError(
+                "This needs at least two topics of eight images or more: a subfolder for each "
+                "topic, or ids of the form 'topic/name'."
+            )
+        return topics
+
+    @property
+    def paper_encoder(self) -> str:
+        """Whose vectors the paper's methods get: its own features, if there are pictures."""
+        return "classic" if self.folder else "external"
+
+    def vectors(self, encoder: str | None = None) -> Floats:
+        encoder = encoder or self.default
+        if encoder not in self.features:
+            found = self._encoded(encoder)
+            if lacking := [name for name in self.names if name not in found]:
+                raise LikewiseError(f"Cannot read {lacking[0]}. Take it out of the gallery.")
+            self.features[encoder] = np.array([found[name] for name in self.names])
+        return self.features[encoder]
+
+    def usable_topics(self) -> Ints:
+        return np.flatnonzero(np.bincount(self.topics) >= 8)
+
+    @contextmanager
+    def collection(self, rows: Ints, encoder: str | None = None) -> Iterator[Collection]:
+        """A scratch collection of some rows, whose ids are the row numbers."""
+        with (
+            tempfile.TemporaryDirectory(prefix="likewise-eval-") as folder,
+            likewise.open(folder, encoder or self.default) as scratch,
+        ):
+            scratch.add_vectors(rows, self.vectors(encoder)[rows])
+            yield scratch
+
+    def _encoded(self, encoder: str) -> dict[str, Floats]:
+        """Vectors by name. They are kept in a collection in the cache, so this is done once."""
+        assert self.folder is not None
+        key = hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:16]
+        with likewise.open(cache_folder() / "galleries" / f"{key}-{encoder}", encoder) as kept:
+            kept.index(self.folder, progress=self.progress)
+            rows = kept.catalogue.store.images.all_rows()
+            vectors = kept.catalogue.view().vectors(np.fromiter(rows.values(), np.int64))
+            return {
+                path.relative_to(self.folder).as_posix(): vector
+                for image, vector in zip(kept.images(rows), vectors, strict=True)
+                for path in image.paths
+            }
+
+
+def rows_of(hits: list[likewise.Hit]) -> Ints:
+    return np.array([int(hit.id) for hit in hits], np.int64)
+
+
+def _from_file(file: Path) -> tuple[list[str], Floats]:
+    ids, vectors = read_vectors(file, None)
+    if len(ids) != len(vectors := checked_vectors(vectors, None)):
+        raise LikewiseError(f"{file} has {len(ids):,} ids for {len(vectors):,} vectors.")
+    return list(map(str, ids)), vectors

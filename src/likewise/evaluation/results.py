@@ -1,0 +1,104 @@
+"""What a protocol finds: rankings, tables of their measures, and plots."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from likewise.arrays import Floats, Ints
+from likewise.evaluation.gallery import Gallery
+from likewise.evaluation.measures import measure
+from likewise.training.trial import Gain
+
+DEFAULT = "Likewise (default)"
+
+
+class Cell(NamedTuple):
+    mean: float
+    #: Half the width of the 95% interval.
+    margin: float
+    #: Of a two-sided paired t test against the table's first row.
+    p: float | None
+
+
+@dataclass
+class Table:
+    """Several systems' rankings for the same queries. The first system is the baseline."""
+
+    title: str
+    measures: Sequence[str]
+    wanted: dict[str, Ints] = field(default_factory=dict)
+    runs: dict[str, dict[str, Ints]] = field(default_factory=lambda: defaultdict(dict))
+    #: Queries of one draw share topics and a log, so the draw is the unit of every test.
+    draws: dict[str, int] = field(default_factory=dict)
+    examples: dict[str, int] = field(default_factory=dict)
+
+    def ask(self, query: str, wanted: Ints, example: int | None = None, draw: int = 0) -> None:
+        self.wanted[query], self.draws[query] = wanted, draw
+        if example is not None:
+            self.examples[query] = int(example)
+
+    def values(self, system: str, name: str) -> Floats:
+        """A measure for each independent unit: each draw, or each query if there is one draw."""
+        run, draws = self.runs[system], np.array(list(self.draws.values()))
+        values = np.array(
+            [measure(name, np.isin(run[q], want), len(want)) for q, want in self.wanted.items()]
+        )
+        return np.bincount(draws, values) / np.bincount(draws) if draws.any() else values
+
+    def mean(self, system: str, name: str) -> float:
+        return float(self.values(system, name).mean())
+
+    def cells(self) -> dict[str, dict[str, Cell]]:
+        values = {s: {name: self.values(s, name) for name in self.measures} for s in self.runs}
+        baseline = next(iter(values.values()))
+        return {
+            system: {name: _cell(theirs[name], baseline[name]) for name in self.measures}
+            for system, theirs in values.items()
+        }
+
+    def plain_rows(self) -> list[list[str]]:
+        return [
+            [system, *(f"{cell.mean:.1f} ± {cell.margin:.1f}" for cell in cells.values())]
+            for system, cells in self.cells().items()
+        ]
+
+    def curve(self, kind: str, depths: Sequence[int], label: str) -> "Plot":
+        lines = {s: (depths, [self.mean(s, f"{kind}@{k}") for k in depths]) for s in self.runs}
+        return Plot(self.title, "Images returned", f"{label}, %", lines)
+
+
+Points = tuple[Sequence[float], Sequence[float]]
+
+
+@dataclass
+class Plot:
+    title: str
+    x: str
+    y: str
+    lines: dict[str, Points]
+    dots: dict[str, Points] = field(default_factory=dict)
+    log_x: bool = False
+
+
+@dataclass
+class Study:
+    title: str
+    method: str
+    gallery: Gallery
+    tables: list[Table] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
+    #: The settings that tuning chose, by table and system.
+    settings: dict[str, object] = field(default_factory=dict)
+    finding: str = ""
+
+
+def _cell(values: Floats, baseline: Floats) -> Cell:
+    equal = np.ones(len(values))
+    change, p = Gain.of(values - baseline, equal), None
+    if change.error > 0:
+        p = 2 * float(stats.t.sf(abs(change.mean) / change.error, len(values) - 1))
+    return Cell(float(values.mean()), Gain.of(values, equal).margin, p)
