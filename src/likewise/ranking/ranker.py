@@ -7,6 +7,7 @@ import numpy as np
 
 from likewise.arrays import Bools, Floats, top, unit
 from likewise.ranking.model import Model
+from likewise.ranking.phrasing import gist
 from likewise.ranking.ridge import Ridge
 
 NO_TARGET, NO_WEIGHT = -0.15, 0.7  # a yes has 1 for both
@@ -14,9 +15,11 @@ NO_TARGET, NO_WEIGHT = -0.15, 0.7  # a yes has 1 for both
 GUESSES, GUESS_WEIGHT, GUESS_ROUNDS = 30, 0.5, 2
 #: What the words add to their best hits' scores. That halves after so many yes marks.
 WORDS_WEIGHT, WORDS_HALF_LIFE = 0.35, 5
-#: Between these cosines, a remembered phrase goes from unrelated to the same.
-PHRASE_RAMP = 0.9, 0.98
-PHRASE_MARKS = 10  # the most marks that a remembered phrase is worth
+#: Words with another gist recall at most this share of a phrase's marks, as their cosine rises
+#: between these. It is small because an encoder puts "cat" as near to "dog" as to "cats".
+NEAR_SHARE, NEAR_COSINES = 0.05, (0.94, 0.98)
+GUESSED_CONCEPTS = 0.2  # the weight of concepts that only guesses point to
+PHRASE_MARKS = 15  # the most marks that a remembered phrase is worth
 
 
 class Pool(NamedTuple):
@@ -36,6 +39,8 @@ class Query:
     wanted: Bools
     text: Floats | None = None
     user: str | None = None
+    #: The words whose vector is `text`.
+    words: str = ""
 
 
 class Votes(NamedTuple):
@@ -77,6 +82,8 @@ class Ranker:
         self.model = model
         self.sample = self.pool(sample)
         self.ridge = Ridge(self.sample.features)
+        texts = () if model.phrases is None else model.phrases.texts.tolist()
+        self._gists = np.array([gist(text) for text in texts], str)
 
     def pool(self, vectors: Floats) -> Pool:
         return Pool(unit(vectors), self.model.features(vectors))
@@ -90,7 +97,7 @@ class Ranker:
         )
         text, offset, words = None, 0.0, np.zeros(len(unmarked), np.float32)
         if query.text is not None:
-            votes = self._recall(query.text, votes)
+            votes = self._recall(query, votes)
             text, offset = self._standardise(query.text)
             words = pool.vectors @ text + offset
             best = words[unmarked][top(words[unmarked], 10)]
@@ -108,21 +115,23 @@ class Ranker:
             probe, parts = self.ridge.solve(*votes.plus(pool.features[best], 1, weights))
         return Scorer(probe * bias, parts[: len(query.wanted)], text, offset)
 
-    def recalled(self, text: Floats) -> Floats:
-        """How far each of the model's phrases stands for this one, from 0 to 1."""
-        if self.model.phrases is None:
+    def recalled(self, query: Query) -> Floats:
+        """How far each of the model's phrases stands for the query's words, from 0 to 1."""
+        if (phrases := self.model.phrases) is None or query.text is None:
             return np.zeros(0, np.float32)
-        return np.interp(self.model.phrases.vectors @ unit(text), PHRASE_RAMP, (0, 1)) ** 2
+        if (same := self._gists == gist(query.words)).any():
+            return same.astype(np.float32)
+        return np.interp(phrases.vectors @ unit(query.text), NEAR_COSINES, (0, NEAR_SHARE))
 
     def _standardise(self, text: Floats) -> tuple[Floats, float]:
         scores = self.sample.vectors @ text
         spread = max(float(scores.std()), 1e-3)
         return text / spread, -float(scores.mean()) / spread
 
-    def _recall(self, text: Floats, votes: Votes) -> Votes:
+    def _recall(self, query: Query, votes: Votes) -> Votes:
         if (phrases := self.model.phrases) is None:
             return votes
-        weights = self.recalled(text)[:, None] * phrases.support.clip(0, PHRASE_MARKS)
+        weights = self.recalled(query)[:, None] * phrases.support.clip(0, PHRASE_MARKS)
         votes = votes.plus(phrases.wanted, 1, weights[:, 0])
         return votes.plus(phrases.unwanted, NO_TARGET, NO_WEIGHT * weights[:, 1])
 
@@ -130,7 +139,10 @@ class Ranker:
         """Where the examples fit several concepts, favour those that this user looks for."""
         bias = np.ones(query.features.shape[1], np.float32)
         concepts, width = self.model.concepts, self.model.look_width
-        if concepts is None or query.user not in concepts.users.tolist() or not query.wanted.any():
+        if not query.wanted.any():
+            bias[width:] = GUESSED_CONCEPTS
+            return bias
+        if concepts is None or query.user not in concepts.users.tolist():
             return bias
         habit = 1 + concepts.searches[concepts.users == query.user][0]
         fitting = query.features[query.wanted, width:].mean(0) > 0.2

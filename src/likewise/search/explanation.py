@@ -65,7 +65,7 @@ def explain(store: Store, round_: Round, id_: str, row: int) -> Explanation:
     ]
     phrases = []
     if query.text is not None and model.phrases is not None:
-        recalled = ranker.recalled(query.text)
+        recalled = ranker.recalled(query)
         best = [phrase for phrase in top(recalled, MOST_REASONS) if recalled[phrase] > NOTABLE]
         phrases = model.phrases.texts[best].tolist()
     score = scorer(image)

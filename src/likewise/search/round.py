@@ -63,7 +63,8 @@ class Round:
                 self.voters.append(None)
         unmarked = view.visible.copy()
         unmarked[rows] = False
-        return Query(np.concatenate(features), np.array(wanted, bool), text, entry.user), unmarked
+        marked = np.concatenate(features), np.array(wanted, bool)
+        return Query(*marked, text, entry.user, entry.text or ""), unmarked
 
     def _allowed(self) -> Bools | None:
         if not (options := self._options).is_filtered:

@@ -13,7 +13,9 @@ SHARPNESS = 1.75
 PENALTY = 0.1
 UNMARKED_WEIGHT = 0.4
 LANDMARKS = 1500
-POOLED_PASSES = 2
+#: The sharpness, conflict weight and threshold of each pass of merging. Pooled marks are less
+#: noisy than one search's, so later passes can join groups on finer evidence.
+PASSES = (6, 0.5, 0.65), (9, 2, 0.95), (9, 2, 0.95)
 CLUSTERED_SEARCHES = 1000
 CLUSTERED_IMAGES = 12_000
 MOST_CONCEPTS = 400
@@ -29,12 +31,12 @@ def cluster(evidence: Evidence, looks: Floats) -> Ints:
     if not len(chosen):
         return concept
     wanted, unwanted = evidence.wanted[chosen], evidence.unwanted[chosen]
-    groups = _merge(wanted, unwanted, looks, sharpness=6, conflict_weight=0.5, threshold=0.65)
-    # Pooled marks are less noisy than one search's, so groups can be joined on finer evidence.
-    for _ in range(POOLED_PASSES):
+    # Searches by the same words start as one group, and every other search as its own.
+    starts = [evidence.searches[search].phrase or f" {search}" for search in chosen]
+    groups: Ints = np.unique(starts, return_inverse=True)[1]
+    for settings in PASSES:
         net = grouping(groups, evidence.trust[chosen]) @ (wanted - unwanted)
-        pooled = net.maximum(0).sqrt(), (-net).maximum(0).sqrt()
-        groups = _merge(*pooled, looks, sharpness=9, conflict_weight=2, threshold=0.95)[groups]
+        groups = _merge(net.maximum(0).sqrt(), (-net).maximum(0).sqrt(), looks, *settings)[groups]
     places = np.argsort(np.argsort(-np.bincount(groups), kind="stable"))
     concept[chosen] = np.where(places < MOST_CONCEPTS, places, -1)[groups]
     return concept

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from likewise.arrays import Floats, Ints
+from likewise.ranking.phrasing import gist
 
 
 class Testimony(NamedTuple):
@@ -24,6 +25,11 @@ class Testimony(NamedTuple):
     number: int = 0
     #: From 0 to 1: how far its marks count.
     trust: float = 1.0
+
+    @property
+    def phrase(self) -> str:
+        """The gist of a search by words alone. Beside an example, words mean something else."""
+        return "" if self.like or self.unlike else gist(self.text or "")
 
     @property
     def wanted(self) -> list[int]:

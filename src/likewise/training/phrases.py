@@ -10,16 +10,17 @@ MOST_PHRASES = 20_000
 
 
 def learn_phrases(evidence: Evidence, features: Floats) -> Phrases | None:
-    """Only searches by words alone count: beside an example, words mean something else."""
-    texts = [None if s.like or s.unlike else s.text for s in evidence.searches]
-    latest = [text for text in dict.fromkeys(reversed(texts)) if text in evidence.phrases]
-    place = {text: position for position, text in enumerate(latest[:MOST_PHRASES])}
+    spelled = {s.phrase: s.text for s in evidence.searches[::-1] if s.text in evidence.phrases}
+    latest = list(filter(None, spelled))[:MOST_PHRASES]
+    place = {phrase: position for position, phrase in enumerate(latest)}
     if not place:
         return None
-    pooling = grouping(np.array([place.get(text, -1) for text in texts]), evidence.trust)
+    groups = np.array([place.get(search.phrase, -1) for search in evidence.searches])
+    pooling = grouping(groups, evidence.trust)
     net = pooling @ (evidence.wanted - evidence.unwanted)
     sides = net.maximum(0).tanh(), (-net).maximum(0).tanh()
     wanted, unwanted = (side @ features / side.sum(1).clip(1e-6)[:, None] for side in sides)
-    vectors = unit(np.array([evidence.phrases[str(text)] for text in place]))
+    texts = [str(spelled[phrase]) for phrase in place]
+    vectors = unit(np.array([evidence.phrases[text] for text in texts]))
     support = np.column_stack([side.sum(1) for side in sides])
-    return Phrases(np.array(list(place)), vectors, wanted, unwanted, support)
+    return Phrases(np.array(texts), vectors, wanted, unwanted, support)

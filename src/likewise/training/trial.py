@@ -92,7 +92,7 @@ class Trial:
             asked, unmarked = search.like + search.unlike, np.ones(len(rows), bool)
             unmarked[asked] = False
             is_like = np.arange(len(asked)) < len(search.like)
-            query = Query(pool.features[asked], is_like, text, search.user)
+            query = Query(pool.features[asked], is_like, text, search.user, search.text or "")
             scores = ranker.fit(query, pool, unmarked)(pool)
             if self.has_no:
                 ranks = stats.rankdata(scores[search.yes + search.no])[: len(search.yes)]
