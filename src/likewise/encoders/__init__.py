@@ -12,6 +12,8 @@ DEFAULT = "siglip"
 _BUILT_IN = {
     "siglip": "likewise.encoders.siglip:SigLIP",
     "dinov2": "likewise.encoders.dinov2:DINOv2",
+    "classic": "likewise.encoders.classic:Classic",
+    "words": "likewise.encoders.words:VisualWords",
     "external": "likewise.encoders.external:External",
 }
 

@@ -34,7 +34,11 @@ def judge(search: Search, hits: Sequence[Hit], is_wanted: Bools, rng: np.random.
 
 
 def marked_searches(
-    gallery: Gallery, collection: Collection, words: list[str], topics: Ints, rng: np.random.Generator
+    gallery: Gallery,
+    collection: Collection,
+    words: list[str],
+    topics: Ints,
+    rng: np.random.Generator,
 ) -> Iterator[tuple[int, Search, Bools]]:
     """Searches for each topic after 0, 10, 20 and 30 marks, with which of their hits are wanted."""
     for topic in topics:

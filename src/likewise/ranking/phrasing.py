@@ -14,4 +14,6 @@ def gist(text: str) -> str:
     """The same for "Red barns" and "a photo of the red barn". Fillers and plurals are English."""
     plain = unicodedata.normalize("NFKC", text).casefold()
     words = re.findall(r"[^\s.,;:!?\"'()_-]+", _FRAME.sub("", plain))
-    return " ".join(_ENDING.sub("", word) for word in words if word not in _FILLERS) or plain.strip()
+    return (
+        " ".join(_ENDING.sub("", word) for word in words if word not in _FILLERS) or plain.strip()
+    )

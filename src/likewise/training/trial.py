@@ -21,6 +21,14 @@ class Fold(NamedTuple):
     held_out: Ints
 
 
+class Page(NamedTuple):
+    position: int
+    #: The search, with its images numbered as places in `rows`.
+    search: Testimony
+    rows: Ints
+    scores: Floats
+
+
 class Gain(NamedTuple):
     """A paired difference over held-out searches, in points of 100."""
 
@@ -74,14 +82,13 @@ class Trial:
         both = sum(bool(search.yes and search.no) for search in evidence.searches)
         self.has_no = both >= len(evidence.searches) / 5
 
-    def scores(self, model: Model, held_out: Ints) -> Floats:
+    def pages(self, model: Model, held_out: Ints) -> Iterator[Page]:
+        """The first page of each search that has a yes, from its query alone."""
         evidence, tested = self._evidence, self._evidence.only(held_out)
-        marked = np.union1d(tested.wanted.indices, tested.unwanted.indices)
-        rows = np.union1d(marked, at_most(np.arange(len(evidence.vectors)), POOL))
+        rows = np.union1d(tested.wanted.indices, tested.unwanted.indices)
+        rows = np.union1d(rows, at_most(np.arange(len(evidence.vectors)), POOL))
         ranker = Ranker(model, evidence.vectors[evidence.sample])
         pool = ranker.pool(evidence.vectors[rows])
-        wanted = tested.wanted[:, rows]
-        results = np.full(len(held_out), np.nan)
         for position, search in enumerate(tested.searches):
             text = evidence.phrases.get(search.text or "")
             if text is None and not search.like:
@@ -93,15 +100,20 @@ class Trial:
             unmarked[asked] = False
             is_like = np.arange(len(asked)) < len(search.like)
             query = Query(pool.features[asked], is_like, text, search.user, search.text or "")
-            scores = ranker.fit(query, pool, unmarked)(pool)
+            yield Page(position, search, rows, ranker.fit(query, pool, unmarked)(pool))
+
+    def scores(self, model: Model, held_out: Ints) -> Floats:
+        results, wanted = np.full(len(held_out), np.nan), self._evidence.wanted[held_out]
+        for position, search, rows, scores in self.pages(model, held_out):
             if self.has_no:
                 ranks = stats.rankdata(scores[search.yes + search.no])[: len(search.yes)]
                 results[position] = (ranks.mean() - (len(ranks) + 1) / 2) / len(search.no)
-            else:
-                kin = np.flatnonzero(wanted[:, search.wanted].sum(1))
-                if len(theirs := np.setdiff1d(wanted[kin].indices, search.wanted)):
-                    places = np.sort(stats.rankdata(-scores, "ordinal")[theirs])
-                    results[position] = (np.arange(1, len(places) + 1) / places).mean()
+                continue
+            mine = rows[search.wanted]
+            kin = np.flatnonzero(wanted[:, mine].sum(1))
+            if len(theirs := np.searchsorted(rows, np.setdiff1d(wanted[kin].indices, mine))):
+                places = np.sort(stats.rankdata(-scores, "ordinal")[theirs])
+                results[position] = (np.arange(1, len(places) + 1) / places).mean()
         return 100 * results
 
 

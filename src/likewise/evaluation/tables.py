@@ -1,0 +1,103 @@
+"""Tables I to IV of the CPSL paper: every learner on the same logs."""
+
+import io
+import json
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import ParameterGrid
+
+from likewise.arrays import Ints
+from likewise.evaluation.draws import DEPTH, Draw, paper_settings, set_aside
+from likewise.evaluation.gallery import Gallery, rows_of
+from likewise.evaluation.results import DEFAULT, Study, Table
+from likewise.progress import Progress, tracked
+
+LOG_SIZES = 200, 600
+MEASURES = "P@10", "P@50", "P@100", "P@150", "R@50", "R@100", "R@150"
+_SHRUNK = {"shrinkage": [0.1, 1, 3, 10], "n_components": [9, 11, 17, None]}
+#: Each system's learner, and the settings that it chooses from on the topics set aside.
+SYSTEMS: dict[str, tuple[str, dict[str, list[Any]]]] = {
+    "Euclidean": ("euclidean", {}),
+    "Mahalanobis": ("mahalanobis", {}),
+    "RCA": ("rca", _SHRUNK),
+    "DCA": ("dca", _SHRUNK),
+    "MMC (Xing)": ("mmc", {"shrinkage": [0.1, 1, 10], "max_iter": [1, 5]}),
+    "ITML": ("itml", {"gamma": [0.001, 0.01, 0.1], "max_iter": [20]}),
+    "CPSL, tuned": (
+        "cpsl",
+        {
+            "n_components": [9, 11, 17],
+            "geometry_weight": [1, 5],
+            "margin_weight": [0.1, 0.3, 1],
+            "n_similar": [12],
+        },
+    ),
+}
+
+
+def tables_study(
+    gallery: Gallery, draws: int, queries: int, seed: int, progress: Progress
+) -> Study:
+    tuning, testing = set_aside(gallery, np.random.default_rng(seed))
+    study = Study(
+        "Learning a distance from a log",
+        f"{draws} draws of up to ten topics. The log holds two groups from each topic, and the "
+        f"queries (up to {queries}) are other images, each counted among its own hits. Settings "
+        "were chosen on images that no test uses. Likewise's rows use its own encoder; the others "
+        f"use {gallery.paper_encoder} vectors, standardised.",
+        gallery,
+    )
+    for size in LOG_SIZES:
+        table = Table(f"A log of {size} images", MEASURES)
+        trial = Draw.make(gallery, tuning, size, queries, np.random.default_rng(seed))
+        systems = {
+            name: (method, _tuned(trial, method, grid))
+            for name, (method, grid) in tracked(list(SYSTEMS.items()), f"Tuning, {size}", progress)
+        }
+        systems["CPSL, as published"] = "cpsl", paper_settings(size)
+        for number in tracked(range(draws), f"Testing, {size}", progress):
+            draw = Draw.make(gallery, testing, size, queries, np.random.default_rng([seed, number]))
+            rankings = {name: draw.rankings(*system) for name, system in systems.items()}
+            draw.enter(table, number, rankings | product_rankings(draw))
+        depths = range(10, DEPTH + 1, 10)
+        study.tables.append(table)
+        study.plots += [table.curve("P", depths, "Precision"), table.curve("R", depths, "Recall")]
+        study.settings[table.title] = {name: settings for name, (_, settings) in systems.items()}
+        ratio = table.mean("CPSL, as published", "P@100") / table.mean("Euclidean", "P@100")
+        study.finding += (
+            f"With {size} images, CPSL as published has {ratio:.2f} times Euclidean's P@100. "
+        )
+    return study
+
+
+def _tuned(trial: Draw, method: str, grid: dict[str, list[Any]]) -> dict[str, Any]:
+    depth = min(100, int(np.unique(trial.topics, return_counts=True)[1].mean()))
+    best: dict[str, Any] = max(ParameterGrid(grid), key=lambda s: trial.precision(method, s, depth))
+    return best
+
+
+def product_rankings(draw: Draw) -> dict[str, Ints]:
+    """Each group is a search: its images are marked yes, and as many of other topics no."""
+    rng, lines = np.random.default_rng(0), []
+    for number, group in enumerate(draw.groups):
+        others = np.concatenate([g for n, g in enumerate(draw.groups) if n // 2 != number // 2])
+        yes, no = (
+            draw.rows[group].tolist(),
+            draw.rows[rng.permutation(others)[: len(group)]].tolist(),
+        )
+        lines.append(json.dumps({"id": number, "like": yes[:1], "yes": yes[1:], "no": no}))
+    with draw.gallery.collection(draw.rows) as collection:
+
+        def rankings() -> Ints:
+            examples = draw.rows[draw.queries]
+            searches = [collection.search(like=one, k=DEPTH - 1, record=False) for one in examples]
+            found = np.column_stack([examples, [rows_of(search.hits) for search in searches]])
+            return np.searchsorted(draw.rows, found)
+
+        before = rankings()
+        collection.import_log(io.BytesIO("\n".join(lines).encode()))
+        return {
+            "Likewise, no log": before,
+            DEFAULT: rankings() if collection.learn().adopted else before,
+        }
