@@ -13,6 +13,7 @@ from likewise.arrays import Floats
 from likewise.catalogue import Catalogue, examples, names
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.images import thumbnails
+from likewise.indexing.folders import register
 from likewise.indexing.run import IndexReport
 from likewise.progress import Progress, silent
 from likewise.search import Hit, Search
@@ -115,14 +116,26 @@ class Collection:
         width = len(vectors[0]) if vectors else self.catalogue.encoder.width or 0
         return np.array(vectors, np.float32).reshape(len(vectors), width)
 
-    def images(self, ids: Iterable[str]) -> list[ImageInfo]:
+    def add_folder(self, folder: Place) -> str:
+        """Have the next `index` take in a folder, and return its full path."""
+        return register(self._store.files, [folder], None)[0]
+
+    def folders(self) -> list[str]:
+        """Every folder that holds images, for the `folder` filter."""
+        return self.catalogue.view().folders
+
+    def sample(self, k: int) -> list[ImageInfo]:
+        """Some images from all over the collection."""
+        return list(self._store.images.by_row(self.catalogue.view().draw(k).tolist()).values())
+
+    def images(self, ids: Iterable[str], *, skip_unknown: bool = False) -> list[ImageInfo]:
         """What is known of the images with exactly these ids."""
         ids = list(ids)
         found = self._store.images.by_id(filter(limits.is_text, ids))
         for id_ in ids:
-            if id_ not in found:
+            if id_ not in found and not skip_unknown:
                 raise NotFoundError(f"No image in the collection has the id {id_!r}.")
-        return [found[id_] for id_ in ids]
+        return [found[id_] for id_ in ids if id_ in found]
 
     def picture(self, id: str, *, large: bool = False) -> bytes:
         """An image as an upright JPEG: a cached thumbnail, or one that fills a screen."""

@@ -43,6 +43,10 @@ class View:
         return rows[drawn[np.argsort(lots[drawn])]]
 
     @cached_property
+    def folders(self) -> list[str]:
+        return self._store.files.folders()
+
+    @cached_property
     def sample(self) -> Floats:
         return self.vectors(self.draw(SAMPLE))
 

@@ -66,5 +66,5 @@ def replay_study(collection: Collection, progress: Progress) -> Study:
         Gallery([id_ or f"unmarked-{row}" for row, id_ in enumerate(ids)]),
         [table],
         [Plot("As the log grew", "Earlier searches", f"{MEASURE}, %", dict(lines))],
-        finding=f"Learning {verb}: {MEASURE} is {after.mean:.1f} with it, and {before.mean:.1f} without.",
+        finding=f"Learning {verb}: {MEASURE} went from {before.mean:.1f} to {after.mean:.1f}.",
     )

@@ -61,7 +61,7 @@ def learn(catalogue: Catalogue, method: str, progress: Progress) -> LearnReport:
             del summary["model"]
             report.model = store.models.adopt(verdict.model.to_bytes(), summary, marks, view.state)
         elif verdict.outcome == "withdrawn":
-            store.models.use(None)
+            store.models.withdraw()
         store.models.note_learned(marks)
     return report
 

@@ -22,6 +22,8 @@ class Status:
     #: Marks made, changed or taken back since the last `learn`.
     new_marks: int
     learn_due: bool
+    #: Whether someone has chosen an earlier model over the latest.
+    rolled_back: bool
 
 
 def status(catalogue: Catalogue) -> Status:
@@ -39,4 +41,5 @@ def status(catalogue: Catalogue) -> Status:
         state.model,
         state.marks - max(state.learned, 0),
         state.marks != state.learned,
+        store.models.is_rolled_back(),
     )

@@ -60,7 +60,7 @@ class EncoderStore:
             size = connection.scalar(select(func.length(vectors.c.vector)).limit(1))
             for table in (staged, schema.phrases):
                 connection.execute(table.delete())
-            connection.execute(schema.models.update().values(arrays=None))
+            connection.execute(schema.models.update().values(arrays=None, outdated=True))
             set_state(connection, encoder=identity, encoder_arrays=arrays, width=size and size // 4)
             set_state(connection, identity=uuid.uuid4().hex, model=None, learned=-1)
             catalogue_changed(connection)

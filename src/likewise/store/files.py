@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,15 @@ class FileStore:
         with self._database.read() as connection:
             found = connection.execute(select(roots).order_by(roots.c.path))
             return {os.fsdecode(path): exclude for path, exclude in found}
+
+    def folders(self) -> list[str]:
+        """The folders, from the roots down, that have files somewhere below them."""
+        roots = self.roots()
+        with self._database.read() as connection:
+            paths = connection.scalars(select(files.c.path).where(~files.c.missing))
+            direct = {path.rpartition(os.sep.encode())[0] for path in paths}
+        found = {up for folder in direct for up in Path(os.fsdecode(folder), "_").parents}
+        return sorted(str(folder) for folder in found if any(map(folder.is_relative_to, roots)))
 
     def set_root(self, folder: str, exclude: Sequence[str]) -> None:
         path = os.fsencode(folder)

@@ -18,7 +18,7 @@ class ModelInfo:
     time: float
     #: It was learned from the marks up to this number.
     marks: int
-    #: Whether some of those marks have since been forgotten.
+    #: Whether the log no longer bears it out, as when some of those marks were forgotten.
     outdated: bool
     #: What `learn` reported, and the settings that it chose.
     summary: dict[str, Any]
@@ -62,6 +62,18 @@ class ModelStore:
             self.arrays(version)
         with self._database.write() as connection:
             set_state(connection, model=version)
+
+    def withdraw(self) -> None:
+        """Go back to no model, because the log no longer bears the active one out."""
+        with self._database.write() as connection:
+            active = models.c.version == read_state(connection).model
+            connection.execute(models.update().where(active).values(outdated=True))
+            set_state(connection, model=None)
+
+    def is_rolled_back(self) -> bool:
+        sound = select(func.max(models.c.version)).where(~models.c.outdated)
+        with self._database.read() as connection:
+            return (connection.scalar(sound) or 0) > (read_state(connection).model or 0)
 
     def note_learned(self, marks: int) -> None:
         with self._database.write() as connection:

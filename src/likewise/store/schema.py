@@ -125,7 +125,7 @@ models = Table(
     Column("version", Integer, primary_key=True, autoincrement=False),
     Column("time", Double, nullable=False),
     Column("marks", BigInteger, nullable=False),  # it knows the marks up to this number
-    Column("outdated", Boolean, nullable=False),  # it knows marks that were since forgotten
+    Column("outdated", Boolean, nullable=False),  # the log no longer bears it out
     Column("summary", JSON, nullable=False),
     Column("arrays", LargeBinary),  # .npz; null once the encoder has changed
 )

@@ -58,8 +58,8 @@ class Tower:
         onnxruntime.disable_telemetry_events()
         if self._provider not in onnxruntime.get_available_providers():
             raise LikewiseError(
-                "--device cuda needs the 'gpu' extra in place of onnxruntime. In Likewise's folder, "
-                "run: pip uninstall onnxruntime && pip install --force-reinstall onnxruntime-gpu"
+                "--device cuda needs the 'gpu' extra. In Likewise's folder, run: "
+                "pip install '.[gpu]' && pip install --force-reinstall --no-deps onnxruntime-gpu"
             )
         options = onnxruntime.SessionOptions()
         # Callers run one picture on each core, which beats splitting every picture among them.

@@ -35,7 +35,7 @@ class Vocabulary(NamedTuple):
         return nearest
 
     def histogram(self, descriptors: Floats, *, soft: bool) -> Floats:
-        """Each descriptor votes for its nearest word or, if soft, by its ridge regression on all."""
+        """A descriptor votes for its nearest word or, if soft, by a ridge regression on all."""
         if not soft:
             counts = np.bincount(self.nearest(descriptors), minlength=len(self.centres))
             return counts / len(descriptors)
@@ -89,7 +89,7 @@ class KMeansCodebook(Codebook):
 
 
 def cluster(sample: Floats, basis: Floats, n_words: int, start: Floats | None = None) -> Vocabulary:
-    """Cluster in the subspace, and lift each centre to the mean of its members' full descriptors."""
+    """Cluster in the subspace, and lift each centre to the mean of its full descriptors."""
     count, basis = min(n_words, len(sample)), basis.astype(sample.dtype)
     first = "random" if start is None else start @ basis
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # flat pictures

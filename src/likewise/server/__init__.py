@@ -1,0 +1,50 @@
+"""The HTTP API and the page."""
+
+import logging
+import socket
+import sys
+import webbrowser
+from collections.abc import Sequence
+from contextlib import suppress
+
+import uvicorn
+from threadpoolctl import threadpool_limits
+
+from likewise.collection import Collection
+from likewise.errors import LikewiseError
+from likewise.server.app import create_app
+from likewise.server.settings import Settings
+
+__all__ = ["Settings", "create_app", "run"]
+
+logger = logging.getLogger(__name__)
+
+
+def run(
+    collection: Collection, settings: Settings, folders: Sequence[str], *, browser: bool
+) -> None:
+    """Serve until interrupted."""
+    if settings.needs_tokens and not collection.users.all():
+        raise LikewiseError(
+            "On the network everyone needs a token, and there is no user yet. "
+            "Run `likewise user add NAME --admin` first."
+        )
+    app = create_app(collection, settings, folders)
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise LikewiseError(
+            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}. "
+            "Choose another with --port or --host."
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    host = f"[{settings.host}]" if family == socket.AF_INET6 else settings.host
+    url = f"http://{host}:{listener.getsockname()[1]}/"
+    logger.info("Likewise is at %s (Ctrl+C stops it)", url)
+    if browser and sys.stdout.isatty() and not settings.needs_tokens:
+        webbrowser.open(url)
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)
+    # Requests run side by side, and BLAS's own threads would only fight them for the cores.
+    with listener, threadpool_limits(1, "blas"), suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,62 @@
+"""Put the routes, the guard and the background work together."""
+
+import mimetypes
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.responses import FileResponse, Response
+
+from likewise import __version__
+from likewise.collection import Collection
+from likewise.errors import LikewiseError, NotFoundError, StorageError
+from likewise.server.background import Background
+from likewise.server.guard import Guard, refusal
+from likewise.server.routes import images, learning, searches, session
+from likewise.server.settings import Settings
+
+PAGE = Path(__file__).with_name("page")
+
+
+def create_app(
+    collection: Collection, settings: Settings | None = None, folders: Sequence[str] = ()
+) -> FastAPI:
+    settings = settings or Settings()
+    background = Background(collection, folders, learn=settings.learn)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with background:
+            yield
+
+    # FastAPI's documentation pages would load scripts from another host.
+    app = FastAPI(
+        title="Likewise", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None
+    )
+    app.state.collection, app.state.background, app.state.settings = (
+        collection,
+        background,
+        settings,
+    )
+    for routes in (session, searches, images, learning):
+        app.include_router(routes.router, prefix="/api/v1")
+    app.add_exception_handler(LikewiseError, _explain)
+    app.add_exception_handler(RequestValidationError, _explain)
+    app.add_middleware(
+        Guard, settings=settings, collection=collection, sign_in=PAGE / "sign-in.html"
+    )
+    mimetypes.add_type("text/javascript", ".js")  # Windows's registry may say otherwise
+    app.mount("/page", StaticFiles(directory=PAGE))
+    app.get("/", include_in_schema=False)(lambda: FileResponse(PAGE / "index.html"))
+    return app
+
+
+def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+        return refusal(422, "; ".join(faults))
+    status = {NotFoundError: 404, StorageError: 503}.get(type(error), 400)
+    return refusal(status, str(error))

@@ -1,0 +1,32 @@
+"""The routes, and what they are handed."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request
+
+from likewise.collection import Collection
+from likewise.server.background import Background
+from likewise.server.schemas import Person
+
+
+def _state(name: str) -> Any:
+    async def get(request: Request) -> Any:
+        return getattr(request.app.state, name)
+
+    return Depends(get)
+
+
+async def _person(request: Request) -> Person:
+    person: Person = request.state.person
+    return person
+
+
+async def _admin(request: Request) -> None:
+    if not request.state.person.admin:
+        raise HTTPException(403, "Only an admin may do that.")
+
+
+TheCollection = Annotated[Collection, _state("collection")]
+TheBackground = Annotated[Background, _state("background")]
+ThePerson = Annotated[Person, Depends(_person)]
+ADMIN_ONLY = [Depends(_admin)]

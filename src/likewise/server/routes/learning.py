@@ -1,0 +1,62 @@
+"""Models and the log."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection
+from likewise.server.schemas import Strict
+
+router = APIRouter(tags=["learning"])
+
+
+class Concept(BaseModel):
+    name: str | None
+    searches: int
+    images: list[str]
+
+
+class Model(BaseModel):
+    version: int
+    time: float
+    active: bool
+    outdated: bool
+    method: str
+    marks: int
+    searches: int
+    gain: float
+    margin: float
+    confidence: float
+    #: Given for the active model only.
+    concepts: list[Concept]
+
+
+class Choice(Strict):
+    version: int | None
+
+
+@router.get("/models")
+def models(collection: TheCollection) -> list[Model]:
+    return [
+        Model(**vars(info) | info.summary | ({} if info.active else {"concepts": []}))
+        for info in collection.models()
+    ]
+
+
+@router.post("/models", status_code=202, dependencies=ADMIN_ONLY)
+def learn(background: TheBackground) -> None:
+    """Learn now, in the background. GET /status tells how it goes."""
+    background.learning.asked.set()
+
+
+@router.put("/models/active", status_code=204, dependencies=ADMIN_ONLY)
+def use(body: Choice, collection: TheCollection) -> None:
+    """Roll back to a model, or to none. The server then stops learning by itself."""
+    collection.use_model(body.version)
+
+
+@router.delete("/log", dependencies=ADMIN_ONLY)
+def forget(
+    collection: TheCollection, user: str | None = None, search: str | None = None
+) -> dict[str, int]:
+    searches, marks = collection.forget(user=user, search=search)
+    return {"searches": searches, "marks": marks}

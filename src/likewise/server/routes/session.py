@@ -1,0 +1,60 @@
+"""Signing in, and the state of the server."""
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from pydantic import BaseModel
+
+from likewise.server.guard import COOKIE
+from likewise.server.routes import TheBackground, TheCollection, ThePerson
+from likewise.server.schemas import Activity, Id, Person, Strict
+
+router = APIRouter(tags=["session"])
+COOKIE_SECONDS = 30 * 24 * 3600
+
+
+class Credentials(Strict):
+    token: Id
+
+
+class Status(BaseModel):
+    person: Person
+    encoder: str
+    reads_text: bool
+    images: int
+    missing: int
+    searches: int
+    marks: int
+    model: int | None
+    learn_due: bool
+    rolled_back: bool
+    indexing: Activity
+    learning: Activity
+
+
+@router.get("/health")
+def health(collection: TheCollection) -> dict[str, str]:
+    """200 while the database answers."""
+    collection.searches(0)
+    return {"status": "ok"}
+
+
+@router.post("/session")
+def sign_in(
+    body: Credentials, collection: TheCollection, request: Request, response: Response
+) -> Person:
+    """Put a token in a cookie, for a browser."""
+    if (user := collection.users.with_token(token := body.token.strip())) is None:
+        raise HTTPException(401, "That token is not valid. An admin can make a new one.")
+    secure = request.headers.get("origin", str(request.url)).startswith("https:")
+    response.set_cookie(COOKIE, token, COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")
+    return Person(name=user.name, admin=user.admin, signed_in=True)
+
+
+@router.delete("/session", status_code=204)
+def sign_out(response: Response) -> None:
+    response.delete_cookie(COOKIE)
+
+
+@router.get("/status")
+def status(collection: TheCollection, background: TheBackground, person: ThePerson) -> Status:
+    jobs = {"indexing": background.indexing.activity, "learning": background.learning.activity}
+    return Status(person=person, **vars(collection.status()) | jobs)
