@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.metrics import log_loss
+from scipy.special import expit
 
 from likewise.evaluation.gallery import Gallery
 from likewise.evaluation.sessions import marked_searches, open_with_words
@@ -33,14 +33,18 @@ def observe(file):
 
 
 def fit(observations):
-    wanted = np.concatenate([wanted for _, _, wanted in observations])
+    context = np.array([curve.circumstances for curve, _, _ in observations])
+    scores = np.array([scores / curve.peak for curve, scores, _ in observations])
+    wanted = np.array([wanted for _, _, wanted in observations])
 
     def loss(flat):
-        weights = flat.reshape(WEIGHTS.shape)
-        chances = np.concatenate([curve(scores, weights) for curve, scores, _ in observations])
-        return log_loss(wanted, chances.clip(1e-4, 1 - 1e-4))
+        midpoint, steepness = (flat.reshape(2, -1) @ context.T)[..., None]
+        logits = np.exp(steepness) * (scores - midpoint)
+        error = expit(logits) - wanted
+        gradient = np.array([-error * np.exp(steepness), error * logits]).sum(2) @ context
+        return (np.logaddexp(0, logits) - wanted * logits).mean(), gradient.ravel() / wanted.size
 
-    return minimize(loss, WEIGHTS.ravel(), method="BFGS", tol=1e-4).x.reshape(WEIGHTS.shape)
+    return minimize(loss, WEIGHTS.ravel(), jac=True).x.reshape(2, -1)
 
 
 if __name__ == "__main__":

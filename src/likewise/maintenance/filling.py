@@ -10,9 +10,10 @@ from likewise import encoders
 from likewise.arrays import pack
 from likewise.catalogue import Catalogue
 from likewise.encoders.base import Encoder, Lesson
-from likewise.errors import LikewiseError, import_extra
+from likewise.errors import LikewiseError
 from likewise.images.picture import Picture
 from likewise.indexing import folders as folder_list
+from likewise.indexing.cluster import cluster_engine
 from likewise.indexing.encoding import encode_locally, try_decode
 from likewise.indexing.run import IndexReport, IndexRun
 from likewise.progress import Progress, tracked
@@ -41,10 +42,7 @@ def index(
                 store.encoder.keep_arrays(pack(encoder.arrays()))
         if ray is None:
             return IndexRun(store, catalogue.engine(), progress, roots).run()
-        import_extra("ray.data", "ray")
-        from likewise.indexing.cluster import cluster_engine
-
-        with cluster_engine(ray, encoder, roots) as engine:
+        with cluster_engine(ray, encoder) as engine:
             return IndexRun(store, engine, progress, roots).run()
 
 

@@ -13,7 +13,7 @@ from likewise.ranking.ranker import Query, Ranker, Scorer
 
 #: A row for the midpoint and a row for the log of the steepness, with a column for each of the
 #: `circumstances`. scripts/fit_calibration.py fits them to simulated searches.
-WEIGHTS = np.array([[0.5, 0, 0, 0, 0, 0, 0], [2.0, 0, 0, 0, 0, 0, 0]])
+WEIGHTS = np.array([[0.4, 0, 0, 0, 0, 0, 0, 0, 0], [2.0, 0, 0, 0, 0, 0, 0, 0, 0]])
 
 
 class Curve(NamedTuple):
@@ -25,14 +25,17 @@ class Curve(NamedTuple):
     def of(cls, ranker: Ranker, query: Query, scorer: Scorer, unmarked_scores: Floats) -> "Curve":
         best = unmarked_scores[top(unmarked_scores, 5)]
         peak = max(float(best.mean()) if len(best) else 0, 0.05)
-        background = np.median(np.abs(scorer(ranker.sample)))
+        background = np.quantile(np.abs(scorer(ranker.sample)), (0.5, 0.99)) / peak
+        refused = query.features[~query.wanted] @ scorer.probe / peak
         concepts = scorer.probe[ranker.model.look_width :]
         circumstances = [
             1,
             np.log(np.clip(peak, 0.2, 1.5)),
-            np.clip(background / peak, 0, 0.15),
+            min(background[0], 0.15),
+            min(background[1], 1),
             np.log1p(min(query.wanted.sum(), 30)),
-            np.log1p(min((~query.wanted).sum(), 30)),
+            len(refused) / (len(query.wanted) + 2),
+            refused.clip(0, 1).sum() / (len(refused) + 2),
             query.text is not None,
             np.clip(concepts.max(initial=0), 0, 1),
         ]

@@ -1,6 +1,7 @@
 """The database, which is the truth: catalogue, vectors, log, models and users."""
 
 import os
+import re
 import uuid
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from likewise.store.encoder import EncoderStore
 from likewise.store.files import FileStore
 from likewise.store.images import ImageStore
 from likewise.store.models import ModelStore
+from likewise.store.postgres import PostgreSQL
 from likewise.store.searches import SearchStore
 from likewise.store.sqlite import SQLite
 from likewise.store.state import State, read_state
@@ -19,6 +21,12 @@ from likewise.store.vectors import VectorStore
 
 
 def connect(place: str | os.PathLike[str], *, create: bool) -> Database:
+    if not isinstance(place, str | os.PathLike) or not str(place) or "\0" in str(place):
+        raise LikewiseError(f"A collection is a folder or a postgresql:// URL, not {place!r}.")
+    if scheme := re.match(r"([a-z][a-z\d+]+):/", str(place), re.IGNORECASE):
+        if not scheme[1].lower().startswith("postgres") or not isinstance(place, str):
+            raise LikewiseError("A collection is a folder, or a postgresql:// URL given as text.")
+        return PostgreSQL(place)
     return SQLite(Path(place).expanduser().absolute(), create=create)
 
 

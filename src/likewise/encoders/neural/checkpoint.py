@@ -64,7 +64,7 @@ class Checkpoint:
             return Path(hf_hub_download(self.repository, name, revision=self.revision))
         except Exception as error:  # the hub's client raises its HTTP library's errors too
             raise LikewiseError(
-                f"Could not download {name} of {self.repository} ({type(error).__name__}: {error}). "
+                f"Cannot download {name} of {self.repository} ({type(error).__name__}: {error}). "
                 "Check the network and the free disk space, and try again; or name a folder that "
                 "holds the model's files with --weights."
             ) from error

@@ -1,0 +1,112 @@
+"""Decode and encode on a Ray cluster. Only the driver touches the collection."""
+
+import logging
+import os
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from likewise import encoders
+from likewise.encoders import Encoder, Runtime
+from likewise.errors import LikewiseError, import_extra
+from likewise.images.decoder import Decoder
+from likewise.images.picture import Source
+from likewise.indexing.encoding import GPU_BATCH, Engine, Outcome, encode_batch
+from likewise.machine import cores
+
+FILES_PER_DATASET = 100_000
+FILES_PER_TASK = 16
+
+
+class Worker:
+    """One encoder and one decoder. Results travel as bytes, since Arrow has no type for them."""
+
+    def __init__(self, name: str, runtime: Runtime, arrays: dict[str, Any]) -> None:
+        self._encoder, self._decoder = encoders.create(name, runtime), Decoder()
+        if arrays:
+            self._encoder.restore(arrays)
+
+    def __call__(self, batch: dict[str, Any]) -> dict[str, Any]:
+        paths = [Path(os.fsdecode(bytes.fromhex(path))) for path in batch["path"]]
+        try:
+            self._encoder.load()
+            outcomes: Sequence[Any] = encode_batch(self._encoder, self._decoder, paths)
+            outcomes = [one if p.exists() else None for p, one in zip(paths, outcomes, strict=True)]
+        except LikewiseError as error:
+            outcomes = [error] * len(paths)
+        packed = np.array([pickle.dumps(outcome) for outcome in outcomes], object)
+        return {"position": batch["position"], "outcome": packed}
+
+
+@contextmanager
+def cluster_engine(address: str, encoder: Encoder) -> Iterator[Engine]:
+    """Connects when there is first something to encode, and leaves Ray as it found it."""
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if address == "local":
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system: loopback only
+    ray = import_extra("ray", "ray")
+    import_extra("ray.data", "ray")
+    was_connected = ray.is_initialized()
+    try:
+        yield partial(_encode, ray, address, encoder)
+    except ray.exceptions.RayError as error:
+        raise LikewiseError(
+            f"The Ray cluster failed: {str(error).strip().splitlines()[-1]} Check that every node "
+            "has this version of Likewise. Finished work is kept, so run the command again."
+        ) from error
+    finally:
+        if not was_connected:
+            ray.shutdown()
+
+
+def _connect(ray: Any, address: str) -> None:
+    own = {"num_cpus": cores(), "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+    try:
+        ray.init(
+            address, logging_level="ERROR", log_to_driver=False, **own if address == "local" else {}
+        )
+    except (OSError, ValueError, RuntimeError) as error:
+        raise LikewiseError(f"Cannot reach Ray at {address}: {error}") from error
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    ray.data.DataContext.get_current().enable_progress_bars = False
+
+
+def _encode(
+    ray: Any, address: str, encoder: Encoder, sources: Iterable[Source]
+) -> Iterator[tuple[int, Outcome]]:
+    numbered, on_gpu = enumerate(map(str, sources)), encoder.runtime.device == "cuda"
+    while paths := dict(islice(numbered, FILES_PER_DATASET)):
+        if not ray.is_initialized():
+            _connect(ray, address)
+        if not (slots := int(ray.cluster_resources().get("GPU" if on_gpu else "CPU", 0))):
+            raise LikewiseError(f"The Ray cluster has no {'GPU' if on_gpu else 'CPU'}.")
+        size = GPU_BATCH if on_gpu else FILES_PER_TASK
+        tasks = -(-len(paths) // size)
+        items = [{"position": p, "path": os.fsencode(path).hex()} for p, path in paths.items()]
+        # Ray restarts a dead actor and gives its task to another, so each file comes back once.
+        encoded = ray.data.from_items(items, override_num_blocks=tasks).map_batches(
+            Worker,
+            fn_constructor_args=(encoder.name, encoder.runtime, encoder.arrays()),
+            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=min(slots, tasks)),
+            batch_size=size,
+            **{"num_gpus": 1} if on_gpu else {"num_cpus": 1},
+        )
+        for batch in encoded.iter_batches(batch_size=None, prefetch_batches=0):
+            for position, packed in zip(batch["position"].tolist(), batch["outcome"], strict=True):
+                yield position, _checked(pickle.loads(packed), paths[position])
+
+
+def _checked(outcome: Outcome | LikewiseError | None, path: str) -> Outcome:
+    if isinstance(outcome, LikewiseError):
+        raise LikewiseError(f"On a Ray worker: {outcome}")
+    if outcome is None and Path(path).exists():
+        raise LikewiseError(
+            f"A Ray worker cannot see {path}. Mount the photos at the same path on every node."
+        )
+    return "the file has gone" if outcome is None else outcome

@@ -1,0 +1,128 @@
+"""Nearest rows from pgvector: HNSW on half-precision keys, in a table that is only a cache."""
+
+import logging
+import struct
+from typing import TYPE_CHECKING
+
+import numpy as np
+from sqlalchemy import Connection, text
+
+from likewise.arrays import Bools, Floats, Ints, unit
+from likewise.index.base import Scan, keys
+
+if TYPE_CHECKING:
+    from likewise.store.postgres import PostgreSQL
+
+MOST_NUMBERS = 4000  # pgvector's limit for an index on halfvec
+MOST_EF_SEARCH = 1000
+#: A walk of the graph that would visit more rows than this is slower than reading them in turn.
+MOST_WALKED = 20_000
+CENTRE_ROW = -1
+
+logger = logging.getLogger(__name__)
+
+
+class PgvectorIndex:
+    def __init__(self, database: "PostgreSQL", name: str, sample: Floats) -> None:
+        """`name` changes when the vectors do. The table of any other name is dropped."""
+        self._database, self._table = database, f"nearest_{int(name, 16):032x}"
+        self._centre = unit(sample).mean(0)
+        with database.write() as connection:
+            connection.execute(text("CREATE EXTENSION IF NOT EXISTS vector"))
+            listed = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
+            tables = connection.scalars(
+                text(f"{listed} AND tablename ~ '^nearest_[0-9a-f]{{32}}$'")
+            ).all()
+            for stale in set(tables) - {self._table}:
+                connection.execute(text(f"DROP TABLE {stale}"))
+            if self._table not in tables:
+                columns = f"row integer PRIMARY KEY, key halfvec({len(self._centre)}) NOT NULL"
+                connection.execute(text(f"CREATE TABLE {self._table} ({columns})"))
+                # Kept in the row, since a key stored apart costs a further read at each comparison.
+                if len(self._centre) < 2000:
+                    connection.execute(
+                        text(f"ALTER TABLE {self._table} ALTER key SET STORAGE PLAIN")
+                    )
+                self._copy(connection, CENTRE_ROW, self._centre[None])
+            stored = text(f"SELECT key::real[] FROM {self._table} WHERE row = {CENTRE_ROW}")
+            self._centre = np.array(connection.scalar(stored), np.float32)
+
+    def catch_up(self, rows: int, scan: Scan) -> None:
+        with self._database.read() as connection:
+            if self._count(connection) >= rows:
+                return
+        # This has a lock of its own, so that marks are stored while the graph is built.
+        with (
+            self._database.exclusively("nearest"),
+            self._database.explaining(),
+            self._database.engine.begin() as connection,
+        ):
+            count = first = self._count(connection)
+            for batch in scan(first, rows):
+                self._copy(connection, count, keys(batch, self._centre))
+                count += len(batch)
+            if first == 0:  # building after the load is many times quicker than inserting
+                logger.info("Building the index of this large collection, once.")
+                connection.execute(text("SET LOCAL maintenance_work_mem = '1GB'"))
+                connection.execute(
+                    text(f"CREATE INDEX ON {self._table} USING hnsw (key halfvec_ip_ops)")
+                )
+                connection.execute(text(f"ANALYZE {self._table}"))
+
+    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+        if (count := np.count_nonzero(allowed)) <= k:
+            return np.flatnonzero(allowed)
+        found = []
+        with self._database.read() as connection:
+            for probe in unit(probes):
+                literal = str(probe.round(5).tolist())
+                rows = self._walk(
+                    connection, literal, k, allowed, int(1.2 * k * len(allowed) / count)
+                )
+                found.append(
+                    rows if len(rows) == k else self._read(connection, literal, k, allowed)
+                )
+        return np.unique(np.concatenate(found))
+
+    def _walk(self, connection: Connection, probe: str, k: int, allowed: Bools, depth: int) -> Ints:
+        """Up to `k` allowed rows among the nearest `depth`. Past ef_search, the scan iterates."""
+        if depth > MOST_WALKED:
+            return np.zeros(0, np.int64)
+        connection.exec_driver_sql(
+            f"SET LOCAL hnsw.ef_search = {min(max(depth, 100), MOST_EF_SEARCH)}; "
+            "SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL enable_seqscan = off; "
+            f"SET LOCAL hnsw.max_scan_tuples = {5 * MOST_WALKED}; "
+            "SET LOCAL hnsw.scan_mem_multiplier = 16"
+        )
+        query = (
+            f"SELECT row FROM {self._table} ORDER BY key <#> CAST(:probe AS halfvec) LIMIT :depth"
+        )
+        rows = np.fromiter(
+            connection.scalars(text(query), {"probe": probe, "depth": depth}), np.int64
+        )
+        rows = rows[(rows >= 0) & (rows < len(allowed))]
+        return rows[allowed[rows]][:k]
+
+    def _read(self, connection: Connection, probe: str, k: int, allowed: Bools) -> Ints:
+        """The exact answer. Adding 0 to the distance keeps the planner off the graph."""
+        connection.exec_driver_sql("SET LOCAL enable_seqscan = on")
+        query = (
+            f"SELECT row FROM {self._table} WHERE row IN (SELECT unnest(CAST(:rows AS integer[]))) "
+            "ORDER BY (key <#> CAST(:probe AS halfvec)) + 0 LIMIT :k"
+        )
+        rows = "{" + ",".join(map(str, np.flatnonzero(allowed).tolist())) + "}"
+        return np.fromiter(
+            connection.scalars(text(query), {"probe": probe, "k": k, "rows": rows}), np.int64
+        )
+
+    def _count(self, connection: Connection) -> int:
+        return int(connection.scalar(text(f"SELECT max(row) + 1 FROM {self._table}")))
+
+    def _copy(self, connection: Connection, first: int, new: Floats) -> None:
+        header = struct.pack(">HH", new.shape[1], 0)  # halfvec's binary form: length, 0, numbers
+        with self._database.copying(
+            connection, f"COPY {self._table} FROM STDIN (FORMAT BINARY)"
+        ) as copy:
+            copy.set_types(["integer", "bytea"])
+            for row, key in enumerate(new.astype(">f2"), first):
+                copy.write_row((row, header + key.tobytes()))
