@@ -63,7 +63,15 @@ def show(
             terminal.print_table(
                 ("search", "time", "user", "words", "examples", "yes", "no"),
                 [
-                    (e.id, terminal.when(e.time), e.user, e.text, *map(len, (e.like, e.yes, e.no)))
+                    (
+                        e.id,
+                        terminal.when(e.time),
+                        e.user,
+                        e.text,
+                        len(e.like),
+                        len(e.yes),
+                        len(e.no),
+                    )
                     for e in entries
                 ],
             )

@@ -66,7 +66,8 @@ def weber(luma: Floats) -> Floats:
     excitation = np.arctan(cv2.filter2D(luma, -1, ring) / (luma + 1)) / np.pi + 0.5
     orientation = np.arctan2(*np.gradient(luma)) / (2 * np.pi)
     bins = (excitation * 30).astype(int).clip(0, 29) * 8 + np.round(orientation * 8).astype(int) % 8
-    return np.bincount(bins.ravel(), minlength=240) / bins.size
+    shares: Floats = np.bincount(bins.ravel(), minlength=240) / bins.size
+    return shares
 
 
 def edge_directions(luma: Floats) -> Floats:

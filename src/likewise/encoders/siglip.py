@@ -38,8 +38,9 @@ class SigLIP(NeuralEncoder):
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        path = self.checkpoint.small_file("tokenizer.json", self.runtime.weights)
-        tokenizer = Tokenizer.from_file(str(path))
+        tokenizer = self.checkpoint.read(
+            "tokenizer.json", self.runtime.weights, Tokenizer.from_file
+        )
         # Version 1 encodes only once compiled. Users of transformers are held to version 0.
         return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 

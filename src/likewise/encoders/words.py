@@ -52,7 +52,8 @@ class VisualWords(Encoder):
         images = {place: describe(one) for place, one in enumerate(pictures) if one is not None}
         if not images:
             return
-        row, pairs = {place: row for row, place in enumerate(images)}, {}
+        row = {place: row for row, place in enumerate(images)}
+        pairs: dict[tuple[int, int], int] = {}
         for lesson in lessons:
             wanted, unwanted = ([row[i] for i in side if i in row][:PAIRED] for side in lesson)
             pairs |= dict.fromkeys(combinations(wanted, 2), 1)

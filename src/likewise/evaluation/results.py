@@ -68,7 +68,7 @@ class Table:
 
     def curve(self, kind: str, depths: Sequence[int], label: str) -> "Plot":
         lines = {s: (depths, [self.mean(s, f"{kind}@{k}") for k in depths]) for s in self.runs}
-        return Plot(self.title, "Images returned", f"{label}, %", lines)
+        return Plot(self.title, "Images returned", f"{label}, %", dict(lines))
 
 
 Points = tuple[Sequence[float], Sequence[float]]

@@ -15,7 +15,7 @@ from likewise.progress import Progress, tracked
 
 LOG_SIZES = 200, 600
 MEASURES = "P@10", "P@50", "P@100", "P@150", "R@50", "R@100", "R@150"
-_SHRUNK = {"shrinkage": [0.1, 1, 3, 10], "n_components": [9, 11, 17, None]}
+_SHRUNK: dict[str, list[Any]] = {"shrinkage": [0.1, 1, 3, 10], "n_components": [9, 11, 17, None]}
 #: Each system's learner, and the settings that it chooses from on the topics set aside.
 SYSTEMS: dict[str, tuple[str, dict[str, list[Any]]]] = {
     "Euclidean": ("euclidean", {}),

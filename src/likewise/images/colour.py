@@ -55,9 +55,10 @@ def eight_bits(values: NDArray[Any]) -> NDArray[np.uint8]:
     """
     finite = values[np.isfinite(values)]
     low, high = np.percentile(finite, [0.2, 99.8]) if finite.size else (0, 1)
-    white = WHITE_LEVELS[min(np.searchsorted(1.02 * WHITE_LEVELS, high), len(WHITE_LEVELS) - 1)]
+    white = WHITE_LEVELS[int(np.searchsorted(1.02 * WHITE_LEVELS[:-1], high))]
     fills_range = low >= -0.02 * white and high <= 1.02 * white and high - low >= white / 6
     if fills_range or low == high:
         low, high = 0, white
     scaled = np.nan_to_num((values.astype(np.float64) - low) * (255 / (high - low)))
-    return np.rint(scaled.clip(0, 255)).astype(np.uint8)
+    pixels: NDArray[np.uint8] = np.rint(scaled.clip(0, 255)).astype(np.uint8)
+    return pixels

@@ -18,4 +18,5 @@ class ExactIndex:
     def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
         rows = np.flatnonzero(allowed)
         best = [top(scores[rows], k) for scores in probes @ self._keys.T]
-        return rows[np.unique(best)]
+        found: Ints = rows[np.unique(best)]
+        return found

@@ -77,7 +77,8 @@ class CPSL(PairLearner):
         span = axes[:, variances >= 1e-10 * variances[-1]]
         costs, directions = np.linalg.eigh(span.T @ cost @ span)
         count = self.n_components or max((costs < 0).sum(), 1)
-        return (span @ directions[:, :count]).T
+        components: Floats = (span @ directions[:, :count]).T
+        return components
 
     def _weak_scatter(self, points: Floats) -> Floats:
         count = min(self.n_neighbours, len(points) - 1)

@@ -32,7 +32,7 @@ class RCA(ShrunkLearner):
     def _learn(self, given: Constraints) -> Floats:
         group, means, sizes = given.chunklets()
         grouped = sizes[group] > 1
-        spread = (given.points - means[group])[grouped]
+        spread: Floats = (given.points - means[group])[grouped]
         if not len(spread):
             grouped, spread = ~grouped, given.points * 0
         within = spread.T @ spread / len(spread)

@@ -12,6 +12,7 @@ from likewise.learning.gathering import gather
 from likewise.learning.report import Concept, LearnReport
 from likewise.progress import Progress
 from likewise.ranking.model import Model
+from likewise.store.models import ModelInfo
 from likewise.training.evidence import Evidence
 from likewise.training.recipes import Recipe, candidates
 from likewise.training.selection import Incumbent, Verdict, select
@@ -25,12 +26,7 @@ def learn(catalogue: Catalogue, method: str, progress: Progress) -> LearnReport:
     store = catalogue.store
     with store.database.exclusively("learn"):
         marks, view = store.state().marks, catalogue.view()
-        active = next((model for model in store.models.all() if model.active), None)
-        incumbent = active and Incumbent(
-            Recipe(active.summary["method"], active.summary["settings"]),
-            active.marks,
-            active.outdated,
-        )
+        incumbent = next((_incumbent(info) for info in store.models.all() if info.active), None)
         verdict, concepts, searches, used = Verdict("too small"), [], 0, 0
         if view.count:
             evidence, ids = gather(catalogue, view, store.searches.everything())
@@ -66,6 +62,11 @@ def learn(catalogue: Catalogue, method: str, progress: Progress) -> LearnReport:
     return report
 
 
+def _incumbent(info: ModelInfo) -> Incumbent:
+    recipe = Recipe(info.summary["method"], info.summary["settings"])
+    return Incumbent(recipe, info.marks, info.outdated)
+
+
 def _describe(model: Model, evidence: Evidence, ids: list[str | None]) -> list[Concept]:
     """Name each concept by its searchers' words, and pick images that show it."""
     if model.concepts is None:
@@ -77,7 +78,9 @@ def _describe(model: Model, evidence: Evidence, ids: list[str | None]) -> list[C
     concepts = []
     for number, members in enumerate(membership.T):
         theirs = np.flatnonzero(concept_of == number)
-        texts = Counter(filter(None, (evidence.searches[search].text for search in theirs)))
+        texts = Counter(
+            filter(None, (evidence.searches[search].text for search in theirs.tolist()))
+        )
         worth = members * (1 + np.log1p(wanted[theirs].sum(0)))
         images = [id_ for row in liked[top(worth, 2 * EXEMPLARS)] if (id_ := ids[row])]
         name = texts.most_common(1)[0][0] if texts else None

@@ -37,7 +37,8 @@ class Concepts(NamedTuple):
     def membership(self, looks: Floats) -> Floats:
         """From 0 to 1, for each image and concept."""
         scores = kernel(looks, self.landmarks, self.sharpness) @ self.weights
-        return (scores.clip(FLOOR, CEILING) - FLOOR) / (CEILING - FLOOR)
+        share: Floats = (scores.clip(FLOOR, CEILING) - FLOOR) / (CEILING - FLOOR)
+        return share
 
 
 class Phrases(NamedTuple):
@@ -96,7 +97,7 @@ class Model:
         return features
 
     def to_bytes(self) -> bytes:
-        arrays = {}
+        arrays: dict[str, Any] = {}
         for field in fields(self):
             value = getattr(self, field.name)
             if isinstance(value, Concepts | Phrases):

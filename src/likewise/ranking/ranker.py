@@ -95,14 +95,15 @@ class Ranker:
             np.where(query.wanted, 1, NO_TARGET).astype(np.float32),
             np.where(query.wanted, 1, NO_WEIGHT).astype(np.float32),
         )
-        text, offset, words = None, 0.0, np.zeros(len(unmarked), np.float32)
+        text, offset = None, 0.0
+        words: Floats = np.zeros(len(unmarked), np.float32)
         if query.text is not None:
             votes = self._recall(query, votes)
             text, offset = self._standardise(query.text)
             words = pool.vectors @ text + offset
-            best = words[unmarked][top(words[unmarked], 10)]
+            leading = words[unmarked][top(words[unmarked], 10)]
             yes = float(votes.weights[votes.targets > 0].sum())
-            peak = max(float(best.mean()) if len(best) else 1, 1)
+            peak = max(float(leading.mean()) if len(leading) else 1, 1)
             weight = WORDS_WEIGHT / (1 + yes / WORDS_HALF_LIFE) / peak
             text, offset, words = text * weight, offset * weight, words * weight
         bias = self._taste(query)
@@ -120,7 +121,8 @@ class Ranker:
         if (phrases := self.model.phrases) is None or query.text is None:
             return np.zeros(0, np.float32)
         if (same := self._gists == gist(query.words)).any():
-            return same.astype(np.float32)
+            shares: Floats = same.astype(np.float32)
+            return shares
         return np.interp(phrases.vectors @ unit(query.text), NEAR_COSINES, (0, NEAR_SHARE))
 
     def _standardise(self, text: Floats) -> tuple[Floats, float]:

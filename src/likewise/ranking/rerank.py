@@ -25,4 +25,5 @@ def consensus(features: Floats) -> Floats:
     for _ in range(2):
         best = top(scores, int(np.clip(count * BEST_SHARE, 2, 50)))
         scores = features @ features[best].mean(0)
-    return scores.astype(np.float32)
+    ordered: Floats = scores.astype(np.float32)
+    return ordered

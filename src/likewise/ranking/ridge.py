@@ -17,7 +17,8 @@ class Ridge:
     def discount(self, features: Floats) -> Floats:
         """Shrink the directions in which the whole collection varies."""
         if self._is_wide:  # Woodbury's identity
-            return features - features @ self._rows.T @ self._inverse @ self._rows
+            discounted: Floats = features - features @ self._rows.T @ self._inverse @ self._rows
+            return discounted
         return features @ self._inverse
 
     def solve(self, features: Floats, targets: Floats, weights: Floats) -> tuple[Floats, Floats]:

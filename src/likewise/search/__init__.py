@@ -14,6 +14,8 @@ from likewise.search.options import Options
 from likewise.search.round import Round
 from likewise.store.searches import LoggedSearch
 
+__all__ = ["Hit", "Search"]
+
 LIST_REMEMBERED = 1000
 
 

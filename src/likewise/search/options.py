@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, fields
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from numbers import Integral, Real
 from typing import Any
 
@@ -66,14 +66,17 @@ class Options:
 
 
 def _seconds(moment: Moment, days: int) -> float | None:
-    """A bare day starts at local midnight, `days` later, so that `until` takes in all of it."""
+    """A bare day starts `days` later, so that `until` takes in all of it.
+
+    A time without a zone is read as UTC, as a camera's clock is.
+    """
     try:
         if isinstance(moment, str):
             moment = (date if len(moment) <= 10 else datetime).fromisoformat(moment)
         if isinstance(moment, date) and not isinstance(moment, datetime):
             moment = datetime.combine(moment, time()) + timedelta(days)
         if isinstance(moment, datetime):
-            return moment.timestamp()
-        return None if moment is None else datetime.fromtimestamp(moment).timestamp()
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        return None if moment is None else float(int(moment))
     except (TypeError, ValueError, OverflowError, OSError) as error:
         raise LikewiseError(f"{moment!r} is not a date. Write one as 2024-05-31.") from error

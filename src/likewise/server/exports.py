@@ -6,7 +6,7 @@ import os
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +26,7 @@ def as_csv(images: Sequence["ImageInfo"]) -> Iterator[bytes]:
     table = csv.writer(text := io.StringIO())
     table.writerow(["id", "path", "width", "height", "taken"])
     for image in images:
-        taken = image.taken and datetime.fromtimestamp(max(image.taken, 0)).isoformat(
+        taken = image.taken and datetime.fromtimestamp(max(image.taken, 0), UTC).isoformat(
             " ", "seconds"
         )
         names = map(_inert, (image.id, next(iter(image.paths), "")))

@@ -74,7 +74,9 @@ class Image(BaseModel):
     @classmethod
     def of(cls, image: "Hit | ImageInfo") -> Self:
         paths = list(map(str, image.paths))
-        return cls(**vars(image) | {"path": paths[0] if paths else None, "paths": paths})
+        return cls.model_validate(
+            vars(image) | {"path": paths[0] if paths else None, "paths": paths}
+        )
 
 
 class SearchSummary(BaseModel):

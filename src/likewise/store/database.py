@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Engine, Row, Select, Table, exc
+from sqlalchemy import ColumnElement, Connection, Engine, Table, exc
 
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, StorageError
@@ -88,8 +88,8 @@ def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
 
 
 def among(
-    connection: Connection, query: Select[Any], column: ColumnElement[Any], keys: Iterable[Any]
-) -> list[Row[Any]]:
+    connection: Connection, query: Any, column: ColumnElement[Any], keys: Iterable[Any]
+) -> list[Any]:
     """The rows of a query whose column is one of any number of keys."""
     return [
         row

@@ -31,7 +31,8 @@ def whitening(evidence: Evidence, looks: Floats, shrinkage: float) -> Floats:
     uses = trust @ wanted
     within = (looks.T * uses) @ looks - (sums.T * (trust / sizes)) @ sums
     mapping = whitener(within.astype(np.float64), shrinkage)
-    return (mapping / np.abs(mapping).max()).astype(np.float32)
+    axes: Floats = (mapping / np.abs(mapping).max()).astype(np.float32)
+    return axes
 
 
 def pair_metric(

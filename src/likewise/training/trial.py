@@ -114,7 +114,8 @@ class Trial:
             if len(theirs := np.searchsorted(rows, np.setdiff1d(wanted[kin].indices, mine))):
                 places = np.sort(stats.rankdata(-scores, "ordinal")[theirs])
                 results[position] = (np.arange(1, len(places) + 1) / places).mean()
-        return 100 * results
+        points: Floats = 100 * results
+        return points
 
 
 def _renumbered(search: Testimony, rows: Ints) -> Testimony:

@@ -3,12 +3,16 @@
 import hashlib
 import logging
 import shutil
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from likewise.errors import LikewiseError
 from likewise.machine import cache_folder, replacing
 
+T = TypeVar("T")
 WEIGHTS = "model.safetensors"
 
 logger = logging.getLogger(__name__)
@@ -37,13 +41,20 @@ class Checkpoint:
             f"{self.revision}. Delete it and download it again."
         )
 
-    def small_file(self, name: str, folder: Path | None) -> Path:
-        """A file that is needed on every run, kept beside the graphs."""
-        kept = self.cache / name
-        if not kept.exists():
-            with replacing(kept) as scratch:
-                shutil.copyfile(self._find(name, folder), scratch)
-        return kept
+    def read(self, name: str, folder: Path | None, reader: Callable[[str], T]) -> T:
+        """Read a small file that every run needs, from a copy that is kept beside the graphs."""
+        with suppress(Exception):  # missing or damaged
+            return reader(str(self.cache / name))
+        source = self._find(name, folder)
+        try:
+            content = reader(str(source))
+        except Exception as error:
+            raise LikewiseError(
+                f"{source.resolve()} is damaged. Delete it, and try again."
+            ) from error
+        with suppress(OSError), replacing(self.cache / name) as scratch:
+            shutil.copyfile(source, scratch)
+        return content
 
     def _find(self, name: str, folder: Path | None) -> Path:
         if folder is None:

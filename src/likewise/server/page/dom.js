@@ -17,8 +17,8 @@ export const strip = (ids) => element("div", { className: "strip" }, ids.map((id
 
 export const nameOf = (image) => image.path?.split(/[\\/]/).pop() ?? image.id;
 export const percent = (share) => `${Math.round(share * 100)}%`;
-export const when = (seconds) =>
-  new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const when = (seconds, timeZone) =>
+  new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short", timeZone });
 export const counted = (count, noun) =>
   `${count.toLocaleString()} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
 

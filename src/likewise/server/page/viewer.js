@@ -42,7 +42,7 @@ export const viewer = {
 function details(image) {
   return [
     ["Size", image.width && `${image.width} × ${image.height}`],
-    ["Date", image.taken && when(image.taken)],
+    ["Date", image.taken && when(image.taken, "UTC")],
     ...image.paths.map((path) => ["File", path]),
     ["Id", image.id],
   ]

@@ -37,7 +37,7 @@ class Choice(Strict):
 @router.get("/models")
 def models(collection: TheCollection) -> list[Model]:
     return [
-        Model(**vars(info) | info.summary | ({} if info.active else {"concepts": []}))
+        Model.model_validate(vars(info) | info.summary | ({} if info.active else {"concepts": []}))
         for info in collection.models()
     ]
 

@@ -50,7 +50,7 @@ def _summary(entry: "LoggedSearch") -> dict[str, Any]:
 
 def _page(search: Search, window: Window) -> SearchPage:
     hits = list(map(Image.of, search.hits[window.offset :]))
-    return SearchPage(**_summary(search.entry) | {"model": search.model, "hits": hits})
+    return SearchPage.model_validate(_summary(search.entry) | {"model": search.model, "hits": hits})
 
 
 @router.post("/searches")
@@ -58,7 +58,8 @@ def search(body: NewSearch, collection: TheCollection, person: ThePerson) -> Sea
     # Here and below, names are checked to be ids first, so that none is ever read as a path.
     collection.images(one for one in body.like + body.unlike if isinstance(one, str))
     record = body.record and not collection.read_only
-    options = _options(collection, body) | {"user": person.name, "method": body.method}
+    options = _options(collection, body)
+    options.update(user=person.name, method=body.method)
     return _page(
         collection.search(body.text, body.like, body.unlike, record=record, **options), body
     )

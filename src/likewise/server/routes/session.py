@@ -57,4 +57,4 @@ def sign_out(response: Response) -> None:
 @router.get("/status")
 def status(collection: TheCollection, background: TheBackground, person: ThePerson) -> Status:
     jobs = {"indexing": background.indexing.activity, "learning": background.learning.activity}
-    return Status(person=person, **vars(collection.status()) | jobs)
+    return Status.model_validate(vars(collection.status()) | jobs | {"person": person})

@@ -1,0 +1,111 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT, command, exported, picture
+
+
+def test_the_main_job(run, photos, tmp_path):
+    found = json.loads(run("search", "something", "red", "--in", photos, "--json", "-k", "5"))
+    assert [list(hit) for hit in found["hits"]] == [["id", "path", "score", "relevance"]] * 5
+    assert {hit["path"] for hit in found["hits"][:3]} == {
+        str(photos / f"{n}.png") for n in (0, 3, 6)
+    }
+    hits = found["hits"]
+    rest = run(
+        "mark", found["search"], "--yes", "1", "--yes", hits[1]["id"], "--no", hits[4]["path"]
+    )
+    run("mark", "last", "--no", "2-3")
+    line = json.loads(run("log", "export"))
+    assert (line["user"], line["yes"], len(line["no"])) == (
+        "ana",
+        [hits[0]["id"], hits[1]["id"]],
+        3,
+    )
+    assert rest.splitlines()[1] in run("log", "show", found["search"])
+    assert "too small" in run("learn")
+    assert "made it active" in run("learn", "--method", "cpsl")
+    assert "active" in run("model", "list")
+    assert json.loads(run("status", "--json"))["model"] == 1
+    assert "No model" in run("model", "use", "none")
+    assert "9 unchanged" in run("index")
+    assert "learn` is due" in run("log", "forget", "--user", "ana")
+    run("backup", tmp_path / "backup")
+    assert "sound" in run("-c", tmp_path / "backup", "check")
+
+
+def test_an_id_wins_over_a_number(run, toy):
+    first = run("search", "--like", "3").split()[0]
+    run("mark", "last", "--yes", "1", "--no", "#1")
+    assert [(line["yes"], line["no"]) for line in exported(toy)] == [(["1"], [first])]
+
+
+def test_rerank_and_users(run, toy, tmp_path):
+    (tmp_path / "list").write_bytes("gone\r\n1\r\n9\r\n17\r\n".encode("utf-16"))
+    assert run("rerank", tmp_path / "list").split()[-1] == "gone"
+    token = run("user", "add", "ben", "--admin").strip()
+    assert (toy.users.with_token(token), run("user", "list").split()[2:]) == (
+        ("ben", True),
+        ["ben", "admin"],
+    )
+    run("user", "remove", "ben")
+    assert toy.users.with_token(token) is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a pty, and any bytes in names")
+def test_any_name_in_a_pipe_json_and_a_terminal(run, album, photos):
+    picture(30).save(odd := photos / os.fsdecode(b"\xff\x1b[31m[red]\n.png"))
+    album.index()
+    search = "search", "--like", str(photos / "0.png")
+    assert str(odd) in run(*search, "-0").split("\0")
+    assert str(odd) in [hit["path"] for hit in json.loads(run(*search, "--json"))["hits"]]
+    screen, terminal = os.openpty()
+    subprocess.run(
+        [sys.executable, "-m", "likewise", *search],
+        stdout=terminal,
+        env=os.environ | {"COLUMNS": "300"},
+    )
+    table = os.read(screen, 1 << 16)
+    assert b"relevance" in table
+    assert rb"\x1b[31m[red]\n.png" in table
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ("status", 1, "There is no collection"),
+        ("index nowhere", 1, "not a folder"),
+        ("index . --encoder magic", 1, "Unknown encoder"),
+        ("search", 2, "Give words"),
+        ("search a -k -1", 2, "-k"),
+        ("log forget", 2, "--user or --search"),
+        ("model use first", 2, "Give a number"),
+        ("rerank nothing.txt", 1, "Cannot read nothing.txt"),
+        ("eval team nothing.npz", 1, "Cannot read nothing.npz"),
+    ],
+)
+def test_mistakes_name_their_cause_and_make_nothing(run, tmp_path, arguments, status, cause):
+    assert cause in run(*arguments.split(), status=status)
+    assert not (tmp_path / "collection").exists()
+
+
+def test_help_imports_nothing_heavy():
+    imported = command("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert b"typer" in imported
+    assert not any(name in imported for name in (b"numpy", b"sqlalchemy", b"PIL"))
+
+
+def test_the_demo_improves_its_first_page(run):
+    words = run("demo", "--encoder", "dinov2").splitlines()[-1].split()
+    before, after = (int(word.rstrip("%")) for word in words if word.endswith("%"))
+    assert after > before + 5
+
+
+def test_the_commands_page_is_current():
+    written = subprocess.check_output(
+        [sys.executable, ROOT / "scripts/commands_page.py"], text=True
+    )
+    assert written == (ROOT / "docs/commands.md").read_text()

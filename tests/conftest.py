@@ -1,0 +1,104 @@
+import os
+import uuid
+
+import pytest
+from hypothesis import settings
+from sqlalchemy import create_engine, make_url, text
+
+import likewise
+from likewise.cli import main
+from tests.support import SHARED, clusters, save_photos
+
+os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "RAY_USAGE_STATS_ENABLED": "0"}
+os.environ["NO_PROXY"] = os.environ["no_proxy"] = f"127.0.0.1,{os.environ.get('no_proxy', '')}"
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("LIKEWISE_TEST_NO_SKIPS"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _never_the_users_collection(tmp_path, monkeypatch):
+    monkeypatch.setenv("LIKEWISE_COLLECTION", str(tmp_path / "collection"))
+    monkeypatch.setenv("LIKEWISE_USER", "ana")
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the sample data in ../shared/data")
+    return SHARED
+
+
+@pytest.fixture
+def postgres():
+    """The URL of a new, empty database."""
+    if not (address := os.environ.get("LIKEWISE_TEST_POSTGRES")):
+        pytest.skip("set LIKEWISE_TEST_POSTGRES to the URL of a server with pgvector")
+    url, name = make_url(address), f"likewise_{uuid.uuid4().hex}"
+    engine = create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.execute(text(f"CREATE DATABASE {name}"))
+        yield url.set(database=name).render_as_string(hide_password=False)
+        connection.execute(text(f"DROP DATABASE {name} WITH (FORCE)"))
+    engine.dispose()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def place(request, tmp_path):
+    return (
+        tmp_path / "collection"
+        if request.param == "sqlite"
+        else request.getfixturevalue("postgres")
+    )
+
+
+def _with_vectors(place):
+    with likewise.open(place, "external") as collection:
+        vectors, _ = clusters()
+        collection.add_vectors(range(len(vectors)), vectors)
+        yield collection
+
+
+@pytest.fixture
+def toy(tmp_path):
+    """320 vectors with ids "0" to "319". The topic of id n is n % 8."""
+    yield from _with_vectors(tmp_path / "collection")
+
+
+@pytest.fixture
+def toy_anywhere(place):
+    yield from _with_vectors(place)
+
+
+@pytest.fixture
+def photos(tmp_path):
+    return save_photos(tmp_path.resolve() / "photos", range(9))
+
+
+@pytest.fixture
+def album(tmp_path, photos):
+    """The photos, indexed with the encoder that needs no download."""
+    with likewise.open(tmp_path / "collection", "classic") as collection:
+        collection.index(photos)
+        yield collection
+
+
+@pytest.fixture
+def run(capfdbinary):
+    """Runs a command in this process. Returns its output, and its notices too if it fails."""
+
+    def run(*arguments, status=0):
+        with pytest.raises(SystemExit) as ending:
+            main(list(map(str, arguments)))
+        out, err = map(os.fsdecode, capfdbinary.readouterr())
+        assert ending.value.code == status, err
+        return out + err if status else out
+
+    return run

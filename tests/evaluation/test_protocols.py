@@ -1,0 +1,132 @@
+import json
+
+import ir_measures
+import numpy as np
+import pytest
+from scipy import stats
+
+from likewise.demo.drawing import TEXTURES, Design, draw
+from likewise.evaluation.draws import Draw, set_aside
+from likewise.evaluation.gallery import Gallery
+from likewise.evaluation.measures import calibration_error
+from likewise.evaluation.output import slug
+from likewise.evaluation.results import DEFAULT, Table
+from tests.support import as_file, clusters, log_of
+
+
+@pytest.fixture
+def vectors(tmp_path):
+    points, topic = clusters(topics=4, each=45, width=20, noise=1.5)
+    np.savez(tmp_path / "v.npz", ids=[f"<{t}>/a {n}" for n, t in enumerate(topic)], vectors=points)
+    return tmp_path / "v.npz"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path / "cache"))
+    rng = np.random.default_rng(0)
+    for texture in TEXTURES[:3]:
+        (tmp_path / "topics" / texture).mkdir(parents=True)
+        for number in range(10):
+            draw(Design(texture, "red", "star"), rng).save(
+                tmp_path / f"topics/{texture}/{texture}{number}.png"
+            )
+    return tmp_path / "topics"
+
+
+@pytest.fixture
+def evaluate(run, tmp_path):
+    """Runs a protocol, and checks every figure against ir_measures on the TREC files."""
+
+    def evaluate(*arguments):
+        run("eval", *arguments, "--out", out := tmp_path / "out")
+        tables = json.loads((out / "results.json").read_text())["tables"]
+        for title, systems in tables.items():
+            assert DEFAULT in systems
+            qrels = list(ir_measures.read_trec_qrels(str(out / slug(title) / "qrels.txt")))
+            for system, cells in systems.items():
+                ranking = ir_measures.read_trec_run(str(out / slug(title) / f"{slug(system)}.run"))
+                theirs = ir_measures.calc_aggregate(
+                    map(ir_measures.parse_measure, cells), qrels, ranking
+                )
+                ours = {name: cell["mean"] / 100 for name, cell in cells.items()}
+                assert {str(name): value for name, value in theirs.items()} == pytest.approx(ours)
+        report = (out / "report.html").read_text("utf-8")
+        assert "data:image/svg" in report
+        assert report.count("src=") == report.count("src='data:")
+        assert "<0>" not in report
+        return list(tables.values())
+
+    return evaluate
+
+
+def test_tables(evaluate, vectors):
+    _, large = evaluate("cpsl", vectors, "--draws", "2", "--queries", "20")
+    assert len(large) == 10
+    assert large["RCA"]["P@10"]["mean"] > large["Mahalanobis"]["P@10"]["mean"]
+
+
+def test_parameters(evaluate, vectors):
+    small, _ = evaluate("parameters", vectors, "--draws", "1")
+    assert small["β₁ = 5"]["P@50"]["mean"] == small["As published"]["P@50"]["mean"]
+
+
+def test_feedback(evaluate, vectors):
+    first, last = evaluate("feedback", vectors, "--queries", "6", "--rounds", "4")
+    assert all(last[system]["P@50"]["mean"] > first[system]["P@50"]["mean"] for system in last)
+
+
+def test_team(evaluate, vectors):
+    searched, _ = evaluate("team", vectors, "--searches", "40", "--method", "cpsl")
+    assert searched[DEFAULT]["AP@1000"]["mean"] > searched["Cosine"]["AP@1000"]["mean"]
+
+
+def test_toy(evaluate):
+    tables = evaluate("toy")
+    worst = {
+        name: min(table[name]["P@10"]["mean"] for table in tables)
+        for name in ("LDA", "BDA", "CPSL")
+    }
+    assert worst["CPSL"] > 90 > max(worst["LDA"], worst["BDA"])
+
+
+def test_replay(evaluate, toy):
+    toy.import_log(as_file(log_of(np.arange(320) % 4, 60)))
+    [table] = evaluate("replay")
+    assert table[DEFAULT]["AP@100"]["p"] < 0.01
+    assert table[DEFAULT]["AP@100"]["mean"] > table["Likewise, no log"]["AP@100"]["mean"]
+
+
+def test_codebooks_on_simulated_lists_and_a_real_run(evaluate, folder, tmp_path):
+    [table] = evaluate("codebook", folder, "--queries", "2", "--encoder", "classic")
+    assert {"Text order", "k-means", "ERCF", "Discriminative"} < set(table)
+    names = [f"{texture}{number}" for number in range(4) for texture in TEXTURES[:3]]
+    (tmp_path / "run").write_text(
+        "".join(f"q Q0 {name} {n} {-n} x\n" for n, name in enumerate(names))
+    )
+    (tmp_path / "qrels").write_text("q 0 plain0 1\nq 0 plain1 1\nq 0 dotted0 0\n")
+    files = "--run", tmp_path / "run", "--qrels", tmp_path / "qrels"
+    [table] = evaluate("codebook", folder, *files, "--encoder", "classic")
+    assert table["Text order"]["AP@60"]["mean"] == pytest.approx(75)
+
+
+def test_tuning_and_logs_never_touch_the_test_queries(vectors):
+    gallery, rng = Gallery.load(vectors), np.random.default_rng(0)
+    tuning, testing = set_aside(gallery, rng)
+    drawn = Draw.make(gallery, testing, 600, 500, rng)
+    assert not np.isin(drawn.rows, tuning).any()
+    assert not np.isin(drawn.queries, np.concatenate(drawn.groups)).any()
+
+
+def test_the_paired_test_is_scipys():
+    table, rng = Table("", ["P@5"]), np.random.default_rng(0)
+    for query in map(str, range(20)):
+        table.ask(query, np.arange(5))
+        table.runs["a"][query], table.runs["b"][query] = rng.permutation(10), rng.permutation(8)
+    expected = stats.ttest_rel(table.values("b", "P@5"), table.values("a", "P@5")).pvalue
+    assert table.cells()["b"]["P@5"].p == pytest.approx(expected)
+
+
+def test_calibration_error():
+    assert calibration_error(np.full(4, 0.75), np.array([True, True, True, False])) == 0
+    assert calibration_error(np.array([0.9, 0.1]), np.array([False, False])) == pytest.approx(50)

@@ -1,0 +1,100 @@
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+import likewise
+from likewise.indexing.cluster import Worker, _checked
+from tests.support import command, save_photos, wait_for
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Ray clusters need Linux")
+LOOPBACK = os.environ | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+COUNT = 500
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """Two real nodes on loopback."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    start = [Path(sys.executable).with_name("ray"), "start", "--block", "--num-cpus=1"]
+    start += [
+        "--node-ip-address=127.0.0.1",
+        "--disable-usage-stats",
+        "--object-store-memory=100000000",
+    ]
+    nodes = []
+    with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as folder:
+        head = ["--head", f"--port={port}", "--include-dashboard=false", f"--temp-dir={folder}"]
+        other = [
+            f"--address=127.0.0.1:{port}",
+            "--min-worker-port=20000",
+            "--max-worker-port=20999",
+        ]
+        try:
+            for number, options in enumerate((head, other)):
+                log = Path(folder, f"{number}.log")
+                with log.open("w") as out:
+                    env = LOOPBACK | {"PYTHONUNBUFFERED": "1"}
+                    nodes.append(psutil.Popen([*start, *options], env=env, stdout=out, stderr=out))
+                wait_for(lambda log=log: "Ray runtime started" in log.read_text(), 120)
+            yield f"127.0.0.1:{port}", nodes
+        finally:
+            for process in [p for node in nodes for p in (*node.children(recursive=True), node)]:
+                if process.is_running():
+                    process.kill()
+
+
+def vectors_of(place):
+    with likewise.open(place) as collection:
+        assert collection.check() == []
+        collection.export_vectors(place / "vectors.npz")
+    return dict(zip(*np.load(place / "vectors.npz").values(), strict=True))
+
+
+def test_killing_a_worker_and_the_driver_changes_nothing(cluster, tmp_path):
+    address, nodes = cluster
+    photos = save_photos(tmp_path / "photos", range(COUNT))
+    (photos / "bad.jpg").write_text("no picture")
+    with likewise.open(tmp_path / "local", "dinov2") as local:
+        local.index(photos)
+    index = ["-c", tmp_path / "ray", "index", photos, "--ray", address]
+    with likewise.open(tmp_path / "ray", "dinov2") as c:
+        driver = subprocess.Popen([sys.executable, "-m", "likewise", *index], env=LOOPBACK)
+        wait_for(lambda: len(c), 180)
+        workers = [
+            p for node in nodes for p in node.children(True) if "MapWorker" in str(p.cmdline())
+        ]
+        workers[0].kill()
+        seen = len(c)
+        wait_for(lambda: len(c) > seen, 180)
+        driver.send_signal(signal.SIGKILL)
+        assert driver.wait() == -signal.SIGKILL
+        kept = len(c)
+    finished = command(*index, env=LOOPBACK)
+    assert b"%d added" % (COUNT - kept) in finished.stdout
+    assert b"bad.jpg" in finished.stderr
+    ours, theirs = vectors_of(tmp_path / "ray"), vectors_of(tmp_path / "local")
+    assert ours.keys() == theirs.keys()
+    assert all(np.array_equal(ours[id_], theirs[id_]) for id_ in ours)
+
+
+def test_a_local_cluster(photos):
+    assert b"9 added" in command("index", photos, "--encoder", "classic", "--ray", "local").stdout
+
+
+def test_a_worker_that_cannot_see_the_files(photos):
+    path, worker = photos / "0.png", Worker("classic", likewise.encoders.Runtime(), {})
+    hidden = photos.rename(photos.with_name("unmounted"))
+    [packed] = worker({"position": [0], "path": [bytes(path).hex()]})["outcome"]
+    hidden.rename(photos)
+    with pytest.raises(likewise.LikewiseError, match=r"cannot see .* same path on every node"):
+        _checked(pickle.loads(packed), str(path))

@@ -1,0 +1,117 @@
+import os
+import shutil
+import sys
+
+import pytest
+
+import likewise
+from tests.support import exported, picture, save_photos
+
+
+def counts(report):
+    return {name: count for name, count in vars(report).items() if count and name != "unchanged"}
+
+
+@pytest.fixture
+def marked(album, photos):
+    search = album.search(like=photos / "0.png")
+    search.mark(yes=photos / "3.png")
+    return search
+
+
+@pytest.fixture
+def no_encoding(album, monkeypatch):
+    monkeypatch.setattr(type(album.catalogue.encoder), "encode_images", None)
+
+
+def test_add_edit_move_and_remove(place, photos):
+    with likewise.open(place, "classic") as c:
+        assert counts(c.index(photos)) == {"added": 9}
+        assert counts(c.index(photos)) == {}
+        before = {image.paths[0].name: image.id for image in c.sample(9)}
+        picture(20).save(photos / "0.png")
+        (photos / "1.png").rename(photos / "one.PNG")
+        (photos / "2.png").unlink()
+        save_photos(photos / "more", [30])
+        assert counts(c.index()) == {"added": 1, "updated": 1, "moved": 1, "removed": 1}
+        after = {image.paths[0].name: image.id for image in c.sample(99)}
+        assert (after["0.png"], after["one.PNG"], len(c)) == (before["0.png"], before["1.png"], 9)
+        assert c.check() == []
+
+
+def test_a_moved_library_keeps_its_marks(album, photos, marked, no_encoding):
+    moved = photos.rename(photos.with_name("elsewhere"))
+    assert counts(album.index(moved)) == {"moved": 9}
+    assert album.images(album.resume(marked.id).entry.yes)[0].paths == (moved / "3.png",)
+    assert album.status().folders == [str(moved)]
+
+
+def test_swapped_names_follow_their_content(album, photos, marked, no_encoding):
+    for old, new in (("3.png", "x"), ("4.png", "3.png"), ("x", "4.png")):
+        (photos / old).rename(photos / new)
+    album.index(photos)
+    assert album.images(marked.entry.yes)[0].paths == (photos / "4.png",)
+
+
+def test_copies_are_one_hit(album, photos, no_encoding):
+    shutil.copy(photos / "3.png", photos / "copy.png")
+    assert counts(album.index(photos)) == {"copies": 1}
+    assert sorted(len(hit.paths) for hit in album.search(like=photos / "0.png").hits) == [1] * 7 + [
+        2
+    ]
+
+
+def test_an_unplugged_disk_hides_and_deletes_nothing(album, photos, marked, no_encoding):
+    log, away = exported(album), photos.rename(photos.with_name("away"))
+    assert (album.index(photos).removed, len(album), album.resume(marked.id).hits) == (9, 0, [])
+    away.rename(photos)
+    assert (album.index(photos).added, exported(album)) == (9, log)
+    assert len(album.resume(marked.id).hits) == 7
+
+
+def test_a_purged_image_returns_to_its_marks(album, photos, marked):
+    (photos / "3.png").unlink()
+    album.index()
+    assert (album.purge(), album.status().missing, album.check()) == (1, 0, [])
+    album.index(save_photos(photos, [3]))
+    assert album.images(marked.entry.yes)[0].paths == (photos / "3.png",)
+
+
+def test_an_interrupted_run_keeps_its_work(tmp_path, photos):
+    def interrupt(stage, done, total):
+        if done == 5:
+            raise KeyboardInterrupt
+
+    with likewise.open(tmp_path / "c", "classic") as c:
+        with pytest.raises(KeyboardInterrupt):
+            c.index(photos, progress=interrupt)
+        assert (len(c), c.index(photos).added) == (5, 4)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs links, pipes and any bytes in names")
+def test_folders_as_they_are(photos):
+    odd = [os.fsdecode(b"caf\xe9.png"), "new\nline.png", "-<b>'\".JPG", "é" * 100 + ".png"]
+    for number, name in enumerate(odd, 10):
+        picture(number).save(photos / name, "PNG")
+    for passed in ("@eaDir", ".Trash-1000", "drafts"):
+        save_photos(photos / passed, [40])
+    (photos / "loop").symlink_to(photos)
+    (photos / "broken.jpg").symlink_to("nowhere")
+    (photos / "0.png.xmp").write_text("<xml/>")
+    (photos / "bad.jpg").write_text("no picture")
+    os.mkfifo(photos / "pipe.jpg")
+    inner = save_photos(photos / "inner", [50])
+    stamps = {path: path.stat().st_mtime_ns for path in photos.glob("*.png")}
+    with likewise.open(photos / "collection", "classic") as c:
+        report = c.index(photos, inner, exclude=["drafts"])
+        assert {path.name for path, _ in report.skipped} == {"broken.jpg", "bad.jpg", "pipe.jpg"}
+        assert {image.paths[0].name for image in c.sample(99)} > set(odd)
+        assert all(c.picture(image.id).startswith(b"\xff\xd8") for image in c.sample(99))
+        assert (report.added, c.index().added, len(c)) == (14, 0, 14)
+    assert stamps == {path: path.stat().st_mtime_ns for path in stamps}
+
+
+def test_a_damaged_thumbnail_is_made_again(album, tmp_path):
+    before = album.picture(image := album.sample(1)[0].id)
+    next((tmp_path / "collection").rglob("*.jpg")).write_bytes(before[:50])
+    assert album.picture(image) == before

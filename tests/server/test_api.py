@@ -1,0 +1,179 @@
+import csv
+import io
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import httpx
+import pytest
+
+import likewise
+from likewise.server import background, settings
+from tests.support import (
+    as_file,
+    encoded,
+    exported,
+    log_of,
+    picture,
+    save_photos,
+    serving,
+    wait_for,
+)
+
+
+@pytest.fixture
+def api(album):
+    with serving(album) as url, httpx.Client(base_url=f"{url}/api/v1") as client:
+        yield client
+
+
+@pytest.fixture
+def team(album):
+    """A server as on a network, with a client for nobody, a member and an admin."""
+    tokens = None, album.users.add("ben"), album.users.add("ana", admin=True)
+    with serving(album, public_names=("photos.example",)) as url:
+        headers = [{"Authorization": f"Bearer {token}"} if token else {} for token in tokens]
+        yield [httpx.Client(base_url=url, headers=theirs) for theirs in headers]
+
+
+def test_search_mark_and_page(api, album):
+    vector = api.post("/examples", content=encoded(picture(30))).json()
+    found = api.post("/searches", json={"like": [vector]}).json()
+    path, hits = f"/searches/{found['search']}", [hit["id"] for hit in found["hits"]]
+    assert [
+        hit["id"] for hit in api.get(path, params={"k": 2, "offset": 3}).json()["hits"]
+    ] == hits[3:5]
+    marks = {"yes": hits[:1], "no": hits[-1:], "ranks": {hits[0]: 4}}
+    first, again = (api.post(f"{path}/marks", json=marks).json() for _ in range(2))
+    assert (first, len(first["hits"])) == (again, 7)
+    assert [(m["user"], m["rank"]) for m in exported(album)[0]["history"]] == [
+        ("ana", 4),
+        ("ana", None),
+    ]
+    assert len(api.get(f"{path}/suggestions", params={"k": 3}).json()) == 3
+    assert api.get(f"{path}/explanations/{hits[1]}").json()["marks"]
+    assert api.get(f"/thumbnails/{hits[0]}").content == album.picture(hits[0])
+    assert [hit["id"] for hit in api.post("/rerank", json={"ids": ["x", *hits]}).json()][-1] == "x"
+
+
+def test_no_request_names_a_path(api, album, photos):
+    path, search = str(photos / "1.png"), album.search(like=photos / "0.png").id
+    answers = [
+        api.post("/searches", json={"like": [path]}),
+        api.post(f"/searches/{search}/marks", json={"yes": [path]}),
+        api.get(f"/searches/{search}", params={"folder": str(photos.parent)}),
+        api.get(f"/searches/{search}/explanations/{path}"),
+        api.get(f"/previews/{path}"),
+        api.post("/exports", json={"ids": [path], "format": "zip"}),
+    ]
+    assert {answer.status_code for answer in answers} == {404}
+    assert api.post("/rerank", json={"ids": [path]}).json()[0]["path"] is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs any bytes in names")
+def test_names_stay_text_in_exports(api, album, photos):
+    picture(30).save(odd := photos / os.fsdecode(b'..\\"\xff\r\n.png'))
+    album.index()
+    album.add_vectors(["=1+1"], album.encode(picture(31)))
+    ids = [image["id"] for image in api.get("/images").json()]
+    table, archive, listing = (
+        api.post("/exports", json={"ids": ids, "format": f}) for f in ("csv", "zip", "list")
+    )
+    rows = list(csv.reader(io.StringIO(table.content.decode("utf-8-sig"), newline="")))
+    assert (len(rows), "'=1+1" in [row[0] for row in rows]) == (12, True)
+    with zipfile.ZipFile(io.BytesIO(archive.content)) as files:
+        [name] = [name for name in files.namelist() if name.endswith("-.._____.png")]
+        assert (files.read(name), files.read("missing.txt")) == (odd.read_bytes(), b"=1+1\n")
+    assert bytes(odd) in listing.content
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "other.example"},
+        {"Origin": "https://other.example"},
+        {"Origin": "null"},
+        {"X-Forwarded-For": "x"},
+    ],
+)
+def test_foreign_requests_are_refused(api, headers):
+    answer = api.get("/status", headers=headers)
+    assert answer.status_code == 403
+    assert "default-src 'self'" in answer.headers["content-security-policy"]
+
+
+def test_limits_refuse_clearly(api, monkeypatch):
+    assert api.post("/searches", json={"text": "a", "k": 10**6}).status_code == 422
+    monkeypatch.setattr(settings, "UPLOAD_BYTES", 1000)
+    for body in (bytes(2000), iter([bytes(600)] * 3)):
+        assert api.post("/examples", content=body).status_code == 413
+    monkeypatch.setattr(settings, "REQUESTS_A_SECOND", 0.01)
+    monkeypatch.setattr(settings, "REQUEST_BURST", 3.5)
+    assert [api.get("/health").status_code for _ in range(4)] == [200, 200, 200, 429]
+
+
+def test_on_a_network_every_route_needs_a_token(team):
+    nobody, member, _ = team
+    routes = member.get("/openapi.json").json()["paths"]
+    calls = [(method, path) for path in routes for method in routes[path]]
+    calls += [("get", path) for path in ("/", "/openapi.json", "/page/app.js", "/page/index.html")]
+    allowed = {call for call in calls if nobody.request(*call).status_code != 401}
+    assert allowed == {("get", "/api/v1/health"), ("post", "/api/v1/session")}
+    assert member.get(
+        "/", headers={"Host": "photos.example", "Origin": "https://photos.example"}
+    ).is_success
+
+
+def test_marks_belong_to_their_user_and_only_an_admin_rules(team, album, photos, tmp_path):
+    _, member, admin = team
+    search = album.search(like=photos / "0.png", user="ana")
+    member.post(f"/api/v1/searches/{search.id}/marks", json={"yes": [search.hits[0].id]})
+    assert exported(album)[0]["history"][0]["user"] == "ben"
+    for method, path, body in (
+        ("PUT", "/api/v1/models/active", {"version": None}),
+        ("POST", "/api/v1/folders", {"path": str(save_photos(tmp_path / "more", [30]))}),
+        ("DELETE", "/api/v1/log?user=ben", None),
+    ):
+        assert member.request(method, path, json=body).status_code == 403
+        assert admin.request(method, path, json=body).is_success
+    wait_for(lambda: len(album) == 10)
+    album.users.remove("ben")
+    assert member.get("/api/v1/status").status_code == 401
+    assert admin.headers["authorization"][7:].encode() not in b"".join(
+        file.read_bytes() for file in (tmp_path / "collection").glob("likewise.db*")
+    )
+
+
+def test_it_indexes_and_watches(tmp_path, photos):
+    with likewise.open(tmp_path / "c", "classic") as c, serving(c, [str(photos)]):
+        wait_for(lambda: len(c) == 9)
+        save_photos(photos / "new", [30, 31])
+        wait_for(lambda: len(c) == 11)
+
+
+def test_it_learns_by_itself_and_any_server_picks_that_up(toy_anywhere, place, monkeypatch):
+    monkeypatch.setattr(background, "LEARN_POLL_SECONDS", 0.1)
+    with (
+        likewise.open(place) as other,
+        serving(toy_anywhere, learn=True) as first,
+        serving(other) as second,
+    ):
+        search = httpx.post(f"{first}/api/v1/searches", json={"like": ["3"]}).json()["search"]
+        other.import_log(as_file(log_of([row % 4 for row in range(320)], 30)))
+        wait_for(lambda: httpx.get(f"{second}/api/v1/searches/{search}").json()["model"] == 1)
+
+
+def test_schemathesis_finds_no_server_error(album, tmp_path):
+    with serving(album) as url:
+        options = ["--checks", "not_a_server_error", "--max-examples", "15", "--seed", "1"]
+        options += [
+            "--exclude-operation-id",
+            "add_folder_api_v1_folders_post",
+        ]  # it would index "/"
+        program = Path(sys.executable).with_name("schemathesis")
+        result = subprocess.run(
+            [program, "run", f"{url}/openapi.json", *options], cwd=tmp_path, capture_output=True
+        )
+    assert result.returncode == 0, result.stdout.decode()

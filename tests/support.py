@@ -1,0 +1,114 @@
+"""Data with a known answer, and ways to drive the product."""
+
+import io
+import json
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from socket import create_server
+
+import numpy as np
+import uvicorn
+from PIL import Image
+
+from likewise.demo.drawing import COLOURS, SHAPES, Design, draw
+from likewise.server import Settings, create_app
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+
+
+def clusters(topics=8, each=40, width=32, noise=0.7, seed=0):
+    """Vectors, and the topic of each. Row n is of topic n % topics."""
+    rng = np.random.default_rng(seed)
+    topic = np.arange(topics * each) % topics
+    vectors = rng.normal(size=(topics, width))[topic] + noise * rng.normal(size=(len(topic), width))
+    return vectors.astype(np.float32), topic
+
+
+def picture(number=0):
+    """A different drawing for each number. Its colour is number % 3: red, green or blue."""
+    design = Design("plain", list(COLOURS)[number % 3], list(SHAPES)[number // 3 % len(SHAPES)])
+    return draw(design, np.random.default_rng(number))
+
+
+def save_photos(folder, numbers):
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in numbers:
+        picture(number).save(folder / f"{number}.png")
+    return folder
+
+
+def encoded(image, format="PNG", **options):
+    image.save(buffer := io.BytesIO(), format, **options)
+    return buffer.getvalue()
+
+
+def difference(first, second):
+    """The mean gap between two pictures' pixels, out of 255."""
+    first, second = (np.asarray(one.resize((48, 32), Image.BOX), float) for one in (first, second))
+    return np.abs(first - second).mean()
+
+
+def ids(hits):
+    return [hit.id for hit in hits]
+
+
+def as_file(lines):
+    return io.BytesIO("".join(json.dumps(line) + "\n" for line in lines).encode())
+
+
+def exported(collection):
+    collection.export_log(buffer := io.BytesIO())
+    return [json.loads(line) for line in buffer.getvalue().splitlines()]
+
+
+def log_of(wish, count, seed=0, mistakes=0.05, user="ana", rows=None):
+    """Simulated searches, each for the images that share its example's value in `wish`."""
+    rng, rows = np.random.default_rng(seed), np.arange(len(wish)) if rows is None else rows
+    for number in range(count):
+        example, *seen = rng.permutation(rows)[:40]
+        liked = [row for row in seen if (wish[row] == wish[example]) ^ (rng.random() < mistakes)]
+        names = {"like": [example], "yes": liked, "no": [row for row in seen if row not in liked]}
+        line = {key: list(map(str, value)) for key, value in names.items()}
+        yield {"id": f"{user}-{seed}-{number}", "user": user, **line}
+
+
+def precision(collection, wish, queries, k=60, **options):
+    searches = {q: collection.search(like=q, k=k, record=False, **options) for q in queries}
+    return np.mean([wish[int(hit.id)] == wish[q] for q in queries for hit in searches[q].hits])
+
+
+def command(*arguments, **options):
+    """Run the real command in a process of its own."""
+    words = [sys.executable, "-m", "likewise", *map(str, arguments)]
+    return subprocess.run(words, capture_output=True, timeout=600, **options)
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+@contextmanager
+def serving(collection, folders=(), **settings):
+    """A real server on loopback. Yields its URL."""
+    app = create_app(
+        collection, Settings(**{"local_user": "ana", "learn": False} | settings), folders
+    )
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
+    with create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            wait_for(lambda: server.started)
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
