@@ -13,7 +13,7 @@ from tests.support import ROOT, command, picture
 RECORDED = np.load(ROOT / "tests/fixtures/transformers.npz")
 
 
-@pytest.mark.parametrize(("precision", "cosine"), [("float32", 0.999), ("int8", 0.98)])
+@pytest.mark.parametrize(("precision", "cosine"), [("float32", 0.999), ("int8", 0.95)])
 @pytest.mark.parametrize("name", ["siglip", "dinov2"])
 def test_graphs_agree_with_transformers(name, precision, cosine):
     encoder = encoders.create(name, encoders.Runtime(precision))

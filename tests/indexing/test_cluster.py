@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import likewise
-from likewise.indexing.cluster import Worker, _checked
+from likewise.indexing.cluster import Worker, _checked, no_plain_http
 from tests.support import command, save_photos, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Ray clusters need Linux")
@@ -23,11 +23,10 @@ COUNT = 500
 @pytest.fixture(scope="module")
 def cluster():
     """Two real nodes on loopback."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.2", 0)) as probe:
         port = probe.getsockname()[1]
     start = [Path(sys.executable).with_name("ray"), "start", "--block", "--num-cpus=1"]
     start += [
-        "--node-ip-address=127.0.0.1",
         "--disable-usage-stats",
         "--object-store-memory=100000000",
     ]
@@ -35,18 +34,20 @@ def cluster():
     with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as folder:
         head = ["--head", f"--port={port}", "--include-dashboard=false", f"--temp-dir={folder}"]
         other = [
-            f"--address=127.0.0.1:{port}",
+            f"--address=127.0.0.2:{port}",
             "--min-worker-port=20000",
             "--max-worker-port=20999",
         ]
         try:
             for number, options in enumerate((head, other)):
                 log = Path(folder, f"{number}.log")
-                with log.open("w") as out:
-                    env = LOOPBACK | {"PYTHONUNBUFFERED": "1"}
+                with log.open("w") as out, no_plain_http():
+                    # Ray would swap 127.0.0.1 for the machine's outside address, but not these.
+                    options.append(f"--node-ip-address=127.0.0.{2 + number}")
+                    env = os.environ | {"PYTHONUNBUFFERED": "1"}
                     nodes.append(psutil.Popen([*start, *options], env=env, stdout=out, stderr=out))
                 wait_for(lambda log=log: "Ray runtime started" in log.read_text(), 120)
-            yield f"127.0.0.1:{port}", nodes
+            yield f"127.0.0.2:{port}", nodes
         finally:
             for process in [p for node in nodes for p in (*node.children(recursive=True), node)]:
                 if process.is_running():

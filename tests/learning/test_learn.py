@@ -93,11 +93,11 @@ def test_a_phrase_recalls_its_marks(tmp_path):
 def test_learning_repeats_and_is_undone_by_forgetting(toy_anywhere):
     c = toy_anywhere
     c.import_log(as_file(log_of(JOINED, 30)))
-    first, hits = c.learn(), c.search(like="3", record=False).hits
+    first, hits = c.learn(), ids(c.search(like="3", record=False).hits)
     assert (c.learn().outcome, c.status().learn_due) == ("no better", False)
     c.use_model(None)
     assert c.status().rolled_back
-    assert (c.learn().gain, c.search(like="3", record=False).hits) == (first.gain, hits)
+    assert (c.learn().gain, ids(c.search(like="3", record=False).hits)) == (first.gain, hits)
     assert c.forget(user="ana") == (30, 30 * 39)
     assert (c.status().learn_due, c.models()[-1].outdated) == (True, True)
     assert (c.learn().outcome, c.status().model) == ("withdrawn", None)

@@ -73,7 +73,7 @@ def test_another_encoder_keeps_the_log(place, photos, encoder, settings):
         )
         assert other.search(like=picture(4).resize((220, 220))).hits[0].path.stem in "345"
         away.rename(photos / "8.png")
-        assert (c.index().added, len(other.resume(search.id).hits)) == (1, 5)
+        assert (c.index().updated, len(other.resume(search.id).hits)) == (1, 5)
 
 
 def test_vectors_cannot_be_encoded_again(toy):

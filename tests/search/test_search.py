@@ -71,14 +71,15 @@ def test_words_and_counter_examples(tmp_path, photos):
 
 def test_filters_apply_before_the_top_is_taken(album, photos):
     (photos / "old").mkdir()
-    for name in ("1.png", "2.png"):
-        os.utime((photos / name).rename(photos / "old" / name), (0, 86_400 * 365.9))
+    for number in (1, 2):
+        picture(30 + number).save(path := photos / "old" / f"{number}.png")
+        os.utime(path, (0, 86_400 * 365.9))
     album.index()
     for where in ({"folder": photos / "old"}, {"since": date(1971, 1, 1), "until": "1971-01-01"}):
         assert {
             hit.path.stem for hit in album.search(like=photos / "0.png", k=2, **where).hits
         } == {"1", "2"}
-    assert len(album.search(like=photos / "0.png", since="1971-01-02").hits) == 6
+    assert len(album.search(like=photos / "0.png", since="1971-01-02").hits) == 8
 
 
 def test_a_cut_off_returns_all_of_them(toy):

@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import socket
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -65,12 +66,43 @@ def cluster_engine(address: str, encoder: Encoder) -> Iterator[Engine]:
             ray.shutdown()
 
 
-def _connect(ray: Any, address: str) -> None:
-    own = {"num_cpus": cores(), "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+@contextmanager
+def no_plain_http() -> Iterator[None]:
+    """Processes started in here send plain HTTP to a closed port on loopback.
+
+    A Ray head asks the clouds' metadata addresses where it runs, even with usage reporting off.
+    """
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        settings = {
+            "http_proxy": f"http://127.0.0.1:{closed.getsockname()[1]}",
+            "no_proxy": "127.0.0.0/8",
+        }
+        before = {name: os.environ[name] for name in settings if name in os.environ}
+        os.environ.update(settings)
+        try:
+            yield
+        finally:
+            for name in settings:
+                del os.environ[name]
+            os.environ.update(before)
+
+
+def _connect(ray: Any, address: str, encoder: Encoder) -> None:
+    quiet = {"logging_level": "ERROR", "log_to_driver": False}
     try:
-        ray.init(
-            address, logging_level="ERROR", log_to_driver=False, **own if address == "local" else {}
-        )
+        if address != "local":
+            ray.init(address, **quiet)
+        else:
+            encoder.load()  # one download, and not one for each worker
+            with no_plain_http():
+                ray.init(
+                    address,
+                    num_cpus=cores(),
+                    include_dashboard=False,
+                    _node_ip_address="127.0.0.1",
+                    **quiet,
+                )
     except (OSError, ValueError, RuntimeError) as error:
         raise LikewiseError(f"Cannot reach Ray at {address}: {error}") from error
     logging.getLogger("ray.data").setLevel(logging.ERROR)
@@ -83,7 +115,7 @@ def _encode(
     numbered, on_gpu = enumerate(map(str, sources)), encoder.runtime.device == "cuda"
     while paths := dict(islice(numbered, FILES_PER_DATASET)):
         if not ray.is_initialized():
-            _connect(ray, address)
+            _connect(ray, address, encoder)
         if not (slots := int(ray.cluster_resources().get("GPU" if on_gpu else "CPU", 0))):
             raise LikewiseError(f"The Ray cluster has no {'GPU' if on_gpu else 'CPU'}.")
         size = GPU_BATCH if on_gpu else FILES_PER_TASK

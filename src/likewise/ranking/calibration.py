@@ -13,7 +13,12 @@ from likewise.ranking.ranker import Query, Ranker, Scorer
 
 #: A row for the midpoint and a row for the log of the steepness, with a column for each of the
 #: `circumstances`. scripts/fit_calibration.py fits them to simulated searches.
-WEIGHTS = np.array([[0.4, 0, 0, 0, 0, 0, 0, 0, 0], [2.0, 0, 0, 0, 0, 0, 0, 0, 0]])
+WEIGHTS = np.array(
+    [
+        [0.07, -0.19, 3.19, 0.51, 0.0, 0.15, -0.05, 0.01, 0.19],
+        [3.4, 0.92, -6.8, -1.05, 0.06, -0.31, 0.24, 0.1, -1.3],
+    ]
+)
 
 
 class Curve(NamedTuple):

@@ -34,10 +34,12 @@ class Concepts(NamedTuple):
     #: (users, concepts): how many searches each user has made for each.
     searches: Ints
 
+    def scores(self, looks: Floats) -> Floats:
+        return kernel(looks, self.landmarks, self.sharpness) @ self.weights
+
     def membership(self, looks: Floats) -> Floats:
         """From 0 to 1, for each image and concept."""
-        scores = kernel(looks, self.landmarks, self.sharpness) @ self.weights
-        share: Floats = (scores.clip(FLOOR, CEILING) - FLOOR) / (CEILING - FLOOR)
+        share: Floats = (self.scores(looks).clip(FLOOR, CEILING) - FLOOR) / (CEILING - FLOOR)
         return share
 
 

@@ -106,15 +106,15 @@ class Ranker:
             peak = max(float(leading.mean()) if len(leading) else 1, 1)
             weight = WORDS_WEIGHT / (1 + yes / WORDS_HALF_LIFE) / peak
             text, offset, words = text * weight, offset * weight, words * weight
-        bias = self._taste(query)
+        emphasis = self._emphasis(query)
         probe, parts = self.ridge.solve(*votes)
         for _ in range(GUESS_ROUNDS if text is not None or query.wanted.any() else 0):
-            scores = np.where(unmarked, pool.features @ (probe * bias) + words, 0)
+            scores = np.where(unmarked, pool.features @ (probe * emphasis) + words, 0)
             best = top(scores, GUESSES)
             share = (scores[best] / max(scores.max(initial=0), 1e-9)).clip(0) ** 2
             weights = GUESS_WEIGHT * share / (1 + np.arange(len(best)) / 5)
             probe, parts = self.ridge.solve(*votes.plus(pool.features[best], 1, weights))
-        return Scorer(probe * bias, parts[: len(query.wanted)], text, offset)
+        return Scorer(probe * emphasis, parts[: len(query.wanted)], text, offset)
 
     def recalled(self, query: Query) -> Floats:
         """How far each of the model's phrases stands for the query's words, from 0 to 1."""
@@ -137,16 +137,18 @@ class Ranker:
         votes = votes.plus(phrases.wanted, 1, weights[:, 0])
         return votes.plus(phrases.unwanted, NO_TARGET, NO_WEIGHT * weights[:, 1])
 
-    def _taste(self, query: Query) -> Floats:
-        """Where the examples fit several concepts, favour those that this user looks for."""
-        bias = np.ones(query.features.shape[1], np.float32)
-        concepts, width = self.model.concepts, self.model.look_width
-        if not query.wanted.any():
-            bias[width:] = GUESSED_CONCEPTS
-            return bias
-        if concepts is None or query.user not in concepts.users.tolist():
-            return bias
-        habit = 1 + concepts.searches[concepts.users == query.user][0]
-        fitting = query.features[query.wanted, width:].mean(0) > 0.2
-        bias[width:][fitting] = habit[fitting] / habit[fitting].max(initial=1)
-        return bias
+    def _emphasis(self, query: Query) -> Floats:
+        """How much each feature counts. A concept counts more the surer the examples are in it,
+        and among concepts that fit, the more this user looks for it.
+        """
+        emphasis = np.ones(query.features.shape[1], np.float32)
+        concepts, of_concepts = self.model.concepts, emphasis[self.model.look_width :]
+        if concepts is None or not query.wanted.any():
+            of_concepts[:] = GUESSED_CONCEPTS
+            return emphasis
+        membership = query.features[query.wanted, self.model.look_width :].mean(0)
+        of_concepts[:] = np.interp(membership, (0.3, 1), (1, 2))
+        if query.user in concepts.users.tolist():
+            habit = (1 + concepts.searches[concepts.users == query.user][0])[membership > 0.2]
+            of_concepts[membership > 0.2] *= habit / habit.max(initial=1)
+        return emphasis

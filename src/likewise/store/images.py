@@ -111,8 +111,8 @@ class ImageStore:
         """Drop the vectors and paths of missing images. Their ids stay, for the log's sake."""
         with self._database.write() as connection:
             rows: list[int] = list(connection.scalars(_MISSING))
-            vector_rows.retire(self._database, connection, rows)
             connection.execute(images.update().where(images.c.row.in_(_MISSING)).values(row=None))
+            vector_rows.retire(self._database, connection, rows)
             connection.execute(files.delete().where(files.c.missing))
             catalogue_changed(connection)
         return len(rows)

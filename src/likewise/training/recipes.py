@@ -26,7 +26,7 @@ class Recipe(NamedTuple):
 def candidates(method: str) -> list[Recipe]:
     """The settings that a method may choose from, the most cautious first."""
     if method == "auto":
-        choices = [(1.0, False), (1.0, True), (0.3, True)]
+        choices = [(1.0, False), (3.0, True), (0.7, True)]
         return [Recipe(method, {"shrinkage": s, "concepts": c}) for s, c in choices]
     if method not in learners.REGISTRY:
         names = ", ".join(["auto", *learners.REGISTRY])

@@ -8,7 +8,7 @@ import numpy as np
 from likewise.arrays import Floats
 from likewise.progress import Progress, silent, tracked
 from likewise.ranking.model import Model
-from likewise.training.concepts import cluster
+from likewise.training.clustering import cluster
 from likewise.training.evidence import Evidence
 from likewise.training.recipes import Recipe, Workshop, candidates
 from likewise.training.trial import FOLDS, TESTED_SEARCHES, Fold, Gain, Trial, folds
