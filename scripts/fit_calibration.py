@@ -13,23 +13,36 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from likewise.evaluation.gallery import Gallery
-from likewise.evaluation.sessions import marked_searches, open_with_words
+from likewise.evaluation.sessions import DEPTH, marked_searches, open_with_words
 from likewise.evaluation.team import Habits, simulate
 from likewise.ranking.calibration import WEIGHTS
+
+#: Galleries of few and many topics, with a share of their images, so that no one shape decides.
+SHAPES = (5, 1), (10, 0.7), (20, 0.4), (40, 1), (40, 0.3)
 
 
 def observe(file):
     """Each simulated search's curve, the scores of its hits, and which of those are wanted."""
     gallery, rng = Gallery.load(file), np.random.default_rng(100)
-    topics = gallery.usable_topics()[::2]
-    with open_with_words(gallery, file) as (collection, words):
-        for learned in (False, True):
-            if learned:
-                topic_of = {str(row): topic for row, topic in enumerate(gallery.topics)}
-                simulate(collection, topic_of, topics[::2].tolist(), Habits(searches=200), rng)
-                collection.learn()
-            for _, search, wanted in marked_searches(gallery, collection, words, topics, rng):
-                yield search._round.curve, np.array([hit.score for hit in search.hits]), wanted
+    for count, share in SHAPES:
+        topics = rng.permutation(gallery.usable_topics()[::2])[:count]
+        rows = np.flatnonzero(np.isin(gallery.topics, topics))
+        rows = np.sort(rng.permutation(rows)[: max(int(share * len(rows)), 300)])
+        with open_with_words(gallery, file, rows) as (collection, words):
+            for learned in (False, True):
+                if learned:
+                    topic_of = {str(row): gallery.topics[row] for row in rows}
+                    habits = Habits(searches=4 * count)
+                    simulate(collection, topic_of, topics[::2].tolist(), habits, rng)
+                    collection.learn()
+                examples = rng.choice(rows, 20)
+                for _, search, wanted in marked_searches(gallery, collection, words, examples, rng):
+                    if len(wanted) == DEPTH:
+                        yield (
+                            search._round.curve,
+                            np.array([hit.score for hit in search.hits]),
+                            wanted,
+                        )
 
 
 def fit(observations):

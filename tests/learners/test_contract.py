@@ -15,7 +15,7 @@ LABELS = np.arange(120) % 3
 POINTS = np.hstack(
     [np.eye(3)[LABELS, :2] + 0.1 * RNG.normal(size=(120, 2)), 0.8 * RNG.normal(size=(120, 4))]
 )
-PAIRS = np.concatenate([kind[::4] for kind in pairs_from_labels(LABELS)])
+PAIRS = np.concatenate([kind[::2] for kind in pairs_from_labels(LABELS)])
 SIGNS = np.where(LABELS[PAIRS[:, 0]] == LABELS[PAIRS[:, 1]], 1, -1)
 
 
@@ -27,7 +27,7 @@ def learner(request):
 @pytest.mark.parametrize("name", ["cpsl", "rca", "dca", "mmc", "itml"])
 def test_it_finds_the_directions_that_matter(name):
     assert REGISTRY["euclidean"]().fit(POINTS[PAIRS], SIGNS).score(POINTS[PAIRS], SIGNS) < 0.75
-    assert REGISTRY[name]().fit(POINTS[PAIRS], SIGNS).score(POINTS[PAIRS], SIGNS) > 0.9
+    assert REGISTRY[name](2).fit(POINTS[PAIRS], SIGNS).score(POINTS[PAIRS], SIGNS) > 0.9
 
 
 def test_row_numbers_and_vectors_agree(learner):

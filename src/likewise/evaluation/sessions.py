@@ -16,12 +16,13 @@ DEPTH = 200
 
 
 @contextmanager
-def open_with_words(gallery: Gallery, file: Path) -> Iterator[tuple[Collection, list[str]]]:
+def open_with_words(
+    gallery: Gallery, file: Path, rows: Ints
+) -> Iterator[tuple[Collection, list[str]]]:
     """A scratch collection, and a phrase for each topic if a file of SigLIP vectors has them."""
     with np.load(file) as arrays:
         words = arrays["words"].tolist() if "words" in arrays else []
     gallery.features["siglip"] = gallery.vectors()
-    rows = np.arange(len(gallery.names))
     with gallery.collection(rows, "siglip" if words else None) as collection:
         yield collection, words
 
@@ -37,16 +38,19 @@ def marked_searches(
     gallery: Gallery,
     collection: Collection,
     words: list[str],
-    topics: Ints,
+    examples: Ints,
     rng: np.random.Generator,
 ) -> Iterator[tuple[int, Search, Bools]]:
-    """Searches for each topic after 0, 10, 20 and 30 marks, with which of their hits are wanted."""
-    for topic in topics:
+    """Searches after 0, 10, 20 and 30 marks, with which of their hits are wanted.
+
+    Every third is by its topic's words, if there are any, in place of the example.
+    """
+    for number, example in enumerate(examples):
+        topic = gallery.topics[example]
         is_wanted = gallery.topics == topic
-        queries = [(None, [example]) for example in rng.choice(np.flatnonzero(is_wanted), 3)]
-        for text, like in [*queries, *((words[topic], []) for _ in words[:1])]:
-            search = collection.search(text, like, k=DEPTH, record=False)
-            for marks in (0, 10, 20, 30):
-                if marks:
-                    judge(search, search.hits[:10], is_wanted, rng)
-                yield marks, search, is_wanted[rows_of(search.hits)]
+        text, like = (words[topic], []) if words and number % 3 == 0 else (None, [example])
+        search = collection.search(text, like, k=DEPTH, record=False)
+        for marks in (0, 10, 20, 30):
+            if marks:
+                judge(search, search.hits[:10], is_wanted, rng)
+            yield marks, search, is_wanted[rows_of(search.hits)]

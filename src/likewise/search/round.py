@@ -8,12 +8,13 @@ from likewise.catalogue.examples import outside_vector
 from likewise.ranking.calibration import Curve
 from likewise.ranking.feedback import feedback_scores
 from likewise.ranking.ranker import Query
-from likewise.ranking.suggestions import most_telling
 from likewise.search.hit import Hit
 from likewise.search.options import Options
 from likewise.store.searches import Example, LoggedSearch
 
 CUT_OFF_DEPTH = 250
+#: The relevance at which a mark teaches most. A yes teaches more than a no, and is a surprise here.
+MOST_TELLING = 0.35
 
 
 class Round:
@@ -103,7 +104,7 @@ class Round:
     def suggestions(self, k: int) -> list[Hit]:
         if not self.view.count:
             return []
-        return self._hits(most_telling(self._relevance, self._pool.features, self._places, k))
+        return self._hits(top(-np.abs(self._relevance - MOST_TELLING), k))
 
     def _hits(self, chosen: Ints) -> list[Hit]:
         rows = self._rows[self._places[chosen]].tolist()

@@ -9,15 +9,20 @@ from likewise.arrays import Floats
 from likewise.progress import Progress, silent, tracked
 from likewise.ranking.model import Model
 from likewise.training.clustering import cluster
+from likewise.training.concepts import learn_concepts
 from likewise.training.evidence import Evidence
 from likewise.training.recipes import Recipe, Workshop, candidates
 from likewise.training.trial import FOLDS, TESTED_SEARCHES, Fold, Gain, Trial, folds
 from likewise.training.trust import trust_by_user
 
 FEWEST_SEARCHES = 6
-SURE_ENOUGH = 0.9
+SURE_ENOUGH = 2 / 3
+#: On random marks, some candidate wins by luck. So it must also predict them better than a coin.
+SURE_OF_SIGNAL = 0.995
 #: Marks say little about concepts that a model has not seen, so only a clear loss is a veto.
 SURE_OF_HARM = 0.99
+#: Where the log's concepts cover this share of the collection, there is little else to harm.
+COVERED = 0.8
 
 
 class Incumbent(NamedTuple):
@@ -53,6 +58,16 @@ class _Contest:
             scores[held_out] = self._trial.scores(model, held_out)
         return scores
 
+    def has_signal(self, scores: Floats) -> bool:
+        coin = np.full(len(scores), 50.0)
+        return not self._trial.has_no or self.gain(scores, coin).confidence >= SURE_OF_SIGNAL
+
+    def coverage(self) -> float:
+        looks = self._workshop.looks
+        if (concepts := learn_concepts(self._evidence, looks)) is None:
+            return 0
+        return float(concepts.membership(looks[self._evidence.sample]).any(1).mean())
+
     def gain(self, scores: Floats, rival: Floats) -> Gain:
         return Gain.of(scores - rival, self._evidence.trust)
 
@@ -86,14 +101,15 @@ def select(
         Verdict("no gain", recipe, None, contest.gain(s, baseline), contest.gain(s, active))
         for recipe, s in zip(recipes, tested, strict=True)
     ]
+    has_signal = any(map(contest.has_signal, tested))
     verdicts.sort(key=lambda verdict: -verdict.over_blank.mean)
     if forced:
         best = replace(verdicts[0], outcome="adopted")
     else:
         by_concept = list(folds(cluster(evidence, workshop.looks), 2, TESTED_SEARCHES // 3))
-        best = _first_harmless(verdicts, contest, by_concept)
+        best = _first_harmless(verdicts, contest, by_concept) if has_signal else verdicts[0]
         if best.outcome != "adopted":
-            harms = contest.gain(baseline, active).confidence >= SURE_ENOUGH
+            harms = contest.gain(baseline, active).confidence >= 0.9
             best.outcome = useless or ("withdrawn" if harms else best.outcome)
         elif incumbent and not incumbent.outdated and best.over_active.mean <= 0:
             best.outcome = "no better"
@@ -111,7 +127,7 @@ def _first_harmless(verdicts: list[Verdict], contest: _Contest, by_concept: list
     baseline = contest.scores(None, by_concept if helpful else [])
     for verdict in helpful:
         verdict.unseen_concepts = contest.gain(contest.scores(verdict.recipe, by_concept), baseline)
-        if 1 - verdict.unseen_concepts.confidence < SURE_OF_HARM:
+        if 1 - verdict.unseen_concepts.confidence < SURE_OF_HARM or contest.coverage() > COVERED:
             return replace(verdict, outcome="adopted")
         verdict.outcome = "harmful"
     return helpful[0] if helpful else verdicts[0]

@@ -1,0 +1,57 @@
+"""SigLIP against its peers: python -m benchmarks.encoding PHOTOS PEER_PYTHON"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import likewise
+from benchmarks.tools import in_a_process, seconds
+from likewise.encoders.siglip import SigLIP
+from likewise.evaluation.measures import measure
+from likewise.machine import cores
+
+TOPICS, EACH, TIMED = 25, 16, 64
+GIGA_OPERATIONS = 33.7  # in the dense layers, for one picture
+PEER = Path(__file__).with_name("peers") / "torch_peer.py"
+
+
+def mean_average_precision(vectors):
+    topics = np.arange(len(vectors)) // EACH
+    rankings = np.argsort(-vectors @ vectors.T)[:, 1:]
+    return np.mean(
+        [
+            measure("AP@1000", topics[r] == t, EACH - 1)
+            for r, t in zip(rankings, topics, strict=True)
+        ]
+    )
+
+
+folders = sorted(folder for folder in Path(sys.argv[1]).iterdir() if folder.is_dir())[::3][:TOPICS]
+paths = [path for folder in folders for path in sorted(folder.iterdir())[:EACH]]
+source = SigLIP.checkpoint.repository, SigLIP.checkpoint.revision
+with tempfile.TemporaryDirectory() as place:
+    with likewise.open(place, precision="float32") as c:
+        exact = c.encode(paths)
+    with likewise.open(place) as c:
+        c.add_vectors(range(len(paths)), quick := c.encode(paths))
+        ours = TIMED / seconds(lambda: c.encode(paths[:TIMED]), 3)
+    for name, theirs in in_a_process(
+        PEER, "images", *source, *paths[:TIMED], python=sys.argv[2]
+    ).items():
+        print(f"{ours:.1f} pictures a second. {name}: {theirs:.1f}, {ours / theirs:.2f}x")
+    print(
+        f"That is {ours * GIGA_OPERATIONS / cores():.0f} billion operations a second on each core"
+    )
+    print(
+        f"mAP: int8 {mean_average_precision(quick):.1f}, float32 {mean_average_precision(exact):.1f}"
+    )
+    print(f"Cosine between the two: mean {(quick * exact).sum(1).mean():.4f}")
+    search = [sys.executable, "-m", "likewise", "-c", place, "search", "a horse"]
+    mine = seconds(lambda: subprocess.run(search, check=True, capture_output=True), 3)
+    theirs = seconds(lambda: in_a_process(PEER, "words", *source, python=sys.argv[2]), 3)
+    print(
+        f"A first search by words: {mine:.2f} s. transformers, for the words alone: {theirs:.2f} s, {theirs / mine:.1f}x"
+    )

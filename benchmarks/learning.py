@@ -1,0 +1,152 @@
+"""Ranking quality with simulated users: python -m benchmarks.learning trials|parts|marks VECTORS...
+
+Every figure is the mean over the files.
+"""
+
+import sys
+from collections import defaultdict
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+from likewise.evaluation.gallery import Gallery, rows_of
+from likewise.evaluation.measures import calibration_error, measure
+from likewise.evaluation.results import DEFAULT
+from likewise.evaluation.sessions import judge, marked_searches, open_with_words
+from likewise.evaluation.team import Habits, simulate, team_study
+from likewise.training.recipes import Recipe
+
+TEAM = Habits(searches=200)
+
+
+def regrouped(gallery, topics=None, join=1):
+    """Some of the topics, joined at random in groups."""
+    topic = np.random.default_rng(0).permutation(gallery.topics.max() + 1)[gallery.topics]
+    rows = np.flatnonzero(topic < (topics or np.inf))
+    return Gallery(
+        [f"{topic[row] // join}/{row}" for row in rows],
+        features={"external": gallery.vectors()[rows]},
+    )
+
+
+def trials(gallery, file):
+    """AP gained over no log, on topics that were searched and on the others."""
+    cases = {
+        "Ten topics": (regrouped(gallery, 10), TEAM),
+        "Topics joined in pairs": (regrouped(gallery, 40, 2), TEAM),
+        "Few marks": (regrouped(gallery, 40), replace(TEAM, diligence=0.15)),
+        "Only yes": (regrouped(gallery, 40), replace(TEAM, says_no=False)),
+        "One page": (regrouped(gallery, 40), replace(TEAM, pages=1)),
+        "Favourite topics": (regrouped(gallery, 40), replace(TEAM, favouritism=1.5)),
+    }
+    for name, (theirs, habits) in cases.items():
+        tables = team_study(theirs, habits, [], seed=0).tables
+        yield (
+            name,
+            [t.mean(DEFAULT, "AP@1000") - t.mean("Likewise, no log", "AP@1000") for t in tables],
+        )
+
+
+def parts(gallery, file):
+    """AP on searched topics and on the others, with one part taken away. Three users are vandals."""
+    gallery, rng = regrouped(gallery, 40), np.random.default_rng(0)
+    topics, rows = gallery.topics, rng.permutation(len(gallery.topics))
+    tests, known = np.split(rows, [len(rows) // 4])
+
+    def recipe(shrinkage=1.0, concepts=True):
+        return {
+            "training.selection.candidates": lambda _: [
+                Recipe("auto", {"shrinkage": shrinkage, "concepts": concepts})
+            ]
+        }
+
+    without = {
+        "Everything": {},
+        "No whitening": recipe(shrinkage=1e6),
+        "No concepts": recipe(concepts=False),
+        "No joining of concepts": {"training.clustering.AGREEMENT": 2},
+        "No trust": {"training.trust.ENOUGH": 0},
+        "No guesses": {"ranking.ranker.GUESS_ROUNDS": 0},
+        "No background": {"ranking.ridge.BACKGROUND_WEIGHT": 1e-6},
+        "No log": {"training.selection.FEWEST_SEARCHES": np.inf},
+    }
+    with gallery.collection(np.arange(len(topics))) as c:
+        habits = replace(TEAM, searches=300, vandals=3)
+        simulate(c, {str(row): topics[row] for row in known}, range(20), habits, rng)
+        for name, changes in without.items():
+            with ExitStack() as patches:
+                for target, value in changes.items():
+                    patches.enter_context(patch(f"likewise.{target}", value))
+                c.use_model(None)
+                c.learn()
+                halves = tests[topics[tests] < 20][:120], tests[topics[tests] >= 20][:120]
+                yield (
+                    name,
+                    [
+                        np.mean(
+                            [
+                                _precision(
+                                    c.search(like=q, k=1000, record=False), topics == topics[q], [q]
+                                )
+                                for q in half
+                            ]
+                        )
+                        for half in halves
+                    ],
+                )
+
+
+def _precision(search, is_wanted, left_out):
+    return measure(
+        "AP@1000", is_wanted[rows_of(search.hits)], is_wanted.sum() - is_wanted[left_out].sum()
+    )
+
+
+def marks(gallery, file):
+    """Calibration error over the top 200, and AP after 20 marks. Odd-numbered topics only."""
+    rng, topics, seen = np.random.default_rng(0), gallery.topics, defaultdict(list)
+    examples = rng.permutation(np.flatnonzero(topics % 2))[:90]
+    with open_with_words(gallery, file, np.arange(len(topics))) as (c, words):
+        for count, search, wanted in marked_searches(gallery, c, words, examples, rng):
+            seen[count] += zip([hit.relevance for hit in search.hits], wanted, strict=True)
+        for count in (0, 10, 30):
+            chances, wanted = np.transpose(seen[count])
+            yield (
+                f"Calibration error, and wanted near 0.8, with {count} marks",
+                [
+                    calibration_error(chances, wanted),
+                    100 * wanted[abs(chances - 0.8) < 0.05].mean(),
+                ],
+            )
+        for name, choose in (
+            ("top hits", lambda s: s.hits[:10]),
+            ("suggestions", lambda s: s.suggest(10)),
+        ):
+            scores = []
+            for example in examples:
+                search, is_wanted = (
+                    c.search(like=example, k=1000, record=False),
+                    topics == topics[example],
+                )
+                for _ in range(2):
+                    judge(search, choose(search), is_wanted, rng)
+                # What was marked yes heads the ranking, so that both are judged on the same images.
+                ranking = np.r_[example, np.array(search.entry.yes, int), rows_of(search.hits)]
+                scores.append(measure("AP@1000", is_wanted[ranking], is_wanted.sum()))
+            yield f"AP after marking {name}", [np.mean(scores)]
+
+
+if __name__ == "__main__":
+    study, results = (
+        {"trials": trials, "parts": parts, "marks": marks}[sys.argv[1]],
+        defaultdict(list),
+    )
+    for file in map(Path, sys.argv[2:]):
+        for name, figures in study(Gallery.load(file), file):
+            results[name].append(figures)
+    print(study.__doc__)
+    for name, figures in results.items():
+        print(f"{name}: {np.mean(figures, 0).round(1)}, by file {np.round(figures, 1).tolist()}")
