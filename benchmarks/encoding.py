@@ -46,12 +46,14 @@ with tempfile.TemporaryDirectory() as place:
         f"That is {ours * GIGA_OPERATIONS / cores():.0f} billion operations a second on each core"
     )
     print(
-        f"mAP: int8 {mean_average_precision(quick):.1f}, float32 {mean_average_precision(exact):.1f}"
+        f"mAP: int8 {mean_average_precision(quick):.1f}, float32 "
+        f"{mean_average_precision(exact):.1f}"
     )
     print(f"Cosine between the two: mean {(quick * exact).sum(1).mean():.4f}")
     search = [sys.executable, "-m", "likewise", "-c", place, "search", "a horse"]
     mine = seconds(lambda: subprocess.run(search, check=True, capture_output=True), 3)
     theirs = seconds(lambda: in_a_process(PEER, "words", *source, python=sys.argv[2]), 3)
     print(
-        f"A first search by words: {mine:.2f} s. transformers, for the words alone: {theirs:.2f} s, {theirs / mine:.1f}x"
+        f"A first search by words: {mine:.2f} s. transformers, for the words alone: {theirs:.2f} "
+        f"s, {theirs / mine:.1f}x"
     )

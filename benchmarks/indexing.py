@@ -45,7 +45,8 @@ def end_to_end(folder):
         whole = seconds(lambda: c.index(folder))
         done.set()
     print(
-        f"{PHOTOS / whole:.1f} photos a second, {alone / whole:.0%} of the encoder alone, in {max(peak) / 1e6:.0f} MB"
+        f"{PHOTOS / whole:.1f} photos a second, {alone / whole:.0%} of the encoder alone, in "
+        f"{max(peak) / 1e6:.0f} MB"
     )
 
 

@@ -51,7 +51,7 @@ def trials(gallery, file):
 
 
 def parts(gallery, file):
-    """AP on searched topics and on the others, with one part taken away. Three users are vandals."""
+    """AP on searched topics and on others, without one part. Three of ten users are vandals."""
     gallery, rng = regrouped(gallery, 40), np.random.default_rng(0)
     topics, rows = gallery.topics, rng.permutation(len(gallery.topics))
     tests, known = np.split(rows, [len(rows) // 4])

@@ -78,8 +78,8 @@ def main(files, count, place, folder):
     np.save(Path(folder, "topics.npy"), topics)
     with likewise.open(place, "external") as c:
         if not len(c):
-            print(f"Adding: {seconds(lambda: c.add_vectors(range(count), vectors)):.0f} s")
-            log = simulated_log(vectors[:real], topics, 400, np.random.default_rng(0))
+            c.add_vectors(range(count), vectors)
+            log = simulated_log(vectors[:real], topics, 400, np.random.default_rng(0), every=4)
             c.import_log(io.BytesIO("".join(log).encode()))
             print(c.learn())
         print(f"Building the index: {seconds(lambda: c.search(like=0, record=False)):.0f} s")
@@ -87,11 +87,13 @@ def main(files, count, place, folder):
     del vectors
     ours = in_a_process("-c", f"from benchmarks.million import use; use({place!r}, {folder!r})")
     print(
-        f"Opening and a first search: {ours['open']:.2f} s. A new search: {1000 * ours['first']:.0f} ms"
+        f"Opening and a first search: {ours['open']:.2f} s. A new search: "
+        f"{1000 * ours['first']:.0f} ms"
     )
     for name, time in scans.items():
         print(
-            f"A round: {1000 * ours['round']:.1f} ms. {name}: {1000 * time:.0f} ms, {time / ours['round']:.1f}x"
+            f"A round: {1000 * ours['round']:.1f} ms. {name}: {1000 * time:.0f} ms, "
+            f"{time / ours['round']:.1f}x"
         )
     print(f"Peak memory: {ours['megabytes']:.0f} MB, {ours['megabytes'] / size:.2f} of the vectors")
     print(f"Recall of the exact top 20: {recall(place, ours['pages']):.1%}")

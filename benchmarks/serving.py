@@ -109,7 +109,8 @@ def main(gallery, place, restart, folder):
             idle = Client(servers, tokens[0], gallery.topics, 99).work(3)
             bare = seconds(lambda: idle.http.get(f"{servers[0].url}/health"), 50)
             print(
-                f"Idle, a round takes {1000 * np.median(idle.times):.0f} ms, {np.median(idle.times) / bare:.0f}x the health route"
+                f"Idle, a round takes {1000 * np.median(idle.times):.0f} ms, "
+                f"{np.median(idle.times) / bare:.0f}x the health route"
             )
             draw_gallery(folder, 300)
             with ThreadPoolExecutor(CLIENTS) as pool:
@@ -136,10 +137,12 @@ def main(gallery, place, restart, folder):
         [x for client in clients for x in getattr(client, name)] for name in ("times", "errors")
     )
     print(
-        f"Busy: {len(times)} rounds, median {1000 * np.median(times):.0f} ms, {len(errors)} errors {set(errors)}"
+        f"Busy: {len(times)} rounds, median {1000 * np.median(times):.0f} ms, {len(errors)} "
+        f"errors {set(errors)}"
     )
     print(
-        f"Meanwhile: {status['images'] - len(gallery.names)} images indexed; model {status['model']}; {status['learning']}"
+        f"Meanwhile: {status['images'] - len(gallery.names)} images indexed; model "
+        f"{status['model']}; {status['learning']}"
     )
     print(f"{len(acknowledged):,} marks acknowledged, {len(acknowledged - stored)} lost")
     return bool(acknowledged - stored or (errors and not restart) or 500 in errors)

@@ -31,11 +31,11 @@ def in_a_process(*arguments, python=sys.executable):
     return json.loads(output.splitlines()[-1])
 
 
-def simulated_log(vectors, topics, count, rng):
+def simulated_log(vectors, topics, count, rng, every=1):
     """Lines of a log in which each search marks 24 of its 40 nearest images, a tenth wrongly."""
-    vectors = unit(vectors)
+    vectors, searched = unit(vectors), np.flatnonzero(topics[: len(vectors)] % every == 0)
     for number in range(count):
-        example = rng.integers(len(vectors))
+        example = rng.choice(searched)
         seen = rng.permutation(top(vectors @ vectors[example], 41)[1:])[:24]
         liked = (topics[seen] == topics[example]) ^ (rng.random(24) < 0.1)
         line = {"id": number, "user": f"simulated-{number % 10}", "like": [int(example)]}

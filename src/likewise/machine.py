@@ -21,6 +21,14 @@ def cache_folder() -> Path:
     return Path(os.environ.get("LIKEWISE_CACHE") or platformdirs.user_cache_dir("likewise"))
 
 
+def as_bytes(text: str) -> bytes:
+    """Text as the file system spells it, or as UTF-8 if it has no spelling for that."""
+    try:
+        return os.fsencode(text)
+    except UnicodeEncodeError:
+        return text.encode(errors="backslashreplace")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` on success, so that no reader sees half a file."""

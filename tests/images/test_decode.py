@@ -189,6 +189,8 @@ def test_files_of_real_cameras_and_editors(decode, shared):
         assert difference(found[f"Landscape_{orientation}.jpg"], found["Landscape_1.jpg"]) < 5
     for name in ("rotate90", "rotate270", "mirror-horizontal", "mirror-vertical.rotate270"):
         assert difference(found[f"kimono.{name}.avif"], found["kimono.jpg"]) < 8
+    crops = found["kimono.crop.avif"], found["kimono.mirror-vertical.rotate270.crop.avif"]
+    assert (crops[0].size, difference(*crops) < 8) == ((385, 330), True)
 
 
 def test_a_pil_image_is_treated_as_its_file_is(decode):

@@ -100,6 +100,14 @@ def test_images_by_id_path_or_hash(album, photos):
     assert marks(album)["s"][1] == [image.id for image in images]
 
 
+def test_a_path_as_another_system_spells_it(album, photos):
+    picture(30).save(photos / "caf\u00e9.png")
+    album.index()
+    assert album.import_log(as_file([{"id": "s", "yes": ["cafe\u0301.png"]}])).marks == 1
+    with pytest.raises(LikewiseError, match="No image"):
+        album.import_log(as_file([{"id": "t", "yes": ["\ud800.png"]}]))
+
+
 def test_an_export_restores_the_whole_log(album, photos, tmp_path):
     search = album.search(like=[photos / "0.png", picture(30)], user="ana")
     search.mark(yes=search.hits[:2], no=photos / "8.png")

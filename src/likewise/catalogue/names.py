@@ -8,6 +8,7 @@ from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from PIL import Image
@@ -15,6 +16,7 @@ from PIL import Image
 from likewise import limits
 from likewise.errors import LikewiseError, NotFoundError, UnreadableImageError
 from likewise.images.picture import digest
+from likewise.machine import as_bytes
 from likewise.store import Store
 
 Name = str | int | os.PathLike[str]
@@ -48,6 +50,8 @@ def find(store: Store, names: Iterable[str], near: Path | None = None) -> dict[s
     rest = [name for name in names if name not in found and name and "\0" not in name]
     if not rest:
         return found
+    composed = store.images.known(normalize("NFC", name) for name in rest if limits.is_text(name))
+    found |= {name: id_ for name in rest if (id_ := composed.get(normalize("NFC", name)))}
     digests = {name: match[1].lower() for name in rest if (match := _DIGEST.fullmatch(name))}
     starts = [[near or Path()], [Path()], list(map(Path, store.files.roots()))]
     for folders in starts:
@@ -76,7 +80,10 @@ def local_path(name: str, near: Path | None = None) -> Path:
 
 
 def _spellings(name: str) -> list[str]:
-    return list(dict.fromkeys(map(os.path.expanduser, (name, name.replace("\\", "/")))))
+    """A path as it was given, and as another system may have written it."""
+    forms = [name, *(normalize(form, name) for form in ("NFC", "NFD"))]
+    forms += [form.replace("\\", "/") for form in forms]
+    return [os.path.expanduser(os.fsdecode(as_bytes(form))) for form in dict.fromkeys(forms)]  # noqa: PTH111
 
 
 def _by_path(store: Store, names: list[str], folders: list[Path]) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
+from likewise.machine import as_bytes
 from likewise.progress import Progress
 
 LOGGED_PROGRESS_SECONDS = 30
@@ -32,7 +32,7 @@ class Notices(logging.Handler):
 def write(text: str) -> None:
     """Write names as the file system has them, whether or not they are valid text."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(os.fsencode(text))
+    sys.stdout.buffer.write(as_bytes(text))
 
 
 def say(message: object) -> None:

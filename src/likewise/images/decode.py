@@ -68,6 +68,8 @@ def _decode(file: BinaryIO, side: int) -> Picture:
     _check_size(*image.size)
     if image.format in ("JPEG", "MPO"):
         return _decode_jpeg(file, image, side)
+    if image.format == "AVIF" and (box := metadata.aperture(_read(file, 1 << 16), image.size)):
+        image = image.crop(box)
     if image.format == "TIFF":
         taken = metadata.taken(image)  # Pillow closes a TIFF's file when it has the pixels
         bits = np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 1))

@@ -1,5 +1,6 @@
 """What a file says about its picture. Damaged metadata counts as none."""
 
+import struct
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -23,6 +24,17 @@ def turn(image: Image.Image) -> Image.Transpose | None:
     """The turn that a loaded image still needs. The TIFF and HEIF decoders have made theirs."""
     with suppress(Exception):
         return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return None
+
+
+def aperture(head: bytes, size: tuple[int, int]) -> tuple[int, int, int, int] | None:
+    """The crop in an AVIF file's `clap` box, which Pillow does not apply."""
+    with suppress(Exception):
+        numbers = struct.unpack_from(">8i", head.partition(b"mdat")[0].split(b"\0\0\0(clap")[1])
+        width, height, right, down = (numbers[n] / numbers[n + 1] for n in (0, 2, 4, 6))
+        left, top = round((size[0] - width) / 2 + right), round((size[1] - height) / 2 + down)
+        if 0 <= left < left + width <= size[0] and 0 <= top < top + height <= size[1]:
+            return left, top, left + round(width), top + round(height)
     return None
 
 

@@ -59,6 +59,8 @@ def _from_row(row: dict[str, str]) -> dict[str, Any]:
         is_paths = re.search(r"[/\\.]", cell)
         parts = re.split(r"[;|\n]" if is_paths else r"[;|,\s]", cell)
         line[key] = [part.strip() for part in parts if part.strip()]
+    if row.keys() <= {"id"}:
+        raise LikewiseError("This row holds no query and no mark.")
     if ("image" in row) != ("mark" in row):
         raise LikewiseError("A mark needs both an image and a yes or no.")
     if "image" in row:

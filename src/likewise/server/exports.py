@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -10,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from likewise.machine import as_bytes
 from likewise.server.schemas import displayed
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ PIECE = 1 << 20
 
 
 def as_list(images: Sequence["ImageInfo"]) -> Iterator[bytes]:
-    yield b"".join(os.fsencode(next(iter(image.paths), image.id)) + b"\n" for image in images)
+    yield b"".join(as_bytes(str(next(iter(image.paths), image.id))) + b"\n" for image in images)
 
 
 def as_csv(images: Sequence["ImageInfo"]) -> Iterator[bytes]:
