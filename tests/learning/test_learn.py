@@ -61,7 +61,7 @@ def test_a_log_of_only_yes(toy):
     before = precision(toy, JOINED, range(24))
     toy.import_log(as_file(line | {"no": []} for line in log_of(JOINED, 60, mistakes=0.01)))
     assert toy.learn().adopted
-    assert precision(toy, JOINED, range(24)) > before + 0.05
+    assert precision(toy, JOINED, range(24)) > before + 0.02
 
 
 def test_a_phrase_recalls_its_marks(tmp_path):

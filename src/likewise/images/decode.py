@@ -69,7 +69,7 @@ def _decode(file: BinaryIO, side: int) -> Picture:
     if image.format in ("JPEG", "MPO"):
         return _decode_jpeg(file, image, side)
     if image.format == "AVIF" and (box := metadata.aperture(_read(file, 1 << 16), image.size)):
-        image = image.crop(box)
+        return tidy(image.crop(box), side)
     if image.format == "TIFF":
         taken = metadata.taken(image)  # Pillow closes a TIFF's file when it has the pixels
         bits = np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 1))

@@ -16,7 +16,7 @@ from likewise.machine import replacing
 LISTS = 1024
 TRAINING_ROWS = 40_000
 SCANNED_SHARE = 1 / 16
-NUMBERS_PER_CODE = 2
+NARROW = 256  # below this width, each number gets a code of its own. Wider vectors pair them
 UNSAVED_ROWS = 5_000  # fewer than this are quicker to add again than to write out
 
 logger = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ class FastScanIndex:
         self._centre = unit(sample).mean(0)
         training = _padded(keys(sample, self._centre))
         width, lists = training.shape[1], max(min(LISTS, len(sample) // 39), 1)
-        layout = f"IVF{lists},PQ{width // NUMBERS_PER_CODE}x4fs"
+        layout = f"IVF{lists},PQ{width if width < NARROW else width // 2}x4fs"
         self._index = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
         self._index.cp.niter, self._index.cp.spherical = 6, True
         self._index.train(training)
@@ -79,5 +79,5 @@ class FastScanIndex:
 
 
 def _padded(vectors: Floats) -> Floats:
-    spare = -vectors.shape[1] % (2 * NUMBERS_PER_CODE)
+    spare = -vectors.shape[1] % 4  # Faiss scans codes two at a time
     return np.ascontiguousarray(np.pad(vectors, ((0, 0), (0, spare))), np.float32)

@@ -16,7 +16,6 @@ from likewise.errors import LikewiseError, StorageError
 from likewise.machine import replacing
 
 BUILDER_VERSION = 1  # part of the cached graph's name
-TRIAL = "saturation.onnx"
 
 logger = logging.getLogger(__name__)
 
@@ -65,13 +64,6 @@ class Tower:
         options = onnxruntime.SessionOptions()
         # Callers run one picture on each core, which beats splitting every picture among them.
         options.intra_op_num_threads = 1
-        # On x86 without VNNI, unsigned times signed bytes can saturate. Making both unsigned
-        # cures that, and halves the speed, so it is done only where a trial product is wrong.
-        trial = onnxruntime.InferenceSession(
-            path.with_name(TRIAL), options, providers=["CPUExecutionProvider"]
-        )
-        if trial.run(None, {"input": np.full((4, 64), 255, np.uint8)})[0].min() != 64 * 255 * 127:
-            options.add_session_config_entry("session.x64quantprecision", "1")
         return onnxruntime.InferenceSession(path, options, providers=[self._provider])
 
     def _build(self, path: Path) -> None:
@@ -80,13 +72,7 @@ class Tower:
 
         weights = Weights(self._checkpoint.weights(self._runtime.weights))
         logger.info("Converting %s to %s, once.", self._layout, self._precision)
-        graph = Graph("int8")
-        product = graph.op(
-            "MatMulInteger", "input", graph.constant(np.full((64, 64), 127, np.int8))
-        )
         try:
-            with replacing(path.with_name(TRIAL)) as scratch:
-                scratch.write_bytes(graph.serialise(np.uint8, (64,), product))
             with replacing(path) as scratch:
                 scratch.write_bytes(LAYOUTS[self._layout](weights, Graph(self._precision)))
         except OSError as error:
