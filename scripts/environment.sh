@@ -1,5 +1,6 @@
 # Sourced by the scripts beside it. `prepare EXTRA` installs Likewise in .venv, and sets $bin.
 prepare() {
+    unset PYTHONDONTWRITEBYTECODE  # modules are compiled on first use, and must be kept
     venv=${LIKEWISE_VENV:-$root/.venv}
     if [ ! -e "$venv/pyvenv.cfg" ]; then
         for python in python3 python python3.13 python3.12 python3.11 ""; do

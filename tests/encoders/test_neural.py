@@ -8,6 +8,7 @@ from PIL import Image
 from likewise import LikewiseError, encoders
 from likewise.arrays import unit
 from likewise.encoders.dinov2 import DINOv2
+from likewise.encoders.neural.graph import CLIP, Dense, Graph
 from tests.support import ROOT, command, picture
 
 RECORDED = np.load(ROOT / "tests/fixtures/transformers.npz")
@@ -22,6 +23,18 @@ def test_graphs_agree_with_transformers(name, precision, cosine):
     if encoder.reads_text:
         ours = encoder.encode_text(RECORDED["texts"].tolist())
         assert (ours * unit(RECORDED[f"{name}_text"])).sum(1).min() > cosine
+
+
+def test_the_largest_int8_products_do_not_saturate(monkeypatch):
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
+    from onnxruntime import InferenceSession
+
+    graph, weight = Graph("int8"), np.random.default_rng(0).uniform(0.5, 1, (64, 32))
+    layer = Dense(weight.astype(np.float32), np.zeros(32, np.float32))
+    [output] = graph.dense_of_normalised("input", layer)
+    session = InferenceSession(graph.serialise(np.float32, (64,), output))
+    [found] = session.run(None, {"input": np.full((4, 64), CLIP, np.float32)})
+    assert found[0] == pytest.approx(CLIP * weight.sum(0), rel=0.01)
 
 
 def test_a_damaged_cache_is_rebuilt_from_a_named_folder(tmp_path, monkeypatch):

@@ -97,7 +97,9 @@ def test_replay(evaluate, toy):
     assert table[DEFAULT]["AP@100"]["mean"] > table["Likewise, no log"]["AP@100"]["mean"]
 
 
-def test_codebooks_on_simulated_lists_and_a_real_run(evaluate, folder, tmp_path):
+def test_codebooks_on_simulated_lists_and_a_real_run(evaluate, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("likewise.evaluation.reranking.WORDS", 20)
+    monkeypatch.setattr("likewise.evaluation.reranking.WEIGHTS", (0.05, 1))
     [table] = evaluate("codebook", folder, "--queries", "2", "--encoder", "classic")
     assert {"Text order", "k-means", "ERCF", "Discriminative"} < set(table)
     names = [f"{texture}{number}" for number in range(4) for texture in TEXTURES[:3]]

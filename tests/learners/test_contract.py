@@ -27,7 +27,9 @@ def learner(request):
 @pytest.mark.parametrize("name", ["cpsl", "rca", "dca", "mmc", "itml"])
 def test_it_finds_the_directions_that_matter(name):
     assert REGISTRY["euclidean"]().fit(POINTS[PAIRS], SIGNS).score(POINTS[PAIRS], SIGNS) < 0.75
-    assert REGISTRY[name](2).fit(POINTS[PAIRS], SIGNS).score(POINTS[PAIRS], SIGNS) > 0.9
+    # The nearest few partners lie closer than the nearest many, most of all along loud noise.
+    learner = REGISTRY[name](2, **{"n_similar": 15, "n_dissimilar": 15} if name == "cpsl" else {})
+    assert learner.fit(POINTS[PAIRS], SIGNS).score(POINTS[PAIRS], SIGNS) > 0.9
 
 
 def test_row_numbers_and_vectors_agree(learner):

@@ -156,3 +156,8 @@ def test_phrases_with_one_gist():
         len({gist(text) for text in ("cat", "dog", "dog bites man", "man bites dog", "the", "a")})
         == 6
     )
+
+
+def test_a_search_started_without_hits_resumes_with_them(toy):
+    started = toy.search(like="0", k=0)
+    assert (len(started.hits), len(toy.resume(started.id).hits)) == (0, 20)

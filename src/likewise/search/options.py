@@ -53,7 +53,9 @@ class Options:
         known = [field.name for field in fields(cls)]
         if unknown := changes.keys() - known:
             raise LikewiseError(f"Unknown option {min(unknown)!r}. Use: {', '.join(known)}.")
-        return cls.read(**{name: stored[name] for name in known if name in stored} | changes)
+        kept = {name: stored[name] for name in known if name in stored}
+        kept["k"] = kept.get("k") or None  # a search may be started without asking for its hits
+        return cls.read(**kept | changes)
 
     @property
     def limit(self) -> int | None:

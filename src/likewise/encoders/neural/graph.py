@@ -14,9 +14,6 @@ CONTRIB = "com.microsoft"
 # A normalised, rotated token has near-Gaussian entries of variance one. Clipping them here
 # costs less than a coarser step would.
 CLIP = 4.2
-# An x86 processor without VNNI adds two byte products in 16 bits, and saturates. Weights within
-# this bound never reach that, so one graph is right on every processor.
-LARGEST_WEIGHT = 64
 
 
 @dataclass(frozen=True)
@@ -109,7 +106,10 @@ class Graph:
         return self.op("MatMulIntegerToFloat", *inputs, domain=CONTRIB)
 
     def _quantise(self, weight: Floats) -> tuple[str, str]:
-        steps = np.maximum(np.abs(weight).max(axis=0), 1e-12) / LARGEST_WEIGHT
+        # Without VNNI, x86 adds each two neighbouring products in 16 bits. That cannot saturate
+        # if the two weights' sum fits in a byte too, so one graph is right on every processor.
+        bounded = np.concatenate([weight, weight[::2] + weight[1::2]])
+        steps = np.maximum(np.abs(bounded).max(axis=0), 1e-12) / 127
         return self.constant(np.rint(weight / steps).astype(np.int8)), self.floats(steps)
 
     def serialise(self, dtype: type[np.generic], shape: tuple[int, ...], output: str) -> bytes:
