@@ -1,5 +1,6 @@
 """Print docs/commands.md from the commands' own help. A test checks that it is current."""
 
+import re
 from inspect import cleandoc
 
 from typer.main import get_command
@@ -21,13 +22,10 @@ def describe(name, command):
     context = command.context_class(command)
     print(f"\n## {name}\n\n{cleandoc(command.help)}")
     records = [p.get_help_record(context) for p in command.params if p.name != "collection"]
-    print(
-        *(
-            f"\n- `{usage}` {' '.join(text.split())}".rstrip()
-            for usage, text in filter(None, records)
-        ),
-        sep="",
-    )
+    for usage, text in filter(None, records):
+        usage = re.sub(" <.*>", " VALUE" if usage.startswith("-") else "", usage)
+        print(f"\n- `{usage}` {' '.join(text.split())}".rstrip(), end="")
+    print()
 
 
 print(INTRODUCTION)

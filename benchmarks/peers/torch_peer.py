@@ -8,7 +8,7 @@ import time
 import numpy as np
 import torch
 from PIL import Image
-from transformers import AutoImageProcessor, AutoTokenizer, SiglipTextModel, SiglipVisionModel
+from transformers import AutoTokenizer, SiglipTextModel, SiglipVisionModel
 
 SOURCE = {"pretrained_model_name_or_path": sys.argv[2], "revision": sys.argv[3]}
 torch.set_grad_enabled(False)
@@ -23,21 +23,25 @@ if sys.argv[1] == "words":
     sys.exit()
 
 pictures = [Image.open(path).convert("RGB") for path in sys.argv[4:]]
-prepare, model = (
-    AutoImageProcessor.from_pretrained(**SOURCE),
-    SiglipVisionModel.from_pretrained(**SOURCE),
-)
+model = SiglipVisionModel.from_pretrained(**SOURCE)
 
 
-def rate(encode):
-    """Pictures a second, at the better of two batch sizes."""
+def prepare(pictures):
+    pixels = np.stack([picture.resize((224, 224), Image.BICUBIC) for picture in pictures])
+    return (torch.from_numpy(pixels).permute(0, 3, 1, 2) / 127.5 - 1).contiguous()
+
+
+def rate(encode, patience=20):
+    """Pictures a second, at the better of two batch sizes, each for `patience` seconds at most."""
     rates = []
     for size in (1, 8):
-        encode(prepare(pictures[:size], return_tensors="pt").pixel_values)
+        encode(prepare(pictures[:size]))
         start = time.perf_counter()
         for first in range(0, len(pictures), size):
-            encode(prepare(pictures[first : first + size], return_tensors="pt").pixel_values)
-        rates.append(len(pictures) / (time.perf_counter() - start))
+            encode(prepare(pictures[first : first + size]))
+            if time.perf_counter() - start > patience:
+                break
+        rates.append((first + size) / (time.perf_counter() - start))
     return max(rates)
 
 
