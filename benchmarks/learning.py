@@ -1,6 +1,6 @@
-"""Ranking quality with simulated users: python -m benchmarks.learning trials|parts|marks VECTORS...
+"""Ranking quality with simulated users: python -m benchmarks.learning STUDY VECTORS...
 
-Every figure is the mean over the files.
+A study is trials, parts, calibration or suggestions. Every figure is the mean over the files.
 """
 
 import sys
@@ -50,100 +50,89 @@ def trials(gallery, file):
         )
 
 
+def only(shrinkage=1.0, concepts=True):
+    recipe = Recipe("auto", {"shrinkage": shrinkage, "concepts": concepts})
+    return {"training.selection.candidates": lambda _: [recipe]}
+
+
+ABLATIONS = {
+    "Everything": {},
+    "No whitening": only(shrinkage=1e6),
+    "No concepts": only(concepts=False),
+    "No joining of concepts": {"training.clustering.AGREEMENT": 2},
+    "No trust": {"training.trust.ENOUGH": 0},
+    "No guesses": {"ranking.ranker.GUESS_ROUNDS": 0},
+    "No background": {"ranking.ridge.BACKGROUND_WEIGHT": 1e-6},
+    "No log": {"training.selection.FEWEST_SEARCHES": np.inf},
+}
+
+
+def average_precision(search, is_wanted, total):
+    return measure("AP@1000", is_wanted[rows_of(search.hits)], total)
+
+
 def parts(gallery, file):
     """AP on searched topics and on others, without one part. Three of ten users are vandals."""
     gallery, rng = regrouped(gallery, 40), np.random.default_rng(0)
     topics, rows = gallery.topics, rng.permutation(len(gallery.topics))
     tests, known = np.split(rows, [len(rows) // 4])
+    halves = tests[topics[tests] < 20][:120], tests[topics[tests] >= 20][:120]
 
-    def recipe(shrinkage=1.0, concepts=True):
-        return {
-            "training.selection.candidates": lambda _: [
-                Recipe("auto", {"shrinkage": shrinkage, "concepts": concepts})
-            ]
-        }
+    def first_page(example):
+        search, is_wanted = c.search(like=example, k=1000, record=False), topics == topics[example]
+        return average_precision(search, is_wanted, is_wanted.sum() - 1)
 
-    without = {
-        "Everything": {},
-        "No whitening": recipe(shrinkage=1e6),
-        "No concepts": recipe(concepts=False),
-        "No joining of concepts": {"training.clustering.AGREEMENT": 2},
-        "No trust": {"training.trust.ENOUGH": 0},
-        "No guesses": {"ranking.ranker.GUESS_ROUNDS": 0},
-        "No background": {"ranking.ridge.BACKGROUND_WEIGHT": 1e-6},
-        "No log": {"training.selection.FEWEST_SEARCHES": np.inf},
-    }
     with gallery.collection(np.arange(len(topics))) as c:
         habits = replace(TEAM, searches=300, vandals=3)
         simulate(c, {str(row): topics[row] for row in known}, range(20), habits, rng)
-        for name, changes in without.items():
+        for name, changes in ABLATIONS.items():
             with ExitStack() as patches:
                 for target, value in changes.items():
                     patches.enter_context(patch(f"likewise.{target}", value))
                 c.use_model(None)
                 c.learn()
-                halves = tests[topics[tests] < 20][:120], tests[topics[tests] >= 20][:120]
-                yield (
-                    name,
-                    [
-                        np.mean(
-                            [
-                                _precision(
-                                    c.search(like=q, k=1000, record=False), topics == topics[q], [q]
-                                )
-                                for q in half
-                            ]
-                        )
-                        for half in halves
-                    ],
-                )
+                yield name, [np.mean(list(map(first_page, half))) for half in halves]
 
 
-def _precision(search, is_wanted, left_out):
-    return measure(
-        "AP@1000", is_wanted[rows_of(search.hits)], is_wanted.sum() - is_wanted[left_out].sum()
-    )
-
-
-def marks(gallery, file):
-    """Calibration error over the top 200, and AP after 20 marks. Odd-numbered topics only."""
+def calibration(gallery, file):
+    """Error over the top 200, and the share wanted near 0.8. Odd-numbered topics only."""
     rng, topics, seen = np.random.default_rng(0), gallery.topics, defaultdict(list)
     examples = rng.permutation(np.flatnonzero(topics % 2))[:90]
     with open_with_words(gallery, file, np.arange(len(topics))) as (c, words):
         for count, search, wanted in marked_searches(gallery, c, words, examples, rng):
             seen[count] += zip([hit.relevance for hit in search.hits], wanted, strict=True)
-        for count in (0, 10, 30):
-            chances, wanted = np.transpose(seen[count])
-            yield (
-                f"Calibration error, and wanted near 0.8, with {count} marks",
-                [
-                    calibration_error(chances, wanted),
-                    100 * wanted[abs(chances - 0.8) < 0.05].mean(),
-                ],
-            )
+    for count in (0, 10, 30):
+        chances, wanted = np.transpose(seen[count])
+        likely = wanted[abs(chances - 0.8) < 0.05]
+        yield f"{count} marks", [calibration_error(chances, wanted), 100 * likely.mean()]
+
+
+def suggestions(gallery, file):
+    """What 20 marks on half the images teach: AP on the other half. Odd-numbered topics only."""
+    topics, vectors = gallery.topics, gallery.vectors()
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(topics % 2))
+    offered, unseen = np.array_split(rows, 2)
+
+    def taught(example, choose):
+        search, is_wanted = c.search(like=example, k=10, record=False), topics == topics[example]
+        rng = np.random.default_rng(example)
+        for _ in range(2):
+            judge(search, choose(search), is_wanted, rng)
+        yes, no = [example, *map(int, search.entry.yes)], list(map(int, search.entry.no))
+        test = others.search(like=list(vectors[yes]), unlike=list(vectors[no]), k=300, record=False)
+        return average_precision(test, is_wanted, is_wanted[unseen].sum())
+
+    with gallery.collection(offered) as c, gallery.collection(unseen) as others:
         for name, choose in (
-            ("top hits", lambda s: s.hits[:10]),
-            ("suggestions", lambda s: s.suggest(10)),
+            ("Top hits", lambda s: s.hits),
+            ("Suggestions", lambda s: s.suggest()),
         ):
-            scores = []
-            for example in examples:
-                search, is_wanted = (
-                    c.search(like=example, k=1000, record=False),
-                    topics == topics[example],
-                )
-                for _ in range(2):
-                    judge(search, choose(search), is_wanted, rng)
-                # What was marked yes heads the ranking, so that both are judged on the same images.
-                ranking = np.r_[example, np.array(search.entry.yes, int), rows_of(search.hits)]
-                scores.append(measure("AP@1000", is_wanted[ranking], is_wanted.sum()))
-            yield f"AP after marking {name}", [np.mean(scores)]
+            yield name, [np.mean([taught(example, choose) for example in offered[:200]])]
 
 
 if __name__ == "__main__":
-    study, results = (
-        {"trials": trials, "parts": parts, "marks": marks}[sys.argv[1]],
-        defaultdict(list),
-    )
+    studies = {study.__name__: study for study in (trials, parts, calibration, suggestions)}
+    study, results = studies[sys.argv[1]], defaultdict(list)
     for file in map(Path, sys.argv[2:]):
         for name, figures in study(Gallery.load(file), file):
             results[name].append(figures)

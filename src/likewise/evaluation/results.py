@@ -43,17 +43,22 @@ class Table:
 
     def values(self, system: str, name: str) -> Floats:
         """A measure for each independent unit: each draw, or each query if there is one draw."""
+        return self._measured(system, [name])[0]
+
+    def _measured(self, system: str, names: Sequence[str]) -> list[Floats]:
         run, draws = self.runs[system], np.array(list(self.draws.values()))
-        values = np.array(
-            [measure(name, np.isin(run[q], want), len(want)) for q, want in self.wanted.items()]
-        )
-        return np.bincount(draws, values) / np.bincount(draws) if draws.any() else values
+        judged = [(np.isin(run[q], want), len(want)) for q, want in self.wanted.items()]
+        by_query = [np.array([measure(name, *query) for query in judged]) for name in names]
+        if not draws.any():
+            return by_query
+        return [np.bincount(draws, values) / np.bincount(draws) for values in by_query]
 
     def mean(self, system: str, name: str) -> float:
         return float(self.values(system, name).mean())
 
     def cells(self) -> dict[str, dict[str, Cell]]:
-        values = {s: {name: self.values(s, name) for name in self.measures} for s in self.runs}
+        names = self.measures
+        values = {s: dict(zip(names, self._measured(s, names), strict=True)) for s in self.runs}
         baseline = next(iter(values.values()))
         return {
             system: {name: _cell(theirs[name], baseline[name]) for name in self.measures}
@@ -67,7 +72,8 @@ class Table:
         ]
 
     def curve(self, kind: str, depths: Sequence[int], label: str) -> "Plot":
-        lines = {s: (depths, [self.mean(s, f"{kind}@{k}") for k in depths]) for s in self.runs}
+        names = [f"{kind}@{k}" for k in depths]
+        lines = {s: (depths, np.mean(self._measured(s, names), 1).tolist()) for s in self.runs}
         return Plot(self.title, "Images returned", f"{label}, %", dict(lines))
 
 

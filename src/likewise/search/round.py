@@ -13,8 +13,8 @@ from likewise.search.options import Options
 from likewise.store.searches import Example, LoggedSearch
 
 CUT_OFF_DEPTH = 250
-#: The relevance at which a mark teaches most. A yes teaches more than a no, and is a surprise here.
-MOST_TELLING = 0.35
+#: The relevance at which a mark teaches most: in doubt, but leaning to yes, which teaches more.
+MOST_TELLING = 0.6
 
 
 class Round:
