@@ -1,4 +1,4 @@
-"""Discriminative codebook learning for Web image search (Tian and Lu, 2013)."""
+"""Discriminative codebook learning for Web image search (Tian and Lu, 2012)."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
