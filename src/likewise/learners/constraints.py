@@ -35,9 +35,11 @@ class Constraints(NamedTuple):
 
     def chunklets(self) -> tuple[Ints, Floats, Ints]:
         """Groups joined by chains of similar pairs: each point's group, their means and sizes."""
-        _, group = connected_components(self.graph(self.similar), directed=False)
+        edges = np.ones(len(self.similar)), tuple(self.similar.T)
+        links = sparse.csr_array(edges, shape=(len(self.points),) * 2)
+        _, group = connected_components(links, directed=False)
         sizes = np.bincount(group)
-        members = sparse.csr_array((1 / sizes[group], (group, np.arange(len(group)))))
+        members = sparse.csc_array((1 / sizes[group], group, np.arange(len(group) + 1)))
         return group, members @ self.points, sizes
 
 

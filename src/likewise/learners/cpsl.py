@@ -1,5 +1,6 @@
 """Conjunctive patches subspace learning (Zhang, Wang and Lin, 2012)."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,6 +12,7 @@ from likewise.arrays import Floats, Ints, top
 from likewise.learners.base import PairLearner
 from likewise.learners.constraints import Constraints, InvalidInputError
 
+BATCH = 1000
 GRAM_RIDGE = 1e-3  # of the trace; a point's neighbours may be linearly dependent
 
 
@@ -62,8 +64,7 @@ class CPSL(PairLearner):
 
         cost = _mean_scatter(points, similar)
         cost -= self.margin_weight * _mean_scatter(points, dissimilar)
-        if self.geometry_weight and similar:
-            residuals = np.array([_residual(points[near] - points[row]) for row, near in similar])
+        for residuals in _residuals(points, similar if self.geometry_weight else []):
             cost += self.geometry_weight * residuals.T @ residuals
         weight, unlabelled = self.unlabelled_weight, len(points) - len(labelled)
         if weight is None:
@@ -117,10 +118,16 @@ def _scatter(points: Floats, first: Ints, second: Ints, weights: Floats) -> Floa
     return scatter
 
 
-def _residual(offsets: Floats) -> Floats:
-    """What is left of a point after its best affine reconstruction from its neighbours."""
-    gram = offsets @ offsets.T
-    gram += np.eye(len(gram)) * (GRAM_RIDGE * np.trace(gram) or 1)
-    weights = np.linalg.solve(gram, np.ones(len(gram)))
-    residual: Floats = weights @ offsets / weights.sum()
-    return residual
+def _residuals(points: Floats, patches: list[tuple[int, Ints]]) -> Iterator[Floats]:
+    """What is left of each point after its best affine reconstruction from its partners."""
+    by_size = defaultdict(list)
+    for row, near in patches:
+        by_size[len(near)].append([row, *near.tolist()])
+    for size, members in by_size.items():
+        for batch in np.array_split(np.array(members), len(members) // BATCH + 1):
+            offsets = points[batch[:, 1:]] - points[batch[:, :1]]
+            grams = offsets @ offsets.mT
+            ridges = GRAM_RIDGE * np.einsum("nii->n", grams)
+            grams += np.eye(size) * np.where(ridges, ridges, 1)[:, None, None]
+            weights = np.linalg.solve(grams, np.ones(size))
+            yield np.einsum("nk,nkd->nd", weights / weights.sum(1, keepdims=True), offsets)
