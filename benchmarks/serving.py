@@ -112,7 +112,11 @@ def main(gallery, place, restart, folder):
                 f"Idle, a round takes {1000 * np.median(idle.times):.0f} ms, "
                 f"{np.median(idle.times) / bare:.0f}x the health route"
             )
-            draw_gallery(folder, 300)
+            draw_gallery(folder, 1000)
+            for _ in range(120):  # the clients start once indexing is under way
+                if (before := len(c)) > len(gallery.names):
+                    break
+                time.sleep(1)
             with ThreadPoolExecutor(CLIENTS) as pool:
                 clients = [
                     Client(servers, token, gallery.topics, n) for n, token in enumerate(tokens)
@@ -140,10 +144,7 @@ def main(gallery, place, restart, folder):
         f"Busy: {len(times)} rounds, median {1000 * np.median(times):.0f} ms, {len(errors)} "
         f"errors {set(errors)}"
     )
-    print(
-        f"Meanwhile: {status['images'] - len(gallery.names)} images indexed; model "
-        f"{status['model']}; {status['learning']}"
-    )
+    print(f"Meanwhile: {status['images'] - before} images indexed; model {status['model']}")
     print(f"{len(acknowledged):,} marks acknowledged, {len(acknowledged - stored)} lost")
     return bool(acknowledged - stored or (errors and not restart) or 500 in errors)
 
