@@ -1,5 +1,6 @@
 import os
 import pickle
+import secrets
 import signal
 import socket
 import subprocess
@@ -17,7 +18,10 @@ from tests.support import command, save_photos, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Ray clusters need Linux")
 LOOPBACK = os.environ | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+TOKEN = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+LOOPBACK |= TOKEN
 COUNT = 500
+STARTED = "Ray runtime started"
 
 
 @pytest.fixture(scope="module")
@@ -44,9 +48,10 @@ def cluster():
                 with log.open("w") as out, no_plain_http():
                     # Ray would swap 127.0.0.1 for the machine's outside address, but not these.
                     options.append(f"--node-ip-address=127.0.0.{2 + number}")
-                    env = os.environ | {"PYTHONUNBUFFERED": "1"}
+                    env = os.environ | TOKEN | {"PYTHONUNBUFFERED": "1"}
                     nodes.append(psutil.Popen([*start, *options], env=env, stdout=out, stderr=out))
-                wait_for(lambda log=log: "Ray runtime started" in log.read_text(), 120)
+                wait_for(lambda log=log: STARTED in log.read_text() or nodes[-1].poll(), 120)
+                assert STARTED in log.read_text(), log.read_text()
             yield f"127.0.0.2:{port}", nodes
         finally:
             for process in [p for node in nodes for p in (*node.children(recursive=True), node)]:
