@@ -112,7 +112,7 @@ def main(gallery, place, restart, folder):
                 f"Idle, a round takes {1000 * np.median(idle.times):.0f} ms, "
                 f"{np.median(idle.times) / bare:.0f}x the health route"
             )
-            draw_gallery(folder, 1000)
+            draw_gallery(folder, 400)
             for _ in range(120):  # the clients start once indexing is under way
                 if (before := len(c)) > len(gallery.names):
                     break

@@ -147,10 +147,14 @@ def test_marks_belong_to_their_user_and_only_an_admin_rules(team, album, photos,
 
 
 def test_it_indexes_and_watches(tmp_path, photos):
-    with likewise.open(tmp_path / "c", "classic") as c, serving(c, [str(photos)]):
+    with likewise.open(tmp_path / "c", "classic") as c, serving(c, [str(photos)]) as url:
         wait_for(lambda: len(c) == 9)
         save_photos(photos / "new", [30, 31])
         wait_for(lambda: len(c) == 11)
+        for count in (12, 13):  # files alone, with no new folder to draw attention to them
+            wait_for(lambda: httpx.get(f"{url}/api/v1/status").json()["indexing"]["stage"] is None)
+            save_photos(photos, [count + 30])
+            wait_for(lambda count=count: len(c) == count)
 
 
 def test_it_learns_by_itself_and_any_server_picks_that_up(toy_anywhere, place, monkeypatch):
