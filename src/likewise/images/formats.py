@@ -1,7 +1,7 @@
 """Which files are taken for pictures. Their content, not their suffix, picks the decoder."""
 
 DECODERS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
-SUFFIXES = frozenset(
+_DECODED_SUFFIXES = frozenset(
     {"jpg", "jpeg", "jpe", "jfif", "mpo", "png", "apng", "webp", "avif"}
     | {"heic", "heif", "hif", "tif", "tiff", "gif", "bmp"}
 )
@@ -9,6 +9,7 @@ RAW_SUFFIXES = frozenset(
     {"3fr", "arw", "cr2", "cr3", "crw", "dng", "erf", "iiq", "kdc", "mrw"}
     | {"nef", "nrw", "orf", "pef", "raf", "rw2", "rwl", "sr2", "srw"}
 )
+SUFFIXES = _DECODED_SUFFIXES | RAW_SUFFIXES
 
 
 def suffix(name: str) -> str:

@@ -73,9 +73,7 @@ class Listing:
 
     def _add(self, entry: os.DirEntry[str]) -> None:
         ending = suffix(entry.name)
-        if entry.name.startswith(_PASSED_FILES) or not (
-            ending in SUFFIXES or ending in RAW_SUFFIXES
-        ):
+        if entry.name.startswith(_PASSED_FILES) or ending not in SUFFIXES:
             return
         status = entry.stat()
         if not stat.S_ISREG(status.st_mode):

@@ -12,7 +12,7 @@ import watchfiles
 
 from likewise.collection import Collection
 from likewise.errors import LikewiseError
-from likewise.images.formats import RAW_SUFFIXES, SUFFIXES, suffix
+from likewise.images.formats import SUFFIXES, suffix
 from likewise.progress import Progress
 from likewise.server.schemas import Activity
 from likewise.wording import counted
@@ -107,7 +107,7 @@ class Background:
 
         def matters(_: watchfiles.Change, name: str) -> bool:
             path = Path(name)
-            could_be_photos = suffix(path.name) in SUFFIXES | RAW_SUFFIXES or not path.is_file()
+            could_be_photos = suffix(path.name) in SUFFIXES or not path.is_file()
             return could_be_photos and not path.is_relative_to(cache)
 
         while not self.indexing.stopping.is_set():

@@ -1,6 +1,7 @@
 """Choose among a method's candidates, and decide whether the best should be adopted."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +63,7 @@ class _Contest:
         coin = np.full(len(scores), 50.0)
         return not self._trial.has_no or self.gain(scores, coin).confidence >= SURE_OF_SIGNAL
 
+    @cached_property
     def coverage(self) -> float:
         looks = self._workshop.looks
         if (concepts := learn_concepts(self._evidence, looks)) is None:
@@ -101,13 +103,14 @@ def select(
         Verdict("no gain", recipe, None, contest.gain(s, baseline), contest.gain(s, active))
         for recipe, s in zip(recipes, tested, strict=True)
     ]
-    has_signal = any(map(contest.has_signal, tested))
     verdicts.sort(key=lambda verdict: -verdict.over_blank.mean)
     if forced:
         best = replace(verdicts[0], outcome="adopted")
     else:
-        by_concept = list(folds(cluster(evidence, workshop.looks), 2, TESTED_SEARCHES // 3))
-        best = _first_harmless(verdicts, contest, by_concept) if has_signal else verdicts[0]
+        best = verdicts[0]
+        if any(map(contest.has_signal, tested)):
+            by_concept = list(folds(cluster(evidence, workshop.looks), 2, TESTED_SEARCHES // 3))
+            best = _first_harmless(verdicts, contest, by_concept)
         if best.outcome != "adopted":
             harms = contest.gain(baseline, active).confidence >= 0.9
             best.outcome = useless or ("withdrawn" if harms else best.outcome)
@@ -127,7 +130,7 @@ def _first_harmless(verdicts: list[Verdict], contest: _Contest, by_concept: list
     baseline = contest.scores(None, by_concept if helpful else [])
     for verdict in helpful:
         verdict.unseen_concepts = contest.gain(contest.scores(verdict.recipe, by_concept), baseline)
-        if 1 - verdict.unseen_concepts.confidence < SURE_OF_HARM or contest.coverage() > COVERED:
+        if 1 - verdict.unseen_concepts.confidence < SURE_OF_HARM or contest.coverage > COVERED:
             return replace(verdict, outcome="adopted")
         verdict.outcome = "harmful"
     return helpful[0] if helpful else verdicts[0]
