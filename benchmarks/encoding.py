@@ -1,4 +1,4 @@
-"""SigLIP against its peers: python -m benchmarks.encoding PHOTOS PEER_PYTHON"""
+"""The default encoder against its peers: python -m benchmarks.encoding PHOTOS PEER_PYTHON"""
 
 import subprocess
 import sys
@@ -9,7 +9,6 @@ import numpy as np
 
 import likewise
 from benchmarks.tools import in_a_process, seconds
-from likewise.encoders.siglip import SigLIP
 from likewise.evaluation.measures import measure
 from likewise.machine import cores
 
@@ -31,7 +30,8 @@ def mean_average_precision(vectors):
 
 folders = sorted(folder for folder in Path(sys.argv[1]).iterdir() if folder.is_dir())[::3][:TOPICS]
 paths = [path for folder in folders for path in sorted(folder.iterdir())[:EACH]]
-source = SigLIP.checkpoint.repository, SigLIP.checkpoint.revision
+checkpoint = likewise.encoders.create(likewise.encoders.DEFAULT).checkpoint
+source = checkpoint.repository, checkpoint.revision
 with tempfile.TemporaryDirectory() as place:
     with likewise.open(place, precision="float32") as c:
         exact = c.encode(paths)

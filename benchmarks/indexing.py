@@ -40,7 +40,7 @@ def end_to_end(folder):
     with likewise.open(folder / "collection") as c, ThreadPoolExecutor(cores()) as pool:
         c.encode(list(folder.glob("*.jpg"))[:4])
         small = [[Image.fromarray(load_sample_image("china.jpg")).resize((224, 224))]] * PHOTOS
-        alone = seconds(lambda: list(pool.map(c.catalogue.encoder.encode_images, small)))
+        alone = seconds(lambda: list(pool.map(c._encoder().encode_images, small)))
         threading.Thread(target=watch).start()
         whole = seconds(lambda: c.index(folder))
         done.set()
@@ -65,15 +65,13 @@ def rescan(folder):
 
     with likewise.open(folder / "collection", "classic") as c:
         # The vectors play no part in a rescan, so the files are entered without being decoded.
-        from likewise.images.picture import Details
         from likewise.indexing.run import IndexRun
+        from likewise.media.picture import Details
 
         def engine(sources):
             return ((n, (np.ones(510, np.float32), Details(8, 8))) for n, _ in enumerate(sources))
 
-        IndexRun(
-            c.catalogue.store, engine, lambda *_: None, [c.add_folder(folder / "photos")]
-        ).run()
+        IndexRun(c._store, engine, lambda *_: None, [c.add_folder(folder / "photos")]).run()
         ours, bare = seconds(c.index, 5), seconds(walk, 5)
     print(
         f"A rescan: {ours:.2f} s. A bare walk with stat: {bare:.2f} s, {ours / bare:.1f}x its time"

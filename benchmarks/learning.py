@@ -17,7 +17,7 @@ from likewise.evaluation.measures import calibration_error, measure
 from likewise.evaluation.results import DEFAULT
 from likewise.evaluation.sessions import judge, marked_searches, open_with_words
 from likewise.evaluation.team import Habits, simulate, team_study
-from likewise.training.recipes import Recipe
+from likewise.learning.recipes import Recipe
 
 TEAM = Habits(searches=200)
 

@@ -11,7 +11,7 @@ import numpy as np
 import likewise
 from benchmarks.tools import in_a_process, peak_megabytes, seconds, simulated_log
 from likewise.arrays import top, unit
-from likewise.catalogue import view
+from likewise.search import snapshot
 
 QUERIES, ROUNDS = 30, 3
 
@@ -55,7 +55,7 @@ def use(place, folder):
 
 
 def recall(place, pages):
-    view.SCORED_WHOLE, shares = np.inf, []
+    snapshot.SCORED_WHOLE, shares = np.inf, []
     with likewise.open(place) as c:
         for example, yes, no, found in pages:
             (search := c.search(like=example, record=False)).mark(yes, no)

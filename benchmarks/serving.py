@@ -20,7 +20,7 @@ import numpy as np
 
 import likewise
 from benchmarks.tools import seconds, simulated_log
-from likewise.demo.drawing import draw_gallery
+from likewise.evaluation.drawing import draw_gallery
 from likewise.evaluation.gallery import Gallery
 
 CLIENTS, SECONDS = 20, 60

@@ -18,7 +18,11 @@ settings.load_profile("seeded")
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("LIKEWISE_TEST_NO_SKIPS"):
+    if (
+        report.skipped
+        and not hasattr(report, "wasxfail")
+        and os.environ.get("LIKEWISE_TEST_NO_SKIPS")
+    ):
         report.outcome = "failed"
     return report
 

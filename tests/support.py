@@ -14,7 +14,7 @@ import numpy as np
 import uvicorn
 from PIL import Image
 
-from likewise.demo.drawing import COLOURS, SHAPES, Design, draw
+from likewise.evaluation.drawing import COLOURS, SHAPES, Design, draw
 from likewise.server import Settings, create_app
 
 ROOT = Path(__file__).parents[1]

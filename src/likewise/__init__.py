@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from likewise.errors import LikewiseError, NotFoundError, StorageError, UnreadableImageError
 
 if TYPE_CHECKING:
-    from likewise import learners
+    from likewise import encoders, learners
     from likewise.collection import Collection, open
-    from likewise.search import Hit, Search
+    from likewise.records import Hit
+    from likewise.search import Search
 
 __version__ = "0.1.0"
 __all__ = [
@@ -19,17 +20,23 @@ __all__ = [
     "Search",
     "StorageError",
     "UnreadableImageError",
+    "encoders",
     "learners",
     "open",
 ]
 
-_MODULES = {"Collection": "collection", "open": "collection", "Hit": "search", "Search": "search"}
+_MODULES = {
+    "Collection": "collection",
+    "open": "collection",
+    "Hit": "records",
+    "Search": "search",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line starts at once."""
-    if name == "learners":
-        return import_module("likewise.learners")
+    if name in ("encoders", "learners"):
+        return import_module(f"likewise.{name}")
     if name in _MODULES:
         return getattr(import_module(f"likewise.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'likewise' has no attribute {name!r}")

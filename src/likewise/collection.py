@@ -1,6 +1,5 @@
 """The collection, which wires the parts together."""
 
-import os
 import secrets
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,31 +7,40 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from likewise import encoders, files, limits, log, maintenance
+from likewise import encoders, limits
+from likewise.arguments import Name, Place, as_list
 from likewise.arrays import Floats
-from likewise.catalogue import Catalogue, examples, names
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.images import thumbnails
+from likewise.exchange import vectors as vector_files
+from likewise.exchange.files import File
+from likewise.exchange.log_export import export_log
+from likewise.indexing import indexer
+from likewise.indexing.active import ActiveEncoder, choose
 from likewise.indexing.folders import register
 from likewise.indexing.run import IndexReport
+from likewise.media import thumbnails
+from likewise.media.decoder import Decoder
 from likewise.progress import Progress, silent
-from likewise.search import Hit, Search
+from likewise.ranking.sample import draw
+from likewise.records import Hit, ImageInfo, LoggedSearch, ModelInfo, Status
+from likewise.search import examples
 from likewise.search.options import Moment, Options
 from likewise.search.rerank import rerank
-from likewise.store import Store
-from likewise.store.images import ImageInfo
-from likewise.store.models import ModelInfo
-from likewise.store.searches import LoggedSearch
+from likewise.search.search import Search
+from likewise.search.snapshot import Snapshots
+from likewise.store import Store, checking, copying, migrations
+from likewise.users import Users
 
 if TYPE_CHECKING:
+    from likewise.exchange.log_import import ImportReport
+    from likewise.learning.evidence import Evidence
     from likewise.learning.report import LearnReport
-
-Place = str | os.PathLike[str]
+    from likewise.ranking.model import Model
 
 
 def open(
     path: Place,
-    encoder: str | None = None,
+    encoder: encoders.Choice | None = None,
     *,
     precision: str = "int8",
     device: str = "cpu",
@@ -41,28 +49,36 @@ def open(
 ) -> "Collection":
     """Open the collection in a folder or at a postgresql:// URL, and make it if it is missing.
 
-    A new collection uses `encoder`, or else siglip. `weights` is a folder that holds the
+    A new collection uses `encoder`, or else siglip2. That is a short name, a model's name on the
+    hub, a folder that holds a model, or an `Encoder`. `weights` is a folder that holds the
     encoder's published files, in place of a download.
     """
     runtime = encoders.Runtime(precision, device, None if weights is None else Path(weights))
-    identity = encoders.create(encoder or encoders.DEFAULT, runtime).identity
-    store = Store(path, identity if create else None)
-    if encoder not in (None, stored := store.state().encoder["name"]):
+    try:
+        store = Store(path, None)
+    except NotFoundError:
+        if not create:
+            raise
+        encoder = encoders.create(encoder or encoders.default(runtime), runtime)
+        store = Store(path, encoder.identity)
+    try:
+        return Collection(store, runtime, choose(store, encoder, runtime) if encoder else None)
+    except BaseException:
         store.database.close()
-        raise LikewiseError(
-            f"{store.database.name} uses the {stored} encoder, not {encoder}. "
-            f"Use another collection, or run `likewise reencode {encoder}`."
-        )
-    return Collection(Catalogue(store, runtime))
+        raise
 
 
 class Collection:
     """Made by `likewise.open`. Threads may share one, and processes may each open the same."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue, self._store = catalogue, catalogue.store
+    def __init__(
+        self, store: Store, runtime: encoders.Runtime, encoder: encoders.Encoder | None
+    ) -> None:
+        self._store, self._runtime, self._decoder = store, runtime, Decoder()
+        self._encoder = ActiveEncoder(store, runtime, self._decoder, encoder)
+        self._snapshots = Snapshots(store, self._encoder)
         #: Who may use a server: `add(name, admin=False)`, `remove(name)` and `all()`.
-        self.users = self._store.users
+        self.users = Users(store.users)
 
     def __enter__(self) -> Self:
         return self
@@ -72,18 +88,33 @@ class Collection:
 
     def __len__(self) -> int:
         """How many images a search can find."""
-        return self.catalogue.view().count
+        return self._snapshots.contents().count
 
     def close(self) -> None:
-        self.catalogue.close()
+        for part in (self._snapshots, self._encoder, self._decoder, self._store.database):
+            part.close()
 
     @property
     def read_only(self) -> bool:
         return self._store.database.read_only
 
-    def status(self) -> maintenance.Status:
+    def status(self) -> Status:
         """What the collection holds, and whether a `learn` is due."""
-        return maintenance.status(self.catalogue)
+        store, state = self._store, self._store.state()
+        return Status(
+            store.database.name,
+            migrations.FORMAT,
+            state.encoder["name"],
+            self._encoder().reads_text,
+            list(store.files.roots()),
+            len(self),
+            store.images.count_missing(),
+            *store.searches.count(),
+            state.model,
+            state.marks - max(state.learned, 0),
+            state.marks != state.learned,
+            store.models.is_rolled_back(),
+        )
 
     def index(
         self,
@@ -93,27 +124,39 @@ class Collection:
         progress: Progress = silent,
     ) -> IndexReport:
         """Bring the collection in line with these folders, or with all that it has indexed."""
-        named = [folder for given in folders for folder in names.as_list(given)]
-        patterns = None if exclude is None else names.as_list(exclude)
-        return maintenance.index(self.catalogue, named, patterns, ray, progress)
+        named = [folder for given in folders for folder in as_list(given)]
+        patterns = None if exclude is None else as_list(exclude)
+        return indexer.index(self._store, self._encoder, named, patterns, ray, progress)
 
     def add_vectors(self, ids: Iterable[str | int], vectors: Any) -> None:
         """Add images by your own ids and vectors. An id that is there gets the new vector."""
-        maintenance.add_vectors(self.catalogue, ids, vectors)
+        vector_files.add_vectors(self._store, ids, vectors, self._encoder().width)
 
     def import_vectors(self, file: Place, ids: Place | None = None) -> int:
         """Add the vectors of an .npz file, or of an .npy file with a text file of ids."""
-        return maintenance.import_vectors(self.catalogue, file, ids)
+        names, vectors = vector_files.read_vectors(file, ids)
+        self.add_vectors(names, vectors)
+        return len(names)
 
     def export_vectors(self, file: Place) -> int:
         """Write an .npz file of `ids` and `vectors`, or an .npy file and its ids beside it."""
-        return maintenance.export_vectors(self.catalogue, file)
+        return vector_files.export_vectors(self._store, file)
 
     def encode(self, images: Any) -> Floats:
         """A row of float32 for each path, bytes or PIL image."""
-        sources = [examples.as_source(image) for image in names.as_list(images)]
-        vectors = examples.encode_all(self.catalogue, sources)
-        width = len(vectors[0]) if vectors else self.catalogue.encoder.width or 0
+        sources = [examples.as_source(image) for image in as_list(images)]
+        vectors = examples.encode_all(self._encoder, sources)
+        return self._as_rows(vectors)
+
+    def encode_text(self, texts: str | Iterable[str]) -> Floats:
+        """A row of float32 for each text, to compare with those of `encode`."""
+        texts = [limits.checked_text(t, "text", limits.TEXT_CHARACTERS) for t in as_list(texts)]
+        self._encoder().require_text()
+        known = self._encoder.phrases(texts, keep=False)
+        return self._as_rows([known[text] for text in texts])
+
+    def _as_rows(self, vectors: list[Floats]) -> Floats:
+        width = len(vectors[0]) if vectors else self._encoder().width or 0
         return np.array(vectors, np.float32).reshape(len(vectors), width)
 
     def add_folder(self, folder: Place) -> str:
@@ -122,11 +165,11 @@ class Collection:
 
     def folders(self) -> list[str]:
         """Every folder that holds images, for the `folder` filter."""
-        return self.catalogue.view().folders
+        return self._snapshots.contents().folders()
 
     def sample(self, k: int) -> list[ImageInfo]:
         """Some images from all over the collection."""
-        return list(self._store.images.by_row(self.catalogue.view().draw(k).tolist()).values())
+        return list(self._store.rows.images(draw(self._snapshots.contents().visible, k)).values())
 
     def images(self, ids: Iterable[str], *, skip_unknown: bool = False) -> list[ImageInfo]:
         """What is known of the images with exactly these ids."""
@@ -142,7 +185,7 @@ class Collection:
         [image] = self.images([id])
         if not image.paths or image.digest is None:
             raise NotFoundError(f"The image {id!r} has no file now.")
-        decoder, path = self.catalogue.decoder, image.paths[0]
+        decoder, path = self._decoder, image.paths[0]
         if large:
             return thumbnails.render(decoder, path, thumbnails.PREVIEW_BOX)
         return thumbnails.thumbnail(decoder, path, image.digest, self._store.database.cache)
@@ -171,29 +214,35 @@ class Collection:
         if text is not None:
             text = limits.checked_text(text, "query", limits.TEXT_CHARACTERS).strip() or None
         if text:
-            self.catalogue.encoder.require_text()
+            self._encoder().require_text()
         user = None if user is None else limits.checked_text(user, "user's name")
         entry = LoggedSearch(secrets.token_hex(6), user, text=text)
-        entry.like = examples.to_examples(self.catalogue, like)
-        entry.unlike = examples.to_examples(self.catalogue, unlike)
+        entry.like = examples.to_examples(self._store, self._encoder, like)
+        entry.unlike = examples.to_examples(self._store, self._encoder, unlike)
         if not (text or entry.like or entry.unlike):
             raise LikewiseError("There is nothing to search for. Give words or an example.")
-        return Search.begin(self.catalogue, entry, options, record=record)
+        return self._search(entry, options, recorded=record).begin()
 
     def resume(self, id: str, **options: Any) -> Search:
         """Go on with a recorded search. The options are those of `search`, from `k` on."""
         entry = self._store.searches.get(id)
-        return Search(self.catalogue, entry, Options.resumed(entry.options, options), recorded=True)
+        return self._search(entry, Options.resumed(entry.options, options), recorded=True)
 
-    def rerank(self, items: Iterable[names.Name], method: str = "auto") -> list[Hit]:
+    def _search(self, entry: LoggedSearch, options: Options, *, recorded: bool) -> Search:
+        return Search(
+            self._store, self._encoder, self._snapshots, entry, options, recorded=recorded
+        )
+
+    def rerank(self, items: Iterable[Name], method: str = "auto") -> list[Hit]:
         """Reorder ids or paths, given in another engine's order. Unreadable ones come last."""
         return [hit for _, hit in self.rerank_positions(items, method)]
 
     def rerank_positions(
-        self, items: Iterable[names.Name], method: str = "auto", near: Path | None = None
+        self, items: Iterable[Name], method: str = "auto", near: Path | None = None
     ) -> list[tuple[int, Hit]]:
         """As `rerank`, with each hit's position in `items`. Paths may start from `near`."""
-        return rerank(self.catalogue, names.as_list(items), method, near)
+        parts = self._store, self._encoder, self._snapshots, self._decoder
+        return rerank(*parts, as_list(items), method, near)
 
     def searches(self, limit: int = 20, user: str | None = None) -> list[LoggedSearch]:
         """The latest searches in the log."""
@@ -201,14 +250,16 @@ class Collection:
         return self._store.searches.latest(min(max(limit, 0), 2**31), user)
 
     def import_log(
-        self, file: files.File, *, dry_run: bool = False, skip_unknown: bool = False
-    ) -> log.ImportReport:
+        self, file: File, *, dry_run: bool = False, skip_unknown: bool = False
+    ) -> "ImportReport":
         """Add the searches in JSON lines, CSV or TREC qrels, all or nothing."""
-        return log.import_log(self._store, file, dry_run, skip_unknown)
+        from likewise.exchange.log_import import import_log
 
-    def export_log(self, file: files.File) -> int:
+        return import_log(self._store, file, dry_run, skip_unknown)
+
+    def export_log(self, file: File) -> int:
         """Write the whole log as JSON lines, and count its searches."""
-        return log.export_log(self._store, file)
+        return export_log(self._store, file)
 
     def forget(self, *, user: str | None = None, search: str | None = None) -> tuple[int, int]:
         """Delete one user's searches and marks, or one search. Counts the searches and marks."""
@@ -223,9 +274,18 @@ class Collection:
 
     def learn(self, method: str = "auto", *, progress: Progress = silent) -> "LearnReport":
         """Learn from the log. "auto" adopts a model only if it passes a held-out test."""
-        from likewise.learning import learn
+        from likewise.learning.learn import learn
 
-        return learn(self.catalogue, method, progress)
+        report = learn(self._store, self._encoder, method, progress)
+        self._snapshots.adopt()
+        return report
+
+    def _evidence(self) -> tuple["Evidence", list[str | None], "Model"]:
+        """For `eval replay`: the log as `learn` reads it, its ids, and the model of no log."""
+        from likewise.learning.gathering import gather
+
+        evidence, ids = gather(self._store, self._encoder)
+        return evidence, ids, evidence.blank(mixed_units=self._encoder().mixed_units)
 
     def models(self) -> list[ModelInfo]:
         """Every model that was adopted, oldest first."""
@@ -241,14 +301,17 @@ class Collection:
 
     def check(self) -> list[str]:
         """What is wrong with the stored data. An empty list is good news."""
-        return maintenance.check(self._store)
+        return checking.check(self._store)
 
     def copy_to(self, place: Place, *, progress: Progress = silent) -> None:
         """Copy one moment of the whole collection to a new folder or database, while in use."""
-        maintenance.copy(self._store, place, progress)
+        copying.copy(self._store, place, progress)
 
     def reencode(
-        self, encoder: str, *, progress: Progress = silent, **settings: Any
+        self, encoder: encoders.Choice, *, progress: Progress = silent, **settings: Any
     ) -> IndexReport:
         """Change the encoder. Ids and the log stay, and a new `learn` is due."""
-        return maintenance.reencode(self.catalogue, encoder, settings, progress)
+        new = encoders.create(encoder, self._runtime)
+        report = indexer.reencode(self._store, new, settings, progress)
+        self._encoder.offer(new)
+        return report

@@ -1,12 +1,17 @@
 """What Likewise asks of the computer it runs on."""
 
 import os
+import sys
+import threading
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import platformdirs
+
+T = TypeVar("T")
 
 
 def cores() -> int:
@@ -14,6 +19,16 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def give_way() -> None:
+    """From now on, this thread and whatever it starts get only the time that others leave.
+
+    Only Linux has a priority for each thread. Elsewhere this would slow the whole process.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
 
 
 def cache_folder() -> Path:
@@ -39,3 +54,21 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+class Once(Generic[T]):
+    """A value that is made when it is first needed, by one thread while the others wait."""
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make, self._lock = make, threading.Lock()
+        self._made: list[T] = []
+
+    def __call__(self) -> T:
+        if not self._made:
+            with self._lock:
+                self._made = self._made or [self._make()]
+        return self._made[0]
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Another process makes its own."""
+        return Once, (self._make,)

@@ -1,65 +1,163 @@
+import json
 import os
+import pickle
+import shutil
 import socket
 
 import numpy as np
 import pytest
 from PIL import Image
 
+import likewise
 from likewise import LikewiseError, encoders
 from likewise.arrays import unit
-from likewise.encoders.dinov2 import DINOv2
+from likewise.encoders.neural.checkpoint import Checkpoint
 from likewise.encoders.neural.graph import CLIP, Dense, Graph
+from likewise.encoders.neural.named import DINOv2
+from likewise.encoders.neural.published import Published
+from likewise.encoders.neural.session import open_session
 from tests.support import ROOT, command, picture
 
 RECORDED = np.load(ROOT / "tests/fixtures/transformers.npz")
+TINY = ["clip", "siglip-odd-side", "dinov2-gated", "dinov2-registers"]
 
 
-@pytest.mark.parametrize(("precision", "cosine"), [("float32", 0.999), ("int8", 0.95)])
-@pytest.mark.parametrize("name", ["siglip", "dinov2"])
-def test_graphs_agree_with_transformers(name, precision, cosine):
-    encoder = encoders.create(name, encoders.Runtime(precision))
+@pytest.fixture
+def tiny(tmp_path, monkeypatch):
+    """Folders of models with random weights, as transformers saves them."""
+    monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path / "cache"))
+    shutil.unpack_archive(ROOT / "tests/fixtures/tiny-models.zip", tmp_path / "models")
+    return tmp_path / "models"
+
+
+def agreement(encoder, name):
+    """The least cosine between the encoder's vectors and those that transformers gave."""
     ours = encoder.encode_images(list(map(Image.fromarray, RECORDED["pictures"])))
-    assert (ours * unit(RECORDED[name])).sum(1).min() > cosine
-    if encoder.reads_text:
+    cosines = [*(ours * unit(RECORDED[name])).sum(1)]
+    if f"{name}_text" in RECORDED:
         ours = encoder.encode_text(RECORDED["texts"].tolist())
-        assert (ours * unit(RECORDED[f"{name}_text"])).sum(1).min() > cosine
+        cosines += [*(ours * unit(RECORDED[f"{name}_text"])).sum(1)]
+    assert ours.shape[1] == encoder.width
+    return min(cosines)
 
 
-def test_the_largest_int8_products_do_not_saturate(monkeypatch):
-    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
-    from onnxruntime import InferenceSession
+@pytest.mark.parametrize(
+    ("precision", "cosine"), [("float32", 0.999), ("int8", 0.95), ("int8", 0.98)]
+)
+@pytest.mark.parametrize("name", ["siglip2", "siglip", "dinov2"])
+def test_named_models_agree_with_transformers(name, precision, cosine):
+    assert agreement(encoders.create(name, encoders.Runtime(precision)), name) > cosine
 
-    graph, weight = Graph("int8"), np.random.default_rng(0).uniform(0.5, 1, (64, 32))
-    layer = Dense(weight.astype(np.float32), np.zeros(32, np.float32))
-    [output] = graph.dense_of_normalised("input", layer)
-    session = InferenceSession(graph.serialise(np.float32, (64,), output))
+
+@pytest.mark.parametrize(("precision", "cosine"), [("float32", 0.99999), ("int8", 0.995)])
+@pytest.mark.parametrize("name", TINY)
+def test_any_layout_agrees_with_transformers(tiny, name, precision, cosine):
+    assert agreement(encoders.create(tiny / name, encoders.Runtime(precision)), name) > cosine
+
+
+@pytest.mark.parametrize("name", ["siglip2", "siglip"])
+def test_a_short_name_means_what_the_publisher_describes(name):
+    short = encoders.create(name)
+    assert Published.read(short.checkpoint, short.runtime).layout == short.layout
+    assert encoders.create(short.checkpoint.repository).identity == short.identity
+
+
+def test_released_identities_stand():
+    assert [list(encoders.create(name).identity.values()) for name in ("siglip", "dinov2")] == [
+        ["siglip", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed", "bicubic to 224 x 224"],
+        ["dinov2", "ed25f3a31f01632728cabb09d1542f84ab7b0056", "bicubic to 112 x 112"],
+    ]
+
+
+def test_a_name_on_the_hub_is_held_to_its_commit(tmp_path, photos):
+    with likewise.open(tmp_path / "c", "facebook/dinov2-small") as c:
+        c.index(photos)
+    with likewise.open(tmp_path / "c") as c:
+        assert c.search(like=picture(4).resize((200, 200))).hits[0].path.stem == "4"
+    assert encoders.create("facebook/dinov2-small").identity == {
+        "name": "facebook/dinov2-small",
+        "revision": DINOv2().revision,
+        "preprocessing": "bicubic to 256 on the shorter side, cropped to 224 x 224",
+    }
+
+
+def test_a_models_folder_may_move_but_not_change(tiny, tmp_path, photos):
+    with likewise.open(tmp_path / "c", tiny / "clip") as c:
+        c.index(photos)
+        words = c.encode_text("a horse")
+    moved = (tiny / "clip").rename(tiny / "moved")
+    with likewise.open(tmp_path / "c") as c:
+        assert len(c.search(like=photos / "0.png").hits) == 8
+        with pytest.raises(LikewiseError, match="folder has gone.*--weights"):
+            c.search("a barn")
+    for way in ({"weights": moved}, {"encoder": moved}):
+        with likewise.open(tmp_path / "c", **way) as c:
+            assert np.array_equal(c.encode_text("a horse"), words)
+    shutil.copytree(tiny / "siglip-odd-side", tiny / "clip")
+    with likewise.open(tmp_path / "c") as c, pytest.raises(LikewiseError, match="another revision"):
+        c.encode(picture())
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "cause"),
+    [
+        ("config.json", {"model_type": "resnet"}, "'resnet' is not supported.*SigLIP 2.*onnx"),
+        ("config.json", {"hidden_act": "relu"}, "'relu' is not supported"),
+        ("config.json", {"num_hidden_layers": 5}, "do not fit its config"),
+        ("config.json", {"hidden_size": "wide"}, "config files.*unusable"),
+        ("preprocessor_config.json", {"crop_size": {"height": 7, "width": 14}}, "square"),
+        ("preprocessor_config.json", None, "has no preprocessor_config.json"),
+        ("model.safetensors", None, "has no model.safetensors.*DINOv2"),
+    ],
+)
+def test_an_unusable_model_says_why(tiny, file, change, cause):
+    path = tiny / "dinov2-registers" / file
+    path.write_text(json.dumps(json.loads(path.read_text()) | change)) if change else path.unlink()
+    with pytest.raises(LikewiseError, match=cause):
+        encoders.create(path.parent).load()
+
+
+def test_a_loaded_encoder_can_travel_to_a_worker(tiny):
+    vectors = (encoder := encoders.create(tiny / "clip")).encode_images([picture()])
+    assert np.array_equal(pickle.loads(pickle.dumps(encoder)).encode_images([picture()]), vectors)
+
+
+def test_a_new_collection_takes_the_model_whose_weights_are_given(tmp_path):
+    with likewise.open(tmp_path / "a", weights=DINOv2().checkpoint.weights()[0].parent) as c:
+        assert c.status().encoder == "dinov2"
+    with likewise.open(tmp_path / "b") as c:
+        c.add_vectors(["own"], np.ones((1, 768)))
+        assert (c.status().encoder, len(c)) == ("siglip2", 1)
+
+
+def test_the_largest_int8_products_do_not_saturate(tmp_path):
+    weight = np.random.default_rng(0).uniform(0.5, 1, (64, 96))
+    with (tmp_path / "data").open("wb") as tensors:
+        graph = Graph("int8", tensors, "data")
+        layer = Dense(weight.astype(np.float32), np.zeros(96, np.float32))
+        [output] = graph.dense_of_normalised("input", layer)
+    (tmp_path / "model").write_bytes(graph.serialise(np.float32, (64,), output))
+    session = open_session(tmp_path / "model", "cpu")
     [found] = session.run(None, {"input": np.full((4, 64), CLIP, np.float32)})
     assert found[0] == pytest.approx(CLIP * weight.sum(0), rel=0.01)
 
 
-def test_a_damaged_cache_is_rebuilt_from_a_named_folder(tmp_path, monkeypatch):
-    runtime = encoders.Runtime(weights=DINOv2.checkpoint.weights(None).parent)
-    monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path))
-    before = DINOv2(runtime).encode_images([picture()])
-    for graph in tmp_path.rglob("*.onnx"):
-        graph.write_bytes(graph.read_bytes()[:100])
-    assert np.array_equal(DINOv2(runtime).encode_images([picture()]), before)
+@pytest.mark.parametrize("pattern", ["*.onnx", "*.data", "*.json"])
+def test_a_damaged_cache_is_rebuilt(tiny, tmp_path, pattern):
+    before = encoders.create(tiny / "clip").encode_text(["a horse"])
+    assert (files := list((tmp_path / "cache").rglob(pattern)))
+    for file in files:
+        file.write_bytes(file.read_bytes()[:100])
+    assert np.array_equal(encoders.create(tiny / "clip").encode_text(["a horse"]), before)
 
 
-def test_a_damaged_small_file_is_copied_again(tmp_path, monkeypatch):
-    monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path / "cache"))
-    np.save(tmp_path / "small.npy", [7])
-    checkpoint = DINOv2.checkpoint
-    checkpoint.read("small.npy", tmp_path, np.load)
-    (checkpoint.cache / "small.npy").write_text("damaged")
-    assert checkpoint.read("small.npy", tmp_path, np.load) == [7]
-    assert np.load(checkpoint.cache / "small.npy") == [7]
-
-
-def test_half_a_download_is_never_used(tmp_path):
-    (tmp_path / "model.safetensors").write_bytes(b"cut short")
+def test_half_a_download_is_never_used(tiny, tmp_path):
+    for folder in (tmp_path, tiny / "clip"):
+        (folder / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(LikewiseError, match="damaged"):
-        DINOv2.checkpoint.weights(tmp_path)
+        DINOv2(encoders.Runtime(weights=tmp_path)).load()
+    with pytest.raises(LikewiseError, match="damaged"):
+        Published.read(Checkpoint.in_folder(tiny / "clip"), encoders.Runtime()).load()
 
 
 def test_without_a_network_it_says_so_and_works_once_cached(tmp_path, photos):

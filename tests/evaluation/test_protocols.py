@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from likewise.demo.drawing import TEXTURES, Design, draw
+from likewise.evaluation.drawing import TEXTURES, Design, draw
 from likewise.evaluation.draws import Draw, set_aside
 from likewise.evaluation.gallery import Gallery
 from likewise.evaluation.measures import calibration_error

@@ -21,7 +21,7 @@ def marked(album, photos):
 
 @pytest.fixture
 def no_encoding(album, monkeypatch):
-    monkeypatch.setattr(type(album.catalogue.encoder), "encode_images", None)
+    monkeypatch.setattr("likewise.encoders.classic.Classic.encode_images", None)
 
 
 def test_add_edit_move_and_remove(place, photos):

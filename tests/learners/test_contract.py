@@ -13,9 +13,9 @@ RNG = np.random.default_rng(0)
 LABELS = np.arange(120) % 3
 #: Two quiet directions tell the classes apart, and four loud ones are noise.
 POINTS = np.hstack(
-    [np.eye(3)[LABELS, :2] + 0.1 * RNG.normal(size=(120, 2)), 0.8 * RNG.normal(size=(120, 4))]
+    [np.eye(3)[LABELS, :2] + 0.1 * RNG.normal(size=(120, 2)), 2 * RNG.normal(size=(120, 4))]
 )
-PAIRS = np.concatenate([kind[::2] for kind in pairs_from_labels(LABELS)])
+PAIRS = np.concatenate([kind[::4] for kind in pairs_from_labels(LABELS)])
 SIGNS = np.where(LABELS[PAIRS[:, 0]] == LABELS[PAIRS[:, 1]], 1, -1)
 
 
@@ -26,10 +26,8 @@ def learner(request):
 
 @pytest.mark.parametrize("name", ["cpsl", "rca", "dca", "mmc", "itml"])
 def test_it_finds_the_directions_that_matter(name):
-    assert REGISTRY["euclidean"]().fit(POINTS[PAIRS], SIGNS).score(POINTS[PAIRS], SIGNS) < 0.75
-    # The nearest few partners lie closer than the nearest many, most of all along loud noise.
-    learner = REGISTRY[name](2, **{"n_similar": 15, "n_dissimilar": 15} if name == "cpsl" else {})
-    assert learner.fit(POINTS[PAIRS], SIGNS).score(POINTS[PAIRS], SIGNS) > 0.9
+    assert REGISTRY["euclidean"]().fit(POINTS[PAIRS], SIGNS).score(POINTS[PAIRS], SIGNS) < 0.6
+    assert REGISTRY[name]().fit(POINTS[PAIRS], SIGNS).score(POINTS[PAIRS], SIGNS) > 0.9
 
 
 def test_row_numbers_and_vectors_agree(learner):
@@ -49,16 +47,22 @@ def test_every_view_of_the_distance_agrees(learner):
     assert np.array_equal(fitted.pair_score(PAIRS), -distances)
 
 
-def test_it_works_in_a_grid_search_and_a_pipeline(learner):
+def test_it_works_in_a_grid_search(learner):
     search = GridSearchCV(
         learner(preprocessor=POINTS), {"n_components": [1, 2]}, cv=2, error_score="raise"
     )
     order = np.random.default_rng(0).permutation(len(PAIRS))
-    assert search.fit(PAIRS[order], SIGNS[order]).best_estimator_.transform(POINTS).shape[1] <= 2
-    assert (
-        make_pipeline(learner(), KNeighborsClassifier(1)).fit(POINTS, LABELS).score(POINTS, LABELS)
-        == 1
-    )
+    best = search.fit(PAIRS[order], SIGNS[order]).best_estimator_
+    assert best.transform(POINTS).shape == (120, search.best_params_["n_components"])
+
+
+@pytest.mark.parametrize("name", ["cpsl", "rca", "dca", "mmc", "itml"])
+def test_in_a_pipeline_it_helps_to_classify_unseen_points(name):
+    def accuracy(*steps):
+        pipeline = make_pipeline(*steps, KNeighborsClassifier(1))
+        return pipeline.fit(POINTS[:90], LABELS[:90]).score(POINTS[90:], LABELS[90:])
+
+    assert accuracy(REGISTRY[name](2)) > 0.9 > 0.7 > accuracy()
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import likewise
+from likewise.evaluation.team import Habits, simulate
 from likewise.learners import REGISTRY
 from tests.support import as_file, clusters, ids, log_of, precision
 
@@ -18,7 +19,7 @@ def test_concepts_join_looks_and_apply_to_later_images(tmp_path):
         assert (report.adopted, len(report.concepts)) == (True, 4)
         assert "points better than no model" in str(report)
         c.add_vectors(range(240, 320), vectors[240:])
-        assert precision(c, JOINED, range(300, 320)) > 0.85
+        assert precision(c, JOINED, range(300, 320)) > 0.95
         search = c.search(like="300")
         [concept] = search.explain("304").concepts[:1]
         assert {JOINED[int(image)] for image in concept.images} == {0}
@@ -41,7 +42,7 @@ def test_concepts_split_what_the_encoder_lumps_together(tmp_path):
 
 def test_a_random_marker_is_weighed_down_and_a_dissenter_is_not(toy):
     other = TOPIC // 2
-    toy.import_log(as_file([*log_of(JOINED, 40), *log_of(other, 40, 1, 0, "ben")]))
+    toy.import_log(as_file([*log_of(JOINED, 40), *log_of(other, 25, 1, user="ben")]))
     toy.import_log(as_file(log_of(JOINED, 30, 2, mistakes=0.5, user="cat")))
     assert toy.learn().distrusted == ["cat"]
     assert precision(toy, JOINED, range(8), user="ana") > precision(
@@ -57,11 +58,20 @@ def test_random_marks_change_nothing(toy):
     assert ids(toy.search(like="3").hits) == before
 
 
-def test_a_log_of_only_yes(toy):
-    before = precision(toy, JOINED, range(24))
-    toy.import_log(as_file(line | {"no": []} for line in log_of(JOINED, 60, mistakes=0.01)))
-    assert toy.learn().adopted
-    assert precision(toy, JOINED, range(24)) > before + 0.02
+def test_a_log_of_only_yes(tmp_path):
+    vectors, topic = clusters(each=60, noise=1.6)
+    with likewise.open(tmp_path / "c", "external") as c:
+        c.add_vectors(range(480), vectors)
+        before, habits = precision(c, topic, range(24), 50), Habits(searches=100, says_no=False)
+        simulate(
+            c,
+            dict(zip(map(str, range(24, 480)), topic[24:], strict=True)),
+            None,
+            habits,
+            np.random.default_rng(0),
+        )
+        assert c.learn().adopted
+        assert precision(c, topic, range(24), 50) > before + 0.05
 
 
 def test_a_phrase_recalls_its_marks(tmp_path):
@@ -76,18 +86,18 @@ def test_a_phrase_recalls_its_marks(tmp_path):
         c.import_log(as_file(lines))
         assert c.learn().phrases == 4
         search = c.search("Our Autumn Ranges", k=60)
-        assert np.mean([JOINED[int(hit.id)] == 0 for hit in search.hits]) > 0.75
+        assert np.mean([JOINED[int(hit.id)] == 0 for hit in search.hits]) > 0.95
         assert search.explain(search.hits[0]).phrases == ["autumn range"]
 
 
 def test_learning_repeats_and_is_undone_by_forgetting(toy_anywhere):
     c = toy_anywhere
     c.import_log(as_file(log_of(JOINED, 30)))
-    first, hits = c.learn(), ids(c.search(like="3", record=False).hits)
+    first, hits = c.learn(), c.search(like="3", record=False).hits
     assert (c.learn().outcome, c.status().learn_due) == ("no better", False)
     c.use_model(None)
     assert c.status().rolled_back
-    assert (c.learn().gain, ids(c.search(like="3", record=False).hits)) == (first.gain, hits)
+    assert (c.learn().gain, c.search(like="3", record=False).hits) == (first.gain, hits)
     assert c.forget(user="ana") == (30, 30 * 39)
     assert (c.status().learn_due, c.models()[-1].outdated) == (True, True)
     assert (c.learn().outcome, c.status().model) == ("withdrawn", None)
@@ -95,8 +105,11 @@ def test_learning_repeats_and_is_undone_by_forgetting(toy_anywhere):
 
 @pytest.mark.parametrize("method", REGISTRY)
 def test_a_named_method_becomes_active(toy, method):
-    before = toy.search(like="3", record=False).hits
+    def ranking():
+        return ids(toy.search(like="3", k=100, record=False).hits)
+
+    before = ranking()
     toy.import_log(as_file(log_of(JOINED, 12, mistakes=0)))
     assert toy.learn(method).adopted
     assert [(model.active, model.summary["method"]) for model in toy.models()] == [(True, method)]
-    assert method == "euclidean" or toy.search(like="3").hits != before
+    assert (ranking() == before) == (method == "euclidean")

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 import likewise
 from likewise import LikewiseError
-from likewise.ranking.phrasing import gist
 from tests.support import clusters, encoded, exported, ids, picture
 
 
@@ -91,10 +90,17 @@ def test_a_cut_off_returns_all_of_them(toy):
 def test_suggestions_and_explanations(toy):
     search = toy.search(like="3")
     search.mark(yes="4", no="5")
-    assert len(set(ids(search.suggest(7))) - {"3", "4", "5"}) == 7
+    suggested, ranked = search.suggest(7), toy.resume(search.id, k=317).hits
+    assert len(set(ids(suggested)) - {"3", "4", "5"}) == 7
+
+    def doubt(hits):
+        return np.mean([hit.relevance * (1 - hit.relevance) for hit in hits])
+
+    assert doubt(suggested) > max(doubt(ranked[:7]), doubt(ranked[-7:]), doubt(ranked))
     hit = next(hit for hit in toy.resume(search.id, k=80).hits if int(hit.id) % 8 == 4)
     why = search.explain(hit.id)
     assert (why.marks[0].image, why.score) == ("4", pytest.approx(hit.score, abs=1e-4))
+    assert why.signals == {"look": why.score}
 
 
 @pytest.mark.parametrize(
@@ -141,21 +147,6 @@ def test_any_marks_give_an_ordered_page_of_unmarked_images(toy, marks, k):
     relevance = [1, *(hit.relevance for hit in search.hits), 0]
     assert relevance == sorted(relevance, reverse=True)
     assert len(set(map(int, ids(search.hits))) - {0, *marks}) == min(k, 320 - len({0, *marks}))
-
-
-def test_phrases_with_one_gist():
-    assert {gist(text) for text in ("red barn", "Red Barns!", "a photo of the red barn")} == {
-        "red barn"
-    }
-    assert (gist("puppies"), gist("horses"), gist("dishes")) == (
-        gist("puppy"),
-        gist("horse"),
-        gist("dish"),
-    )
-    assert (
-        len({gist(text) for text in ("cat", "dog", "dog bites man", "man bites dog", "the", "a")})
-        == 6
-    )
 
 
 def test_a_search_started_without_hits_resumes_with_them(toy):

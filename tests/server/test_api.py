@@ -7,9 +7,11 @@ import zipfile
 from pathlib import Path
 
 import httpx
+import numpy as np
 import pytest
 
 import likewise
+from likewise.search.round import Round
 from likewise.server import background, settings
 from tests.support import (
     as_file,
@@ -109,9 +111,49 @@ def test_limits_refuse_clearly(api, monkeypatch):
     monkeypatch.setattr(settings, "UPLOAD_BYTES", 1000)
     for body in (bytes(2000), iter([bytes(600)] * 3)):
         assert api.post("/examples", content=body).status_code == 413
-    monkeypatch.setattr(settings, "REQUESTS_A_SECOND", 0.01)
-    monkeypatch.setattr(settings, "REQUEST_BURST", 3.5)
-    assert [api.get("/health").status_code for _ in range(4)] == [200, 200, 200, 429]
+
+
+def test_too_many_requests_are_refused_and_pictures_count_apart(album, monkeypatch):
+    monkeypatch.setattr(settings, "REQUESTS", 3)
+    monkeypatch.setattr(settings, "WINDOW_SECONDS", 10**9)
+    with serving(album) as url, httpx.Client(base_url=f"{url}/api/v1") as api:
+        assert [api.get("/health").status_code for _ in range(4)] == [200, 200, 200, 429]
+        assert api.get(f"/thumbnails/{album.sample(1)[0].id}").is_success
+
+
+def test_a_round_is_ranked_once(api, album, photos, monkeypatch):
+    found, rounds = album.search(like=photos / "0.png"), []
+    monkeypatch.setattr("likewise.search.search.Round", lambda *a: rounds.append(a) or Round(*a))
+    api.post(f"/searches/{found.id}/marks", json={"yes": [found.hits[0].id], "k": 0})
+    assert (len(api.get(f"/searches/{found.id}").json()["hits"]), len(rounds)) == (7, 1)
+
+
+def test_a_read_only_collection_is_searched_and_marked_but_not_written(album, photos, monkeypatch):
+    monkeypatch.setattr(album._store.database, "read_only", True)
+    [example] = album.rerank([photos / "0.png"])
+    with serving(album) as url, httpx.Client(base_url=f"{url}/api/v1") as api:
+        found = api.post("/searches", json={"like": [example.id], "k": 0}).json()
+        path = f"/searches/{found['search']}"
+        first = api.get(path).json()["hits"][0]["id"]
+        assert api.post(f"{path}/marks", json={"no": [first]}).json()["recorded"] is False
+        again = api.get(path).json()
+        assert (again["no"], len(again["hits"])) == ([first], 7)
+        assert api.get(f"{path}/explanations/{first}").is_success
+    assert exported(album) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a priority for each thread")
+def test_indexing_gives_way_to_requests(tmp_path, photos):
+    class Niceness(likewise.encoders.Encoder):
+        def encode_images(self, pictures):
+            return [[os.nice(0), 1]] * len(pictures)
+
+    with likewise.open(tmp_path / "c", Niceness()) as c, serving(c, [str(photos)]) as url:
+        wait_for(lambda: len(c) == 9)
+        c.export_vectors(tmp_path / "v.npz")
+        assert set(np.load(tmp_path / "v.npz")["vectors"][:, 0]) == {19}
+        answer = httpx.post(f"{url}/api/v1/examples", content=encoded(picture()))
+        assert answer.json() == [os.nice(0), 1]
 
 
 def test_on_a_network_every_route_needs_a_token(team):

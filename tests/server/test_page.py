@@ -117,6 +117,16 @@ def test_an_unsaved_mark_is_shown_and_retried(page, collection):
         assert exported(collection)[0]["no"] == [tiles.nth(1).get_attribute("data-id")]
 
 
+def test_a_read_only_collection_can_be_searched_and_says_that_marks_are_not_kept(
+    page, collection, monkeypatch
+):
+    monkeypatch.setattr(collection._store.database, "read_only", True)
+    with serving(collection) as url:
+        page.goto(url)
+        search(page, "a star").nth(1).locator(".no").click()
+        expect(page.locator("#saving")).to_contain_text("1 mark in use, but not saved")
+
+
 def test_uploads_chips_and_hostile_words_on_a_phone(page, collection, tmp_path):
     picture(500).save(tmp_path / "example.png")
     page.set_viewport_size({"width": 375, "height": 700})

@@ -25,7 +25,7 @@ def test_every_released_format_opens_whole(tmp_path, version):
 
 
 def test_migrations_give_todays_schema(toy_anywhere):
-    with toy_anywhere.catalogue.store.database.read() as connection:
+    with toy_anywhere._store.database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 

@@ -29,7 +29,7 @@ def test_the_store_matches_a_simple_model(place):
             )
 
         def teardown(self):
-            with self.c.catalogue.store.database.write() as connection:
+            with self.c._store.database.write() as connection:
                 for table in set(schema.metadata.sorted_tables) - {schema.state}:
                     connection.execute(table.delete())
                 connection.execute(schema.state.update().values(rows=0))

@@ -41,7 +41,7 @@ def test_it_reconnects(postgres):
 
 def test_only_one_learns_at_a_time(place):
     with likewise.open(place, "external") as first, likewise.open(place) as second:
-        with first.catalogue.store.database.exclusively("learn"):
+        with first._store.database.exclusively("learn"):
             (thread := threading.Thread(target=second.learn)).start()
             thread.join(3)
             assert thread.is_alive()

@@ -30,7 +30,7 @@ Default = Annotated[
     str,
     Option(metavar="NAME", help="The default's encoder, or an .npz of the folder's own vectors."),
 ]
-OUT = Path("likewise-eval")
+OUT, ENCODER = Path("likewise-eval"), "siglip2"
 
 
 def _run(
@@ -58,7 +58,7 @@ def team(
     method: Annotated[
         list[str] | None, Option(metavar="NAME", help="A method of `learn` to compare as well.")
     ] = None,
-    encoder: Default = "siglip",
+    encoder: Default = ENCODER,
     seed: Seed = 0,
     out: Out = OUT,
 ) -> None:
@@ -83,7 +83,7 @@ def cpsl(
     data: Data,
     draws: Draws = 5,
     queries: Queries = 500,
-    encoder: Default = "siglip",
+    encoder: Default = ENCODER,
     seed: Seed = 0,
     out: Out = OUT,
 ) -> None:
@@ -95,7 +95,7 @@ def cpsl(
 
 @protocols.command()
 def parameters(
-    data: Data, draws: Draws = 5, encoder: Default = "siglip", seed: Seed = 0, out: Out = OUT
+    data: Data, draws: Draws = 5, encoder: Default = ENCODER, seed: Seed = 0, out: Out = OUT
 ) -> None:
     """The CPSL paper's Figs. 11 to 13: its neighbourhoods, weight and dimension."""
     from likewise.evaluation.parameters import parameters_study
@@ -108,7 +108,7 @@ def feedback(
     data: Data,
     queries: Queries = 200,
     rounds: Annotated[int, Option(min=1, max=20, metavar="N", help="Rounds of marks.")] = 6,
-    encoder: Default = "siglip",
+    encoder: Default = ENCODER,
     seed: Seed = 0,
     out: Out = OUT,
 ) -> None:
@@ -132,7 +132,7 @@ def codebook(
     run: Annotated[Path | None, Option(metavar="FILE", help="A real TREC run to rerank.")] = None,
     qrels: Annotated[Path | None, Option(metavar="FILE", help="The run's judgements.")] = None,
     queries: Annotated[int, Option(min=2, metavar="N", help="How many simulated lists.")] = 30,
-    encoder: Default = "siglip",
+    encoder: Default = ENCODER,
     seed: Seed = 0,
     out: Out = OUT,
 ) -> None:

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
-from likewise.cli.options import Device, Json, Place, Precision, Weights, opened
+from likewise.cli.options import ENCODERS, Device, Json, Place, Precision, Weights, opened
 from likewise.cli.searching import summarise
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.wording import counted
@@ -74,7 +74,7 @@ def purge(collection: Place = None) -> None:
 
 @app.command()
 def reencode(
-    encoder: Annotated[str, Argument(help="siglip, dinov2, classic or words.")],
+    encoder: Annotated[str, Argument(help=ENCODERS)],
     codebook: Annotated[
         str | None, Option(metavar="NAME", help="For words: kmeans, ercf or discriminative.")
     ] = None,

@@ -22,6 +22,7 @@ Place = Annotated[
         help="A folder or postgresql:// URL. Default: $LIKEWISE_COLLECTION, else the data folder.",
     ),
 ]
+ENCODERS = "A short name (siglip2, siglip, dinov2, classic, words), a hub name or a folder."
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Null = Annotated[bool, typer.Option("-0", "--null", help="End each path with NUL, for xargs -0.")]
 User = Annotated[
@@ -30,9 +31,7 @@ User = Annotated[
 ]
 EncoderName = Annotated[
     str | None,
-    typer.Option(
-        metavar="NAME", help="For a new collection: siglip (default), dinov2, classic or words."
-    ),
+    typer.Option(metavar="NAME", help=f"For a new collection. Default: siglip2. {ENCODERS}"),
 ]
 Precision = Annotated[str, typer.Option(metavar="NAME", help="int8, or float32, which is exact.")]
 Device = Annotated[str, typer.Option(metavar="NAME", help="cpu or cuda.")]

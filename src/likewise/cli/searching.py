@@ -210,7 +210,7 @@ def rerank(
     collection: Place = None,
 ) -> None:
     """Reorder another engine's results by what the pictures show, in the same format."""
-    from likewise import files, lists
+    from likewise.exchange import files, lists
 
     source: files.File = sys.stdin.buffer if listing == "-" else listing
     text, near = files.read_text(source), files.folder_of(source)

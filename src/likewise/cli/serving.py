@@ -84,7 +84,7 @@ def demo(
     weights: Weights = None,
 ) -> None:
     """Watch Likewise learn a simulated team's taste, on pictures that it draws itself."""
-    from likewise.demo import run_demo
+    from likewise.evaluation.demo import run_demo
 
     with (
         tempfile.TemporaryDirectory(prefix="likewise-demo-") as folder,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from PIL import Image
 
@@ -27,7 +27,7 @@ class Runtime:
             raise LikewiseError(f"Unknown device {self.device!r}. Use cpu or cuda.")
 
 
-class Lesson(NamedTuple):
+class Marks(NamedTuple):
     """The pictures, by position, that one search wanted and did not."""
 
     wanted: list[int]
@@ -40,25 +40,34 @@ class Encoder:
     Making one is cheap: weights load on first use. The methods are called from several threads.
     """
 
-    name: ClassVar[str]
+    #: What a collection records. A subclass that sets none goes by its class's name.
+    name: str
     #: A collection refuses vectors of another revision or preprocessing than its own.
-    revision: ClassVar[str] = "1"
-    preprocessing: ClassVar[str] = ""
+    revision: str = "1"
+    preprocessing: str = ""
     #: The length of a vector, or None where the first vectors decide.
-    width: ClassVar[int | None] = None
+    width: int | None = None
     #: Pictures arrive reduced, but with no side shorter than this unless the file's was.
-    side: ClassVar[int] = 336
-    reads_pictures: ClassVar[bool] = True
-    reads_text: ClassVar[bool] = False
+    side: int = 336
+    reads_pictures: bool = True
+    reads_text: bool = False
     #: Whether the numbers have different units, and must each be standardised.
-    mixed_units: ClassVar[bool] = False
+    mixed_units: bool = False
+    runtime = Runtime()
 
-    def __init__(self, runtime: Runtime) -> None:
-        self.runtime = runtime
+    def __init_subclass__(cls) -> None:
+        cls.name = getattr(cls, "name", cls.__name__)
+
+    def __init__(self, runtime: Runtime | None = None) -> None:
+        self.runtime = runtime or Runtime()
 
     @property
     def identity(self) -> dict[str, str]:
         return {"name": self.name, "revision": self.revision, "preprocessing": self.preprocessing}
+
+    def makes(self, identity: dict[str, str]) -> bool:
+        """Whether its vectors can join those of the encoder that a collection has recorded."""
+        return self.identity == identity
 
     def load(self) -> None:
         """Get ready to encode pictures, so that a download or a failure comes before the work."""
@@ -75,7 +84,7 @@ class Encoder:
         if not self.reads_text:
             raise LikewiseError(
                 f"The {self.name} encoder does not read words. Search by example, "
-                "or use a collection with the siglip encoder."
+                "or use a collection with the siglip2 encoder."
             )
 
     # The rest is for an encoder that is fitted to its collection.
@@ -85,7 +94,7 @@ class Encoder:
         return False
 
     def fit(
-        self, pictures: Iterable[Image.Image | None], lessons: Sequence[Lesson], **settings: Any
+        self, pictures: Iterable[Image.Image | None], searches: Sequence[Marks], **settings: Any
     ) -> None:
         """Learn from some of the collection's pictures. None stands for an unreadable one."""
 

@@ -1,4 +1,4 @@
-"""The encoder of a collection whose vectors are made elsewhere."""
+"""Stand-ins, for a collection whose vectors were made by something that is not here."""
 
 from collections.abc import Sequence
 from typing import NoReturn
@@ -20,4 +20,23 @@ class External(Encoder):
         )
 
     def encode_images(self, pictures: Sequence[Image.Image]) -> NoReturn:
+        self.load()
+
+
+class Unavailable(Encoder):
+    """A recorded encoder that cannot be had now. Searches by id and by vector still work."""
+
+    reads_text = True
+
+    def __init__(self, identity: dict[str, str], reason: str) -> None:
+        self.name, self.revision = identity["name"], identity["revision"]
+        self.preprocessing, self._reason = identity["preprocessing"], reason
+
+    def load(self) -> NoReturn:
+        raise LikewiseError(self._reason)
+
+    def encode_images(self, pictures: Sequence[Image.Image]) -> NoReturn:
+        self.load()
+
+    def encode_text(self, texts: Sequence[str]) -> NoReturn:
         self.load()

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from likewise.arrays import Floats, unit
-from likewise.encoders.base import Encoder, Lesson
+from likewise.encoders.base import Encoder, Marks
 from likewise.errors import LikewiseError
 from likewise.learners.codebook import CODEBOOKS, Forest, Vocabulary
 
@@ -41,21 +41,21 @@ class VisualWords(Encoder):
         return self._quantiser is None
 
     def fit(
-        self, pictures: Iterable[Image.Image | None], lessons: Sequence[Lesson], **settings: Any
+        self, pictures: Iterable[Image.Image | None], searches: Sequence[Marks], **settings: Any
     ) -> None:
         """`codebook` is kmeans, ercf or discriminative, and `assignment` is hard or soft."""
         kind, assignment = settings.pop("codebook", "kmeans"), settings.pop("assignment", "hard")
         if kind not in CODEBOOKS or settings:
             raise LikewiseError(f"Choose a codebook ({', '.join(CODEBOOKS)}) and an assignment.")
-        if kind != "kmeans" and not lessons:
+        if kind != "kmeans" and not searches:
             raise LikewiseError(f"The {kind} codebook learns from the log. Mark some hits first.")
         images = {place: describe(one) for place, one in enumerate(pictures) if one is not None}
         if not images:
             return
         row = {place: row for row, place in enumerate(images)}
         pairs: dict[tuple[int, int], int] = {}
-        for lesson in lessons:
-            wanted, unwanted = ([row[i] for i in side if i in row][:PAIRED] for side in lesson)
+        for marks in searches:
+            wanted, unwanted = ([row[i] for i in side if i in row][:PAIRED] for side in marks)
             pairs |= dict.fromkeys(combinations(wanted, 2), 1)
             pairs |= dict.fromkeys(product(wanted, unwanted), -1)
         codebook = CODEBOOKS[kind](assignment=assignment)

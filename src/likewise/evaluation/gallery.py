@@ -13,13 +13,14 @@ from typing import Self
 import numpy as np
 
 import likewise
+from likewise.arguments import checked_vectors
 from likewise.arrays import Floats, Ints
-from likewise.catalogue.examples import checked_vectors
 from likewise.collection import Collection
+from likewise.encoders import DEFAULT
 from likewise.errors import LikewiseError
-from likewise.images.walk import Listing
+from likewise.exchange.vectors import read_vectors
+from likewise.indexing.walk import Listing
 from likewise.machine import cache_folder
-from likewise.maintenance.vector_files import read_vectors
 from likewise.progress import Progress, silent
 
 
@@ -38,7 +39,7 @@ class Gallery:
         return cls([])
 
     @classmethod
-    def load(cls, source: Path, default: str = "siglip", progress: Progress = silent) -> Self:
+    def load(cls, source: Path, default: str = DEFAULT, progress: Progress = silent) -> Self:
         if not source.is_dir():
             names, vectors = _from_file(source)
             return cls(names, features=dict.fromkeys(("external", "classic"), vectors))
@@ -97,14 +98,17 @@ class Gallery:
     def _encoded(self, encoder: str) -> dict[str, Floats]:
         """Vectors by name. They are kept in a collection in the cache, so this is done once."""
         assert self.folder is not None
-        key = hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:16]
-        with likewise.open(cache_folder() / "galleries" / f"{key}-{encoder}", encoder) as kept:
+        key = hashlib.sha256(os.fsencode(f"{self.folder}\0{encoder}")).hexdigest()[:16]
+        with (
+            likewise.open(cache_folder() / "galleries" / key, encoder) as kept,
+            tempfile.TemporaryDirectory(prefix="likewise-eval-") as scratch,
+        ):
             kept.index(self.folder, progress=self.progress)
-            rows = kept.catalogue.store.images.all_rows()
-            vectors = kept.catalogue.view().vectors(np.fromiter(rows.values(), np.int64))
+            kept.export_vectors(file := Path(scratch, "vectors.npz"))
+            ids, vectors = read_vectors(file, None)
             return {
                 path.relative_to(self.folder).as_posix(): vector
-                for image, vector in zip(kept.images(rows), vectors, strict=True)
+                for image, vector in zip(kept.images(ids), vectors, strict=True)
                 for path in image.paths
             }
 

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import quote
 
-from likewise import files
 from likewise.evaluation.report import render
 from likewise.evaluation.results import Study, Table
+from likewise.exchange import files
 
 
 def write(study: Study, folder: Path) -> Path:

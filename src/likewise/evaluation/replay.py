@@ -7,11 +7,10 @@ from likewise.collection import Collection
 from likewise.errors import LikewiseError
 from likewise.evaluation.gallery import Gallery
 from likewise.evaluation.results import DEFAULT, Plot, Study, Table
-from likewise.learning.gathering import gather
+from likewise.learning.evidence import at_most
+from likewise.learning.selection import select
+from likewise.learning.trial import Trial
 from likewise.progress import Progress, tracked
-from likewise.training.evidence import at_most
-from likewise.training.selection import select
-from likewise.training.trial import Trial
 
 STAGES = 4
 TESTED_IN_A_STAGE = 1000
@@ -19,17 +18,16 @@ NO_LOG, MEASURE = "Likewise, no log", "AP@100"
 
 
 def replay_study(collection: Collection, progress: Progress) -> Study:
-    catalogue, table = collection.catalogue, Table("Later searches", ("P@5", MEASURE))
-    view, stages = catalogue.view(), {}
-    evidence, ids = gather(catalogue, view, catalogue.store.searches.everything())
+    table, stages = Table("Later searches", ("P@5", MEASURE)), {}
+    evidence, ids, blank = collection._evidence()
     trial, (_, *later) = (
         Trial(evidence),
         np.array_split(np.arange(len(evidence.searches)), STAGES + 1),
     )
     for stage in tracked([stage for stage in later if len(stage)], "Replaying", progress):
-        model = select(evidence.only(np.arange(stage[0])), view.blank).model
+        model = select(evidence.only(np.arange(stage[0])), blank).model
         tested, asked = at_most(stage, TESTED_IN_A_STAGE), len(table.wanted)
-        for system, theirs in ((NO_LOG, view.blank), (DEFAULT, model or view.blank)):
+        for system, theirs in ((NO_LOG, blank), (DEFAULT, model or blank)):
             for page in trial.pages(theirs, tested):
                 if page.search.no:
                     name, marked = f"s{tested[page.position]}", page.search.yes + page.search.no

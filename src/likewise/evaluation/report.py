@@ -10,8 +10,8 @@ from html import escape
 from likewise.errors import LikewiseError, import_extra
 from likewise.evaluation.gallery import Gallery
 from likewise.evaluation.results import Cell, Plot, Study, Table
-from likewise.images import thumbnails
-from likewise.images.decoder import Decoder
+from likewise.media import thumbnails
+from likewise.media.decoder import Decoder
 
 SAMPLE_QUERIES, SAMPLE_HITS = 2, 12
 STYLE = """

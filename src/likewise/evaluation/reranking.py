@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise import files, lists
 from likewise.arrays import Ints, top
 from likewise.encoders.words import SIDE, describe
 from likewise.errors import LikewiseError
 from likewise.evaluation.gallery import Gallery, rows_of
 from likewise.evaluation.results import DEFAULT, Plot, Study, Table
-from likewise.images.decoder import Decoder
+from likewise.exchange import files, lists
+from likewise.exchange.log_formats import read_lines
 from likewise.learners.codebook import ERCF, Codebook, DiscriminativeCodebook, KMeansCodebook
-from likewise.log.formats import read_lines
+from likewise.media.decoder import Decoder
 from likewise.progress import Progress, tracked
 from likewise.ranking.visual_words import WORDS, rerank_by_codebook
 

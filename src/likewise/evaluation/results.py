@@ -11,7 +11,7 @@ from scipy import stats
 from likewise.arrays import Floats, Ints
 from likewise.evaluation.gallery import Gallery
 from likewise.evaluation.measures import measure
-from likewise.training.trial import Gain
+from likewise.learning.trial import Gain
 
 DEFAULT = "Likewise (default)"
 

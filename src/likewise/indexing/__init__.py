@@ -1,1 +1,1 @@
-"""Bring the catalogue in line with the folders, encoding only what is new."""
+"""Bring a collection in line with its folders, encoding only what is new."""

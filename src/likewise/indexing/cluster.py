@@ -4,7 +4,7 @@ import logging
 import os
 import pickle
 import socket
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from likewise import encoders
-from likewise.encoders import Encoder, Runtime
+from likewise.encoders import Encoder
 from likewise.errors import LikewiseError, import_extra
-from likewise.images.decoder import Decoder
-from likewise.images.picture import Source
 from likewise.indexing.encoding import GPU_BATCH, Engine, Outcome, encode_batch
 from likewise.machine import cores
+from likewise.media.decoder import Decoder
+from likewise.media.picture import Source
 
 FILES_PER_DATASET = 100_000
 FILES_PER_TASK = 16
@@ -28,8 +28,8 @@ FILES_PER_TASK = 16
 class Worker:
     """One encoder and one decoder. Results travel as bytes, since Arrow has no type for them."""
 
-    def __init__(self, name: str, runtime: Runtime, arrays: dict[str, Any]) -> None:
-        self._encoder, self._decoder = encoders.create(name, runtime), Decoder()
+    def __init__(self, make: Callable[[], Encoder], arrays: dict[str, Any]) -> None:
+        self._encoder, self._decoder = make(), Decoder()
         if arrays:
             self._encoder.restore(arrays)
 
@@ -124,7 +124,7 @@ def _encode(
         # Ray restarts a dead actor and gives its task to another, so each file comes back once.
         encoded = ray.data.from_items(items, override_num_blocks=tasks).map_batches(
             Worker,
-            fn_constructor_args=(encoder.name, encoder.runtime, encoder.arrays()),
+            fn_constructor_args=(_maker(encoder), encoder.arrays()),
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=min(slots, tasks)),
             batch_size=size,
             **{"num_gpus": 1} if on_gpu else {"num_cpus": 1},
@@ -132,6 +132,13 @@ def _encode(
         for batch in encoded.iter_batches(batch_size=None, prefetch_batches=0):
             for position, packed in zip(batch["position"].tolist(), batch["outcome"], strict=True):
                 yield position, _checked(pickle.loads(packed), paths[position])
+
+
+def _maker(encoder: Encoder) -> Callable[[], Encoder]:
+    """A worker makes a registered encoder anew. Any other has to travel as it is."""
+    if encoder.name in encoders.registry():
+        return partial(encoders.create, encoder.name, encoder.runtime)
+    return lambda: encoder
 
 
 def _checked(outcome: Outcome | LikewiseError | None, path: str) -> Outcome:

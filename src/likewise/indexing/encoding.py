@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 
+import numpy as np
+
 from likewise.arrays import Floats
 from likewise.encoders import Encoder
-from likewise.errors import UnreadableImageError
-from likewise.images.decoder import Decoder
-from likewise.images.picture import Details, Picture, Source
+from likewise.errors import LikewiseError, UnreadableImageError
 from likewise.machine import cores
+from likewise.media.decoder import Decoder
+from likewise.media.picture import Details, Picture, Source
 
 #: A picture's vector and details, or the reason why it has none.
 Outcome = tuple[Floats, Details] | str
@@ -30,8 +32,21 @@ def try_decode(decoder: Decoder, source: Source, side: int) -> Picture | str:
 def encode_batch(encoder: Encoder, decoder: Decoder, sources: Sequence[Source]) -> list[Outcome]:
     decoded = [try_decode(decoder, source, encoder.side) for source in sources]
     pixels = [picture.pixels for picture in decoded if isinstance(picture, Picture)]
-    vectors = iter(encoder.encode_images(pixels) if pixels else ())
+    vectors = iter(_checked(encoder, encoder.encode_images(pixels), len(pixels)) if pixels else ())
     return [one if isinstance(one, str) else (next(vectors), one.details) for one in decoded]
+
+
+def _checked(encoder: Encoder, vectors: object, count: int) -> Floats:
+    """One faulty vector would spoil every ranking, and a user's own encoder may give one."""
+    try:
+        rows = np.asarray(vectors, np.float32)
+    except (TypeError, ValueError):
+        rows = np.zeros(0, np.float32)
+    if rows.ndim != 2 or len(rows) != count or not rows.size or not np.isfinite(rows).all():
+        raise LikewiseError(
+            f"The encoder {encoder.name} must give one row of finite numbers for each picture."
+        )
+    return rows
 
 
 def encode_locally(

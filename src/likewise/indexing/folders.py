@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from likewise.errors import LikewiseError
-from likewise.images.walk import Listing, Stamp, matcher
+from likewise.indexing.walk import Listing, matcher
+from likewise.media.picture import Stamp
 from likewise.store.files import FileStore
 
 

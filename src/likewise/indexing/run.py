@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from likewise.errors import UnreadableImageError
-from likewise.images.picture import digest
-from likewise.images.walk import Stamp
 from likewise.indexing.encoding import Engine
 from likewise.indexing.folders import survey
+from likewise.media.picture import Stamp, digest
 from likewise.progress import Progress
 from likewise.store import Store
 from likewise.store.files import Encoded, File

@@ -1,1 +1,1 @@
-"""Score images for a query, learn from one search's marks, and reorder a list."""
+"""Arrays only: nearest rows, the signals of a score, learning from marks, and relevance."""

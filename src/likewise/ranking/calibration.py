@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.arrays import Floats, top
-from likewise.ranking.ranker import Query, Ranker, Scorer
+from likewise.ranking.ranker import Query, Ranker
+from likewise.ranking.signals import Look, Memory, Score
 
 PROFILE = 200
 #: A row for the midpoint and a row for the log of the steepness, with a column for each of the
@@ -29,15 +30,16 @@ class Curve(NamedTuple):
     circumstances: Floats
 
     @classmethod
-    def of(cls, ranker: Ranker, query: Query, scorer: Scorer, unmarked_scores: Floats) -> "Curve":
+    def of(cls, ranker: Ranker, query: Query, score: Score, unmarked_scores: Floats) -> "Curve":
         best = (
             unmarked_scores[top(unmarked_scores, PROFILE)] if len(unmarked_scores) else np.zeros(1)
         )
         peak = max(float(best[:5].mean()), 0.05)
         profile = (best / peak).clip(0)
-        background = np.quantile(np.abs(scorer(ranker.sample)), (0.5, 0.9, 0.99)) / peak
-        refused = query.features[~query.wanted] @ scorer.probe / peak
-        concepts = scorer.probe[ranker.model.look_width :]
+        background = np.quantile(np.abs(score(ranker.sample)), (0.5, 0.9, 0.99)) / peak
+        probe = np.sum([s.probe for s in score.signals if isinstance(s, Look | Memory)], 0)
+        refused = query.features[~query.wanted] @ probe / peak
+        concepts = probe[ranker.model.look_width :]
         circumstances = [
             1,
             np.log(np.clip(peak, 0.2, 1.5)),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from likewise.arrays import Floats, Ints, pack, unit, unpack
+from likewise.arrays import Floats, Ints, pack, top, unit, unpack
 
 CHUNK = 4096
 #: Concept scores below the floor are noise: letting them count harms searches for other things.
@@ -97,6 +97,15 @@ class Model:
             if self.concepts is not None:
                 part[:, width:] = self.concepts.membership(looks)
         return features
+
+    def directions(self, probe: Floats) -> Floats:
+        """Directions among the encoder's vectors along which a probe of the features is high."""
+        looks = probe[None, : self.look_width]
+        if self.concepts is not None:
+            weights = probe[self.look_width :]
+            leading = [concept for concept in top(weights, 2) if weights[concept] > 0.1]
+            looks = np.vstack([looks, self.concepts.centres[leading]])
+        return unit(looks if self.projection is None else looks @ self.projection.T)
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {}

@@ -8,7 +8,9 @@ import numpy as np
 from likewise.arrays import Bools, Floats, top, unit
 from likewise.ranking.model import Model
 from likewise.ranking.phrasing import gist
+from likewise.ranking.pool import Pool
 from likewise.ranking.ridge import Ridge
+from likewise.ranking.signals import Look, Memory, Score, Signal, Words
 
 NO_TARGET, NO_WEIGHT = -0.15, 0.7  # a yes has 1 for both
 #: The best unmarked images are taken as a weak yes, this many at a time.
@@ -20,16 +22,6 @@ WORDS_WEIGHT, WORDS_HALF_LIFE = 0.35, 5
 NEAR_SHARE, NEAR_COSINES = 0.05, (0.94, 0.98)
 GUESSED_CONCEPTS = 0.2  # the weight of concepts that only guesses point to
 PHRASE_MARKS = 15  # the most marks that a remembered phrase is worth
-
-
-class Pool(NamedTuple):
-    """Some images, as the encoder gave them and as the model sees them."""
-
-    vectors: Floats
-    features: Floats
-
-    def plus(self, other: "Pool") -> "Pool":
-        return Pool(*map(np.concatenate, zip(self, other, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -57,66 +49,48 @@ class Votes(NamedTuple):
         )
 
 
-class Scorer(NamedTuple):
-    """A score is linear in an image's features, and in the direction of its vector."""
-
-    probe: Floats
-    #: Each of the query's images' part in the probe.
-    parts: Floats
-    text: Floats | None = None
-    offset: float = 0
-
-    def __call__(self, pool: Pool) -> Floats:
-        return pool.features @ self.probe + self.words(pool)
-
-    def words(self, pool: Pool) -> Floats:
-        if self.text is None:
-            return np.zeros(len(pool.vectors), np.float32)
-        return pool.vectors @ self.text + self.offset
-
-
 class Ranker:
     """Ranks with one model. `sample` is a fair draw of the collection's vectors."""
 
     def __init__(self, model: Model, sample: Floats) -> None:
         self.model = model
         self.sample = self.pool(sample)
-        self.ridge = Ridge(self.sample.features)
+        self._ridge = Ridge(self.sample.features)
         texts = () if model.phrases is None else model.phrases.texts.tolist()
         self._gists = np.array([gist(text) for text in texts], str)
 
     def pool(self, vectors: Floats) -> Pool:
         return Pool(unit(vectors), self.model.features(vectors))
 
-    def fit(self, query: Query, pool: Pool, unmarked: Bools) -> Scorer:
+    def fit(self, query: Query, pool: Pool, unmarked: Bools) -> Score:
         """Learn from the marks, then from the best `unmarked` images of the pool as a weak yes."""
-        votes = Votes(
+        marks = Votes(
             query.features,
             np.where(query.wanted, 1, NO_TARGET).astype(np.float32),
             np.where(query.wanted, 1, NO_WEIGHT).astype(np.float32),
         )
-        text, offset = None, 0.0
-        words: Floats = np.zeros(len(unmarked), np.float32)
+        votes = self._recall(query, marks)
+        signals: list[Signal] = []
         if query.text is not None:
-            votes = self._recall(query, votes)
-            text, offset = self._standardise(query.text)
-            words = pool.vectors @ text + offset
-            leading = words[unmarked][top(words[unmarked], 10)]
+            words = Words.standardised(query.text, self.sample)
+            leading = np.sort(words(pool)[unmarked])[-10:]
             yes = float(votes.weights[votes.targets > 0].sum())
             peak = max(float(leading.mean()) if len(leading) else 1, 1)
-            weight = WORDS_WEIGHT / (1 + yes / WORDS_HALF_LIFE) / peak
-            text, offset, words = text * weight, offset * weight, words * weight
-        emphasis = self._emphasis(query)
-        probe, parts = self.ridge.solve(*votes)
-        for _ in range(GUESS_ROUNDS if text is not None or query.wanted.any() else 0):
-            scores = np.where(unmarked, pool.features @ (probe * emphasis) + words, 0)
+            signals.append(words.times(WORDS_WEIGHT / (1 + yes / WORDS_HALF_LIFE) / peak))
+        others, emphasis = Score(signals)(pool), self._emphasis(query)
+        shares = self._ridge.shares(*votes) * emphasis
+        for _ in range(GUESS_ROUNDS if signals or query.wanted.any() else 0):
+            scores = np.where(unmarked, pool.features @ shares.sum(0) + others, 0)
             best = top(scores, GUESSES)
             share = (scores[best] / max(scores.max(initial=0), 1e-9)).clip(0) ** 2
             weights = GUESS_WEIGHT * share / (1 + np.arange(len(best)) / 5)
-            probe, parts = self.ridge.solve(*votes.plus(pool.features[best], 1, weights))
-        return Scorer(probe * emphasis, parts[: len(query.wanted)], text, offset)
+            shares = self._ridge.shares(*votes.plus(pool.features[best], 1, weights)) * emphasis
+        own, recalled, guessed = np.split(shares, [len(marks.targets), len(votes.targets)])
+        if len(recalled):
+            signals.append(Memory(self.model, recalled.sum(0), self._recalled(query)))
+        return Score([Look(self.model, own.sum(0) + guessed.sum(0), own), *signals])
 
-    def recalled(self, query: Query) -> Floats:
+    def _recalled(self, query: Query) -> Floats:
         """How far each of the model's phrases stands for the query's words, from 0 to 1."""
         if (phrases := self.model.phrases) is None or query.text is None:
             return np.zeros(0, np.float32)
@@ -125,15 +99,10 @@ class Ranker:
             return shares
         return np.interp(phrases.vectors @ unit(query.text), NEAR_COSINES, (0, NEAR_SHARE))
 
-    def _standardise(self, text: Floats) -> tuple[Floats, float]:
-        scores = self.sample.vectors @ text
-        spread = max(float(scores.std()), 1e-3)
-        return text / spread, -float(scores.mean()) / spread
-
     def _recall(self, query: Query, votes: Votes) -> Votes:
         if (phrases := self.model.phrases) is None:
             return votes
-        weights = self.recalled(query)[:, None] * phrases.support.clip(0, PHRASE_MARKS)
+        weights = self._recalled(query)[:, None] * phrases.support.clip(0, PHRASE_MARKS)
         votes = votes.plus(phrases.wanted, 1, weights[:, 0])
         return votes.plus(phrases.unwanted, NO_TARGET, NO_WEIGHT * weights[:, 1])
 

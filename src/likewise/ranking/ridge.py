@@ -14,23 +14,22 @@ class Ridge:
         gram = rows @ rows.T if self._is_wide else rows.T @ rows
         self._inverse = np.linalg.inv(gram + np.eye(len(gram), dtype=np.float32))
 
-    def discount(self, features: Floats) -> Floats:
+    def _discount(self, features: Floats) -> Floats:
         """Shrink the directions in which the whole collection varies."""
         if self._is_wide:  # Woodbury's identity
             discounted: Floats = features - features @ self._rows.T @ self._inverse @ self._rows
             return discounted
         return features @ self._inverse
 
-    def solve(self, features: Floats, targets: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """The probe whose products with the features best match the targets.
-
-        Also each row's part in it: the probe is their sum of `discount(features)`.
-        """
+    def shares(self, features: Floats, targets: Floats, weights: Floats) -> Floats:
+        """Each row's share of the probe whose products with the features best match the targets."""
         count, width = features.shape
-        discounted = self.discount(features)
+        discounted = self._discount(features)
         if count <= width:
             parts = np.linalg.solve(discounted @ features.T + np.diag(1 / weights), targets)
-            return (parts @ discounted).astype(np.float32), parts
-        weighted = discounted.T * weights
-        probe = np.linalg.solve(weighted @ features + np.eye(width), weighted @ targets)
-        return probe.astype(np.float32), weights * (targets - features @ probe)
+        else:
+            weighted = discounted.T * weights
+            probe = np.linalg.solve(weighted @ features + np.eye(width), weighted @ targets)
+            parts = weights * (targets - features @ probe)
+        shares: Floats = discounted * parts[:, None].astype(np.float32)
+        return shares

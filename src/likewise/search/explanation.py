@@ -1,15 +1,11 @@
 """Why an image scores as it does."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
-
-from likewise.arrays import top
-from likewise.search.round import Round
-from likewise.store import Store
-
-MOST_REASONS = 5
-NOTABLE = 0.01
+from likewise.ranking.pool import Pool
+from likewise.ranking.signals import Score
 
 
 @dataclass(frozen=True)
@@ -44,30 +40,33 @@ class Explanation:
     concepts: list[ConceptReason]
     #: Earlier searches' words, whose marks this search recalled.
     phrases: list[str]
+    #: What each signal adds, by its name. They sum to the score.
+    signals: dict[str, float]
 
 
-def explain(store: Store, round_: Round, id_: str, row: int) -> Explanation:
-    view, query, scorer = round_.view, round_.query, round_.scorer
-    ranker, model = view.ranker, view.ranker.model
-    image = ranker.pool(view.vectors(np.array([row])))
-    weights = scorer.parts * (query.features @ ranker.ridge.discount(image.features)[0])
-    marks = [
-        MarkReason(round_.voters[voter], bool(query.wanted[voter]), float(weights[voter]))
-        for voter in top(np.abs(weights), MOST_REASONS)
-    ]
-    weights = (scorer.probe * image.features[0])[model.look_width :]
-    summaries = {info.version: info.summary for info in store.models.all()}
-    known = summaries[view.state.model]["concepts"] if view.state.model else []
-    concepts = [
-        ConceptReason(int(c) + 1, known[c]["name"], known[c]["images"], float(weights[c]))
-        for c in top(np.abs(weights), MOST_REASONS)
-        if abs(weights[c]) > NOTABLE
-    ]
-    phrases = []
-    if query.text is not None and model.phrases is not None:
-        recalled = ranker.recalled(query)
-        best = [phrase for phrase in top(recalled, MOST_REASONS) if recalled[phrase] > NOTABLE]
-        phrases = model.phrases.texts[best].tolist()
-    score = scorer(image)
-    values = float(score[0]), float(round_.curve(score)[0]), float(scorer.words(image)[0])
-    return Explanation(id_, *values, marks, concepts, phrases)
+def explain(
+    id_: str,
+    image: Pool,
+    score: Score,
+    relevance: float,
+    marks: Sequence[tuple[str | None, bool]],
+    concepts: Sequence[dict[str, Any]],
+    phrases: Sequence[str],
+) -> Explanation:
+    """Give names to the signals' reasons, which are places in the last three."""
+    values = {signal.name: float(signal(image)[0]) for signal in score.signals}
+    reasons = [reason for signal in score.signals for reason in signal.reasons(image)]
+    return Explanation(
+        id_,
+        sum(values.values()),
+        relevance,
+        values.get("words", 0.0),
+        [MarkReason(*marks[n], weight) for kind, n, weight in reasons if kind == "mark"],
+        [
+            ConceptReason(n + 1, concepts[n]["name"], concepts[n]["images"], weight)
+            for kind, n, weight in reasons
+            if kind == "concept"
+        ],
+        [phrases[n] for kind, n, _ in reasons if kind == "phrase"],
+        values,
+    )

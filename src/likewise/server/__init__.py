@@ -1,6 +1,7 @@
 """The HTTP API and the page."""
 
 import logging
+import os
 import socket
 import sys
 import webbrowser
@@ -46,5 +47,6 @@ def run(
         webbrowser.open(url)
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)
     # Requests run side by side, and BLAS's own threads would only fight them for the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the copies that are loaded later
     with listener, threadpool_limits(1, "blas"), suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -15,7 +15,9 @@ from likewise.collection import Collection
 from likewise.errors import LikewiseError, NotFoundError, StorageError
 from likewise.server.background import Background
 from likewise.server.guard import Guard, refusal
+from likewise.server.lanes import new_lanes
 from likewise.server.routes import images, learning, searches, session
+from likewise.server.searches import Searches
 from likewise.server.settings import Settings
 
 PAGE = Path(__file__).with_name("page")
@@ -36,11 +38,8 @@ def create_app(
     app = FastAPI(
         title="Likewise", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None
     )
-    app.state.collection, app.state.background, app.state.settings = (
-        collection,
-        background,
-        settings,
-    )
+    app.state.collection, app.state.background = collection, background
+    app.state.searches, app.state.lanes = Searches(collection), new_lanes()
     for routes in (session, searches, images, learning):
         app.include_router(routes.router, prefix="/api/v1")
     app.add_exception_handler(LikewiseError, _explain)

@@ -12,7 +12,8 @@ import watchfiles
 
 from likewise.collection import Collection
 from likewise.errors import LikewiseError
-from likewise.images.formats import SUFFIXES, suffix
+from likewise.machine import give_way
+from likewise.media.formats import SUFFIXES, suffix
 from likewise.progress import Progress
 from likewise.server.schemas import Activity
 from likewise.wording import counted
@@ -30,7 +31,7 @@ class _Stopping(Exception):
 
 
 class Job(threading.Thread):
-    """Runs when it is asked to, and at intervals if it is due."""
+    """Runs when it is asked to, and at intervals if it is due, in the time that requests leave."""
 
     def __init__(
         self, work: Callable[[Progress], str], interval: float, is_due: Callable[[], bool]
@@ -40,6 +41,7 @@ class Job(threading.Thread):
         self.asked, self.stopping, self.activity = threading.Event(), threading.Event(), Activity()
 
     def run(self) -> None:
+        give_way()
         while True:
             if asked := self.asked.wait(self._interval):
                 self.asked.clear()

@@ -1,10 +1,12 @@
 """What every request passes before it reaches a route."""
 
 import socket
-import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from limits import RateLimitItemPerSecond
+from limits.storage import MemoryStorage
+from limits.strategies import SlidingWindowCounterRateLimiter
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -15,8 +17,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from likewise.collection import Collection
 from likewise.errors import StorageError
 from likewise.server import settings as limits
-from likewise.server.schemas import Person, displayed
+from likewise.server.schemas import Person
 from likewise.server.settings import Settings, address, is_loopback
+from likewise.wording import displayed
 
 COOKIE = "likewise_token"
 HEADERS = {
@@ -97,8 +100,10 @@ class Guard:
                 503, str(error) if not self._settings.needs_tokens else "Try again soon."
             )
         who = f"user {user.name}" if user else request.client.host if request.client else ""
-        if not self._allowance.spend(who, 0.1 if path.startswith("/api/v1/thumbnails/") else 1):
-            message = f"Too many requests. The limit is {limits.REQUESTS_A_SECOND} a second."
+        if not self._allowance.spend(who, on_a_thumbnail=path.startswith("/api/v1/thumbnails/")):
+            message = (
+                f"Too many requests. The limit is {limits.REQUESTS} in {limits.WINDOW_SECONDS} s."
+            )
             return refusal(429, message, {"Retry-After": "1"})
         if user:
             request.state.person = Person(name=user.name, admin=user.admin, signed_in=True)
@@ -115,19 +120,17 @@ class Guard:
 
 
 class Allowance:
-    """A leaky bucket for each client, kept as the time at which it will be empty."""
+    """How many requests each client may make. Pictures are counted apart from the rest."""
 
     def __init__(self) -> None:
-        self._empty_at: dict[str, float] = {}
+        self._limiter = SlidingWindowCounterRateLimiter(MemoryStorage())
+        self._limits = [
+            RateLimitItemPerSecond(count, limits.WINDOW_SECONDS)
+            for count in (limits.REQUESTS, limits.THUMBNAILS)
+        ]
 
-    def spend(self, who: str, requests: float) -> bool:
-        now = time.monotonic()
-        if len(self._empty_at) > 10_000:
-            self._empty_at = {other: at for other, at in self._empty_at.items() if at > now}
-        empty_at = max(self._empty_at.get(who, now), now) + requests / limits.REQUESTS_A_SECOND
-        if allowed := (empty_at - now) * limits.REQUESTS_A_SECOND <= limits.REQUEST_BURST:
-            self._empty_at[who] = empty_at
-        return allowed
+    def spend(self, who: str, *, on_a_thumbnail: bool) -> bool:
+        return self._limiter.hit(self._limits[on_a_thumbnail], who)
 
 
 def _host(authority: str) -> str:

@@ -1,20 +1,13 @@
 """What the API takes and gives."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from likewise import Hit, limits
+from likewise.records import ImageInfo
 from likewise.server.settings import MOST_EXAMPLES, MOST_HITS
-
-if TYPE_CHECKING:
-    from likewise.store.images import ImageInfo
-
-
-def displayed(text: object) -> str:
-    """A file's name may hold bytes that are no text. They are shown as escapes."""
-    return str(text).encode(errors="backslashreplace").decode()
-
+from likewise.wording import displayed
 
 Shown = Annotated[str, AfterValidator(displayed)]
 Id = Annotated[str, Field(max_length=limits.NAME_CHARACTERS)]
@@ -72,7 +65,7 @@ class Image(BaseModel):
     relevance: float | None = None
 
     @classmethod
-    def of(cls, image: "Hit | ImageInfo") -> Self:
+    def of(cls, image: Hit | ImageInfo) -> Self:
         paths = list(map(str, image.paths))
         return cls.model_validate(
             vars(image) | {"path": paths[0] if paths else None, "paths": paths}
@@ -92,6 +85,7 @@ class SearchSummary(BaseModel):
 
 class SearchPage(SearchSummary):
     model: int | None
+    recorded: bool = Field(description="If false, the search and its marks are not in the log.")
     hits: list[Image]
 
 

@@ -7,8 +7,8 @@ UPLOAD_BYTES = 100_000_000
 JSON_BYTES = 8_000_000
 MOST_HITS = 10_000
 MOST_EXAMPLES = 100
-#: For each user, or each address before sign-in. A picture counts as a tenth of a request.
-REQUESTS_A_SECOND, REQUEST_BURST = 200, 1000
+#: For each user, or each address before sign-in.
+REQUESTS, THUMBNAILS, WINDOW_SECONDS = 1000, 10_000, 5
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,22 @@
-"""The database, which is the truth: catalogue, vectors, log, models and users."""
+"""The database, which is the truth: images, vectors, log, models and users."""
 
 import os
 import re
 import uuid
 from pathlib import Path
 
+from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
+from likewise.ranking.nearest import Index
 from likewise.store import migrations, schema
 from likewise.store.database import NO_COLLECTION, Database
 from likewise.store.encoder import EncoderStore
 from likewise.store.files import FileStore
 from likewise.store.images import ImageStore
 from likewise.store.models import ModelStore
+from likewise.store.pgvector import MOST_NUMBERS, PgvectorIndex
 from likewise.store.postgres import PostgreSQL
+from likewise.store.rows import RowStore
 from likewise.store.searches import SearchStore
 from likewise.store.sqlite import SQLite
 from likewise.store.state import State, read_state
@@ -42,11 +46,17 @@ class Store:
         self.files, self.images = FileStore(database), ImageStore(database)
         self.vectors, self.searches = VectorStore(database), SearchStore(database)
         self.models, self.users = ModelStore(database), UserStore(database)
-        self.encoder = EncoderStore(database)
+        self.encoder, self.rows = EncoderStore(database), RowStore(database)
 
     def state(self) -> State:
         with self.database.read() as connection:
             return read_state(connection)
+
+    def vector_index(self, name: str, sample: Floats) -> Index | None:
+        """The database's own index of nearest rows, if it has one that can take these vectors."""
+        if isinstance(self.database, PostgreSQL) and sample.shape[1] <= MOST_NUMBERS:
+            return PgvectorIndex(self.database, name, sample)
+        return None
 
     def _migrate(self, new_encoder: dict[str, str] | None) -> None:
         name = self.database.name

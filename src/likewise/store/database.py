@@ -8,9 +8,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Engine, Table, exc
 
-from likewise.arrays import Floats
 from likewise.errors import LikewiseError, StorageError
-from likewise.index import Index
 
 T = TypeVar("T")
 BATCH = 10_000  # below both databases' limits on a statement's parameters
@@ -41,10 +39,6 @@ class Database:
     def problems(self) -> list[str]:
         """Damage that the database itself can see."""
         return []
-
-    def vector_index(self, name: str, sample: Floats) -> Index | None:
-        """The database's own index of nearest rows, if it has one."""
-        return None
 
     def insert(self, connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
         for batch in batches(rows):

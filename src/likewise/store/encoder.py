@@ -9,7 +9,7 @@ from likewise.arrays import Floats
 from likewise.store import schema
 from likewise.store.database import Database, delete
 from likewise.store.schema import absent, files, images, staged, vectors
-from likewise.store.state import catalogue_changed, set_state
+from likewise.store.state import images_changed, set_state
 from likewise.store.vectors import to_bytes
 
 
@@ -63,5 +63,5 @@ class EncoderStore:
             connection.execute(schema.models.update().values(arrays=None, outdated=True))
             set_state(connection, encoder=identity, encoder_arrays=arrays, width=size and size // 4)
             set_state(connection, identity=uuid.uuid4().hex, model=None, learned=-1)
-            catalogue_changed(connection)
+            images_changed(connection)
         return count

@@ -10,12 +10,11 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, exists, select
 
 from likewise.arrays import Floats
-from likewise.images.picture import Details
-from likewise.images.walk import Stamp
+from likewise.media.picture import Details, Stamp
 from likewise.store import vectors
 from likewise.store.database import Database, among, batches, delete
 from likewise.store.schema import absent, files, images, roots
-from likewise.store.state import catalogue_changed
+from likewise.store.state import images_changed
 
 ID_LENGTH = 16
 
@@ -149,5 +148,5 @@ class FileStore:
         delete(connection, absent.c.row, [row for row, _ in found])
         hidden = [{"row": row} for row, present in found if not present]
         self._database.insert(connection, absent, hidden)
-        catalogue_changed(connection)
+        images_changed(connection)
         return len(hidden)

@@ -1,28 +1,15 @@
 """Learned models. Each is kept, and at most one is active."""
 
 import time
-from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import func, select
 
 from likewise.errors import LikewiseError, NotFoundError
+from likewise.records import ModelInfo
 from likewise.store.database import Database
 from likewise.store.schema import models
 from likewise.store.state import State, read_state, set_state
-
-
-@dataclass(frozen=True)
-class ModelInfo:
-    version: int
-    time: float
-    #: It was learned from the marks up to this number.
-    marks: int
-    #: Whether the log no longer bears it out, as when some of those marks were forgotten.
-    outdated: bool
-    #: What `learn` reported, and the settings that it chose.
-    summary: dict[str, Any]
-    active: bool
 
 
 class ModelStore:
@@ -46,13 +33,18 @@ class ModelStore:
             raise LikewiseError(f"Model {version} was learned with another encoder. Learn again.")
         return bytes(found.arrays)
 
-    def adopt(self, arrays: bytes, summary: dict[str, Any], marks: int, seen: State) -> int:
+    def adopt(self, arrays: bytes, summary: dict[str, Any], seen: State) -> int:
         """Store and activate a model that was learned from the collection as it was `seen`."""
         with self._database.write() as connection:
             if read_state(connection).identity != seen.identity:
                 raise LikewiseError("The encoder was changed meanwhile. Learn again.")
             version = (connection.scalar(select(func.max(models.c.version))) or 0) + 1
-            values = {"time": time.time(), "marks": marks, "summary": summary, "arrays": arrays}
+            values = {
+                "time": time.time(),
+                "marks": seen.marks,
+                "summary": summary,
+                "arrays": arrays,
+            }
             connection.execute(models.insert(), {"version": version, "outdated": False, **values})
             set_state(connection, model=version)
         return version

@@ -2,16 +2,13 @@
 
 import logging
 import struct
-from typing import TYPE_CHECKING
 
 import numpy as np
 from sqlalchemy import Connection, text
 
 from likewise.arrays import Bools, Floats, Ints, unit
-from likewise.index.base import Scan, keys
-
-if TYPE_CHECKING:
-    from likewise.store.postgres import PostgreSQL
+from likewise.ranking.nearest.base import Scan, keys
+from likewise.store.postgres import PostgreSQL
 
 MOST_NUMBERS = 4000  # pgvector's limit for an index on halfvec
 MOST_EF_SEARCH = 1000
@@ -23,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 class PgvectorIndex:
-    def __init__(self, database: "PostgreSQL", name: str, sample: Floats) -> None:
+    def __init__(self, database: PostgreSQL, name: str, sample: Floats) -> None:
         """`name` changes when the vectors do. The table of any other name is dropped."""
         self._database, self._table = database, f"nearest_{int(name, 16):032x}"
         self._centre = unit(sample).mean(0)

@@ -9,12 +9,9 @@ from typing import Any
 
 from sqlalchemy import JSON, Connection, Table, create_engine, exc, func, make_url, select
 
-from likewise.arrays import Floats
 from likewise.errors import LikewiseError, StorageError, import_extra
-from likewise.index import Index
 from likewise.machine import cache_folder
 from likewise.store.database import Database
-from likewise.store.pgvector import MOST_NUMBERS, PgvectorIndex
 
 COPIED_FROM = 100  # rows; below this, an INSERT is as quick
 CONNECT_SECONDS = 10
@@ -64,9 +61,6 @@ class PostgreSQL(Database):
         finally:
             connection.invalidate()
             connection.close()
-
-    def vector_index(self, name: str, sample: Floats) -> Index | None:
-        return PgvectorIndex(self, name, sample) if sample.shape[1] <= MOST_NUMBERS else None
 
     def insert(self, connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
         if len(rows) < COPIED_FROM:

@@ -24,7 +24,7 @@ state = Table(
     Column("encoder_arrays", LargeBinary),  # of an encoder that is fitted to its collection
     Column("width", Integer),
     Column("rows", Integer, nullable=False),  # row numbers given out so far
-    Column("generation", BigInteger, nullable=False),  # counts changes to the catalogue
+    Column("generation", BigInteger, nullable=False),  # counts changes to the images
     Column("model", Integer),
     Column("marks", BigInteger, nullable=False),  # mark numbers given out so far
     Column("learned", BigInteger, nullable=False),  # `marks` at the last learn; -1 after a forget

@@ -1,98 +1,18 @@
 """The log: searches, and the history of their marks."""
 
-import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple
+from dataclasses import fields
+from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
 from likewise import limits
 from likewise.errors import LikewiseError, NotFoundError
+from likewise.records import LoggedSearch, Mark
 from likewise.store.database import BATCH, Database, among, batches
 from likewise.store.schema import images, marks, models, phrases, searches
 from likewise.store.state import read_state, set_state
-
-#: An image's id, or a picture from outside as {"encoder": its name, "vector": its numbers}.
-Example = str | dict[str, Any]
-
-
-class Mark(NamedTuple):
-    image: str
-    #: None takes an earlier mark back.
-    wanted: bool | None
-    round: int
-    user: str | None
-    time: float
-    #: Where the image stood in the list that the user saw, from 1.
-    rank: int | None = None
-    #: Its place in the whole log, once it is stored.
-    number: int = 0
-
-
-@dataclass
-class LoggedSearch:
-    id: str
-    user: str | None = None
-    time: float = field(default_factory=time.time)
-    text: str | None = None
-    like: list[Example] = field(default_factory=list)
-    unlike: list[Example] = field(default_factory=list)
-    options: dict[str, Any] = field(default_factory=dict)
-    model: int | None = None
-    shown: list[str] = field(default_factory=list)
-    history: list[Mark] = field(default_factory=list)
-
-    @property
-    def round(self) -> int:
-        return max((mark.round for mark in self.history), default=0)
-
-    @property
-    def marks(self) -> dict[str, Mark]:
-        """The mark that stands on each image."""
-        last = {mark.image: mark for mark in self.history}
-        return {image: mark for image, mark in last.items() if mark.wanted is not None}
-
-    @property
-    def yes(self) -> list[str]:
-        return [image for image, mark in self.marks.items() if mark.wanted]
-
-    @property
-    def no(self) -> list[str]:
-        return [image for image, mark in self.marks.items() if not mark.wanted]
-
-    @property
-    def images(self) -> list[str]:
-        """Every image that the search names."""
-        examples = [example for example in self.like + self.unlike if isinstance(example, str)]
-        return list(dict.fromkeys(examples + [mark.image for mark in self.history]))
-
-    def as_line(self) -> dict[str, Any]:
-        """The search as it stands in an exported log."""
-        keys = "id", "user", "text", "like", "unlike", "yes", "no", "time", "model", "options"
-        history = [dict(zip(Mark._fields[:-1], mark[:-1], strict=True)) for mark in self.history]
-        return {key: getattr(self, key) for key in keys} | {"history": history}
-
-    def add_round(
-        self,
-        verdicts: Mapping[str, bool | None],
-        user: str | None,
-        ranks: Mapping[str, int],
-        when: float | None = None,
-    ) -> list[Mark]:
-        """Add the verdicts that change something, and return those."""
-        standing = {image: mark.wanted for image, mark in self.marks.items()}
-        round_, now = self.round + 1, when or time.time()
-        new = [
-            Mark(image, wanted, round_, user, now, ranks.get(image))
-            for image, wanted in verdicts.items()
-            if standing.get(image) is not wanted
-        ]
-        limits.at_most(len(self.history) + len(new), limits.MARKS_PER_SEARCH, "marks in one search")
-        self.history += new
-        return new
-
 
 _COLUMNS = [column.name for column in fields(LoggedSearch) if column.name != "history"]
 _MARKS = select(marks.c.search, *(marks.c[name] for name in Mark._fields)).order_by(marks.c.number)
@@ -113,7 +33,7 @@ class SearchStore:
     def mark(
         self,
         id_: str,
-        verdicts: Mapping[str, bool | None],
+        answers: Mapping[str, bool | None],
         user: str | None,
         ranks: Mapping[str, int],
     ) -> LoggedSearch:
@@ -121,7 +41,7 @@ class SearchStore:
         with self._database.write() as connection:
             search = _one(connection, id_)
             self._append(
-                connection, [(id_, mark) for mark in search.add_round(verdicts, user, ranks)]
+                connection, [(id_, mark) for mark in search.add_round(answers, user, ranks)]
             )
         return search
 
@@ -155,7 +75,7 @@ class SearchStore:
     ) -> tuple[int, int]:
         """Add what is new in these searches, and count the searches and marks that this adds.
 
-        `awaited` gives the id and digest of images that the searches name but the catalogue lacks.
+        `awaited` gives the id and digest of images that the searches name but the collection lacks.
         """
         with self._database.read() if dry_run else self._database.write() as connection:
             found = among(connection, select(searches), searches.c.id, (s.id for s in incoming))

@@ -29,5 +29,5 @@ def set_state(connection: Connection, **values: Any) -> None:
     connection.execute(state.update(), values)
 
 
-def catalogue_changed(connection: Connection) -> None:
+def images_changed(connection: Connection) -> None:
     connection.execute(state.update().values(generation=state.c.generation + 1))

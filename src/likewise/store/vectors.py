@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 from sqlalchemy import Connection, select
 
-from likewise.arrays import Bools, Floats, Ints
+from likewise.arrays import Floats, Ints
 from likewise.errors import LikewiseError
 from likewise.store.database import BATCH, Database, among, batches, delete
 from likewise.store.schema import absent, phrases, vectors
-from likewise.store.state import State, read_state, set_state
+from likewise.store.state import read_state, set_state
 
 
 def to_bytes(vector: Floats) -> bytes:
@@ -47,17 +47,10 @@ class VectorStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def visible(self) -> tuple[State, Bools]:
-        """Which rows a search may return, with the state that this is true of."""
-        with self._database.read() as connection:
-            state = read_state(connection)
-            mask = np.ones(state.rows, bool)
-            mask[list(connection.scalars(select(absent.c.row)))] = False
-        return state, mask
-
-    def get(self, rows: Ints, width: int) -> Floats:
+    def get(self, rows: Ints) -> Floats:
         """The vectors of these rows, in their order. A retired row gives zeros."""
         with self._database.read() as connection:
+            width = read_state(connection).width or 0
             found = dict(
                 map(tuple, among(connection, select(vectors), vectors.c.row, rows.tolist()))
             )

@@ -1,7 +1,7 @@
 """A small builder of ONNX graphs, whose dense layers come in three precisions."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import onnx
@@ -14,6 +14,8 @@ CONTRIB = "com.microsoft"
 # A normalised, rotated token has near-Gaussian entries of variance one. Clipping them here
 # costs less than a coarser step would.
 CLIP = 4.2
+INLINE_BYTES = 4096  # larger constants go to the file of tensors
+ALIGNMENT = 65536  # at which every system can map a tensor into memory
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,14 @@ class Dense:
 
 
 class Graph:
-    """Nodes are added in order, and named by the strings that the methods return."""
+    """Nodes are added in order, and named by the strings that the methods return.
 
-    def __init__(self, precision: str) -> None:
+    Weights are written to `tensors` as they come, a file that will stand beside the graph under
+    `location`. So a model of any size fits, and ONNX Runtime reads only what it uses.
+    """
+
+    def __init__(self, precision: str, tensors: IO[bytes], location: str) -> None:
+        self._tensors, self._location = tensors, location
         self.quantised = precision == "int8"
         self.dtype = np.dtype(np.float16 if precision == "float16" else np.float32)
         self._nodes: list[onnx.NodeProto] = []
@@ -43,7 +50,21 @@ class Graph:
 
     def constant(self, array: NDArray[Any]) -> str:
         name = f"c{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(array, name))
+        if array.nbytes <= INLINE_BYTES:
+            self._constants.append(numpy_helper.from_array(array, name))
+            return name
+        offset = self._tensors.seek(-self._tensors.tell() % ALIGNMENT, 1)
+        self._tensors.write(np.ascontiguousarray(array).data)
+        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+        tensor = onnx.TensorProto(name=name, data_type=kind, dims=array.shape)
+        tensor.data_location = onnx.TensorProto.EXTERNAL
+        for key, value in (
+            ("location", self._location),
+            ("offset", offset),
+            ("length", array.nbytes),
+        ):
+            tensor.external_data.add(key=key, value=str(value))
+        self._constants.append(tensor)
         return name
 
     def floats(self, values: Floats | float) -> str:
@@ -60,10 +81,10 @@ class Graph:
     def cast(self, x: str) -> str:
         return self.op("Cast", x, to=helper.np_dtype_to_tensor_dtype(self.dtype))
 
-    def normalise(self, x: str, width: int) -> str:
+    def normalise(self, x: str, width: int, epsilon: float) -> str:
         """Divide each token by its root mean square."""
         ones = self.floats(np.ones(width))
-        return self.op("SimplifiedLayerNormalization", x, ones, axis=-1, epsilon=1e-6)
+        return self.op("SimplifiedLayerNormalization", x, ones, axis=-1, epsilon=epsilon)
 
     def dense(self, x: str, layer: Dense) -> str:
         """A dense layer in floating point."""
@@ -112,7 +133,9 @@ class Graph:
         steps = np.maximum(np.abs(bounded).max(axis=0), 1e-12) / 127
         return self.constant(np.rint(weight / steps).astype(np.int8)), self.floats(steps)
 
-    def serialise(self, dtype: type[np.generic], shape: tuple[int, ...], output: str) -> bytes:
+    def serialise(
+        self, dtype: type[np.generic], shape: tuple[int | str, ...], output: str
+    ) -> bytes:
         """The finished model. It takes a batch named "input", and returns float32 rows."""
         kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         output = self.op("Cast", self.op("Flatten", output), to=onnx.TensorProto.FLOAT)

@@ -16,8 +16,7 @@ from scipy.linalg import block_diag
 
 from likewise.arrays import Floats
 from likewise.encoders.neural.graph import CONTRIB, Dense, Graph
-
-HEAD_WIDTH = 64
+from likewise.encoders.neural.layout import ACTIVATIONS, Pixels, Stack
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,8 @@ class Block:
     mlp_norm: Norm
     expand: Dense
     contract: Dense
+    #: In a gated block, what the activation's output is multiplied by.
+    gated: Dense | None = None
 
 
 def rotation(width: int) -> Floats:
@@ -48,10 +49,9 @@ def rotation(width: int) -> Floats:
 
 
 class Transformer:
-    def __init__(self, graph: Graph, width: int, activation: str) -> None:
-        self.graph, self.width, self.activation = graph, width, activation
-        self.heads = width // HEAD_WIDTH
-        self._rotation = rotation(width)
+    def __init__(self, graph: Graph, stack: Stack, *, causal: bool = False) -> None:
+        self.graph, self.stack, self._causal = graph, stack, causal
+        self._rotation = rotation(stack.width)
         #: Centres and rotates whatever is added to the residual stream.
         self.entry = self._rotation - self._rotation.mean(axis=0)
 
@@ -59,16 +59,17 @@ class Transformer:
         """The map from a normalised token of the stream to the output of its layer norm."""
         return Dense(self._rotation.T * norm.gain, norm.bias)
 
-    def embed_patches(
-        self, kernel: Floats, bias: Floats, mean: Floats, spread: Floats, side: int
-    ) -> str:
+    def embed_patches(self, kernel: Floats, bias: Floats, pixels: Pixels) -> str:
         """Tokens from bytes of RGB. `bias` has a row for each patch, and holds its position."""
         g, patch = self.graph, kernel.shape[-1]
-        grid = side // patch
-        x = g.op("Reshape", "input", g.ints(0, grid, patch, grid, 3 * patch))
+        x, (grid, spare) = "input", divmod(pixels.side, patch)
+        if spare:
+            x = g.op("Slice", x, g.ints(0, 0), g.ints(-spare, -spare), g.ints(1, 2))
+        x = g.op("Reshape", x, g.ints(0, grid, patch, grid, 3 * patch))
         x = g.op("Reshape", g.op("Transpose", x, perm=[0, 1, 3, 2, 4]), g.ints(0, grid * grid, -1))
-        x = g.op("Sub", g.cast(x), g.floats(np.tile(255 * mean, patch * patch)))
-        weight = (kernel.transpose(0, 2, 3, 1) / (255 * spread)).reshape(self.width, -1).T
+        mean, spread = 255 * np.array([pixels.mean, pixels.spread], np.float32)
+        x = g.op("Sub", g.cast(x), g.floats(np.tile(mean, patch * patch)))
+        weight = (kernel.transpose(0, 2, 3, 1) / spread).reshape(self.stack.width, -1).T
         return g.dense(x, Dense(weight, bias).times(self.entry))
 
     def run(self, x: str, blocks: Iterable[Block]) -> str:
@@ -76,24 +77,32 @@ class Transformer:
         for block in blocks:
             x = self.graph.op("Add", x, self._attend(x, block))
             x = self.graph.op("Add", x, self._mix(x, block))
-        return self.graph.normalise(x, self.width)
+        return self.normalise(x)
+
+    def normalise(self, x: str) -> str:
+        return self.graph.normalise(x, self.stack.width, self.stack.epsilon)
+
+    def activate(self, x: str) -> str:
+        kind, attributes = ACTIVATIONS[self.stack.activation]
+        return self.graph.op(kind, x, domain=CONTRIB, **attributes)
 
     def attention(self, query: str, key: str, value: str) -> str:
-        return self.graph.op(
-            "MultiHeadAttention", query, key, value, num_heads=self.heads, domain=CONTRIB
-        )
+        settings = {"num_heads": self.stack.heads, "unidirectional": int(self._causal)}
+        return self.graph.op("MultiHeadAttention", query, key, value, domain=CONTRIB, **settings)
 
     def _attend(self, x: str, block: Block) -> str:
-        g, norm = self.graph, self.exit(block.attention_norm)
+        g, norm, heads = self.graph, self.exit(block.attention_norm), self.stack.heads
         # Attention only averages values, so each head's values can be rotated too.
-        turn = block_diag(*[rotation(HEAD_WIDTH)] * self.heads)
+        turn = block_diag(*[rotation(self.stack.width // heads)] * heads)
         layers = [norm.then(layer) for layer in (block.query, block.key, block.value.times(turn))]
-        x = self.attention(*g.dense_of_normalised(g.normalise(x, self.width), *layers))
+        x = self.attention(*g.dense_of_normalised(self.normalise(x), *layers))
         output = Dense(turn.T @ block.output.weight, block.output.bias)
         return g.dense_of_any(x, output.times(self.entry))
 
     def _mix(self, x: str, block: Block) -> str:
-        g, expand = self.graph, self.exit(block.mlp_norm).then(block.expand)
-        [x] = g.dense_of_normalised(g.normalise(x, self.width), expand)
-        x = g.op(self.activation, x, domain=CONTRIB)
-        return g.dense_of_gelu(x, block.contract.times(self.entry))
+        g, norm = self.graph, self.exit(block.mlp_norm)
+        layers = [norm.then(layer) for layer in (block.expand, block.gated) if layer]
+        x, *gated = g.dense_of_normalised(self.normalise(x), *layers)
+        x, contract = self.activate(x), block.contract.times(self.entry)
+        # A gated product has no floor and huge outliers, which eight bits cannot hold.
+        return g.dense(g.op("Mul", x, *gated), contract) if gated else g.dense_of_gelu(x, contract)

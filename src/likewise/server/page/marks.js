@@ -10,6 +10,7 @@ export class Marks {
 
   constructor(page) {
     this.search = page.search;
+    this.recorded = page.recorded;
     for (const round of [page, ...outbox.roundsOf(page.search)]) this.#apply(verdictsOf(round));
   }
 

@@ -73,8 +73,9 @@ async function load(kept) {
   const { search, folder, since, until, cut, order } = here();
   const k = cut ? MOST : Math.min(kept() + PAGE, MOST);
   const scope = { k, folder, since, until, min_relevance: cut && cut / 100 };
-  const page = await api("GET", searchPath(search), scope);
-  if (order === "suggested") page.hits = await api("GET", `${searchPath(search)}/suggestions`, scope);
+  const suggested = order === "suggested";
+  const page = await api("GET", searchPath(search), suggested ? { k: 0 } : scope); // k = 0 ranks nothing
+  if (suggested) page.hits = await api("GET", `${searchPath(search)}/suggestions`, scope);
   if (ticket !== latest) return false;
   if (!marks) {
     marks = new Marks(page);
@@ -132,7 +133,8 @@ function paint() {
     return entry;
   });
   $("marked").replaceChildren(...tray);
-  const saved = waiting.size ? "Saving…" : standing.size ? `${counted(standing.size, "mark")} saved` : "";
+  const kept = marks?.recorded ? "saved" : "in use, but not saved: the collection is read-only";
+  const saved = waiting.size ? "Saving…" : standing.size ? `${counted(standing.size, "mark")} ${kept}` : "";
   $("saving").textContent = unsaved.size ? `${unsaved.size} unsaved. Retrying…` : saved;
   $("undo").disabled = !marks?.canUndo;
   $("sharpen").disabled = !stale;

@@ -7,6 +7,7 @@ from fastapi import Depends, HTTPException, Request
 from likewise.collection import Collection
 from likewise.server.background import Background
 from likewise.server.schemas import Person
+from likewise.server.searches import Searches
 
 
 def _state(name: str) -> Any:
@@ -28,5 +29,6 @@ async def _admin(request: Request) -> None:
 
 TheCollection = Annotated[Collection, _state("collection")]
 TheBackground = Annotated[Background, _state("background")]
+TheSearches = Annotated[Searches, _state("searches")]
 ThePerson = Annotated[Person, Depends(_person)]
 ADMIN_ONLY = [Depends(_admin)]

@@ -6,21 +6,24 @@ from fastapi import APIRouter, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import StreamingResponse
 
-from likewise.server import exports
+from likewise.exchange import selections
+from likewise.server.lanes import PICTURES
 from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection
-from likewise.server.schemas import Ids, Image, Strict, displayed
+from likewise.server.schemas import Ids, Image, Strict
+from likewise.wording import displayed
 
 router = APIRouter(tags=["images"])
 
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
 _JPEG: dict[str, Any] = {
+    "dependencies": PICTURES,
     "response_class": Response,
     "responses": {200: {"content": {"image/jpeg": _BINARY}}},
 }
 _FORMATS = {
-    "list": (exports.as_list, "text/plain", "txt"),
-    "csv": (exports.as_csv, "text/csv", "csv"),
-    "zip": (exports.as_zip, "application/zip", "zip"),
+    "list": (selections.as_list, "text/plain", "txt"),
+    "csv": (selections.as_csv, "text/csv", "csv"),
+    "zip": (selections.as_zip, "application/zip", "zip"),
 }
 
 

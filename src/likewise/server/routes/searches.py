@@ -1,12 +1,14 @@
 """Search, mark and rerank."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
 from likewise import Collection, NotFoundError, Search
+from likewise.records import LoggedSearch
 from likewise.search.explanation import Explanation
-from likewise.server.routes import TheCollection, ThePerson
+from likewise.server.lanes import RANKING
+from likewise.server.routes import TheCollection, ThePerson, TheSearches
 from likewise.server.schemas import (
     Ids,
     Image,
@@ -16,13 +18,10 @@ from likewise.server.schemas import (
     SearchSummary,
     Strict,
     Window,
-    displayed,
 )
+from likewise.wording import displayed
 
-if TYPE_CHECKING:
-    from likewise.store.searches import LoggedSearch
-
-router = APIRouter(tags=["searches"])
+router = APIRouter(tags=["searches"], dependencies=RANKING)
 InQuery = Annotated[Window, Query()]
 
 
@@ -40,7 +39,7 @@ def _options(collection: Collection, window: Window) -> dict[str, Any]:
     return options | {"k": window.offset + window.k}
 
 
-def _summary(entry: "LoggedSearch") -> dict[str, Any]:
+def _summary(entry: LoggedSearch) -> dict[str, Any]:
     examples = {
         side: [one if isinstance(one, str) else one["vector"] for one in getattr(entry, side)]
         for side in ("like", "unlike")
@@ -50,18 +49,20 @@ def _summary(entry: "LoggedSearch") -> dict[str, Any]:
 
 def _page(search: Search, window: Window) -> SearchPage:
     hits = list(map(Image.of, search.hits[window.offset :]))
-    return SearchPage.model_validate(_summary(search.entry) | {"model": search.model, "hits": hits})
+    ranking = {"model": search.model, "recorded": search.recorded, "hits": hits}
+    return SearchPage.model_validate(_summary(search.entry) | ranking)
 
 
 @router.post("/searches")
-def search(body: NewSearch, collection: TheCollection, person: ThePerson) -> SearchPage:
+def search(
+    body: NewSearch, collection: TheCollection, searches: TheSearches, person: ThePerson
+) -> SearchPage:
     # Here and below, names are checked to be ids first, so that none is ever read as a path.
     collection.images(one for one in body.like + body.unlike if isinstance(one, str))
-    record = body.record and not collection.read_only
     options = _options(collection, body)
     options.update(user=person.name, method=body.method)
     return _page(
-        collection.search(body.text, body.like, body.unlike, record=record, **options), body
+        searches.begin(body.text, body.like, body.unlike, record=body.record, **options), body
     )
 
 
@@ -75,30 +76,41 @@ def latest(
 
 
 @router.get("/searches/{search}")
-def resume(search: str, window: InQuery, collection: TheCollection) -> SearchPage:
+def resume(
+    search: str, window: InQuery, collection: TheCollection, searches: TheSearches
+) -> SearchPage:
     """The search, ranked with all its marks and the active model."""
-    return _page(collection.resume(search, **_options(collection, window)), window)
+    return _page(searches.resume(search, **_options(collection, window)), window)
 
 
 @router.post("/searches/{search}/marks")
-def mark(search: str, body: NewMarks, collection: TheCollection, person: ThePerson) -> SearchPage:
-    """The marks are on the disk when this answers. Sending them twice is harmless."""
+def mark(
+    search: str, body: NewMarks, collection: TheCollection, searches: TheSearches, person: ThePerson
+) -> SearchPage:
+    """The marks are on the disk when this answers. Sending them twice is harmless.
+
+    With k = 0, nothing is ranked. On a read-only collection, they only steer this search.
+    """
     collection.images(body.yes + body.no + body.clear)
-    found = collection.resume(search, **_options(collection, body))
+    found = searches.resume(search, **_options(collection, body))
     found.mark(body.yes, body.no, body.clear, user=person.name, ranks=body.ranks)
     return _page(found, body)
 
 
 @router.get("/searches/{search}/suggestions")
-def suggest(search: str, window: InQuery, collection: TheCollection) -> list[Image]:
-    found = collection.resume(search, **_options(collection, window))
+def suggest(
+    search: str, window: InQuery, collection: TheCollection, searches: TheSearches
+) -> list[Image]:
+    found = searches.resume(search, **_options(collection, window))
     return list(map(Image.of, found.suggest(min(window.k, 200))))
 
 
 @router.get("/searches/{search}/explanations/{image:path}")
-def explain(search: str, image: str, collection: TheCollection) -> Explanation:
+def explain(
+    search: str, image: str, collection: TheCollection, searches: TheSearches
+) -> Explanation:
     collection.images([image])
-    return collection.resume(search).explain(image)
+    return searches.resume(search).explain(image)
 
 
 @router.post("/rerank")

@@ -1,0 +1,64 @@
+"""What callers pass: one thing or several, names of images, and vectors."""
+
+import os
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from likewise import limits
+from likewise.arrays import Floats
+from likewise.errors import LikewiseError
+
+Name = str | int | os.PathLike[str]
+Place = str | os.PathLike[str]
+
+
+def as_list(items: Any) -> list[Any]:
+    """One thing or several, as a list. A one-dimensional array of floats is one vector."""
+    if items is None:
+        return []
+    if isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype.kind == "f":
+        return [items]
+    is_one = isinstance(items, str | bytes | Image.Image) or not isinstance(items, Iterable)
+    return [items] if is_one else list(items)
+
+
+def as_name(item: object) -> str:
+    if isinstance(item, str | os.PathLike):
+        return str(os.fsdecode(item))
+    if isinstance(item, Integral) and not isinstance(item, bool):
+        return str(item)
+    if isinstance(id_ := getattr(item, "id", None), str):  # a hit
+        return id_
+    raise LikewiseError(f"An image is named by its id or its path, not by {type(item).__name__}.")
+
+
+def checked_vectors(values: Any, width: int | None) -> Floats:
+    """A float32 matrix of finite numbers, with no row of zeros."""
+    try:
+        vectors = np.asarray(values)
+        if vectors.dtype.kind not in "fiub":
+            raise TypeError
+        with np.errstate(over="ignore"):
+            vectors = vectors.astype(np.float32, copy=False)
+    except (TypeError, ValueError) as error:
+        raise LikewiseError("Vectors must be rows of real numbers, all of one length.") from error
+    if vectors.ndim != 2 or not vectors.shape[1]:
+        raise LikewiseError(f"Vectors must be a table with a row each, not {vectors.shape}.")
+    limits.at_most(vectors.shape[1], limits.VECTOR_WIDTH, "numbers in a vector")
+    if width not in (None, vectors.shape[1]):
+        raise LikewiseError(
+            f"These vectors have {vectors.shape[1]} numbers each, and the collection's have "
+            f"{width}. Vectors of another encoder need a collection of their own."
+        )
+    lengths = np.einsum("ij,ij->i", vectors, vectors)
+    for faulty, fault in (
+        (~np.isfinite(lengths), "holds NaN, infinity or a number past 1e18"),
+        (lengths == 0, "is all zeros, so it has no direction"),
+    ):
+        if faulty.any():
+            raise LikewiseError(f"Vector {faulty.argmax() + 1} {fault}. Mend or remove it.")
+    return vectors

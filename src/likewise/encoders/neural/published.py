@@ -1,0 +1,122 @@
+"""An encoder whose graphs are built from its publisher's weights, cached, and loaded on demand."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from likewise.arrays import Floats, unit
+from likewise.encoders.base import Encoder, Runtime
+from likewise.encoders.neural.checkpoint import CONFIG, Checkpoint
+from likewise.encoders.neural.layout import SUPPORTED, Layout, family_of, read_layout
+from likewise.encoders.neural.session import open_session
+from likewise.encoders.neural.tokenizer import Tokenizer
+from likewise.errors import LikewiseError, StorageError
+from likewise.machine import Once, replacing
+
+BUILDER_VERSION = 2  # part of the cached graph's name
+
+logger = logging.getLogger(__name__)
+
+
+class Published(Encoder):
+    def __init__(self, name: str, checkpoint: Checkpoint, layout: Layout, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self.checkpoint, self.layout = checkpoint, layout
+        self.name, self.revision, self.preprocessing = name, checkpoint.revision, str(layout.pixels)
+        self.width, self.reads_text = layout.width, layout.text is not None
+        self.side = 3 * (layout.pixels.shorter or layout.pixels.side) // 2
+        on_gpu = runtime.device == "cuda"
+        self._precision = "float16" if on_gpu and runtime.precision == "int8" else runtime.precision
+        self._images, self._text = (
+            Once(partial(self._open, tower)) for tower in ("images", "text")
+        )
+        self._tokenizer = Once(self._read_tokenizer)
+
+    @staticmethod
+    def read(checkpoint: Checkpoint, runtime: Runtime) -> "Published":
+        """The encoder that a checkpoint's config files describe."""
+        config, name = checkpoint.json(CONFIG), checkpoint.repository
+        has_text = family_of(config) != "dinov2"
+        try:
+            layout = read_layout(
+                config,
+                checkpoint.json("preprocessor_config.json"),
+                checkpoint.json("tokenizer_config.json") if has_text else {},
+            )
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            raise LikewiseError(f"The config files of {name} are unusable: {error!r}.") from error
+        return Published(name, checkpoint, layout, runtime)
+
+    def makes(self, identity: dict[str, str]) -> bool:
+        """The revision names the weights, whatever their folder is called now."""
+        return super().makes(identity | {"name": self.name})
+
+    def load(self) -> None:
+        self._images()
+
+    def encode_images(self, pictures: Sequence[Image.Image]) -> Floats:
+        pixels = np.stack([np.asarray(self.layout.pixels.prepare(one)) for one in pictures])
+        # An int8 step is measured over the whole call, so each picture gets a call of its own.
+        return _run(
+            self._images(), list(pixels[:, None]) if self._precision == "int8" else [pixels]
+        )
+
+    def encode_text(self, texts: Sequence[str]) -> Floats:
+        self.require_text()
+        return _run(self._text(), [self._tokenizer()(text)[0][None] for text in texts])
+
+    def _read_tokenizer(self) -> Tokenizer:
+        assert self.layout.tokens
+        return self.checkpoint.read("tokenizer.json", partial(Tokenizer, tokens=self.layout.tokens))
+
+    def _open(self, tower: str) -> Any:
+        name = f"{tower}-{self.layout.pixels.side}-{self._precision}-{BUILDER_VERSION}.onnx"
+        path = self.checkpoint.cache / name
+        try:
+            return open_session(path, self.runtime.device)
+        except LikewiseError:
+            raise
+        except Exception:  # missing or damaged; ONNX Runtime's errors share no base class
+            self._build(tower, path)
+            return open_session(path, self.runtime.device)
+
+    def _build(self, tower: str, path: Path) -> None:
+        from safetensors import SafetensorError
+
+        from likewise.encoders.neural.graph import Graph
+        from likewise.encoders.neural.towers import TOWERS
+        from likewise.encoders.neural.weights import Weights
+
+        files, data = self.checkpoint.weights(), path.with_suffix(".data")
+        logger.info("Converting %s for %s, once.", self.name, tower)
+        try:
+            with (
+                replacing(path) as model,
+                replacing(data) as scratch,
+                scratch.open("wb") as tensors,
+            ):
+                graph, build = (
+                    Graph(self._precision, tensors, data.name),
+                    TOWERS[self.layout.family],
+                )
+                model.write_bytes(build[tower](Weights.of(files), self.layout, graph))
+        except OSError as error:
+            raise StorageError(
+                f"Cannot write to {path.parent}: {error.strerror}. "
+                "Set LIKEWISE_CACHE to another folder."
+            ) from error
+        except (KeyError, ValueError, SafetensorError) as error:
+            raise LikewiseError(
+                f"The weights of {self.name} are damaged, or do not fit its config files "
+                f"({error!r}). {SUPPORTED}"
+            ) from error
+
+
+def _run(session: Any, batches: Sequence[NDArray[Any]]) -> Floats:
+    return unit(np.vstack([session.run(None, {"input": batch})[0] for batch in batches]))

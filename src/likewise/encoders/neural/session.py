@@ -1,0 +1,26 @@
+"""ONNX Runtime, with its telemetry off."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from likewise.errors import LikewiseError
+
+PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+
+
+def open_session(path: Path, device: str) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read when the library is imported
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    if PROVIDERS[device] not in onnxruntime.get_available_providers():
+        raise LikewiseError(
+            "--device cuda needs the 'gpu' extra. In Likewise's folder, run: "
+            "pip install '.[gpu]' && pip install --force-reinstall --no-deps onnxruntime-gpu"
+        )
+    options = onnxruntime.SessionOptions()
+    # Callers run one picture on each core, which beats splitting every picture among them.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4  # a failure is raised, and need not be printed too
+    return onnxruntime.InferenceSession(path, options, providers=[PROVIDERS[device]])

@@ -1,0 +1,1 @@
+"""Logs, lists, vectors and selections, in and out of files."""

@@ -1,0 +1,71 @@
+"""Read and write the files that users name, with errors that say what went wrong."""
+
+import io
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from charset_normalizer import from_bytes
+
+from likewise import limits
+from likewise.errors import LikewiseError
+from likewise.machine import replacing
+
+#: A path, or a file that is open for bytes.
+File = str | os.PathLike[str] | IO[bytes]
+
+
+def read_text(file: File) -> str:
+    """UTF-8 or UTF-16, or else the code page in which Western Windows saves."""
+    with opened(file) as stream:
+        data = stream.read(limits.TABLE_BYTES + 1)
+    limits.at_most(len(data), limits.TABLE_BYTES, "bytes in a text file")
+    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if best is None or "\0" in str(best):
+        raise LikewiseError(f"{file} is not text. Save it as CSV or plain text, in UTF-8.")
+    return io.StringIO(str(best), newline=None).read()
+
+
+@contextmanager
+def opened(file: File) -> Iterator[IO[bytes]]:
+    if not isinstance(file, str | os.PathLike):
+        yield file
+        return
+    try:
+        with Path(file).expanduser().open("rb") as stream:
+            yield stream
+    except OSError as error:
+        raise LikewiseError(f"Cannot read {file}: {error.strerror}.") from error
+
+
+@contextmanager
+def written(file: File) -> Iterator[IO[bytes]]:
+    """A file that appears whole, or not at all."""
+    if not isinstance(file, str | os.PathLike):
+        yield file
+        return
+    path = Path(file).expanduser()
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+            with path.open("wb") as stream:
+                yield stream
+        else:
+            with replacing(path.resolve()) as scratch, scratch.open("wb") as stream:
+                yield stream
+    except OSError as error:
+        raise LikewiseError(f"Cannot write {file}: {error.strerror}.") from error
+
+
+def folder_of(file: File) -> Path | None:
+    return Path(file).expanduser().parent if isinstance(file, str | os.PathLike) else None
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        reason = error if "\n" in text.strip() else getattr(error, "msg", "nested too deeply")
+        raise LikewiseError(f"This is not valid JSON ({reason}).") from error

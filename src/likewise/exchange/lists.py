@@ -1,0 +1,109 @@
+"""Another engine's results: read as lines, JSON or a TREC run, and written back the same way."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from likewise.errors import LikewiseError
+from likewise.exchange import files, tables
+
+#: Takes names in the engine's order, and gives their positions in the new order.
+Reorder = Callable[[list[str]], list[int]]
+
+#: The first of these that an item has is its name. Beside a path, an id is the other engine's.
+NAME_KEYS = "path", "file", "filename", "image", "docno", "id"
+LIST_KEYS = "hits", "results", "items", "images"
+_RUN_LINE = re.compile(
+    r"(\S+)\s+(Q0|0)\s+(.+?)\s+(\d+)\s+([-+]?[\d.]+(?:e[-+]?\d+)?)\s+(\S+)", re.I
+)
+
+
+@dataclass(frozen=True)
+class RunLine:
+    query: str
+    name: str
+    rank: int
+    score: float
+    tag: str
+
+
+def reordered(text: str, reorder: Reorder) -> str:
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    if not lines:
+        return ""
+    if len(lines) > 1 and all(line.startswith("{") and line.endswith("}") for line in lines):
+        names = [_name(files.parse_json(line)) for line in lines]
+    elif re.match(r'\[\s*(["{\]]|\d+\s*[,\]]\s*[\d"]|\d+\s*\]$)|\{\s*"', text.strip()):
+        return _reordered_json(files.parse_json(text), reorder)
+    elif any(map(_RUN_LINE.fullmatch, lines[:3])):
+        return _reordered_run(read_run(text), reorder)
+    else:
+        return _reordered_lines(text, reorder)
+    return "".join(f"{lines[place]}\n" for place in reorder(names))
+
+
+def read_run(text: str) -> dict[str, list[RunLine]]:
+    """Each query's lines, best first: by score, as trec_eval reads them, and then by rank."""
+    run = defaultdict(list)
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line and not line.startswith("#"):
+            match = _RUN_LINE.fullmatch(line)
+            if match is None or match[5].count(".") > 1 or match[5].strip("+-") == ".":
+                raise LikewiseError(
+                    f"Line {number}: a TREC run's line is `query Q0 image rank score tag`."
+                )
+            run[match[1]].append(
+                RunLine(match[1], match[3], int(match[4]), float(match[5]), match[6])
+            )
+    return {
+        query: sorted(theirs, key=lambda l_: (-l_.score, l_.rank)) for query, theirs in run.items()
+    }
+
+
+def _reordered_run(run: dict[str, list[RunLine]], reorder: Reorder) -> str:
+    return "".join(
+        f"{query} Q0 {lines[place].name} {rank} {len(lines) - rank + 1} {lines[place].tag}\n"
+        for query, lines in run.items()
+        for rank, place in enumerate(reorder([line.name for line in lines]), 1)
+    )
+
+
+def _reordered_lines(text: str, reorder: Reorder) -> str:
+    """One name on each line, or a table with a column of names. What is above the rows stays."""
+    table = tables.read_table(text, lambda row: len(row) > 1 and not {*row}.isdisjoint(NAME_KEYS))
+    if table:
+        column = table.headings.index(next(key for key in NAME_KEYS if key in table.headings))
+        above, rows = table.above, [(row.text, row.cells[column]) for row in table.rows]
+    else:  # a spreadsheet may quote a name, or pad the row with empty cells
+        lines = [line.strip() for line in text.split("\n")]
+        rows = [(line, name) for line in lines if (name := line.rstrip(tables.SEPARATORS))]
+        rows = [(line, tables.cells(n, ",")[0] if n[0] == n[-1] == '"' else n) for line, n in rows]
+        # A heading stands first, or below a title. Further down, it is an item's name.
+        start = next((n for n, row in enumerate(rows[:2], 1) if row[1].lower() in NAME_KEYS), 0)
+        above, rows = [line for line, _ in rows[:start]], rows[start:]
+    above += [line for line, _ in rows if line.startswith("# ")]
+    rows = [row for row in rows if not row[0].startswith("# ")]
+    lines = above + [rows[place][0] for place in reorder([name for _, name in rows])]
+    return "".join(f"{line}\n" for line in lines if line.strip(f"{tables.SEPARATORS} "))
+
+
+def _reordered_json(document: Any, reorder: Reorder) -> str:
+    items = document
+    if isinstance(document, dict):
+        items = next((document[key] for key in document if key.lower() in LIST_KEYS), [document])
+    if not isinstance(items, list):
+        raise LikewiseError(f"The JSON must be a list, or hold one in {' or '.join(LIST_KEYS)}.")
+    items[:] = [items[place] for place in reorder([_name(item) for item in items])]
+    return json.dumps(document) + "\n"
+
+
+def _name(item: Any) -> str:
+    if isinstance(item, dict):
+        values = {key.lower(): value for key, value in item.items() if value is not None}
+        item = next((values[key] for key in NAME_KEYS if key in values), item)
+    if not isinstance(item, str | int):
+        raise LikewiseError(f"An item must be a name, or have one of: {', '.join(NAME_KEYS)}.")
+    return str(item)

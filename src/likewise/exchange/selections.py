@@ -1,0 +1,57 @@
+"""A selection of images as a list, a CSV file or a ZIP file."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from zipstream import ZIP_DEFLATED, ZipStream
+
+from likewise.machine import as_bytes
+from likewise.records import ImageInfo
+from likewise.wording import displayed
+
+
+def as_list(images: Sequence[ImageInfo]) -> Iterator[bytes]:
+    yield b"".join(as_bytes(str(next(iter(image.paths), image.id))) + b"\n" for image in images)
+
+
+def as_csv(images: Sequence[ImageInfo]) -> Iterator[bytes]:
+    table = csv.writer(text := io.StringIO())
+    table.writerow(["id", "path", "width", "height", "taken"])
+    for image in images:
+        taken = image.taken and datetime.fromtimestamp(max(image.taken, 0), UTC).isoformat(
+            " ", "seconds"
+        )
+        names = map(_inert, (image.id, next(iter(image.paths), "")))
+        table.writerow([*names, image.width, image.height, taken])
+    yield text.getvalue().encode("utf-8-sig")  # the mark by which Excel knows UTF-8
+
+
+def _inert(cell: object) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", displayed(cell))
+
+
+def as_zip(images: Sequence[ImageInfo]) -> Iterator[bytes]:
+    """The original files, streamed. Those that cannot be read are listed in a last entry."""
+    # Pictures do not shrink. But only deflated entries can be read as a stream, as Java does.
+    archive, missing = ZipStream(compress_type=ZIP_DEFLATED, compress_level=0), []
+    for number, image in enumerate(images, 1):
+        if image.paths and os.path.isfile(path := image.paths[0]) and os.access(path, os.R_OK):  # noqa: PTH113
+            archive.add_path(path, _name(number, path))
+            yield from archive.all_files()
+        else:
+            missing.append(image)
+    if missing:
+        archive.add(b"".join(as_list(missing)), "missing.txt")
+    yield from archive.finalize()
+
+
+def _name(number: int, path: Path) -> str:
+    """Unique, in order, and one plain file on any system."""
+    plain = re.sub(r'[\x00-\x1f\\/:*?"<>|\ud800-\udfff]', "_", path.name)
+    return f"{number:04}-{plain.encode()[-200:].decode(errors='ignore')}"

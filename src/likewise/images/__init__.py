@@ -1,1 +1,0 @@
-"""Finding picture files, and turning them into upright sRGB pixels."""

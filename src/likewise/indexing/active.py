@@ -1,0 +1,87 @@
+"""The encoder that a collection uses now. Another process may change it at any time."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from likewise import encoders
+from likewise.arrays import Floats, unpack
+from likewise.encoders import Encoder, Runtime
+from likewise.encoders.external import Unavailable
+from likewise.errors import LikewiseError
+from likewise.indexing.encoding import encode_locally
+from likewise.media.decoder import Decoder
+from likewise.media.picture import Source
+from likewise.store import Store
+
+
+class ActiveEncoder:
+    def __init__(
+        self, store: Store, runtime: Runtime, decoder: Decoder, given: Encoder | None
+    ) -> None:
+        """`given` is used while the collection records it, since it may have no name to go by."""
+        self._store, self._runtime, self._decoder, self._given = store, runtime, decoder, given
+        self._made: dict[str, Encoder] = {}
+
+    def __call__(self) -> Encoder:
+        state = self._store.state()
+        if (encoder := self._made.get(state.identity)) is None:
+            encoder = self._given
+            if not (encoder and _is_meant(encoder, state.encoder)):
+                encoder = encoders.recorded(state.encoder, self._runtime)
+            if arrays := self._store.encoder.arrays():
+                encoder.restore(unpack(arrays))
+            self._made = {state.identity: encoder}
+        return encoder
+
+    def matching(self) -> Encoder:
+        """The encoder, if the vectors that it makes today can join those that are stored."""
+        if isinstance(self(), Unavailable):  # its disk or the network may be back
+            self._made = {}
+        if not (encoder := self()).makes(self._store.state().encoder):
+            raise LikewiseError(
+                f"This collection's vectors come from another revision of {encoder.name}. "
+                f"Run `likewise reencode {encoder.name}`, which keeps the log."
+            )
+        return encoder
+
+    def pictures(self, sources: Sequence[Source]) -> list[Floats | str]:
+        """Each picture's vector, or the reason why it has none."""
+        outcomes = encode_locally(self.matching(), self._decoder, sources) if sources else ()
+        return [one if isinstance(one, str) else one[0] for _, one in outcomes]
+
+    def phrases(self, texts: Iterable[str], *, keep: bool) -> dict[str, Floats]:
+        """The vectors of these words. Those that are kept need no encoder the next time."""
+        texts = list(dict.fromkeys(texts))
+        known = self._store.vectors.phrases(texts)
+        if missing := [text for text in texts if text not in known]:
+            vectors = np.asarray(self.matching().encode_text(missing), np.float32)
+            known |= (new := dict(zip(missing, vectors, strict=True)))
+            if keep and not self._store.database.read_only:
+                self._store.vectors.keep_phrases(new)
+        return known
+
+    def offer(self, encoder: Encoder) -> None:
+        """Use this very object, now that the collection records it."""
+        self._made, self._given = {}, encoder
+
+    def close(self) -> None:
+        self._made, self._given = {}, None
+
+
+def choose(store: Store, choice: encoders.Choice, runtime: Runtime) -> Encoder | None:
+    """The encoder that a caller asks for, which must be the collection's. None if it is named."""
+    recorded = store.state().encoder
+    if choice == recorded["name"]:
+        return None
+    if not _is_meant(encoder := encoders.create(choice, runtime), recorded):
+        raise LikewiseError(
+            f"{store.database.name} uses the {recorded['name']} encoder, not {encoder.name}. "
+            f"Use another collection, or run `likewise reencode {encoder.name}`."
+        )
+    return encoder
+
+
+def _is_meant(encoder: Encoder, recorded: dict[str, str]) -> bool:
+    """Whether this is the recorded encoder, though perhaps at another revision."""
+    return encoder.name == recorded["name"] or encoder.makes(recorded)

@@ -1,0 +1,45 @@
+"""Show pictures to an encoder that is fitted to its collection."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from likewise.encoders.base import Encoder, Marks
+from likewise.indexing.encoding import try_decode
+from likewise.media.decoder import Decoder
+from likewise.media.picture import Picture
+from likewise.progress import Progress, tracked
+from likewise.records import LoggedSearch
+
+PICTURES = 300
+
+
+def fit(
+    encoder: Encoder,
+    decoder: Decoder,
+    paths: dict[str, Path],
+    log: Sequence[LoggedSearch],
+    settings: dict[str, Any],
+    progress: Progress,
+) -> None:
+    """Fit it to the pictures of the latest searches, and some from everywhere. `paths` is by id."""
+    places: dict[Path, int] = {}
+
+    def place(ids: Sequence[object]) -> list[int]:
+        known = (paths[i] for i in ids if isinstance(i, str) and i in paths)
+        return [places.setdefault(path, len(places)) for path in known]
+
+    def pictures() -> Iterator[Image.Image | None]:
+        for path in tracked(list(places), "Fitting the encoder", progress):
+            picture = try_decode(decoder, path, encoder.side)
+            yield picture.pixels if isinstance(picture, Picture) else None
+
+    searches = [
+        Marks(place(search.like + search.yes), place(search.unlike + search.no))
+        for search in reversed(log)
+        if search.marks and len(places) < 2 * PICTURES
+    ]
+    place(list(paths)[:: max(len(paths) // PICTURES, 1)][:PICTURES])
+    encoder.fit(pictures(), searches, **settings)

@@ -1,0 +1,87 @@
+"""Give every picture a vector: for the first time, or again with another encoder."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from likewise.arguments import Place
+from likewise.arrays import pack
+from likewise.encoders import Encoder
+from likewise.errors import LikewiseError
+from likewise.indexing.active import ActiveEncoder
+from likewise.indexing.cluster import cluster_engine
+from likewise.indexing.encoding import encode_locally
+from likewise.indexing.fitting import fit
+from likewise.indexing.folders import register, survey
+from likewise.indexing.run import IndexReport, IndexRun
+from likewise.media.decoder import Decoder
+from likewise.progress import Progress
+from likewise.store import Store
+
+STAGED_AT_ONCE = 64
+
+
+def index(
+    store: Store,
+    active: ActiveEncoder,
+    folders: Sequence[Place],
+    exclude: Sequence[str] | None,
+    ray: str | None,
+    progress: Progress,
+) -> IndexReport:
+    """A run has decoders of its own, so that no thumbnail and no example waits behind it."""
+    with store.database.exclusively("index"), closing(Decoder()) as decoder:
+        encoder = active.matching()
+        if not encoder.reads_pictures:
+            encoder.load()  # which says so
+        roots = register(store.files, folders, exclude)
+        if encoder.needs_fitting and (new := survey(store.files, roots).new):
+            fit(encoder, decoder, {path: Path(path) for path in new}, [], {}, progress)
+            if arrays := encoder.arrays():
+                store.encoder.keep_arrays(pack(arrays))
+        if ray is None:
+            return IndexRun(store, partial(encode_locally, encoder, decoder), progress, roots).run()
+        with cluster_engine(ray, encoder) as engine:
+            return IndexRun(store, engine, progress, roots).run()
+
+
+def reencode(
+    store: Store, encoder: Encoder, settings: dict[str, Any], progress: Progress
+) -> IndexReport:
+    """Searches use the old vectors until the last new one is ready. A stopped run resumes."""
+    report = IndexReport()
+    if settings and not encoder.needs_fitting:
+        raise LikewiseError(f"The {encoder.name} encoder has no setting {next(iter(settings))!r}.")
+    with store.database.exclusively("index"), closing(Decoder()) as decoder:
+        images = list(store.images.by_id(store.rows.ids()).values())
+        if bare := sum(image.digest is None for image in images):
+            raise LikewiseError(
+                f"{bare:,} images were added as vectors, so there is no picture to encode again. "
+                "Export the log, and import it into a new collection."
+            )
+        images = [image for image in images if image.paths]
+        label = repr(encoder.identity)
+        if encoder.needs_fitting:
+            paths = {image.id: image.paths[0] for image in images}
+            fit(encoder, decoder, paths, store.searches.everything(), settings, progress)
+            label = os.urandom(8).hex()  # another fit gives other vectors
+        staged = store.encoder.staged(label)
+        todo = [image for image in images if image.digest not in staged]
+        batch = {}
+        for position, outcome in encode_locally(encoder, decoder, (i.paths[0] for i in todo)):
+            if isinstance(outcome, str):
+                report.skipped.append((todo[position].paths[0], outcome))
+            else:
+                batch[str(todo[position].digest)] = outcome[0]
+            if len(batch) == STAGED_AT_ONCE or position == len(todo) - 1:
+                store.encoder.stage(label, batch)
+                batch = {}
+            progress("Encoding", position + 1, len(todo))
+        if todo and len(report.skipped) == len(images):
+            raise LikewiseError(f"No picture could be read ({outcome}). Is the disk plugged in?")
+        arrays = encoder.arrays()
+        report.updated = store.encoder.swap(encoder.identity, pack(arrays) if arrays else None)
+    return report

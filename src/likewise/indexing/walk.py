@@ -1,0 +1,86 @@
+"""List the picture files under a folder, whatever else is there."""
+
+import os
+import re
+import stat
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fnmatch import translate
+from importlib.util import find_spec
+
+from likewise.media.formats import RAW_SUFFIXES, SUFFIXES, suffix
+from likewise.media.picture import Stamp
+
+# Trash, and what NAS systems, archivers and photo tools keep beside the pictures.
+_PASSED_FOLDERS = re.compile(
+    r"\..*|@eaDir|@__thumb|@Recycle|#recycle|#snapshot|\$RECYCLE\.BIN|RECYCLER|__MACOSX"
+    r"|System Volume Information|lost\+found|.*\.lrdata",
+    re.IGNORECASE | re.DOTALL,
+)
+_PASSED_FILES = ("._", ".trashed-", ".pending-")
+CACHE_TAG = "CACHEDIR.TAG"
+
+
+def matcher(patterns: Iterable[str]) -> re.Pattern[str] | None:
+    """Matches a path whose last parts fit one of the shell patterns.
+
+    A `*` takes in folders too, unlike git's. Collections keep their patterns, and a narrower
+    reading would bring in photos that someone has excluded.
+    """
+    parts = [translate(pattern.strip("/")) for pattern in patterns if pattern.strip("/")]
+    return re.compile(f"(?s:.*/)?(?:{'|'.join(parts)})") if parts else None
+
+
+@dataclass
+class Listing:
+    """The pictures under some folders. Each folder is listed once, however it is linked."""
+
+    files: dict[str, Stamp] = field(default_factory=dict)
+    problems: list[tuple[str, str]] = field(default_factory=list)
+    _visited: set[tuple[int, int]] = field(default_factory=set)
+    _reads_raw: bool = field(default_factory=lambda: find_spec("rawpy") is not None)
+
+    def walk(self, root: str, exclude: Iterable[str] = ()) -> None:
+        excluded, folders, cut = matcher(exclude), deque([root]), len(root)
+        while folders:
+            for entry in self._entries(folders.popleft()):
+                if excluded and excluded.match(entry.path[cut:].replace(os.sep, "/")):
+                    continue
+                try:
+                    if not entry.is_dir():
+                        self._add(entry)
+                    elif _PASSED_FOLDERS.fullmatch(entry.name):
+                        continue
+                    elif entry.is_symlink():  # last, so that a folder goes by its real name
+                        folders.append(entry.path)
+                    else:
+                        folders.appendleft(entry.path)
+                except OSError as error:
+                    reason = "broken link" if entry.is_symlink() else error.strerror
+                    self.problems.append((entry.path, str(reason)))
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            status = os.stat(folder)  # noqa: PTH116 - pathlib would double a rescan's time
+            if (status.st_dev, status.st_ino) in self._visited:
+                return []
+            if status.st_ino:  # some network file systems number every folder 0
+                self._visited.add((status.st_dev, status.st_ino))
+            entries = {entry.name: entry for entry in os.scandir(folder)}
+        except OSError as error:
+            self.problems.append((folder, f"cannot read the folder: {error.strerror}"))
+            return []
+        return [] if CACHE_TAG in entries else [entries[name] for name in sorted(entries)]
+
+    def _add(self, entry: os.DirEntry[str]) -> None:
+        ending = suffix(entry.name)
+        if entry.name.startswith(_PASSED_FILES) or ending not in SUFFIXES:
+            return
+        status = entry.stat()
+        if not stat.S_ISREG(status.st_mode):
+            self.problems.append((entry.path, "not a regular file"))
+        elif ending in RAW_SUFFIXES and not self._reads_raw:
+            self.problems.append((entry.path, "camera RAW needs the 'raw' extra"))
+        else:
+            self.files[entry.path] = status.st_size, status.st_mtime_ns

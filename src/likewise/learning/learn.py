@@ -1,0 +1,90 @@
+"""`learn`: read the log, test what can be learned from it, and adopt what helps."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from likewise.arrays import top
+from likewise.indexing.active import ActiveEncoder
+from likewise.learning.evidence import Evidence
+from likewise.learning.gathering import gather
+from likewise.learning.recipes import Recipe, candidates
+from likewise.learning.report import Concept, LearnReport
+from likewise.learning.selection import Choice, Incumbent, select
+from likewise.progress import Progress
+from likewise.ranking.model import Model
+from likewise.records import ModelInfo
+from likewise.store import Store
+
+EXEMPLARS = 6
+DISTRUSTED = 0.5
+
+
+def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress) -> LearnReport:
+    candidates(method)
+    with store.database.exclusively("learn"):
+        state, visible = store.rows.visible()
+        incumbent = next((_incumbent(info) for info in store.models.all() if info.active), None)
+        choice, concepts, searches, used = Choice("too small"), [], 0, 0
+        if visible.any():
+            evidence, ids = gather(store, encoder)
+            blank = evidence.blank(mixed_units=encoder().mixed_units)
+            choice = select(evidence, blank, method, incumbent, progress)
+            concepts = _describe(choice.model, evidence, ids) if choice.model else []
+            searches = len(evidence.searches)
+            used = sum(len(search.yes) + len(search.no) for search in evidence.searches)
+        phrases = choice.model and choice.model.phrases
+        report = LearnReport(
+            outcome=choice.outcome,
+            method=method,
+            settings=choice.recipe.settings if choice.recipe else {},
+            model=None if choice.outcome == "withdrawn" else state.model,
+            searches=searches,
+            marks=used,
+            gain=choice.over_blank.mean,
+            margin=choice.over_blank.margin,
+            confidence=choice.over_blank.confidence,
+            held_out=choice.over_blank.searches,
+            gain_over_active=choice.over_active.mean,
+            gain_on_new_concepts=choice.unseen_concepts.mean,
+            concepts=concepts,
+            phrases=len(phrases.texts) if phrases else 0,
+            distrusted=sorted(user for user, trust in choice.trust.items() if trust < DISTRUSTED),
+        )
+        if choice.model is not None:
+            summary: dict[str, Any] = asdict(report)
+            del summary["model"]
+            report.model = store.models.adopt(choice.model.to_bytes(), summary, state)
+        elif choice.outcome == "withdrawn":
+            store.models.withdraw()
+        store.models.note_learned(state.marks)
+    return report
+
+
+def _incumbent(info: ModelInfo) -> Incumbent:
+    recipe = Recipe(info.summary["method"], info.summary["settings"])
+    return Incumbent(recipe, info.marks, info.outdated)
+
+
+def _describe(model: Model, evidence: Evidence, ids: list[str | None]) -> list[Concept]:
+    """Name each concept by its searchers' words, and pick images that show it."""
+    if model.concepts is None:
+        return []
+    liked = np.unique(evidence.wanted.indices)
+    membership = model.features(evidence.vectors[liked])[:, model.look_width :]
+    wanted = evidence.wanted[:, liked]
+    concept_of = (wanted @ membership).argmax(1)
+    concepts = []
+    for number, members in enumerate(membership.T):
+        theirs = np.flatnonzero(concept_of == number)
+        texts = Counter(
+            filter(None, (evidence.searches[search].text for search in theirs.tolist()))
+        )
+        worth = members * (1 + np.log1p(wanted[theirs].sum(0)))
+        images = [id_ for row in liked[top(worth, 2 * EXEMPLARS)] if (id_ := ids[row])]
+        name = texts.most_common(1)[0][0] if texts else None
+        searches = int(model.concepts.searches[:, number].sum())
+        concepts.append(Concept(name, searches, images[:EXEMPLARS]))
+    return concepts

@@ -1,0 +1,67 @@
+"""Linear maps of the look: whitening by the log, or a pair learner's subspace."""
+
+from typing import Any
+
+import numpy as np
+
+from likewise import learners
+from likewise.arrays import Floats, Ints
+from likewise.learners.base import whitener
+from likewise.learners.constraints import InvalidInputError
+from likewise.learning.evidence import Evidence, at_most
+
+PAIRS = 20_000
+UNLABELLED = 400
+
+
+def principal_axes(centred: Floats, count: int) -> Floats:
+    """At most `count` columns. Beyond a few hundred, an encoder's directions add nothing."""
+    rows, width = centred.shape
+    if width <= count:
+        return np.eye(width, dtype=np.float32)
+    if width > rows:
+        return np.linalg.svd(centred, full_matrices=False)[2][:count].T
+    return np.linalg.eigh(centred.T @ centred)[1][:, : -count - 1 : -1].copy()
+
+
+def whitening(evidence: Evidence, looks: Floats, shrinkage: float) -> Floats:
+    """Shrinks the directions in which the wanted images of one search differ."""
+    wanted, trust = evidence.wanted, evidence.trust
+    sums, sizes = wanted @ looks, wanted.sum(1).clip(1)
+    uses = trust @ wanted
+    within = (looks.T * uses) @ looks - (sums.T * (trust / sizes)) @ sums
+    mapping = whitener(within.astype(np.float64), shrinkage)
+    axes: Floats = (mapping / np.abs(mapping).max()).astype(np.float32)
+    return axes
+
+
+def pair_metric(
+    evidence: Evidence, looks: Floats, name: str, settings: dict[str, Any]
+) -> Floats | None:
+    """None if the marks hold too little for this learner."""
+    pairs, signs = pairs_of(evidence)
+    rows = np.union1d(pairs, evidence.sample[:UNLABELLED])
+    learner = learners.REGISTRY[name](preprocessor=looks[rows], **settings)
+    if learner.n_components is not None:
+        learner.n_components = min(learner.n_components, looks.shape[1])
+    try:
+        mapping: Floats = learner.fit(np.searchsorted(rows, pairs), signs).components_.T
+    except InvalidInputError:
+        return None
+    return (mapping / np.abs(mapping).max()).astype(np.float32) if mapping.any() else None
+
+
+def pairs_of(evidence: Evidence) -> tuple[Ints, Ints]:
+    """Each marked image, paired with up to three wanted images of the same search."""
+    rng, found = np.random.default_rng(0), [(0, 0, 0)]
+    for search in evidence.searches:
+        if (wanted := search.wanted) and rng.random() < search.trust:
+            for sign, images in ((1, wanted), (-1, search.unwanted)):
+                partners = rng.choice(wanted, (len(images), 3)).tolist()
+                found += [
+                    (image, partner, sign)
+                    for image, theirs in zip(images, partners, strict=True)
+                    for partner in sorted(set(theirs) - {image})
+                ]
+    table = at_most(np.array(found)[1:], PAIRS)
+    return table[:, :2], table[:, 2]

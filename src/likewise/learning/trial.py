@@ -1,0 +1,126 @@
+"""Judge a way of learning on searches that it has not seen."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from likewise.arrays import Floats, Ints
+from likewise.learning.evidence import Evidence, MarkedSearch, at_most
+from likewise.ranking.model import Model
+from likewise.ranking.ranker import Query, Ranker
+
+FOLDS = 3
+TESTED_SEARCHES = 450
+POOL = 6000
+
+
+class Fold(NamedTuple):
+    training: Ints
+    held_out: Ints
+
+
+class Page(NamedTuple):
+    position: int
+    #: The search, with its images numbered as places in `rows`.
+    search: MarkedSearch
+    rows: Ints
+    scores: Floats
+
+
+class Gain(NamedTuple):
+    """A paired difference over held-out searches, in points of 100."""
+
+    mean: float = 0.0
+    error: float = 0.0
+    searches: int = 0
+
+    @classmethod
+    def of(cls, differences: Floats, weights: Floats) -> "Gain":
+        judged = ~np.isnan(differences) & (weights > 0)
+        if judged.sum() < 2:
+            return cls()
+        differences, weights = differences[judged], weights[judged] / weights[judged].sum()
+        mean = float(weights @ differences)
+        variance = weights**2 @ (differences - mean) ** 2 * len(weights) / (len(weights) - 1)
+        return cls(mean, float(np.sqrt(variance)), len(weights))
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the 95% interval."""
+        return self.error * float(stats.t.ppf(0.975, max(self.searches - 1, 1)))
+
+    @property
+    def confidence(self) -> float:
+        """One less the p-value of a one-sided paired t test."""
+        if self.searches < 2 or abs(self.mean) < 1e-9:
+            return 0.5
+        return float(stats.t.cdf(self.mean / max(self.error, 1e-9), self.searches - 1))
+
+
+def folds(groups: Ints, count: int, budget: int) -> Iterator[Fold]:
+    """Hold out whole groups in turn, until about `budget` searches have been."""
+    names, group = np.unique(groups, return_inverse=True)
+    fold = np.random.default_rng(0).permutation(len(names))[group] % count
+    for number in range(min(count, len(names)) if len(names) > 1 else 0):
+        held_out = at_most(np.flatnonzero(fold == number), budget)
+        yield Fold(np.flatnonzero(fold != number), held_out)
+        if (budget := budget - len(held_out)) <= 0:
+            return
+
+
+class Trial:
+    """Scores a model's first page for each held-out search, against that search's marks.
+
+    The score is the chance that a yes is ranked above a no. A log with hardly any no is scored
+    instead by how early the page reaches what other held-out searches for the same thing wanted.
+    """
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        both = sum(bool(search.yes and search.no) for search in evidence.searches)
+        self.has_no = both >= len(evidence.searches) / 5
+
+    def pages(self, model: Model, held_out: Ints) -> Iterator[Page]:
+        """The first page of each search that has a yes, from its query alone."""
+        evidence, tested = self._evidence, self._evidence.only(held_out)
+        rows = np.union1d(tested.wanted.indices, tested.unwanted.indices)
+        rows = np.union1d(rows, at_most(np.arange(len(evidence.vectors)), POOL))
+        ranker = Ranker(model, evidence.vectors[evidence.sample])
+        pool = ranker.pool(evidence.vectors[rows])
+        for position, search in enumerate(tested.searches):
+            text = evidence.phrases.get(search.text or "")
+            if text is None and not search.like:
+                search = search._replace(like=search.yes[:1], yes=search.yes[1:])
+            if not search.yes or (self.has_no and not search.no):
+                continue
+            search = _renumbered(search, rows)
+            asked, unmarked = search.like + search.unlike, np.ones(len(rows), bool)
+            unmarked[asked] = False
+            is_like = np.arange(len(asked)) < len(search.like)
+            query = Query(pool.features[asked], is_like, text, search.user, search.text or "")
+            yield Page(position, search, rows, ranker.fit(query, pool, unmarked)(pool))
+
+    def scores(self, model: Model, held_out: Ints) -> Floats:
+        results, wanted = np.full(len(held_out), np.nan), self._evidence.wanted[held_out]
+        for position, search, rows, scores in self.pages(model, held_out):
+            if self.has_no:
+                ranks = stats.rankdata(scores[search.yes + search.no])[: len(search.yes)]
+                results[position] = (ranks.mean() - (len(ranks) + 1) / 2) / len(search.no)
+                continue
+            mine = rows[search.wanted]
+            kin = np.flatnonzero(wanted[:, mine].sum(1))
+            if len(theirs := np.searchsorted(rows, np.setdiff1d(wanted[kin].indices, mine))):
+                places = np.sort(stats.rankdata(-scores, "ordinal")[theirs])
+                results[position] = (np.arange(1, len(places) + 1) / places).mean()
+        points: Floats = 100 * results
+        return points
+
+
+def _renumbered(search: MarkedSearch, rows: Ints) -> MarkedSearch:
+    like, unlike, yes, no = (
+        np.searchsorted(rows, images).tolist()
+        for images in (search.like, search.unlike, search.yes, search.no)
+    )
+    return search._replace(like=like, unlike=unlike, yes=yes, no=no)

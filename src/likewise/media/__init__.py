@@ -1,0 +1,1 @@
+"""Picture files to upright sRGB pixels, their details and their thumbnails."""

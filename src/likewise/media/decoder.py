@@ -1,0 +1,98 @@
+"""Decode in other processes, so that a crash or a hang costs one file and nothing else."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+
+from PIL import Image
+
+from likewise import limits
+from likewise.errors import UnreadableImageError
+from likewise.machine import cores
+from likewise.media.decode import tidy
+from likewise.media.picture import Picture, Source, check_file
+
+
+class _Worker:
+    """A plain subprocess, because multiprocessing would run the user's main script again."""
+
+    def __init__(self) -> None:
+        settings = {"OPENCV_IO_MAX_IMAGE_PIXELS": str(limits.PIXELS), "OMP_NUM_THREADS": "1"}
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "likewise.media.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | settings,
+        )
+
+    def ask(self, source: Path | bytes, side: int, seconds: float) -> Picture | str:
+        """The picture, or the reason why there is none."""
+        assert self.process.stdin
+        assert self.process.stdout
+        start, watchdog = time.monotonic(), threading.Timer(seconds, self.process.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            pickle.dump((source, side), self.process.stdin)
+            self.process.stdin.flush()
+            answer: Picture | str = pickle.load(self.process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self.stop()
+            if time.monotonic() - start >= seconds:
+                return f"the decoder was stopped after {seconds:g} seconds"
+            return "the decoder crashed"
+        finally:
+            watchdog.cancel()
+        return answer
+
+    def stop(self) -> None:
+        with suppress(OSError), self.process:
+            self.process.kill()
+
+
+class Decoder:
+    """A pool of decoding processes, at most one for each core, started as they are needed."""
+
+    def __init__(self, seconds: float = limits.DECODE_SECONDS) -> None:
+        self._seconds = seconds
+        self._idle: deque[_Worker] = deque()
+        self._slots = threading.Semaphore(cores())
+
+    def decode(self, source: Source, side: int) -> Picture:
+        if isinstance(source, Image.Image):
+            try:
+                return tidy(source, side)
+            except (OSError, ValueError) as error:
+                raise UnreadableImageError(str(error)) from error
+        if isinstance(source, Path):
+            check_file(source)
+            source = source.absolute()
+        with self._slots:
+            worker = self._take()
+            try:
+                answer = worker.ask(source, side, self._seconds)
+            except BaseException:
+                worker.stop()
+                raise
+            self._idle.append(worker)
+        if isinstance(answer, str):
+            raise UnreadableImageError(answer)
+        return answer
+
+    def _take(self) -> _Worker:
+        with suppress(IndexError):
+            while (worker := self._idle.pop()).process.poll() is not None:
+                worker.stop()
+            return worker
+        return _Worker()
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().stop()

@@ -1,0 +1,53 @@
+"""A decoded picture, and the identity of the bytes that it came from."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from likewise import limits
+from likewise.errors import UnreadableImageError
+
+Source = Path | bytes | Image.Image
+#: A file's size and modification time. A file is read again only when these change.
+Stamp = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Details:
+    """The upright size of the original, and when its camera says it was taken."""
+
+    width: int
+    height: int
+    taken: float | None = None
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Image.Image  # upright, sRGB, opaque and reduced
+    details: Details
+
+
+def check_file(path: Path) -> None:
+    """Refuse what could not be a picture, or would block whoever reads it."""
+    try:
+        size, regular = path.stat().st_size, path.is_file()
+    except (OSError, ValueError) as error:
+        raise UnreadableImageError(getattr(error, "strerror", "not a file name")) from error
+    if not regular:
+        raise UnreadableImageError("not a regular file")
+    if size > limits.FILE_BYTES:
+        raise UnreadableImageError(f"the file is over the limit of {limits.FILE_BYTES:,} bytes")
+
+
+def digest(source: Path | bytes) -> str:
+    """The SHA-256 of a file's content."""
+    if isinstance(source, bytes):
+        return hashlib.sha256(source).hexdigest()
+    check_file(source)
+    try:
+        with source.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise UnreadableImageError(error.strerror) from error

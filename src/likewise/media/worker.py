@@ -1,0 +1,32 @@
+"""The decoding process: pickled requests on standard input, answers on standard output."""
+
+import os
+import pickle
+import sys
+import warnings
+
+import pi_heif
+from PIL import Image, PngImagePlugin
+
+from likewise.media.decode import decode
+
+
+def serve() -> None:
+    # Native decoders print warnings, which must not land among the answers.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    warnings.simplefilter("ignore")
+    pi_heif.register_heif_opener(decode_threads=1)
+    Image.MAX_IMAGE_PIXELS = None  # decode() has a limit of its own
+    PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # editors write huge histories
+    while True:
+        request = pickle.load(sys.stdin.buffer)
+        try:
+            pickle.dump(decode(*request), answers)
+        except Exception as error:  # whatever a decoder raises, it costs this one file
+            pickle.dump(getattr(error, "strerror", None) or str(error) or repr(error), answers)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    serve()

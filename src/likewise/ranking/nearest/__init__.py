@@ -1,0 +1,7 @@
+"""Nearest rows by inner product. An index proposes candidates, and the ranker scores them."""
+
+from likewise.ranking.nearest.base import Index, keys
+from likewise.ranking.nearest.exact import ExactIndex
+from likewise.ranking.nearest.fast_scan import FastScanIndex
+
+__all__ = ["ExactIndex", "FastScanIndex", "Index", "keys"]

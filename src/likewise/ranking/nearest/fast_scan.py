@@ -1,0 +1,83 @@
+"""Faiss's inverted lists of 4-bit codes, which it scans in the processor's vector registers."""
+
+import logging
+import threading
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from likewise.arrays import Bools, Floats, Ints, unit
+from likewise.machine import replacing
+from likewise.ranking.nearest.base import Scan, keys
+
+LISTS = 1024
+TRAINING_ROWS = 40_000
+SCANNED_SHARE = 1 / 16
+NARROW = 256  # below this width, each number gets a code of its own. Wider vectors pair them
+UNSAVED_ROWS = 5_000  # fewer than this are quicker to add again than to write out
+
+logger = logging.getLogger(__name__)
+
+
+class FastScanIndex:
+    def __init__(self, file: Path, draw: Callable[[int], Floats]) -> None:
+        """Open the file. If it is missing or damaged, train anew on `draw(count)` vectors."""
+        import faiss
+
+        self._file, self._lock = file, threading.Lock()
+        try:
+            with np.load(file, allow_pickle=False) as stored:  # the ZIP's checksums find damage
+                self._centre = stored["centre"]
+                self._index = faiss.deserialize_index(stored["index"])
+        except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
+            logger.info("Building the index of this large collection, once.")
+            self._train(draw(TRAINING_ROWS))
+        self._saved = self._index.ntotal
+
+    def _train(self, sample: Floats) -> None:
+        import faiss
+
+        self._centre = unit(sample).mean(0)
+        training = _padded(keys(sample, self._centre))
+        width, lists = training.shape[1], max(min(LISTS, len(sample) // 39), 1)
+        layout = f"IVF{lists},PQ{width if width < NARROW else width // 2}x4fs"
+        self._index = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
+        self._index.cp.niter, self._index.cp.spherical = 6, True
+        self._index.train(training)
+
+    def catch_up(self, rows: int, scan: Scan) -> None:
+        import faiss
+
+        with self._lock:
+            for batch in scan(self._index.ntotal, rows):
+                self._index.add(_padded(keys(batch, self._centre)))
+            if self._index.ntotal - self._saved >= UNSAVED_ROWS:
+                self._saved = self._index.ntotal
+                with suppress(OSError), replacing(self._file) as scratch, scratch.open("wb") as f:
+                    np.savez(f, centre=self._centre, index=faiss.serialize_index(self._index))
+
+    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+        import faiss
+
+        count, lists = np.count_nonzero(allowed), self._index.nlist
+        if count <= k:
+            return np.flatnonzero(allowed)
+        bits = np.packbits(allowed, bitorder="little")
+        selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
+        # The narrower the filter, the further afield its best rows lie.
+        share = max(SCANNED_SHARE * len(allowed), 8 * k) / count
+        with self._lock:
+            for scanned in (min(int(share * lists) + 1, lists), lists):
+                settings = faiss.SearchParametersIVF(nprobe=scanned, sel=selector)
+                _, rows = self._index.search(_padded(unit(probes)), k, params=settings)
+                if rows.min() >= 0:
+                    break
+        return np.unique(rows[rows >= 0])
+
+
+def _padded(vectors: Floats) -> Floats:
+    spare = -vectors.shape[1] % 4  # Faiss scans codes two at a time
+    return np.ascontiguousarray(np.pad(vectors, ((0, 0), (0, spare))), np.float32)

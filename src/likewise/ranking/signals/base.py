@@ -1,0 +1,45 @@
+"""What a signal is."""
+
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple, Protocol
+
+import numpy as np
+
+from likewise.arrays import Floats, top
+from likewise.ranking.pool import Pool
+
+MOST_REASONS = 5
+
+
+class Reason(NamedTuple):
+    #: "mark", "concept" or "phrase".
+    kind: str
+    #: Its place among the query's images, or among the model's concepts or phrases.
+    place: int
+    weight: float
+
+
+class Signal(Protocol):
+    name: ClassVar[str]
+
+    def __call__(self, pool: Pool) -> Floats:
+        """What it adds to each image's score."""
+
+    def probes(self) -> Floats:
+        """Directions among the encoder's vectors along which it is high."""
+
+    def reasons(self, image: Pool) -> list[Reason]:
+        """What lies behind its value for one image, the weightiest of each kind first."""
+
+
+class Score(NamedTuple):
+    signals: Sequence[Signal]
+
+    def __call__(self, pool: Pool) -> Floats:
+        nothing: Floats = np.zeros(len(pool.vectors), np.float32)
+        return sum((signal(pool) for signal in self.signals), nothing)
+
+
+def weightiest(kind: str, weights: Floats, least: float = 0) -> list[Reason]:
+    best = top(np.abs(weights), MOST_REASONS).tolist()
+    return [Reason(kind, n, float(weights[n])) for n in best if abs(weights[n]) >= least]

@@ -1,0 +1,177 @@
+"""What the public API hands out: plain values, which hold no connection to a collection."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from likewise import limits
+from likewise.arrays import Floats
+
+
+@dataclass(frozen=True)
+class ImageInfo:
+    """What the collection knows of an image."""
+
+    id: str
+    #: The files that hold it now. Empty for a missing image, and for one added as a vector.
+    paths: tuple[Path, ...]
+    #: The SHA-256 of each of those files.
+    digest: str | None
+    width: int | None
+    height: int | None
+    #: The camera's time, or else the file's, in seconds since 1970.
+    taken: float | None
+    #: Its place among the vectors. None while it has no vector.
+    row: int | None
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    #: None for an image that was added as a vector.
+    path: Path | None
+    #: Higher is better. It compares hits of one list only.
+    score: float
+    #: The chance that the image is wanted, from 0 to 1.
+    relevance: float
+    #: Every file that holds this image.
+    paths: tuple[Path, ...] = ()
+    width: int | None = None
+    height: int | None = None
+    #: The camera's time, or else the file's, in seconds since 1970.
+    taken: float | None = None
+
+    @classmethod
+    def of(cls, image: ImageInfo, score: float, relevance: float) -> Self:
+        path = image.paths[0] if image.paths else None
+        details = image.paths, image.width, image.height, image.taken
+        return cls(image.id, path, float(score), float(relevance), *details)
+
+
+#: An image's id, or a picture from outside as {"encoder": its name, "vector": its numbers}.
+Example = str | dict[str, Any]
+
+
+def outside_vector(example: Example, encoder: str, width: int | None) -> Floats | None:
+    """The vector of an example from outside, unless another encoder made it."""
+    if isinstance(example, str) or (example["encoder"], len(example["vector"])) != (encoder, width):
+        return None
+    return np.array(example["vector"], np.float32)
+
+
+class Mark(NamedTuple):
+    image: str
+    #: None takes an earlier mark back.
+    wanted: bool | None
+    round: int
+    user: str | None
+    time: float
+    #: Where the image stood in the list that the user saw, from 1.
+    rank: int | None = None
+    #: Its place in the whole log, once it is stored.
+    number: int = 0
+
+
+@dataclass
+class LoggedSearch:
+    id: str
+    user: str | None = None
+    time: float = field(default_factory=time.time)
+    text: str | None = None
+    like: list[Example] = field(default_factory=list)
+    unlike: list[Example] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)
+    model: int | None = None
+    shown: list[str] = field(default_factory=list)
+    history: list[Mark] = field(default_factory=list)
+
+    @property
+    def round(self) -> int:
+        return max((mark.round for mark in self.history), default=0)
+
+    @property
+    def marks(self) -> dict[str, Mark]:
+        """The mark that stands on each image."""
+        last = {mark.image: mark for mark in self.history}
+        return {image: mark for image, mark in last.items() if mark.wanted is not None}
+
+    @property
+    def yes(self) -> list[str]:
+        return [image for image, mark in self.marks.items() if mark.wanted]
+
+    @property
+    def no(self) -> list[str]:
+        return [image for image, mark in self.marks.items() if not mark.wanted]
+
+    @property
+    def images(self) -> list[str]:
+        """Every image that the search names."""
+        examples = [example for example in self.like + self.unlike if isinstance(example, str)]
+        return list(dict.fromkeys(examples + [mark.image for mark in self.history]))
+
+    def as_line(self) -> dict[str, Any]:
+        """The search as it stands in an exported log."""
+        keys = "id", "user", "text", "like", "unlike", "yes", "no", "time", "model", "options"
+        history = [dict(zip(Mark._fields[:-1], mark[:-1], strict=True)) for mark in self.history]
+        return {key: getattr(self, key) for key in keys} | {"history": history}
+
+    def add_round(
+        self,
+        answers: Mapping[str, bool | None],
+        user: str | None,
+        ranks: Mapping[str, int],
+        when: float | None = None,
+    ) -> list[Mark]:
+        """Add the answers that change something, and return those."""
+        standing = {image: mark.wanted for image, mark in self.marks.items()}
+        round_, now = self.round + 1, when or time.time()
+        new = [
+            Mark(image, wanted, round_, user, now, ranks.get(image))
+            for image, wanted in answers.items()
+            if standing.get(image) is not wanted
+        ]
+        limits.at_most(len(self.history) + len(new), limits.MARKS_PER_SEARCH, "marks in one search")
+        self.history += new
+        return new
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    version: int
+    time: float
+    #: It was learned from the marks up to this number.
+    marks: int
+    #: Whether the log no longer bears it out, as when some of those marks were forgotten.
+    outdated: bool
+    #: What `learn` reported, and the settings that it chose.
+    summary: dict[str, Any]
+    active: bool
+
+
+@dataclass(frozen=True)
+class Status:
+    collection: str
+    format: int
+    encoder: str
+    reads_text: bool
+    folders: list[str]
+    images: int
+    #: Images that are hidden because their files are gone.
+    missing: int
+    searches: int
+    marks: int
+    model: int | None
+    #: Marks made, changed or taken back since the last `learn`.
+    new_marks: int
+    learn_due: bool
+    #: Whether someone has chosen an earlier model over the latest.
+    rolled_back: bool
+
+
+class User(NamedTuple):
+    name: str
+    admin: bool

@@ -1,0 +1,153 @@
+"""The collection at one moment, ready to be searched.
+
+What changes slowly is kept apart from what is appended. The ranker, with its model and its sample,
+is prepared whole and then swapped in. A new image only appends a row to the candidates.
+"""
+
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from likewise.arrays import Bools
+from likewise.indexing.active import ActiveEncoder
+from likewise.machine import Once, give_way
+from likewise.ranking.model import Model
+from likewise.ranking.nearest import FastScanIndex, Index
+from likewise.ranking.ranker import Ranker
+from likewise.ranking.sample import SAMPLE, draw
+from likewise.search.candidates import Candidates, EveryRow, Shortlists
+from likewise.store import Store
+from likewise.store.state import State
+
+#: Up to this many rows, every image is scored. Past it, an index proposes candidates.
+SCORED_WHOLE = 50_000
+#: When this share of the images has come or gone, a new ranker is prepared in the background.
+#: At the second share, the old one no longer describes the collection, and searches wait.
+AGED, UNFIT = 0.02, 0.1
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Which rows a search may return."""
+
+    state: State
+    visible: Bools
+    count: int
+    folders: Once[list[str]]
+
+
+class Prepared(NamedTuple):
+    contents: Contents
+    ranker: Ranker
+    candidates: Candidates
+
+    def drift(self, now: Contents) -> float:
+        """The share of the images that have come or gone since."""
+        if self.contents.state.identity != now.state.identity:
+            return np.inf
+        before, after = sorted((self.contents.visible, now.visible), key=len)
+        changed = np.count_nonzero(before != after[: len(before)])
+        return int(changed + np.count_nonzero(after[len(before) :])) / self.contents.count
+
+
+class Snapshot(NamedTuple):
+    """A round works on one of these, whatever changes meanwhile."""
+
+    state: State
+    visible: Bools
+    ranker: Ranker
+    candidates: Candidates
+
+
+class Snapshots:
+    """Follows the database, so that what another process changes is seen at the next call."""
+
+    def __init__(self, store: Store, encoder: ActiveEncoder) -> None:
+        self._store, self._encoder = store, encoder
+        self._contents: Contents | None = None
+        self._prepared: Prepared | None = None
+        self._indexes: dict[str, Index] = {}
+        self._reading, self._preparing = threading.Lock(), threading.Lock()
+        self._background = ThreadPoolExecutor(1, "likewise-ranker", give_way)
+        self._renewal: Future[Prepared] | None = None
+        self._adopting = False
+
+    def contents(self) -> Contents:
+        with self._reading:
+            known = self._contents
+            if known is None or _version(known.state) != _version(self._store.state()):
+                state, visible = self._store.rows.visible()
+                count, folders = int(np.count_nonzero(visible)), Once(self._store.files.folders)
+                known = self._contents = Contents(state, visible, count, folders)
+            return known
+
+    def current(self) -> Snapshot | None:
+        """None while there is no image."""
+        if not (now := self.contents()).count:
+            return None
+        prepared = self._prepared
+        if prepared is None or not self._serves(prepared, now):
+            prepared = self._prepare(now, UNFIT)
+        elif prepared.drift(now) > AGED and (self._renewal is None or self._renewal.done()):
+            self._renewal = self._background.submit(self._prepare, now, AGED)
+        prepared.candidates.catch_up(now.state.rows)
+        state = now.state._replace(model=prepared.contents.state.model)
+        return Snapshot(state, now.visible, prepared.ranker, prepared.candidates)
+
+    def adopt(self) -> None:
+        """Prepare for a model that was just learned. Searches go on with the old one till then."""
+        if self._prepared is not None and (now := self.contents()).count:
+            self._adopting = True
+            try:
+                self._prepare(now, UNFIT)
+            finally:
+                self._adopting = False
+
+    def close(self) -> None:
+        self._background.shutdown(cancel_futures=True)
+        self._contents, self._prepared, self._indexes = None, None, {}
+
+    def _serves(self, prepared: Prepared, now: Contents) -> bool:
+        has_model = self._adopting or prepared.contents.state.model == now.state.model
+        return has_model and prepared.drift(now) <= UNFIT
+
+    def _prepare(self, now: Contents, drift: float) -> Prepared:
+        with self._preparing:
+            old, state, vectors = self._prepared, now.state, self._store.vectors
+            if old and old.contents.state.model == state.model and old.drift(now) <= drift:
+                return old  # another thread has done it meanwhile
+            sample, mixed_units = (
+                vectors.get(draw(now.visible, SAMPLE)),
+                self._encoder().mixed_units,
+            )
+            if state.model is None:
+                model = Model.blank(sample, mixed_units=mixed_units)
+            else:
+                model = Model.from_bytes(self._store.models.arrays(state.model))
+            ranker = Ranker(model, sample)
+            candidates: Candidates = (
+                EveryRow(ranker, vectors.scan)
+                if state.rows <= SCORED_WHOLE or mixed_units
+                else Shortlists(ranker, self._index(now, ranker), vectors.scan, vectors.get)
+            )
+            candidates.catch_up(state.rows)
+            self._prepared = prepared = Prepared(now, ranker, candidates)
+            return prepared
+
+    def _index(self, now: Contents, ranker: Ranker) -> Index:
+        """It holds the encoder's own vectors, so it outlives every ranker."""
+        name, store = now.state.identity, self._store
+        if name not in self._indexes:
+            index = store.vector_index(name, ranker.sample.vectors) or FastScanIndex(
+                store.database.cache / f"index-{name}.npz",
+                lambda count: store.vectors.get(draw(now.visible, count)),
+            )
+            self._indexes = {name: index}
+        return self._indexes[name]
+
+
+def _version(state: State) -> tuple[str, int, int | None]:
+    return state.identity, state.generation, state.model

@@ -1,0 +1,26 @@
+"""Each kind of request waits in a lane of its own, so that a crowd in one holds up no other."""
+
+from collections.abc import AsyncIterator
+from typing import Any
+
+from anyio import Semaphore
+from fastapi import Depends, Request
+
+from likewise.machine import cores
+
+
+def new_lanes() -> dict[str, Semaphore]:
+    """More requests at once than there are cores would only make each of them slower."""
+    return {"ranking": Semaphore(cores()), "pictures": Semaphore(2 * cores())}
+
+
+def _lane(name: str) -> list[Any]:
+    async def wait_for_a_turn(request: Request) -> AsyncIterator[None]:
+        async with request.app.state.lanes[name]:
+            yield
+
+    # The turn ends with the route, or a client that reads slowly would keep it.
+    return [Depends(wait_for_a_turn, scope="function")]
+
+
+RANKING, PICTURES = _lane("ranking"), _lane("pictures")

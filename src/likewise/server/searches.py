@@ -1,0 +1,33 @@
+"""Find a search again between requests, even where the log cannot be written to."""
+
+import threading
+from typing import Any
+
+from likewise import Collection, Search
+
+MOST_UNRECORDED = 1000
+
+
+class Searches:
+    def __init__(self, collection: Collection) -> None:
+        self._collection, self._lock = collection, threading.Lock()
+        self._unrecorded: dict[str, Search] = {}
+
+    def begin(
+        self, text: str | None, like: Any, unlike: Any, *, record: bool, **options: Any
+    ) -> Search:
+        read_only = self._collection.read_only
+        search = self._collection.search(
+            text, like, unlike, record=record and not read_only, **options
+        )
+        if record and read_only:
+            with self._lock:
+                self._unrecorded[search.id] = search.with_options()  # which holds no ranking
+                if len(self._unrecorded) > MOST_UNRECORDED:
+                    del self._unrecorded[next(iter(self._unrecorded))]
+        return search
+
+    def resume(self, id_: str, **options: Any) -> Search:
+        if search := self._unrecorded.get(id_):
+            return search.with_options(**options)
+        return self._collection.resume(id_, **options)

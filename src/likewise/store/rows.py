@@ -1,0 +1,68 @@
+"""Which row of the vectors stands for which image. Nothing else knows that each image has one."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from sqlalchemy import select
+
+from likewise.arrays import Bools, Floats, Ints
+from likewise.records import ImageInfo
+from likewise.store.database import Database, among
+from likewise.store.files import under
+from likewise.store.images import describe
+from likewise.store.schema import absent, files, images, vectors
+from likewise.store.state import State, read_state
+from likewise.store.vectors import from_bytes
+
+_ROWS = select(images.c.id, images.c.row).where(images.c.row.is_not(None))
+_VECTORS = select(images.c.id, vectors.c.vector).join(vectors, vectors.c.row == images.c.row)
+
+
+class RowStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def of(self, ids: Iterable[str]) -> dict[str, int]:
+        """The row of each image that has a vector."""
+        with self._database.read() as connection:
+            return dict(map(tuple, among(connection, _ROWS, images.c.id, ids)))
+
+    def images(self, rows: Ints) -> dict[int, ImageInfo]:
+        """The image of each row that has not been retired."""
+        with self._database.read() as connection:
+            return describe(connection, images.c.row, rows.tolist())
+
+    def ids(self) -> list[str]:
+        """Every image that has a vector, in the order of the rows."""
+        with self._database.read() as connection:
+            return list(connection.scalars(_ROWS.order_by(images.c.row)))
+
+    def vectors(self, ids: Iterable[str]) -> tuple[list[str], Floats]:
+        """Those of the images that have a vector, each once and in their order, and the vectors."""
+        ids = list(dict.fromkeys(ids))
+        with self._database.read() as connection:
+            found = dict(map(tuple, among(connection, _VECTORS, images.c.id, ids)))
+            width = read_state(connection).width or 0
+        ids = [id_ for id_ in ids if id_ in found]
+        return ids, from_bytes([found[id_] for id_ in ids], width)
+
+    def visible(self) -> tuple[State, Bools]:
+        """Which rows a search may return, with the state that this is true of."""
+        with self._database.read() as connection:
+            state = read_state(connection)
+            mask = np.ones(state.rows, bool)
+            mask[list(connection.scalars(select(absent.c.row)))] = False
+        return state, mask
+
+    def matching(self, folder: str | None, since: float | None, until: float | None) -> Ints:
+        """The rows of images in a folder, taken in the half-open span of time."""
+        query = select(images.c.row).where(images.c.row.is_not(None))
+        if folder is not None:
+            query = query.join(files, files.c.image == images.c.id)
+            query = query.where(under(folder), ~files.c.missing)
+        if since is not None:
+            query = query.where(images.c.taken >= since)
+        if until is not None:
+            query = query.where(images.c.taken < until)
+        with self._database.read() as connection:
+            return np.fromiter(connection.scalars(query), np.int64)

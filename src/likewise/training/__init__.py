@@ -1,1 +1,0 @@
-"""Log → evidence → candidate models → held-out test → adopt or keep."""

@@ -1,0 +1,84 @@
+import uuid
+
+import numpy as np
+import pytest
+
+import likewise
+from likewise.arrays import unit
+from likewise.ranking.nearest import ExactIndex, FastScanIndex
+from likewise.search import snapshot
+from likewise.store import Store
+from tests.support import as_file, clusters, ids, log_of
+
+VECTORS, TOPIC = clusters(topics=30, each=100, width=50)
+EVERYTHING = np.ones(len(VECTORS), bool)
+
+
+def scan(start, stop):
+    return iter([VECTORS[start:stop]] if start < stop else [])
+
+
+@pytest.fixture(params=["exact", "fast scan", "pgvector"])
+def index(request, tmp_path):
+    if request.param == "pgvector":
+        store = Store(request.getfixturevalue("postgres"), {"name": "external"})
+        yield store.vector_index(uuid.uuid4().hex, VECTORS)
+        store.database.close()
+    elif request.param == "fast scan":
+        yield FastScanIndex(tmp_path / "index", lambda count: VECTORS)
+    else:
+        yield ExactIndex(VECTORS)
+
+
+@pytest.mark.parametrize(
+    ("k", "allowed"),
+    [(40, EVERYTHING), (1500, EVERYTHING), (40, TOPIC > 14), (40, TOPIC == 29), (500, TOPIC == 29)],
+)
+def test_pages_are_full_and_right(index, k, allowed):
+    index.catch_up(2000, scan)
+    index.catch_up(len(VECTORS), scan)
+    (exact := ExactIndex(VECTORS)).catch_up(len(VECTORS), scan)
+    recall = []
+    for probe in unit(VECTORS[:10, None]):
+        found = index.nearest(probe, k, allowed)
+        assert (len(found), allowed[found].all()) == (min(k, allowed.sum()), True)
+        recall.append(np.isin(exact.nearest(probe, k // 4, allowed), found).mean())
+    assert np.mean(recall) > 0.93
+
+
+def test_a_fast_scan_is_saved_and_a_damaged_one_rebuilt(tmp_path, monkeypatch):
+    monkeypatch.setattr("likewise.ranking.nearest.fast_scan.UNSAVED_ROWS", 1)
+
+    def answer(draw):
+        (index := FastScanIndex(tmp_path / "index", draw)).catch_up(len(VECTORS), scan)
+        return index.nearest(VECTORS[:1], 20, EVERYTHING).tolist()
+
+    first = answer(lambda count: VECTORS)
+    assert answer(None) == first
+    data = (tmp_path / "index").read_bytes()
+    (tmp_path / "index").write_bytes(data[:5000] + bytes(5000) + data[10_000:])
+    assert answer(lambda count: VECTORS) == first
+
+
+def test_the_large_path_matches_the_exact_one(place, monkeypatch):
+    """With learned concepts, marks, hidden images and a filter."""
+    monkeypatch.setattr("likewise.search.candidates.FILTER_SCORED_WHOLE", 100)
+
+    def pages():
+        with likewise.open(place) as c:
+            monkeypatch.setattr(c._store.rows, "matching", lambda *_: np.arange(0, 3000, 7))
+            for query in range(100, 112):
+                yield ids((search := c.search(like=query, record=False)).hits)
+                search.mark(yes=[query + 30, query + 60], no=[query + 1])
+                yield ids(search.hits)
+                yield ids(c.search(like=query, record=False, since="2020-01-01").hits)
+
+    with likewise.open(place, "external") as c:
+        c.add_vectors(range(len(VECTORS)), VECTORS)
+        c.add_vectors(range(50), VECTORS[:50] + 0.1)  # hides the rows that these replace
+        c.import_log(as_file(log_of(TOPIC % 5, 60)))
+        assert c.learn().concepts
+    exact = list(pages())
+    monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
+    recall = [len(set(a) & set(b)) / 20 for a, b in zip(exact, pages(), strict=True)]
+    assert np.mean(recall) > 0.97
