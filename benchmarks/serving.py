@@ -1,4 +1,4 @@
-"""20 clients search and mark on loopback, while the servers index and learn.
+"""One client, and then 20, search and mark on loopback: first at rest, then while servers index.
 
 With --place and --restart, two servers share a database. One server is restarted, and then the
 database, by that command. A client then repeats a failed request on the other server.
@@ -19,27 +19,20 @@ import httpx
 import numpy as np
 
 import likewise
-from benchmarks.tools import seconds, simulated_log
+from benchmarks.tools import simulated_log
 from likewise.evaluation.drawing import draw_gallery
 from likewise.evaluation.gallery import Gallery
 
-CLIENTS, SECONDS = 20, 60
+CLIENTS, SECONDS = 20, 20
+PHOTOS = 3000  # enough to keep indexing under way to the end
 
 
 class Server:
     def __init__(self, *arguments):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        self.command = [
-            sys.executable,
-            "-m",
-            "likewise",
-            "serve",
-            "--no-browser",
-            "--port",
-            str(port),
-            *arguments,
-        ]
+        serve = f"-m likewise serve --no-browser --port {port}"
+        self.command = [sys.executable, *serve.split(), *arguments]
         self.url = f"http://127.0.0.1:{port}/api/v1"
         self.start()
 
@@ -58,11 +51,8 @@ class Client:
         self.http = httpx.Client(
             headers={"Authorization": f"Bearer {token}"}, timeout=120, trust_env=False
         )
-        self.servers, self.topics, self.rng = (
-            itertools.cycle(servers),
-            topics,
-            np.random.default_rng(seed),
-        )
+        self.servers, self.topics = itertools.cycle(servers), topics
+        self.rng = np.random.default_rng(seed)
         self.acknowledged, self.times, self.errors = set(), [], []
 
     def post(self, path, body):
@@ -97,39 +87,63 @@ class Client:
         return self
 
 
+def median_round(clients, meanwhile=lambda: None):
+    for client in clients:
+        client.times.clear()
+    with ThreadPoolExecutor(len(clients)) as pool:
+        running = pool.map(lambda client: client.work(SECONDS), clients)
+        meanwhile()
+        return np.median([taken for client in running for taken in client.times])
+
+
+def break_things(server, restart):
+    time.sleep(SECONDS / 4)
+    server.kill()
+    server.start()
+    time.sleep(SECONDS / 4)
+    subprocess.run(restart, shell=True, check=True)
+
+
+def after_an_addition(c, vectors):
+    """A search's time at rest, and just after one vector was added."""
+    times = []
+    for number in range(40):
+        if number % 2:
+            c.add_vectors([f"{len(c)}"], vectors[number : number + 1])
+        start = time.perf_counter()
+        c.search(like=[str(number)], record=False)
+        times.append(time.perf_counter() - start)
+    return np.median(times[::2]), np.median(times[1::2])
+
+
+def report(what, at_rest, busy):
+    print(f"{what}: {1000 * busy:.0f} ms against {1000 * at_rest:.0f} ms, {busy / at_rest:.2f}x")
+
+
 def main(gallery, place, restart, folder):
+    vectors = gallery.vectors()
+    topics = np.r_[gallery.topics, gallery.topics[1:40:2]]
     with likewise.open(place) as c:
-        c.add_vectors(range(len(gallery.names)), gallery.vectors())
-        log = simulated_log(gallery.vectors(), gallery.topics, 100, np.random.default_rng(0))
+        c.add_vectors(range(len(vectors)), vectors)
+        log = simulated_log(vectors, gallery.topics, 100, np.random.default_rng(0))
         c.import_log(io.BytesIO("".join(log).encode()))
         c.learn()
+        report("A search after one vector is added", *after_an_addition(c, vectors))
         tokens = [c.users.add(f"client-{number}") for number in range(CLIENTS)]
-        servers = [Server("-c", place, str(folder)) for _ in range(2 if restart else 1)]
+        (folder / "watched").mkdir()
+        draw_gallery(folder / "waiting", PHOTOS)
+        servers = [Server("-c", place, folder / "watched") for _ in range(2 if restart else 1)]
         try:
-            idle = Client(servers, tokens[0], gallery.topics, 99).work(3)
-            bare = seconds(lambda: idle.http.get(f"{servers[0].url}/health"), 50)
-            print(
-                f"Idle, a round takes {1000 * np.median(idle.times):.0f} ms, "
-                f"{np.median(idle.times) / bare:.0f}x the health route"
-            )
-            draw_gallery(folder, 400)
-            for _ in range(120):  # the clients start once indexing is under way
-                if (before := len(c)) > len(gallery.names):
-                    break
-                time.sleep(1)
-            with ThreadPoolExecutor(CLIENTS) as pool:
-                clients = [
-                    Client(servers, token, gallery.topics, n) for n, token in enumerate(tokens)
-                ]
-                running = pool.map(lambda client: client.work(SECONDS), clients)
-                if restart:
-                    time.sleep(SECONDS / 4)
-                    servers[0].kill()
-                    servers[0].start()
-                    time.sleep(SECONDS / 4)
-                    subprocess.run(restart, shell=True, check=True)
-                list(running)
-            status = idle.http.get(f"{servers[0].url}/status").json()
+            clients = [Client(servers, token, topics, n) for n, token in enumerate(tokens)]
+            at_rest, before = [median_round(clients[:1]), median_round(clients)], len(c)
+            (folder / "waiting").rename(folder / "watched" / "photos")
+            while len(c) == before:
+                time.sleep(0.5)
+            report("One client, while indexing", at_rest[0], median_round(clients[:1]))
+            report(f"{CLIENTS} clients, while indexing", at_rest[1], median_round(clients))
+            print(f"Meanwhile {len(c) - before} of {PHOTOS} photos were indexed")
+            if restart:
+                median_round(clients, lambda: break_things(servers[0], restart))
         finally:
             for server in servers:
                 server.kill()
@@ -137,21 +151,15 @@ def main(gallery, place, restart, folder):
             (s.id, image, mark.wanted) for s in c.searches(10**6) for image, mark in s.marks.items()
         }
     acknowledged = set().union(*(client.acknowledged for client in clients))
-    times, errors = (
-        [x for client in clients for x in getattr(client, name)] for name in ("times", "errors")
-    )
-    print(
-        f"Busy: {len(times)} rounds, median {1000 * np.median(times):.0f} ms, {len(errors)} "
-        f"errors {set(errors)}"
-    )
-    print(f"Meanwhile: {status['images'] - before} images indexed; model {status['model']}")
+    errors = [error for client in clients for error in client.errors]
     print(f"{len(acknowledged):,} marks acknowledged, {len(acknowledged - stored)} lost")
+    print(f"{len(errors)} errors {set(errors) or ''}")
     return bool(acknowledged - stored or (errors and not restart) or 500 in errors)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("vectors", type=Path, help="SigLIP vectors.")
+    parser.add_argument("vectors", type=Path, help="Vectors of SigLIP 2.")
     parser.add_argument("--place")
     parser.add_argument("--restart", metavar="COMMAND")
     given = parser.parse_args()

@@ -35,7 +35,7 @@ def test_an_object_is_used_and_missed(tmp_path, photos):
         assert c.encode_text(["red", "green", "red"]).argmax(1).tolist() == [0, 1, 0]
     with likewise.open(tmp_path / "c") as c:
         assert stems(c.search(like=photos / "0.png", k=2)) == {"3", "6"}
-        with pytest.raises(LikewiseError, match="Colours, is not here.*pass the object"):
+        with pytest.raises(LikewiseError, match=r"Colours, is not here.*pass the object"):
             c.search("green")
         c.reencode("classic")
         c.reencode(Colours())

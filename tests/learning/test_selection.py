@@ -4,17 +4,18 @@ from likewise.learning.evidence import Evidence, MarkedSearch
 from likewise.learning.selection import select
 
 
-def evidence_where(others_differ_in):
+def evidence_where(*, noise_is_shared):
     """Twelve concepts are searched for, in a collection that mostly holds other things.
 
-    Each vector has two halves. Six concepts show in the first half, while the second is noise.
-    The other six show in the half that is given.
+    Each concept varies widely in two directions: the same for all, or else two of its own, in
+    which the other concepts are told apart.
     """
     rng, concept = np.random.default_rng(0), np.arange(720) % 12
-    half = np.where(concept < 6, 0, others_differ_in)
-    vectors = 1.3 * rng.normal(size=(720, 2, 16))
-    vectors[np.arange(720), half] = rng.normal(size=(12, 16))[concept] + 0.3 * vectors[:, 0]
-    vectors = np.vstack([vectors.reshape(720, 32), rng.normal(size=(1500, 32))])
+    loud = np.arange(24) // 2 == (0 * concept if noise_is_shared else concept)[:, None]
+    vectors = 0.6 * rng.normal(size=(12, 24))[concept] + rng.normal(size=(720, 24)) * (
+        0.3 + 2.5 * loud
+    )
+    vectors = np.vstack([vectors, rng.normal(size=(1500, 24))])
     searches = []
     for _ in range(120):
         example, *seen = rng.permutation(720)[:80].tolist()
@@ -24,7 +25,7 @@ def evidence_where(others_differ_in):
 
 
 def test_a_model_that_helps_its_own_concepts_and_harms_others_is_vetoed():
-    for half, outcome in ((0, "adopted"), (1, "harmful")):
-        evidence = evidence_where(others_differ_in=half)
+    for shared, outcome in ((True, "adopted"), (False, "harmful")):
+        evidence = evidence_where(noise_is_shared=shared)
         choice = select(evidence, evidence.blank(mixed_units=False))
         assert (choice.outcome, choice.over_blank.confidence > 0.9) == (outcome, True)

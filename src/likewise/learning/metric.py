@@ -43,7 +43,8 @@ def pair_metric(
     rows = np.union1d(pairs, evidence.sample[:UNLABELLED])
     learner = learners.REGISTRY[name](preprocessor=looks[rows], **settings)
     if learner.n_components is not None:
-        learner.n_components = min(learner.n_components, looks.shape[1])
+        # An orthonormal basis of the whole space would change no distance.
+        learner.n_components = min(learner.n_components, max(3 * looks.shape[1] // 4, 1))
     try:
         mapping: Floats = learner.fit(np.searchsorted(rows, pairs), signs).components_.T
     except InvalidInputError:
