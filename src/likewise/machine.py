@@ -22,13 +22,13 @@ def cores() -> int:
 
 
 def give_way() -> None:
-    """From now on, this thread and whatever it starts get only the time that others leave.
+    """From now on, this thread and whatever it starts get a small share of a busy core.
 
     Only Linux has a priority for each thread. Elsewhere this would slow the whole process.
     """
     if sys.platform == "linux":
         with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 12)
 
 
 def cache_folder() -> Path:

@@ -151,7 +151,7 @@ def test_indexing_gives_way_to_requests(tmp_path, photos):
     with likewise.open(tmp_path / "c", Niceness()) as c, serving(c, [str(photos)]) as url:
         wait_for(lambda: len(c) == 9)
         c.export_vectors(tmp_path / "v.npz")
-        assert set(np.load(tmp_path / "v.npz")["vectors"][:, 0]) == {19}
+        assert set(np.load(tmp_path / "v.npz")["vectors"][:, 0]) == {12}
         answer = httpx.post(f"{url}/api/v1/examples", content=encoded(picture()))
         assert answer.json() == [os.nice(0), 1]
 
