@@ -62,7 +62,8 @@ def test_any_layout_agrees_with_transformers(tiny, name, precision, cosine):
 @pytest.mark.parametrize("name", ["siglip2", "siglip"])
 def test_a_short_name_means_what_the_publisher_describes(name):
     short = encoders.create(name)
-    assert Published.read(short.checkpoint, short.runtime).layout == short.layout
+    read = Published.read(short.checkpoint, short.runtime)
+    assert (read.layout, read.logit()) == (short.layout, pytest.approx(short.logit(), abs=0.01))
     assert encoders.create(short.checkpoint.repository).identity == short.identity
 
 

@@ -34,6 +34,15 @@ class Marks(NamedTuple):
     unwanted: list[int]
 
 
+class Regions(NamedTuple):
+    """The parts of one picture."""
+
+    #: A row for each, in the same space as the picture's own vector.
+    vectors: Floats
+    #: (x0, y0, x1, y1) for each, from 0 to 1.
+    boxes: Floats
+
+
 class Encoder:
     """Turns pictures, and perhaps text, into vectors.
 
@@ -51,6 +60,8 @@ class Encoder:
     side: int = 336
     reads_pictures: bool = True
     reads_text: bool = False
+    #: Whether `encode_parts` gives regions.
+    has_parts: bool = False
     #: Whether the numbers have different units, and must each be standardised.
     mixed_units: bool = False
     runtime = Runtime()
@@ -75,6 +86,14 @@ class Encoder:
     def encode_images(self, pictures: Sequence[Image.Image]) -> Floats:
         """One float32 row for each upright RGB picture, whatever else is in the batch."""
         raise NotImplementedError
+
+    def encode_parts(self, pictures: Sequence[Image.Image]) -> tuple[Floats, list[Regions | None]]:
+        """What `encode_images` gives, and each picture's parts."""
+        return self.encode_images(pictures), [None] * len(pictures)
+
+    def logit(self) -> tuple[float, float] | None:
+        """The scale and bias that turn a cosine with words into log odds, if it was trained so."""
+        return None
 
     def encode_text(self, texts: Sequence[str]) -> Floats:
         self.require_text()

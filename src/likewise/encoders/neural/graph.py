@@ -134,16 +134,17 @@ class Graph:
         return self.constant(np.rint(weight / steps).astype(np.int8)), self.floats(steps)
 
     def serialise(
-        self, dtype: type[np.generic], shape: tuple[int | str, ...], output: str
+        self, dtype: type[np.generic], shape: tuple[int | str, ...], **outputs: str
     ) -> bytes:
-        """The finished model. It takes a batch named "input", and returns float32 rows."""
-        kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-        output = self.op("Cast", self.op("Flatten", output), to=onnx.TensorProto.FLOAT)
+        """The finished model. It takes a batch named "input", and each output has float32 rows."""
+        kind, floats = helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), onnx.TensorProto.FLOAT
+        for name, x in outputs.items():
+            self._nodes.append(helper.make_node("Cast", [self.op("Flatten", x)], [name], to=floats))
         graph = helper.make_graph(
             self._nodes,
             "tower",
             [helper.make_tensor_value_info("input", kind, ["batch", *shape])],
-            [helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, ["batch", None])],
+            [helper.make_tensor_value_info(name, floats, ["batch", None]) for name in outputs],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid(CONTRIB, 1)]

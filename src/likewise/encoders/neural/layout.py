@@ -1,6 +1,6 @@
 """A transformer encoder as data, read from its publisher's config files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -117,6 +117,8 @@ class Layout:
     images: Stack
     text: Stack | None = None
     tokens: Tokens | None = None
+    #: SigLIP's scale and bias, where they are known without reading the weights.
+    logit: tuple[float, float] | None = field(default=None, compare=False)
 
 
 def family_of(config: Config) -> str:

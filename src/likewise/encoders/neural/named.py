@@ -38,6 +38,7 @@ class SigLIP2(Named):
             Stack(),
             Stack(),
             Tokens(64, lower_case=True, padding="<pad>"),
+            logit=(112.67, -16.77),
         ),
     )
 
@@ -60,6 +61,7 @@ class SigLIP(Named):
             Stack(),
             Stack(),
             Tokens(64, lower_case=True, padding="</s>"),
+            logit=(117.33, -12.93),
         ),
     )
 

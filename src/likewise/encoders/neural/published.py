@@ -1,7 +1,9 @@
 """An encoder whose graphs are built from its publisher's weights, cached, and loaded on demand."""
 
+import json
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,15 +13,15 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from likewise.arrays import Floats, unit
-from likewise.encoders.base import Encoder, Runtime
+from likewise.encoders.base import Encoder, Regions, Runtime
 from likewise.encoders.neural.checkpoint import CONFIG, Checkpoint
 from likewise.encoders.neural.layout import SUPPORTED, Layout, family_of, read_layout
-from likewise.encoders.neural.session import open_session
+from likewise.encoders.neural.session import open_session, run
 from likewise.encoders.neural.tokenizer import Tokenizer
 from likewise.errors import LikewiseError, StorageError
 from likewise.machine import Once, replacing
 
-BUILDER_VERSION = 2  # part of the cached graph's name
+BUILDER_VERSION = 3  # part of the cached graph's name
 
 logger = logging.getLogger(__name__)
 
@@ -30,13 +32,14 @@ class Published(Encoder):
         self.checkpoint, self.layout = checkpoint, layout
         self.name, self.revision, self.preprocessing = name, checkpoint.revision, str(layout.pixels)
         self.width, self.reads_text = layout.width, layout.text is not None
+        self.has_parts = layout.family == "siglip" and layout.pixels.shorter is None
         self.side = 3 * (layout.pixels.shorter or layout.pixels.side) // 2
         on_gpu = runtime.device == "cuda"
         self._precision = "float16" if on_gpu and runtime.precision == "int8" else runtime.precision
         self._images, self._text = (
             Once(partial(self._open, tower)) for tower in ("images", "text")
         )
-        self._tokenizer = Once(self._read_tokenizer)
+        self._tokenizer, self._logit = Once(self._read_tokenizer), Once(self._read_logit)
 
     @staticmethod
     def read(checkpoint: Checkpoint, runtime: Runtime) -> "Published":
@@ -61,15 +64,41 @@ class Published(Encoder):
         self._images()
 
     def encode_images(self, pictures: Sequence[Image.Image]) -> Floats:
-        pixels = np.stack([np.asarray(self.layout.pixels.prepare(one)) for one in pictures])
-        # An int8 step is measured over the whole call, so each picture gets a call of its own.
-        return _run(
-            self._images(), list(pixels[:, None]) if self._precision == "int8" else [pixels]
-        )
+        return unit(_run(self._images(), self._batches(pictures), "vector")[0])
+
+    def encode_parts(self, pictures: Sequence[Image.Image]) -> tuple[Floats, list[Regions | None]]:
+        if not self.has_parts:
+            return super().encode_parts(pictures)
+        from likewise.encoders.neural.regions import merge
+
+        vectors, tokens = _run(self._images(), self._batches(pictures), "vector", "tokens")
+        return unit(vectors), [merge(grid.reshape(-1, self.layout.width)) for grid in tokens]
 
     def encode_text(self, texts: Sequence[str]) -> Floats:
         self.require_text()
-        return _run(self._text(), [self._tokenizer()(text)[0][None] for text in texts])
+        batches = [self._tokenizer()(text)[0][None] for text in texts]
+        return unit(_run(self._text(), batches, "vector")[0])
+
+    def logit(self) -> tuple[float, float] | None:
+        return self.layout.logit or (self._logit() if self.layout.family == "siglip" else None)
+
+    def _batches(self, pictures: Sequence[Image.Image]) -> list[NDArray[Any]]:
+        pixels = np.stack([np.asarray(self.layout.pixels.prepare(one)) for one in pictures])
+        # An int8 step is measured over the whole call, so each picture gets a call of its own.
+        return list(pixels[:, None]) if self._precision == "int8" else [pixels]
+
+    def _read_logit(self) -> tuple[float, float]:
+        kept = self.checkpoint.cache / "logit.json"
+        with suppress(OSError, ValueError):
+            scale, bias = json.loads(kept.read_text())
+            return scale, bias
+        from likewise.encoders.neural.weights import Weights
+
+        weights = Weights.of(self.checkpoint.weights())
+        logit = np.exp(weights["logit_scale"]).item(), weights["logit_bias"].item()
+        with suppress(OSError), replacing(kept) as scratch:
+            scratch.write_text(json.dumps(logit))
+        return logit
 
     def _read_tokenizer(self) -> Tokenizer:
         assert self.layout.tokens
@@ -118,5 +147,6 @@ class Published(Encoder):
             ) from error
 
 
-def _run(session: Any, batches: Sequence[NDArray[Any]]) -> Floats:
-    return unit(np.vstack([session.run(None, {"input": batch})[0] for batch in batches]))
+def _run(session: Any, batches: Sequence[NDArray[Any]], *outputs: str) -> list[Floats]:
+    results = (run(session, outputs, {"input": batch}) for batch in batches)
+    return [np.vstack(rows) for rows in zip(*results, strict=True)]

@@ -1,6 +1,7 @@
 """ONNX Runtime, with its telemetry off."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,3 +25,12 @@ def open_session(path: Path, device: str) -> Any:
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # a failure is raised, and need not be printed too
     return onnxruntime.InferenceSession(path, options, providers=[PROVIDERS[device]])
+
+
+def run(session: Any, outputs: Sequence[str], inputs: dict[str, Any]) -> list[Any]:
+    """Work out these outputs, and nothing that only the others need."""
+    import onnxruntime
+
+    options = onnxruntime.RunOptions()
+    options.only_execute_path_to_fetches = True
+    return list(session.run(list(outputs), inputs, options))

@@ -27,12 +27,17 @@ def siglip_images(weights: Weights, layout: Layout, g: Graph) -> bytes:
     matrices = np.split(head["attention.in_proj_weight"].T, 3, axis=1)
     query, key, value = map(Dense, matrices, np.split(head["attention.in_proj_bias"], 3))
     probe = _for_each_image(g, head["probe"] @ query.weight + query.bias)
-    x = net.attention(probe, *g.dense_of_normalised(x, norm.then(key), norm.then(value)))
-    x = g.dense(x, head.dense("attention.out_proj"))
+    output, mlp = head.dense("attention.out_proj"), (head.dense("mlp.fc1"), head.dense("mlp.fc2"))
+    alone = norm.then(value).then(output)  # what attention gives when it sees one token only
+    keys, values, tokens, stream = g.dense_of_normalised(
+        x, norm.then(key), norm.then(value), alone, alone.times(net.entry)
+    )
+    tokens = g.op("Add", tokens, net.mix(stream, head.norm("layernorm"), *mlp))
+    x = g.dense(net.attention(probe, keys, values), output)
     affine = g.floats(head["layernorm.weight"]), g.floats(head["layernorm.bias"])
     mixed = g.op("LayerNormalization", x, *affine, epsilon=net.stack.epsilon)
-    mixed = g.dense(net.activate(g.dense(mixed, head.dense("mlp.fc1"))), head.dense("mlp.fc2"))
-    return _of_pictures(g, layout, g.op("Add", x, mixed))
+    mixed = g.dense(net.activate(g.dense(mixed, mlp[0])), mlp[1])
+    return _of_pictures(g, layout, g.op("Add", x, mixed), tokens=tokens)
 
 
 def siglip_text(weights: Weights, layout: Layout, g: Graph) -> bytes:
@@ -96,7 +101,7 @@ def _text(weights: Weights, layout: Layout, g: Graph, head: Dense, *, causal: bo
     positions = g.op("Slice", positions, g.ints(0), g.op("Shape", "input", start=1))
     x = g.op("Gather", _clip_stack(net, g.op("Add", x, positions), weights), g.ints(-1), axis=1)
     head = net.exit(weights.norm("final_layer_norm")).then(head)
-    return g.serialise(np.int64, ("tokens",), g.dense(x, head))
+    return g.serialise(np.int64, ("tokens",), vector=g.dense(x, head))
 
 
 def _clip_stack(net: Transformer, x: str, weights: Weights) -> str:
@@ -150,5 +155,5 @@ def _for_each_image(g: Graph, tokens: Floats) -> str:
     return g.op("Expand", g.floats(tokens), shape)
 
 
-def _of_pictures(g: Graph, layout: Layout, output: str) -> bytes:
-    return g.serialise(np.uint8, (layout.pixels.side, layout.pixels.side, 3), output)
+def _of_pictures(g: Graph, layout: Layout, vector: str, **more: str) -> bytes:
+    return g.serialise(np.uint8, (layout.pixels.side, layout.pixels.side, 3), vector=vector, **more)

@@ -76,7 +76,8 @@ class Transformer:
         """Pass the stream through the blocks, and normalise it."""
         for block in blocks:
             x = self.graph.op("Add", x, self._attend(x, block))
-            x = self.graph.op("Add", x, self._mix(x, block))
+            mlp = block.mlp_norm, block.expand, block.contract.times(self.entry), block.gated
+            x = self.graph.op("Add", x, self.mix(x, *mlp))
         return self.normalise(x)
 
     def normalise(self, x: str) -> str:
@@ -99,10 +100,13 @@ class Transformer:
         output = Dense(turn.T @ block.output.weight, block.output.bias)
         return g.dense_of_any(x, output.times(self.entry))
 
-    def _mix(self, x: str, block: Block) -> str:
-        g, norm = self.graph, self.exit(block.mlp_norm)
-        layers = [norm.then(layer) for layer in (block.expand, block.gated) if layer]
-        x, *gated = g.dense_of_normalised(self.normalise(x), *layers)
-        x, contract = self.activate(x), block.contract.times(self.entry)
+    def mix(
+        self, x: str, norm: Norm, expand: Dense, contract: Dense, gated: Dense | None = None
+    ) -> str:
+        """A block's perceptron, on tokens of the stream."""
+        g, leaving = self.graph, self.exit(norm)
+        layers = [leaving.then(layer) for layer in (expand, gated) if layer]
+        x, *gate = g.dense_of_normalised(self.normalise(x), *layers)
+        x = self.activate(x)
         # A gated product has no floor and huge outliers, which eight bits cannot hold.
-        return g.dense(g.op("Mul", x, *gated), contract) if gated else g.dense_of_gelu(x, contract)
+        return g.dense(g.op("Mul", x, *gate), contract) if gate else g.dense_of_gelu(x, contract)

@@ -1,0 +1,43 @@
+"""From a vector for each of a picture's tokens to a few parts that follow its things."""
+
+from functools import cache
+from math import isqrt
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from likewise.arrays import Floats, unit
+from likewise.encoders.base import Regions
+
+PARTS = 36
+#: One token alone is noisy, so it is averaged with those that are near it and like it.
+LIKENESS, NEARNESS = 4.0, 60.0
+
+
+def merge(tokens: Floats) -> Regions:
+    """`tokens` are the rows of a square grid."""
+    centres, apart = _grid(isqrt(len(tokens)))
+    tokens = unit(tokens)
+    own = unit(tokens - tokens.mean(0))
+    blend = np.exp(LIKENESS * (own @ own.T - 1) - NEARNESS * apart)
+    tokens = blend / blend.sum(1, keepdims=True) @ tokens
+    own = unit(tokens - tokens.mean(0))
+    distances = np.sqrt((2 - 2 * own @ own.T + apart).clip(0))
+    tree = linkage(squareform(distances, checks=False), "ward")
+    group = fcluster(tree, PARTS, "maxclust") - 1
+    members = np.eye(group.max() + 1, dtype=np.float32)[group].T
+    members /= members.sum(1, keepdims=True)
+    middles = members @ centres
+    # The box with the same middle and spread as the tokens, which a stray one hardly moves.
+    halves = np.sqrt(3 * (members @ centres**2 - middles**2).clip(0) + centres[0] ** 2)
+    return Regions(
+        unit(members @ tokens), np.hstack([middles - halves, middles + halves]).clip(0, 1)
+    )
+
+
+@cache
+def _grid(side: int) -> tuple[Floats, Floats]:
+    """Each token's middle, and the squared distances between them."""
+    centres = ((np.indices((side, side)).reshape(2, -1).T[:, ::-1] + 0.5) / side).astype(np.float32)
+    return centres, np.square(centres[:, None] - centres).sum(2)
