@@ -52,18 +52,18 @@ def trials(gallery, file):
 
 def only(shrinkage=1.0, concepts=True):
     recipe = Recipe("auto", {"shrinkage": shrinkage, "concepts": concepts})
-    return {"training.selection.candidates": lambda _: [recipe]}
+    return {"learning.selection.candidates": lambda _: [recipe]}
 
 
 ABLATIONS = {
     "Everything": {},
     "No whitening": only(shrinkage=1e6),
     "No concepts": only(concepts=False),
-    "No joining of concepts": {"training.clustering.AGREEMENT": 2},
-    "No trust": {"training.trust.ENOUGH": 0},
+    "No joining of concepts": {"learning.clustering.AGREEMENT": 2},
+    "No trust": {"learning.trust.ENOUGH": 0},
     "No guesses": {"ranking.ranker.GUESS_ROUNDS": 0},
     "No background": {"ranking.ridge.BACKGROUND_WEIGHT": 1e-6},
-    "No log": {"training.selection.FEWEST_SEARCHES": np.inf},
+    "No log": {"learning.selection.FEWEST_SEARCHES": np.inf},
 }
 
 

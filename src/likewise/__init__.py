@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from likewise import encoders, learners
     from likewise.collection import Collection, open
     from likewise.records import Hit
-    from likewise.search import Search
+    from likewise.search import Search, Tag
 
 __version__ = "0.1.0"
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "NotFoundError",
     "Search",
     "StorageError",
+    "Tag",
     "UnreadableImageError",
     "encoders",
     "learners",
@@ -30,6 +31,7 @@ _MODULES = {
     "open": "collection",
     "Hit": "records",
     "Search": "search",
+    "Tag": "search",
 }
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from likewise import encoders, limits
-from likewise.arguments import Name, Place, as_list
+from likewise.arguments import Name, Place, as_list, as_name
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import vectors as vector_files
@@ -18,17 +18,20 @@ from likewise.indexing import indexer
 from likewise.indexing.active import ActiveEncoder, choose
 from likewise.indexing.folders import register
 from likewise.indexing.run import IndexReport
-from likewise.media import thumbnails
 from likewise.media.decoder import Decoder
 from likewise.progress import Progress, silent
 from likewise.ranking.sample import draw
-from likewise.records import Hit, ImageInfo, LoggedSearch, ModelInfo, Status
+from likewise.records import Group, Hit, ImageInfo, LoggedSearch, ModelInfo, Status
 from likewise.search import examples
 from likewise.search.options import Moment, Options
+from likewise.search.overview import overview
+from likewise.search.pictures import picture
 from likewise.search.rerank import rerank
-from likewise.search.search import Search
+from likewise.search.search import Means, Search
 from likewise.search.snapshot import Snapshots
+from likewise.search.tags import Tags
 from likewise.store import Store, checking, copying, migrations
+from likewise.store.forgetting import forget
 from likewise.users import Users
 
 if TYPE_CHECKING:
@@ -79,6 +82,11 @@ class Collection:
         self._snapshots = Snapshots(store, self._encoder)
         #: Who may use a server: `add(name, admin=False)`, `remove(name)` and `all()`.
         self.users = Users(store.users)
+        self._means = Means(
+            store, self._encoder, self._snapshots, self.picture, lambda name: self.tags[name]
+        )
+        #: A mapping of names to tags.
+        self.tags: Tags = Tags(self._means)
 
     def __enter__(self) -> Self:
         return self
@@ -113,7 +121,7 @@ class Collection:
             state.model,
             state.marks - max(state.learned, 0),
             state.marks != state.learned,
-            store.models.is_rolled_back(),
+            state.pinned,
         )
 
     def index(
@@ -173,22 +181,22 @@ class Collection:
 
     def images(self, ids: Iterable[str], *, skip_unknown: bool = False) -> list[ImageInfo]:
         """What is known of the images with exactly these ids."""
-        ids = list(ids)
+        ids = list(map(as_name, ids))
         found = self._store.images.by_id(filter(limits.is_text, ids))
         for id_ in ids:
             if id_ not in found and not skip_unknown:
                 raise NotFoundError(f"No image in the collection has the id {id_!r}.")
         return [found[id_] for id_ in ids if id_ in found]
 
-    def picture(self, id: str, *, large: bool = False) -> bytes:
+    def picture(self, id: str | Hit | ImageInfo, *, large: bool = False) -> bytes:
         """An image as an upright JPEG: a cached thumbnail, or one that fills a screen."""
-        [image] = self.images([id])
-        if not image.paths or image.digest is None:
-            raise NotFoundError(f"The image {id!r} has no file now.")
-        decoder, path = self._decoder, image.paths[0]
-        if large:
-            return thumbnails.render(decoder, path, thumbnails.PREVIEW_BOX)
-        return thumbnails.thumbnail(decoder, path, image.digest, self._store.database.cache)
+        return picture(self._store, self._decoder, as_name(id), large=large)
+
+    def overview(self, groups: int | None = None) -> list[Group]:
+        """The main groups of like images, the largest first."""
+        count, snapshot = Options(k=groups).k, self._snapshots.current()
+        limits.at_most(count or 0, limits.GROUPS, "groups")
+        return overview(self._store, snapshot, count) if snapshot else []
 
     def search(
         self,
@@ -204,13 +212,16 @@ class Collection:
         since: Moment = None,
         until: Moment = None,
         method: str = "auto",
+        taught: bool = True,
+        tag: str | None = None,
     ) -> Search:
         """Search by words, examples and counter-examples, in any mix.
 
         Examples are ids, paths, bytes, PIL images or vectors. `k` is 20, unless `min_relevance`
-        alone says how many hits to return. `folder`, `since` and `until` filter the hits.
+        alone says how many hits to return. `folder`, `since`, `until` and `tag` filter the hits.
+        With `taught=False`, earlier marks for the same query do not count.
         """
-        options = Options.read(k, min_relevance, folder, since, until, method)
+        options = Options.read(k, min_relevance, folder, since, until, method, taught, tag)
         if text is not None:
             text = limits.checked_text(text, "query", limits.TEXT_CHARACTERS).strip() or None
         if text:
@@ -221,17 +232,21 @@ class Collection:
         entry.unlike = examples.to_examples(self._store, self._encoder, unlike)
         if not (text or entry.like or entry.unlike):
             raise LikewiseError("There is nothing to search for. Give words or an example.")
-        return self._search(entry, options, recorded=record).begin()
+        return Search(self._means, entry, options, user, recorded=record).begin()
 
-    def resume(self, id: str, **options: Any) -> Search:
-        """Go on with a recorded search. The options are those of `search`, from `k` on."""
+    def resume(self, id: str, *, user: str | None = None, **options: Any) -> Search:
+        """Go on with a recorded search, as `user` or else as its owner.
+
+        The options are those of `search`, from `k` on.
+        """
         entry = self._store.searches.get(id)
-        return self._search(entry, Options.resumed(entry.options, options), recorded=True)
+        user = entry.user if user is None else limits.checked_text(user, "user's name")
+        changed = Options.resumed(entry.options, options)
+        return Search(self._means, entry, changed, user, recorded=True)
 
-    def _search(self, entry: LoggedSearch, options: Options, *, recorded: bool) -> Search:
-        return Search(
-            self._store, self._encoder, self._snapshots, entry, options, recorded=recorded
-        )
+    def last_search(self, user: str | None) -> str | None:
+        """The id of the search that this user started or listed last."""
+        return self._store.lists.latest_search(user and limits.checked_text(user, "user's name"))
 
     def rerank(self, items: Iterable[Name], method: str = "auto") -> list[Hit]:
         """Reorder ids or paths, given in another engine's order. Unreadable ones come last."""
@@ -267,7 +282,8 @@ class Collection:
             raise LikewiseError("Say what to forget: a user or a search.")
         limits.checked_text(search if user is None else user, "name")
         with self._store.database.exclusively("learn"):  # or a model could miss that it is outdated
-            counts = self._store.searches.forget(user=user, search=search)
+            counts = forget(self._store.database, user, search)
+            self._restore(self._store.state().model)
         if counts == (0, 0):
             raise NotFoundError(f"The log holds nothing of {user or search!r}.")
         return counts
@@ -292,8 +308,16 @@ class Collection:
         return self._store.models.all()
 
     def use_model(self, version: int | None) -> None:
-        """Make an earlier model active, or none."""
+        """Make a model active, or none. Any but the newest is pinned until the next `learn`."""
+        self._restore(version)
         self._store.models.use(version)
+
+    def _restore(self, version: int | None) -> None:
+        """Fit a model again, if a forget or another encoder has emptied it."""
+        if version is not None and self._store.models.get(version).outdated:
+            from likewise.learning.learn import refit
+
+            refit(self._store, self._encoder, version)
 
     def purge(self) -> int:
         """Drop the images whose files are missing, and count them. Their marks stay in the log."""
@@ -312,6 +336,6 @@ class Collection:
     ) -> IndexReport:
         """Change the encoder. Ids and the log stay, and a new `learn` is due."""
         new = encoders.create(encoder, self._runtime)
-        report = indexer.reencode(self._store, new, settings, progress)
+        report = indexer.reencode(self._store, self._encoder, new, settings, progress)
         self._encoder.offer(new)
         return report

@@ -9,7 +9,13 @@ class LikewiseError(Exception):
 
 
 class NotFoundError(LikewiseError):
-    """No image, search, model or user goes by that name."""
+    """No image, search, tag, model or user goes by that name."""
+
+
+class NoSuchTagError(NotFoundError, KeyError):
+    """Also a KeyError, since the tags are a mapping."""
+
+    __str__ = Exception.__str__  # a KeyError would put its message in quotes
 
 
 class UnreadableImageError(LikewiseError):

@@ -44,15 +44,33 @@ class Hit:
     height: int | None = None
     #: The camera's time, or else the file's, in seconds since 1970.
     taken: float | None = None
+    #: Whether it was marked yes, or given as an example, and by whom.
+    marked: bool = False
+    marked_by: str | None = None
 
     @classmethod
-    def of(cls, image: ImageInfo, score: float, relevance: float) -> Self:
+    def of(cls, image: ImageInfo, score: float, relevance: float, **more: Any) -> Self:
         path = image.paths[0] if image.paths else None
         details = image.paths, image.width, image.height, image.taken
-        return cls(image.id, path, float(score), float(relevance), *details)
+        return cls(image.id, path, float(score), float(relevance), *details, **more)
+
+
+class Remaining(NamedTuple):
+    """How many wanted images are not yet marked. `low` to `high` is a 90% interval."""
+
+    expected: float
+    low: int
+    high: int
+
+    def __str__(self) -> str:
+        if self.high == 0:
+            return "probably no more"
+        span = f"{self.low:,}" if self.low == self.high else f"{self.low:,} to {self.high:,}"
+        return f"about {span} more"
 
 
 #: An image's id, or a picture from outside as {"encoder": its name, "vector": its numbers}.
+#: One from a folder of examples also has its "path".
 Example = str | dict[str, Any]
 
 
@@ -139,6 +157,24 @@ class LoggedSearch:
         return new
 
 
+class TagInfo(NamedTuple):
+    name: str
+    #: The id of the search that it names.
+    search: str
+    time: float
+    #: How many rows the collection had when the tag was last reviewed.
+    reviewed: int
+
+
+@dataclass(frozen=True)
+class Group:
+    """Images that look alike."""
+
+    count: int
+    #: The most typical first. Search by them to see the rest.
+    images: list[ImageInfo]
+
+
 @dataclass(frozen=True)
 class ModelInfo:
     version: int
@@ -168,7 +204,7 @@ class Status:
     #: Marks made, changed or taken back since the last `learn`.
     new_marks: int
     learn_due: bool
-    #: Whether someone has chosen an earlier model over the latest.
+    #: Whether someone has pinned an earlier model. A server then does not learn by itself.
     rolled_back: bool
 
 

@@ -141,7 +141,7 @@ def test_the_largest_int8_products_do_not_saturate(tmp_path):
         graph = Graph("int8", tensors, "data")
         layer = Dense(weight.astype(np.float32), np.zeros(96, np.float32))
         [output] = graph.dense_of_normalised("input", layer)
-    (tmp_path / "model").write_bytes(graph.serialise(np.float32, (64,), output))
+    (tmp_path / "model").write_bytes(graph.serialise(np.float32, (64,), vector=output))
     session = open_session(tmp_path / "model", "cpu")
     [found] = session.run(None, {"input": np.full((4, 64), CLIP, np.float32)})
     assert found[0] == pytest.approx(CLIP * weight.sum(0), rel=0.01)

@@ -34,12 +34,13 @@ def import_log(store: Store, file: files.File, dry_run: bool, skip_unknown: bool
 def _import(
     store: Store, text: str, near: Path | None, dry_run: bool, skip_unknown: bool
 ) -> ImportReport:
-    lines, hashes = [], dict[str, str | None]()
+    lines, hashes, tags = [], dict[str, str | None](), []
     for number, line in read_lines(text):
         with on_line(number):
-            search, given = to_search(line)
+            search, given, its_tags = to_search(line)
         lines.append((number, search))
         hashes |= given
+        tags += its_tags
     ids, awaited = _by_hash(store, hashes)
     named = dict.fromkeys(image for _, search in lines for image in search.images)
     ids |= names.find(store, (name for name in named if name not in ids), near)
@@ -54,7 +55,7 @@ def _import(
                     "Index its folder first, or pass --skip-unknown."
                 )
             _merge(merged, rounds, _renamed(search, ids))
-    counts = store.searches.merge(list(merged.values()), awaited, dry_run=dry_run)
+    counts = store.searches.merge(list(merged.values()), awaited, tags, dry_run=dry_run)
     return ImportReport(*counts, len(awaited), [name for name in named if name not in ids])
 
 

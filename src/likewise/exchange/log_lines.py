@@ -8,7 +8,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBo
 from likewise import limits
 from likewise.arguments import checked_vectors
 from likewise.errors import LikewiseError
-from likewise.records import Example, LoggedSearch, Mark
+from likewise.records import Example, LoggedSearch, Mark, TagInfo
+from likewise.store.tags import checked_name
 
 
 def _as_text(value: Any, what: str, limit: int = limits.NAME_CHARACTERS) -> str:
@@ -28,7 +29,13 @@ def _example(value: Any) -> Example:
     if not isinstance(value, dict):
         return _image(value)
     encoder = limits.checked_text(value.get("encoder"), "example's encoder", limits.TEXT_CHARACTERS)
-    return {"encoder": encoder, "vector": checked_vectors([value.get("vector")], None)[0].tolist()}
+    example = {
+        "encoder": encoder,
+        "vector": checked_vectors([value.get("vector")], None)[0].tolist(),
+    }
+    if "path" in value:
+        example["path"] = limits.checked_text(value["path"], "example's path", 2**15)
+    return example
 
 
 _SEVERAL = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
@@ -52,6 +59,11 @@ class _Mark(BaseModel):
     rank: Count | None = None
 
 
+class _Tag(BaseModel):
+    name: Annotated[Any, AfterValidator(checked_name)]
+    time: Time = 0
+
+
 class _Line(BaseModel):
     id: Annotated[Any, _text("search's id")]
     user: User = None
@@ -64,11 +76,12 @@ class _Line(BaseModel):
     history: Annotated[list[_Mark], Field(max_length=limits.MARKS_PER_SEARCH)] = []
     yes: Images = []
     no: Images = []
+    tags: list[_Tag] = []
     images: dict[Annotated[Any, _text("image")], Annotated[Any, _text("hash")] | None] = {}
 
 
-def to_search(given: Any) -> tuple[LoggedSearch, dict[str, str | None]]:
-    """The search, with images named as the line names them, and the hashes that it gives."""
+def to_search(given: Any) -> tuple[LoggedSearch, dict[str, str | None], list[TagInfo]]:
+    """The search, with images named as the line names them; the hashes that it gives; its tags."""
     if not isinstance(given, dict):
         raise LikewiseError('A search must be a JSON object, such as {"id": "s1", "yes": ["7"]}.')
     given = {key.strip().lower(): value for key, value in given.items() if value is not None}
@@ -82,10 +95,12 @@ def to_search(given: Any) -> tuple[LoggedSearch, dict[str, str | None]]:
         raise LikewiseError(f"{'.'.join(map(str, fault['loc']))}: {cause}.") from error
     if both := set(line.yes) & set(line.no):
         raise LikewiseError(f"The image {min(both)!r} is marked both yes and no.")
-    query = {key: value for key, value in line if key not in ("history", "yes", "no", "images")}
+    query = {
+        key: value for key, value in line if key not in ("history", "yes", "no", "images", "tags")
+    }
     search = LoggedSearch(**query, history=[Mark(**dict(mark)) for mark in line.history])
     # Where someone has edited an export, `yes` and `no` overrule the history.
     if "yes" in given or "no" in given:
         answers = dict.fromkeys(line.yes, True) | dict.fromkeys(line.no, False)
         search.add_round(dict.fromkeys(search.marks) | answers, line.user, {}, line.time)
-    return search, line.images
+    return search, line.images, [TagInfo(tag.name, search.id, tag.time, 0) for tag in line.tags]

@@ -26,12 +26,12 @@ def as_csv(images: Sequence[ImageInfo]) -> Iterator[bytes]:
         taken = image.taken and datetime.fromtimestamp(max(image.taken, 0), UTC).isoformat(
             " ", "seconds"
         )
-        names = map(_inert, (image.id, next(iter(image.paths), "")))
+        names = map(inert, (image.id, next(iter(image.paths), "")))
         table.writerow([*names, image.width, image.height, taken])
     yield text.getvalue().encode("utf-8-sig")  # the mark by which Excel knows UTF-8
 
 
-def _inert(cell: object) -> str:
+def inert(cell: object) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     return re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", displayed(cell))
 

@@ -17,6 +17,7 @@ from likewise.indexing.encoding import encode_locally
 from likewise.indexing.fitting import fit
 from likewise.indexing.folders import register, survey
 from likewise.indexing.run import IndexReport, IndexRun
+from likewise.indexing.stand_ins import keep_stand_ins
 from likewise.media.decoder import Decoder
 from likewise.progress import Progress
 from likewise.store import Store
@@ -49,7 +50,11 @@ def index(
 
 
 def reencode(
-    store: Store, encoder: Encoder, settings: dict[str, Any], progress: Progress
+    store: Store,
+    active: ActiveEncoder,
+    encoder: Encoder,
+    settings: dict[str, Any],
+    progress: Progress,
 ) -> IndexReport:
     """Searches use the old vectors until the last new one is ready. A stopped run resumes."""
     report = IndexReport()
@@ -82,6 +87,7 @@ def reencode(
             progress("Encoding", position + 1, len(todo))
         if todo and len(report.skipped) == len(images):
             raise LikewiseError(f"No picture could be read ({outcome}). Is the disk plugged in?")
+        keep_stand_ins(store, mixed_units=active().mixed_units)
         arrays = encoder.arrays()
         report.updated = store.encoder.swap(encoder.identity, pack(arrays) if arrays else None)
     return report

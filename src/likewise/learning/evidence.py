@@ -26,6 +26,8 @@ class MarkedSearch(NamedTuple):
     number: int = 0
     #: From 0 to 1: how far its marks count.
     trust: float = 1.0
+    #: A number that follows from its id alone.
+    lot: int = 0
 
     @property
     def phrase(self) -> str:

@@ -1,5 +1,6 @@
 """Turn the log's ids and words into the arrays that training works on."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,25 +9,29 @@ import numpy as np
 from likewise.arrays import Floats
 from likewise.indexing.active import ActiveEncoder
 from likewise.learning.evidence import Evidence, MarkedSearch
+from likewise.learning.examples import outside_vectors
 from likewise.ranking.sample import SAMPLE, draw
-from likewise.records import Example, Mark, outside_vector
+from likewise.records import Example, Mark
 from likewise.store import Store
 
 #: A log that names more images than this is read from its newest search back.
 MOST_IMAGES = 100_000
 
 
-def gather(store: Store, encoder: ActiveEncoder) -> tuple[Evidence, list[str | None]]:
-    """The evidence in the log, and the id of each of its vectors that is an image's."""
+def gather(
+    store: Store, encoder: ActiveEncoder, until: float = np.inf
+) -> tuple[Evidence, list[str | None]]:
+    """The evidence in the marks up to a number, and the id of each vector that is an image's."""
     named: dict[str, None] = {}
     used = []
     for search in reversed(store.searches.everything()):
+        search.history = [mark for mark in search.history if mark.number <= until]
         if len(named) < MOST_IMAGES and (search.marks or len(search.like + search.unlike) > 1):
             examples = [one for one in search.like + search.unlike if isinstance(one, str)]
             named |= dict.fromkeys([*examples, *search.marks])
             used.append(search)
-    state, visible = store.rows.visible()
-    images = store.rows.images(rows := draw(visible, SAMPLE))
+    state = store.state()
+    images = store.rows.images(rows := draw(store.rows.stored(), SAMPLE))
     drawn = [images[row].id for row in rows.tolist() if row in images]
     ids, vectors = store.rows.vectors(sorted({*named, *drawn}))
     place = {id_: position for position, id_ in enumerate(ids)}
@@ -36,8 +41,7 @@ def gather(store: Store, encoder: ActiveEncoder) -> tuple[Evidence, list[str | N
         found = [
             place[i] for i in dict.fromkeys(i for i in images if isinstance(i, str) and i in place)
         ]
-        for image in images:
-            vector = outside_vector(image, state.encoder["name"], state.width)
+        for vector in outside_vectors(store, state, images):
             if vector is not None:
                 found.append(len(ids) + len(outside))
                 outside.append(vector)
@@ -45,7 +49,7 @@ def gather(store: Store, encoder: ActiveEncoder) -> tuple[Evidence, list[str | N
 
     searches = []
     for search in reversed(used):
-        marks = search.marks
+        marks, lot = search.marks, zlib.crc32(search.id.encode())
         like, unlike = (
             places([one for one in examples if not isinstance(one, str) or one not in marks])
             for examples in (search.like, search.unlike)
@@ -57,9 +61,8 @@ def gather(store: Store, encoder: ActiveEncoder) -> tuple[Evidence, list[str | N
             yes, no = (places([m.image for m in theirs if m.wanted is w]) for w in (True, False))
             number = max((mark.number for mark in theirs), default=0)
             if yes or no or len(like + unlike) > 1:
-                searches.append(
-                    MarkedSearch(user or "", search.text, like, unlike, yes, no, number)
-                )
+                query = user or "", search.text, like, unlike
+                searches.append(MarkedSearch(*query, yes, no, number, lot=lot))
 
     texts = [search.text for search in searches if search.text]
     phrases = encoder.phrases(texts, keep=True) if encoder().reads_text else {}

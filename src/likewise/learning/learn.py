@@ -12,9 +12,10 @@ from likewise.learning.evidence import Evidence
 from likewise.learning.gathering import gather
 from likewise.learning.recipes import Recipe, candidates
 from likewise.learning.report import Concept, LearnReport
-from likewise.learning.selection import Choice, Incumbent, select
+from likewise.learning.selection import Choice, Contest, Incumbent, select
 from likewise.progress import Progress
 from likewise.ranking.model import Model
+from likewise.ranking.phrasing import gist
 from likewise.records import ModelInfo
 from likewise.store import Store
 
@@ -25,17 +26,18 @@ DISTRUSTED = 0.5
 def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress) -> LearnReport:
     candidates(method)
     with store.database.exclusively("learn"):
-        state, visible = store.rows.visible()
+        store.models.unpin()
+        state = store.state()
         incumbent = next((_incumbent(info) for info in store.models.all() if info.active), None)
-        choice, concepts, searches, used = Choice("too small"), [], 0, 0
-        if visible.any():
+        choice, concepts, searches, used, phrases = Choice("too small"), [], 0, 0, 0
+        if store.rows.stored().any():
             evidence, ids = gather(store, encoder)
             blank = evidence.blank(mixed_units=encoder().mixed_units)
             choice = select(evidence, blank, method, incumbent, progress)
             concepts = _describe(choice.model, evidence, ids) if choice.model else []
             searches = len(evidence.searches)
+            phrases = len({gist(search.text) for search in evidence.searches if search.text})
             used = sum(len(search.yes) + len(search.no) for search in evidence.searches)
-        phrases = choice.model and choice.model.phrases
         report = LearnReport(
             outcome=choice.outcome,
             method=method,
@@ -50,8 +52,9 @@ def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress)
             gain_over_active=choice.over_active.mean,
             gain_on_new_concepts=choice.unseen_concepts.mean,
             concepts=concepts,
-            phrases=len(phrases.texts) if phrases else 0,
+            phrases=phrases,
             distrusted=sorted(user for user, trust in choice.trust.items() if trust < DISTRUSTED),
+            strength=choice.strength,
         )
         if choice.model is not None:
             summary: dict[str, Any] = asdict(report)
@@ -59,8 +62,22 @@ def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress)
             report.model = store.models.adopt(choice.model.to_bytes(), summary, state)
         elif choice.outcome == "withdrawn":
             store.models.withdraw()
-        store.models.note_learned(state.marks)
+        store.models.note_learned(state.marks, choice.trust)
     return report
+
+
+def refit(store: Store, encoder: ActiveEncoder, version: int) -> None:
+    """Make a model again from its own settings, and from what is left of the marks that it knew."""
+    if store.models.arrays(version) is not None or not store.rows.stored().any():
+        return
+    state, info = store.state(), store.models.get(version)
+    evidence, ids = gather(store, encoder, info.marks)
+    model = evidence.blank(mixed_units=encoder().mixed_units)
+    if evidence.searches:
+        contest = Contest(evidence, model)
+        model = contest.fitter.fit(_incumbent(info).recipe, contest.evidence)
+    concepts = [asdict(concept) for concept in _describe(model, evidence, ids)]
+    store.models.refill(version, model.to_bytes(), info.summary | {"concepts": concepts}, state)
 
 
 def _incumbent(info: ModelInfo) -> Incumbent:

@@ -6,33 +6,34 @@ import numpy as np
 
 from likewise import learners
 from likewise.arrays import Floats, Ints
-from likewise.learners.base import whitener
 from likewise.learners.constraints import InvalidInputError
 from likewise.learning.evidence import Evidence, at_most
 
+FEW_SEARCHES = 20
 PAIRS = 20_000
 UNLABELLED = 400
 
 
 def principal_axes(centred: Floats, count: int) -> Floats:
-    """At most `count` columns. Beyond a few hundred, an encoder's directions add nothing."""
+    """At most `count` columns, those of the greatest variance first."""
     rows, width = centred.shape
-    if width <= count:
-        return np.eye(width, dtype=np.float32)
-    if width > rows:
+    if width > max(rows, count):
         return np.linalg.svd(centred, full_matrices=False)[2][:count].T
-    return np.linalg.eigh(centred.T @ centred)[1][:, : -count - 1 : -1].copy()
+    return np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count].copy()
 
 
-def whitening(evidence: Evidence, looks: Floats, shrinkage: float) -> Floats:
-    """Shrinks the directions in which the wanted images of one search differ."""
+def whitening(evidence: Evidence, looks: Floats, shrinkage: float, strength: float) -> Floats:
+    """Shrinks the directions in which the wanted images of one search differ, and no others."""
     wanted, trust = evidence.wanted, evidence.trust
     sums, sizes = wanted @ looks, wanted.sum(1).clip(1)
     uses = trust @ wanted
     within = (looks.T * uses) @ looks - (sums.T * (trust / sizes)) @ sums
-    mapping = whitener(within.astype(np.float64), shrinkage)
-    axes: Floats = (mapping / np.abs(mapping).max()).astype(np.float32)
-    return axes
+    variances, axes = np.linalg.eigh(within.astype(np.float64))
+    # What a few searches vary in says little about other searches.
+    shrinkage *= 1 + FEW_SEARCHES / max(float(trust.sum()), 1)
+    scales = (1 + variances.clip(0) / max(shrinkage * variances.mean(), 1e-12)) ** (-strength / 2)
+    mapping: Floats = (axes * scales @ axes.T).astype(np.float32)
+    return mapping
 
 
 def pair_metric(

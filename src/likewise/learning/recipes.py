@@ -11,10 +11,10 @@ from likewise.errors import LikewiseError
 from likewise.learning.concepts import learn_concepts
 from likewise.learning.evidence import Evidence
 from likewise.learning.metric import pair_metric, principal_axes, whitening
-from likewise.learning.phrases import learn_phrases
 from likewise.ranking.model import CHUNK, Model
 
-WIDTH = 256
+#: The log is learned from in the first of these many directions, and a model keeps the second.
+WIDTH, KEPT_WIDTH = 256, 1280
 PAIR_WIDTH = 128  # pair learners have more to estimate from the same marks
 
 
@@ -24,9 +24,9 @@ class Recipe(NamedTuple):
 
 
 def candidates(method: str) -> list[Recipe]:
-    """The settings that a method may choose from, the most cautious first."""
+    """The settings that a method may choose from, its usual choice first."""
     if method == "auto":
-        choices = [(1.0, False), (3.0, True), (0.7, True)]
+        choices = [(1.5, True), (0.5, True), (1.0, False)]
         return [Recipe(method, {"shrinkage": s, "concepts": c}) for s, c in choices]
     if method not in learners.REGISTRY:
         names = ", ".join(["auto", *learners.REGISTRY])
@@ -46,24 +46,33 @@ class ModelFitter:
 
     def __init__(self, blank: Model, evidence: Evidence) -> None:
         self.blank = blank
-        self._axes = principal_axes(blank.centred(evidence.vectors[evidence.sample]), WIDTH)
+        axes = principal_axes(blank.centred(evidence.vectors[evidence.sample]), KEPT_WIDTH)
+        self._axes, self._minor_axes = axes[:, :WIDTH], axes[:, WIDTH:]
         parts = np.array_split(evidence.vectors, len(evidence.vectors) // CHUNK + 1)
         self.looks: Floats = np.vstack([unit(blank.centred(part) @ self._axes) for part in parts])
 
     def fit(self, recipe: Recipe | None, evidence: Evidence) -> Model:
         if recipe is None or not evidence.searches:
             return self.blank
+        model = self.sketch(recipe, evidence)
+        if recipe.method != "auto" or model.projection is None:
+            return model
+        # The log says nothing of the minor directions, but rare subjects are found there.
+        return replace(model, projection=np.hstack([model.projection, self._minor_axes]))
+
+    def sketch(self, recipe: Recipe | None, evidence: Evidence) -> Model:
+        """The model in the main directions alone, which is quicker to test."""
+        if recipe is None or not evidence.searches:
+            return replace(self.blank, projection=self._axes)
         if recipe.method != "auto":
             width = PAIR_WIDTH if len(self._axes) > WIDTH else WIDTH
             mapping = pair_metric(evidence, self.looks[:, :width], *recipe)
             if mapping is None:
                 return self.blank
             return replace(self.blank, projection=self._axes[:, :width] @ mapping)
-        mapping = whitening(evidence, self.looks, recipe.settings["shrinkage"])
-        model = replace(self.blank, projection=self._axes @ mapping)
-        if recipe.settings["concepts"]:
-            model = replace(model, concepts=learn_concepts(evidence, unit(self.looks @ mapping)))
-        if evidence.phrases:
-            phrases = learn_phrases(evidence, model.features(evidence.vectors))
-            model = replace(model, phrases=phrases)
-        return model
+        strength = recipe.settings.get("strength", 1.0)
+        mapping = whitening(evidence, self.looks, recipe.settings["shrinkage"], strength)
+        model = replace(self.blank, projection=self._axes @ mapping, strength=np.array(strength))
+        if not recipe.settings["concepts"]:
+            return model
+        return replace(model, concepts=learn_concepts(evidence, unit(self.looks @ mapping)))

@@ -5,6 +5,8 @@ from typing import Any
 
 from likewise.wording import counted
 
+ENOUGH_MARKS = 10
+
 
 @dataclass(frozen=True)
 class Concept:
@@ -36,41 +38,61 @@ class LearnReport:
     concepts: list[Concept]
     phrases: int
     distrusted: list[str]
+    #: How far the model counts, from 0 to 1. It grows with the evidence.
+    strength: float = 1.0
 
     @property
     def adopted(self) -> bool:
         return self.outcome == "adopted"
 
     def __str__(self) -> str:
+        lines = self._outcome(), self._learned(), self._test(), self._distrust(), self._advice()
+        return "\n".join(filter(None, lines))
+
+    def _outcome(self) -> str:
         log = f"{counted(self.marks, 'mark')} in {counted(self.searches, 'search')}"
         kept = f"Model {self.model} stays active." if self.model else "No model is active."
-        lines = [
-            {
-                "adopted": f"Learned model {self.model} from {log}, and made it active.",
-                "too small": f"The log is too small to learn from yet: {log}. {kept}",
-                "no gain": f"Nothing learned from {log} is sure to help yet. {kept}",
-                "harmful": f"What {log} taught would harm searches for other things. {kept}",
-                "no better": f"Nothing learned from {log} beats the active model. {kept}",
-                "withdrawn": f"The log ({log}) no longer bears out the active model. {kept}",
-            }[self.outcome]
-        ]
-        if self.held_out > 1:
-            lines.append(
-                f"On {counted(self.held_out, 'search')} that it had not seen, it ranked "
-                f"{abs(self.gain):.1f} ± {self.margin:.1f} points "
-                f"{'better' if self.gain >= 0 else 'worse'} than no model. "
-                f"Confidence that it helps: {min(self.confidence, 0.99):.0%}."
+        strength = f", at {self.strength:.0%} strength" * (self.strength < 1)
+        return {
+            "adopted": f"Learned model {self.model} from {log}, and made it active{strength}.",
+            "too small": f"The log is too small to learn from yet: {log}. {kept}",
+            "no gain": f"So far, {log} teach nothing that carries over to other searches. {kept}",
+            "harmful": f"What {log} taught would harm searches for other things. {kept}",
+            "no better": f"Nothing learned from {log} beats the active model. {kept}",
+            "withdrawn": f"The log ({log}) no longer bears out the active model. {kept}",
+        }[self.outcome]
+
+    def _learned(self) -> str:
+        names = ", ".join([repr(c.name) for c in self.concepts if c.name][:3])
+        kinds = f"It recognises {counted(len(self.concepts), 'concept')} in new searches"
+        said = [kinds + (f", such as {names}." if names else ".")] * bool(self.concepts)
+        remembered = (
+            f"The marks for {counted(self.phrases, 'phrase')} count with or without a model."
+        )
+        return " ".join(said + [remembered] * bool(self.phrases))
+
+    def _test(self) -> str:
+        if not self.adopted:
+            return ""
+        if self.held_out < 2:
+            return "The log is too small to test it. `likewise model use none` undoes this."
+        unseen = f"On {counted(self.held_out, 'search')} that it had not seen"
+        if abs(self.gain) <= self.margin:
+            return (
+                f"{unseen}, it made no clear difference yet ({self.gain:+.1f} ± {self.margin:.1f})."
             )
-        elif self.adopted:
-            lines.append("The log is too small to test it. `likewise model use none` undoes this.")
-        if self.concepts or self.phrases:
-            names = ", ".join([repr(c.name) for c in self.concepts if c.name][:3])
-            lines.append(
-                f"It knows {counted(len(self.concepts), 'concept')}"
-                + (f", such as {names}," if names else "")
-                + f" and {counted(self.phrases, 'phrase')}."
-            )
-        if self.distrusted:
-            users = ", ".join(map(repr, self.distrusted))
-            lines.append(f"Marks that look random were weighed down: those of {users}.")
-        return "\n".join(lines)
+        way = "better" if self.gain > 0 else "worse"
+        return f"{unseen}, it ranked {abs(self.gain):.1f} ± {self.margin:.1f} points {way} than no model."
+
+    def _distrust(self) -> str:
+        users = ", ".join(map(repr, self.distrusted))
+        return users and f"Marks that look random were weighed down: those of {users}."
+
+    def _advice(self) -> str:
+        if self.outcome == "no better" or (self.adopted and self.strength == 1):
+            return ""
+        if self.outcome == "harmful":
+            return "Next: mark searches for a wider range of subjects."
+        if self.marks < ENOUGH_MARKS * self.searches or self.outcome == "too small":
+            return f"Next: give each search about {ENOUGH_MARKS} marks, both yes and no."
+        return "Next: search for the same subjects in other ways, and mark the near misses no."

@@ -1,4 +1,4 @@
-"""Choose among a method's candidates, and decide whether the best should be adopted."""
+"""Choose among a method's candidates, and decide how strongly the best should count."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,18 +12,22 @@ from likewise.learning.concepts import learn_concepts
 from likewise.learning.evidence import Evidence
 from likewise.learning.recipes import ModelFitter, Recipe, candidates
 from likewise.learning.trial import FOLDS, TESTED_SEARCHES, Fold, Gain, Trial, folds
-from likewise.learning.trust import trust_by_user
+from likewise.learning.trust import agreement, weigh
 from likewise.progress import Progress, silent, tracked
 from likewise.ranking.model import Model
 
-FEWEST_SEARCHES = 6
-SURE_ENOUGH = 2 / 3
-#: On random marks, some candidate wins by luck. So it must also predict them better than a coin.
-SURE_OF_SIGNAL = 0.995
-#: Marks say little about concepts that a model has not seen, so only a clear loss is a veto.
-SURE_OF_HARM = 0.99
-#: Where the log's concepts cover this share of the collection, there is little else to harm.
-COVERED = 0.8
+FEWEST_SEARCHES = 2
+#: A model's strength is a product of three shares. Each goes from 0 to 1 between two numbers of
+#: standard deviations, so that no one search switches learning on or off.
+#: The marks predict each other better than random ones would:
+SIGNAL = 2.5, 5.0
+#: Held-out searches gain. Such marks usually help, so it takes a loss to bring this to nothing:
+GAIN = -2.0, 1.0
+#: Concepts that were held out whole do not lose. Marks say little about those:
+NO_HARM = -2.5, -1.0
+#: As the log's concepts come to cover these shares of the collection, there is no more to harm.
+COVERED = 0.6, 0.9
+FAINTEST = 0.05
 
 
 class Incumbent(NamedTuple):
@@ -44,34 +48,58 @@ class Choice:
     over_active: Gain = field(default_factory=Gain)
     unseen_concepts: Gain = field(default_factory=Gain)
     trust: dict[str, float] = field(default_factory=dict)
+    strength: float = 0.0
 
 
-class _Contest:
-    def __init__(self, fitter: ModelFitter, evidence: Evidence) -> None:
-        self._fitter, self._evidence, self._trial = fitter, evidence, Trial(evidence)
+class Contest:
+    """One log, with each user's marks weighed, on which recipes are tried."""
+
+    def __init__(self, evidence: Evidence, blank: Model) -> None:
+        self.fitter = ModelFitter(blank, evidence)
+        looks, searches = self.fitter.looks, evidence.searches
+        self._agreements = [agreement(looks[s.like + s.yes], looks[s.no]) for s in searches]
+        self.trust = weigh(zip((s.user for s in searches), self._agreements, strict=True))
+        weighed = [search._replace(trust=self.trust[search.user]) for search in searches]
+        self.evidence = replace(evidence, searches=weighed)
+        self._trial = Trial(self.evidence)
 
     def scores(self, recipe: Recipe | None, split: list[Fold], marks: float = np.inf) -> Floats:
         """Each held-out search's score, with a model that knows the others up to mark `marks`."""
-        known = np.array([search.number <= marks for search in self._evidence.searches])
+        known = np.array([search.number <= marks for search in self.evidence.searches])
         scores = np.full(len(known), np.nan)
         for training, held_out in split:
-            model = self._fitter.fit(recipe, self._evidence.only(training[known[training]]))
+            model = self.fitter.sketch(recipe, self.evidence.only(training[known[training]]))
             scores[held_out] = self._trial.scores(model, held_out)
         return scores
 
-    def has_signal(self, scores: Floats) -> bool:
-        coin = np.full(len(scores), 50.0)
-        return not self._trial.has_no or self.gain(scores, coin).confidence >= SURE_OF_SIGNAL
+    def gain(self, scores: Floats, rival: Floats) -> Gain:
+        return Gain.of(scores - rival, self.evidence.trust)
 
     @cached_property
-    def coverage(self) -> float:
-        looks = self._fitter.looks
-        if (concepts := learn_concepts(self._evidence, looks)) is None:
-            return 0
-        return float(concepts.membership(looks[self._evidence.sample]).any(1).mean())
+    def signal(self) -> float:
+        """By how many standard deviations the marks agree more than coins would."""
+        trust = np.repeat(self.evidence.trust, [len(theirs) for theirs in self._agreements])
+        # Two marks that agree are counted twice, once for each.
+        return float(trust @ np.concatenate(self._agreements) / np.sqrt(2 * trust @ trust + 1e-9))
 
-    def gain(self, scores: Floats, rival: Floats) -> Gain:
-        return Gain.of(scores - rival, self._evidence.trust)
+    def harmlessness(self, recipe: Recipe | None) -> tuple[Gain, float]:
+        """The gain on concepts that a model has not seen, and the share of strength that leaves."""
+        by_concept, baseline = self._by_concept
+        gain = self.gain(self.scores(recipe, by_concept), baseline)
+        share = _ramp(gain.deviations, NO_HARM)
+        return gain, share if share == 1 else max(share, _ramp(self._coverage, COVERED))
+
+    @cached_property
+    def _by_concept(self) -> tuple[list[Fold], Floats]:
+        split = list(folds(cluster(self.evidence, self.fitter.looks), 2, TESTED_SEARCHES // 3))
+        return split, self.scores(None, split)
+
+    @cached_property
+    def _coverage(self) -> float:
+        looks = self.fitter.looks
+        if (concepts := learn_concepts(self.evidence, looks)) is None:
+            return 0
+        return float(concepts.membership(looks[self.evidence.sample]).any(1).mean())
 
 
 def select(
@@ -84,53 +112,58 @@ def select(
     """A method that is asked for by name is adopted whatever its gain. "auto" has to earn it."""
     recipes, forced = candidates(method), method != "auto"
     useless = "withdrawn" if incumbent and incumbent.outdated else None
-    if sum(len(search.wanted) > 0 for search in evidence.searches) < (
+    if sum(bool(search.wanted) for search in evidence.searches) < (
         1 if forced else FEWEST_SEARCHES
     ):
         return Choice(useless or "too small")
-    fitter = ModelFitter(blank, evidence)
-    trust = trust_by_user(evidence, fitter.looks)
-    weighed = [search._replace(trust=trust[search.user]) for search in evidence.searches]
-    evidence = replace(evidence, searches=weighed)
-
-    contest = _Contest(fitter, evidence)
-    split = list(folds(np.arange(len(weighed)), FOLDS, TESTED_SEARCHES))
+    contest = Contest(evidence, blank)
+    lots = np.array([search.lot or n for n, search in enumerate(evidence.searches)])
+    split = list(folds(lots, FOLDS, TESTED_SEARCHES))
     baseline, *tested = (
         contest.scores(recipe, split) for recipe in tracked([None, *recipes], "Testing", progress)
     )
     active = contest.scores(incumbent.recipe, split, incumbent.marks) if incumbent else baseline
     choices = [
-        Choice("no gain", recipe, None, contest.gain(s, baseline), contest.gain(s, active))
+        Choice(
+            "adopted", recipe, None, contest.gain(s, baseline), contest.gain(s, active), strength=1
+        )
         for recipe, s in zip(recipes, tested, strict=True)
     ]
-    choices.sort(key=lambda choice: -choice.over_blank.mean)
     if forced:
-        best = replace(choices[0], outcome="adopted")
-    else:
-        best = choices[0]
-        if any(map(contest.has_signal, tested)):
-            by_concept = list(folds(cluster(evidence, fitter.looks), 2, TESTED_SEARCHES // 3))
-            best = _first_harmless(choices, contest, by_concept)
-        if best.outcome != "adopted":
-            harms = contest.gain(baseline, active).confidence >= 0.9
-            best.outcome = useless or ("withdrawn" if harms else best.outcome)
-        elif incumbent and not incumbent.outdated and best.over_active.mean <= 0:
+        best = max(choices, key=lambda choice: choice.over_blank.mean)
+    elif (best := _strongest(choices, contest)).outcome != "adopted":
+        harms = contest.gain(baseline, active).confidence >= 0.9
+        best.outcome = useless or ("withdrawn" if harms else best.outcome)
+    elif incumbent and not incumbent.outdated:
+        is_same = incumbent[:2] == (
+            best.recipe,
+            max(incumbent.marks, *(s.number for s in evidence.searches)),
+        )
+        if is_same or best.over_active.deviations < GAIN[0]:
             best.outcome = "no better"
     if best.outcome == "adopted":
         for _ in tracked([best], "Learning", progress):
-            best.model = fitter.fit(best.recipe, evidence)
+            best.model = contest.fitter.fit(best.recipe, contest.evidence)
         if best.model is blank:
             return Choice(useless or "too small")
-    return replace(best, trust=trust)
+    return replace(best, trust=contest.trust)
 
 
-def _first_harmless(choices: list[Choice], contest: _Contest, by_concept: list[Fold]) -> Choice:
-    """The best candidate that surely helps, and does no clear harm to concepts it has not seen."""
-    helpful = [choice for choice in choices if choice.over_blank.confidence >= SURE_ENOUGH]
-    baseline = contest.scores(None, by_concept if helpful else [])
-    for choice in helpful:
-        choice.unseen_concepts = contest.gain(contest.scores(choice.recipe, by_concept), baseline)
-        if 1 - choice.unseen_concepts.confidence < SURE_OF_HARM or contest.coverage > COVERED:
-            return replace(choice, outcome="adopted")
-        choice.outcome = "harmful"
-    return helpful[0] if helpful else choices[0]
+def _strongest(choices: list[Choice], contest: Contest) -> Choice:
+    """The first candidate, unless another clearly gains more, at the strength that it has earned."""
+    best = max(
+        choices, key=lambda c: c.over_blank.mean - c.over_blank.error * (c is not choices[0])
+    )
+    assert best.recipe
+    best.strength = _ramp(contest.signal, SIGNAL) * _ramp(best.over_blank.deviations, GAIN)
+    if best.strength < FAINTEST:
+        return replace(best, outcome="no gain", strength=0)
+    best.unseen_concepts, harmless = contest.harmlessness(best.recipe)
+    if (strength := round(best.strength * harmless, 2)) < FAINTEST:
+        return replace(best, outcome="harmful", strength=0)
+    recipe = best.recipe._replace(settings=best.recipe.settings | {"strength": strength})
+    return replace(best, recipe=recipe, strength=strength)
+
+
+def _ramp(value: float, ends: tuple[float, float]) -> float:
+    return float(np.interp(value, ends, (0, 1)))

@@ -9,7 +9,8 @@ from scipy import stats
 from likewise.arrays import Floats, Ints
 from likewise.learning.evidence import Evidence, MarkedSearch, at_most
 from likewise.ranking.model import Model
-from likewise.ranking.ranker import Query, Ranker
+from likewise.ranking.query import Query, Text
+from likewise.ranking.ranker import Ranker
 
 FOLDS = 3
 TESTED_SEARCHES = 450
@@ -52,6 +53,11 @@ class Gain(NamedTuple):
         return self.error * float(stats.t.ppf(0.975, max(self.searches - 1, 1)))
 
     @property
+    def deviations(self) -> float:
+        """How many standard deviations of a normal distribution give that confidence."""
+        return float(stats.norm.ppf(np.clip(self.confidence, 1e-9, 1 - 1e-9)))
+
+    @property
     def confidence(self) -> float:
         """One less the p-value of a one-sided paired t test."""
         if self.searches < 2 or abs(self.mean) < 1e-9:
@@ -61,9 +67,9 @@ class Gain(NamedTuple):
 
 def folds(groups: Ints, count: int, budget: int) -> Iterator[Fold]:
     """Hold out whole groups in turn, until about `budget` searches have been."""
-    names, group = np.unique(groups, return_inverse=True)
-    fold = np.random.default_rng(0).permutation(len(names))[group] % count
-    for number in range(min(count, len(names)) if len(names) > 1 else 0):
+    # A group's fold follows from its own number, so that no other's coming or going moves it.
+    fold = (groups * (np.sqrt(5) - 1) / 2 % 1 * count).astype(int)
+    for number in np.unique(fold) if len(np.unique(fold)) > 1 else ():
         held_out = at_most(np.flatnonzero(fold == number), budget)
         yield Fold(np.flatnonzero(fold != number), held_out)
         if (budget := budget - len(held_out)) <= 0:
@@ -98,9 +104,14 @@ class Trial:
             search = _renumbered(search, rows)
             asked, unmarked = search.like + search.unlike, np.ones(len(rows), bool)
             unmarked[asked] = False
-            is_like = np.arange(len(asked)) < len(search.like)
-            query = Query(pool.features[asked], is_like, text, search.user, search.text or "")
-            yield Page(position, search, rows, ranker.fit(query, pool, unmarked)(pool))
+            verdicts = np.repeat(
+                np.array([1, -1], np.float32), [len(search.like), len(search.unlike)]
+            )
+            words = None if text is None else Text(text)
+            query = Query(
+                pool.at(np.array(asked, int)), verdicts, len(asked), 0, words, search.user
+            )
+            yield Page(position, search, rows, ranker.cautious(query, pool, unmarked)(pool))
 
     def scores(self, model: Model, held_out: Ints) -> Floats:
         results, wanted = np.full(len(held_out), np.nan), self._evidence.wanted[held_out]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likewise.arrays import Floats, Ints, pack, top, unit, unpack
+from likewise.ranking.sample import balance
 
 CHUNK = 4096
 #: Concept scores below the floor are noise: letting them count harms searches for other things.
@@ -35,23 +36,14 @@ class Concepts(NamedTuple):
     searches: Ints
 
     def scores(self, looks: Floats) -> Floats:
-        return kernel(looks, self.landmarks, self.sharpness) @ self.weights
+        """The landmarks may be narrower than the looks, whose first numbers matter most."""
+        leading = unit(looks[:, : self.landmarks.shape[1]])
+        return kernel(leading, self.landmarks, self.sharpness) @ self.weights
 
     def membership(self, looks: Floats) -> Floats:
         """From 0 to 1, for each image and concept."""
         share: Floats = (self.scores(looks).clip(FLOOR, CEILING) - FLOOR) / (CEILING - FLOOR)
         return share
-
-
-class Phrases(NamedTuple):
-    """What people wanted, and did not, when they searched by these words."""
-
-    texts: NDArray[np.str_]
-    vectors: Floats
-    #: The mean features of the images marked yes and no, and the weight of marks behind each.
-    wanted: Floats
-    unwanted: Floats
-    support: Floats
 
 
 @dataclass(frozen=True)
@@ -63,7 +55,8 @@ class Model:
     scale: Floats | None = None
     projection: Floats | None = None
     concepts: Concepts | None = None
-    phrases: Phrases | None = None
+    #: How far the concepts count, from 0 to 1. None is in full.
+    strength: Floats | None = None
 
     @classmethod
     def blank(cls, sample: Floats, *, mixed_units: bool = False) -> Self:
@@ -72,7 +65,7 @@ class Model:
             spread = sample.std(0)
             return cls(sample.mean(0), np.where(spread > 1e-9, spread, 1))
         # Shrunk, since the mean of a handful of images is as much theirs as the encoder's.
-        return cls(unit(sample).sum(0) / (len(sample) + 2))
+        return cls(balance(sample) @ unit(sample) * (len(sample) / (len(sample) + 2)))
 
     @property
     def look_width(self) -> int:
@@ -96,6 +89,7 @@ class Model:
             part[:, :width] = looks = self.looks(vectors[start : start + CHUNK])
             if self.concepts is not None:
                 part[:, width:] = self.concepts.membership(looks)
+        features[:, width:] *= 1 if self.strength is None else self.strength
         return features
 
     def directions(self, probe: Floats) -> Floats:
@@ -104,14 +98,17 @@ class Model:
         if self.concepts is not None:
             weights = probe[self.look_width :]
             leading = [concept for concept in top(weights, 2) if weights[concept] > 0.1]
-            looks = np.vstack([looks, self.concepts.centres[leading]])
+            centres = self.concepts.centres[leading]
+            looks = np.vstack(
+                [looks, np.pad(centres, ((0, 0), (0, looks.shape[1] - centres.shape[1])))]
+            )
         return unit(looks if self.projection is None else looks @ self.projection.T)
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {}
         for field in fields(self):
             value = getattr(self, field.name)
-            if isinstance(value, Concepts | Phrases):
+            if isinstance(value, Concepts):
                 arrays |= {f"{field.name}.{k}": np.asarray(v) for k, v in value._asdict().items()}
             elif value is not None:
                 arrays[field.name] = value
@@ -120,7 +117,6 @@ class Model:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         arrays: dict[str, Any] = unpack(data)
-        for name, part in (("concepts", Concepts), ("phrases", Phrases)):
-            if f"{name}.{part._fields[0]}" in arrays:
-                arrays[name] = part(*(arrays.pop(f"{name}.{key}") for key in part._fields))
-        return cls(**arrays)
+        if "concepts.landmarks" in arrays:
+            arrays["concepts"] = Concepts(*(arrays[f"concepts.{key}"] for key in Concepts._fields))
+        return cls(**{field.name: arrays.get(field.name) for field in fields(cls)})  # type: ignore[arg-type]

@@ -4,16 +4,25 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_FRAME = re.compile(r"\b(?:photo(?:graph)?|picture|pic|image|shot)s? (?:of|showing) ")
-_FILLERS = frozenset({"a", "an", "the", "some", "our", "my"})
+_FRAME = re.compile(r"\b(?:photo(?:graph)?|picture|pic|image|shot)s? (?:of|showing|with) ")
+_FILLERS = frozenset({"a", "an", "the", "some", "our", "my", "all"})
+#: At the end of a phrase, these add nothing.
+_ENDINGS = frozenset({"photo", "photograph", "picture", "pic", "image", "item", "product", "thing"})
 
 
 @lru_cache(maxsize=2**16)
 def gist(text: str) -> str:
     """The same for "Red barns" and "a photo of the red barn". Fillers and plurals are English."""
-    plain = unicodedata.normalize("NFKC", text).casefold()
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
     words = re.findall(r"[^\s.,;:!?\"'()_-]+", _FRAME.sub("", plain))
-    return " ".join(_lemma(word) for word in words if word not in _FILLERS) or plain.strip()
+    # The last word is never a filler: "client A" is not "client".
+    words = [_lemma(word) for word in words[:-1] if word not in _FILLERS] + [
+        *map(_lemma, words[-1:])
+    ]
+    if len(words) > 1 and words[-1] in _ENDINGS:
+        words.pop()
+    # People differ on "house brand" and "housebrand", but not on "1 12" and "11 2".
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words)) or plain.strip()
 
 
 def _lemma(word: str) -> str:

@@ -1,23 +1,36 @@
 """Images as a ranker sees them."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from likewise.arrays import Floats, Ints
+from likewise.arrays import Bools, Floats, Ints
+
+OUTSIDE = -1  # the row of a picture that is not in the collection
 
 
-class Pool(NamedTuple):
+@dataclass(frozen=True)
+class Pool:
+    rows: Ints
     #: The encoder's vectors, at length one.
     vectors: Floats
     #: What the model makes of them.
     features: Floats
 
-    def plus(self, other: "Pool") -> "Pool":
-        return Pool(*map(np.concatenate, zip(self, other, strict=True)))
+    def __len__(self) -> int:
+        return len(self.rows)
 
-    def at(self, places: Ints | slice) -> "Pool":
-        return Pool(self.vectors[places], self.features[places])
+    @property
+    def columns(self) -> list[NDArray[Any]]:
+        return list(vars(self).values())
+
+    def plus(self, other: "Pool") -> "Pool":
+        return Pool(*map(np.concatenate, zip(self.columns, other.columns, strict=True)))
+
+    def at(self, places: Ints | Bools | slice) -> "Pool":
+        return Pool(*(column[places] for column in self.columns))
 
 
 class GrowingPool:
@@ -27,10 +40,10 @@ class GrowingPool:
         self._room, self.count = empty, 0
 
     def append(self, new: Pool) -> None:
-        end = self.count + len(new.vectors)
-        if end > len(self._room.vectors):
+        end = self.count + len(new)
+        if end > len(self._room):
             # Room that is never written to takes no memory.
-            room = Pool(*(np.empty((2 * end, part.shape[1]), part.dtype) for part in new))
+            room = Pool(*(np.empty((2 * end, *c.shape[1:]), c.dtype) for c in new.columns))
             _put(room, 0, self.first(self.count))
             self._room = room
         _put(self._room, self.count, new)
@@ -41,5 +54,5 @@ class GrowingPool:
 
 
 def _put(room: Pool, start: int, pool: Pool) -> None:
-    for target, part in zip(room, pool, strict=True):
-        target[start : start + len(part)] = part
+    for target, column in zip(room.columns, pool.columns, strict=True):
+        target[start : start + len(column)] = column

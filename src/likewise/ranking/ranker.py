@@ -1,123 +1,220 @@
-"""From a query and its marks to a score for every image."""
+"""From a query and its marks to a score for every image, and a belief about those scores."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, top, unit
+from likewise.arrays import Bools, Floats, Ints, top, unit
+from likewise.ranking.belief import Belief, Prior, Reader
 from likewise.ranking.model import Model
-from likewise.ranking.phrasing import gist
-from likewise.ranking.pool import Pool
-from likewise.ranking.ridge import Ridge
+from likewise.ranking.pool import OUTSIDE, Pool
+from likewise.ranking.query import Query
+from likewise.ranking.ridge import Ridge, Votes
+from likewise.ranking.sample import balance
 from likewise.ranking.signals import Look, Memory, Score, Signal, Words
 
 NO_TARGET, NO_WEIGHT = -0.15, 0.7  # a yes has 1 for both
-#: The best unmarked images are taken as a weak yes, this many at a time.
-GUESSES, GUESS_WEIGHT, GUESS_ROUNDS = 30, 0.5, 2
+#: The whole sample weighs as much as this many marks: against looks, and against words.
+BACKGROUND, BACKGROUND_OF_WORDS = 70.0, 10.0
+#: The best unmarked images are guesses, a weak yes. The nth counts 1 / (1 + n / GUESS_FADE).
+GUESSES, GUESS_FADE = 30, 5
+#: Before there is a belief, a guess counts this much, times this power of its share of the best.
+CAUTIOUS_WEIGHT, CAUTIOUS_POWER = 0.5, 6
+CROWD = 1.0
 #: What the words add to their best hits' scores. That halves after so many yes marks.
-WORDS_WEIGHT, WORDS_HALF_LIFE = 0.35, 5
-#: Words with another gist recall at most this share of a phrase's marks, as their cosine rises
-#: between these. It is small because an encoder puts "cat" as near to "dog" as to "cats".
-NEAR_SHARE, NEAR_COSINES = 0.05, (0.94, 0.98)
+WORDS_WEIGHT, WORDS_HALF_LIFE = 0.5, 10
+#: A yes bears the words out if it fits them this well, against their best hits.
+BORNE_OUT = 0.6
+WORDS_BESIDE_EXAMPLE = 0.25  # about what one example adds to its nearest images
+RECALLED_BONUS = 0.6  # in units of the best scores
 GUESSED_CONCEPTS = 0.2  # the weight of concepts that only guesses point to
-PHRASE_MARKS = 15  # the most marks that a remembered phrase is worth
+FAIR_DRAW = 10  # fewer sampled images than this say little about how many there are
 
 
-@dataclass(frozen=True)
-class Query:
-    #: The features of the examples and marked images, and which of them are wanted.
-    features: Floats
-    wanted: Bools
-    text: Floats | None = None
-    user: str | None = None
-    #: The words whose vector is `text`.
-    words: str = ""
-
-
-class Votes(NamedTuple):
-    features: Floats
-    targets: Floats
-    weights: Floats
-
-    def plus(self, features: Floats, target: float, weights: Floats) -> "Votes":
-        kept = weights > 1e-4
-        return Votes(
-            np.concatenate([self.features, features[kept]]),
-            np.concatenate([self.targets, np.full(kept.sum(), target, np.float32)]),
-            np.concatenate([self.weights, weights[kept]]),
-        )
+class Ranking(NamedTuple):
+    score: Score
+    belief: Belief
+    #: Of the pool.
+    scores: Floats
+    #: Scores that stand for the images outside the pool, and for how many each.
+    beyond: tuple[Floats, Floats]
 
 
 class Ranker:
     """Ranks with one model. `sample` is a fair draw of the collection's vectors."""
 
-    def __init__(self, model: Model, sample: Floats) -> None:
-        self.model = model
-        self.sample = self.pool(sample)
-        self._ridge = Ridge(self.sample.features)
-        texts = () if model.phrases is None else model.phrases.texts.tolist()
-        self._gists = np.array([gist(text) for text in texts], str)
+    def __init__(self, model: Model, sample: Floats, prior: Prior | None = None) -> None:
+        self.model, self._prior = model, prior or Prior.fitted()
+        self.sample, self.reader = self.pool(sample), Reader(model, sample)
+        self._balance = balance(sample if model.scale is None else model.centred(sample))
+        self._ridge = Ridge(self.sample.features, BACKGROUND * self._balance)
 
-    def pool(self, vectors: Floats) -> Pool:
-        return Pool(unit(vectors), self.model.features(vectors))
+    def pool(self, vectors: Floats, rows: Ints | None = None) -> Pool:
+        rows = np.full(len(vectors), OUTSIDE) if rows is None else rows
+        return Pool(rows, unit(vectors), self.model.features(vectors))
 
-    def fit(self, query: Query, pool: Pool, unmarked: Bools) -> Score:
-        """Learn from the marks, then from the best `unmarked` images of the pool as a weak yes."""
-        marks = Votes(
-            query.features,
-            np.where(query.wanted, 1, NO_TARGET).astype(np.float32),
-            np.where(query.wanted, 1, NO_WEIGHT).astype(np.float32),
+    def fit(self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0) -> Ranking:
+        """`beyond` is how many more unmarked images there are, if the pool holds only the best."""
+        return list(self.stages(query, pool, unmarked, beyond))[-1]
+
+    def cautious(self, query: Query, pool: Pool, unmarked: Bools) -> Score:
+        """A first score, for half the work: it takes only the clearest images as guesses."""
+        fitting = _Fitting(self, query, pool, unmarked)
+        fitting.guess(fitting.clearest())
+        return fitting.score()
+
+    def stages(
+        self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0
+    ) -> Iterator[Ranking]:
+        """The cautious ranking, and then one whose guesses go as far as its belief allows."""
+        fitting = _Fitting(self, query, pool, unmarked)
+        fitting.guess(fitting.clearest())
+        yield (first := self._believe(fitting, beyond))
+        fitting.guess(fitting.likeliest(first.belief))
+        yield self._believe(fitting, beyond)
+
+    def _believe(self, fitting: "_Fitting", beyond: int) -> Ranking:
+        query, pool, scores = fitting.query, fitting.pool, fitting.scores
+        sampled, stand_for = np.zeros((2, 0), np.float32)
+        if beyond:
+            sampled = np.sort(fitting.score()(self.sample))[::-1]
+            stand_for = _lacking(sampled, scores[fitting.unmarked], beyond)
+        everything = np.r_[scores, sampled], np.r_[fitting.open, stand_for].astype(np.float32)
+        belief = self._prior(self.reader(query, pool, *everything, fitting.left_out))
+        score = fitting.score(RECALLED_BONUS * belief.cues.peak)
+        if query.recalled:
+            recalled = np.flatnonzero(fitting.is_recalled)
+            scores = scores.copy()
+            scores[recalled] = score(pool.at(recalled))
+        return Ranking(score, belief, scores, (sampled, stand_for))
+
+    @cached_property
+    def _ridge_of_words(self) -> Ridge:
+        looks = unit(self.sample.vectors - self._balance @ self.sample.vectors)
+        return Ridge(looks, BACKGROUND_OF_WORDS * self._balance)
+
+
+def _lacking(sampled: Floats, known: Floats, beyond: int) -> Floats:
+    """For each of a sample's falling scores, how many images like it a shortlist lacks."""
+    ranks = np.arange(1, len(sampled) + 1)
+    listed = len(known) - np.searchsorted(np.sort(known), sampled)
+    lacking = (ranks * (beyond + len(known)) / len(sampled) - listed) * (ranks >= FAIR_DRAW)
+    stand_for: Floats = np.diff(np.maximum.accumulate(lacking.clip(0, beyond)), prepend=0)
+    return stand_for
+
+
+class _Fitting:
+    """One query's regression, as its guesses change."""
+
+    def __init__(self, ranker: Ranker, query: Query, pool: Pool, unmarked: Bools) -> None:
+        self._ranker, self.query, self.pool, self.unmarked = ranker, query, pool, unmarked
+        self.is_recalled = np.isin(pool.rows, query.images.rows[query.own :]) & (
+            pool.rows != OUTSIDE
         )
-        votes = self._recall(query, marks)
-        signals: list[Signal] = []
-        if query.text is not None:
-            words = Words.standardised(query.text, self.sample)
-            leading = np.sort(words(pool)[unmarked])[-10:]
-            yes = float(votes.weights[votes.targets > 0].sum())
-            peak = max(float(leading.mean()) if len(leading) else 1, 1)
-            signals.append(words.times(WORDS_WEIGHT / (1 + yes / WORDS_HALF_LIFE) / peak))
-        others, emphasis = Score(signals)(pool), self._emphasis(query)
-        shares = self._ridge.shares(*votes) * emphasis
-        for _ in range(GUESS_ROUNDS if signals or query.wanted.any() else 0):
-            scores = np.where(unmarked, pool.features @ shares.sum(0) + others, 0)
-            best = top(scores, GUESSES)
-            share = (scores[best] / max(scores.max(initial=0), 1e-9)).clip(0) ** 2
-            weights = GUESS_WEIGHT * share / (1 + np.arange(len(best)) / 5)
-            shares = self._ridge.shares(*votes.plus(pool.features[best], 1, weights)) * emphasis
-        own, recalled, guessed = np.split(shares, [len(marks.targets), len(votes.targets)])
-        if len(recalled):
-            signals.append(Memory(self.model, recalled.sum(0), self._recalled(query)))
-        return Score([Look(self.model, own.sum(0) + guessed.sum(0), own), *signals])
+        #: The images of which nobody has said anything.
+        self.open = unmarked & ~self.is_recalled
+        self._votes = Votes(
+            query.images.features,
+            np.where(query.wanted, 1, NO_TARGET).astype(np.float32),
+            np.where(query.wanted, 1, NO_WEIGHT).astype(np.float32) * query.weights,
+        )
+        self._emphasis = _emphasis(ranker.model, query)
+        self._words, self._by_words = self._weigh_words()
+        self.guess(Votes(*(part[:0] for part in self._votes)))
 
-    def _recalled(self, query: Query) -> Floats:
-        """How far each of the model's phrases stands for the query's words, from 0 to 1."""
-        if (phrases := self.model.phrases) is None or query.text is None:
-            return np.zeros(0, np.float32)
-        if (same := self._gists == gist(query.words)).any():
-            shares: Floats = same.astype(np.float32)
-            return shares
-        return np.interp(phrases.vectors @ unit(query.text), NEAR_COSINES, (0, NEAR_SHARE))
+    def guess(self, guesses: Votes) -> None:
+        told = self.query.images
+        shares, left_out = self._ranker._ridge.fit(self._votes.plus(guesses))
+        self._shares = shares * self._emphasis
+        self.scores = self.pool.features @ self._shares.sum(0) + self._by_words
+        emphasised = told.features @ (self._shares - shares).sum(0)
+        self.left_out = left_out[: len(told)] + emphasised + Score(self._words)(told)
 
-    def _recall(self, query: Query, votes: Votes) -> Votes:
-        if (phrases := self.model.phrases) is None:
-            return votes
-        weights = self._recalled(query)[:, None] * phrases.support.clip(0, PHRASE_MARKS)
-        votes = votes.plus(phrases.wanted, 1, weights[:, 0])
-        return votes.plus(phrases.unwanted, NO_TARGET, NO_WEIGHT * weights[:, 1])
+    def clearest(self) -> Votes:
+        best, weights = self._leading()
+        return self._as_guesses(best, weights)
 
-    def _emphasis(self, query: Query) -> Floats:
-        """How much each feature counts. A concept counts more the surer the examples are in it,
-        and among concepts that fit, the more this user looks for it.
-        """
-        emphasis = np.ones(query.features.shape[1], np.float32)
-        concepts, of_concepts = self.model.concepts, emphasis[self.model.look_width :]
-        if concepts is None or not query.wanted.any():
-            of_concepts[:] = GUESSED_CONCEPTS
-            return emphasis
-        membership = query.features[query.wanted, self.model.look_width :].mean(0)
-        of_concepts[:] = np.interp(membership, (0.3, 1), (1, 2))
-        if query.user in concepts.users.tolist():
-            habit = (1 + concepts.searches[concepts.users == query.user][0])[membership > 0.2]
-            of_concepts[membership > 0.2] *= habit / habit.max(initial=1)
+    def likeliest(self, belief: Belief) -> Votes:
+        best, weights = self._leading()
+        guesses = self._as_guesses(
+            best, np.maximum(weights, belief.chances(self.scores[best]) ** 2)
+        )
+        open_ = np.flatnonzero(self.open)
+        rest = open_[top(self.scores[open_], 500)][GUESSES:]
+        w = (
+            belief.chances(self.scores[rest]) ** 2
+            / (1 + np.arange(GUESSES, GUESSES + len(rest)) / GUESS_FADE)
+            * CROWD
+        ).astype(np.float32)
+        if w.sum() > 1e-3:
+            guesses = guesses.plus(
+                Votes(
+                    (w @ self.pool.features[rest] / w.sum())[None],
+                    np.ones(1, np.float32),
+                    w.sum()[None],
+                )
+            )
+        return guesses
+
+    def score(self, bonus: float = 0) -> Score:
+        query, model = self.query, self._ranker.model
+        own, recalled, guessed = np.split(self._shares, [query.own, len(query.images)])
+        signals: list[Signal] = [Look(model, own.sum(0) + guessed.sum(0), own), *self._words]
+        if query.recalled:
+            rows, verdicts = query.images.rows[query.own :], query.verdicts[query.own :]
+            signals.append(Memory(model, recalled, rows, bonus * verdicts * (rows != OUTSIDE)))
+        return Score(signals)
+
+    def _leading(self) -> tuple[Ints, Floats]:
+        """The best open images, and how far each is a guess for being near the best of all."""
+        has_aim = self.query.text is not None or self.query.wanted.any()
+        open_ = np.flatnonzero(self.open & has_aim)
+        best = open_[top(self.scores[open_], GUESSES)]
+        found = self.left_out[self.query.wanted & self.query.is_mark]
+        peak = max(self.scores[best].max(initial=1e-9), found.max(initial=0))
+        return best, CAUTIOUS_WEIGHT * (self.scores[best] / peak).clip(0) ** CAUTIOUS_POWER
+
+    def _as_guesses(self, places: Ints, weights: Floats) -> Votes:
+        weights = (weights / (1 + np.arange(len(places)) / GUESS_FADE)).astype(np.float32)
+        kept = weights > 1e-4
+        return Votes(
+            self.pool.features[places[kept]], np.ones(kept.sum(), np.float32), weights[kept]
+        )
+
+    def _weigh_words(self) -> tuple[list[Words], Floats]:
+        """Words count less as yes marks gather, and not at all once those contradict them."""
+        query, ranker = self.query, self._ranker
+        if query.text is None:
+            return [], np.zeros(len(self.pool), np.float32)
+        direction = ranker._ridge_of_words.discount(unit(query.text.vector))
+        words = Words.standardised(direction, ranker.sample.vectors, ranker._balance)
+        scores, told = words(self.pool), words(query.images)
+        leading = np.r_[scores[self.open], told]
+        peak = max(float(leading[top(leading, 10)].mean()) if len(leading) else 1, 1)
+        fit, wanted = (told / peak / BORNE_OUT).clip(0, 1), query.verdicts.clip(0)
+        yes, no = query.is_mark @ wanted, query.is_mark @ (fit * (-query.verdicts).clip(0))
+        # An example need not fit the words ("at night"), so it tells only once there are marks.
+        doubt = (yes + no) * (wanted @ (1 - fit)) / max(wanted.sum(), 1)
+        borne_out = 1 - doubt / (1 + yes + no)
+        weight = WORDS_BESIDE_EXAMPLE if wanted[: query.examples].any() else WORDS_WEIGHT
+        weight *= float(borne_out**2 / (1 + yes / WORDS_HALF_LIFE) / peak)
+        return [words.times(weight)], scores * weight
+
+
+def _emphasis(model: Model, query: Query) -> Floats:
+    """How much each feature counts. A concept counts more the surer the examples are in it, and
+    among concepts that fit, the more this user looks for it.
+    """
+    emphasis = np.ones(query.images.features.shape[1], np.float32)
+    concepts, of_concepts = model.concepts, emphasis[model.look_width :]
+    if concepts is None or not query.wanted.any():
+        of_concepts[:] = GUESSED_CONCEPTS
         return emphasis
+    membership = query.images.features[query.wanted, model.look_width :].mean(0)
+    of_concepts[:] = np.interp(membership, (0.3, 1), (1, 2))
+    if query.user in concepts.users.tolist():
+        habit = (1 + concepts.searches[concepts.users == query.user][0])[membership > 0.2]
+        of_concepts[membership > 0.2] *= habit / habit.max(initial=1)
+    return emphasis

@@ -1,35 +1,54 @@
 """Ridge regression against a background: images that nobody has marked count as a weak no."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from likewise.arrays import Floats
 
-BACKGROUND_WEIGHT = 70.0  # the whole sample weighs as much as this many marks
+
+class Votes(NamedTuple):
+    """What a regression is asked: to give these features these scores."""
+
+    features: Floats
+    targets: Floats
+    weights: Floats
+
+    def plus(self, other: "Votes") -> "Votes":
+        return Votes(*map(np.concatenate, zip(self, other, strict=True)))
+
+
+class Fit(NamedTuple):
+    #: A row for each vote: its share of the probe, whose product with features is a score.
+    shares: Floats
+    #: The score that each vote's image would get if that vote were left out.
+    left_out: Floats
 
 
 class Ridge:
-    def __init__(self, background: Floats) -> None:
-        self._rows = rows = background * np.float32(np.sqrt(BACKGROUND_WEIGHT / len(background)))
+    def __init__(self, background: Floats, weights: Floats) -> None:
+        self._rows = rows = background * np.sqrt(weights)[:, None]
         self._is_wide = rows.shape[1] > len(rows)
         gram = rows @ rows.T if self._is_wide else rows.T @ rows
         self._inverse = np.linalg.inv(gram + np.eye(len(gram), dtype=np.float32))
 
-    def _discount(self, features: Floats) -> Floats:
+    def discount(self, features: Floats) -> Floats:
         """Shrink the directions in which the whole collection varies."""
         if self._is_wide:  # Woodbury's identity
             discounted: Floats = features - features @ self._rows.T @ self._inverse @ self._rows
             return discounted
         return features @ self._inverse
 
-    def shares(self, features: Floats, targets: Floats, weights: Floats) -> Floats:
-        """Each row's share of the probe whose products with the features best match the targets."""
+    def fit(self, votes: Votes) -> Fit:
+        features, targets, weights = votes
         count, width = features.shape
-        discounted = self._discount(features)
+        discounted = self.discount(features)
         if count <= width:
-            parts = np.linalg.solve(discounted @ features.T + np.diag(1 / weights), targets)
-        else:
+            inverse = np.linalg.inv(discounted @ features.T + np.diag(1 / weights))
+            parts, own = inverse @ targets, inverse.diagonal()
+        else:  # the same two, from a matrix that does not grow with the votes
             weighted = discounted.T * weights
-            probe = np.linalg.solve(weighted @ features + np.eye(width), weighted @ targets)
-            parts = weights * (targets - features @ probe)
-        shares: Floats = discounted * parts[:, None].astype(np.float32)
-        return shares
+            solved = np.linalg.solve(weighted @ features + np.eye(width), weighted)
+            parts = weights * (targets - features @ (solved @ targets))
+            own = weights * (1 - np.einsum("ij,ji->i", features, solved))
+        return Fit(discounted * parts[:, None].astype(np.float32), targets - parts / own)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from likewise.arrays import Bools, Ints
+from likewise.arrays import Bools, Floats, Ints, unit
 
 SAMPLE = 2000
+CROWDING = 5.0  # the higher, the more alike two images must be to share their weight
 
 
 def draw(visible: Bools, count: int) -> Ints:
@@ -13,3 +14,14 @@ def draw(visible: Bools, count: int) -> Ints:
     lots = rows.astype(np.uint32) * np.uint32(2654435761)  # Fibonacci hashing
     drawn = np.argpartition(lots, count)[:count] if count < len(rows) else np.arange(len(rows))
     return rows[drawn[np.argsort(lots[drawn])]]
+
+
+def balance(vectors: Floats) -> Floats:
+    """Weights that sum to one, and give each subject about the same, however many images it has.
+
+    Without them, a subject that fills a collection would pass for what all images share.
+    """
+    apart = 1 - unit(vectors) @ unit(vectors).T
+    apart *= -CROWDING / max(float(apart.mean()), 1e-6)
+    weights: Floats = 1 / np.exp(apart.clip(max=0), out=apart).sum(1).clip(1)
+    return weights / float(weights.sum())

@@ -1,6 +1,8 @@
-"""A query and its marks to hits, and another engine's list to a better order."""
+"""A query and its marks to hits; tags; and another engine's list to a better order."""
 
 from likewise.records import Hit
+from likewise.search.hits import Hits
 from likewise.search.search import Search
+from likewise.search.tags import Tag
 
-__all__ = ["Hit", "Search"]
+__all__ = ["Hit", "Hits", "Search", "Tag"]

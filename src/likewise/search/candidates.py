@@ -1,28 +1,21 @@
 """The images that a search scores: all of a small collection, or a shortlist from a large one."""
 
 import threading
-from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterator
+from typing import Protocol
 
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, top, unit
 from likewise.ranking.nearest.base import Index, Scan
 from likewise.ranking.pool import GrowingPool, Pool
-from likewise.ranking.ranker import Query, Ranker
+from likewise.ranking.query import Query
+from likewise.ranking.ranker import Ranker, Ranking
 from likewise.ranking.signals import Score
 
 FIRST_DEPTH, LATER_DEPTH = 600, 200
 FILTER_SCORED_WHOLE = 5_000
 CACHED_ROWS = 20_000
-
-
-class Scored(NamedTuple):
-    score: Score
-    rows: Ints
-    pool: Pool
-    #: Which of the rows are visible, and neither an example nor marked.
-    unmarked: Bools
 
 
 class Candidates(Protocol):
@@ -34,10 +27,18 @@ class Candidates(Protocol):
     def pool(self, search: str, rows: Ints) -> Pool:
         """These very rows, in their order."""
 
-    def score(
+    def every(self, start: int, stop: int) -> Iterator[Pool]:
+        """All the rows from one number up to another, in batches."""
+
+    def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
-    ) -> Scored:
-        """Rows among which are the best `k` that are allowed. Any past `unmarked` are left out."""
+    ) -> tuple[Ranking, Pool]:
+        """A pool that holds the best `k` that are allowed. Rows past `unmarked` are left out."""
+
+
+def _pools(ranker: Ranker, scan: Scan, start: int, stop: int) -> Iterator[Pool]:
+    for vectors in scan(start, stop):
+        yield ranker.pool(vectors, np.arange(start, start := start + len(vectors)))
 
 
 class EveryRow:
@@ -47,18 +48,20 @@ class EveryRow:
 
     def catch_up(self, rows: int) -> None:
         with self._lock:
-            for vectors in self._scan(self._pool.count, rows):
-                self._pool.append(self._ranker.pool(vectors))
+            for pool in _pools(self._ranker, self._scan, self._pool.count, rows):
+                self._pool.append(pool)
 
     def pool(self, search: str, rows: Ints) -> Pool:
         return self._pool.first(self._pool.count).at(rows)
 
-    def score(
+    def every(self, start: int, stop: int) -> Iterator[Pool]:
+        yield self._pool.first(stop).at(slice(start, None))
+
+    def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
-    ) -> Scored:
+    ) -> tuple[Ranking, Pool]:
         pool = self._pool.first(len(unmarked))
-        score = self._ranker.fit(query, pool, unmarked)
-        return Scored(score, np.arange(len(unmarked)), pool, unmarked)
+        return self._ranker.fit(query, pool, unmarked), pool
 
 
 class Shortlists:
@@ -68,40 +71,47 @@ class Shortlists:
         self, ranker: Ranker, index: Index, scan: Scan, fetch: Callable[[Ints], Floats]
     ) -> None:
         self._ranker, self._index, self._scan, self._fetch = ranker, index, scan, fetch
-        self._empty = np.zeros(0, np.int64), ranker.sample.at(slice(0))
-        self._kept: dict[str, tuple[Ints, Pool]] = {}
+        self._empty = ranker.sample.at(slice(0))
+        self._kept: dict[str, Pool] = {}
         self._lock = threading.Lock()
 
     def catch_up(self, rows: int) -> None:
         self._index.catch_up(rows, self._scan)
 
     def pool(self, search: str, rows: Ints) -> Pool:
-        known, pool = self._extend(search, rows)
-        order = np.argsort(known)
-        return pool.at(order[np.searchsorted(known, rows, sorter=order)])
+        pool = self._extend(search, rows)
+        order = np.argsort(pool.rows)
+        return pool.at(order[np.searchsorted(pool.rows, rows, sorter=order)])
 
-    def score(
+    def every(self, start: int, stop: int) -> Iterator[Pool]:
+        return _pools(self._ranker, self._scan, start, stop)
+
+    def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
-    ) -> Scored:
-        def among(wanted: Ints) -> tuple[Ints, Pool]:
-            rows, pool = self._extend(search, wanted)
-            seen = np.flatnonzero(rows < len(unmarked))  # another round may know of later rows
-            return (rows, pool) if len(seen) == len(rows) else (rows[seen], pool.at(seen))
+    ) -> tuple[Ranking, Pool]:
+        def among(wanted: Ints) -> Pool:
+            pool = self._extend(search, wanted)
+            seen = pool.rows < len(unmarked)  # another round may know of later rows
+            return pool if seen.all() else pool.at(seen)
 
-        rows, pool = among(self._empty[0])
-        is_new = np.count_nonzero(unmarked[rows]) < LATER_DEPTH
+        pool = among(self._empty.rows)
+        is_new = np.count_nonzero(unmarked[pool.rows]) < LATER_DEPTH
         for depth in (LATER_DEPTH, FIRST_DEPTH) if is_new else (LATER_DEPTH,):
-            score = self._ranker.fit(query, pool, unmarked[rows])
-            probes = self._probes(score, pool, unmarked[rows])
-            rows, pool = among(self._index.nearest(probes, max(depth, 2 * k), unmarked))
-        score = self._ranker.fit(query, pool, unmarked[rows])
-        if allowed is not None:
-            found: Ints = np.flatnonzero(allowed := allowed & unmarked)
-            if len(found) > FILTER_SCORED_WHOLE:
-                probes = self._probes(score, pool, unmarked[rows])
-                found = self._index.nearest(probes, max(FIRST_DEPTH, 2 * k), allowed)
-            rows, pool = among(found)
-        return Scored(score, rows, pool, unmarked[rows])
+            score = self._ranker.cautious(query, pool, unmarked[pool.rows])
+            probes = self._probes(score, pool, unmarked[pool.rows])
+            pool = among(self._index.nearest(probes, max(depth, 2 * k), unmarked))
+        beyond = int(np.count_nonzero(unmarked) - np.count_nonzero(unmarked[pool.rows]))
+        ranking = self._ranker.fit(query, pool, unmarked[pool.rows], beyond)
+        if allowed is None:
+            return ranking, pool
+        found: Ints = np.flatnonzero(allowed := allowed & unmarked)
+        if len(found) > FILTER_SCORED_WHOLE:
+            probes = self._probes(ranking.score, pool, unmarked[pool.rows])
+            found = self._index.nearest(probes, max(FIRST_DEPTH, 2 * k), allowed)
+        pool, (sampled, stand_for) = among(found), ranking.beyond
+        unlisted = np.count_nonzero(allowed) - np.count_nonzero(allowed[pool.rows])
+        rest = sampled, stand_for * float(unlisted / max(beyond, 1))
+        return ranking._replace(scores=ranking.score(pool), beyond=rest), pool
 
     def _probes(self, score: Score, pool: Pool, unmarked: Bools) -> Floats:
         """The signals' own directions, and that of the best images so far."""
@@ -112,13 +122,13 @@ class Shortlists:
             probes = np.vstack([probes, unit(centred.mean(0))])
         return probes[probes.any(1)] if probes.any() else probes + 1
 
-    def _extend(self, search: str, wanted: Ints) -> tuple[Ints, Pool]:
-        rows, pool = self._kept.get(search, self._empty)
-        if len(new := np.setdiff1d(wanted, rows)):
-            rows, pool = np.concatenate([rows, new]), pool.plus(self._ranker.pool(self._fetch(new)))
+    def _extend(self, search: str, wanted: Ints) -> Pool:
+        pool = self._kept.get(search, self._empty)
+        if len(new := np.setdiff1d(wanted, pool.rows)):
+            pool = pool.plus(self._ranker.pool(self._fetch(new), new))
         with self._lock:
             self._kept.pop(search, None)
-            while sum(len(theirs) for theirs, _ in self._kept.values()) > CACHED_ROWS:
+            while sum(map(len, self._kept.values())) > CACHED_ROWS:
                 del self._kept[next(iter(self._kept))]
-            self._kept[search] = rows, pool
-        return rows, pool
+            self._kept[search] = pool
+        return pool

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from likewise.ranking.pool import Pool
-from likewise.ranking.signals import Score
+from likewise.search.round import Round
 
 
 @dataclass(frozen=True)
@@ -42,31 +42,36 @@ class Explanation:
     phrases: list[str]
     #: What each signal adds, by its name. They sum to the score.
     signals: dict[str, float]
+    #: The weightiest of the marks that memory recalled.
+    recalled: list[MarkReason]
 
 
 def explain(
-    id_: str,
-    image: Pool,
-    score: Score,
-    relevance: float,
-    marks: Sequence[tuple[str | None, bool]],
-    concepts: Sequence[dict[str, Any]],
-    phrases: Sequence[str],
+    id_: str, image: Pool, round_: Round, concepts: Sequence[dict[str, Any]]
 ) -> Explanation:
-    """Give names to the signals' reasons, which are places in the last three."""
-    values = {signal.name: float(signal(image)[0]) for signal in score.signals}
-    reasons = [reason for signal in score.signals for reason in signal.reasons(image)]
+    """Give names to the signals' reasons, which are places in the query and among the concepts."""
+    (query, sources, _, taught), signals = round_.reading, round_.ranking.score.signals
+    values = {signal.name: float(signal(image)[0]) for signal in signals}
+    reasons = [reason for signal in signals for reason in signal.reasons(image)]
+    ids = [source if isinstance(source, str) else None for source in sources]
+
+    def marks(of_kind: str, start: int) -> list[MarkReason]:
+        found = ((start + place, weight) for kind, place, weight in reasons if kind == of_kind)
+        return [MarkReason(ids[n], bool(query.wanted[n]), weight) for n, weight in found]
+
+    is_told = id_ in ids[: query.own]
     return Explanation(
         id_,
         sum(values.values()),
-        relevance,
+        float(query.wanted[ids.index(id_)] if is_told else round_.judge(image)[1][0]),
         values.get("words", 0.0),
-        [MarkReason(*marks[n], weight) for kind, n, weight in reasons if kind == "mark"],
+        marks("mark", 0),
         [
             ConceptReason(n + 1, concepts[n]["name"], concepts[n]["images"], weight)
             for kind, n, weight in reasons
-            if kind == "concept"
+            if kind == "concept" and n < len(concepts)
         ],
-        [phrases[n] for kind, n, _ in reasons if kind == "phrase"],
+        taught.phrases,
         values,
+        marks("recalled", query.own),
     )

@@ -23,6 +23,10 @@ class Options:
     since: float | None = None
     until: float | None = None
     method: str = "auto"
+    #: Whether memory counts.
+    taught: bool = True
+    #: Only this tag's matches.
+    tag: str | None = None
 
     def __post_init__(self) -> None:
         k, cut = self.k, self.min_relevance
@@ -44,9 +48,12 @@ class Options:
         since: Moment = None,
         until: Moment = None,
         method: str = "auto",
+        taught: bool = True,
+        tag: str | None = None,
     ) -> "Options":
         span = _seconds(since, days=0), _seconds(until, days=1)
-        return cls(k, min_relevance, None if folder is None else real_path(folder), *span, method)
+        folder = None if folder is None else real_path(folder)
+        return cls(k, min_relevance, folder, *span, method, bool(taught), tag)
 
     @classmethod
     def resumed(cls, stored: dict[str, Any], changes: dict[str, Any]) -> "Options":
@@ -55,16 +62,14 @@ class Options:
             raise LikewiseError(f"Unknown option {min(unknown)!r}. Use: {', '.join(known)}.")
         kept = {name: stored[name] for name in known if name in stored}
         kept["k"] = kept.get("k") or None  # a search may be started without asking for its hits
+        if changes.get("min_relevance") is not None:
+            kept["k"] = None  # as in a new search, a cut-off alone gives all that pass it
         return cls.read(**kept | changes)
 
     @property
     def limit(self) -> int | None:
         """The most hits to return. A cut-off with no k returns all that pass it."""
         return DEFAULT_K if self.k is None and self.min_relevance is None else self.k
-
-    @property
-    def is_filtered(self) -> bool:
-        return (self.folder, self.since, self.until) != (None, None, None)
 
 
 def _seconds(moment: Moment, days: int) -> float | None:

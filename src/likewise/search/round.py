@@ -1,121 +1,123 @@
 """The ranking of one search, with the marks that it has so far."""
 
+from functools import cached_property
+
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, top
-from likewise.ranking.calibration import Curve
 from likewise.ranking.feedback import feedback_scores
-from likewise.ranking.ranker import Query
-from likewise.records import Example, Hit, LoggedSearch, outside_vector
-from likewise.search.explanation import Explanation, explain
+from likewise.ranking.pool import OUTSIDE, Pool
+from likewise.ranking.suggesting import suggest
+from likewise.records import Remaining
 from likewise.search.options import Options
+from likewise.search.reading import Reading
 from likewise.search.snapshot import Snapshot
-from likewise.store import Store
 
 CUT_OFF_DEPTH = 250
-#: The relevance at which a mark teaches most: in doubt, but leaning to yes, which teaches more.
-MOST_TELLING = 0.6
+#: Nothing fits when no image is wanted yet, and the best hit has less than this chance.
+FITS = 0.3
+
+#: Rows, their scores and their relevance.
+Ranked = tuple[Ints, Floats, Floats]
 
 
 class Round:
     def __init__(
         self,
-        store: Store,
+        search: str,
         snapshot: Snapshot,
-        entry: LoggedSearch,
-        text: Floats | None,
+        reading: Reading,
+        allowed: Bools | None,
         options: Options,
     ) -> None:
-        self._store, self._snapshot, self._options = store, snapshot, options
-        self.model = snapshot.state.model
-        #: The id of each of the query's images, or None for an example from outside.
-        self._voters: list[str | None] = []
-        self._query, unmarked = self._read(entry, text)
-        allowed, depth = self._allowed(), options.limit or CUT_OFF_DEPTH
+        self.snapshot, self.reading, self._options = snapshot, reading, options
+        self._open = reading.unmarked if allowed is None else reading.unmarked & allowed
+        depth = options.limit or CUT_OFF_DEPTH
         while True:
-            self._rank(entry.id, unmarked, allowed, depth)
-            passing = np.count_nonzero(self._relevance >= (options.min_relevance or 0))
-            if options.limit is not None or passing < depth or len(self._rows) >= len(unmarked):
+            self._rank(search, allowed, depth)
+            if options.limit is not None or len(self._pool) >= len(self._open):
                 break
-            depth = 2 * int(passing)  # the cut-off may lie beyond the shortlist
+            if (
+                passing := int(np.count_nonzero(self._relevance >= (options.min_relevance or 0)))
+            ) < depth:
+                break
+            depth = 2 * passing  # the cut-off may lie beyond the shortlist
 
-    def hits(self) -> list[Hit]:
+    def hits(self) -> Ranked:
         limit, cut = self._options.limit, self._options.min_relevance or 0
         passing = int(np.count_nonzero(self._relevance >= cut))
-        return self._hits(top(self._scores, passing if limit is None else min(limit, passing)))
+        return self._at(top(self._scores, passing if limit is None else min(limit, passing)))
 
-    def suggestions(self, k: int) -> list[Hit]:
-        return self._hits(top(-np.abs(self._relevance - MOST_TELLING), k))
+    def suggestions(self, k: int) -> Ranked:
+        def features(places: Ints) -> Floats:
+            return self._pool.features[self._places[places]]
 
-    def explain(self, id_: str, vector: Floats) -> Explanation:
-        image, query = self._snapshot.ranker.pool(vector[None]), self._query
-        summaries = {info.version: info.summary for info in self._store.models.all()}
-        phrases = self._snapshot.ranker.model.phrases
-        return explain(
-            id_,
-            image,
-            self._score,
-            float(self._curve(self._score(image))[0]),
-            list(zip(self._voters, query.wanted.tolist(), strict=True)),
-            summaries[self.model]["concepts"] if self.model else [],
-            phrases.texts.tolist() if phrases else [],
-        )
+        return self._at(suggest(self._relevance, self._scores, features, k))
 
-    def _read(self, entry: LoggedSearch, text: Floats | None) -> tuple[Query, Bools]:
-        (state, visible, ranker, candidates), marks = self._snapshot, entry.marks
-        # A mark on an example overrules it.
-        told: list[tuple[Example, bool]] = [
-            (example, wanted)
-            for wanted, examples in ((True, entry.like), (False, entry.unlike))
-            for example in examples
-            if not isinstance(example, str) or example not in marks
-        ]
-        told += [(image, bool(mark.wanted)) for image, mark in marks.items()]
-        answers = {image: wanted for image, wanted in told if isinstance(image, str)}
-        known = self._store.rows.of(answers)
-        self._voters += (inside := [i for i in answers if known.get(i, np.inf) < state.rows])
-        rows = np.array([known[image] for image in inside], np.int64)
-        features, wanted = [candidates.pool(entry.id, rows).features], [answers[i] for i in inside]
-        for example, is_wanted in told:
-            vector = outside_vector(example, state.encoder["name"], state.width)
-            if vector is not None:
-                features.append(ranker.model.features(vector[None]))
-                wanted.append(is_wanted)
-                self._voters.append(None)
-        unmarked = visible.copy()
-        unmarked[rows] = False
-        marked = np.concatenate(features), np.array(wanted, bool)
-        return Query(*marked, text, entry.user, entry.text or ""), unmarked
+    def passing(self, cut: float, start: int = 0) -> Ranked:
+        """Every unmarked image that passes, from a row on. No index is trusted to find them all."""
+        if len(self._pool) >= len(self._open) or self._by_paper:
+            found = [self._at(np.flatnonzero(self._relevance >= cut))]
+        else:
+            found = [self._at(self._places[:0])]
+            for pool in self.snapshot.candidates.every(start, len(self._open)):
+                scores, relevance = self.judge(pool)
+                kept = (relevance >= cut) & self._open[pool.rows]
+                found.append((pool.rows[kept], scores[kept], relevance[kept]))
+        rows, scores, relevance = map(np.concatenate, zip(*found, strict=True))
+        order = top(scores, len(scores))
+        order = order[rows[order] >= start]
+        return rows[order], scores[order], relevance[order]
 
-    def _allowed(self) -> Bools | None:
-        if not (options := self._options).is_filtered:
-            return None
-        rows = self._store.rows.matching(options.folder, options.since, options.until)
-        allowed = np.zeros(self._snapshot.state.rows, bool)
-        allowed[rows[rows < len(allowed)]] = True
-        return allowed
+    def judge(self, pool: Pool) -> tuple[Floats, Floats]:
+        """Scores and relevance, whatever has been marked."""
+        scores = self.ranking.score(pool)
+        return scores, self.ranking.belief.chances(scores)
 
-    def _rank(self, search: str, unmarked: Bools, allowed: Bools | None, depth: int) -> None:
-        ranker, query = self._snapshot.ranker, self._query
-        self._score, self._rows, pool, shown = self._snapshot.candidates.score(
+    def wanted(self) -> Ranked:
+        """The visible images that are marked yes, and then those that are examples."""
+        query = self.reading.query
+        places = np.r_[query.examples : query.own, : query.examples]
+        images = query.images.at(places[query.wanted[places]])
+        images = images.at((images.rows != OUTSIDE) & self.snapshot.visible[images.rows])
+        return images.rows, self.ranking.score(images), np.ones(len(images))
+
+    @cached_property
+    def remaining(self) -> Remaining:
+        sampled, stand_for = self.ranking.beyond
+        scores = np.r_[self.ranking.scores[self._places], sampled]
+        counts = np.r_[np.ones(len(self._places)), stand_for]
+        return Remaining(*self.ranking.belief.how_many(scores, counts))
+
+    @property
+    def nothing_fits(self) -> bool:
+        query = self.reading.query
+        has_yes = query.wanted[query.examples : query.own].any()
+        return not has_yes and self._relevance.max(initial=0) < FITS
+
+    @property
+    def _by_paper(self) -> bool:
+        wanted = self.reading.query.wanted[: self.reading.query.own]
+        return self._options.method != "auto" and 0 < wanted.sum() < len(wanted)
+
+    def _rank(self, search: str, allowed: Bools | None, depth: int) -> None:
+        query, unmarked = self.reading.query, self.reading.unmarked
+        self.ranking, self._pool = self.snapshot.candidates.rank(
             search, query, unmarked, allowed, depth
         )
-        scores = self._score(pool)
-        self._curve = Curve.of(ranker, query, self._score, scores[shown])
-        self._places = np.flatnonzero(shown if allowed is None else shown & allowed[self._rows])
-        self._scores = scores[self._places]
-        self._relevance = self._curve(self._scores)
-        method = self._options.method
-        if method != "auto" and 0 < query.wanted.sum() < len(query.wanted) and len(self._places):
-            images = pool.features[self._places]
+        self._places = np.flatnonzero(self._open[self._pool.rows])
+        self._scores = self.ranking.scores[self._places]
+        self._relevance = self.ranking.belief.chances(self._scores)
+        if self._by_paper and len(self._places):
             self._scores = feedback_scores(
-                method, query.features, query.wanted, ranker.sample.features, images
+                self._options.method,
+                query.images.features[: query.own],
+                query.wanted[: query.own],
+                self.snapshot.ranker.sample.features,
+                self._pool.features[self._places],
             )
             # These scores have no calibration of their own, so each rank keeps its relevance.
             self._relevance[np.argsort(self._scores)] = np.sort(self._relevance)
 
-    def _hits(self, chosen: Ints) -> list[Hit]:
-        rows = self._rows[self._places[chosen]]
-        images = self._store.rows.images(rows)
-        values = zip(rows.tolist(), self._scores[chosen], self._relevance[chosen], strict=True)
-        return [Hit.of(images[row], *scores) for row, *scores in values if row in images]
+    def _at(self, chosen: Ints) -> Ranked:
+        return self._pool.rows[self._places[chosen]], self._scores[chosen], self._relevance[chosen]

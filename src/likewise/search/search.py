@@ -1,42 +1,63 @@
 """One person's query, with all its rounds of marks."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
-from typing import Any, Self
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
 
 from likewise import limits
-from likewise.arguments import Name, as_list
+from likewise.arguments import Name, Place, as_list
+from likewise.arrays import Bools
 from likewise.errors import LikewiseError, NotFoundError
+from likewise.exchange.matches import write_matches
 from likewise.indexing.active import ActiveEncoder
-from likewise.records import Hit, LoggedSearch
-from likewise.search.explanation import Explanation
+from likewise.learning.memory import Taught
+from likewise.records import Hit, LoggedSearch, Remaining
+from likewise.search.explanation import Explanation, explain
+from likewise.search.hits import Hits
 from likewise.search.options import Options
-from likewise.search.round import Round
+from likewise.search.reading import read
+from likewise.search.round import Ranked, Round
 from likewise.search.snapshot import Snapshots
 from likewise.store import Store, names
+
+if TYPE_CHECKING:
+    from likewise.search.tags import Tag
 
 LIST_REMEMBERED = 1000
 
 
+class Means(NamedTuple):
+    """What every search of a collection works with."""
+
+    store: Store
+    encoder: ActiveEncoder
+    snapshots: Snapshots
+    picture: Callable[[str], bytes]
+    tag: Callable[[str], "Tag"]
+
+
 class Search:
-    """Made by `Collection.search` and `Collection.resume`."""
+    """Made by `Collection.search`, `Collection.resume` and `Tag.search`."""
 
     def __init__(
         self,
-        store: Store,
-        encoder: ActiveEncoder,
-        snapshots: Snapshots,
+        means: Means,
         entry: LoggedSearch,
         options: Options,
+        user: str | None,
         *,
         recorded: bool,
     ) -> None:
-        self._store, self._encoder, self._snapshots = store, encoder, snapshots
+        self._means, self._store = means, means.store
         self.options, self.recorded = options, recorded
         #: The query and its marks, as the log holds them.
         self.entry = entry
+        #: Who marks, and whose list `shown` is.
+        self.user = user
         # Nothing is ranked until it is asked for.
-        self._hits: list[Hit] | None = None
+        self._hits: Hits | None = None
         self._ranked: Round | None = None
 
     def begin(self) -> Self:
@@ -50,9 +71,8 @@ class Search:
 
     def with_options(self, **options: Any) -> "Search":
         """The same query and marks, with other options: those of `search`, from `k` on."""
-        parts = self._store, self._encoder, self._snapshots, self.entry
         changed = Options.resumed(asdict(self.options), options)
-        return Search(*parts, changed, recorded=self.recorded)
+        return Search(self._means, self.entry, changed, self.user, recorded=self.recorded)
 
     @property
     def id(self) -> str:
@@ -62,28 +82,29 @@ class Search:
     def model(self) -> int | None:
         """The version of the model behind `hits`."""
         round_ = None if self.options.limit == 0 else self._round()
-        return round_.model if round_ else self._store.state().model
+        return (round_.snapshot.state if round_ else self._store.state()).model
 
     @property
-    def hits(self) -> list[Hit]:
+    def hits(self) -> Hits:
         """The best images, without the examples and those that are marked."""
         if self._hits is None:
-            round_ = None if self.options.limit == 0 else self._round()
-            self._hits = round_.hits() if round_ else []
+            self._hits = Hits() if self.options.limit == 0 else self._listed(Round.hits)
         return self._hits
 
-    def _round(self) -> Round | None:
-        """None while the collection has no image."""
-        if self._ranked is not None:
-            return self._ranked
-        entry, text = self.entry, None
-        if entry.text and (self._encoder().reads_text or not (entry.like or entry.history)):
-            # Only a search that goes on is worth a write: its words will be needed again.
-            keep = self.recorded and bool(entry.history)
-            text = self._encoder.phrases([entry.text], keep=keep)[entry.text]
-        if snapshot := self._snapshots.current():
-            self._ranked = Round(self._store, snapshot, entry, text, self.options)
-        return self._ranked
+    @property
+    def remaining(self) -> Remaining:
+        """How many wanted images are not yet marked."""
+        return round_.remaining if (round_ := self._round()) else Remaining(0.0, 0, 0)
+
+    @property
+    def nothing_fits(self) -> bool:
+        """Whether the hits are probably only the nearest misses."""
+        return round_.nothing_fits if (round_ := self._round()) else True
+
+    @property
+    def taught(self) -> Taught:
+        """Whose earlier marks it used. It is false if there are none."""
+        return round_.reading.taught if (round_ := self._round()) else Taught()
 
     def mark(
         self,
@@ -106,9 +127,9 @@ class Search:
             for image in names.require(self._store, items):
                 if answers.setdefault(image, wanted) is not wanted:
                     raise LikewiseError(f"The image {image!r} got two different marks. Give one.")
-        user = self.entry.user if user is None else limits.checked_text(user, "user's name")
+        user = self.user if user is None else limits.checked_text(user, "user's name")
         if ranks is None:
-            shown = [hit.id for hit in self._hits] if self._hits else self.entry.shown
+            shown = [hit.id for hit in self._hits] if self._hits else self.shown
             ranks = {image: rank for rank, image in enumerate(shown, 1)}
         if self.recorded:
             self.entry = self._store.searches.mark(self.id, answers, user, ranks)
@@ -116,24 +137,104 @@ class Search:
             self.entry.add_round(answers, user, ranks)
         self._hits = self._ranked = None
 
-    def suggest(self, k: int = 10) -> list[Hit]:
-        """The images whose marks would teach this search most."""
-        count, round_ = Options(k=k).k or 0, self._round()
-        return round_.suggestions(count) if round_ else []
+    def suggest(self, k: int = 10) -> Hits:
+        """The images to mark next: they find the rest, and settle the border."""
+        count = Options(k=k).k or 0
+        return self._listed(lambda round_: round_.suggestions(count))
+
+    def matches(self, min_relevance: float | None = 0.5) -> Hits:
+        """The yes marks and the examples, and then every unmarked image that is this likely.
+
+        With None, only the yes marks.
+        """
+        cut, marks = Options(min_relevance=min_relevance).min_relevance, self.entry.marks
+        found = [
+            replace(hit, marked=True, marked_by=marks.get(hit.id, self.entry).user)
+            for hit in self._listed(Round.wanted)
+            if cut is not None or hit.id in marks
+        ]
+        if cut is not None:
+            found += self._listed(lambda round_: round_.passing(cut))
+        return Hits(found, self._means.picture)
+
+    def export(
+        self, file: Place, min_relevance: float | None = 0.5, *, vectors: bool = False
+    ) -> int:
+        """Write the matches to a .txt, .csv, .jsonl or .parquet file, and count them."""
+        tag = next((info.name for info in self._store.tags.of(self.id)), None)
+        return write_matches(
+            self._store, lambda: [(tag, self.matches(min_relevance))], file, vectors
+        )
+
+    def save(self, name: str, *, replace: bool = False) -> "Tag":
+        """Make a tag of it. A search that was not being recorded now is."""
+        if self.options.tag is not None:
+            raise LikewiseError("A tag cannot be made of a search that another tag filters.")
+        entry = self.entry
+        entry.options = asdict(self.options)
+        self._store.searches.save(entry, name, is_new=not self.recorded, replace=replace)
+        self.recorded = True
+        return self._means.tag(name)
 
     def explain(self, image: Name) -> Explanation:
         """The examples, marks, words and learned concepts behind an image's score."""
         [id_] = names.require(self._store, [image])
-        known, vectors = self._store.rows.vectors([id_])
-        if not known or (round_ := self._round()) is None:
+        row, round_ = self._store.rows.of([id_]).get(id_), self._round()
+        if row is None or round_ is None:
             raise NotFoundError(f"The image {id_!r} is not indexed now. Index its folder.")
-        return round_.explain(id_, vectors[0])
+        rows, model = np.array([row]), round_.snapshot.state.model
+        pool = round_.snapshot.ranker.pool(self._store.vectors.get(rows), rows)
+        concepts = self._store.models.get(model).summary["concepts"] if model else []
+        return explain(id_, pool, round_, concepts)
 
-    def remember_list(self) -> None:
-        """Store today's hits as the last list, by whose numbers another process can mark."""
-        self.entry.shown = [hit.id for hit in self.hits[:LIST_REMEMBERED]]
+    @property
+    def shown(self) -> list[str]:
+        """The last list that this user saw of it. For one who has seen none, its owner's."""
+        for user in dict.fromkeys((self.user, self.entry.user)) if self.recorded else ():
+            if (shown := self._store.lists.get(self.id, user)) is not None:
+                return shown
+        return self.entry.shown
+
+    def remember_list(self, hits: Sequence[Hit] | None = None) -> None:
+        """Store some hits, or else `hits`, as the list by whose numbers this user can mark."""
+        self.entry.shown = [
+            hit.id for hit in (self.hits if hits is None else hits)[:LIST_REMEMBERED]
+        ]
         if self.recorded:
-            self._store.searches.show(self.id, self.entry.shown)
+            self._store.lists.put(self.id, self.user, self.entry.shown)
+
+    def _round(self) -> Round | None:
+        """None while the collection has no image."""
+        if self._ranked is None and (snapshot := self._means.snapshots.current()):
+            how = {"taught": self.options.taught, "recorded": self.recorded}
+            reading = read(self._store, self._means.encoder, snapshot, self.entry, **how)
+            allowed = self._allowed(snapshot.state.rows)
+            self._ranked = Round(self.id, snapshot, reading, allowed, self.options)
+        return self._ranked
+
+    def _allowed(self, count: int) -> Bools | None:
+        options, store, filters = self.options, self._store, []
+        if (options.folder, options.since, options.until) != (None, None, None):
+            filters.append(store.rows.matching(options.folder, options.since, options.until))
+        if options.tag is not None:
+            matches = self._means.tag(options.tag).matches()
+            filters.append(np.fromiter(store.rows.of(hit.id for hit in matches).values(), int))
+        masks = [np.bincount(rows, minlength=count)[:count] > 0 for rows in filters]
+        return np.logical_and.reduce(masks) if masks else None
+
+    def _listed(self, choose: Callable[[Round], Ranked]) -> Hits:
+        if (round_ := self._round()) is None:
+            return Hits()
+        rows, scores, relevance = choose(round_)
+        images, values = (
+            self._store.rows.images(rows),
+            zip(rows.tolist(), scores, relevance, strict=True),
+        )
+        hits = (Hit.of(images[row], *numbers) for row, *numbers in values if row in images)
+        return Hits(hits, self._means.picture)
+
+    def _repr_html_(self) -> str:
+        return self.hits._repr_html_()
 
     def __repr__(self) -> str:
         return f"Search({self.id!r}, text={self.entry.text!r}, marks={len(self.entry.marks)})"

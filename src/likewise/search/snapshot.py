@@ -111,22 +111,22 @@ class Snapshots:
         self._contents, self._prepared, self._indexes = None, None, {}
 
     def _serves(self, prepared: Prepared, now: Contents) -> bool:
-        has_model = self._adopting or prepared.contents.state.model == now.state.model
+        has_model = self._adopting or _model(prepared.contents.state) == _model(now.state)
         return has_model and prepared.drift(now) <= UNFIT
 
     def _prepare(self, now: Contents, drift: float) -> Prepared:
         with self._preparing:
             old, state, vectors = self._prepared, now.state, self._store.vectors
-            if old and old.contents.state.model == state.model and old.drift(now) <= drift:
+            if old and _model(old.contents.state) == _model(state) and old.drift(now) <= drift:
                 return old  # another thread has done it meanwhile
             sample, mixed_units = (
                 vectors.get(draw(now.visible, SAMPLE)),
                 self._encoder().mixed_units,
             )
-            if state.model is None:
-                model = Model.blank(sample, mixed_units=mixed_units)
-            else:
-                model = Model.from_bytes(self._store.models.arrays(state.model))
+            arrays = state.model and self._store.models.arrays(state.model)
+            model = (
+                Model.from_bytes(arrays) if arrays else Model.blank(sample, mixed_units=mixed_units)
+            )
             ranker = Ranker(model, sample)
             candidates: Candidates = (
                 EveryRow(ranker, vectors.scan)
@@ -149,5 +149,9 @@ class Snapshots:
         return self._indexes[name]
 
 
-def _version(state: State) -> tuple[str, int, int | None]:
-    return state.identity, state.generation, state.model
+def _version(state: State) -> tuple[object, ...]:
+    return state.identity, state.generation, _model(state)
+
+
+def _model(state: State) -> tuple[int, int] | None:
+    return None if state.model is None else (state.model, state.refits)

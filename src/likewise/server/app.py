@@ -57,5 +57,5 @@ def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return refusal(422, "; ".join(faults))
-    statuses: dict[type, int] = {NotFoundError: 404, StorageError: 503}
-    return refusal(statuses.get(type(error), 400), str(error))
+    statuses = {NotFoundError: 404, StorageError: 503, Exception: 400}
+    return refusal(next(statuses[kind] for kind in statuses if isinstance(error, kind)), str(error))

@@ -13,6 +13,7 @@ from likewise.store.database import NO_COLLECTION, Database
 from likewise.store.encoder import EncoderStore
 from likewise.store.files import FileStore
 from likewise.store.images import ImageStore
+from likewise.store.lists import ListStore
 from likewise.store.models import ModelStore
 from likewise.store.pgvector import MOST_NUMBERS, PgvectorIndex
 from likewise.store.postgres import PostgreSQL
@@ -20,6 +21,7 @@ from likewise.store.rows import RowStore
 from likewise.store.searches import SearchStore
 from likewise.store.sqlite import SQLite
 from likewise.store.state import State, read_state
+from likewise.store.tags import TagStore
 from likewise.store.users import UserStore
 from likewise.store.vectors import VectorStore
 
@@ -47,6 +49,7 @@ class Store:
         self.vectors, self.searches = VectorStore(database), SearchStore(database)
         self.models, self.users = ModelStore(database), UserStore(database)
         self.encoder, self.rows = EncoderStore(database), RowStore(database)
+        self.tags, self.lists = TagStore(database), ListStore(database)
 
     def state(self) -> State:
         with self.database.read() as connection:
@@ -70,7 +73,7 @@ class Store:
         if version == 0 and new_encoder is None:
             raise NotFoundError(NO_COLLECTION.format(name))
         if version < migrations.FORMAT:
-            with self.database.write() as connection:
+            with self.database.migrating() as connection:
                 is_new = migrations.version(connection) == 0
                 migrations.upgrade(connection)
                 if is_new:

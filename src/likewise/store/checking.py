@@ -6,7 +6,17 @@ from sqlalchemy import func, select
 
 from likewise.arrays import unpack
 from likewise.store import Store
-from likewise.store.schema import absent, files, images, marks, models, searches, state, vectors
+from likewise.store.schema import (
+    absent,
+    files,
+    images,
+    marks,
+    models,
+    searches,
+    state,
+    tags,
+    vectors,
+)
 from likewise.store.state import read_state
 
 
@@ -25,6 +35,7 @@ def check(store: Store) -> list[str]:
             "files belong to no image": select(files.c.image).except_(select(images.c.id)),
             "marked images are unknown": select(marks.c.image).except_(select(images.c.id)),
             "marked searches are unknown": select(marks.c.search).except_(select(searches.c.id)),
+            "tags name no search": select(tags.c.search).except_(select(searches.c.id)),
             "marks are numbered too high": select(marks.c.number).where(marks.c.number > now.marks),
             "active models are missing": select(state.c.model)
             .where(state.c.model.is_not(None))

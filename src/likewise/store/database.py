@@ -59,6 +59,10 @@ class Database:
             self.begin(connection, writing=True)
             yield connection
 
+    def migrating(self) -> AbstractContextManager[Connection]:
+        """A transaction in which to change the format."""
+        return self.write()
+
     @contextmanager
     def explaining(self) -> Iterator[None]:
         if self._closed:

@@ -1,14 +1,14 @@
 """The collection's encoder: what it was fitted to, and a change to another."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from sqlalchemy import func, select
 
 from likewise.arrays import Floats
 from likewise.store import schema
-from likewise.store.database import Database, delete
-from likewise.store.schema import absent, files, images, staged, vectors
+from likewise.store.database import Database, among, delete
+from likewise.store.schema import absent, files, images, staged, stand_ins, vectors
 from likewise.store.state import images_changed, set_state
 from likewise.store.vectors import to_bytes
 
@@ -37,6 +37,17 @@ class EncoderStore:
         with self._database.write() as connection:
             self._database.insert(connection, staged, rows)
 
+    def stand_ins(self, keys: Iterable[str]) -> dict[str, list[str]]:
+        """For outside examples from an earlier encoder, the images that were nearest to each."""
+        with self._database.read() as connection:
+            return dict(map(tuple, among(connection, select(stand_ins), stand_ins.c.subject, keys)))
+
+    def keep_stand_ins(self, new: Mapping[str, list[str]]) -> None:
+        with self._database.write() as connection:
+            delete(connection, stand_ins.c.subject, new)
+            rows = [{"subject": key, "images": ids} for key, ids in new.items()]
+            self._database.insert(connection, stand_ins, rows)
+
     def swap(self, identity: dict[str, str], arrays: bytes | None) -> int:
         """Put the staged vectors in the old ones' rows, all at once, and count them.
 
@@ -62,6 +73,6 @@ class EncoderStore:
                 connection.execute(table.delete())
             connection.execute(schema.models.update().values(arrays=None, outdated=True))
             set_state(connection, encoder=identity, encoder_arrays=arrays, width=size and size // 4)
-            set_state(connection, identity=uuid.uuid4().hex, model=None, learned=-1)
+            set_state(connection, identity=uuid.uuid4().hex, model=None, learned=-1, pinned=False)
             images_changed(connection)
         return count

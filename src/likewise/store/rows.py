@@ -54,6 +54,15 @@ class RowStore:
             mask[list(connection.scalars(select(absent.c.row)))] = False
         return state, mask
 
+    def stored(self) -> Bools:
+        """Which rows have a vector, whether or not their files are there now."""
+        with self._database.read() as connection:
+            mask = np.ones(read_state(connection).rows, bool)
+            mask[list(connection.scalars(select(absent.c.row).except_(select(vectors.c.row))))] = (
+                False
+            )
+        return mask
+
     def matching(self, folder: str | None, since: float | None, until: float | None) -> Ints:
         """The rows of images in a folder, taken in the half-open span of time."""
         query = select(images.c.row).where(images.c.row.is_not(None))

@@ -11,6 +11,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 
 metadata = MetaData()
@@ -28,6 +29,8 @@ state = Table(
     Column("model", Integer),
     Column("marks", BigInteger, nullable=False),  # mark numbers given out so far
     Column("learned", BigInteger, nullable=False),  # `marks` at the last learn; -1 after a forget
+    Column("pinned", Boolean, nullable=False, server_default=false()),  # by a roll back
+    Column("refits", Integer, nullable=False, server_default="0"),  # counts changes to old models
 )
 
 roots = Table(
@@ -90,7 +93,7 @@ searches = Table(
     Column("unlike", JSON, nullable=False),
     Column("options", JSON, nullable=False),
     Column("model", Integer),
-    Column("shown", JSON, nullable=False),  # the ids of the last list
+    Column("shown", JSON, nullable=False),  # the ids of its first list
 )
 
 # A history: the last row for a search and an image is the mark that stands.
@@ -104,12 +107,57 @@ marks = Table(
         autoincrement=False,
     ),
     Column("search", Text, nullable=False, index=True),
-    Column("image", Text, nullable=False),
+    Column("image", Text, nullable=False, index=True),
     Column("wanted", Boolean),  # null takes a mark back
     Column("round", Integer, nullable=False),
     Column("user", Text),
     Column("time", Double, nullable=False),
     Column("rank", Integer),
+)
+
+# What a search with marks asked for, so that memory can find it. See subjects.py.
+subjects = Table(
+    "subjects",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("search", Text, primary_key=True, index=True),
+)
+
+# The last list of each search that each user saw, by whose numbers they can mark.
+lists = Table(
+    "lists",
+    metadata,
+    Column("user", Text, primary_key=True),  # empty for a user with no name
+    Column("search", Text, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("shown", JSON, nullable=False),
+)
+
+tags = Table(
+    "tags",
+    metadata,
+    Column("key", Text, primary_key=True),  # the name, whatever its case
+    Column("subject", Text, nullable=False, index=True),  # the name, however it is worded
+    Column("name", Text, nullable=False),
+    Column("search", Text, nullable=False, index=True),
+    Column("time", Double, nullable=False),
+    Column("reviewed", Integer, nullable=False),  # the rows from this one on are new
+)
+
+# The images that were nearest to an outside example, when its encoder was replaced.
+stand_ins = Table(
+    "stand_ins",
+    metadata,
+    Column("subject", Text, primary_key=True),
+    Column("images", JSON, nullable=False),
+)
+
+# What the last learn made of each user's marks, from 0 to 1.
+trust = Table(
+    "trust",
+    metadata,
+    Column("user", Text, primary_key=True),
+    Column("weight", Double, nullable=False),
 )
 
 phrases = Table(
@@ -127,7 +175,7 @@ models = Table(
     Column("marks", BigInteger, nullable=False),  # it knows the marks up to this number
     Column("outdated", Boolean, nullable=False),  # the log no longer bears it out
     Column("summary", JSON, nullable=False),
-    Column("arrays", LargeBinary),  # .npz; null once the encoder has changed
+    Column("arrays", LargeBinary),  # .npz; null when it has to be fitted again
 )
 
 users = Table(

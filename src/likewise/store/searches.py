@@ -1,7 +1,7 @@
 """The log: searches, and the history of their marks."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -9,12 +9,15 @@ from sqlalchemy import Connection, Row, func, select
 
 from likewise import limits
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.records import LoggedSearch, Mark
-from likewise.store.database import BATCH, Database, among, batches
-from likewise.store.schema import images, marks, models, phrases, searches
+from likewise.records import LoggedSearch, Mark, TagInfo
+from likewise.store import tags
+from likewise.store.database import BATCH, Database, among, batches, delete
+from likewise.store.schema import images, marks, searches, subjects
 from likewise.store.state import read_state, set_state
+from likewise.store.subjects import of as subjects_of
 
 _COLUMNS = [column.name for column in fields(LoggedSearch) if column.name != "history"]
+_WITHOUT_LISTS = select(*(column for column in searches.c if column.name != "shown"))
 _MARKS = select(marks.c.search, *(marks.c[name] for name in Mark._fields)).order_by(marks.c.number)
 
 
@@ -40,14 +43,31 @@ class SearchStore:
         """Store a round of marks. Returns the search with everyone's marks."""
         with self._database.write() as connection:
             search = _one(connection, id_)
-            self._append(
-                connection, [(id_, mark) for mark in search.add_round(answers, user, ranks)]
-            )
+            first = [] if search.history else [search]
+            new = [(id_, mark) for mark in search.add_round(answers, user, ranks)]
+            self._append(connection, first, new)
         return search
 
-    def show(self, id_: str, shown: Sequence[str]) -> None:
+    def save(self, search: LoggedSearch, name: str, *, is_new: bool, replace: bool) -> None:
+        """Make a tag of a search, with the options that it has now."""
         with self._database.write() as connection:
-            connection.execute(searches.update().where(searches.c.id == id_), {"shown": shown})
+            if is_new:
+                connection.execute(searches.insert(), _columns(search))
+                self._append(connection, [search], [(search.id, mark) for mark in search.history])
+            this = searches.c.id == search.id
+            connection.execute(searches.update().where(this), {"options": search.options})
+            tags.put(connection, name, search.id, replace=replace)
+
+    def about(self, keys: Collection[str], images: Sequence[str], limit: int) -> list[LoggedSearch]:
+        """The latest marked searches that have one of these subjects, or said yes to an image."""
+        asked = select(subjects.c.search).where(subjects.c.key.in_(keys))
+        liked = select(marks.c.search).where(marks.c.image.in_(images), marks.c.wanted)
+        query = _WITHOUT_LISTS.where(searches.c.id.in_(asked.union(liked) if images else asked))
+        with self._database.read() as connection:
+            found = connection.execute(
+                query.order_by(searches.c.time.desc(), searches.c.id).limit(limit)
+            )
+            return _with_history(connection, found.all())
 
     def latest(self, limit: int, user: str | None = None) -> list[LoggedSearch]:
         query = select(searches).order_by(searches.c.time.desc(), searches.c.id).limit(limit)
@@ -57,8 +77,7 @@ class SearchStore:
 
     def everything(self) -> list[LoggedSearch]:
         """The whole log, oldest first, without the lists that were shown."""
-        columns = (column for column in searches.c if column.name != "shown")
-        query = select(*columns).order_by(searches.c.time, searches.c.id)
+        query = _WITHOUT_LISTS.order_by(searches.c.time, searches.c.id)
         with self._database.read() as connection:
             return _with_history(connection, connection.execute(query).all())
 
@@ -71,7 +90,12 @@ class SearchStore:
             return total or 0, connection.scalar(standing) or 0
 
     def merge(
-        self, incoming: Sequence[LoggedSearch], awaited: Mapping[str, str | None], *, dry_run: bool
+        self,
+        incoming: Sequence[LoggedSearch],
+        awaited: Mapping[str, str | None],
+        named: Sequence[TagInfo],
+        *,
+        dry_run: bool,
     ) -> tuple[int, int]:
         """Add what is new in these searches, and count the searches and marks that this adds.
 
@@ -81,34 +105,35 @@ class SearchStore:
             found = among(connection, select(searches), searches.c.id, (s.id for s in incoming))
             stored = {search.id: search for search in _with_history(connection, found)}
             new = [search for search in incoming if search.id not in stored]
+            marked = {id_ for id_, search in stored.items() if search.history}
             added = [(s.id, mark) for s in incoming for mark in _news(s, stored.get(s.id))]
             if not dry_run:
                 stubs = [{"id": id_, "digest": digest} for id_, digest in awaited.items()]
                 self._database.insert(connection, images, stubs)
                 self._database.insert(connection, searches, [_columns(search) for search in new])
-                self._append(connection, added)
+                first = [stored.get(s.id, s) for s in incoming if s.id not in marked]
+                self._append(connection, first, added)
+            for tag in named:
+                if tags.is_free(connection, tag.name, tag.search) and not dry_run:
+                    tags.put(connection, tag.name, tag.search, tag.time)
         return len(new), len(added)
 
-    def forget(self, *, user: str | None, search: str | None) -> tuple[int, int]:
-        """Delete a search, or a user's searches and marks. Counts the searches and the marks."""
-        theirs = searches.c.id == search if user is None else searches.c.user == user
-        marked = marks.c.search == search if user is None else marks.c.user == user
-        with self._database.write() as connection:
-            first = connection.scalar(select(func.min(marks.c.number)).where(marked))
-            mark_count = connection.execute(marks.delete().where(marked)).rowcount
-            # Where colleagues have marked too, the search stays for them, without its owner's name.
-            shared = searches.c.id.in_(select(marks.c.search))
-            search_count = connection.execute(searches.delete().where(theirs, ~shared)).rowcount
-            connection.execute(searches.update().where(theirs).values(user=None))
-            connection.execute(phrases.delete())
-            if first is not None:
-                connection.execute(
-                    models.update().where(models.c.marks >= first).values(outdated=True)
-                )
-                set_state(connection, learned=-1)
-        return search_count, mark_count
-
-    def _append(self, connection: Connection, new: Sequence[tuple[str, Mark]]) -> None:
+    def _append(
+        self,
+        connection: Connection,
+        unmarked: Sequence[LoggedSearch],
+        new: Sequence[tuple[str, Mark]],
+    ) -> None:
+        """Store marks. Memory comes to know of a search that was `unmarked` at its first."""
+        marked = {search for search, _ in new}
+        keys = [
+            {"key": key, "search": search.id}
+            for search in unmarked
+            if search.id in marked
+            for key in subjects_of(search.text, search.like)
+        ]
+        delete(connection, subjects.c.search, {key["search"] for key in keys})
+        self._database.insert(connection, subjects, keys)
         last = read_state(connection).marks
         for start in range(0, len(new), BATCH):
             records = [

@@ -2,14 +2,16 @@
 
 import os
 import sqlite3
-from contextlib import AbstractContextManager, closing, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 
 from filelock import FileLock
 from sqlalchemy import Connection, QueuePool, create_engine
 
 from likewise.errors import LikewiseError, NotFoundError, StorageError
-from likewise.machine import replacing
+from likewise.machine import cache_folder, replacing
 from likewise.store.database import NO_COLLECTION, Database
 
 FILE = "likewise.db"
@@ -54,8 +56,39 @@ class SQLite(Database):
             check_same_thread=False,
         )
         connection.execute("PRAGMA synchronous = FULL")  # a mark survives a power cut
+        connection.execute("PRAGMA secure_delete = ON")  # what is forgotten is overwritten
         connection.execute("PRAGMA journal_size_limit = 67108864")
         return connection
+
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        """A read-only collection is left as it is, and read through a copy in the user's cache."""
+        read_only = self.read_only
+        try:
+            if read_only:
+                self._file, self.read_only = self._copy_in_cache(), False
+                self.engine.dispose()
+            with self.write() as connection:
+                yield connection
+        finally:
+            self.read_only = read_only
+            self.engine.dispose()
+
+    def _copy_in_cache(self) -> Path:
+        files = [self._file, *self._file.parent.glob(f"{FILE}-wal")]
+        stamps = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        folder = cache_folder() / "upgraded" / sha256(os.fsencode(self._file)).hexdigest()[:16]
+        copy = folder / f"{sha256(repr(stamps).encode()).hexdigest()[:16]}.db"
+        if not copy.exists():
+            for stale in folder.glob("*.db*"):
+                stale.unlink(missing_ok=True)
+            with (
+                replacing(copy) as scratch,
+                closing(self._connect()) as source,
+                closing(sqlite3.connect(scratch)) as target,
+            ):
+                source.backup(target)
+        return copy
 
     def begin(self, connection: Connection, *, writing: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")

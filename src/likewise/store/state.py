@@ -16,6 +16,8 @@ class State(NamedTuple):
     model: int | None
     marks: int
     learned: int
+    pinned: bool
+    refits: int
 
 
 _READ = select(*(state.c[name] for name in State._fields))

@@ -12,9 +12,9 @@ MOST_REASONS = 5
 
 
 class Reason(NamedTuple):
-    #: "mark", "concept" or "phrase".
+    #: "mark", "recalled" or "concept".
     kind: str
-    #: Its place among the query's images, or among the model's concepts or phrases.
+    #: Its place among the query's own images, its recalled ones, or the model's concepts.
     place: int
     weight: float
 
@@ -36,7 +36,7 @@ class Score(NamedTuple):
     signals: Sequence[Signal]
 
     def __call__(self, pool: Pool) -> Floats:
-        nothing: Floats = np.zeros(len(pool.vectors), np.float32)
+        nothing: Floats = np.zeros(len(pool), np.float32)
         return sum((signal(pool) for signal in self.signals), nothing)
 
 

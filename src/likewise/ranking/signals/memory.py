@@ -1,14 +1,14 @@
-"""What earlier searches by the same words wanted."""
+"""What the log says about this very query."""
 
 from dataclasses import dataclass
 from typing import ClassVar
 
-from likewise.arrays import Floats
+import numpy as np
+
+from likewise.arrays import Floats, Ints
 from likewise.ranking.model import Model
 from likewise.ranking.pool import Pool
 from likewise.ranking.signals.base import Reason, weightiest
-
-NOTABLE = 0.01
 
 
 @dataclass(frozen=True)
@@ -16,15 +16,22 @@ class Memory:
     name: ClassVar[str] = "memory"
 
     model: Model
-    probe: Floats
-    #: How far each of the model's phrases stands for the query's words, from 0 to 1.
-    recalled: Floats
+    #: A row for each recalled image: its share of the probe.
+    shares: Floats
+    #: Their rows, and what each gets on top, since someone has spoken of that very image.
+    rows: Ints
+    bonuses: Floats
 
     def __call__(self, pool: Pool) -> Floats:
-        return pool.features @ self.probe
+        order = np.argsort(self.rows)
+        places = order[np.searchsorted(self.rows, pool.rows, sorter=order) % len(order)]
+        bonuses = self.bonuses[places] * (self.rows[places] == pool.rows)
+        scores: Floats = pool.features @ self.shares.sum(0) + bonuses
+        return scores
 
     def probes(self) -> Floats:
-        return self.model.directions(self.probe)
+        return self.model.directions(self.shares.sum(0))
 
     def reasons(self, image: Pool) -> list[Reason]:
-        return weightiest("phrase", self.recalled, NOTABLE)
+        bonuses = self.bonuses * (self.rows == image.rows[0])
+        return weightiest("recalled", self.shares @ image.features[0] + bonuses)

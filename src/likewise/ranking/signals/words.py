@@ -16,11 +16,12 @@ class Words:
     offset: float
 
     @classmethod
-    def standardised(cls, text: Floats, sample: Pool) -> Self:
-        """Counts in the sample's standard deviations, from its mean."""
-        scores = sample.vectors @ text
-        spread = max(float(scores.std()), 1e-3)
-        return cls(text / spread, -float(scores.mean()) / spread)
+    def standardised(cls, text: Floats, sample: Floats, weights: Floats) -> Self:
+        """Counts in the weighted sample's standard deviations, from its mean."""
+        scores = sample @ text
+        mean = float(weights @ scores)
+        spread = max(float(weights @ (scores - mean) ** 2) ** 0.5, 1e-3)
+        return cls(text / spread, -mean / spread)
 
     def times(self, weight: float) -> "Words":
         return Words(self.direction * weight, self.offset * weight)

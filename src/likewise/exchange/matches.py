@@ -1,0 +1,99 @@
+"""Matches as a list, CSV, JSON lines or Parquet."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from likewise.arguments import Place
+from likewise.errors import LikewiseError, import_extra
+from likewise.exchange import files
+from likewise.exchange.selections import inert
+from likewise.machine import as_bytes
+from likewise.records import Hit
+from likewise.store import Store
+from likewise.wording import displayed
+
+#: A list of values for each column.
+Columns = dict[str, list[Any]]
+
+
+def write_matches(
+    store: Store,
+    matches: Callable[[], Sequence[tuple[str | None, Sequence[Hit]]]],
+    file: Place,
+    vectors: bool,
+) -> int:
+    """`matches` gives each tag with its hits. It is not called until the file's name is sound."""
+    if (write := _WRITERS.get(Path(file).suffix.lower())) is None:
+        raise LikewiseError(
+            f"Cannot tell which format {file} should have. End it in {', '.join(_WRITERS)}."
+        )
+    if vectors and write is _as_list:
+        raise LikewiseError("A list has no room for vectors. Use .csv, .jsonl or .parquet.")
+    rows = [(tag, hit) for tag, hits in matches() for hit in hits]
+    columns: Columns = {
+        "path": [hit.path and str(hit.path) for _, hit in rows],
+        "id": [hit.id for _, hit in rows],
+        "tag": [tag for tag, _ in rows],
+        "relevance": [round(hit.relevance, 4) for _, hit in rows],
+        "marked": [hit.marked for _, hit in rows],
+        "marked_by": [hit.marked_by for _, hit in rows],
+    }
+    if vectors:
+        known = dict(zip(*store.rows.vectors(columns["id"]), strict=True))
+        columns["vector"] = [known.get(id_) for id_ in columns["id"]]
+    with files.written(file) as stream:
+        return write(columns, stream)
+
+
+def _as_list(columns: Columns, stream: IO[bytes]) -> int:
+    names = dict.fromkeys(p or id_ for p, id_ in zip(columns["path"], columns["id"], strict=True))
+    if broken := next((name for name in names if "\n" in name or "\r" in name), None):
+        raise LikewiseError(f"{broken!r} has a line break, which a list cannot hold. Use .csv.")
+    stream.writelines(as_bytes(name) + b"\n" for name in names)
+    return len(names)
+
+
+def _as_csv(columns: Columns, stream: IO[bytes]) -> int:
+    def cell(value: Any) -> Any:
+        if hasattr(value, "tolist"):
+            return json.dumps(value.tolist())
+        return inert(value) if isinstance(value, str) else value
+
+    text = io.TextIOWrapper(stream, "utf-8-sig", newline="")  # the mark by which Excel knows UTF-8
+    (table := csv.writer(text)).writerow(columns)
+    table.writerows(map(cell, row) for row in zip(*columns.values(), strict=True))
+    text.detach()
+    return len(columns["id"])
+
+
+def _as_lines(columns: Columns, stream: IO[bytes]) -> int:
+    for row in zip(*columns.values(), strict=True):
+        line = json.dumps(dict(zip(columns, row, strict=True)), default=lambda a: a.tolist())
+        stream.write(line.encode() + b"\n")
+    return len(columns["id"])
+
+
+def _as_parquet(columns: Columns, stream: IO[bytes]) -> int:
+    arrow, parquet = (import_extra(name, "tables") for name in ("pyarrow", "pyarrow.parquet"))
+    kinds = {
+        "relevance": arrow.float64(),
+        "marked": arrow.bool_(),
+        "vector": arrow.list_(arrow.float32()),
+    }
+    schema = arrow.schema((name, kinds.get(name, arrow.string())) for name in columns)
+    paths = [path and displayed(path) for path in columns["path"]]
+    parquet.write_table(arrow.table(columns | {"path": paths}, schema), stream)
+    return len(paths)
+
+
+_WRITERS = {
+    ".txt": _as_list,
+    ".csv": _as_csv,
+    ".jsonl": _as_lines,
+    ".ndjson": _as_lines,
+    ".parquet": _as_parquet,
+}

@@ -1,0 +1,165 @@
+"""Memory: what the log says about this very query. It needs no `learn`, and no test."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from likewise.arrays import Floats, top
+from likewise.learning.trust import agreement, weigh
+from likewise.records import Example, LoggedSearch, TagInfo
+from likewise.store import Store, subjects
+
+MOST_SEARCHES = 20
+MOST_IMAGES = 1000
+FAINTEST = 0.1
+#: Someone who has marked this many yes for a query before has said what they mean by it. Others'
+#: marks then count this much, and more only as far as they agree.
+HAS_SPOKEN, UNCONFIRMED = 3, 0.05
+
+
+@dataclass(frozen=True)
+class Taught:
+    """Whose marks a search used, beside its own."""
+
+    #: How many marks of each user. None is a user with no name.
+    users: dict[str | None, int] = field(default_factory=dict)
+    searches: list[str] = field(default_factory=list)
+    #: The words of those searches.
+    phrases: list[str] = field(default_factory=list)
+    #: The tag that the words name.
+    tag: str | None = None
+
+    @property
+    def marks(self) -> int:
+        return sum(self.users.values())
+
+    def __bool__(self) -> bool:
+        return bool(self.marks or self.tag)
+
+    def __str__(self) -> str:
+        names = ", ".join(user or "someone" for user in self.users)
+        marks = f"{self.marks:,} earlier mark{'s' * (self.marks != 1)} by {names}"
+        used = [f"the tag {self.tag!r}"] * bool(self.tag) + [marks] * bool(self.marks)
+        return f"Uses {' and '.join(used) or 'no earlier marks'}."
+
+
+class Statement(NamedTuple):
+    """What one user said in one search: +1 or -1 for each image, by its id."""
+
+    search: LoggedSearch
+    user: str | None
+    verdicts: dict[str, int]
+    #: Whether it is about the query only through an example that it marked.
+    by_example: bool = False
+    of_tag: bool = False
+
+
+def statements(store: Store, entry: LoggedSearch, tag: TagInfo | None) -> list[Statement]:
+    """What was said in the latest searches for the same thing. `tag` is the one its words name."""
+    tagged = [store.searches.get(tag.search)] if tag else []
+    found = [one._replace(of_tag=True) for search in tagged for one in _by_user(search)]
+    if not store.state().marks:
+        return found
+    names = [entry.text, *(info.name for info in store.tags.of(entry.id))]
+    phrases = {subjects.of_words(name) for name in names + [s.text for s in tagged] if name}
+    examples = {subjects.of_example(example) for example in entry.like}
+    ids = [example for example in entry.like if isinstance(example, str) and not entry.text]
+    keys = phrases if entry.text else phrases | examples
+    for search in store.searches.about(keys, ids, MOST_SEARCHES + 1):
+        if search.id in (entry.id, *(s.id for s in tagged)):
+            continue
+        has_example = bool(examples & {*map(subjects.of_example, search.like)})
+        has_yes = not {*search.yes}.isdisjoint(e for e in entry.like if isinstance(e, str))
+        if search.text and subjects.of_words(search.text) in phrases:
+            # Beside another example, the same words ask for something else: "at night".
+            if not (entry.like and search.like) or has_example or has_yes:
+                found += _by_user(search)
+        elif has_yes or (has_example and not search.text):
+            found += [one._replace(by_example=not has_example) for one in _by_user(search)]
+    return found
+
+
+def _by_user(search: LoggedSearch) -> Iterator[Statement]:
+    said: dict[str | None, dict[str, int]] = defaultdict(dict)
+    for verdict, examples in ((1, search.like), (-1, search.unlike)):
+        for example in examples:
+            if isinstance(example, str):
+                said[search.user][example] = verdict
+    for image, mark in search.marks.items():
+        said.get(search.user, {}).pop(image, None)
+        said[mark.user][image] = 1 if mark.wanted else -1
+    return (Statement(search, user, verdicts) for user, verdicts in said.items() if verdicts)
+
+
+class Recollection(NamedTuple):
+    #: From -1 to 1 for each image: how surely it is wanted.
+    verdicts: dict[str, float]
+    #: The outside examples of the searches that count, and how far.
+    examples: list[tuple[Example, float]]
+    taught: Taught
+
+
+def recall(
+    said: Sequence[Statement],
+    places: dict[str, int],
+    looks: Floats,
+    own: Floats,
+    user: str | None,
+    doubted: dict[str, float],
+    nearness: Callable[[Floats, Floats], Floats],
+) -> Recollection:
+    """Weigh the statements, and add them up.
+
+    `places` says where each image's look is, and `own` has this search's verdict on each look.
+    """
+    table = np.zeros((len(said), len(looks)), np.float32)
+    for row, statement in zip(table, said, strict=True):
+        known = {places[image]: v for image, v in statement.verdicts.items() if image in places}
+        row[list(known)] = list(known.values())
+    trust = weigh(
+        (s.user or "", agreement(looks[r > 0], looks[r < 0]))
+        for s, r in zip(said, table, strict=True)
+    )
+    weights = np.array([min(trust[s.user or ""], doubted.get(s.user or "", 1)) for s in said])
+    is_mine = np.array([user is not None and s.user == user for s in said])
+    weights[is_mine] = 1
+
+    def borne_out(verdicts: Floats) -> Floats:
+        """From -1 to 1: what these verdicts say of the images that each statement wants."""
+        spoken, yes = np.flatnonzero(verdicts), table.clip(0)
+        near = nearness(looks, looks[spoken])
+        support = near @ verdicts[spoken] / (near.sum(1) + 0.2)
+        shares: Floats = yes @ support / yes.sum(1).clip(1)
+        return shares
+
+    weights *= (1 + 2 * borne_out(own)).clip(0, 1)
+    mine = np.sign(weights[is_mine] @ table[is_mine] + 2 * own)
+    if (table[is_mine] > 0).any(0).sum() >= HAS_SPOKEN:
+        is_shared = is_mine | np.array([s.of_tag for s in said])
+        weights *= np.where(is_shared, 1, (UNCONFIRMED + 3 * borne_out(mine)).clip(0, 1))
+    for number in np.flatnonzero([s.by_example for s in said]):
+        # The yes that leads to it may have been a slip. It was not, if other yeses are like it.
+        others = (table[number] > 0) & (own == 0)
+        weights[number] *= min(float(nearness(looks[own > 0], looks[others]).sum()), 1)
+    weights[weights < FAINTEST] = 0
+
+    # Each statement is right with some chance, and one's own later word overrules a colleague's.
+    net = np.tanh(1.5 * (weights * np.where(is_mine, 2, 1)) @ table) * (own == 0)
+    strongest = set(top(np.abs(net), MOST_IMAGES).tolist())
+    verdicts = {
+        i: float(net[p]) for i, p in places.items() if p in strongest and abs(net[p]) > FAINTEST
+    }
+    used = [(s, float(weight)) for s, weight in zip(said, weights, strict=True) if weight]
+    users = Counter[str | None]()
+    for statement, _ in used:
+        users[statement.user] += len(statement.verdicts.keys() & statement.search.marks.keys())
+    searches = {s.search.id: (s.search, weight) for s, weight in used if not s.of_tag}
+    examples: list[tuple[Example, float]] = [
+        (e, w) for s, w in searches.values() for e in s.like if not isinstance(e, str)
+    ]
+    phrases = list(dict.fromkeys(s.search.text for s, _ in used if s.search.text))
+    ids = list(dict.fromkeys(s.search.id for s, _ in used))
+    return Recollection(verdicts, examples, Taught(dict((+users).most_common()), ids, phrases))

@@ -1,0 +1,122 @@
+"""From a search as the log holds it, and what memory adds, to the arrays that a ranker takes."""
+
+from collections.abc import Container
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from likewise.arrays import Bools
+from likewise.errors import LikewiseError
+from likewise.indexing.active import ActiveEncoder
+from likewise.learning import memory
+from likewise.learning.examples import outside_vectors
+from likewise.ranking.pool import OUTSIDE, Pool
+from likewise.ranking.query import Query, Text
+from likewise.records import Example, LoggedSearch
+from likewise.search.snapshot import Snapshot
+from likewise.store import Store
+
+Told = list[tuple[Example, float]]
+
+
+class Reading(NamedTuple):
+    query: Query
+    #: What each of the query's images is.
+    sources: list[Example]
+    #: The rows that are visible, and neither an example nor marked.
+    unmarked: Bools
+    taught: memory.Taught
+
+
+def read(
+    store: Store,
+    encoder: ActiveEncoder,
+    snapshot: Snapshot,
+    entry: LoggedSearch,
+    *,
+    taught: bool,
+    recorded: bool,
+) -> Reading:
+    def pool_of(told: Told) -> tuple[Told, Pool]:
+        """Those of the images that have a vector, in their order."""
+        sources = [source for source, _ in told]
+        rows = store.rows.of(source for source in sources if isinstance(source, str))
+        rows = {id_: row for id_, row in rows.items() if row < snapshot.state.rows}
+        vectors = outside_vectors(store, snapshot.state, sources)
+        inside = [
+            n for n, source in enumerate(sources) if isinstance(source, str) and source in rows
+        ]
+        outside = {n: vector for n, vector in enumerate(vectors) if vector is not None}
+        pool = snapshot.candidates.pool(
+            entry.id, np.array([rows[str(sources[n])] for n in inside], int)
+        )
+        if outside:
+            pool = pool.plus(snapshot.ranker.pool(np.array(list(outside.values()))))
+        places = [*inside, *outside]
+        return [told[n] for n in sorted(places)], pool.at(np.argsort(places).astype(int))
+
+    marks, words = entry.marks, entry.text
+    tag = store.tags.meant_by(words) if taught and words else None
+    tag = tag if tag and tag.search != entry.id else None
+    own, pool = pool_of(
+        _examples(entry, marks) + [(i, 1 if m.wanted else -1) for i, m in marks.items()]
+    )
+    examples = sum(not isinstance(source, str) or source not in marks for source, _ in own)
+    unmarked = snapshot.visible.copy()
+    unmarked[pool.rows[pool.rows != OUTSIDE]] = False
+
+    recalled: Told = []
+    used = memory.Taught()
+    if taught and (said := memory.statements(store, entry, tag)):
+        named = dict.fromkeys(image for statement in said for image in statement.verdicts)
+        for source, _ in own:
+            named.pop(source if isinstance(source, str) else "", None)
+        others, theirs = pool_of([(image, 0) for image in named])
+        places = {i: n for n, (i, _) in enumerate(own + others) if isinstance(i, str)}
+        reader, verdicts = (
+            snapshot.ranker.reader,
+            np.array([v for _, v in own + others], np.float32),
+        )
+        looks = reader.looks(pool.plus(theirs))
+        user = None if store.tags.of(entry.id) else entry.user  # a tag is the same for everyone
+        found = memory.recall(
+            said, places, looks, verdicts, user, store.models.trust(), reader.nearness
+        )
+        recalled, used = list(found.verdicts.items()), found.taught
+        pool = pool.plus(theirs.at(np.array([places[i] - len(own) for i in found.verdicts], int)))
+        outside = found.examples
+    else:
+        outside = []
+    if tag:  # its name may mean nothing to the encoder, so the words behind it are used
+        tagged, used = store.searches.get(tag.search), replace(used, tag=tag.name)
+        outside += [one for one in _examples(tagged, ()) if not isinstance(one[0], str)]
+        words = tagged.text
+    if outside := [one for one in outside if one[0] not in entry.like]:
+        outside, theirs = pool_of(outside)
+        recalled, pool = recalled + outside, pool.plus(theirs)
+
+    told, text = own + recalled, None
+    if words and (encoder().reads_text or not told):
+        # Only a search that goes on is worth a write: its words will be needed again.
+        keep = bool(tag) or (recorded and bool(entry.history))
+        text = Text(encoder.phrases([words], keep=keep)[words], encoder().logit())
+    if text is None and not told:
+        raise LikewiseError(
+            "Nothing is left of this search's examples: they have left the collection, or come "
+            "from another encoder. Search again, with the pictures."
+        )
+    verdicts = np.array([verdict for _, verdict in told], np.float32)
+    query = Query(pool, verdicts, examples, len(recalled), text, entry.user)
+    return Reading(query, [source for source, _ in told], unmarked, used)
+
+
+def _examples(search: LoggedSearch, marked: Container[str]) -> Told:
+    """Each once. A mark on an example overrules it."""
+    told = {
+        example if isinstance(example, str) else id(example): (example, verdict)
+        for verdict, examples in ((1.0, search.like), (-1.0, search.unlike))
+        for example in examples
+        if not isinstance(example, str) or example not in marked
+    }
+    return list(told.values())
