@@ -1,6 +1,6 @@
 """Ranking quality with simulated users: python -m benchmarks.learning STUDY VECTORS...
 
-A study is trials, parts, calibration or suggestions. Every figure is the mean over the files.
+A study is trials, parts, eight or suggestions. Every figure is the mean over the files.
 """
 
 import sys
@@ -13,9 +13,9 @@ from unittest.mock import patch
 import numpy as np
 
 from likewise.evaluation.gallery import Gallery, rows_of
-from likewise.evaluation.measures import calibration_error, measure
+from likewise.evaluation.measures import measure
 from likewise.evaluation.results import DEFAULT
-from likewise.evaluation.sessions import judge, marked_searches, open_with_words
+from likewise.evaluation.sessions import judge
 from likewise.evaluation.team import Habits, simulate, team_study
 from likewise.learning.recipes import Recipe
 
@@ -61,8 +61,8 @@ ABLATIONS = {
     "No concepts": only(concepts=False),
     "No joining of concepts": {"learning.clustering.AGREEMENT": 2},
     "No trust": {"learning.trust.ENOUGH": 0},
-    "No guesses": {"ranking.ranker.GUESS_ROUNDS": 0},
-    "No background": {"ranking.ridge.BACKGROUND_WEIGHT": 1e-6},
+    "No guesses": {"ranking.ranker.GUESSES": 0},
+    "No background": {"ranking.ranker.BACKGROUND": 1e-6},
     "No log": {"learning.selection.FEWEST_SEARCHES": np.inf},
 }
 
@@ -94,17 +94,41 @@ def parts(gallery, file):
                 yield name, [np.mean(list(map(first_page, half))) for half in halves]
 
 
-def calibration(gallery, file):
-    """Error over the top 200, and the share wanted near 0.8. Odd-numbered topics only."""
-    rng, topics, seen = np.random.default_rng(0), gallery.topics, defaultdict(list)
-    examples = rng.permutation(np.flatnonzero(topics % 2))[:90]
-    with open_with_words(gallery, file, np.arange(len(topics))) as (c, words):
-        for count, search, wanted in marked_searches(gallery, c, words, examples, rng):
-            seen[count] += zip([hit.relevance for hit in search.hits], wanted, strict=True)
-    for count in (0, 10, 30):
-        chances, wanted = np.transpose(seen[count])
-        likely = wanted[abs(chances - 0.8) < 0.05]
-        yield f"{count} marks", [calibration_error(chances, wanted), 100 * likely.mean()]
+def eight(gallery, file):
+    """AP of new searches before and after eight of ten marks: by words, by example, on others."""
+    topics, gains = gallery.topics, []
+
+    def first_pages():
+        def score(topic, **query):
+            search, wanted = c.search(**query, k=1000, record=False), (topics == topic) & is_open
+            rows = rows_of(search.hits)
+            return measure("AP@1000", wanted[rows[is_open[rows]]], wanted.sum())
+
+        by_words = [score(t, text=gallery.words[t]) for t in searched] if gallery.words else [0]
+        by_example = ([score(topics[row], like=row) for row in rows] for rows in examples)
+        return [np.mean(scores) for scores in (by_words, *by_example)]
+
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        searched, is_open = rng.permutation(gallery.usable_topics())[:8], np.ones(len(topics), bool)
+        with gallery.collection(np.arange(len(topics))) as c:
+            log = []
+            for topic in searched:
+                example = rng.choice(np.flatnonzero(topics == topic))
+                query = {"text": gallery.words[topic]} if gallery.words else {"like": example}
+                search = c.search(**query, record=False)
+                judge(search, search.suggest(10), topics == topic, rng, 0)
+                log.append((query, search.entry))
+            unmarked = ~np.isin(np.arange(len(topics)), [int(i) for _, e in log for i in e.images])
+            among = np.isin(topics, searched)
+            examples = [rng.permutation(np.flatnonzero(s & unmarked))[:40] for s in (among, ~among)]
+            is_open[np.concatenate(examples)] = False
+            before = first_pages()
+            for query, entry in log:
+                c.search(**query, user="simulated").mark(entry.yes, entry.no)
+            c.learn()
+            gains.append([before, first_pages()])
+    yield from zip(("Before", "After"), np.mean(gains, 0), strict=True)
 
 
 def suggestions(gallery, file):
@@ -131,7 +155,7 @@ def suggestions(gallery, file):
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (trials, parts, calibration, suggestions)}
+    studies = {study.__name__: study for study in (trials, parts, eight, suggestions)}
     study, results = studies[sys.argv[1]], defaultdict(list)
     for file in map(Path, sys.argv[2:]):
         for name, figures in study(Gallery.load(file), file):

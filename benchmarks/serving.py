@@ -131,7 +131,7 @@ def main(gallery, place, restart, folder):
         report("A search after one vector is added", *after_an_addition(c, vectors))
         tokens = [c.users.add(f"client-{number}") for number in range(CLIENTS)]
         (folder / "watched").mkdir()
-        draw_gallery(folder / "waiting", PHOTOS)
+        draw_gallery(folder / "waiting", range(PHOTOS))
         servers = [Server("-c", place, folder / "watched") for _ in range(2 if restart else 1)]
         try:
             clients = [Client(servers, token, topics, n) for n, token in enumerate(tokens)]

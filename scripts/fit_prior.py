@@ -21,11 +21,11 @@ from likewise.ranking.belief import hypotheses, prior
 from likewise.ranking.belief.prior import Prior
 from scripts.simulation import Photos, searches
 
-UNITS, BATCH, STEPS, RATE, DECAY = 24, 64, 5000, 0.01, 3e-4
+UNITS, BATCH, STEPS, RATE, DECAY = 24, 64, 9000, 0.01, 3e-4
 #: The loss is the log loss of the hits, where the nth counts 1 / (1 + n / PAGE), and of the count.
 PAGE, COUNT_WEIGHT = 20, 0.1
 #: Sets of photos differ in how well a true match fits, so these cues get a random offset.
-OFFSETS = {"words,": 1.0, ("look,", "alike,"): 0.03}
+OFFSETS = {"words,": 0.7, ("look,", "alike,"): 0.03}
 
 
 def cases(file, seed, current, count):
@@ -113,7 +113,7 @@ if __name__ == "__main__":
         seeds = range(turn * len(files), (turn + 1) * len(files))
         with ProcessPoolExecutor() as workers:
             [names, *_], parts = zip(
-                *workers.map(partial(cases, current=net, count=24), files, seeds), strict=True
+                *workers.map(partial(cases, current=net, count=96), files, seeds), strict=True
             )
         net = fit(
             names, list(map(np.concatenate, zip(*parts, strict=True))), np.random.default_rng(turn)

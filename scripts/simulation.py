@@ -24,8 +24,8 @@ ABSENT = (
     "a gas mask", "a bowling alley", "a syringe", "xcvb 123", "a floor plan", "a hot tub",
 )  # fmt: skip
 TEAM_WORDS = "spring push", "batch 12", "for the board", "keepers", "client B", "second round"
-#: A miss on a large subject costs its user more images than one on a small subject.
-LARGE, LARGE_WORTH = 25, 1.5
+#: A mistake counts this much more on a subject of this size, or on one that is absent.
+LARGE, GRAVE = 25, 2.2
 
 
 @dataclass
@@ -56,13 +56,13 @@ def library(photos, rng):
     if photos.shows.sum(0).mean() > 1.5:  # photos of several things have a long tail already
         gone = photos.shows[rng.random(count) < 0.15 * (sizes < 40)].any(0)
         return np.flatnonzero(~gone & (rng.random(len(gone)) < rng.choice([0.3, 0.6, 0.95])))
-    tail = np.exp(rng.uniform(-0.7, 5.5, count)) * (rng.random(count) > 0.1)
+    tail = np.exp(rng.uniform(-0.7, 5.5, count)) * (rng.random(count) > 0.25)
     kept = [
         tail,
         tail,
         tail,
         300 / rng.permutation(count).clip(1) ** rng.uniform(0.8, 1.3),
-        np.full(count, rng.choice([12, 30, 80, 200])) * (rng.random(count) > 0.1),
+        np.full(count, rng.choice([12, 30, 80, 200])) * (rng.random(count) > 0.25),
         np.where(rng.random(count) < rng.choice([0.06, 0.15]), 500, tail.clip(max=6)),
     ][rng.integers(6)]
     drawn = [
@@ -92,13 +92,13 @@ def wish(photos, rows, rng):
     """Words, examples from outside the library, and which of its images are wanted."""
     topic, kind = rng.integers(len(photos.shows)), rng.random() if photos.words else 1
     shown = photos.shows[topic]
-    if kind < 0.08:
+    if kind < 0.14:
         return photos.texts[rng.choice([*ABSENT, *TEAM_WORDS])], [], np.zeros(len(rows), bool)
     outside = np.setdiff1d(np.flatnonzero(shown), rows)
     examples = rng.permutation(outside)[: rng.choice([1, 1, 1, 1, 1, 1, 2, 3])]
-    if kind < 0.58 or (photos.words and not len(examples)):
+    if kind < 0.6 or (photos.words and not len(examples)):
         return photos.texts[photos.words[topic]], [], shown[rows]
-    phrase = None if kind > 0.66 else photos.words[topic] if kind > 0.62 else rng.choice(TEAM_WORDS)
+    phrase = None if kind > 0.68 else photos.words[topic] if kind > 0.64 else rng.choice(TEAM_WORDS)
     return photos.texts.get(phrase), examples, shown[rows]
 
 
@@ -109,17 +109,18 @@ def searches(photos, seed, prior, count):
     sample = rng.permutation(len(rows))[:SAMPLE]
     ranker = Ranker(model_of(photos, rows, sample, rng), photos.vectors[rows[sample]], prior)
     pool = ranker.pool(photos.vectors[rows], np.arange(len(rows)))
-    for number in range(3 * count):  # most searches end at their first page
+    for number in range(count):  # most searches end at their first page
         text, examples, wanted = wish(photos, rows, rng)
         told, verdicts = ranker.pool(photos.vectors[examples]), np.ones(len(examples), "f4")
-        open_, worth = np.ones(len(rows), bool), LARGE_WORTH if wanted.sum() >= LARGE else 1
+        open_ = np.ones(len(rows), bool)
+        worth = 1 if 0 < wanted.sum() < LARGE else GRAVE
         slips, page = rng.choice([0, 0.02, 0.05, 0.1]), rng.choice([3, 6, 10, 10, 20])
         follows, diligence, says_no = (
             rng.random() < 0.5,
             rng.choice([0.6, 1, 1]),
             rng.random() < 0.9,
         )
-        for _ in range(rng.choice([2, 3, 4, 7]) if number % 2 else 1):
+        for _ in range(rng.choice([2, 3, 4, 7]) if number % 3 == 0 else 1):
             query = Query(told, verdicts, len(examples), text=text)
             *_, ranking = stages = list(ranker.stages(query, pool, open_))
             yield stages[rng.random() < 0.75], open_, wanted, worth

@@ -8,7 +8,17 @@ from typing import Annotated
 import typer
 
 from likewise import __version__
-from likewise.cli import evaluation, keeping, learning, log, searching, serving, terminal
+from likewise.cli import (
+    evaluation,
+    indexing,
+    keeping,
+    learning,
+    log,
+    searching,
+    serving,
+    tags,
+    terminal,
+)
 from likewise.cli.options import Place, choose_default
 from likewise.errors import LikewiseError
 
@@ -21,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (searching, learning, log, serving, evaluation, keeping):
+for group in (indexing, searching, tags, learning, log, serving, evaluation, keeping):
     app.add_typer(group.app)
 
 

@@ -52,6 +52,16 @@ def _run(
 
 
 @protocols.command()
+def everyday(
+    data: Data, draws: Draws = 3, encoder: Default = ENCODER, seed: Seed = 0, out: Out = OUT
+) -> None:
+    """One person and no log, in a library whose subjects are mostly rare or absent."""
+    from likewise.evaluation.everyday import everyday_study
+
+    _run(out, data, encoder, lambda g, p: everyday_study(g, draws, seed, p))
+
+
+@protocols.command()
 def team(
     data: Data,
     searches: Annotated[int, Option(min=1, metavar="N", help="How many the team makes.")] = 400,

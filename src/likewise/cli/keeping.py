@@ -7,8 +7,8 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
+from likewise.cli.indexing import summarise
 from likewise.cli.options import ENCODERS, Device, Json, Place, Precision, Weights, opened
-from likewise.cli.searching import summarise
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.wording import counted
 

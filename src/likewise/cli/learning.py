@@ -24,7 +24,7 @@ def learn(
 ) -> None:
     """Learn from the log, so that the next first page is better.
 
-    'auto' adopts a model only if it passes a held-out test. Any other method is always adopted.
+    'auto' gives a model the strength that a held-out test bears out. Any other method gets it all.
     """
     with opened(collection) as c, terminal.progress() as progress:
         report = c.learn(method, progress=progress)
@@ -60,7 +60,7 @@ def list_models(as_json: Json = False, collection: Place = None) -> None:
 def use(
     version: Annotated[str, Argument(help="A model's number, or 'none'.")], collection: Place = None
 ) -> None:
-    """Make an earlier model active. It takes effect at once."""
+    """Make an earlier model active. It stays so until someone asks for a learn."""
     is_none = version.lower() == "none"
     if not is_none and not (version.isdecimal() and len(version) < 10):
         raise typer.BadParameter("Give a number from `likewise model list`, or 'none'.")

@@ -93,11 +93,9 @@ def forget(
     search: Annotated[str | None, Option(help="Forget this search.")] = None,
     collection: Place = None,
 ) -> None:
-    """Delete marks from the log, for good."""
+    """Delete marks from the log, for good, and take them out of every model."""
     if (user is None) == (search is None):
         raise typer.BadParameter("Give either --user or --search.")
     with opened(collection) as c:
         searches, marks = c.forget(user=user, search=search)
     terminal.say(f"Forgot {counted(searches, 'search')} and {counted(marks, 'mark')}.")
-    if marks:
-        terminal.say("A new `likewise learn` is due: a model keeps what it learned until then.")

@@ -12,6 +12,7 @@ import likewise
 
 if TYPE_CHECKING:
     from likewise.collection import Collection
+    from likewise.search import Search
 
 Place = Annotated[
     str | None,
@@ -29,6 +30,15 @@ User = Annotated[
     str | None,
     typer.Option(envvar="LIKEWISE_USER", help="Who you are in the log. Default: your login name."),
 ]
+Cut = Annotated[
+    float | None,
+    typer.Option(min=0, max=1, metavar="P", help="Every hit that is at least this likely."),
+]
+Sure = Annotated[
+    float, typer.Option(min=0, max=1, metavar="P", help="How likely an unmarked match must be.")
+]
+Marked = Annotated[bool, typer.Option("--marked", help="Only the yes marks.")]
+Vectors = Annotated[bool, typer.Option("--vectors", help="Write each image's vector too.")]
 EncoderName = Annotated[
     str | None,
     typer.Option(metavar="NAME", help=f"For a new collection. Default: siglip2. {ENCODERS}"),
@@ -68,3 +78,15 @@ def user_of(user: str | None) -> str | None:
         return user or getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return None
+
+
+def resumed(c: "Collection", name: str, user: str | None) -> "Search":
+    """The search that a user means by an id, a tag's name, or "last"."""
+    user = user_of(user)
+    if name == "last":
+        if (latest := c.last_search(user)) is None:
+            raise likewise.NotFoundError(
+                "You have no search yet. Start one with `likewise search`."
+            )
+        return c.resume(latest, user=user)
+    return c.tags[name].search(user) if name in c.tags else c.resume(name, user=user)

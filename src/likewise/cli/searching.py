@@ -1,85 +1,39 @@
-"""index, search, mark and rerank."""
+"""search, mark, suggest, matches and rerank."""
 
 import re
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from likewise.cli import terminal
+from likewise.cli import hits, terminal
+from likewise.cli.indexing import summarise
 from likewise.cli.options import (
-    Device,
-    EncoderName,
+    Cut,
     Json,
+    Marked,
     Null,
     Place,
-    Precision,
+    Sure,
     User,
+    Vectors,
     Weights,
     opened,
+    resumed,
     user_of,
 )
-from likewise.errors import LikewiseError, NotFoundError
+from likewise.errors import NotFoundError
 from likewise.wording import counted
 
 if TYPE_CHECKING:
     from likewise import Collection, Search
-    from likewise.indexing.run import IndexReport
 
 app = typer.Typer()
 
 K = Annotated[int | None, Option("-k", min=0, metavar="N", help="How many hits. Default: 20.")]
-Cut = Annotated[
-    float | None, Option(min=0, max=1, metavar="P", help="Every hit that is at least this likely.")
-]
-
-
-@app.command()
-def index(
-    folders: Annotated[list[str] | None, Argument(help="Default: all indexed so far.")] = None,
-    encoder: EncoderName = None,
-    exclude: Annotated[
-        list[str] | None, Option(metavar="PATTERN", help="Pass over these names from now on.")
-    ] = None,
-    precision: Precision = "int8",
-    device: Device = "cpu",
-    weights: Weights = None,
-    ray: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Encode on a Ray cluster, or on 'local'.")
-    ] = None,
-    as_json: Json = False,
-    collection: Place = None,
-) -> None:
-    """Add new photos, and notice moved, edited and missing ones."""
-    runtime = {"precision": precision, "device": device, "weights": weights}
-    create = any(Path(folder).expanduser().is_dir() for folder in folders or ())
-    try:
-        c = opened(collection, create=create, encoder=encoder, **runtime)
-    except NotFoundError:
-        if not folders:
-            raise
-        raise LikewiseError(f"{folders[0]} is not a folder. Name a folder of photos.") from None
-    with c, terminal.progress() as progress:
-        report = c.index(folders or (), exclude=exclude, ray=ray, progress=progress)
-        total = len(c)
-    summary = summarise(report)
-    if as_json:
-        terminal.print_json(asdict(report))
-    else:
-        terminal.say(f"{summary} The collection has {counted(total, 'image')}.")
-
-
-def summarise(report: "IndexReport") -> str:
-    """Name each skipped file in a notice, and return the counts as a sentence."""
-    for path, reason in report.skipped:
-        terminal.notice(f"Skipped {terminal.printable(path)}: {reason}")
-    counts = vars(report) | {"skipped": len(report.skipped)}
-    return (
-        ", ".join(f"{n:,} {what}" for what, n in counts.items() if n) or "No photos found"
-    ) + "."
+Which = Annotated[str, Argument(help="A search's id, a tag's name, or 'last' for your latest.")]
 
 
 @app.command()
@@ -92,8 +46,10 @@ def search(
     ] = None,
     since: Annotated[str | None, Option(metavar="DATE", help="Taken on or after.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="Taken on or before.")] = None,
+    tag: Annotated[str | None, Option(metavar="NAME", help="Only this tag's matches.")] = None,
     k: K = None,
     min_relevance: Cut = None,
+    taught: Annotated[bool, Option(help="Use earlier marks for the same query.")] = True,
     method: Annotated[
         str, Option(metavar="NAME", help="How marks are used: auto, svm, cpsl-i or cpsl-ii.")
     ] = "auto",
@@ -126,20 +82,25 @@ def search(
             since=since,
             until=until,
             method=method,
+            taught=taught,
+            tag=tag,
         )
         if record and c.read_only:
             terminal.notice("The collection is read-only, so this search is not in the log.")
-        _show(found, as_json, null)
+        hits.show(c, found, found.hits, as_json, null)
 
 
 @app.command()
 def mark(
-    search: Annotated[str, Argument(help="The search's id, or 'last' for your latest.")],
+    search: Which,
     yes: Annotated[
         list[str] | None, Option(metavar="X", help="Wanted: an id, a path, or numbers like 1,4-6.")
     ] = None,
     no: Annotated[list[str] | None, Option(metavar="X", help="Not wanted.")] = None,
     clear: Annotated[list[str] | None, Option(metavar="X", help="Take a mark back.")] = None,
+    suggest: Annotated[
+        bool, Option("--suggest", help="Then list what to mark next, in place of the best hits.")
+    ] = False,
     k: K = None,
     min_relevance: Cut = None,
     user: User = None,
@@ -149,21 +110,20 @@ def mark(
 ) -> None:
     """Mark hits yes or no, and list the sharper ranking.
 
-    A number is a place in the last list, unless an image has it as its id. '#3' is always a place.
+    A number is a place in your last list, unless an image has it as its id. '#3' is always a place.
     """
     with opened(collection) as c:
-        if search == "last" and (latest := c.searches(1, user_of(user))):
-            search = latest[0].id
-        changes = {"k": k, "min_relevance": min_relevance}
-        found = c.resume(search, **changes if (k, min_relevance) != (None, None) else {})
+        found = resumed(c, search, user)
+        if (k, min_relevance) != (None, None):
+            found = found.with_options(k=k, min_relevance=min_relevance)
         marks = [
             [i for x in given or () for i in _named(c, found, x)] for given in (yes, no, clear)
         ]
         if any(marks):
-            found.mark(*marks, user=user_of(user))
-        if not c.read_only:
-            found.remember_list()
-        _show(found, as_json, null)
+            found.mark(*marks)
+            hits.echo(c, *marks)
+        listed = found.suggest(10 if k is None else k) if suggest else found.hits
+        hits.show(c, found, listed, as_json, null)
 
 
 def _named(c: "Collection", search: "Search", name: str) -> list[str]:
@@ -172,7 +132,7 @@ def _named(c: "Collection", search: "Search", name: str) -> list[str]:
     try:
         return [c.images([name])[0].id]
     except NotFoundError:
-        shown, ids = search.entry.shown, []
+        shown, ids = search.shown, []
     for span in name.replace("#", "").split(","):
         places = [int(number) for number in span.split("-")]
         if not 1 <= min(places) <= max(places) <= len(shown):
@@ -181,24 +141,45 @@ def _named(c: "Collection", search: "Search", name: str) -> list[str]:
     return ids
 
 
-def _show(search: "Search", as_json: bool, null: bool) -> None:
-    hits = search.hits
-    if as_json:
-        keys = "id", "path", "score", "relevance"
-        listed = [{key: getattr(hit, key) for key in keys} for hit in hits]
-        terminal.print_json({"search": search.id, "hits": listed})
-        return
-    if null or not sys.stdout.isatty():
-        terminal.write(
-            "".join(f"{hit.path or hit.id}{chr(0) if null else chr(10)}" for hit in hits)
-        )
-    elif hits:
-        rows = [(n, f"{hit.relevance:.0%}", hit.id, hit.path) for n, hit in enumerate(hits, 1)]
-        terminal.print_table(("#", "relevance", "id", "path"), rows)
-    if not hits:
-        terminal.notice("No hits.")
-    elif search.recorded:
-        terminal.notice(f"Sharpen it with: likewise mark {search.id} --yes '#1' --no '#2'")
+@app.command()
+def suggest(
+    search: Which = "last",
+    k: Annotated[int, Option("-k", min=0, metavar="N", help="How many.")] = 10,
+    user: User = None,
+    as_json: Json = False,
+    null: Null = False,
+    collection: Place = None,
+) -> None:
+    """List the images to mark next: they find the rest, and settle the border."""
+    with opened(collection) as c:
+        found = resumed(c, search, user)
+        hits.show(c, found, found.suggest(k), as_json, null)
+
+
+@app.command()
+def matches(
+    search: Which = "last",
+    to: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a .txt, .csv, .jsonl or .parquet file.")
+    ] = None,
+    min_relevance: Sure = 0.5,
+    marked: Marked = False,
+    vectors: Vectors = False,
+    user: User = None,
+    as_json: Json = False,
+    null: Null = False,
+    collection: Place = None,
+) -> None:
+    """List the yes marks, and then every unmarked image that is likely to be wanted."""
+    if vectors and to is None:
+        raise typer.BadParameter("--vectors goes with --to.")
+    with opened(collection) as c:
+        found, cut = resumed(c, search, user), None if marked else min_relevance
+        if to is None:
+            hits.show(c, found, found.matches(cut), as_json, null, of_matches=True)
+        else:
+            count = found.export(to, cut, vectors=vectors)
+            terminal.notice(f"Wrote {counted(count, 'match')} to {to}.")
 
 
 @app.command()

@@ -83,7 +83,7 @@ def demo(
     encoder: EncoderName = None,
     weights: Weights = None,
 ) -> None:
-    """Watch Likewise learn a simulated team's taste, on pictures that it draws itself."""
+    """Watch a simulated user find, name and share a set, on pictures that Likewise draws."""
     from likewise.evaluation.demo import run_demo
 
     with (

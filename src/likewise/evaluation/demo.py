@@ -1,70 +1,59 @@
-"""A simulated team teaches Likewise its own idea of "alike"."""
+"""The job, from a question to a tag, done by a simulated user on drawn pictures."""
 
 from pathlib import Path
 
 import numpy as np
 
 from likewise.collection import Collection
-from likewise.evaluation.drawing import Design, draw_gallery
-from likewise.evaluation.team import Habits, simulate
+from likewise.evaluation.drawing import Design, draw, draw_gallery
 from likewise.progress import Progress
+from likewise.records import Hit
 
-PICTURES = 450
-SEARCHES = 90
-TEST_QUERIES = 60
-PAGE = 20
+PICTURES, LATER = 450, 150
+MOST_ROUNDS = 6
+WISH, TAG = Design("striped", "red", "star"), "house brand"
 
 
 def run_demo(collection: Collection, folder: Path, progress: Progress) -> str:
-    """Draw, index, search, mark and learn. Returns the story of it."""
-    designs = draw_gallery(folder, PICTURES)
+    """Draw, index, search, mark and name. Returns the story of it."""
+    designs = draw_gallery(folder, range(PICTURES))
     collection.index(folder, progress=progress)
-    images = collection.search(like=list(designs)[:1], k=PICTURES, record=False).hits
-    design = {
-        hit.id: designs[hit.path] for hit in sorted(images, key=lambda hit: hit.id) if hit.path
-    }
-    # The team sorts by texture, whereas an encoder is struck by shape and colour.
-    wish = {id_: one.texture for id_, one in design.items()}
-    tests, known = list(design)[:TEST_QUERIES], list(design)[TEST_QUERIES:]
+    wanted = {path for path, design in designs.items() if _is_wanted(design)}
+    story = [f"Drew and indexed {PICTURES} pictures. {len(wanted)} are striped stars.", ""]
 
-    def first_pages() -> list[list[Design]]:
-        searches = (collection.search(like=query, k=PAGE, record=False) for query in tests)
-        return [[design[hit.id] for hit in search.hits if hit.id in design] for search in searches]
+    def tally(hits: list[Hit], of: set[Path]) -> str:
+        right = sum(hit.path in of for hit in hits)
+        return f"{right} of the {len(of)}, and {len(hits) - right} others"
 
-    def precisions(pages: list[list[Design]]) -> list[float]:
-        return [
-            float(np.mean([one.texture == wish[query] for one in page]))
-            for query, page in zip(tests, pages, strict=True)
-        ]
+    if reads_text := collection.status().reads_text:
+        absent = collection.search("a submarine", record=False)
+        verdict = "Nothing fits." if absent.nothing_fits else f"{absent.remaining}."
+        story.append(f"A simulated user asks for a submarine. {verdict}")
+        search = collection.search("a striped star", user="simulated")
+    else:
+        search = collection.search(like=draw(WISH, np.random.default_rng(0)), user="simulated")
+    story.append("The user asks for striped stars, and marks what Likewise suggests:")
+    for round_ in range(1, MOST_ROUNDS + 1):
+        seen = search.suggest(10)
+        yes = [hit for hit in seen if hit.path in wanted]
+        search.mark(yes, [hit for hit in seen if hit not in yes])
+        story.append(f"  Round {round_}: {len(search.entry.yes)} found; {search.remaining}.")
+        if search.entry.yes and search.remaining.high <= 2:
+            break
+    story += [f"The matches hold {tally(search.matches(), wanted)}.", ""]
 
-    before = first_pages()
-    habits, rng = Habits(searches=SEARCHES), np.random.default_rng(0)
-    simulate(collection, {id_: wish[id_] for id_ in known}, None, habits, rng, progress)
-    report = collection.learn(progress=progress)
-    after = first_pages()
+    tag = search.save(TAG)
+    designs = draw_gallery(folder, range(PICTURES, PICTURES + LATER))
+    collection.index(folder, progress=progress)
+    later = {path for path, design in designs.items() if _is_wanted(design)}
+    story.append(f"The user saves them as the tag {TAG!r}. Then {LATER} more pictures arrive.")
+    story.append(f"Among those, the tag finds {tally(tag.new(), later)}.")
+    if reads_text:
+        everything = wanted | later
+        hits = collection.search(TAG, k=len(everything), user="colleague", record=False).hits
+        story.append(f"A colleague who types {TAG!r} gets {tally(hits, everything)}.")
+    return "\n".join(story)
 
-    shown = int(np.argsort(precisions(before))[len(tests) // 2])
-    query = design[tests[shown]]
 
-    def line(one: Design) -> str:
-        return f"{'yes' if one.texture == query.texture else 'no ':<4}{one!s:<30}"
-
-    return "\n".join(
-        [
-            f"Drew and indexed {PICTURES} pictures that differ in shape, colour and texture.",
-            f"A simulated team made {SEARCHES} searches, and got a tenth of its marks wrong.",
-            "To this team, two pictures are alike when they have the same texture.",
-            "",
-            str(report),
-            "",
-            f"A typical first page for a new example, the {query}:",
-            f"{'Before':<34}After",
-            *(
-                f"{line(a)}{line(b)}".rstrip()
-                for a, b in zip(before[shown], after[shown], strict=False)
-            ),
-            "",
-            f"Precision of the first page, over {len(tests)} examples that nobody had marked: "
-            f"{np.mean(precisions(before)):.0%} before, {np.mean(precisions(after)):.0%} after.",
-        ]
-    )
+def _is_wanted(design: Design) -> bool:
+    return (design.texture, design.shape) == (WISH.texture, WISH.shape)

@@ -64,10 +64,10 @@ def _pattern(texture: str, rng: np.random.Generator) -> Bools:
     return patterns[texture]
 
 
-def draw_gallery(folder: Path, count: int) -> dict[Path, Design]:
-    rng, designs = np.random.default_rng(0), {}
+def draw_gallery(folder: Path, numbers: range) -> dict[Path, Design]:
+    rng, designs = np.random.default_rng(numbers.start), {}
     folder.mkdir(parents=True, exist_ok=True)
-    for number in range(count):
+    for number in numbers:
         design = Design(*(str(rng.choice(list(each))) for each in (TEXTURES, COLOURS, SHAPES)))
         path = folder.resolve() / f"{'-'.join(design)}-{number}.png"
         draw(design, rng).save(path)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ import likewise
 from likewise.arguments import checked_vectors
 from likewise.arrays import Floats, Ints
 from likewise.collection import Collection
-from likewise.encoders import DEFAULT
+from likewise.encoders import DEFAULT, create
 from likewise.errors import LikewiseError
 from likewise.exchange.vectors import read_vectors
 from likewise.indexing.walk import Listing
@@ -33,6 +34,8 @@ class Gallery:
     default: str = "external"
     progress: Progress = silent
     features: dict[str, Floats] = field(default_factory=dict)
+    #: A phrase for each topic, if a file of vectors has them.
+    phrases: list[str] = field(default_factory=list)
 
     @classmethod
     def empty(cls) -> Self:
@@ -42,7 +45,9 @@ class Gallery:
     def load(cls, source: Path, default: str = DEFAULT, progress: Progress = silent) -> Self:
         if not source.is_dir():
             names, vectors = _from_file(source)
-            return cls(names, features=dict.fromkeys(("external", "classic"), vectors))
+            phrases, encoder = _phrases_in(source)
+            features = dict.fromkeys((encoder, "external", "classic"), vectors)
+            return cls(names, default=encoder, features=features, phrases=phrases)
         listing, folder = Listing(), source.resolve()
         listing.walk(str(folder), [])
         names = sorted(Path(path).relative_to(folder).as_posix() for path in listing.files)
@@ -58,9 +63,20 @@ class Gallery:
         return replace(gallery, names=names, default=default, features=features)
 
     @cached_property
+    def _folders(self) -> list[str]:
+        return [name.replace("\\", "/").rpartition("/")[0].split("/")[0] for name in self.names]
+
+    @cached_property
+    def words(self) -> list[str]:
+        """A phrase for each topic, which is else its folder's name. Empty if words are not read."""
+        if not create(self.default).reads_text:
+            return []
+        folders = [re.sub(r"[\W_]+", " ", name) for name in sorted(set(self._folders))]
+        return self.phrases if len(self.phrases) == len(folders) else folders
+
+    @cached_property
     def topics(self) -> Ints:
-        folders = [name.replace("\\", "/").rpartition("/")[0].split("/")[0] for name in self.names]
-        topics: Ints = np.unique(folders, return_inverse=True)[1]
+        topics: Ints = np.unique(self._folders, return_inverse=True)[1]
         if (np.bincount(topics) >= 8).sum() < 2:
             raise LikewiseError(
                 "This needs at least two topics of eight images or more: a subfolder for each "
@@ -122,3 +138,12 @@ def _from_file(file: Path) -> tuple[list[str], Floats]:
     if len(ids) != len(vectors := checked_vectors(vectors, None)):
         raise LikewiseError(f"{file} has {len(ids):,} ids for {len(vectors):,} vectors.")
     return list(map(str, ids)), vectors
+
+
+def _phrases_in(file: Path) -> tuple[list[str], str]:
+    """The `words` of an .npz file, and the name of its `encoder`, which is else SigLIP."""
+    if file.suffix.lower() == ".npz":
+        with np.load(file.expanduser()) as arrays:
+            if "words" in arrays:
+                return arrays["words"].tolist(), str(arrays.get("encoder", "siglip"))
+    return [], "external"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats
+from likewise.arrays import Bools
 
 
 def measure(name: str, hits: Bools, wanted: int) -> float:
@@ -13,9 +13,3 @@ def measure(name: str, hits: Bools, wanted: int) -> float:
         return 100 * len(ranks) / int(depth)
     found = len(ranks) if kind == "R" else float((np.arange(1, len(ranks) + 1) / ranks).sum())
     return 100 * found / max(wanted, 1)
-
-
-def calibration_error(chances: Floats, outcomes: Bools, bins: int = 10) -> float:
-    """The mean gap between stated and observed chances, over bins of equal width."""
-    bin_ = (chances * bins).astype(int).clip(0, bins - 1)
-    return 100 * float(np.abs(np.bincount(bin_, chances - outcomes)).sum()) / len(chances)

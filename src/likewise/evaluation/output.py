@@ -29,7 +29,7 @@ def write(study: Study, folder: Path) -> Path:
     }
     _save(folder / "results.json", json.dumps(results, indent=1, default=list))
     documents = [quote(name, errors="surrogateescape") for name in study.gallery.names]
-    for table in study.tables:
+    for table in (table for table in study.tables if table.runs):
         _write_trec(table, documents, folder / slug(table.title))
     _save(folder / "report.html", render(study))
     return folder / "report.html"

@@ -42,8 +42,9 @@ def render(study: Study) -> str:
         parts += ["<h2>Plots</h2>", *map(_plot, study.plots)]
     except LikewiseError as error:
         logger.warning("The report has no plots. %s", error)
+    ranked = [table for table in study.tables if table.runs]
     with closing(Decoder()) as decoder:
-        parts += [_samples(study.gallery, table, decoder) for table in study.tables[-1:]]
+        parts += [_samples(study.gallery, table, decoder) for table in ranked[-1:]]
     if study.settings:
         parts.append(f"<h2>Settings</h2><pre>{escape(json.dumps(study.settings, indent=1))}</pre>")
     return "\n".join(parts)

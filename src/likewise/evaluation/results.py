@@ -77,6 +77,24 @@ class Table:
         return Plot(self.title, "Images returned", f"{label}, %", dict(lines))
 
 
+@dataclass
+class Figures(Table):
+    """Measures that are not of a ranking: a value of each for each query, by row."""
+
+    found: dict[str, dict[str, list[float]]] = field(default_factory=dict)
+
+    def add(self, row: str, *values: float) -> None:
+        lists = self.found.setdefault(row, {name: [] for name in self.measures})
+        for theirs, value in zip(lists.values(), values, strict=True):
+            theirs.append(100 * float(value))
+
+    def cells(self) -> dict[str, dict[str, Cell]]:
+        return {
+            row: {name: _cell(np.array(v), np.array(v)) for name, v in lists.items()}
+            for row, lists in sorted(self.found.items())
+        }
+
+
 Points = tuple[Sequence[float], Sequence[float]]
 
 

@@ -9,7 +9,6 @@ from likewise.arrays import Floats, Ints
 from likewise.learners.constraints import InvalidInputError
 from likewise.learning.evidence import Evidence, at_most
 
-FEW_SEARCHES = 20
 PAIRS = 20_000
 UNLABELLED = 400
 
@@ -29,8 +28,6 @@ def whitening(evidence: Evidence, looks: Floats, shrinkage: float, strength: flo
     uses = trust @ wanted
     within = (looks.T * uses) @ looks - (sums.T * (trust / sizes)) @ sums
     variances, axes = np.linalg.eigh(within.astype(np.float64))
-    # What a few searches vary in says little about other searches.
-    shrinkage *= 1 + FEW_SEARCHES / max(float(trust.sum()), 1)
     scales = (1 + variances.clip(0) / max(shrinkage * variances.mean(), 1e-12)) ** (-strength / 2)
     mapping: Floats = (axes * scales @ axes.T).astype(np.float32)
     return mapping

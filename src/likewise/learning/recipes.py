@@ -26,7 +26,7 @@ class Recipe(NamedTuple):
 def candidates(method: str) -> list[Recipe]:
     """The settings that a method may choose from, its usual choice first."""
     if method == "auto":
-        choices = [(1.5, True), (0.5, True), (1.0, False)]
+        choices = [(1.0, True), (0.3, True), (1.0, False)]
         return [Recipe(method, {"shrinkage": s, "concepts": c}) for s, c in choices]
     if method not in learners.REGISTRY:
         names = ", ".join(["auto", *learners.REGISTRY])

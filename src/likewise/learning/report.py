@@ -82,7 +82,8 @@ class LearnReport:
                 f"{unseen}, it made no clear difference yet ({self.gain:+.1f} ± {self.margin:.1f})."
             )
         way = "better" if self.gain > 0 else "worse"
-        return f"{unseen}, it ranked {abs(self.gain):.1f} ± {self.margin:.1f} points {way} than no model."
+        points = f"{abs(self.gain):.1f} ± {self.margin:.1f} points"
+        return f"{unseen}, it ranked {points} {way} than no model."
 
     def _distrust(self) -> str:
         users = ", ".join(map(repr, self.distrusted))

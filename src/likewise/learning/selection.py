@@ -150,7 +150,7 @@ def select(
 
 
 def _strongest(choices: list[Choice], contest: Contest) -> Choice:
-    """The first candidate, unless another clearly gains more, at the strength that it has earned."""
+    """The first candidate, or one that clearly gains more, at the strength that it has earned."""
     best = max(
         choices, key=lambda c: c.over_blank.mean - c.over_blank.error * (c is not choices[0])
     )

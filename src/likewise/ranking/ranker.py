@@ -17,19 +17,22 @@ from likewise.ranking.signals import Look, Memory, Score, Signal, Words
 
 NO_TARGET, NO_WEIGHT = -0.15, 0.7  # a yes has 1 for both
 #: The whole sample weighs as much as this many marks: against looks, and against words.
-BACKGROUND, BACKGROUND_OF_WORDS = 70.0, 10.0
+BACKGROUND, BACKGROUND_OF_WORDS = 70.0, 15.0
 #: The best unmarked images are guesses, a weak yes. The nth counts 1 / (1 + n / GUESS_FADE).
 GUESSES, GUESS_FADE = 30, 5
 #: Before there is a belief, a guess counts this much, times this power of its share of the best.
-CAUTIOUS_WEIGHT, CAUTIOUS_POWER = 0.5, 6
-CROWD = 1.0
+CAUTIOUS_WEIGHT, CAUTIOUS_POWER = 0.5, 5
 #: What the words add to their best hits' scores. That halves after so many yes marks.
-WORDS_WEIGHT, WORDS_HALF_LIFE = 0.5, 10
+WORDS_WEIGHT, WORDS_HALF_LIFE = 0.35, 10
 #: A yes bears the words out if it fits them this well, against their best hits.
 BORNE_OUT = 0.6
 WORDS_BESIDE_EXAMPLE = 0.25  # about what one example adds to its nearest images
-RECALLED_BONUS = 0.6  # in units of the best scores
+#: Recalled images weigh at most this many marks of each kind, and each gets a bonus of up to this
+#: share of the best scores.
+RECALLED_MARKS, RECALLED_BONUS = 12, 0.6
 GUESSED_CONCEPTS = 0.2  # the weight of concepts that only guesses point to
+#: What a concept counts, as the membership of the wanted images goes from one value to another.
+EMPHASIS = (0.2, 1), (0.5, 2)
 FAIR_DRAW = 10  # fewer sampled images than this say little about how many there are
 
 
@@ -115,10 +118,14 @@ class _Fitting:
         )
         #: The images of which nobody has said anything.
         self.open = unmarked & ~self.is_recalled
+        weights = np.where(query.wanted, 1, NO_WEIGHT).astype(np.float32) * query.weights
+        for side in (query.wanted, ~query.wanted):
+            recalled = query.own + np.flatnonzero(side[query.own :])
+            weights[recalled] *= RECALLED_MARKS / max(weights[recalled].sum(), RECALLED_MARKS)
         self._votes = Votes(
             query.images.features,
             np.where(query.wanted, 1, NO_TARGET).astype(np.float32),
-            np.where(query.wanted, 1, NO_WEIGHT).astype(np.float32) * query.weights,
+            weights,
         )
         self._emphasis = _emphasis(ranker.model, query)
         self._words, self._by_words = self._weigh_words()
@@ -138,25 +145,7 @@ class _Fitting:
 
     def likeliest(self, belief: Belief) -> Votes:
         best, weights = self._leading()
-        guesses = self._as_guesses(
-            best, np.maximum(weights, belief.chances(self.scores[best]) ** 2)
-        )
-        open_ = np.flatnonzero(self.open)
-        rest = open_[top(self.scores[open_], 500)][GUESSES:]
-        w = (
-            belief.chances(self.scores[rest]) ** 2
-            / (1 + np.arange(GUESSES, GUESSES + len(rest)) / GUESS_FADE)
-            * CROWD
-        ).astype(np.float32)
-        if w.sum() > 1e-3:
-            guesses = guesses.plus(
-                Votes(
-                    (w @ self.pool.features[rest] / w.sum())[None],
-                    np.ones(1, np.float32),
-                    w.sum()[None],
-                )
-            )
-        return guesses
+        return self._as_guesses(best, np.maximum(weights, belief.chances(self.scores[best]) ** 2))
 
     def score(self, bonus: float = 0) -> Score:
         query, model = self.query, self._ranker.model
@@ -209,11 +198,12 @@ def _emphasis(model: Model, query: Query) -> Floats:
     """
     emphasis = np.ones(query.images.features.shape[1], np.float32)
     concepts, of_concepts = model.concepts, emphasis[model.look_width :]
-    if concepts is None or not query.wanted.any():
+    wanted = np.flatnonzero(query.wanted[: query.own])
+    if concepts is None or not len(wanted):
         of_concepts[:] = GUESSED_CONCEPTS
         return emphasis
-    membership = query.images.features[query.wanted, model.look_width :].mean(0)
-    of_concepts[:] = np.interp(membership, (0.3, 1), (1, 2))
+    membership = query.images.features[wanted, model.look_width :].mean(0)
+    of_concepts[:] = np.interp(membership, *EMPHASIS)
     if query.user in concepts.users.tolist():
         habit = (1 + concepts.searches[concepts.users == query.user][0])[membership > 0.2]
         of_concepts[membership > 0.2] *= habit / habit.max(initial=1)

@@ -5,7 +5,7 @@ import numpy as np
 from likewise.arrays import Bools, Floats, Ints, unit
 
 SAMPLE = 2000
-CROWDING = 5.0  # the higher, the more alike two images must be to share their weight
+CROWDING = 4.0  # the higher, the more alike two images must be to share their weight
 
 
 def draw(visible: Bools, count: int) -> Ints:

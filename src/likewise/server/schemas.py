@@ -43,6 +43,7 @@ class NewSearch(Window):
     unlike: Examples = []
     method: Literal["auto", "svm", "cpsl-i", "cpsl-ii"] = "auto"
     record: bool = True
+    taught: bool = Field(True, description="Use earlier marks for the same query.")
 
 
 class NewMarks(Window):
@@ -83,10 +84,22 @@ class SearchSummary(BaseModel):
     no: list[str]
 
 
+class Remaining(BaseModel):
+    """How many wanted images are not yet marked, with a 90% interval."""
+
+    expected: float
+    low: int
+    high: int
+
+
 class SearchPage(SearchSummary):
     model: int | None
     recorded: bool = Field(description="If false, the search and its marks are not in the log.")
     hits: list[Image]
+    #: These three are null where k is 0, since nothing is ranked.
+    remaining: Remaining | None = None
+    nothing_fits: bool | None = None
+    taught: str | None = Field(None, description="Whose earlier marks it used, in words.")
 
 
 class Activity(BaseModel):

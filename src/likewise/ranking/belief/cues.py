@@ -98,7 +98,7 @@ class Reader:
 
     def _closely(
         self, query: Query, witnesses: Pool, levels: Floats, gaps: Floats
-    ) -> dict[str, Floats]:
+    ) -> dict[str, Any]:
         """Cues in the encoder's own terms, which no guess has touched."""
         places = bins(levels)
         inside, border = (_shares(table[:, places] * gaps) for table in (CHANCES, DOUBTS))
@@ -108,8 +108,9 @@ class Reader:
         np.fill_diagonal(alike, 0)
         near_inside = inside @ alike
         by_words, by_look = np.zeros((2, len(witnesses)), np.float32)
+        usual, spread = 0.0, 1.0
         if query.text is not None:
-            by_words = self._fit_of_words(query.text, witnesses)
+            by_words, usual, spread = self._fit_of_words(query.text, witnesses)
         if query.wanted.any():
             wanted = self.looks(query.images.at(np.flatnonzero(query.wanted)[:CLOSEST]))
             by_look = (looks @ wanted.T).max(1) - self.usual
@@ -122,7 +123,11 @@ class Reader:
         for name, fit in (("words", by_words), ("look", by_look)):
             cues |= {f"{name}, inside": inside @ fit, f"{name}, border": border @ fit}
             cues[f"{name}, best"] = first @ np.sort(fit)[-PEAK_IMAGES:]
-        return cues | {"concepts": inside @ concepts}
+        return cues | {
+            "concepts": inside @ concepts,
+            "words, usual": usual,  # high for vague words, which fit everything a little
+            "words' lead": (inside @ by_words - usual) / spread,
+        }
 
     def nearness(self, first: Floats, second: Floats) -> Floats:
         """Between two sets of `looks`: 1 for near neighbours, and next to 0 for strangers."""
@@ -134,12 +139,17 @@ class Reader:
             return pool.features[:, : self._model.look_width]
         return unit(self._model.centred(pool.vectors))
 
-    def _fit_of_words(self, text: Text, pool: Pool) -> Floats:
-        cosines = pool.vectors @ unit(text.vector)
-        if text.logit:
-            return cosines * text.logit[0] + text.logit[1] - UNRELATED
-        usual = self._sample @ unit(text.vector)
-        return PER_DEVIATION * (cosines - float(usual.mean())) / max(float(usual.std()), 1e-3)
+    def _fit_of_words(self, text: Text, pool: Pool) -> tuple[Floats, float, float]:
+        """The log odds of each image, and their mean and standard deviation in the sample."""
+        direction = unit(text.vector)
+        usual = self._sample @ direction
+        mean, spread = float(usual.mean()), max(float(usual.std()), 1e-3)
+        scale, bias = text.logit or (
+            PER_DEVIATION / spread,
+            UNRELATED - PER_DEVIATION * mean / spread,
+        )
+        bias -= UNRELATED
+        return pool.vectors @ direction * scale + bias, mean * scale + bias, spread * scale
 
 
 def _shares(weights: Floats) -> Floats:

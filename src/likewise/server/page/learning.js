@@ -19,7 +19,7 @@ export async function learningView() {
     note(`The log holds ${counted(status.marks, "mark")} in ${counted(status.searches, "search")}. ` +
       (status.rolled_back
         ? "After a roll back, Likewise learns only when an admin asks it to."
-        : "A new model becomes active only if it does better on searches that it has not seen.")),
+        : "Marks for the same query count at once. A model counts as far as searches that it has not seen bear it out.")),
     note(status.learning.message),
     admin && button("Learn now", act("POST", "models"), { className: "primary", disabled: !!status.learning.stage }),
     cards([...models.toReversed(), { version: null, active: !status.model }].map((model) => modelCard(model, admin))),
@@ -33,7 +33,7 @@ export async function learningView() {
   ];
 }
 
-function modelCard({ version, active, outdated, time, marks, gain, margin, confidence }, admin) {
+function modelCard({ version, active, outdated, time, marks, gain, margin, strength }, admin) {
   const name = version ? `Model ${version}` : "No model";
   return element(
     "li",
@@ -42,7 +42,7 @@ function modelCard({ version, active, outdated, time, marks, gain, margin, confi
     version
       ? [
           element("div", {}, `Held-out gain: ${gain.toFixed(1)} ± ${margin.toFixed(1)} points`),
-          element("small", {}, `${when(time)} · ${counted(marks, "mark")} · ${percent(Math.min(confidence, 0.99))} sure`),
+          element("small", {}, `${when(time)} · ${counted(marks, "mark")} · ${percent(strength)} strength`),
           outdated && element("small", {}, "The log no longer bears it out."),
         ]
       : element("div", {}, "The encoder’s own idea of alike."),

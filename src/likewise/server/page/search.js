@@ -54,11 +54,14 @@ export async function sharpen() {
   if (!here().search) return;
   $("grid").ariaBusy = "true";
   try {
-    if (!(await load(() => 0))) return;
+    const page = await load(() => 0);
+    if (!page) return;
     stale = outbox.roundsOf(marks.search).length > 0;
     scrollTo(0, 0);
-    if (grid.images.length) say();
-    else say(element("h2", {}, "No hits"), element("p", {}, "Widen the filters, or lower the cut-off."));
+    const tell = (title, text) => say(element("h2", {}, title), element("p", {}, text));
+    if (!grid.images.length) tell("No hits", "Widen the filters, or lower the cut-off.");
+    else if (page.nothing_fits) tell("Nothing fits", "These are the nearest misses.");
+    else say();
   } catch (error) {
     say(element("h2", {}, "That did not work"), element("p", {}, error.message), button("Try again", showSearch));
   } finally {
@@ -67,7 +70,7 @@ export async function sharpen() {
   }
 }
 
-/** Fetches the ranking, and shows it after the first `kept()` tiles. */
+/** Fetches the ranking, and shows it after the first `kept()` tiles. Null if it is outdated. */
 async function load(kept) {
   const ticket = ++latest;
   const { search, folder, since, until, cut, order } = here();
@@ -76,7 +79,7 @@ async function load(kept) {
   const suggested = order === "suggested";
   const page = await api("GET", searchPath(search), suggested ? { k: 0 } : scope); // k = 0 ranks nothing
   if (suggested) page.hits = await api("GET", `${searchPath(search)}/suggestions`, scope);
-  if (ticket !== latest) return false;
+  if (ticket !== latest) return null;
   if (!marks) {
     marks = new Marks(page);
     showQuery(page);
@@ -86,7 +89,7 @@ async function load(kept) {
   if (order === "oldest") page.hits.sort((a, b) => a.taken - b.taken);
   exhausted = page.hits.length < k || k === MOST;
   grid.fill(page.hits, kept());
-  return true;
+  return page;
 }
 
 function say(...content) {

@@ -26,6 +26,7 @@ class Model(BaseModel):
     gain: float
     margin: float
     confidence: float
+    strength: float = 1
     #: Given for the active model only.
     concepts: list[Concept]
 

@@ -49,7 +49,13 @@ def _summary(entry: LoggedSearch) -> dict[str, Any]:
 
 def _page(search: Search, window: Window) -> SearchPage:
     hits = list(map(Image.of, search.hits[window.offset :]))
-    ranking = {"model": search.model, "recorded": search.recorded, "hits": hits}
+    ranking: dict[str, Any] = {"model": search.model, "recorded": search.recorded, "hits": hits}
+    if window.k:
+        ranking |= {
+            "remaining": search.remaining._asdict(),
+            "nothing_fits": search.nothing_fits,
+            "taught": str(search.taught) if search.taught else None,
+        }
     return SearchPage.model_validate(_summary(search.entry) | ranking)
 
 
@@ -60,7 +66,7 @@ def search(
     # Here and below, names are checked to be ids first, so that none is ever read as a path.
     collection.images(one for one in body.like + body.unlike if isinstance(one, str))
     options = _options(collection, body)
-    options.update(user=person.name, method=body.method)
+    options.update(user=person.name, method=body.method, taught=body.taught)
     return _page(
         searches.begin(body.text, body.like, body.unlike, record=body.record, **options), body
     )

@@ -1,0 +1,74 @@
+"""A list of hits, with what a person needs to know of it."""
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from likewise.cli import terminal
+from likewise.wording import counted
+
+if TYPE_CHECKING:
+    from likewise import Collection, Hit, Search
+
+ECHOED = 12
+
+
+def show(
+    c: "Collection",
+    search: "Search",
+    hits: Sequence["Hit"],
+    as_json: bool,
+    null: bool,
+    *,
+    of_matches: bool = False,
+) -> None:
+    """It becomes this user's last list."""
+    if not c.read_only:
+        search.remember_list(hits)
+    if as_json:
+        keys = "id", "path", "score", "relevance"
+        listed = [{key: getattr(hit, key) for key in keys} for hit in hits]
+        state = {
+            "found": len(search.entry.yes),
+            "remaining": search.remaining._asdict(),
+            "nothing_fits": search.nothing_fits,
+            "taught": search.taught.users,
+        }
+        terminal.print_json({"search": search.id, "hits": listed} | state)
+        return
+    if hits and search.nothing_fits and not of_matches:
+        terminal.notice("Nothing fits. These are the nearest misses.")
+    print_hits(hits, null)
+    if search.taught:
+        terminal.notice(str(search.taught))
+    if not hits:
+        terminal.notice("No matches." if of_matches else "No hits.")
+    terminal.notice(f"{len(search.entry.yes):,} found; {search.remaining}.")
+    if search.recorded and search.entry.yes and search.remaining.expected < 1 and not of_matches:
+        terminal.notice(f"Take them with: likewise matches {search.id}")
+    elif search.recorded and hits:
+        terminal.notice(f"Sharpen it with: likewise mark {search.id} --yes '#1' --no '#2'")
+
+
+def print_hits(hits: Sequence["Hit"], null: bool) -> None:
+    """A terminal gets a table, and a pipe gets bare paths."""
+    if null or not sys.stdout.isatty():
+        terminal.write(
+            "".join(f"{hit.path or hit.id}{chr(0) if null else chr(10)}" for hit in hits)
+        )
+    elif hits:
+        rows = [
+            (n, "yes" if hit.marked else f"{min(hit.relevance, 0.99):.0%}", hit.id, hit.path)
+            for n, hit in enumerate(hits, 1)
+        ]
+        terminal.print_table(("#", "relevance", "id", "path"), rows)
+
+
+def echo(c: "Collection", *marks: list[str]) -> None:
+    """Say which images got a yes, got a no, and were cleared, since a number can be mistyped."""
+    for verdict, names in zip(("Yes", "No", "Cleared"), marks, strict=True):
+        paths = {i.id: i.paths[0] for i in c.images(names[:ECHOED], skip_unknown=True) if i.paths}
+        for name in names[:ECHOED]:
+            terminal.notice(f"{verdict}: {terminal.printable(paths.get(name, name))}")
+        if len(names) > ECHOED:
+            terminal.notice(f"{verdict}: {counted(len(names) - ECHOED, 'more image')}")

@@ -1,0 +1,93 @@
+"""index and overview."""
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from likewise.cli import terminal
+from likewise.cli.options import (
+    Device,
+    EncoderName,
+    Json,
+    Place,
+    Precision,
+    Weights,
+    opened,
+)
+from likewise.errors import LikewiseError, NotFoundError
+from likewise.wording import counted
+
+if TYPE_CHECKING:
+    from likewise.indexing.run import IndexReport
+
+app = typer.Typer()
+
+
+@app.command()
+def index(
+    folders: Annotated[list[str] | None, Argument(help="Default: all indexed so far.")] = None,
+    encoder: EncoderName = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="PATTERN", help="Pass over these names from now on.")
+    ] = None,
+    precision: Precision = "int8",
+    device: Device = "cpu",
+    weights: Weights = None,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Encode on a Ray cluster, or on 'local'.")
+    ] = None,
+    as_json: Json = False,
+    collection: Place = None,
+) -> None:
+    """Add new photos, and notice moved, edited and missing ones."""
+    runtime = {"precision": precision, "device": device, "weights": weights}
+    create = any(Path(folder).expanduser().is_dir() for folder in folders or ())
+    try:
+        c = opened(collection, create=create, encoder=encoder, **runtime)
+    except NotFoundError:
+        if not folders:
+            raise
+        raise LikewiseError(f"{folders[0]} is not a folder. Name a folder of photos.") from None
+    with c, terminal.progress() as progress:
+        report = c.index(folders or (), exclude=exclude, ray=ray, progress=progress)
+        total = len(c)
+    summary = summarise(report)
+    if as_json:
+        terminal.print_json(asdict(report))
+    else:
+        terminal.say(f"{summary} The collection has {counted(total, 'image')}.")
+
+
+def summarise(report: "IndexReport") -> str:
+    """Name each skipped file in a notice, and return the counts as a sentence."""
+    for path, reason in report.skipped:
+        terminal.notice(f"Skipped {terminal.printable(path)}: {reason}")
+    counts = vars(report) | {"skipped": len(report.skipped)}
+    return (
+        ", ".join(f"{n:,} {what}" for what, n in counts.items() if n) or "No photos found"
+    ) + "."
+
+
+@app.command()
+def overview(
+    groups: Annotated[int | None, Option("-k", min=1, metavar="N", help="How many groups.")] = None,
+    as_json: Json = False,
+    collection: Place = None,
+) -> None:
+    """List the collection's main groups, each with the start of a search."""
+    with opened(collection) as c:
+        found = c.overview(groups)
+    if as_json:
+        terminal.print_json([asdict(group) for group in found])
+        return
+    for group in found:
+        examples = " ".join(f"--like {shlex.quote(image.id)}" for image in group.images[:3])
+        terminal.say(
+            f"{counted(group.count, 'image')}: likewise search {terminal.printable(examples)}"
+        )
+        for image in group.images[:3]:
+            terminal.say(f"    {terminal.printable(next(iter(image.paths), image.id))}")

@@ -1,0 +1,107 @@
+"""One person, a library with a long tail, and no log: the first page, and finding them all."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from likewise.arrays import Bools, Ints, top, unit
+from likewise.evaluation.gallery import Gallery, rows_of
+from likewise.evaluation.measures import measure
+from likewise.evaluation.results import DEFAULT, Figures, Study, Table
+from likewise.evaluation.sessions import judge
+from likewise.progress import Progress, silent, tracked
+from likewise.search import Search
+
+#: How many images a subject keeps, from each of these spans in turn.
+SIZES = {"Absent": (0, 0), "Rare": (1, 6), "Some": (7, 30), "Common": (31, 1000)}
+DEPTH, PAGE, ROUNDS, MISTAKES = 200, 10, 3, 0.05
+CUT = 0.5
+
+
+def everyday_study(gallery: Gallery, draws: int, seed: int, progress: Progress = silent) -> Study:
+    first = Table("The first page", (f"AP@{DEPTH}",))
+    honest = Figures("Its relevance", ("Brier score", "Says nothing fits"))
+    finding = Figures(
+        f"Finding all with {PAGE * ROUNDS} marks",
+        ("F1, down a cosine list", "F1", "Count in the interval", "Swing at one more mark"),
+    )
+    shared = Figures("The next person, on unmarked images", ("AP, untaught", "AP"))
+    vectors, topics = unit(gallery.vectors()), gallery.topics
+    for draw in range(draws):
+        rng = np.random.default_rng([seed, draw])
+        rows, bands, examples = _thinned(gallery, rng)
+        with gallery.collection(rows) as c:
+            for topic in tracked(list(bands), f"Searching library {draw + 1}", progress):
+                wanted, band = (
+                    np.isin(np.arange(len(topics)), rows) & (topics == topic),
+                    bands[topic],
+                )
+                query: dict[str, Any] = {"like": [gallery.vectors()[examples[topic]]]}
+                probe = vectors[examples[topic]]
+                if gallery.words and rng.random() < 0.5:
+                    query, [probe] = (
+                        {"text": gallery.words[topic]},
+                        c.encode_text(gallery.words[topic]),
+                    )
+                search = c.search(**query, k=DEPTH, user="first")
+                ranking, cosine = rows_of(search.hits), rows[top(vectors[rows] @ probe, DEPTH)]
+                errors = [hit.relevance for hit in search.hits[:20]] - 1.0 * wanted[ranking[:20]]
+                honest.add(band, np.mean(errors**2), search.nothing_fits)
+                if not wanted.any():
+                    continue
+                first.ask(name := f"q{draw}-{topic}", np.flatnonzero(wanted), draw=draw)
+                first.runs["Cosine"][name], first.runs[DEFAULT][name] = cosine, ranking
+                finding.add(band, _by_hand(cosine, wanted, rng), *_find_all(search, wanted, rng))
+                marked = np.array(list(search.entry.marks), int)
+                if (left := wanted.sum() - wanted[marked].sum()) > 0:
+                    pages = (
+                        c.search(**query, k=DEPTH, record=False, taught=t) for t in (False, True)
+                    )
+                    found = (
+                        wanted[r[~np.isin(r, marked)]] for r in (rows_of(s.hits) for s in pages)
+                    )
+                    shared.add("All", *(measure(f"AP@{DEPTH}", hits, left) / 100 for hits in found))
+    return Study(
+        "Everyday searches",
+        "Each library keeps a quarter of the subjects at each of these sizes: none, 1 to 6 images, "
+        "7 to 30, and more. Half the searches are by an example from outside, and half by words, "
+        f"if the encoder reads any. A simulated user marks {ROUNDS} pages of suggestions, gets "
+        f"{MISTAKES:.0%} wrong, and takes the matches. The rival marks as many cosine hits, and "
+        "takes the yeses. A Brier score is the squared error of the first 20 hits' relevance: a "
+        "constant 50% scores 25. "
+        "The swing is the share of the matches that one more correct mark changes.",
+        gallery,
+        [table for table in (first, honest, finding, shared) if table.cells()],
+    )
+
+
+def _thinned(
+    gallery: Gallery, rng: np.random.Generator
+) -> tuple[Ints, dict[int, str], dict[int, int]]:
+    """A library's rows, each subject's band, and an image of each that was left out."""
+    rows, bands, examples = [], {}, {}
+    for number, topic in enumerate(rng.permutation(gallery.usable_topics()).tolist(), 1):
+        bands[topic] = band = list(SIZES)[-number % len(SIZES)]
+        examples[topic], *others = rng.permutation(np.flatnonzero(gallery.topics == topic))
+        rows += others[: rng.integers(SIZES[band][0], SIZES[band][1] + 1)]
+    return np.sort(rows), bands, examples
+
+
+def _f1(taken: Sequence[int] | Ints, wanted: Bools) -> float:
+    return float(2 * wanted[np.array(taken, int)].sum() / (len(taken) + wanted.sum()))
+
+
+def _by_hand(ranking: Ints, wanted: Bools, rng: np.random.Generator) -> float:
+    seen = ranking[: PAGE * ROUNDS]
+    return _f1(seen[wanted[seen] ^ (rng.random(len(seen)) < MISTAKES)], wanted)
+
+
+def _find_all(search: Search, wanted: Bools, rng: np.random.Generator) -> tuple[float, bool, float]:
+    for _ in range(ROUNDS):
+        judge(search, search.suggest(PAGE), wanted, rng, MISTAKES)
+    taken, (_, low, high) = rows_of(search.matches(CUT)), search.remaining
+    left = wanted.sum() - wanted[np.array(list(search.entry.marks), int)].sum()
+    judge(search, last := search.suggest(1), wanted, rng, 0)
+    changed = np.setdiff1d(np.setxor1d(taken, rows_of(search.matches(CUT))), rows_of(last))
+    return _f1(taken, wanted), low <= left <= high, len(changed) / max(len(taken), 1)
