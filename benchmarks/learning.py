@@ -61,8 +61,8 @@ ABLATIONS = {
     "No concepts": only(concepts=False),
     "No joining of concepts": {"learning.clustering.AGREEMENT": 2},
     "No trust": {"learning.trust.ENOUGH": 0},
-    "No guesses": {"ranking.ranker.GUESSES": 0},
-    "No background": {"ranking.ranker.BACKGROUND": 1e-6},
+    "No guesses": {"ranking.fitting.GUESSES": 0},
+    "No background": {"ranking.background.WEIGHT": 1e-6},
     "No log": {"learning.selection.FEWEST_SEARCHES": np.inf},
 }
 

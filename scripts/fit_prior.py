@@ -2,6 +2,7 @@
 
 Each file holds `ids` ("topic/name") and `vectors`, and perhaps `words` with a phrase for each
 topic and the name of their `encoder`. For photos of several things, `shows` is (topics, images).
+Invented vectors count as one more file.
 The belief steers the guesses and the suggestions, so searching and fitting take turns.
 """
 
@@ -21,7 +22,7 @@ from likewise.ranking.belief import hypotheses, prior
 from likewise.ranking.belief.prior import Prior
 from scripts.simulation import Photos, searches
 
-UNITS, BATCH, STEPS, RATE, DECAY = 24, 64, 9000, 0.01, 3e-4
+UNITS, BATCH, STEPS, RATE, DECAY = 32, 64, 14000, 0.01, 3e-4
 #: The loss is the log loss of the hits, where the nth counts 1 / (1 + n / PAGE), and of the count.
 PAGE, COUNT_WEIGHT = 20, 0.1
 #: Sets of photos differ in how well a true match fits, so these cues get a random offset.
@@ -31,8 +32,9 @@ OFFSETS = {"words,": 0.7, ("look,", "alike,"): 0.03}
 def cases(file, seed, current, count):
     """For each ranking: its cues, the wanted and unwanted at each level, and the count's chance."""
     found = []
+    photos = Photos.load(file) if file else Photos.invented(np.random.default_rng(seed))
     with threadpool_limits(1):
-        for ranking, open_, wanted, worth in searches(Photos.load(file), seed, current, count):
+        for ranking, open_, wanted, worth in searches(photos, seed, current, count):
             cues, wanted = ranking.belief.cues, wanted[open_]
             levels = ranking.scores[open_] / cues.peak
             weights = 1 / (1 + np.argsort(np.argsort(-levels)) / PAGE) / PAGE
@@ -109,7 +111,7 @@ if __name__ == "__main__":
     parser.add_argument("--out", type=Path, default=prior.FILE)
     given, net = parser.parse_args(), Prior.fitted()
     for turn in range(given.turns):
-        files = given.vectors * given.libraries
+        files = [*given.vectors, None] * given.libraries
         seeds = range(turn * len(files), (turn + 1) * len(files))
         with ProcessPoolExecutor() as workers:
             [names, *_], parts = zip(

@@ -24,6 +24,8 @@ with tempfile.TemporaryDirectory() as folder:
         search = c.search(like=[photos / "0.png", picture(2)], user="ana")
         search.mark(yes="1", no="2")
         search.mark(clear="1")
+        search.save("kept")
+        search.remember_list()
         c.users.add("ana", admin=True)
     shutil.rmtree(place / "cache")
     shutil.make_archive(str(ROOT / f"tests/fixtures/format-{FORMAT}"), "zip", place)

@@ -24,8 +24,8 @@ ABSENT = (
     "a gas mask", "a bowling alley", "a syringe", "xcvb 123", "a floor plan", "a hot tub",
 )  # fmt: skip
 TEAM_WORDS = "spring push", "batch 12", "for the board", "keepers", "client B", "second round"
-#: A mistake counts this much more on a subject of this size, or on one that is absent.
-LARGE, GRAVE = 25, 2.2
+#: What a mistake counts: on a subject of this size, on one that is absent, and on foreign words.
+LARGE, ON_LARGE, ON_ABSENT, ON_FOREIGN = 25, 2.3, 1.3, 2.5
 
 
 @dataclass
@@ -49,6 +49,15 @@ class Photos:
         texts = {p: Text(encoder.encode_text([p])[0], encoder.logit()) for p in phrases}
         return Photos(stored["vectors"].astype("f4"), shows, texts, words, encoder.mixed_units)
 
+    @staticmethod
+    def invented(rng):
+        """Clouds of points, tight or loose, as a user's own vectors may be: faces, or products."""
+        subjects, width = rng.choice([6, 12, 30, 80]), rng.choice([16, 32, 64, 128, 512])
+        topics, spread = np.arange(subjects * 130) % subjects, rng.uniform(0.1, 0.45) * width**0.25
+        vectors = rng.normal(size=(subjects, width))[topics] + rng.normal(size=width) * rng.random()
+        vectors += spread * rng.normal(size=vectors.shape)
+        return Photos(vectors.astype("f4"), topics == np.arange(subjects)[:, None], {}, [], False)
+
 
 def library(photos, rng):
     """The rows of a library whose subjects have a long tail, or are even, or few and large."""
@@ -64,18 +73,21 @@ def library(photos, rng):
         300 / rng.permutation(count).clip(1) ** rng.uniform(0.8, 1.3),
         np.full(count, rng.choice([12, 30, 80, 200])) * (rng.random(count) > 0.25),
         np.where(rng.random(count) < rng.choice([0.06, 0.15]), 500, tail.clip(max=6)),
-    ][rng.integers(6)]
+        (rng.permutation(count) < rng.choice([3, 6, 12, 20])) * rng.choice([15, 40, 120]),
+        (rng.random(count) < rng.choice([0.06, 0.15, 0.3])) * rng.choice([1, 2, 4, 10], count),
+    ][rng.integers(8)]
     drawn = [
         rng.permutation(np.flatnonzero(shown))[: int(min(most, size - 3))]
         for shown, most, size in zip(photos.shows, kept, sizes, strict=True)
     ]
-    return np.unique(np.concatenate(drawn))
+    rows = np.unique(np.concatenate(drawn))
+    return rows if len(rows) > 8 else library(photos, rng)
 
 
 def model_of(photos, rows, sample, rng):
     """No model, or now and then one from a short log."""
     blank = Model.blank(photos.vectors[rows[sample]], mixed_units=photos.mixed_units)
-    if rng.random() > 0.15:
+    if rng.random() > 0.15 or len(rows) < 100:
         return blank
     shows, looks, log = photos.shows[:, rows], blank.looks(photos.vectors[rows]), []
     for topic in rng.choice(np.flatnonzero(shows.sum(1) > 3)[::2], rng.choice([20, 150])):
@@ -89,17 +101,37 @@ def model_of(photos, rows, sample, rng):
 
 
 def wish(photos, rows, rng):
-    """Words, examples from outside the library, and which of its images are wanted."""
-    topic, kind = rng.integers(len(photos.shows)), rng.random() if photos.words else 1
+    """Words, examples from outside the library, which of its images are wanted, and whether
+    the words are foreign to it.
+    """
+    present = photos.shows[:, rows].any(1)
+    odds = np.where(present, 1, min(1, present.sum() / 2.5 / max((~present).sum(), 1)))
+    topic, kind = rng.choice(len(odds), p=odds / odds.sum()), rng.random() if photos.words else 1
     shown = photos.shows[topic]
-    if kind < 0.14:
-        return photos.texts[rng.choice([*ABSENT, *TEAM_WORDS])], [], np.zeros(len(rows), bool)
+    if kind < 0.18:
+        return photos.texts[rng.choice([*ABSENT, *TEAM_WORDS])], [], np.zeros(len(rows), bool), True
+    if kind > 0.6 and present[topic] and rng.random() < 0.1:  # a wish for two unrelated looks
+        shown = shown | photos.shows[rng.choice(np.flatnonzero(present))]
     outside = np.setdiff1d(np.flatnonzero(shown), rows)
     examples = rng.permutation(outside)[: rng.choice([1, 1, 1, 1, 1, 1, 2, 3])]
     if kind < 0.6 or (photos.words and not len(examples)):
-        return photos.texts[photos.words[topic]], [], shown[rows]
+        return photos.texts[photos.words[topic]], [], shown[rows], False
     phrase = None if kind > 0.68 else photos.words[topic] if kind > 0.64 else rng.choice(TEAM_WORDS)
-    return photos.texts.get(phrase), examples, shown[rows]
+    return photos.texts.get(phrase), examples, shown[rows], False
+
+
+def _suggested(ranking, scores, pool, wanted, page, rng):
+    return suggest(ranking.belief.chances(scores), scores, pool.features.__getitem__, page)
+
+
+def _best(ranking, scores, pool, wanted, page, rng):
+    return top(scores, page)
+
+
+def _known(ranking, scores, pool, wanted, page, rng):
+    """Images that the user knows of, wherever they rank."""
+    sides = (rng.permutation(np.flatnonzero(side))[: page // 2] for side in (wanted, ~wanted))
+    return np.concatenate(list(sides))
 
 
 def searches(photos, seed, prior, count):
@@ -110,29 +142,21 @@ def searches(photos, seed, prior, count):
     ranker = Ranker(model_of(photos, rows, sample, rng), photos.vectors[rows[sample]], prior)
     pool = ranker.pool(photos.vectors[rows], np.arange(len(rows)))
     for number in range(count):  # most searches end at their first page
-        text, examples, wanted = wish(photos, rows, rng)
+        text, examples, wanted, is_foreign = wish(photos, rows, rng)
         told, verdicts = ranker.pool(photos.vectors[examples]), np.ones(len(examples), "f4")
         open_ = np.ones(len(rows), bool)
-        worth = 1 if 0 < wanted.sum() < LARGE else GRAVE
+        worth = 1 if 0 < wanted.sum() < LARGE else ON_LARGE if wanted.any() else ON_ABSENT
+        worth = ON_FOREIGN if is_foreign else worth
         slips, page = rng.choice([0, 0.02, 0.05, 0.1]), rng.choice([3, 6, 10, 10, 20])
-        follows, diligence, says_no = (
-            rng.random() < 0.5,
-            rng.choice([0.6, 1, 1]),
-            rng.random() < 0.9,
-        )
+        habit = rng.choice([_suggested, _best, _known], p=[0.45, 0.43, 0.12])
+        diligence, says_no = rng.choice([0.6, 1, 1]), rng.random() < 0.9
         for _ in range(rng.choice([2, 3, 4, 7]) if number % 3 == 0 else 1):
             query = Query(told, verdicts, len(examples), text=text)
             *_, ranking = stages = list(ranker.stages(query, pool, open_))
             yield stages[rng.random() < 0.75], open_, wanted, worth
             places = np.flatnonzero(open_)
             scores = ranking.scores[places]
-            chances = ranking.belief.chances(scores)
-            seen = (
-                suggest(chances, scores, pool.features[places].__getitem__, page)
-                if follows
-                else None
-            )
-            seen = places[top(scores, page) if seen is None else seen]
+            seen = places[habit(ranking, scores, pool.at(places), wanted[places], page, rng)]
             liked = wanted[seen] ^ (rng.random(len(seen)) < slips)
             marked = (rng.random(len(seen)) < diligence) & (liked | says_no)
             told = told.plus(pool.at(seen[marked]))

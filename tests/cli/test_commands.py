@@ -1,8 +1,10 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from tests.support import ROOT, command, exported, picture
@@ -35,6 +37,42 @@ def test_the_main_job(run, photos, tmp_path):
     assert "learn` is due" in run("log", "forget", "--user", "ana")
     run("backup", tmp_path / "backup")
     assert "sound" in run("-c", tmp_path / "backup", "check")
+
+
+def test_from_a_question_to_a_tag_and_its_files(run, toy, tmp_path):
+    run("search", "--like", "3")
+    offered = run("suggest", "-k", "4").split()
+    marks = [word for i in offered for word in ("--yes" if int(i) % 8 == 3 else "--no", i)]
+    state = json.loads(run("mark", "last", *marks, "--json"))
+    assert state["remaining"]["low"] <= 39 - state["found"] <= state["remaining"]["high"]
+    assert sorted(map(int, run("matches").split())) == list(range(3, 320, 8))
+    assert "40 matches" in run("tag", "save", "lot 7")
+    run("tag", "rename", "lot 7", "lot 8")
+    run("mark", "lot 8", "--no", "11")
+    assert [(tag["tag"], tag["new"]) for tag in json.loads(run("tag", "list", "--json"))] == [
+        ("lot 8", 0)
+    ]
+    run("tag", "export", "--to", tmp_path / "all.txt")
+    assert (tmp_path / "all.txt").read_text() == run("tag", "show", "lot 8")
+    assert "11" not in run("search", "--like", "19", "--tag", "lot 8", "-k", "99").split()
+    run("tag", "delete", "lot 8")
+    assert "no tag" in run("tag", "show", "lot 8", status=1)
+
+
+def test_each_user_marks_in_their_own_list(run, toy):
+    mine = run("search", "--like", "3").split()
+    search = toy.last_search("ana")
+    theirs = run("mark", search, "--no", "#1", "--user", "ben").split()
+    echo = command("mark", "last", "--yes", "#2", text=True).stderr
+    assert theirs[1] != mine[1]
+    assert (exported(toy)[0]["yes"], echo.splitlines()[0]) == ([mine[1]], f"Yes: {mine[1]}")
+    assert re.search(r"1 found; about \d+ to \d+ more", echo)
+
+
+def test_nothing_fits_is_said_above_the_nearest_misses(photos):
+    printed = command("search", "a submarine", "--in", photos, text=True)
+    assert "Nothing fits" in printed.stderr
+    assert len(printed.stdout.splitlines()) == 9
 
 
 def test_an_id_wins_over_a_number(run, toy):
@@ -98,10 +136,12 @@ def test_help_imports_nothing_heavy():
     assert not any(name in imported for name in (b"numpy", b"sqlalchemy", b"PIL"))
 
 
-def test_the_demo_improves_its_first_page(run):
-    words = run("demo", "--encoder", "dinov2").splitlines()[-1].split()
-    before, after = (int(word.rstrip("%")) for word in words if word.endswith("%"))
-    assert after > before + 5
+def test_the_demo_does_the_job(run):
+    story = run("demo", "--encoder", "dinov2")
+    tallies = re.findall(r"(\d+) of the (\d+), and (\d+) others", story)
+    assert len(tallies) == 2
+    for right, wanted, others in np.array(tallies, int):
+        assert 2 * right / (right + others + wanted) > 0.7
 
 
 def test_the_commands_page_is_current():

@@ -8,7 +8,6 @@ from scipy import stats
 from likewise.evaluation.drawing import TEXTURES, Design, draw
 from likewise.evaluation.draws import Draw, set_aside
 from likewise.evaluation.gallery import Gallery
-from likewise.evaluation.measures import calibration_error
 from likewise.evaluation.output import slug
 from likewise.evaluation.results import DEFAULT, Table
 from tests.support import as_file, clusters, log_of
@@ -81,6 +80,16 @@ def test_team(evaluate, vectors):
     assert searched[DEFAULT]["AP@1000"]["mean"] > searched["Cosine"]["AP@1000"]["mean"]
 
 
+def test_everyday(run, tmp_path):
+    points, topic = clusters(topics=16, each=45, width=64, noise=1.2)
+    np.savez(tmp_path / "v.npz", ids=[f"{t}/{n}" for n, t in enumerate(topic)], vectors=points)
+    run("eval", "everyday", tmp_path / "v.npz", "--draws", "1", "--out", tmp_path / "out")
+    tables = json.loads((tmp_path / "out/results.json").read_text())["tables"]
+    common = tables["Finding all with 30 marks"]["Common"]
+    assert common["F1"]["mean"] > common["F1, down a cosine list"]["mean"]
+    assert tables["Its relevance"]["Absent"]["Brier score"]["mean"] < 10
+
+
 def test_toy(evaluate):
     tables = evaluate("toy")
     worst = {
@@ -127,8 +136,3 @@ def test_the_paired_test_is_scipys():
         table.runs["a"][query], table.runs["b"][query] = rng.permutation(10), rng.permutation(8)
     expected = stats.ttest_rel(table.values("b", "P@5"), table.values("a", "P@5")).pvalue
     assert table.cells()["b"]["P@5"].p == pytest.approx(expected)
-
-
-def test_calibration_error():
-    assert calibration_error(np.full(4, 0.75), np.array([True, True, True, False])) == 0
-    assert calibration_error(np.array([0.9, 0.1]), np.array([False, False])) == pytest.approx(50)

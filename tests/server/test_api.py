@@ -123,7 +123,8 @@ def test_too_many_requests_are_refused_and_pictures_count_apart(album, monkeypat
 
 def test_a_round_is_ranked_once(api, album, photos, monkeypatch):
     found, rounds = album.search(like=photos / "0.png"), []
-    monkeypatch.setattr("likewise.search.search.Round", lambda *a: rounds.append(a) or Round(*a))
+    start = Round.__init__
+    monkeypatch.setattr(Round, "__init__", lambda *a: rounds.append(a) or start(*a))
     api.post(f"/searches/{found.id}/marks", json={"yes": [found.hits[0].id], "k": 0})
     assert (len(api.get(f"/searches/{found.id}").json()["hits"]), len(rounds)) == (7, 1)
 

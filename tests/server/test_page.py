@@ -104,6 +104,16 @@ def test_search_mark_undo_filter_and_export(page, collection):
         assert 0 < len(zipfile.ZipFile(download.value.path()).namelist()) == tiles.count() <= 4
 
 
+def test_the_page_says_when_nothing_fits(page, collection):
+    with serving(collection) as url:
+        page.goto(url)
+        search(page, "a submarine")
+        expect(page.get_by_text("Nothing fits")).to_be_visible()
+        page.goto(url)
+        search(page, "a red star")
+        expect(page.get_by_text("Nothing fits")).to_be_hidden()
+
+
 def test_an_unsaved_mark_is_shown_and_retried(page, collection):
     with serving(collection) as url:
         page.goto(url)

@@ -1,27 +1,86 @@
+import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import MetaData
 
 import likewise
-from likewise.store import migrations, schema
+from likewise.store import connect, migrations, schema
 from tests.support import ROOT, exported
+
+#: Opens a collection, and dies just after the first statement that holds some words.
+DIES = """
+import os, sys, likewise, sqlalchemy
+def die(connection, cursor, statement, *_):
+    if sys.argv[2] in statement: os._exit(9)
+sqlalchemy.event.listen(sqlalchemy.Engine, "after_cursor_execute", die)
+likewise.open(sys.argv[1])
+"""
+
+
+def restore(version, place, scratch):
+    """scripts/make_fixture.py made each fixture with the release that wrote the format."""
+    folder = scratch if isinstance(place, str) else place
+    shutil.unpack_archive(ROOT / f"tests/fixtures/format-{version}.zip", folder)
+    if folder is place:
+        return
+    with (
+        closing(connect(folder, create=False)) as source,
+        closing(connect(place, create=True)) as target,
+        source.read() as reader,
+        target.write() as writer,
+    ):
+        migrations.upgrade(writer, version)
+        (old := MetaData()).reflect(reader)
+        for table in (t for t in old.sorted_tables if t.name != "alembic_version"):
+            if rows := reader.execute(table.select()).mappings().all():
+                writer.execute(table.insert(), list(map(dict, rows)))
+
+
+def assert_whole(place):
+    with likewise.open(place, create=False) as c:
+        status = c.status()
+        assert (status.images, status.missing, status.searches, status.model) == (65, 1, 21, 1)
+        assert (c.check(), c.users.all(), status.rolled_back) == ([], [("ana", True)], False)
+        first, *_, last = exported(c)
+        assert [mark["wanted"] for mark in last["history"]] == [True, False, None]
+        untaught = c.search(like="0", k=25, taught=False)
+        assert {int(hit.id) % 2 for hit in untaught.hits if not hit.path} == {0}
+        assert first["id"] in c.search(like=first["like"]).taught.searches
+        assert c.models()[0].summary["concepts"]
+        return list(c.tags)
 
 
 @pytest.mark.parametrize("version", range(1, migrations.FORMAT + 1))
-def test_every_released_format_opens_whole(tmp_path, version):
-    """scripts/make_fixture.py made each of these with the release that wrote the format."""
-    shutil.unpack_archive(ROOT / f"tests/fixtures/format-{version}.zip", tmp_path)
-    with likewise.open(tmp_path, create=False) as c:
-        status = c.status()
-        assert (status.images, status.missing, status.searches, status.model) == (65, 1, 21, 1)
-        assert (c.check(), c.users.all()) == ([], [("ana", True)])
-        assert [mark["wanted"] for mark in exported(c)[-1]["history"]] == [True, False, None]
-        assert {int(hit.id) % 2 for hit in c.search(like="0", k=25).hits if not hit.path} == {0}
-        assert c.models()[0].summary["concepts"]
+def test_every_released_format_opens_whole(place, tmp_path, version):
+    restore(version, place, tmp_path / "scratch")
+    assert assert_whole(place) == ["kept"] * (version > 1)
+
+
+def test_a_migration_survives_a_kill(place, tmp_path):
+    restore(1, place, tmp_path / "scratch")
+    for words in ("ALTER TABLE", "INSERT INTO subjects", "UPDATE alembic_version"):
+        assert subprocess.run([sys.executable, "-c", DIES, place, words]).returncode == 9
+    assert_whole(place)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_an_old_read_only_collection_is_searched_untouched(tmp_path):
+    restore(1, folder := tmp_path / "collection", None)
+    before = (folder / "likewise.db").read_bytes()
+    subprocess.run(["chmod", "-R", "a-w", folder], check=True)
+    humble = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    found = subprocess.check_output(
+        [*humble, sys.executable, "-m", "likewise", "search", "--like", "0"],
+        env=os.environ | {"LIKEWISE_CACHE": str(tmp_path / "cache")},
+    )
+    assert (len(found.splitlines()), (folder / "likewise.db").read_bytes()) == (20, before)
 
 
 def test_migrations_give_todays_schema(toy_anywhere):

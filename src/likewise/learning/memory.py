@@ -18,6 +18,8 @@ FAINTEST = 0.1
 #: Someone who has marked this many yes for a query before has said what they mean by it. Others'
 #: marks then count this much, and more only as far as they agree.
 HAS_SPOKEN, UNCONFIRMED = 3, 0.05
+#: As a user's marks come to agree this well with each other, an example may lead to them.
+COHERENT = 0.15, 0.3
 
 
 @dataclass(frozen=True)
@@ -119,10 +121,11 @@ def recall(
     for row, statement in zip(table, said, strict=True):
         known = {places[image]: v for image, v in statement.verdicts.items() if image in places}
         row[list(known)] = list(known.values())
-    trust = weigh(
+    agreements = [
         (s.user or "", agreement(looks[r > 0], looks[r < 0]))
         for s, r in zip(said, table, strict=True)
-    )
+    ]
+    trust = weigh(agreements)
     weights = np.array([min(trust[s.user or ""], doubted.get(s.user or "", 1)) for s in said])
     is_mine = np.array([user is not None and s.user == user for s in said])
     weights[is_mine] = 1
@@ -144,6 +147,9 @@ def recall(
         # The yes that leads to it may have been a slip. It was not, if other yeses are like it.
         others = (table[number] > 0) & (own == 0)
         weights[number] *= min(float(nearness(looks[own > 0], looks[others]).sum()), 1)
+        # And looks lead nowhere among marks that do not follow looks.
+        theirs = np.concatenate([a for name, a in agreements if name == agreements[number][0]])
+        weights[number] *= np.interp(theirs.sum() / max(len(theirs), 1), COHERENT, (0, 1))
     weights[weights < FAINTEST] = 0
 
     # Each statement is right with some chance, and one's own later word overrules a colleague's.

@@ -1,38 +1,20 @@
 """From a query and its marks to a score for every image, and a belief about those scores."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, top, unit
+from likewise.arrays import Bools, Floats, Ints, unit
+from likewise.ranking.background import Background
 from likewise.ranking.belief import Belief, Prior, Reader
+from likewise.ranking.fitting import RECALLED_BONUS, Fitting
 from likewise.ranking.model import Model
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query
-from likewise.ranking.ridge import Ridge, Votes
 from likewise.ranking.sample import balance
-from likewise.ranking.signals import Look, Memory, Score, Signal, Words
+from likewise.ranking.signals import Score
 
-NO_TARGET, NO_WEIGHT = -0.15, 0.7  # a yes has 1 for both
-#: The whole sample weighs as much as this many marks: against looks, and against words.
-BACKGROUND, BACKGROUND_OF_WORDS = 70.0, 15.0
-#: The best unmarked images are guesses, a weak yes. The nth counts 1 / (1 + n / GUESS_FADE).
-GUESSES, GUESS_FADE = 30, 5
-#: Before there is a belief, a guess counts this much, times this power of its share of the best.
-CAUTIOUS_WEIGHT, CAUTIOUS_POWER = 0.5, 5
-#: What the words add to their best hits' scores. That halves after so many yes marks.
-WORDS_WEIGHT, WORDS_HALF_LIFE = 0.35, 10
-#: A yes bears the words out if it fits them this well, against their best hits.
-BORNE_OUT = 0.6
-WORDS_BESIDE_EXAMPLE = 0.25  # about what one example adds to its nearest images
-#: Recalled images weigh at most this many marks of each kind, and each gets a bonus of up to this
-#: share of the best scores.
-RECALLED_MARKS, RECALLED_BONUS = 12, 0.6
-GUESSED_CONCEPTS = 0.2  # the weight of concepts that only guesses point to
-#: What a concept counts, as the membership of the wanted images goes from one value to another.
-EMPHASIS = (0.2, 1), (0.5, 2)
 FAIR_DRAW = 10  # fewer sampled images than this say little about how many there are
 
 
@@ -51,8 +33,8 @@ class Ranker:
     def __init__(self, model: Model, sample: Floats, prior: Prior | None = None) -> None:
         self.model, self._prior = model, prior or Prior.fitted()
         self.sample, self.reader = self.pool(sample), Reader(model, sample)
-        self._balance = balance(sample if model.scale is None else model.centred(sample))
-        self._ridge = Ridge(self.sample.features, BACKGROUND * self._balance)
+        weights = balance(sample if model.scale is None else model.centred(sample))
+        self._background = Background(model, self.sample, weights, self.reader.variety)
 
     def pool(self, vectors: Floats, rows: Ints | None = None) -> Pool:
         rows = np.full(len(vectors), OUTSIDE) if rows is None else rows
@@ -64,7 +46,7 @@ class Ranker:
 
     def cautious(self, query: Query, pool: Pool, unmarked: Bools) -> Score:
         """A first score, for half the work: it takes only the clearest images as guesses."""
-        fitting = _Fitting(self, query, pool, unmarked)
+        fitting = Fitting(self._background, query, pool, unmarked)
         fitting.guess(fitting.clearest())
         return fitting.score()
 
@@ -72,13 +54,13 @@ class Ranker:
         self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0
     ) -> Iterator[Ranking]:
         """The cautious ranking, and then one whose guesses go as far as its belief allows."""
-        fitting = _Fitting(self, query, pool, unmarked)
+        fitting = Fitting(self._background, query, pool, unmarked)
         fitting.guess(fitting.clearest())
         yield (first := self._believe(fitting, beyond))
         fitting.guess(fitting.likeliest(first.belief))
         yield self._believe(fitting, beyond)
 
-    def _believe(self, fitting: "_Fitting", beyond: int) -> Ranking:
+    def _believe(self, fitting: Fitting, beyond: int) -> Ranking:
         query, pool, scores = fitting.query, fitting.pool, fitting.scores
         sampled, stand_for = np.zeros((2, 0), np.float32)
         if beyond:
@@ -93,11 +75,6 @@ class Ranker:
             scores[recalled] = score(pool.at(recalled))
         return Ranking(score, belief, scores, (sampled, stand_for))
 
-    @cached_property
-    def _ridge_of_words(self) -> Ridge:
-        looks = unit(self.sample.vectors - self._balance @ self.sample.vectors)
-        return Ridge(looks, BACKGROUND_OF_WORDS * self._balance)
-
 
 def _lacking(sampled: Floats, known: Floats, beyond: int) -> Floats:
     """For each of a sample's falling scores, how many images like it a shortlist lacks."""
@@ -106,105 +83,3 @@ def _lacking(sampled: Floats, known: Floats, beyond: int) -> Floats:
     lacking = (ranks * (beyond + len(known)) / len(sampled) - listed) * (ranks >= FAIR_DRAW)
     stand_for: Floats = np.diff(np.maximum.accumulate(lacking.clip(0, beyond)), prepend=0)
     return stand_for
-
-
-class _Fitting:
-    """One query's regression, as its guesses change."""
-
-    def __init__(self, ranker: Ranker, query: Query, pool: Pool, unmarked: Bools) -> None:
-        self._ranker, self.query, self.pool, self.unmarked = ranker, query, pool, unmarked
-        self.is_recalled = np.isin(pool.rows, query.images.rows[query.own :]) & (
-            pool.rows != OUTSIDE
-        )
-        #: The images of which nobody has said anything.
-        self.open = unmarked & ~self.is_recalled
-        weights = np.where(query.wanted, 1, NO_WEIGHT).astype(np.float32) * query.weights
-        for side in (query.wanted, ~query.wanted):
-            recalled = query.own + np.flatnonzero(side[query.own :])
-            weights[recalled] *= RECALLED_MARKS / max(weights[recalled].sum(), RECALLED_MARKS)
-        self._votes = Votes(
-            query.images.features,
-            np.where(query.wanted, 1, NO_TARGET).astype(np.float32),
-            weights,
-        )
-        self._emphasis = _emphasis(ranker.model, query)
-        self._words, self._by_words = self._weigh_words()
-        self.guess(Votes(*(part[:0] for part in self._votes)))
-
-    def guess(self, guesses: Votes) -> None:
-        told = self.query.images
-        shares, left_out = self._ranker._ridge.fit(self._votes.plus(guesses))
-        self._shares = shares * self._emphasis
-        self.scores = self.pool.features @ self._shares.sum(0) + self._by_words
-        emphasised = told.features @ (self._shares - shares).sum(0)
-        self.left_out = left_out[: len(told)] + emphasised + Score(self._words)(told)
-
-    def clearest(self) -> Votes:
-        best, weights = self._leading()
-        return self._as_guesses(best, weights)
-
-    def likeliest(self, belief: Belief) -> Votes:
-        best, weights = self._leading()
-        return self._as_guesses(best, np.maximum(weights, belief.chances(self.scores[best]) ** 2))
-
-    def score(self, bonus: float = 0) -> Score:
-        query, model = self.query, self._ranker.model
-        own, recalled, guessed = np.split(self._shares, [query.own, len(query.images)])
-        signals: list[Signal] = [Look(model, own.sum(0) + guessed.sum(0), own), *self._words]
-        if query.recalled:
-            rows, verdicts = query.images.rows[query.own :], query.verdicts[query.own :]
-            signals.append(Memory(model, recalled, rows, bonus * verdicts * (rows != OUTSIDE)))
-        return Score(signals)
-
-    def _leading(self) -> tuple[Ints, Floats]:
-        """The best open images, and how far each is a guess for being near the best of all."""
-        has_aim = self.query.text is not None or self.query.wanted.any()
-        open_ = np.flatnonzero(self.open & has_aim)
-        best = open_[top(self.scores[open_], GUESSES)]
-        found = self.left_out[self.query.wanted & self.query.is_mark]
-        peak = max(self.scores[best].max(initial=1e-9), found.max(initial=0))
-        return best, CAUTIOUS_WEIGHT * (self.scores[best] / peak).clip(0) ** CAUTIOUS_POWER
-
-    def _as_guesses(self, places: Ints, weights: Floats) -> Votes:
-        weights = (weights / (1 + np.arange(len(places)) / GUESS_FADE)).astype(np.float32)
-        kept = weights > 1e-4
-        return Votes(
-            self.pool.features[places[kept]], np.ones(kept.sum(), np.float32), weights[kept]
-        )
-
-    def _weigh_words(self) -> tuple[list[Words], Floats]:
-        """Words count less as yes marks gather, and not at all once those contradict them."""
-        query, ranker = self.query, self._ranker
-        if query.text is None:
-            return [], np.zeros(len(self.pool), np.float32)
-        direction = ranker._ridge_of_words.discount(unit(query.text.vector))
-        words = Words.standardised(direction, ranker.sample.vectors, ranker._balance)
-        scores, told = words(self.pool), words(query.images)
-        leading = np.r_[scores[self.open], told]
-        peak = max(float(leading[top(leading, 10)].mean()) if len(leading) else 1, 1)
-        fit, wanted = (told / peak / BORNE_OUT).clip(0, 1), query.verdicts.clip(0)
-        yes, no = query.is_mark @ wanted, query.is_mark @ (fit * (-query.verdicts).clip(0))
-        # An example need not fit the words ("at night"), so it tells only once there are marks.
-        doubt = (yes + no) * (wanted @ (1 - fit)) / max(wanted.sum(), 1)
-        borne_out = 1 - doubt / (1 + yes + no)
-        weight = WORDS_BESIDE_EXAMPLE if wanted[: query.examples].any() else WORDS_WEIGHT
-        weight *= float(borne_out**2 / (1 + yes / WORDS_HALF_LIFE) / peak)
-        return [words.times(weight)], scores * weight
-
-
-def _emphasis(model: Model, query: Query) -> Floats:
-    """How much each feature counts. A concept counts more the surer the examples are in it, and
-    among concepts that fit, the more this user looks for it.
-    """
-    emphasis = np.ones(query.images.features.shape[1], np.float32)
-    concepts, of_concepts = model.concepts, emphasis[model.look_width :]
-    wanted = np.flatnonzero(query.wanted[: query.own])
-    if concepts is None or not len(wanted):
-        of_concepts[:] = GUESSED_CONCEPTS
-        return emphasis
-    membership = query.images.features[wanted, model.look_width :].mean(0)
-    of_concepts[:] = np.interp(membership, *EMPHASIS)
-    if query.user in concepts.users.tolist():
-        habit = (1 + concepts.searches[concepts.users == query.user][0])[membership > 0.2]
-        of_concepts[membership > 0.2] *= habit / habit.max(initial=1)
-    return emphasis

@@ -93,7 +93,7 @@ class Round:
     def nothing_fits(self) -> bool:
         query = self.reading.query
         has_yes = query.wanted[query.examples : query.own].any()
-        return not has_yes and self._relevance.max(initial=0) < FITS
+        return not has_yes and bool(self._relevance.max(initial=0) < FITS)
 
     @property
     def _by_paper(self) -> bool:

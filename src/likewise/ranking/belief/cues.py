@@ -21,7 +21,10 @@ from likewise.ranking.query import Query, Text
 #: The best images are looked at closely: each of the first few dozen, and ever fewer after them.
 WITNESSES, WITNESSED_RANKS = 200, 3000
 PEAK_IMAGES = 3
-NEIGHBOUR, NEARNESS = 4, 4.0
+NEIGHBOUR, NEARNESS, STRANGERS = 4, 4.0, 0.04
+#: So many sampled images are compared with all others. Two are of one kind if they are this
+#: share as alike as near neighbours.
+PROBES, KIND = 400, 0.7
 CLOSEST = 100  # the most wanted images that the witnesses are compared with
 #: Log odds are read against this level. A plain match is about 10 above it.
 UNRELATED = -14.0
@@ -44,9 +47,12 @@ class Reader:
     def __init__(self, model: Model, vectors: Floats) -> None:
         self._sample = unit(vectors)
         self._model, looks = model, unit(model.centred(vectors))
-        nearest = np.sort(looks[:200] @ looks.T)[:, -NEIGHBOUR - 1 :][:, 0]
+        alike = looks[:PROBES] @ looks.T
+        nearest = np.sort(alike)[:, -NEIGHBOUR - 1 :][:, 0]
         #: How alike near neighbours usually are here, since each encoder has its own scale.
         self.usual = float(np.median(nearest).clip(0.2, 0.95))
+        #: How many kinds of image the sample has. Each image counts as its share of its kind.
+        self.variety = len(looks) * float(np.mean(1 / (alike > KIND * self.usual).sum(1).clip(1)))
 
     def __call__(
         self, query: Query, pool: Pool, scores: Floats, stand_for: Floats, left_out: Floats
@@ -127,11 +133,13 @@ class Reader:
             "concepts": inside @ concepts,
             "words, usual": usual,  # high for vague words, which fit everything a little
             "words' lead": (inside @ by_words - usual) / spread,
+            "variety": np.log(self.variety),
         }
 
     def nearness(self, first: Floats, second: Floats) -> Floats:
-        """Between two sets of `looks`: 1 for near neighbours, and next to 0 for strangers."""
-        return np.exp(NEARNESS * (first @ second.T / self.usual - 1))
+        """Between two sets of `looks`: 1 for near neighbours, and 0 for strangers."""
+        near: Floats = np.exp(NEARNESS * (first @ second.T / self.usual - 1)) - STRANGERS
+        return near.clip(0)
 
     def looks(self, pool: Pool) -> Floats:
         """The encoder's own, whatever a model has made of them."""

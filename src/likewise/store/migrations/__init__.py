@@ -19,11 +19,11 @@ def version(connection: Connection) -> int:
     return int(connection.scalar(text("SELECT version_num FROM alembic_version")) or 0)
 
 
-def upgrade(connection: Connection) -> None:
-    """Bring the database to today's format, within the caller's transaction."""
+def upgrade(connection: Connection, to: int = FORMAT) -> None:
+    """Bring the database to a later format, within the caller's transaction."""
     from alembic import command, config
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     with _MIGRATING:
-        command.upgrade(settings, str(FORMAT))
+        command.upgrade(settings, str(to))

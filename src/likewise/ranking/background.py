@@ -1,0 +1,28 @@
+"""A fair sample of the collection, as the weak no that every search is set against."""
+
+from functools import cached_property
+
+import numpy as np
+
+from likewise.arrays import Floats, unit
+from likewise.ranking.model import Model
+from likewise.ranking.pool import Pool
+from likewise.ranking.ridge import Ridge
+
+#: The whole sample weighs as much as this many marks: against looks, and against words.
+WEIGHT, WEIGHT_OF_WORDS = 70.0, 15.0
+#: That is for a collection of this variety or more. In one of a few subjects, much of the sample
+#: is what the search wants, so its weight falls with the cube of the variety, to this share.
+VARIED, LEAST = 85, 0.07
+
+
+class Background:
+    def __init__(self, model: Model, sample: Pool, balance: Floats, variety: float) -> None:
+        self.model, self.sample, self.balance = model, sample, balance
+        self._weights = balance * float(np.clip((variety / VARIED) ** 3, LEAST, 1))
+        self.ridge = Ridge(sample.features, WEIGHT * self._weights)
+
+    @cached_property
+    def ridge_of_words(self) -> Ridge:
+        looks = unit(self.sample.vectors - self.balance @ self.sample.vectors)
+        return Ridge(looks, WEIGHT_OF_WORDS * self._weights)

@@ -1,0 +1,129 @@
+"""One query's regression, as its guesses change."""
+
+import numpy as np
+
+from likewise.arrays import Bools, Floats, Ints, top, unit
+from likewise.ranking.background import Background
+from likewise.ranking.belief import Belief
+from likewise.ranking.model import Model
+from likewise.ranking.pool import OUTSIDE, Pool
+from likewise.ranking.query import Query
+from likewise.ranking.ridge import Votes
+from likewise.ranking.signals import Look, Memory, Score, Signal, Words
+
+NO_TARGET, NO_WEIGHT = -0.15, 0.7  # a yes has 1 for both
+#: The best unmarked images are guesses, a weak yes. The nth counts 1 / (1 + n / GUESS_FADE).
+GUESSES, GUESS_FADE = 30, 5
+#: Before there is a belief, a guess counts this much, times this power of its share of the best.
+CAUTIOUS_WEIGHT, CAUTIOUS_POWER = 0.5, 5
+#: What the words add to their best hits' scores. That halves after so many yes marks.
+WORDS_WEIGHT, WORDS_HALF_LIFE = 0.35, 10
+#: A yes bears the words out if it fits them this well, against their best hits.
+BORNE_OUT = 0.6
+WORDS_BESIDE_EXAMPLE = 0.25  # about what one example adds to its nearest images
+#: Recalled images weigh at most this many marks of each kind, and each gets a bonus of up to this
+#: share of the best scores.
+RECALLED_MARKS, RECALLED_BONUS = 12, 0.6
+GUESSED_CONCEPTS = 0.2  # the weight of concepts that only guesses point to
+#: What a concept counts, as the membership of the wanted images goes from one value to another.
+EMPHASIS = (0.2, 1), (0.5, 2)
+
+
+class Fitting:
+    def __init__(self, background: Background, query: Query, pool: Pool, unmarked: Bools) -> None:
+        self._background, self.query, self.pool, self.unmarked = background, query, pool, unmarked
+        self.is_recalled = np.isin(pool.rows, query.images.rows[query.own :]) & (
+            pool.rows != OUTSIDE
+        )
+        #: The images of which nobody has said anything.
+        self.open = unmarked & ~self.is_recalled
+        weights = np.where(query.wanted, 1, NO_WEIGHT).astype(np.float32) * query.weights
+        for side in (query.wanted, ~query.wanted):
+            recalled = query.own + np.flatnonzero(side[query.own :])
+            weights[recalled] *= RECALLED_MARKS / max(weights[recalled].sum(), RECALLED_MARKS)
+        self._votes = Votes(
+            query.images.features,
+            np.where(query.wanted, 1, NO_TARGET).astype(np.float32),
+            weights,
+        )
+        self._emphasis = _emphasis(background.model, query)
+        self._words, self._by_words = self._weigh_words()
+        self.guess(Votes(*(part[:0] for part in self._votes)))
+
+    def guess(self, guesses: Votes) -> None:
+        told = self.query.images
+        shares, left_out = self._background.ridge.fit(self._votes.plus(guesses))
+        self._shares = shares * self._emphasis
+        self.scores = self.pool.features @ self._shares.sum(0) + self._by_words
+        emphasised = told.features @ (self._shares - shares).sum(0)
+        self.left_out = left_out[: len(told)] + emphasised + Score(self._words)(told)
+
+    def clearest(self) -> Votes:
+        best, weights = self._leading()
+        return self._as_guesses(best, weights)
+
+    def likeliest(self, belief: Belief) -> Votes:
+        best, weights = self._leading()
+        return self._as_guesses(best, np.maximum(weights, belief.chances(self.scores[best]) ** 2))
+
+    def score(self, bonus: float = 0) -> Score:
+        query, model = self.query, self._background.model
+        own, recalled, guessed = np.split(self._shares, [query.own, len(query.images)])
+        signals: list[Signal] = [Look(model, own.sum(0) + guessed.sum(0), own), *self._words]
+        if query.recalled:
+            rows, verdicts = query.images.rows[query.own :], query.verdicts[query.own :]
+            signals.append(Memory(model, recalled, rows, bonus * verdicts * (rows != OUTSIDE)))
+        return Score(signals)
+
+    def _leading(self) -> tuple[Ints, Floats]:
+        """The best open images, and how far each is a guess for being near the best of all."""
+        has_aim = self.query.text is not None or self.query.wanted.any()
+        open_ = np.flatnonzero(self.open & has_aim)
+        best = open_[top(self.scores[open_], GUESSES)]
+        found = self.left_out[self.query.wanted & self.query.is_mark]
+        peak = max(self.scores[best].max(initial=1e-9), found.max(initial=0))
+        return best, CAUTIOUS_WEIGHT * (self.scores[best] / peak).clip(0) ** CAUTIOUS_POWER
+
+    def _as_guesses(self, places: Ints, weights: Floats) -> Votes:
+        weights = (weights / (1 + np.arange(len(places)) / GUESS_FADE)).astype(np.float32)
+        kept = weights > 1e-4
+        return Votes(
+            self.pool.features[places[kept]], np.ones(kept.sum(), np.float32), weights[kept]
+        )
+
+    def _weigh_words(self) -> tuple[list[Words], Floats]:
+        """Words count less as yes marks gather, and not at all once those contradict them."""
+        query, background = self.query, self._background
+        if query.text is None:
+            return [], np.zeros(len(self.pool), np.float32)
+        direction = background.ridge_of_words.discount(unit(query.text.vector))
+        words = Words.standardised(direction, background.sample.vectors, background.balance)
+        scores, told = words(self.pool), words(query.images)
+        leading = np.r_[scores[self.open], told]
+        peak = max(float(leading[top(leading, 10)].mean()) if len(leading) else 1, 1)
+        fit, wanted = (told / peak / BORNE_OUT).clip(0, 1), query.verdicts.clip(0)
+        yes, no = query.is_mark @ wanted, query.is_mark @ (fit * (-query.verdicts).clip(0))
+        # An example need not fit the words ("at night"), so it tells only once there are marks.
+        doubt = (yes + no) * (wanted @ (1 - fit)) / max(wanted.sum(), 1)
+        borne_out = 1 - doubt / (1 + yes + no)
+        weight = WORDS_BESIDE_EXAMPLE if wanted[: query.examples].any() else WORDS_WEIGHT
+        weight *= float(borne_out**2 / (1 + yes / WORDS_HALF_LIFE) / peak)
+        return [words.times(weight)], scores * weight
+
+
+def _emphasis(model: Model, query: Query) -> Floats:
+    """How much each feature counts. A concept counts more the surer the examples are in it, and
+    among concepts that fit, the more this user looks for it.
+    """
+    emphasis = np.ones(query.images.features.shape[1], np.float32)
+    concepts, of_concepts = model.concepts, emphasis[model.look_width :]
+    wanted = np.flatnonzero(query.wanted[: query.own])
+    if concepts is None or not len(wanted):
+        of_concepts[:] = GUESSED_CONCEPTS
+        return emphasis
+    membership = query.images.features[wanted, model.look_width :].mean(0)
+    of_concepts[:] = np.interp(membership, *EMPHASIS)
+    if query.user in concepts.users.tolist():
+        habit = (1 + concepts.searches[concepts.users == query.user][0])[membership > 0.2]
+        of_concepts[membership > 0.2] *= habit / habit.max(initial=1)
+    return emphasis

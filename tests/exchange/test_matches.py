@@ -1,0 +1,51 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from pyarrow import parquet
+
+from likewise import LikewiseError
+
+NAME = "=red, é"
+
+
+@pytest.fixture
+def tag(album, photos):
+    search = album.search(like=photos / "0.png", user="ana")
+    search.mark(yes=photos / "3.png", no=photos / "6.png", user="ben")
+    return search.save(NAME)
+
+
+def read(file):
+    if file.suffix == ".parquet":
+        return parquet.read_table(file).to_pylist()
+    lines = file.read_text("utf-8-sig").splitlines()
+    return list(csv.DictReader(lines) if file.suffix == ".CSV" else map(json.loads, lines))
+
+
+@pytest.mark.parametrize("suffix", [".CSV", ".jsonl", ".parquet"])
+def test_a_table_holds_the_matches(album, photos, tag, tmp_path, suffix):
+    assert tag.export(file := tmp_path / f"out{suffix}", 0, vectors=True) == 8
+    first, *_ = rows = read(file)
+    assert [row["path"] for row in rows] == [str(hit.path) for hit in tag.matches(0)]
+    assert (first["marked_by"], float(first["relevance"])) == ("ben", 1)
+    assert first["tag"] == "'" * (suffix == ".CSV") + NAME
+    vector = json.loads(first["vector"]) if suffix == ".CSV" else first["vector"]
+    assert np.allclose(vector, album.encode(photos / "3.png")[0], rtol=1e-2, atol=1e-3)
+
+
+def test_a_list_holds_paths(photos, tag, tmp_path):
+    tag.export(tmp_path / "out.txt", None)
+    assert (tmp_path / "out.txt").read_text() == f"{photos / '3.png'}\n"
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out", "photos/0.png"])
+def test_an_unknown_suffix_is_refused(album, tag, tmp_path, name):
+    before = {file: file.read_bytes() for file in tmp_path.glob("photos/*")}
+    with pytest.raises(LikewiseError, match=r"\.csv"):
+        tag.export(tmp_path / name)
+    with pytest.raises(LikewiseError, match=r"\.jsonl"):
+        album.export_log(tmp_path / "log.csv")
+    assert {file: file.read_bytes() for file in tmp_path.glob("*/*.png")} == before
+    assert not [*tmp_path.glob("out*"), *tmp_path.glob("log*")]

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+import likewise
+from tests.support import clusters, command, ids
+
+VECTORS, TOPIC = clusters(width=768)
+WORDS = "house brand"
+
+
+@pytest.fixture
+def c(place):
+    """Its vectors have nothing to do with any words, so only memory can find them."""
+    with likewise.open(place) as collection:
+        collection.add_vectors(range(320), VECTORS)
+        yield collection
+
+
+def teach(c, user, topic, words=WORDS, start=0):
+    search = c.search(words, user=user, k=0)
+    first = 8 * start + topic
+    search.mark(yes=range(first, first + 48, 8), no=range(first + 1, first + 25, 8))
+    return search
+
+
+def topics(search):
+    return {TOPIC[int(hit.id)] for hit in search.hits}
+
+
+def test_marks_count_at_once_for_the_same_words_until_they_are_forgotten(c, place):
+    untaught = ids(c.search(WORDS, k=30).hits)
+    first = teach(c, "ana", 3)
+    printed = command("-c", place, "search", WORDS, "--user", "ben", text=True)
+    assert {TOPIC[int(image)] for image in printed.stdout.split()} == {3}
+    assert "Uses 9 earlier marks by ana." in printed.stderr
+    for words in (WORDS, "Our House-Brand products"):
+        search = c.search(words, k=40, user="ben")
+        assert (topics(search), search.taught.searches) == ({3}, [first.id])
+    assert search.explain("3").recalled[0].image == "3"
+    assert not c.search("brand house").taught
+    assert ids(c.search(WORDS, k=30, taught=False).hits) == untaught
+    c.forget(search=first.id)
+    assert ids(c.search(WORDS, k=30).hits) == untaught
+
+
+def test_an_example_recalls_the_search_that_marked_it(toy):
+    toy.search(like="0", user="ana").mark(yes=[8, 16, 24, 4, 12, 20, 28], no=[1, 2])
+    for example in ("0", "12"):
+        found = toy.search(like=example, k=70, user="ben", record=False)
+        assert np.mean([int(hit.id) % 4 == 0 for hit in found.hits]) > 0.9
+    assert not toy.search(like="1").taught
+
+
+def test_a_single_slip_is_not_passed_on(toy):
+    toy.search(like="0", user="ana").mark(yes=[8, 16, 24, 32, 5])
+    assert not toy.search(like="5").taught
+
+
+def test_people_who_mean_different_things_each_get_their_own(c):
+    teach(c, "ana", 3)
+    teach(c, "cat", 3, start=10)
+    teach(c, "ben", 5)
+    found = {user: topics(c.search(WORDS, k=40, user=user)) for user in ("ana", "ben")}
+    assert found == {"ana": {3}, "ben": {5}}
+    newcomer = c.search(WORDS, k=30, user="dan")
+    newcomer.mark(yes=[205, 213], no=[203, 211])
+    assert topics(newcomer) == {5}
+
+
+def test_a_random_marker_does_not_spoil_it(c):
+    teach(c, "ana", 3)
+    right = []
+    for seed in range(6):
+        rows = np.random.default_rng(seed).permutation(320).tolist()
+        (noise := c.search(WORDS, user="cat", k=0)).mark(yes=rows[:40], no=rows[40:80])
+        right += [TOPIC[int(hit.id)] == 3 for hit in c.search(WORDS, k=30, user="ben").hits]
+        c.forget(search=noise.id)
+    assert np.mean(right) > 0.95
