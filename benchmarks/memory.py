@@ -17,7 +17,9 @@ SEARCHES, TAGS, QUERIES = 40_000, 500, 40
 
 
 def log(gallery, rng):
-    for number, line in enumerate(simulated_log(gallery.vectors(), gallery.topics, SEARCHES, rng, 2)):
+    for number, line in enumerate(
+        simulated_log(gallery.vectors(), gallery.topics, SEARCHES, rng, 2)
+    ):
         search = json.loads(line)
         if number % 2:
             search |= {"text": gallery.words[gallery.topics[search["like"][0]]], "like": []}
@@ -29,7 +31,9 @@ if __name__ == "__main__":
     rows, is_logged = np.arange(len(gallery.topics)), gallery.topics % 2 == 0
     queries = {
         "Words that the log lacks": [{"text": text} for text in gallery.words[1::2]],
-        "An example that it lacks": [{"like": row} for row in rng.choice(rows[~is_logged], QUERIES)],
+        "An example that it lacks": [
+            {"like": row} for row in rng.choice(rows[~is_logged], QUERIES)
+        ],
         "Words that it has": [{"text": text} for text in gallery.words[::2]],
         "An example that it has": [{"like": row} for row in rng.choice(rows[is_logged], QUERIES)],
         "A tag's name": [{"text": f"lot {number}"} for number in range(QUERIES)],

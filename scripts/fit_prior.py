@@ -2,6 +2,7 @@
 
 Each file holds `ids` ("topic/name") and `vectors`, and perhaps `words` with a phrase for each
 topic and the name of their `encoder`. For photos of several things, `shows` is (topics, images).
+`broad_words` and `broad_shows` are the same for wishes that span topics.
 Invented vectors count as one more file.
 The belief steers the guesses and the suggestions, so searching and fitting take turns.
 """

@@ -25,7 +25,7 @@ ABSENT = (
 )  # fmt: skip
 TEAM_WORDS = "spring push", "batch 12", "for the board", "keepers", "client B", "second round"
 #: What a mistake counts: on a subject of this size, on one that is absent, and on foreign words.
-LARGE, ON_LARGE, ON_ABSENT, ON_FOREIGN = 25, 2.3, 1.3, 2.5
+LARGE, ON_LARGE, ON_ABSENT, ON_FOREIGN = 25, 2.3, 1.15, 2.5
 
 
 @dataclass
@@ -35,6 +35,8 @@ class Photos:
     texts: dict
     words: list
     mixed_units: bool
+    #: The images that each broad phrase, such as "an animal", means.
+    broad: dict
 
     @staticmethod
     @cache
@@ -45,9 +47,13 @@ class Photos:
             shows = topics == np.arange(topics.max() + 1)[:, None]
         words = stored["words"].tolist() if "words" in stored else []
         encoder = encoders.create(str(stored.get("encoder", "siglip" if words else "external")))
-        phrases = [*words, *ABSENT, *TEAM_WORDS] if words else []
+        broad = zip(stored.get("broad_words", ()), stored.get("broad_shows", ()), strict=True)
+        broad = {str(phrase): shown for phrase, shown in broad}
+        phrases = [*words, *broad, *ABSENT, *TEAM_WORDS] if words else []
         texts = {p: Text(encoder.encode_text([p])[0], encoder.logit()) for p in phrases}
-        return Photos(stored["vectors"].astype("f4"), shows, texts, words, encoder.mixed_units)
+        return Photos(
+            stored["vectors"].astype("f4"), shows, texts, words, encoder.mixed_units, broad
+        )
 
     @staticmethod
     def invented(rng):
@@ -56,7 +62,9 @@ class Photos:
         topics, spread = np.arange(subjects * 130) % subjects, rng.uniform(0.1, 0.45) * width**0.25
         vectors = rng.normal(size=(subjects, width))[topics] + rng.normal(size=width) * rng.random()
         vectors += spread * rng.normal(size=vectors.shape)
-        return Photos(vectors.astype("f4"), topics == np.arange(subjects)[:, None], {}, [], False)
+        return Photos(
+            vectors.astype("f4"), topics == np.arange(subjects)[:, None], {}, [], False, {}
+        )
 
 
 def library(photos, rng):
@@ -110,13 +118,18 @@ def wish(photos, rows, rng):
     shown = photos.shows[topic]
     if kind < 0.18:
         return photos.texts[rng.choice([*ABSENT, *TEAM_WORDS])], [], np.zeros(len(rows), bool), True
-    if kind > 0.6 and present[topic] and rng.random() < 0.1:  # a wish for two unrelated looks
+    if kind < 0.27 and photos.broad:
+        phrase = rng.choice(list(photos.broad))
+        return photos.texts[phrase], [], photos.broad[phrase][rows], False
+    if kind > 0.64 and present[topic] and rng.random() < 0.1:  # a wish for two unrelated looks
         shown = shown | photos.shows[rng.choice(np.flatnonzero(present))]
     outside = np.setdiff1d(np.flatnonzero(shown), rows)
     examples = rng.permutation(outside)[: rng.choice([1, 1, 1, 1, 1, 1, 2, 3])]
-    if kind < 0.6 or (photos.words and not len(examples)):
+    if kind < 0.64 or (photos.words and not len(examples)):
         return photos.texts[photos.words[topic]], [], shown[rows], False
-    phrase = None if kind > 0.68 else photos.words[topic] if kind > 0.64 else rng.choice(TEAM_WORDS)
+    phrase = (
+        None if kind > 0.71 else photos.words[topic] if kind > 0.675 else rng.choice(TEAM_WORDS)
+    )
     return photos.texts.get(phrase), examples, shown[rows], False
 
 

@@ -19,7 +19,7 @@ FAINTEST = 0.1
 #: marks then count this much, and more only as far as they agree.
 HAS_SPOKEN, UNCONFIRMED = 3, 0.05
 #: As a user's marks come to agree this well with each other, an example may lead to them.
-COHERENT = 0.15, 0.3
+COHERENT = 0.08, 0.2
 
 
 @dataclass(frozen=True)

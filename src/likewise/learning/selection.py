@@ -57,7 +57,9 @@ class Contest:
     def __init__(self, evidence: Evidence, blank: Model) -> None:
         self.fitter = ModelFitter(blank, evidence)
         looks, searches = self.fitter.looks, evidence.searches
-        self._agreements = [agreement(looks[s.like + s.yes], looks[s.no]) for s in searches]
+        self._agreements = [
+            np.sign(agreement(looks[s.like + s.yes], looks[s.no])) for s in searches
+        ]
         self.trust = weigh(zip((s.user for s in searches), self._agreements, strict=True))
         weighed = [search._replace(trust=self.trust[search.user]) for search in searches]
         self.evidence = replace(evidence, searches=weighed)

@@ -26,7 +26,7 @@ def weigh(searches: Iterable[tuple[str, Floats]]) -> dict[str, float]:
     marks = [np.concatenate(parts) for parts in by_user.values()]
     counts = np.array([len(theirs) for theirs in marks])
     coherence = np.array([theirs.sum() for theirs in marks]) / counts.clip(1)
-    doubt = 1 / np.sqrt(counts.clip(1))
+    doubt = np.sqrt([theirs @ theirs + 1 for theirs in marks]) / counts.clip(1)
     standard = ENOUGH * np.sort(coherence - doubt)[int(np.ceil(0.75 * (len(marks) - 1)))]
     if standard < 0.05:  # nobody's marks follow the looks, so there is no telling
         return dict.fromkeys(by_user, 1.0)
@@ -35,12 +35,12 @@ def weigh(searches: Iterable[tuple[str, Floats]]) -> dict[str, float]:
 
 
 def agreement(yes: Floats, no: Floats) -> Floats:
-    """For each mark, +1 if the search's other marks on similar looks agree with it, else -1."""
+    """For each mark, from -1 to 1: how far the search's other marks on similar looks agree."""
     yes, no = yes[:MARKS_JUDGED], no[:MARKS_JUDGED]
     if len(yes) + len(no) < 2:
         return np.zeros(0)
     marked, signs = np.concatenate([yes, no]), np.repeat([1.0, -1.0], [len(yes), len(no)])
     nearness = kernel(marked, marked, SHARPNESS)
     np.fill_diagonal(nearness, 0)
-    agreements: Floats = np.sign(nearness @ signs) * signs
+    agreements: Floats = nearness @ signs / nearness.sum(1) * signs
     return agreements
