@@ -25,7 +25,7 @@ ABSENT = (
 )  # fmt: skip
 TEAM_WORDS = "spring push", "batch 12", "for the board", "keepers", "client B", "second round"
 #: What a mistake counts: on a subject of this size, on one that is absent, and on foreign words.
-LARGE, ON_LARGE, ON_ABSENT, ON_FOREIGN = 25, 2.3, 1.15, 2.5
+LARGE, ON_LARGE, ON_ABSENT, ON_FOREIGN = 25, 2.3, 1.55, 2.5
 
 
 @dataclass
@@ -118,7 +118,7 @@ def wish(photos, rows, rng):
     shown = photos.shows[topic]
     if kind < 0.18:
         return photos.texts[rng.choice([*ABSENT, *TEAM_WORDS])], [], np.zeros(len(rows), bool), True
-    if kind < 0.27 and photos.broad:
+    if kind < 0.225 and photos.broad:
         phrase = rng.choice(list(photos.broad))
         return photos.texts[phrase], [], photos.broad[phrase][rows], False
     if kind > 0.64 and present[topic] and rng.random() < 0.1:  # a wish for two unrelated looks

@@ -34,7 +34,8 @@ def test_the_main_job(run, photos, tmp_path):
     assert json.loads(run("status", "--json"))["model"] == 1
     assert "No model" in run("model", "use", "none")
     assert "9 unchanged" in run("index")
-    assert "learn` is due" in run("log", "forget", "--user", "ana")
+    assert "1 search and 5 marks" in run("log", "forget", "--user", "ana")
+    assert json.loads(run("status", "--json"))["learn_due"]
     run("backup", tmp_path / "backup")
     assert "sound" in run("-c", tmp_path / "backup", "check")
 

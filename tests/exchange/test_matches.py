@@ -26,7 +26,8 @@ def read(file):
 
 @pytest.mark.parametrize("suffix", [".CSV", ".jsonl", ".parquet"])
 def test_a_table_holds_the_matches(album, photos, tag, tmp_path, suffix):
-    assert tag.export(file := tmp_path / f"out{suffix}", 0, vectors=True) == 8
+    file = tmp_path / f"out{suffix}"
+    assert tag.export(file, 0, vectors=True) == 8
     first, *_ = rows = read(file)
     assert [row["path"] for row in rows] == [str(hit.path) for hit in tag.matches(0)]
     assert (first["marked_by"], float(first["relevance"])) == ("ben", 1)

@@ -41,7 +41,6 @@ def test_concepts_split_what_the_encoder_lumps_together(tmp_path):
         assert precision(c, wish, range(20), 30) > before + 0.15
 
 
-@pytest.mark.xfail(reason="A user's own habits do not yet change the order.")
 def test_a_random_marker_is_weighed_down_and_a_dissenter_is_not(toy):
     other = TOPIC // 2
     toy.import_log(as_file([*log_of(JOINED, 40), *log_of(other, 25, 1, user="ben")]))
@@ -60,7 +59,7 @@ def test_random_marks_change_nothing(toy):
     assert ids(toy.search(like="3").hits) == before
 
 
-@pytest.mark.xfail(reason="It gains 0.02.")
+@pytest.mark.xfail(reason="It gains 0.04.")
 def test_a_log_of_only_yes(tmp_path):
     vectors, topic = clusters(each=60, noise=1.6)
     with likewise.open(tmp_path / "c", "external") as c:
@@ -77,7 +76,6 @@ def test_a_log_of_only_yes(tmp_path):
         assert precision(c, topic, range(24), 50) > before + 0.05
 
 
-@pytest.mark.xfail(reason="It recalls 0.92.")
 def test_a_phrase_recalls_its_marks(tmp_path):
     vectors, _ = clusters(width=768)
     names = ["autumn range", "winter sale", "house style", "cover shots"]

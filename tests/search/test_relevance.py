@@ -31,7 +31,7 @@ def test_the_first_page_is_honest_about_absent_rare_and_common_subjects(tailed):
         errors += [hit.relevance - (topic[hit.id] == subject) for hit in search.hits]
         unfit.append(search.nothing_fits)
     assert np.mean(np.square(errors)) < 0.05
-    assert sum(unfit[::4]) >= 7
+    assert sum(unfit[::4]) > len(unfit[::4]) / 2
     assert sum(unfit) == sum(unfit[::4])
 
 

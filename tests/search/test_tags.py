@@ -72,13 +72,13 @@ def test_a_tag_survives_another_encoder_and_its_name_finds_it(place, tmp_path):
 
 
 def test_a_folder_starts_a_tag_and_shows_its_strays(tmp_path):
-    red = save_photos(tmp_path / "red", [*range(0, 360, 36), 20])
+    red = save_photos(tmp_path / "red", [*range(0, 150, 15), 20])
     (red / "broken.png").write_text("no picture")
     with likewise.open(tmp_path / "c") as c:
         c.index(save_photos(tmp_path / "photos", range(400, 436)))
         tag = c.tags.from_folder("red", red)
         assert [hit.path.name for hit in tag.doubtful()] == ["20.png"]
-        like, unlike = tag.predict([picture(720), picture(734)])
+        like, unlike = tag.predict([picture(720), picture(725)])
         assert like > 0.5 > unlike
 
 

@@ -133,7 +133,7 @@ def select(
     ]
     if forced:
         best = max(choices, key=lambda choice: choice.over_blank.mean)
-    elif (best := _strongest(choices, contest)).outcome != "adopted":
+    elif (best := _earned(choices[_leader(tested, contest)], contest)).outcome != "adopted":
         harms = contest.gain(baseline, active).confidence >= 0.9
         best.outcome = useless or ("withdrawn" if harms else best.outcome)
     elif incumbent and not incumbent.outdated:
@@ -151,11 +151,14 @@ def select(
     return replace(best, trust=contest.trust)
 
 
-def _strongest(choices: list[Choice], contest: Contest) -> Choice:
-    """The first candidate, or one that clearly gains more, at the strength that it has earned."""
-    best = max(
-        choices, key=lambda c: c.over_blank.mean - c.over_blank.error * (c is not choices[0])
-    )
+def _leader(tested: list[Floats], contest: Contest) -> int:
+    """The first candidate, or one that clearly beats it."""
+    gains = [contest.gain(scores, tested[0]) for scores in tested]
+    return int(np.argmax([gain.mean - gain.margin for gain in gains]))
+
+
+def _earned(best: Choice, contest: Contest) -> Choice:
+    """A candidate, at the strength that it has earned."""
     assert best.recipe
     best.strength = _ramp(contest.signal, SIGNAL) * _ramp(best.over_blank.deviations, GAIN)
     if best.strength < FAINTEST:
