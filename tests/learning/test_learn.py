@@ -10,7 +10,6 @@ TOPIC = np.arange(320) % 8
 JOINED = TOPIC % 4  # each concept joins two unrelated looks
 
 
-@pytest.mark.xfail(reason="It reaches 0.90.")
 def test_concepts_join_looks_and_apply_to_later_images(tmp_path):
     vectors, _ = clusters()
     with likewise.open(tmp_path / "c", "external") as c:
@@ -59,7 +58,7 @@ def test_random_marks_change_nothing(toy):
     assert ids(toy.search(like="3").hits) == before
 
 
-@pytest.mark.xfail(reason="It gains 0.04.")
+@pytest.mark.xfail(reason="It gains 0.03.")
 def test_a_log_of_only_yes(tmp_path):
     vectors, topic = clusters(each=60, noise=1.6)
     with likewise.open(tmp_path / "c", "external") as c:
