@@ -36,6 +36,7 @@ def test_marks_count_at_once_for_the_same_words_until_they_are_forgotten(c, plac
     for words in (WORDS, "Our House-Brand products"):
         search = c.search(words, k=40, user="ben")
         assert (topics(search), search.taught.searches) == ({3}, [first.id])
+    assert (search.nothing_fits, len(search.matches())) == (False, 40)
     assert search.explain("3").recalled[0].image == "3"
     assert not c.search("brand house").taught
     assert ids(c.search(WORDS, k=30, taught=False).hits) == untaught

@@ -119,3 +119,4 @@ def test_foreign_words_fit_nothing_and_contradicted_words_stop_counting(tmp_path
         search.mark(yes=red, no=blue)
         assert abs(search.explain(probe).words) < before / 10
         assert {int(hit.path.stem) % 3 for hit in search.hits} == {0}
+        assert search.hits[0].relevance > 0.5

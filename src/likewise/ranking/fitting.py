@@ -20,6 +20,8 @@ CAUTIOUS_WEIGHT, CAUTIOUS_POWER = 0.5, 5
 WORDS_WEIGHT, WORDS_HALF_LIFE = 0.35, 10
 #: A yes bears the words out if it fits them this well, against their best hits.
 BORNE_OUT = 0.6
+#: Words are contradicted if they are borne out no better than this, by at least this many yeses.
+CONTRADICTED, ENOUGH_YES = 0.5, 3
 WORDS_BESIDE_EXAMPLE = 0.25  # about what one example adds to its nearest images
 #: Recalled images weigh at most this many marks of each kind, and each gets a bonus of up to this
 #: share of the best scores.
@@ -47,6 +49,9 @@ class Fitting:
             weights,
         )
         self._emphasis = _emphasis(background.model, query)
+        #: Whether a poor fit to the words says that nothing is there. Marks can give words a
+        #: meaning that the encoder does not know.
+        self.heeds_words = not query.wanted[query.own :].any()
         self._words, self._by_words = self._weigh_words()
         self.guess(Votes(*(part[:0] for part in self._votes)))
 
@@ -106,6 +111,7 @@ class Fitting:
         # An example need not fit the words ("at night"), so it tells only once there are marks.
         doubt = (yes + no) * (wanted @ (1 - fit)) / max(wanted.sum(), 1)
         borne_out = 1 - doubt / (1 + yes + no)
+        self.heeds_words &= bool(borne_out > CONTRADICTED or yes < ENOUGH_YES)
         weight = WORDS_BESIDE_EXAMPLE if wanted[: query.examples].any() else WORDS_WEIGHT
         weight *= float(borne_out**2 / (1 + yes / WORDS_HALF_LIFE) / peak)
         return [words.times(weight)], scores * weight

@@ -1,6 +1,7 @@
 """From a query and its marks to a score for every image, and a belief about those scores."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +68,8 @@ class Ranker:
             sampled = np.sort(fitting.score()(self.sample))[::-1]
             stand_for = _lacking(sampled, scores[fitting.unmarked], beyond)
         everything = np.r_[scores, sampled], np.r_[fitting.open, stand_for].astype(np.float32)
-        belief = self._prior(self.reader(query, pool, *everything, fitting.left_out))
+        heeded = query if fitting.heeds_words else replace(query, text=None)
+        belief = self._prior(self.reader(heeded, pool, *everything, fitting.left_out))
         score = fitting.score(RECALLED_BONUS * belief.cues.peak)
         if query.recalled:
             recalled = np.flatnonzero(fitting.is_recalled)

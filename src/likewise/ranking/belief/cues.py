@@ -72,6 +72,7 @@ class Reader:
         spread = np.sqrt(stand_for @ levels**2 / max(float(stand_for.sum()), 1))
         yes, no = verdicts.clip(0), (-verdicts).clip(0)
         likelihood = log_likelihood(marks / peak, verdicts)
+        stands_in = query.text is None and query.wanted.any()  # a yes, for an example
         cues: dict[str, Any] = {
             "border": BORDERS,
             "softness": np.log(SOFTNESS),
@@ -85,7 +86,7 @@ class Reader:
             "spread": np.log(spread + 0.01),
             "yeses": np.log1p(yes.sum()),
             "noes": np.log1p(no.sum()),
-            "examples": np.log1p(query.wanted[: query.examples].sum()),
+            "examples": np.log1p(max(query.wanted[: query.examples].sum(), stands_in)),
             "level of yeses": (yes @ marks / peak + 0.8) / (yes.sum() + 1),
             "level of noes": (no @ marks / peak + 0.6) / (no.sum() + 1),
             "yeses below": np.log1p((1 - CHANCES) @ histogram(marks / peak, yes)),
