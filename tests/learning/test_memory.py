@@ -76,4 +76,5 @@ def test_a_random_marker_does_not_spoil_it(c):
         (noise := c.search(WORDS, user="cat", k=0)).mark(yes=rows[:40], no=rows[40:80])
         right += [TOPIC[int(hit.id)] == 3 for hit in c.search(WORDS, k=30, user="ben").hits]
         c.forget(search=noise.id)
+    assert all(right[:30])
     assert np.mean(right) > 0.95

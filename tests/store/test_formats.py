@@ -50,8 +50,9 @@ def assert_whole(place):
         assert (c.check(), c.users.all(), status.rolled_back) == ([], [("ana", True)], False)
         first, *_, last = exported(c)
         assert [mark["wanted"] for mark in last["history"]] == [True, False, None]
-        untaught = c.search(like="0", k=25, taught=False)
-        assert {int(hit.id) % 2 for hit in untaught.hits if not hit.path} == {0}
+        for taught in (True, False):
+            hits = c.search(like="0", k=25, record=False, taught=taught).hits
+            assert {int(hit.id) % 2 for hit in hits if not hit.path} == {0}
         assert first["id"] in c.search(like=first["like"]).taught.searches
         assert c.models()[0].summary["concepts"]
         return list(c.tags)
