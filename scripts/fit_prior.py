@@ -3,7 +3,8 @@
 Each file holds `ids` ("topic/name") and `vectors`, and perhaps `words` with a phrase for each
 topic and the name of their `encoder`. For photos of several things, `shows` is (topics, images).
 `broad_words` and `broad_shows` are the same for wishes that span topics.
-Invented vectors count as one more file.
+Invented vectors count as one more file. With --parts, each file also holds the records of
+ranking/parts.py as `parts`, and parts.json is tuned from prior.json.
 The belief steers the guesses and the suggestions, so searching and fitting take turns.
 """
 
@@ -72,15 +73,16 @@ def gradient(net, table, log_likelihood, yes, no, count_chance, worth):
     }
 
 
-def fit(names, data, rng):
-    """By Adam, with a falling rate."""
+def fit(names, data, rng, known=None):
+    """By Adam, with a falling rate. A `known` network is only tuned, briefly and gently."""
     tables, *rest = data
     some = tables[rng.choice(len(tables), 2000)].reshape(-1, tables.shape[2]).astype("f4")
     lowest, highest = np.quantile(some, (0.002, 0.998), axis=0).astype("f4")
     first, second = rng.normal(0, 0.3, (len(lowest), UNITS)), rng.normal(0, 0.3, UNITS)
     start = lowest, np.maximum(highest, lowest + 0.1), first, np.zeros(UNITS), second, 0.5
-    net, moments, losses = Prior(*(np.array(part, "f4") for part in start)), {}, []
-    for step in range(1, STEPS + 1):
+    net, moments, losses = Prior(*(np.array(part, "f4") for part in known or start)), {}, []
+    steps, rate = (STEPS // 8, RATE / 4) if known else (STEPS, RATE)
+    for step in range(1, steps + 1):
         batch = rng.choice(len(tables), BATCH)
         table = tables[batch].astype("f4")
         for kind, size in OFFSETS.items():
@@ -91,7 +93,7 @@ def fit(names, data, rng):
             mean, square = moments.get(name, (0, 0))
             mean, square = moments[name] = 0.9 * mean + 0.1 * slope, 0.99 * square + slope**2 / 100
             change = mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-7)
-            getattr(net, name)[...] -= 2 * RATE * (1 - step / STEPS) * change
+            getattr(net, name)[...] -= 2 * rate * (1 - step / steps) * change
         losses.append(loss)
     print(f"{len(tables):,} rankings, loss {np.mean(losses[-500:]):.4f}, temper {net.temper:.2f}")
     return net
@@ -109,16 +111,21 @@ if __name__ == "__main__":
     parser.add_argument("vectors", nargs="+", type=Path)
     parser.add_argument("--turns", type=int, default=2)
     parser.add_argument("--libraries", type=int, default=16, help="For each file and turn.")
-    parser.add_argument("--out", type=Path, default=prior.FILE)
+    parser.add_argument("--out", type=Path)
+    parser.add_argument("--parts", action="store_true")
     given, net = parser.parse_args(), Prior.fitted()
+    given.out, known = given.out or prior.FILES[given.parts], net if given.parts else None
     for turn in range(given.turns):
-        files = [*given.vectors, None] * given.libraries
+        files = (given.vectors + [None] * (not given.parts)) * given.libraries
         seeds = range(turn * len(files), (turn + 1) * len(files))
         with ProcessPoolExecutor() as workers:
             [names, *_], parts = zip(
                 *workers.map(partial(cases, current=net, count=96), files, seeds), strict=True
             )
         net = fit(
-            names, list(map(np.concatenate, zip(*parts, strict=True))), np.random.default_rng(turn)
+            names,
+            list(map(np.concatenate, zip(*parts, strict=True))),
+            np.random.default_rng(turn),
+            known,
         )
     save(net, given.out)

@@ -37,6 +37,7 @@ class Photos:
     mixed_units: bool
     #: The images that each broad phrase, such as "an animal", means.
     broad: dict
+    parts: np.ndarray | None = None
 
     @staticmethod
     @cache
@@ -51,9 +52,8 @@ class Photos:
         broad = {str(phrase): shown for phrase, shown in broad}
         phrases = [*words, *broad, *ABSENT, *TEAM_WORDS] if words else []
         texts = {p: Text(encoder.encode_text([p])[0], encoder.logit()) for p in phrases}
-        return Photos(
-            stored["vectors"].astype("f4"), shows, texts, words, encoder.mixed_units, broad
-        )
+        vectors, codes = stored["vectors"].astype("f4"), stored.get("parts")
+        return Photos(vectors, shows, texts, words, encoder.mixed_units, broad, codes)
 
     @staticmethod
     def invented(rng):
@@ -152,8 +152,10 @@ def searches(photos, seed, prior, count):
     rng = np.random.default_rng(seed)
     rows = library(photos, rng)
     sample = rng.permutation(len(rows))[:SAMPLE]
-    ranker = Ranker(model_of(photos, rows, sample, rng), photos.vectors[rows[sample]], prior)
-    pool = ranker.pool(photos.vectors[rows], np.arange(len(rows)))
+    vectors, parts = photos.vectors[rows], None if photos.parts is None else photos.parts[rows]
+    model = model_of(photos, rows, sample, rng)
+    ranker = Ranker(model, vectors[sample], prior, None if parts is None else parts[sample])
+    pool = ranker.pool(vectors, np.arange(len(rows)), parts)
     for number in range(count):  # most searches end at their first page
         text, examples, wanted, is_foreign = wish(photos, rows, rng)
         told, verdicts = ranker.pool(photos.vectors[examples]), np.ones(len(examples), "f4")

@@ -8,7 +8,7 @@ from likewise.errors import LikewiseError, NotFoundError, StorageError, Unreadab
 if TYPE_CHECKING:
     from likewise import encoders, learners
     from likewise.collection import Collection, open
-    from likewise.records import Hit
+    from likewise.records import Hit, Part
     from likewise.search import Search, Tag
 
 __version__ = "0.1.0"
@@ -17,6 +17,7 @@ __all__ = [
     "Hit",
     "LikewiseError",
     "NotFoundError",
+    "Part",
     "Search",
     "StorageError",
     "Tag",
@@ -30,6 +31,7 @@ _MODULES = {
     "Collection": "collection",
     "open": "collection",
     "Hit": "records",
+    "Part": "records",
     "Search": "search",
     "Tag": "search",
 }

@@ -153,8 +153,7 @@ class Collection:
     def encode(self, images: Any) -> Floats:
         """A row of float32 for each path, bytes or PIL image."""
         sources = [examples.as_source(image) for image in as_list(images)]
-        vectors = examples.encode_all(self._encoder, sources)
-        return self._as_rows(vectors)
+        return self._as_rows([one.vector for one in examples.encode_all(self._encoder, sources)])
 
     def encode_text(self, texts: str | Iterable[str]) -> Floats:
         """A row of float32 for each text, to compare with those of `encode`."""
@@ -217,9 +216,9 @@ class Collection:
     ) -> Search:
         """Search by words, examples and counter-examples, in any mix.
 
-        Examples are ids, paths, bytes, PIL images or vectors. `k` is 20, unless `min_relevance`
-        alone says how many hits to return. `folder`, `since`, `until` and `tag` filter the hits.
-        With `taught=False`, earlier marks for the same query do not count.
+        Examples are ids, paths, bytes, PIL images, vectors or `Part`s. `k` is 20, unless
+        `min_relevance` alone says how many hits to return. `folder`, `since`, `until` and `tag`
+        filter the hits. With `taught=False`, earlier marks for the same query do not count.
         """
         options = Options.read(k, min_relevance, folder, since, until, method, taught, tag)
         if text is not None:

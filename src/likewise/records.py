@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -10,6 +11,33 @@ import numpy as np
 
 from likewise import limits
 from likewise.arrays import Floats
+from likewise.errors import LikewiseError
+
+#: (x0, y0, x1, y1) in an upright picture, from 0 at its top left to 1 at its bottom right.
+Box = tuple[float, float, float, float]
+
+
+def checked_box(box: Any) -> Box:
+    sides = tuple(box) if isinstance(box, list | tuple | np.ndarray) and np.iterable(box) else ()
+    if len(sides) == 4 and all(isinstance(side, Real) and 0 <= float(side) <= 1 for side in sides):
+        x0, y0, x1, y1 = map(float, sides)
+        if x0 < x1 and y0 < y1:
+            return x0, y0, x1, y1
+    raise LikewiseError(
+        "A box is x0, y0, x1, y1: its left, top, right and bottom, as shares of the picture from "
+        f"0 to 1. {box!r} is not one."
+    )
+
+
+@dataclass(frozen=True)
+class Part:
+    """A box in a picture, as an example or a yes mark. `image` is whatever would do without one."""
+
+    image: Any
+    box: Box
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "box", checked_box(self.box))
 
 
 @dataclass(frozen=True)
@@ -47,6 +75,8 @@ class Hit:
     #: Whether it was marked yes, or given as an example, and by whom.
     marked: bool = False
     marked_by: str | None = None
+    #: Where it matched best. None for an image without parts.
+    box: Box | None = None
 
     @classmethod
     def of(cls, image: ImageInfo, score: float, relevance: float, **more: Any) -> Self:
@@ -92,6 +122,14 @@ class Mark(NamedTuple):
     rank: int | None = None
     #: Its place in the whole log, once it is stored.
     number: int = 0
+    #: Where a yes pointed.
+    box: Box | None = None
+
+    def as_entry(self) -> dict[str, Any]:
+        """The mark as it stands in an exported history."""
+        entry = self._asdict()
+        del entry["number"], entry["box"]
+        return entry | ({"box": self.box} if self.box else {})
 
 
 @dataclass
@@ -134,7 +172,7 @@ class LoggedSearch:
     def as_line(self) -> dict[str, Any]:
         """The search as it stands in an exported log."""
         keys = "id", "user", "text", "like", "unlike", "yes", "no", "time", "model", "options"
-        history = [dict(zip(Mark._fields[:-1], mark[:-1], strict=True)) for mark in self.history]
+        history = [mark.as_entry() for mark in self.history]
         return {key: getattr(self, key) for key in keys} | {"history": history}
 
     def add_round(
@@ -143,14 +181,17 @@ class LoggedSearch:
         user: str | None,
         ranks: Mapping[str, int],
         when: float | None = None,
+        boxes: Mapping[str, Box] | None = None,
     ) -> list[Mark]:
-        """Add the answers that change something, and return those."""
+        """Add the answers that change something, and return those. A plain yes keeps its box."""
         standing = {image: mark.wanted for image, mark in self.marks.items()}
+        pointed, boxes = {image: mark.box for image, mark in self.marks.items()}, boxes or {}
         round_, now = self.round + 1, when or time.time()
         new = [
-            Mark(image, wanted, round_, user, now, ranks.get(image))
+            Mark(image, wanted, round_, user, now, ranks.get(image), box=boxes.get(image))
             for image, wanted in answers.items()
             if standing.get(image) is not wanted
+            or boxes.get(image) not in (None, pointed.get(image))
         ]
         limits.at_most(len(self.history) + len(new), limits.MARKS_PER_SEARCH, "marks in one search")
         self.history += new

@@ -26,7 +26,7 @@ def show(
     if not c.read_only:
         search.remember_list(hits)
     if as_json:
-        keys = "id", "path", "score", "relevance"
+        keys = "id", "path", "score", "relevance", "box"
         listed = [{key: getattr(hit, key) for key in keys} for hit in hits]
         state = {
             "found": len(search.entry.yes),

@@ -1,9 +1,12 @@
 """search, mark, suggest, matches and rerank."""
 
+import os
 import re
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -28,7 +31,7 @@ from likewise.errors import NotFoundError
 from likewise.wording import counted
 
 if TYPE_CHECKING:
-    from likewise import Collection, Search
+    from likewise import Collection, Part, Search
 
 app = typer.Typer()
 
@@ -39,7 +42,13 @@ Which = Annotated[str, Argument(help="A search's id, a tag's name, or 'last' for
 @app.command()
 def search(
     text: Annotated[list[str] | None, Argument(metavar="[TEXT]", help="Words.")] = None,
-    like: Annotated[list[str] | None, Option(metavar="X", help="An example: id or path.")] = None,
+    like: Annotated[
+        list[str] | None,
+        Option(
+            metavar="X",
+            help="An example: id or path. For a part of it, add @x0,y0,x1,y1, from 0 to 1.",
+        ),
+    ] = None,
     unlike: Annotated[list[str] | None, Option(metavar="X", help="A counter-example.")] = None,
     folder: Annotated[
         str | None, Option("--in", metavar="FOLDER", help="Index this folder, and search only it.")
@@ -72,8 +81,8 @@ def search(
                 terminal.notice(summarise(report))
         found = c.search(
             " ".join(text or ()),
-            like,
-            unlike,
+            list(map(_pointed, like or ())),
+            list(map(_pointed, unlike or ())),
             k,
             user_of(user),
             record and not c.read_only,
@@ -94,7 +103,11 @@ def search(
 def mark(
     search: Which,
     yes: Annotated[
-        list[str] | None, Option(metavar="X", help="Wanted: an id, a path, or numbers like 1,4-6.")
+        list[str] | None,
+        Option(
+            metavar="X",
+            help="Wanted: an id, a path, or numbers like 1,4-6. It may end in @x0,y0,x1,y1.",
+        ),
     ] = None,
     no: Annotated[list[str] | None, Option(metavar="X", help="Not wanted.")] = None,
     clear: Annotated[list[str] | None, Option(metavar="X", help="Take a mark back.")] = None,
@@ -117,13 +130,30 @@ def mark(
         if (k, min_relevance) != (None, None):
             found = found.with_options(k=k, min_relevance=min_relevance)
         marks = [
-            [i for x in given or () for i in _named(c, found, x)] for given in (yes, no, clear)
+            [i for x in given or () for i in _marked(c, found, x)] for given in (yes, no, clear)
         ]
         if any(marks):
             found.mark(*marks)
-            hits.echo(c, *marks)
+            hits.echo(c, *([str(getattr(one, "image", one)) for one in side] for side in marks))
         listed = found.suggest(10 if k is None else k) if suggest else found.hits
         hits.show(c, found, listed, as_json, null)
+
+
+def _pointed(name: str) -> "str | Part":
+    """`photo.jpg@0,0,0.5,0.5` is a part of that photo, unless a file has that very name."""
+    from likewise.records import Part
+
+    match = re.fullmatch(r"(.+)@(-?\d*\.?\d+(?:, ?-?\d*\.?\d+){2,})", name, re.DOTALL)
+    if not match or os.path.lexists(name):
+        return name
+    sides: Any = tuple(map(float, match[2].split(",")))
+    return Part(match[1], sides)
+
+
+def _marked(c: "Collection", search: "Search", name: str) -> "Sequence[str | Part]":
+    if isinstance(part := _pointed(name), str):
+        return _named(c, search, name)
+    return [replace(part, image=image) for image in _named(c, search, part.image)]
 
 
 def _named(c: "Collection", search: "Search", name: str) -> list[str]:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBo
 from likewise import limits
 from likewise.arguments import checked_vectors
 from likewise.errors import LikewiseError
-from likewise.records import Example, LoggedSearch, Mark, TagInfo
+from likewise.records import Example, LoggedSearch, Mark, TagInfo, checked_box
 from likewise.store.tags import checked_name
 
 
@@ -57,6 +57,7 @@ class _Mark(BaseModel):
     user: User | None = None
     time: Time = 0
     rank: Count | None = None
+    box: Annotated[Any, AfterValidator(checked_box)] | None = None
 
 
 class _Tag(BaseModel):

@@ -1,17 +1,20 @@
 """The encoder that a collection uses now. Another process may change it at any time."""
 
 from collections.abc import Iterable, Sequence
+from math import ceil, floor
 
 import numpy as np
+from PIL import Image
 
 from likewise import encoders
 from likewise.arrays import Floats, unpack
 from likewise.encoders import Encoder, Runtime
 from likewise.encoders.external import Unavailable
 from likewise.errors import LikewiseError
-from likewise.indexing.encoding import encode_locally
+from likewise.indexing.encoding import Outcome, encode_locally
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Source
+from likewise.records import Box
 from likewise.store import Store
 
 
@@ -47,8 +50,18 @@ class ActiveEncoder:
 
     def pictures(self, sources: Sequence[Source]) -> list[Floats | str]:
         """Each picture's vector, or the reason why it has none."""
+        return [one if isinstance(one, str) else one.vector for one in self.encodings(sources)]
+
+    def encodings(self, sources: Sequence[Source]) -> list[Outcome]:
         outcomes = encode_locally(self.matching(), self._decoder, sources) if sources else ()
-        return [one if isinstance(one, str) else one[0] for _, one in outcomes]
+        return [one for _, one in outcomes]
+
+    def cut(self, source: Source, box: Box) -> Image.Image:
+        """A box of a picture, as sharp as the encoder can use."""
+        side = self().side / max(min(box[2] - box[0], box[3] - box[1]), 1 / 16)
+        pixels = self._decoder.decode(source, round(side)).pixels
+        (x0, y0), (x1, y1) = (np.reshape(box, (2, 2)) * pixels.size).tolist()
+        return pixels.crop((floor(x0), floor(y0), ceil(x1), ceil(y1)))
 
     def phrases(self, texts: Iterable[str], *, keep: bool) -> dict[str, Floats]:
         """The vectors of these words. Those that are kept need no encoder the next time."""

@@ -4,18 +4,29 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Floats
+from likewise.arrays import Floats, unit
 from likewise.encoders import Encoder
+from likewise.encoders.base import Regions
 from likewise.errors import LikewiseError, UnreadableImageError
 from likewise.machine import cores
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Picture, Source
+from likewise.ranking import parts
 
-#: A picture's vector and details, or the reason why it has none.
-Outcome = tuple[Floats, Details] | str
+
+class Encoding(NamedTuple):
+    vector: Floats
+    details: Details
+    #: The record of its parts, if the encoder gives any.
+    parts: bytes | None
+
+
+#: A picture's encoding, or the reason why it has none.
+Outcome = Encoding | str
 #: Gives the outcome of each source with its position, in any order.
 Engine = Callable[[Iterable[Source]], Iterator[tuple[int, Outcome]]]
 
@@ -32,8 +43,29 @@ def try_decode(decoder: Decoder, source: Source, side: int) -> Picture | str:
 def encode_batch(encoder: Encoder, decoder: Decoder, sources: Sequence[Source]) -> list[Outcome]:
     decoded = [try_decode(decoder, source, encoder.side) for source in sources]
     pixels = [picture.pixels for picture in decoded if isinstance(picture, Picture)]
-    vectors = iter(_checked(encoder, encoder.encode_images(pixels), len(pixels)) if pixels else ())
-    return [one if isinstance(one, str) else (next(vectors), one.details) for one in decoded]
+    if not pixels:
+        return list(map(str, decoded))
+    wholes, regions = encoder.encode_parts(pixels)
+    vectors = iter(wholes := _checked(encoder, wholes, len(pixels)))
+    records = (one and _packed(encoder, one, wholes.shape[1]) for one in regions)
+    return [
+        one if isinstance(one, str) else Encoding(next(vectors), one.details, next(records))
+        for one in decoded
+    ]
+
+
+def _packed(encoder: Encoder, regions: Regions, width: int) -> bytes:
+    vectors = _checked(encoder, regions.vectors, len(regions.boxes))
+    if (
+        vectors.shape[1] != width
+        or len(vectors) > parts.PARTS
+        or np.shape(regions.boxes)[1:] != (4,)
+    ):
+        raise LikewiseError(
+            f"The encoder {encoder.name} must give at most {parts.PARTS} parts for a picture, "
+            "each with a box, and a vector as long as the picture's."
+        )
+    return parts.pack(unit(vectors), np.asarray(regions.boxes))
 
 
 def _checked(encoder: Encoder, vectors: object, count: int) -> Floats:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ from likewise.arrays import pack
 from likewise.encoders import Encoder
 from likewise.errors import LikewiseError
 from likewise.indexing.active import ActiveEncoder
+from likewise.indexing.backfill import add_parts
 from likewise.indexing.cluster import cluster_engine
-from likewise.indexing.encoding import encode_locally
+from likewise.indexing.encoding import Engine, encode_locally
 from likewise.indexing.fitting import fit
 from likewise.indexing.folders import register, survey
 from likewise.indexing.run import IndexReport, IndexRun
@@ -43,10 +44,12 @@ def index(
             fit(encoder, decoder, {path: Path(path) for path in new}, [], {}, progress)
             if arrays := encoder.arrays():
                 store.encoder.keep_arrays(pack(arrays))
-        if ray is None:
-            return IndexRun(store, partial(encode_locally, encoder, decoder), progress, roots).run()
-        with cluster_engine(ray, encoder) as engine:
-            return IndexRun(store, engine, progress, roots).run()
+        local: Engine = partial(encode_locally, encoder, decoder)
+        with nullcontext(local) if ray is None else cluster_engine(ray, encoder) as engine:
+            report = IndexRun(store, engine, progress, roots).run()
+            if encoder.has_parts:
+                add_parts(store, engine, progress, roots, report)
+        return report
 
 
 def reencode(
@@ -80,7 +83,7 @@ def reencode(
             if isinstance(outcome, str):
                 report.skipped.append((todo[position].paths[0], outcome))
             else:
-                batch[str(todo[position].digest)] = outcome[0]
+                batch[str(todo[position].digest)] = outcome.vector, outcome.parts
             if len(batch) == STAGED_AT_ONCE or position == len(todo) - 1:
                 store.encoder.stage(label, batch)
                 batch = {}

@@ -30,6 +30,8 @@ class IndexReport:
     copies: int = 0
     unchanged: int = 0
     skipped: list[tuple[Path, str]] = field(default_factory=list)
+    #: Images that were indexed without parts, and now have them.
+    gained_parts: int = 0
 
 
 class IndexRun:

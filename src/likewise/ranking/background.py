@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from likewise.arrays import Floats, unit
+from likewise.ranking.instances import PartSample
 from likewise.ranking.model import Model
 from likewise.ranking.pool import Pool
 from likewise.ranking.ridge import Ridge
@@ -21,8 +22,19 @@ class Background:
         self.model, self.sample, self.balance = model, sample, balance
         self._weights = balance * float(np.clip((variety / VARIED) ** 3, LEAST, 1))
         self.ridge = Ridge(sample.features, WEIGHT * self._weights)
+        self.parts = (
+            PartSample(sample, WEIGHT * float(self._weights.sum()))
+            if sample.parts.itemsize
+            else None
+        )
 
     @cached_property
     def ridge_of_words(self) -> Ridge:
         looks = unit(self.sample.vectors - self.balance @ self.sample.vectors)
         return Ridge(looks, WEIGHT_OF_WORDS * self._weights)
+
+    def standardised(self, probe: Floats, pool: Pool) -> Floats:
+        """A probe of the features, in the sample's standard deviations."""
+        usual = self.sample.features @ probe
+        scores: Floats = (pool.features @ probe - usual.mean()) / max(usual.std(), 1e-6)
+        return scores

@@ -1,15 +1,18 @@
 """One query's regression, as its guesses change."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, top, unit
 from likewise.ranking.background import Background
 from likewise.ranking.belief import Belief
+from likewise.ranking.instances import Instances, share_of_parts
 from likewise.ranking.model import Model
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query
 from likewise.ranking.ridge import Votes
-from likewise.ranking.signals import Look, Memory, Score, Signal, Words
+from likewise.ranking.signals import BestPart, Look, Memory, Score, Signal, Words
 
 NO_TARGET, NO_WEIGHT = -0.15, 0.7  # a yes has 1 for both
 #: The best unmarked images are guesses, a weak yes. The nth counts 1 / (1 + n / GUESS_FADE).
@@ -29,6 +32,13 @@ RECALLED_MARKS, RECALLED_BONUS = 12, 0.6
 GUESSED_CONCEPTS = 0.2  # the weight of concepts that only guesses point to
 #: What a concept counts, as the membership of the wanted images goes from one value to another.
 EMPHASIS = (0.2, 1), (0.5, 2)
+#: A regression on parts gives lower scores than one on wholes, and counts this many times.
+PARTS_GAIN = 1.3
+
+
+class Guesses(NamedTuple):
+    places: Ints
+    weights: Floats
 
 
 class Fitting:
@@ -52,29 +62,51 @@ class Fitting:
         #: Whether a poor fit to the words says that nothing is there. Marks can give words a
         #: meaning that the encoder does not know.
         self.heeds_words = not query.wanted[query.own :].any()
+        self._share: float | None = None
         self._words, self._by_words = self._weigh_words()
-        self.guess(Votes(*(part[:0] for part in self._votes)))
+        self._instances, self._best_part = None, list[BestPart]()
+        if background.parts:
+            lead = Score(self._words).part_probe() if self.heeds_words else None
+            self._instances = Instances(background.parts, query, self._votes, lead)
+        self.guess(Guesses(np.zeros(0, int), weights[:0]))
 
-    def guess(self, guesses: Votes) -> None:
-        told = self.query.images
-        shares, left_out = self._background.ridge.fit(self._votes.plus(guesses))
+    def guess(self, guesses: Guesses) -> None:
+        told, guessed = self.query.images, self.pool.at(guesses.places)
+        votes = Votes(guessed.features, np.ones_like(guesses.weights), guesses.weights)
+        shares, left_out = self._background.ridge.fit(self._votes.plus(votes))
+        left_out, by_parts = left_out[: len(told)], np.zeros_like(self._by_words)
+        if self._instances and len(shares):
+            best_part, own = self._instances.fit(guessed, guesses.weights)
+            by_parts = best_part(self.pool)
+            if self._share is None:
+                wholes = self._background.standardised(shares.sum(0), self.pool)
+                self._share = share_of_parts(
+                    wholes[self.open], by_parts[self.open] / best_part.spread
+                )
+            whole, part = 1 - self._share, PARTS_GAIN * self._share
+            self._best_part, by_parts = [best_part.times(part)], part * by_parts
+            shares, left_out = whole * shares, whole * left_out + part * own
         self._shares = shares * self._emphasis
-        self.scores = self.pool.features @ self._shares.sum(0) + self._by_words
+        self.scores = self.pool.features @ self._shares.sum(0) + self._by_words + by_parts
         emphasised = told.features @ (self._shares - shares).sum(0)
-        self.left_out = left_out[: len(told)] + emphasised + Score(self._words)(told)
+        self.left_out = left_out + emphasised + Score(self._words)(told)
 
-    def clearest(self) -> Votes:
+    def clearest(self) -> Guesses:
         best, weights = self._leading()
         return self._as_guesses(best, weights)
 
-    def likeliest(self, belief: Belief) -> Votes:
+    def likeliest(self, belief: Belief) -> Guesses:
         best, weights = self._leading()
         return self._as_guesses(best, np.maximum(weights, belief.chances(self.scores[best]) ** 2))
 
     def score(self, bonus: float = 0) -> Score:
         query, model = self.query, self._background.model
         own, recalled, guessed = np.split(self._shares, [query.own, len(query.images)])
-        signals: list[Signal] = [Look(model, own.sum(0) + guessed.sum(0), own), *self._words]
+        signals: list[Signal] = [
+            Look(model, own.sum(0) + guessed.sum(0), own),
+            *self._words,
+            *self._best_part,
+        ]
         if query.recalled:
             rows, verdicts = query.images.rows[query.own :], query.verdicts[query.own :]
             signals.append(Memory(model, recalled, rows, bonus * verdicts * (rows != OUTSIDE)))
@@ -89,12 +121,10 @@ class Fitting:
         peak = max(self.scores[best].max(initial=1e-9), found.max(initial=0))
         return best, CAUTIOUS_WEIGHT * (self.scores[best] / peak).clip(0) ** CAUTIOUS_POWER
 
-    def _as_guesses(self, places: Ints, weights: Floats) -> Votes:
+    def _as_guesses(self, places: Ints, weights: Floats) -> Guesses:
         weights = (weights / (1 + np.arange(len(places)) / GUESS_FADE)).astype(np.float32)
         kept = weights > 1e-4
-        return Votes(
-            self.pool.features[places[kept]], np.ones(kept.sum(), np.float32), weights[kept]
-        )
+        return Guesses(places[kept], weights[kept])
 
     def _weigh_words(self) -> tuple[list[Words], Floats]:
         """Words count less as yes marks gather, and not at all once those contradict them."""
@@ -103,7 +133,13 @@ class Fitting:
             return [], np.zeros(len(self.pool), np.float32)
         direction = background.ridge_of_words.discount(unit(query.text.vector))
         words = Words.standardised(direction, background.sample.vectors, background.balance)
-        scores, told = words(self.pool), words(query.images)
+        scores = words(self.pool)
+        if background.parts:
+            within = background.parts.best_part(background.parts.denoised(unit(query.text.vector)))
+            by_parts = within(self.pool) / within.spread
+            self._share = share = share_of_parts(scores, by_parts)
+            words, scores = words.with_parts(within, share), scores + share * (by_parts - scores)
+        told = words(query.images)
         leading = np.r_[scores[self.open], told]
         peak = max(float(leading[top(leading, 10)].mean()) if len(leading) else 1, 1)
         fit, wanted = (told / peak / BORNE_OUT).clip(0, 1), query.verdicts.clip(0)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likewise.arrays import Bools, Floats, Ints
+from likewise.ranking.parts import Codes
 
 OUTSIDE = -1  # the row of a picture that is not in the collection
 
@@ -18,6 +19,8 @@ class Pool:
     vectors: Floats
     #: What the model makes of them.
     features: Floats
+    #: The records are empty where the ranker uses no parts.
+    parts: Codes
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -1,6 +1,7 @@
 """All that a search has been told, as arrays."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ class Query:
     recalled: int = 0
     text: Text | None = None
     user: str | None = None
+    #: Where a yes pointed, by its place among the images.
+    boxes: Mapping[int, Sequence[float]] = field(default_factory=dict)
 
     @property
     def wanted(self) -> Bools:

@@ -11,6 +11,7 @@ from likewise.ranking.background import Background
 from likewise.ranking.belief import Belief, Prior, Reader
 from likewise.ranking.fitting import RECALLED_BONUS, Fitting
 from likewise.ranking.model import Model
+from likewise.ranking.parts import Codes
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query
 from likewise.ranking.sample import balance
@@ -29,17 +30,26 @@ class Ranking(NamedTuple):
 
 
 class Ranker:
-    """Ranks with one model. `sample` is a fair draw of the collection's vectors."""
+    """Ranks with one model. `sample` is a fair draw of the collection's vectors.
 
-    def __init__(self, model: Model, sample: Floats, prior: Prior | None = None) -> None:
-        self.model, self._prior = model, prior or Prior.fitted()
-        self.sample, self.reader = self.pool(sample), Reader(model, sample)
+    It looks inside pictures if it is given the sample's `parts`.
+    """
+
+    def __init__(
+        self, model: Model, sample: Floats, prior: Prior | None = None, parts: Codes | None = None
+    ) -> None:
+        self.model, self.uses_parts = model, parts is not None
+        self._prior = prior or Prior.fitted(of_parts=self.uses_parts)
+        self._record = np.dtype([]) if parts is None else parts.dtype
+        self.sample, self.reader = self.pool(sample, None, parts), Reader(model, sample)
         weights = balance(sample if model.scale is None else model.centred(sample))
         self._background = Background(model, self.sample, weights, self.reader.variety)
 
-    def pool(self, vectors: Floats, rows: Ints | None = None) -> Pool:
+    def pool(self, vectors: Floats, rows: Ints | None = None, parts: Codes | None = None) -> Pool:
         rows = np.full(len(vectors), OUTSIDE) if rows is None else rows
-        return Pool(rows, unit(vectors), self.model.features(vectors))
+        if parts is None or not self.uses_parts:
+            parts = np.zeros(len(vectors), self._record)
+        return Pool(rows, unit(vectors), self.model.features(vectors), parts)
 
     def fit(self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0) -> Ranking:
         """`beyond` is how many more unmarked images there are, if the pool holds only the best."""

@@ -1,17 +1,18 @@
 """The images that a search scores: all of a small collection, or a shortlist from a large one."""
 
 import threading
-from collections.abc import Callable, Iterator
-from typing import Protocol
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, top, unit
-from likewise.ranking.nearest.base import Index, Scan
+from likewise.ranking.nearest import Index, PartIndex
 from likewise.ranking.pool import GrowingPool, Pool
 from likewise.ranking.query import Query
 from likewise.ranking.ranker import Ranker, Ranking
 from likewise.ranking.signals import Score
+from likewise.store import Store
 
 FIRST_DEPTH, LATER_DEPTH = 600, 200
 FILTER_SCORED_WHOLE = 5_000
@@ -36,19 +37,32 @@ class Candidates(Protocol):
         """A pool that holds the best `k` that are allowed. Rows past `unmarked` are left out."""
 
 
-def _pools(ranker: Ranker, scan: Scan, start: int, stop: int) -> Iterator[Pool]:
-    for vectors in scan(start, stop):
-        yield ranker.pool(vectors, np.arange(start, start := start + len(vectors)))
+class Shelf(NamedTuple):
+    """The stored rows, as a ranker sees them."""
+
+    store: Store
+    ranker: Ranker
+
+    def at(self, rows: Ints) -> Pool:
+        return self._pool(self.store.vectors.get(rows), rows)
+
+    def every(self, start: int, stop: int) -> Iterator[Pool]:
+        for vectors in self.store.vectors.scan(start, stop):
+            yield self._pool(vectors, np.arange(start, start := start + len(vectors)))
+
+    def _pool(self, vectors: Floats, rows: Ints) -> Pool:
+        parts = self.store.parts.get(rows) if self.ranker.uses_parts else None
+        return self.ranker.pool(vectors, rows, parts)
 
 
 class EveryRow:
-    def __init__(self, ranker: Ranker, scan: Scan) -> None:
-        self._ranker, self._scan, self._lock = ranker, scan, threading.Lock()
-        self._pool = GrowingPool(ranker.sample.at(slice(0)))
+    def __init__(self, shelf: Shelf) -> None:
+        self._ranker, self._shelf, self._lock = shelf.ranker, shelf, threading.Lock()
+        self._pool = GrowingPool(shelf.ranker.sample.at(slice(0)))
 
     def catch_up(self, rows: int) -> None:
         with self._lock:
-            for pool in _pools(self._ranker, self._scan, self._pool.count, rows):
+            for pool in self._shelf.every(self._pool.count, rows):
                 self._pool.append(pool)
 
     def pool(self, search: str, rows: Ints) -> Pool:
@@ -67,16 +81,17 @@ class EveryRow:
 class Shortlists:
     """A search's shortlist is kept between its rounds, and each round adds what it now needs."""
 
-    def __init__(
-        self, ranker: Ranker, index: Index, scan: Scan, fetch: Callable[[Ints], Floats]
-    ) -> None:
-        self._ranker, self._index, self._scan, self._fetch = ranker, index, scan, fetch
-        self._empty = ranker.sample.at(slice(0))
+    def __init__(self, shelf: Shelf, index: Index, of_parts: PartIndex | None) -> None:
+        self._ranker, self._shelf = shelf.ranker, shelf
+        self._index, self._of_parts = index, of_parts
+        self._empty = shelf.ranker.sample.at(slice(0))
         self._kept: dict[str, Pool] = {}
         self._lock = threading.Lock()
 
     def catch_up(self, rows: int) -> None:
-        self._index.catch_up(rows, self._scan)
+        self._index.catch_up(rows, self._shelf.store.vectors.scan)
+        if self._of_parts:
+            self._of_parts.catch_up(rows)
 
     def pool(self, search: str, rows: Ints) -> Pool:
         pool = self._extend(search, rows)
@@ -84,7 +99,7 @@ class Shortlists:
         return pool.at(order[np.searchsorted(pool.rows, rows, sorter=order)])
 
     def every(self, start: int, stop: int) -> Iterator[Pool]:
-        return _pools(self._ranker, self._scan, start, stop)
+        return self._shelf.every(start, stop)
 
     def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
@@ -98,20 +113,24 @@ class Shortlists:
         is_new = np.count_nonzero(unmarked[pool.rows]) < LATER_DEPTH
         for depth in (LATER_DEPTH, FIRST_DEPTH) if is_new else (LATER_DEPTH,):
             score = self._ranker.cautious(query, pool, unmarked[pool.rows])
-            probes = self._probes(score, pool, unmarked[pool.rows])
-            pool = among(self._index.nearest(probes, max(depth, 2 * k), unmarked))
+            pool = among(self._nearest(score, pool, unmarked, max(depth, 2 * k), unmarked))
         beyond = int(np.count_nonzero(unmarked) - np.count_nonzero(unmarked[pool.rows]))
         ranking = self._ranker.fit(query, pool, unmarked[pool.rows], beyond)
         if allowed is None:
             return ranking, pool
         found: Ints = np.flatnonzero(allowed := allowed & unmarked)
         if len(found) > FILTER_SCORED_WHOLE:
-            probes = self._probes(ranking.score, pool, unmarked[pool.rows])
-            found = self._index.nearest(probes, max(FIRST_DEPTH, 2 * k), allowed)
+            found = self._nearest(ranking.score, pool, unmarked, max(FIRST_DEPTH, 2 * k), allowed)
         pool, (sampled, stand_for) = among(found), ranking.beyond
         unlisted = np.count_nonzero(allowed) - np.count_nonzero(allowed[pool.rows])
         rest = sampled, stand_for * float(unlisted / max(beyond, 1))
         return ranking._replace(scores=ranking.score(pool), beyond=rest), pool
+
+    def _nearest(self, score: Score, pool: Pool, unmarked: Bools, k: int, allowed: Bools) -> Ints:
+        found = self._index.nearest(self._probes(score, pool, unmarked[pool.rows]), k, allowed)
+        if self._of_parts and (probe := score.part_probe()) is not None:
+            return np.union1d(found, self._of_parts.nearest(probe, k // 2, allowed))
+        return found
 
     def _probes(self, score: Score, pool: Pool, unmarked: Bools) -> Floats:
         """The signals' own directions, and that of the best images so far."""
@@ -125,7 +144,7 @@ class Shortlists:
     def _extend(self, search: str, wanted: Ints) -> Pool:
         pool = self._kept.get(search, self._empty)
         if len(new := np.setdiff1d(wanted, pool.rows)):
-            pool = pool.plus(self._ranker.pool(self._fetch(new), new))
+            pool = pool.plus(self._shelf.at(new))
         with self._lock:
             self._kept.pop(search, None)
             while sum(map(len, self._kept.values())) > CACHED_ROWS:

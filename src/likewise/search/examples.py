@@ -14,10 +14,13 @@ from likewise.arguments import Place, as_list, as_name, checked_vectors
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError, UnreadableImageError
 from likewise.indexing.active import ActiveEncoder
+from likewise.indexing.encoding import Encoding
 from likewise.indexing.folders import real_path
 from likewise.indexing.walk import Listing
 from likewise.media.picture import Source, digest
-from likewise.records import Example
+from likewise.ranking import parts
+from likewise.ranking.parts import Codes
+from likewise.records import Example, Part
 from likewise.store import Store, names
 from likewise.wording import displayed
 
@@ -31,55 +34,77 @@ def as_source(item: object) -> Source:
     return item if isinstance(item, Image.Image) else names.local_path(as_name(item))
 
 
-def encode_all(encoder: ActiveEncoder, sources: Sequence[Source]) -> list[Floats]:
-    vectors = []
-    for source, outcome in zip(sources, encoder.pictures(sources), strict=True):
+def encode_all(encoder: ActiveEncoder, sources: Sequence[Source]) -> list[Encoding]:
+    found = []
+    for source, outcome in zip(sources, encoder.encodings(sources), strict=True):
         if isinstance(outcome, str):
-            name = source if isinstance(source, Path) else "the picture"
-            raise UnreadableImageError(f"Cannot read {name}: {outcome}.")
-        vectors.append(outcome)
-    return vectors
+            raise _unreadable(source, outcome)
+        found.append(outcome)
+    return found
 
 
 def to_examples(store: Store, encoder: ActiveEncoder, items: Any) -> list[Example]:
     """An image of the collection becomes its id, and anything else its vector."""
     items = as_list(items)
     limits.at_most(len(items), limits.EXAMPLES, "examples")
-    return [_to_example(store, encoder, item) for item in items]
+    found = (_resolve(store, encoder, item) for item in items)
+    return [one if isinstance(one, str) else _outside(store, one[0]) for one in found]
 
 
-def _to_example(store: Store, encoder: ActiveEncoder, item: object) -> Example:
+def _resolve(
+    store: Store, encoder: ActiveEncoder, item: object
+) -> str | tuple[Floats, bytes | None]:
+    """An id, or else a vector and the record of its parts."""
     if isinstance(item, np.ndarray | list | tuple):
-        vector = checked_vectors([item], store.state().width or encoder().width)[0]
-    else:
-        source, id_ = as_source(item), None
-        if isinstance(source, Path):
-            name = as_name(item)
-            id_ = names.find(store, [name]).get(name)
-            if id_ is None and not os.path.exists(source):  # noqa: PTH110 - never raises
-                raise NotFoundError(f"{name!r} is neither the id of an image nor a file.")
-            if id_ is not None and not store.rows.of([id_]):
-                raise NotFoundError(f"The image {name!r} is not indexed now. Index its folder.")
-        elif isinstance(source, bytes):
-            id_ = next(iter(store.images.ids_of_digests([digest(source)]).values()), None)
-        if id_ is not None and store.rows.of([id_]):
-            return id_
-        [vector] = encode_all(encoder, [source])
-    return _outside(store, vector)
+        return checked_vectors([item], store.state().width or encoder().width)[0], None
+    source = _cut(store, encoder, item) if isinstance(item, Part) else as_source(item)
+    id_ = None
+    if isinstance(source, Path):
+        name = as_name(item)
+        id_ = names.find(store, [name]).get(name)
+        if id_ is None and not os.path.exists(source):  # noqa: PTH110 - never raises
+            raise NotFoundError(f"{name!r} is neither the id of an image nor a file.")
+        if id_ is not None and not store.rows.of([id_]):
+            raise NotFoundError(f"The image {name!r} is not indexed now. Index its folder.")
+    elif isinstance(source, bytes):
+        id_ = next(iter(store.images.ids_of_digests([digest(source)]).values()), None)
+    if id_ is not None and store.rows.of([id_]):
+        return id_
+    [encoding] = encode_all(encoder, [source])
+    return encoding.vector, encoding.parts
 
 
-def to_vectors(store: Store, encoder: ActiveEncoder, items: Any) -> Floats:
-    """A row for each id, picture or vector."""
+def _cut(store: Store, encoder: ActiveEncoder, part: Part) -> Image.Image:
+    if isinstance(source := as_source(part.image), Path):
+        name = as_name(part.image)
+        for image in store.images.by_id(names.find(store, [name]).values()).values():
+            if not image.paths:
+                raise NotFoundError(f"The image {name!r} has no file now, to cut a part from.")
+            source = image.paths[0]
+    try:
+        return encoder.cut(source, part.box)
+    except UnreadableImageError as error:
+        raise _unreadable(source, error) from error
+
+
+def _unreadable(source: Source, reason: object) -> UnreadableImageError:
+    name = source if isinstance(source, Path) else "the picture"
+    return UnreadableImageError(f"Cannot read {name}: {reason}.")
+
+
+def to_vectors(store: Store, encoder: ActiveEncoder, items: Any) -> tuple[Floats, Codes | None]:
+    """A row for each id, picture or vector, and their parts if any has some."""
     width = store.state().width or encoder().width
     if isinstance(items, np.ndarray) and items.ndim == 2:
-        return checked_vectors(items, width) if len(items) else items
-    vectors = []
+        return checked_vectors(items, width) if len(items) else items, None
+    vectors, records = [], []
     for item in as_list(items):
-        example = _to_example(store, encoder, item)
-        vectors.append(
-            store.rows.vectors([example])[1][0] if isinstance(example, str) else example["vector"]
-        )
-    return np.array(vectors, np.float32)
+        if isinstance(found := _resolve(store, encoder, item), str):
+            row = np.array([store.rows.of([found])[found]])
+            found = store.vectors.get(row)[0], store.parts.get(row).tobytes()
+        vectors.append(found[0])
+        records.append(found[1])
+    return np.array(vectors, np.float32), parts.read(records, width or 0) if any(records) else None
 
 
 def from_folder(store: Store, encoder: ActiveEncoder, folder: Place) -> list[Example]:

@@ -107,7 +107,9 @@ def read(
             "from another encoder. Search again, with the pictures."
         )
     verdicts = np.array([verdict for _, verdict in told], np.float32)
-    query = Query(pool, verdicts, examples, len(recalled), text, entry.user)
+    standing = (marks.get(source) if isinstance(source, str) else None for source, _ in own)
+    boxes = {place: mark.box for place, mark in enumerate(standing) if mark and mark.box}
+    query = Query(pool, verdicts, examples, len(recalled), text, entry.user, boxes)
     return Reading(query, [source for source, _ in told], unmarked, used)
 
 

@@ -1,19 +1,21 @@
 """The ranking of one search, with the marks that it has so far."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, top
+from likewise.ranking import parts
 from likewise.ranking.feedback import feedback_scores
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.suggesting import suggest
-from likewise.records import Remaining
+from likewise.records import Box, Remaining
 from likewise.search.options import Options
 from likewise.search.reading import Reading
 from likewise.search.snapshot import Snapshot
 
-CUT_OFF_DEPTH = 250
+CUT_OFF_DEPTH, BOXES_AT_ONCE = 250, 2000
 #: Nothing fits when no image is wanted yet, and the best hit has less than this chance.
 FITS = 0.3
 
@@ -73,6 +75,21 @@ class Round:
         """Scores and relevance, whatever has been marked."""
         scores = self.ranking.score(pool)
         return scores, self.ranking.belief.chances(scores)
+
+    def boxes(self, rows: Ints, fetch: Callable[[Ints], parts.Codes]) -> dict[int, Box]:
+        """Where each of these images matches best, if it has parts."""
+        found: dict[int, Box] = {}
+        if (probe := self.ranking.score.part_probe()) is not None:
+            for some in np.array_split(rows, len(rows) // BOXES_AT_ONCE + 1):
+                codes = fetch(some)
+                best = parts.boxes(codes)[
+                    np.arange(len(some)), parts.products(codes, probe).argmax(1)
+                ]
+                known = parts.present(codes)
+                found |= zip(
+                    some[known].tolist(), map(tuple, best[known].round(3).tolist()), strict=True
+                )
+        return found
 
     def wanted(self) -> Ranked:
         """The visible images that are marked yes, and then those that are examples."""

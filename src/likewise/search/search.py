@@ -13,7 +13,8 @@ from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange.matches import write_matches
 from likewise.indexing.active import ActiveEncoder
 from likewise.learning.memory import Taught
-from likewise.records import Hit, LoggedSearch, Remaining
+from likewise.records import Box, Hit, LoggedSearch, Part, Remaining
+from likewise.search.candidates import Shelf
 from likewise.search.explanation import Explanation, explain
 from likewise.search.hits import Hits
 from likewise.search.options import Options
@@ -117,14 +118,21 @@ class Search:
     ) -> None:
         """Mark images by id or path, or `clear` their marks. The marks are stored on return.
 
+        A yes may be a `Part`, which says where the wanted thing is.
         `user` is who marks, if not who searched. `ranks` says where each image was shown, if not
         in the last list.
         """
         answers: dict[str, bool | None] = {}
+        boxes: dict[str, Box] = {}
         for wanted, items in ((True, yes), (False, no), (None, clear)):
             items = as_list(items)
             limits.at_most(len(items), limits.MARKS_PER_SEARCH, "marks in one search")
-            for image in names.require(self._store, items):
+            named = (item.image if isinstance(item, Part) else item for item in items)
+            for item, image in zip(items, names.require(self._store, named), strict=True):
+                if isinstance(item, Part):
+                    if wanted is False:
+                        raise LikewiseError("A no is about a whole image. Give it without a box.")
+                    boxes |= {image: item.box} if wanted else {}
                 if answers.setdefault(image, wanted) is not wanted:
                     raise LikewiseError(f"The image {image!r} got two different marks. Give one.")
         user = self.user if user is None else limits.checked_text(user, "user's name")
@@ -132,9 +140,9 @@ class Search:
             shown = [hit.id for hit in self._hits] if self._hits else self.shown
             ranks = {image: rank for rank, image in enumerate(shown, 1)}
         if self.recorded:
-            self.entry = self._store.searches.mark(self.id, answers, user, ranks)
+            self.entry = self._store.searches.mark(self.id, answers, user, ranks, boxes)
         else:
-            self.entry.add_round(answers, user, ranks)
+            self.entry.add_round(answers, user, ranks, boxes=boxes)
         self._hits = self._ranked = None
 
     def suggest(self, k: int = 10) -> Hits:
@@ -149,7 +157,12 @@ class Search:
         """
         cut, marks = Options(min_relevance=min_relevance).min_relevance, self.entry.marks
         found = [
-            replace(hit, marked=True, marked_by=marks.get(hit.id, self.entry).user)
+            replace(
+                hit,
+                marked=True,
+                marked_by=marks.get(hit.id, self.entry).user,
+                box=(hit.id in marks and marks[hit.id].box) or hit.box,
+            )
             for hit in self._listed(Round.wanted)
             if cut is not None or hit.id in marks
         ]
@@ -182,8 +195,8 @@ class Search:
         row, round_ = self._store.rows.of([id_]).get(id_), self._round()
         if row is None or round_ is None:
             raise NotFoundError(f"The image {id_!r} is not indexed now. Index its folder.")
-        rows, model = np.array([row]), round_.snapshot.state.model
-        pool = round_.snapshot.ranker.pool(self._store.vectors.get(rows), rows)
+        model = round_.snapshot.state.model
+        pool = Shelf(self._store, round_.snapshot.ranker).at(np.array([row]))
         concepts = self._store.models.get(model).summary["concepts"] if model else []
         return explain(id_, pool, round_, concepts)
 
@@ -230,7 +243,12 @@ class Search:
             self._store.rows.images(rows),
             zip(rows.tolist(), scores, relevance, strict=True),
         )
-        hits = (Hit.of(images[row], *numbers) for row, *numbers in values if row in images)
+        boxes = round_.boxes(rows, self._store.parts.get)
+        hits = (
+            Hit.of(images[row], *numbers, box=boxes.get(row))
+            for row, *numbers in values
+            if row in images
+        )
         return Hits(hits, self._means.picture)
 
     def _repr_html_(self) -> str:

@@ -7,23 +7,27 @@ is prepared whole and then swapped in. A new image only appends a row to the can
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools
+from likewise.arrays import Bools, Ints
 from likewise.indexing.active import ActiveEncoder
 from likewise.machine import Once, give_way
+from likewise.ranking import parts
 from likewise.ranking.model import Model
-from likewise.ranking.nearest import FastScanIndex, Index
+from likewise.ranking.nearest import FastScanIndex, Index, PartIndex
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.sample import SAMPLE, draw
-from likewise.search.candidates import Candidates, EveryRow, Shortlists
+from likewise.search.candidates import Candidates, EveryRow, Shelf, Shortlists
 from likewise.store import Store
 from likewise.store.state import State
 
 #: Up to this many rows, every image is scored. Past it, an index proposes candidates.
-SCORED_WHOLE = 50_000
+SCORED_WHOLE, SCORED_WHOLE_WITH_PARTS = 50_000, 10_000
+#: Parts are used once this share of the images have them.
+WITH_PARTS = 0.5
 #: When this share of the images has come or gone, a new ranker is prepared in the background.
 #: At the second share, the old one no longer describes the collection, and searches wait.
 AGED, UNFIT = 0.02, 0.1
@@ -70,6 +74,7 @@ class Snapshots:
         self._contents: Contents | None = None
         self._prepared: Prepared | None = None
         self._indexes: dict[str, Index] = {}
+        self._part_indexes: dict[str, PartIndex] = {}
         self._reading, self._preparing = threading.Lock(), threading.Lock()
         self._background = ThreadPoolExecutor(1, "likewise-ranker", give_way)
         self._renewal: Future[Prepared] | None = None
@@ -108,7 +113,7 @@ class Snapshots:
 
     def close(self) -> None:
         self._background.shutdown(cancel_futures=True)
-        self._contents, self._prepared, self._indexes = None, None, {}
+        self._contents, self._prepared, self._indexes, self._part_indexes = None, None, {}, {}
 
     def _serves(self, prepared: Prepared, now: Contents) -> bool:
         has_model = self._adopting or _model(prepared.contents.state) == _model(now.state)
@@ -119,23 +124,37 @@ class Snapshots:
             old, state, vectors = self._prepared, now.state, self._store.vectors
             if old and _model(old.contents.state) == _model(state) and old.drift(now) <= drift:
                 return old  # another thread has done it meanwhile
-            sample, mixed_units = (
-                vectors.get(draw(now.visible, SAMPLE)),
-                self._encoder().mixed_units,
-            )
+            rows, mixed_units = draw(now.visible, SAMPLE), self._encoder().mixed_units
+            sample = vectors.get(rows)
             arrays = state.model and self._store.models.arrays(state.model)
             model = (
                 Model.from_bytes(arrays) if arrays else Model.blank(sample, mixed_units=mixed_units)
             )
-            ranker = Ranker(model, sample)
+            ranker = Ranker(model, sample, None, self._parts(rows))
+            most = min(SCORED_WHOLE, SCORED_WHOLE_WITH_PARTS) if ranker.uses_parts else SCORED_WHOLE
+            shelf = Shelf(self._store, ranker)
             candidates: Candidates = (
-                EveryRow(ranker, vectors.scan)
-                if state.rows <= SCORED_WHOLE or mixed_units
-                else Shortlists(ranker, self._index(now, ranker), vectors.scan, vectors.get)
+                EveryRow(shelf)
+                if state.rows <= most or mixed_units
+                else Shortlists(shelf, self._index(now, ranker), self._part_index(now, ranker))
             )
             candidates.catch_up(state.rows)
             self._prepared = prepared = Prepared(now, ranker, candidates)
             return prepared
+
+    def _parts(self, rows: Ints) -> parts.Codes | None:
+        if not self._store.parts.exist():
+            return None
+        codes = self._store.parts.get(rows)
+        return codes if parts.present(codes).mean() >= WITH_PARTS else None
+
+    def _part_index(self, now: Contents, ranker: Ranker) -> PartIndex | None:
+        name, store = now.state.identity, self._store
+        if ranker.uses_parts and name not in self._part_indexes:
+            file, drawn = store.database.cache / f"parts-{name}.npz", partial(draw, now.visible)
+            index = PartIndex(file, store.parts.get, now.state.width or 0, drawn)
+            self._part_indexes = {name: index}
+        return self._part_indexes[name] if ranker.uses_parts else None
 
     def _index(self, now: Contents, ranker: Ranker) -> Index:
         """It holds the encoder's own vectors, so it outlives every ranker."""

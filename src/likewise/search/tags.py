@@ -55,13 +55,15 @@ class Tag:
 
     def predict(self, images: Any) -> Floats:
         """The relevance of pictures or vectors, which need not be in the collection."""
-        vectors = examples.to_vectors(self._store, self._means.encoder, images)
+        vectors, parts = examples.to_vectors(self._store, self._means.encoder, images)
         if (round_ := self.search()._round()) is None:
             raise LikewiseError(
                 "A tag needs a collection with images, to tell its own from others."
             )
         return (
-            round_.judge(round_.snapshot.ranker.pool(vectors))[1] if len(vectors) else np.zeros(0)
+            round_.judge(round_.snapshot.ranker.pool(vectors, None, parts))[1]
+            if len(vectors)
+            else np.zeros(0)
         )
 
     def doubtful(self) -> Hits:

@@ -64,6 +64,9 @@ class Image(BaseModel):
     taken: float | None = None
     score: float | None = None
     relevance: float | None = None
+    box: tuple[float, float, float, float] | None = Field(
+        default=None, description="Where it matched: left, top, right and bottom, from 0 to 1."
+    )
 
     @classmethod
     def of(cls, image: Hit | ImageInfo) -> Self:

@@ -5,6 +5,7 @@ import zipfile
 from sqlalchemy import func, select
 
 from likewise.arrays import unpack
+from likewise.ranking.parts import record
 from likewise.store import Store
 from likewise.store.schema import (
     absent,
@@ -12,6 +13,7 @@ from likewise.store.schema import (
     images,
     marks,
     models,
+    parts,
     searches,
     state,
     tags,
@@ -31,6 +33,10 @@ def check(store: Store) -> list[str]:
             "vectors belong to no image": select(vectors.c.row).except_(with_row),
             "vectors have the wrong length": select(vectors.c.row).where(
                 func.length(vectors.c.vector) != 4 * (now.width or 0)
+            ),
+            "parts belong to no image": select(parts.c.row).except_(with_row),
+            "parts have the wrong length": select(parts.c.row).where(
+                func.length(parts.c.record) != record(now.width or 0).itemsize
             ),
             "files belong to no image": select(files.c.image).except_(select(images.c.id)),
             "marked images are unknown": select(marks.c.image).except_(select(images.c.id)),

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from likewise.arrays import Floats
 from likewise.store import schema
 from likewise.store.database import Database, among, delete
-from likewise.store.schema import absent, files, images, staged, stand_ins, vectors
+from likewise.store.schema import absent, files, images, parts, staged, stand_ins, vectors
 from likewise.store.state import images_changed, set_state
 from likewise.store.vectors import to_bytes
 
@@ -32,8 +32,11 @@ class EncoderStore:
             connection.execute(staged.delete().where(staged.c.encoder != label))
             return set(connection.scalars(select(staged.c.digest)))
 
-    def stage(self, label: str, new: Mapping[str, Floats]) -> None:
-        rows = [{"digest": key, "encoder": label, "vector": to_bytes(new[key])} for key in new]
+    def stage(self, label: str, new: Mapping[str, tuple[Floats, bytes | None]]) -> None:
+        rows = [
+            {"digest": key, "encoder": label, "vector": to_bytes(vector), "parts": record}
+            for key, (vector, record) in new.items()
+        ]
         with self._database.write() as connection:
             self._database.insert(connection, staged, rows)
 
@@ -67,6 +70,10 @@ class EncoderStore:
             connection.execute(vectors.delete())
             ready = ready.where(images.c.row.is_not(None))
             connection.execute(vectors.insert().from_select(["row", "vector"], ready))
+            connection.execute(parts.delete())
+            records = ready.with_only_columns(images.c.row, staged.c.parts)
+            records = records.where(staged.c.parts.is_not(None))
+            connection.execute(parts.insert().from_select(["row", "record"], records))
             count = connection.scalar(select(func.count(vectors.c.row))) or 0
             size = connection.scalar(select(func.length(vectors.c.vector)).limit(1))
             for table in (staged, schema.phrases):

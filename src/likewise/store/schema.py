@@ -70,6 +70,14 @@ vectors = Table(
     Column("vector", LargeBinary, nullable=False),  # little-endian float32
 )
 
+# A row's parts, if it has any. They may come later than its vector, and then `identity` changes.
+parts = Table(
+    "parts",
+    metadata,
+    Column("row", Integer, primary_key=True, autoincrement=False),
+    Column("record", LargeBinary, nullable=False),  # see ranking/parts.py
+)
+
 # Rows that no search returns: those of missing files, and of replaced or purged vectors.
 absent = Table("absent", metadata, Column("row", Integer, primary_key=True, autoincrement=False))
 
@@ -80,6 +88,7 @@ staged = Table(
     Column("digest", Text, primary_key=True),
     Column("encoder", Text, nullable=False),
     Column("vector", LargeBinary, nullable=False),
+    Column("parts", LargeBinary),
 )
 
 searches = Table(
@@ -113,6 +122,7 @@ marks = Table(
     Column("user", Text),
     Column("time", Double, nullable=False),
     Column("rank", Integer),
+    Column("box", JSON),  # where a yes pointed
 )
 
 # What a search with marks asked for, so that memory can find it. See subjects.py.

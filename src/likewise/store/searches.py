@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, func, select
 
 from likewise import limits
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.records import LoggedSearch, Mark, TagInfo
+from likewise.records import Box, LoggedSearch, Mark, TagInfo
 from likewise.store import tags
 from likewise.store.database import BATCH, Database, among, batches, delete
 from likewise.store.schema import images, marks, searches, subjects
@@ -39,12 +39,13 @@ class SearchStore:
         answers: Mapping[str, bool | None],
         user: str | None,
         ranks: Mapping[str, int],
+        boxes: Mapping[str, Box] | None = None,
     ) -> LoggedSearch:
         """Store a round of marks. Returns the search with everyone's marks."""
         with self._database.write() as connection:
             search = _one(connection, id_)
             first = [] if search.history else [search]
-            new = [(id_, mark) for mark in search.add_round(answers, user, ranks)]
+            new = [(id_, mark) for mark in search.add_round(answers, user, ranks, boxes=boxes)]
             self._append(connection, first, new)
         return search
 
@@ -161,8 +162,10 @@ def _one(connection: Connection, id_: str) -> LoggedSearch:
 def _with_history(connection: Connection, rows: Sequence[Row[Any]]) -> list[LoggedSearch]:
     history = defaultdict(list)
     for batch in batches(rows, 1000):
-        for search, *mark in among(connection, _MARKS, marks.c.search, (row.id for row in batch)):
-            history[search].append(Mark(*mark))
+        for search, *mark, box in among(
+            connection, _MARKS, marks.c.search, (row.id for row in batch)
+        ):
+            history[search].append(Mark(*mark)._replace(box=box and tuple(box)))
     return [LoggedSearch(**row._asdict(), history=history[row.id]) for row in rows]
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from likewise.arrays import Floats, Ints
 from likewise.errors import LikewiseError
 from likewise.store.database import BATCH, Database, among, batches, delete
-from likewise.store.schema import absent, phrases, vectors
+from likewise.store.schema import absent, parts, phrases, vectors
 from likewise.store.state import read_state, set_state
 
 
@@ -38,8 +38,8 @@ def append(database: Database, connection: Connection, new: Floats) -> range:
 
 
 def retire(database: Database, connection: Connection, rows: Sequence[int]) -> None:
-    delete(connection, vectors.c.row, rows)
-    delete(connection, absent.c.row, rows)
+    for table in (vectors, parts, absent):
+        delete(connection, table.c.row, rows)
     database.insert(connection, absent, [{"row": row} for row in rows])
 
 

@@ -1,6 +1,6 @@
 """How likely each hypothesis is, given its cues: a network of one small layer.
 
-scripts/fit_prior.py fits its weights, in prior.json, to simulated searches.
+scripts/fit_prior.py fits its weights, in prior.json and parts.json, to simulated searches.
 """
 
 import json
@@ -14,7 +14,11 @@ from likewise.arrays import Floats
 from likewise.ranking.belief.cues import Cues
 from likewise.ranking.belief.posterior import Belief
 
-FILE = Path(__file__).with_name("prior.json")
+#: By whether the ranker uses parts, which spread the scores in another way.
+FILES = {
+    False: Path(__file__).with_name("prior.json"),
+    True: Path(__file__).with_name("parts.json"),
+}
 
 
 class Prior(NamedTuple):
@@ -30,8 +34,8 @@ class Prior(NamedTuple):
 
     @staticmethod
     @cache
-    def fitted() -> "Prior":
-        stored = json.loads(FILE.read_text())
+    def fitted(*, of_parts: bool = False) -> "Prior":
+        stored = json.loads(FILES[of_parts].read_text())
         return Prior(*(np.array(stored[name], np.float32) for name in Prior._fields))
 
     def scaled(self, table: Floats) -> Floats:

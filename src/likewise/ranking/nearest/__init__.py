@@ -3,5 +3,6 @@
 from likewise.ranking.nearest.base import Index, keys
 from likewise.ranking.nearest.exact import ExactIndex
 from likewise.ranking.nearest.fast_scan import FastScanIndex
+from likewise.ranking.nearest.of_parts import PartIndex
 
-__all__ = ["ExactIndex", "FastScanIndex", "Index", "keys"]
+__all__ = ["ExactIndex", "FastScanIndex", "Index", "PartIndex", "keys"]

@@ -23,25 +23,30 @@ logger = logging.getLogger(__name__)
 
 
 class FastScanIndex:
-    def __init__(self, file: Path, draw: Callable[[int], Floats]) -> None:
-        """Open the file. If it is missing or damaged, train anew on `draw(count)` vectors."""
+    def __init__(self, file: Path, draw: Callable[[int], Floats], axes: int = 0) -> None:
+        """Open the file. If it is missing or damaged, train anew on `draw(count)` vectors.
+
+        With a number of `axes`, it keeps only so many main directions of each vector.
+        """
         import faiss
 
         self._file, self._lock = file, threading.Lock()
         try:
             with np.load(file, allow_pickle=False) as stored:  # the ZIP's checksums find damage
-                self._centre = stored["centre"]
+                self._centre, self._axes = stored["centre"], stored["axes"] if axes else np.zeros(0)
                 self._index = faiss.deserialize_index(stored["index"])
         except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
             logger.info("Building the index of this large collection, once.")
-            self._train(draw(TRAINING_ROWS))
+            self._train(draw(TRAINING_ROWS), axes)
         self._saved = self._index.ntotal
 
-    def _train(self, sample: Floats) -> None:
+    def _train(self, sample: Floats, axes: int) -> None:
         import faiss
 
         self._centre = unit(sample).mean(0)
-        training = _padded(keys(sample, self._centre))
+        training = keys(sample, self._centre)
+        self._axes = np.linalg.eigh(training.T @ training)[1][:, -axes:] if axes else np.zeros(0)
+        training = self._narrowed(training)
         width, lists = training.shape[1], max(min(LISTS, len(sample) // 39), 1)
         layout = f"IVF{lists},PQ{width if width < NARROW else width // 2}x4fs"
         self._index = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
@@ -53,11 +58,12 @@ class FastScanIndex:
 
         with self._lock:
             for batch in scan(self._index.ntotal, rows):
-                self._index.add(_padded(keys(batch, self._centre)))
-            if self._index.ntotal - self._saved >= UNSAVED_ROWS:
+                self._index.add(self._narrowed(keys(batch, self._centre)))
+            if self._index.ntotal - self._saved >= max(UNSAVED_ROWS, self._saved // 200):
                 self._saved = self._index.ntotal
                 with suppress(OSError), replacing(self._file) as scratch, scratch.open("wb") as f:
-                    np.savez(f, centre=self._centre, index=faiss.serialize_index(self._index))
+                    index = faiss.serialize_index(self._index)
+                    np.savez(f, centre=self._centre, axes=self._axes, index=index)
 
     def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
         import faiss
@@ -72,12 +78,12 @@ class FastScanIndex:
         with self._lock:
             for scanned in (min(int(share * lists) + 1, lists), lists):
                 settings = faiss.SearchParametersIVF(nprobe=scanned, sel=selector)
-                _, rows = self._index.search(_padded(unit(probes)), k, params=settings)
+                _, rows = self._index.search(self._narrowed(unit(probes)), k, params=settings)
                 if rows.min() >= 0:
                     break
         return np.unique(rows[rows >= 0])
 
-
-def _padded(vectors: Floats) -> Floats:
-    spare = -vectors.shape[1] % 4  # Faiss scans codes two at a time
-    return np.ascontiguousarray(np.pad(vectors, ((0, 0), (0, spare))), np.float32)
+    def _narrowed(self, vectors: Floats) -> Floats:
+        vectors = vectors @ self._axes if self._axes.size else vectors
+        spare = -vectors.shape[1] % 4  # Faiss scans codes two at a time
+        return np.ascontiguousarray(np.pad(vectors, ((0, 0), (0, spare))), np.float32)

@@ -28,6 +28,9 @@ class Signal(Protocol):
     def probes(self) -> Floats:
         """Directions among the encoder's vectors along which it is high."""
 
+    def part_probes(self) -> list[Floats]:
+        """The same among the vectors of parts, each as long as it is weighty."""
+
     def reasons(self, image: Pool) -> list[Reason]:
         """What lies behind its value for one image, the weightiest of each kind first."""
 
@@ -38,6 +41,11 @@ class Score(NamedTuple):
     def __call__(self, pool: Pool) -> Floats:
         nothing: Floats = np.zeros(len(pool), np.float32)
         return sum((signal(pool) for signal in self.signals), nothing)
+
+    def part_probe(self) -> Floats | None:
+        """What it looks for in a part, if it looks at parts."""
+        probes = [probe for signal in self.signals for probe in signal.part_probes()]
+        return np.sum(probes, 0) if probes else None
 
 
 def weightiest(kind: str, weights: Floats, least: float = 0) -> list[Reason]:

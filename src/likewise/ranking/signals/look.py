@@ -26,6 +26,9 @@ class Look:
     def probes(self) -> Floats:
         return self.model.directions(self.probe)
 
+    def part_probes(self) -> list[Floats]:
+        return []
+
     def reasons(self, image: Pool) -> list[Reason]:
         [features] = image.features
         concepts = (self.probe * features)[self.model.look_width :]

@@ -32,6 +32,9 @@ class Memory:
     def probes(self) -> Floats:
         return self.model.directions(self.shares.sum(0))
 
+    def part_probes(self) -> list[Floats]:
+        return []
+
     def reasons(self, image: Pool) -> list[Reason]:
         bonuses = self.bonuses * (self.rows == image.rows[0])
         return weightiest("recalled", self.shares @ image.features[0] + bonuses)

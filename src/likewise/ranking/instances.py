@@ -1,0 +1,122 @@
+"""Learn which part is wanted from marks on whole images: multiple-instance learning.
+
+A yes says that some part is wanted, and a no that none is. So each image speaks through the part
+that best fits what is known so far, and those parts are regressed against the collection's.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from likewise.arrays import Floats, Ints, top, unit
+from likewise.ranking import parts
+from likewise.ranking.pool import Pool
+from likewise.ranking.query import Query
+from likewise.ranking.ridge import Ridge, Votes
+from likewise.ranking.signals import BestPart
+
+#: So many sampled images say how well a best part usually fits.
+MEASURED = 256
+#: Against the noise of two bits a number, the sample of parts weighs this much.
+AGAINST_NOISE = 8000.0
+#: The share of a score that goes to parts, as their best images stand out more than the wholes' do.
+SHARE = (0.8, 1.1), (0.05, 0.7)
+#: How much of that is kept, as the two agree more on which images those are.
+AGREEMENT = (0.85, 0.97), (1, 0.4)
+LEADERS = 15
+
+
+def share_of_parts(wholes: Floats, best_parts: Floats) -> float:
+    """How far to go by parts, from both kinds of score for one query, in standard deviations.
+
+    Parts find a cup on a full table, and the whole tells one kind of apple from another.
+    """
+    count = int(np.clip(len(wholes) // 30, 1, LEADERS))
+    leaders = top(wholes, count)
+    peak = max(float(best_parts[top(best_parts, count)].sum()), 1e-6)
+    lead, agreement = peak / max(wholes[leaders].sum(), 1e-6), best_parts[leaders].sum() / peak
+    return float(np.interp(lead, *SHARE) * np.interp(agreement, *AGREEMENT))
+
+
+class PartSample:
+    """The collection's parts, as the weak no that a search's parts are set against."""
+
+    def __init__(self, sample: Pool, weight: float) -> None:
+        self._sample, self._weight = sample.at(parts.present(sample.parts)), weight
+        self._mean, self._width = sample.vectors.mean(0), sample.vectors.shape[1]
+
+    @cached_property
+    def _drawn(self) -> Floats:
+        codes = self._sample.parts
+        codes = codes[np.arange(max(len(codes), 20 * parts.PARTS)) % len(codes)]
+        chosen = np.random.default_rng(0).integers(parts.PARTS, size=len(codes))
+        return parts.unpack(codes, self._width, chosen)
+
+    @cached_property
+    def ridge(self) -> Ridge:
+        return self._ridge(self._weight)
+
+    @cached_property
+    def _ridge_of_noise(self) -> Ridge:
+        return self._ridge(AGAINST_NOISE)
+
+    def _ridge(self, weight: float) -> Ridge:
+        looks = unit(self._drawn - self._centre)
+        return Ridge(looks, np.full(len(looks), weight / len(looks), np.float32))
+
+    def denoised(self, words: Floats) -> Floats:
+        """Less the directions in which parts hardly vary, where a probe would only read noise."""
+        return words - self._ridge_of_noise.discount(words)
+
+    @cached_property
+    def _centre(self) -> Floats:
+        return np.asarray(self._drawn.mean(0))
+
+    def best_part(self, probe: Floats) -> BestPart:
+        return BestPart.against(probe, self._sample.at(slice(MEASURED)))
+
+    def wholes(self, images: Pool) -> Floats:
+        """Whole images, as if each were a part."""
+        return unit(images.vectors - self._mean)
+
+    def looks(self, images: Pool, chosen: Ints) -> Floats:
+        """That of one part of each image, or of the whole where it has none."""
+        looks = unit(parts.unpack(images.parts, self._width, chosen) - self._centre)
+        return np.where(parts.present(images.parts)[:, None], looks, self.wholes(images))
+
+
+class Instances:
+    """One query's regression on parts. `votes` are those of its images."""
+
+    def __init__(
+        self, sample: PartSample, query: Query, votes: Votes, words: Floats | None
+    ) -> None:
+        self._sample, self._query = sample, query
+        wholes = votes._replace(features=sample.wholes(query.images))
+        self._lead = sample.ridge.fit(wholes).shares.sum(0) if words is None else words
+        scores = parts.products(query.images.parts, self._lead)
+        for place, box in query.boxes.items():
+            overlaps = _overlaps(parts.boxes(query.images.parts[place]), np.array(box))
+            scores[place, overlaps < overlaps.max() / 2] = -np.inf
+        looks = sample.looks(query.images, scores.argmax(1))
+        # An example is wanted as a whole.
+        looks[: query.examples] = wholes.features[: query.examples]
+        self._votes = votes._replace(features=looks)
+
+    def fit(self, guesses: Pool, weights: Floats) -> tuple[BestPart, Floats]:
+        """The signal, and what it would give each of the query's images without its vote."""
+        sample, told = self._sample, self._query.images
+        looks = sample.looks(guesses, parts.products(guesses.parts, self._lead).argmax(1))
+        votes = self._votes.plus(Votes(looks, np.ones_like(weights), weights))
+        shares, left_out = sample.ridge.fit(votes)
+        signal = sample.best_part(probe := shares.sum(0))
+        own = self._votes.features @ probe - left_out[: len(told)]
+        return signal, signal(told) - own
+
+
+def _overlaps(boxes: Floats, box: Floats) -> Floats:
+    """Intersection over union."""
+    shared = (np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])).clip(0).prod(1)
+    areas = (boxes[:, 2:] - boxes[:, :2]).prod(1) + (box[2:] - box[:2]).prod()
+    overlaps: Floats = shared / (areas - shared).clip(1e-9)
+    return overlaps

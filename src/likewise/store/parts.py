@@ -1,0 +1,52 @@
+"""The parts of pictures, by row number."""
+
+import os
+import uuid
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from sqlalchemy import exists, select
+
+from likewise.arrays import Ints
+from likewise.ranking.parts import Codes, read
+from likewise.store.database import Database, among
+from likewise.store.files import under
+from likewise.store.schema import files, images, parts, vectors
+from likewise.store.state import read_state, set_state
+
+
+class PartStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, rows: Ints) -> Codes:
+        """The records of these rows, in their order. A row without parts gives zeros."""
+        with self._database.read() as connection:
+            width = read_state(connection).width or 0
+            found = dict(map(tuple, among(connection, select(parts), parts.c.row, rows.tolist())))
+        return read([found.get(row) for row in rows.tolist()], width)
+
+    def exist(self) -> bool:
+        with self._database.read() as connection:
+            return connection.scalar(select(parts.c.row).limit(1)) is not None
+
+    def lacking(self, folders: Sequence[str]) -> dict[int, Path]:
+        """A file for each row without parts, of the images that are in these folders now."""
+        query = select(images.c.row, files.c.path).join(files, files.c.image == images.c.id)
+        bare = ~exists().where(parts.c.row == images.c.row)
+        query = query.where(images.c.row.is_not(None), ~files.c.missing, bare)
+        with self._database.read() as connection:
+            return {
+                row: Path(os.fsdecode(path))
+                for folder in folders
+                for row, path in connection.execute(query.where(under(folder)))
+            }
+
+    def add(self, records: Mapping[int, bytes], *, last: bool) -> None:
+        """Give parts to old rows. With the `last` of them, every process reads its rows anew."""
+        with self._database.write() as connection:
+            live = among(connection, select(vectors.c.row), vectors.c.row, records)
+            rows = [{"row": row, "record": records[row]} for (row,) in live]
+            self._database.insert(connection, parts, rows)
+            if last:
+                set_state(connection, identity=uuid.uuid4().hex)
