@@ -14,6 +14,7 @@ import numpy as np
 import uvicorn
 from PIL import Image
 
+from likewise.encoders.base import Encoder, Regions
 from likewise.evaluation.drawing import COLOURS, SHAPES, Design, draw
 from likewise.server import Settings, create_app
 
@@ -112,3 +113,31 @@ def serving(collection, folders=(), **settings):
         finally:
             server.should_exit = True
             thread.join()
+
+
+class Tiles(Encoder):
+    """An encoder with parts that needs no download: colours, of a picture and of its 16 tiles."""
+
+    name, has_parts, side = "Tiles", True, 64
+    BOXES = np.array([(x, y, x + 1, y + 1) for y in range(4) for x in range(4)]) / 4
+    _CODEBOOK = np.random.default_rng(0).normal(size=(64, 96)).astype(np.float32)
+
+    def encode_images(self, pictures):
+        return self.encode_parts(pictures)[0]
+
+    def encode_parts(self, pictures):
+        colours = [np.asarray(one.resize((4, 4), Image.NEAREST)) // 64 for one in pictures]
+        tiles = self._CODEBOOK[np.reshape(colours, (-1, 16, 3)) @ (16, 4, 1)]
+        # As in a real encoder, the middle of a picture fills its vector.
+        middles = tiles[:, [5, 6, 9, 10]].sum(1)
+        return middles, [Regions(one, self.BOXES) for one in tiles]
+
+
+def tiled(seed, **corners):
+    """Sixteen tiles with little red in them, but for those that are named: `first`, `last`."""
+    tiles = (
+        np.random.default_rng(seed).integers((128, 256, 256), size=(16, 3), dtype=int).astype("u1")
+    )
+    for name, colour in corners.items():
+        tiles[{"first": 0, "last": 15}[name]] = colour
+    return Image.fromarray(tiles.reshape(4, 4, 3)).resize((64, 64), Image.NEAREST)

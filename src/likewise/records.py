@@ -77,6 +77,8 @@ class Hit:
     marked_by: str | None = None
     #: Where it matched best. None for an image without parts.
     box: Box | None = None
+    #: The second at which a video matched best. None for a still.
+    time: float | None = None
 
     @classmethod
     def of(cls, image: ImageInfo, score: float, relevance: float, **more: Any) -> Self:

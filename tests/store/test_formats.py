@@ -64,9 +64,11 @@ def test_every_released_format_opens_whole(place, tmp_path, version):
     assert assert_whole(place) == ["kept"] * (version > 1)
 
 
-def test_a_migration_survives_a_kill(place, tmp_path):
-    restore(1, place, tmp_path / "scratch")
-    for words in ("ALTER TABLE", "INSERT INTO subjects", "UPDATE alembic_version"):
+@pytest.mark.parametrize("version", range(1, migrations.FORMAT))
+def test_a_migration_survives_a_kill(place, tmp_path, version):
+    restore(version, place, tmp_path / "scratch")
+    steps = ["ALTER TABLE", "CREATE TABLE moments", "UPDATE alembic_version"]
+    for words in steps + ["INSERT INTO subjects"] * (version < 2):
         assert subprocess.run([sys.executable, "-c", DIES, place, words]).returncode == 9
     assert_whole(place)
 

@@ -26,7 +26,7 @@ def show(
     if not c.read_only:
         search.remember_list(hits)
     if as_json:
-        keys = "id", "path", "score", "relevance", "box"
+        keys = "id", "path", "score", "relevance", "box", "time"
         listed = [{key: getattr(hit, key) for key in keys} for hit in hits]
         state = {
             "found": len(search.entry.yes),
@@ -58,10 +58,16 @@ def print_hits(hits: Sequence["Hit"], null: bool) -> None:
         )
     elif hits:
         rows = [
-            (n, "yes" if hit.marked else f"{min(hit.relevance, 0.99):.0%}", hit.id, hit.path)
+            (n, "yes" if hit.marked else f"{min(hit.relevance, 0.99):.0%}", hit.id, _where(hit))
             for n, hit in enumerate(hits, 1)
         ]
         terminal.print_table(("#", "relevance", "id", "path"), rows)
+
+
+def _where(hit: "Hit") -> object:
+    if hit.time is None:
+        return hit.path
+    return f"{hit.path} at {int(hit.time // 60)}:{int(hit.time % 60):02}"
 
 
 def echo(c: "Collection", *marks: list[str]) -> None:

@@ -68,7 +68,8 @@ def summarise(report: "IndexReport") -> str:
         terminal.notice(f"Skipped {terminal.printable(path)}: {reason}")
     counts = vars(report) | {"skipped": len(report.skipped)}
     return (
-        ", ".join(f"{n:,} {what.replace('_', ' ')}" for what, n in counts.items() if n) or "No photos found"
+        ", ".join(f"{n:,} {what.replace('_', ' ')}" for what, n in counts.items() if n)
+        or "No photos found"
     ) + "."
 
 

@@ -18,6 +18,7 @@ class Changes:
     gone: set[str]
     unchanged: int
     problems: list[tuple[str, str]]
+    videos_left: int
 
 
 def real_path(path: str | os.PathLike[str]) -> str:
@@ -68,4 +69,11 @@ def survey(store: FileStore, folders: Sequence[str]) -> Changes:
         elif before != stamp:
             edited[path] = stamp
     unchanged = len(listing.files) - len(new) - len(edited)
-    return Changes(new, edited, set(known), unchanged, listing.problems)
+    return Changes(
+        new,
+        edited,
+        known.keys() - listing.videos_left,
+        unchanged,
+        listing.problems,
+        len(listing.videos_left),
+    )

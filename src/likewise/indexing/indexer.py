@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import closing, nullcontext
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from likewise.indexing.fitting import fit
 from likewise.indexing.folders import register, survey
 from likewise.indexing.run import IndexReport, IndexRun
 from likewise.indexing.stand_ins import keep_stand_ins
+from likewise.indexing.videos import add_moments
 from likewise.media.decoder import Decoder
 from likewise.progress import Progress
 from likewise.store import Store
@@ -49,6 +51,8 @@ def index(
             report = IndexRun(store, engine, progress, roots).run()
             if encoder.has_parts:
                 add_parts(store, engine, progress, roots, report)
+        if find_spec("av"):
+            add_moments(store, encoder, decoder, progress, roots, report)
         return report
 
 
@@ -93,4 +97,5 @@ def reencode(
         keep_stand_ins(store, mixed_units=active().mixed_units)
         arrays = encoder.arrays()
         report.updated = store.encoder.swap(encoder.identity, pack(arrays) if arrays else None)
+        add_moments(store, encoder, decoder, progress, list(store.files.roots()), report)
     return report

@@ -1,5 +1,6 @@
 """One run of `index`. Work is stored as it is finished, so an interrupted run resumes."""
 
+import logging
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,8 +14,11 @@ from likewise.media.picture import Stamp, digest
 from likewise.progress import Progress
 from likewise.store import Store
 from likewise.store.files import Encoded, File
+from likewise.wording import counted
 
 SAVE_SECONDS = 1.0
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -51,6 +55,10 @@ class IndexRun:
         self._saved = time.monotonic()
 
     def run(self) -> IndexReport:
+        if left := self._changes.videos_left:
+            logger.warning(
+                "Left out %s. Install likewise[video] to index videos.", counted(left, "video")
+            )
         try:
             self._encode(self._unknown(self._hashed(self._changes.new)))
             # Only when every other file is placed can an edit be told from a move or a swap.

@@ -8,8 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import translate
 from importlib.util import find_spec
+from pathlib import Path
 
-from likewise.media.formats import RAW_SUFFIXES, SUFFIXES, suffix
+from likewise.media import live_photos
+from likewise.media.formats import RAW_SUFFIXES, SUFFIXES, VIDEO_SUFFIXES, suffix
 from likewise.media.picture import Stamp
 
 # Trash, and what NAS systems, archivers and photo tools keep beside the pictures.
@@ -38,8 +40,11 @@ class Listing:
 
     files: dict[str, Stamp] = field(default_factory=dict)
     problems: list[tuple[str, str]] = field(default_factory=list)
+    #: The videos that were left, for want of their extra.
+    videos_left: set[str] = field(default_factory=set)
     _visited: set[tuple[int, int]] = field(default_factory=set)
     _reads_raw: bool = field(default_factory=lambda: find_spec("rawpy") is not None)
+    _reads_video: bool = field(default_factory=lambda: find_spec("av") is not None)
 
     def walk(self, root: str, exclude: Iterable[str] = ()) -> None:
         excluded, folders, cut = matcher(exclude), deque([root]), len(root)
@@ -71,7 +76,10 @@ class Listing:
         except OSError as error:
             self.problems.append((folder, f"cannot read the folder: {error.strerror}"))
             return []
-        return [] if CACHE_TAG in entries else [entries[name] for name in sorted(entries)]
+        if CACHE_TAG in entries:
+            return []
+        names = entries.keys() - live_photos.clips(Path(folder), entries)
+        return [entries[name] for name in sorted(names)]
 
     def _add(self, entry: os.DirEntry[str]) -> None:
         ending = suffix(entry.name)
@@ -82,5 +90,7 @@ class Listing:
             self.problems.append((entry.path, "not a regular file"))
         elif ending in RAW_SUFFIXES and not self._reads_raw:
             self.problems.append((entry.path, "camera RAW needs the 'raw' extra"))
+        elif ending in VIDEO_SUFFIXES and not self._reads_video:
+            self.videos_left.add(entry.path)
         else:
             self.files[entry.path] = status.st_size, status.st_mtime_ns

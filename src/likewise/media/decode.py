@@ -11,8 +11,8 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from likewise import limits
 from likewise.errors import UnreadableImageError, import_extra
-from likewise.media import colour, metadata
-from likewise.media.formats import DECODERS, RAW_SUFFIXES, suffix
+from likewise.media import colour, metadata, video
+from likewise.media.formats import DECODERS, RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
 from likewise.media.picture import Details, Picture
 
 LONGEST_SIDE = 4096
@@ -24,6 +24,8 @@ def decode(source: Path | bytes, side: int) -> Picture:
     """The first frame, reduced as far as leaves `side` pixels on its shorter side."""
     if isinstance(source, bytes):
         return _decode(io.BytesIO(source), side)
+    if suffix(source.name) in VIDEO_SUFFIXES:
+        return video.poster(source, side)
     with source.open("rb") as file:
         is_raw = suffix(source.name) in RAW_SUFFIXES
         return (is_raw and _develop(file, side)) or _decode(file, side)

@@ -7,16 +7,21 @@ import sys
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
 from PIL import Image
 
 from likewise import limits
 from likewise.errors import UnreadableImageError
 from likewise.machine import cores
-from likewise.media.decode import tidy
-from likewise.media.picture import Picture, Source, check_file
+from likewise.media import video
+from likewise.media.decode import decode, tidy
+from likewise.media.picture import Moment, Picture, Source, check_file
+
+T = TypeVar("T")
 
 
 class _Worker:
@@ -32,17 +37,17 @@ class _Worker:
             env=os.environ | settings,
         )
 
-    def ask(self, source: Path | bytes, side: int, seconds: float) -> Picture | str:
-        """The picture, or the reason why there is none."""
+    def ask(self, request: tuple[object, ...], seconds: float) -> Any:
+        """What a function gives for its arguments, or the reason why it gives nothing."""
         assert self.process.stdin
         assert self.process.stdout
         start, watchdog = time.monotonic(), threading.Timer(seconds, self.process.kill)
         watchdog.daemon = True
         watchdog.start()
         try:
-            pickle.dump((source, side), self.process.stdin)
+            pickle.dump(request, self.process.stdin)
             self.process.stdin.flush()
-            answer: Picture | str = pickle.load(self.process.stdout)
+            answer = pickle.load(self.process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             self.stop()
             if time.monotonic() - start >= seconds:
@@ -71,13 +76,20 @@ class Decoder:
                 return tidy(source, side)
             except (OSError, ValueError) as error:
                 raise UnreadableImageError(str(error)) from error
+        return self._run(decode, source, side)
+
+    def moments(self, path: Path, side: int) -> list[Moment]:
+        """A video's frames. It has half the time, so that a slow one gives some and not none."""
+        return self._run(video.moments, path, side, self._seconds / 2)
+
+    def _run(self, job: Callable[..., T], source: Path | bytes, *arguments: object) -> T:
         if isinstance(source, Path):
             check_file(source)
             source = source.absolute()
         with self._slots:
             worker = self._take()
             try:
-                answer = worker.ask(source, side, self._seconds)
+                answer: T | str = worker.ask((job, source, *arguments), self._seconds)
             except BaseException:
                 worker.stop()
                 raise

@@ -9,7 +9,9 @@ RAW_SUFFIXES = frozenset(
     {"3fr", "arw", "cr2", "cr3", "crw", "dng", "erf", "iiq", "kdc", "mrw"}
     | {"nef", "nrw", "orf", "pef", "raf", "rw2", "rwl", "sr2", "srw"}
 )
-SUFFIXES = _DECODED_SUFFIXES | RAW_SUFFIXES
+STILL_SUFFIXES = _DECODED_SUFFIXES | RAW_SUFFIXES
+VIDEO_SUFFIXES = frozenset({"mp4", "m4v", "mov", "webm", "mkv", "avi"})
+SUFFIXES = STILL_SUFFIXES | VIDEO_SUFFIXES
 
 
 def suffix(name: str) -> str:

@@ -3,11 +3,13 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 
 from likewise import limits
 from likewise.errors import UnreadableImageError
+from likewise.media.formats import VIDEO_SUFFIXES, suffix
 
 Source = Path | bytes | Image.Image
 #: A file's size and modification time. A file is read again only when these change.
@@ -21,12 +23,21 @@ class Details:
     width: int
     height: int
     taken: float | None = None
+    #: Of a video, in seconds. It is 0 where the file does not say.
+    duration: float | None = None
 
 
 @dataclass(frozen=True)
 class Picture:
     pixels: Image.Image  # upright, sRGB, opaque and reduced
     details: Details
+
+
+class Moment(NamedTuple):
+    """A frame of a video, and its second."""
+
+    time: float
+    pixels: Image.Image
 
 
 def check_file(path: Path) -> None:
@@ -37,8 +48,9 @@ def check_file(path: Path) -> None:
         raise UnreadableImageError(getattr(error, "strerror", "not a file name")) from error
     if not regular:
         raise UnreadableImageError("not a regular file")
-    if size > limits.FILE_BYTES:
-        raise UnreadableImageError(f"the file is over the limit of {limits.FILE_BYTES:,} bytes")
+    limit = limits.VIDEO_BYTES if suffix(path.name) in VIDEO_SUFFIXES else limits.FILE_BYTES
+    if size > limit:
+        raise UnreadableImageError(f"the file is over the limit of {limit:,} bytes")
 
 
 def digest(source: Path | bytes) -> str:

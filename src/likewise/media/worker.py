@@ -1,4 +1,4 @@
-"""The decoding process: pickled requests on standard input, answers on standard output."""
+"""The decoding process: pickled calls on standard input, answers on standard output."""
 
 import os
 import pickle
@@ -7,8 +7,6 @@ import warnings
 
 import pi_heif
 from PIL import Image, PngImagePlugin
-
-from likewise.media.decode import decode
 
 
 def serve() -> None:
@@ -20,9 +18,9 @@ def serve() -> None:
     Image.MAX_IMAGE_PIXELS = None  # decode() has a limit of its own
     PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # editors write huge histories
     while True:
-        request = pickle.load(sys.stdin.buffer)
+        job, *arguments = pickle.load(sys.stdin.buffer)
         try:
-            pickle.dump(decode(*request), answers)
+            pickle.dump(job(*arguments), answers)
         except Exception as error:  # whatever a decoder raises, it costs this one file
             pickle.dump(getattr(error, "strerror", None) or str(error) or repr(error), answers)
         answers.flush()

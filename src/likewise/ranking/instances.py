@@ -10,6 +10,7 @@ import numpy as np
 
 from likewise.arrays import Floats, Ints, top, unit
 from likewise.ranking import parts
+from likewise.ranking.parts import Codes
 from likewise.ranking.pool import Pool
 from likewise.ranking.query import Query
 from likewise.ranking.ridge import Ridge, Votes
@@ -24,6 +25,9 @@ SHARE = (0.8, 1.1), (0.05, 0.7)
 #: How much of that is kept, as the two agree more on which images those are.
 AGREEMENT = (0.85, 0.97), (1, 0.4)
 LEADERS = 15
+#: So many wanted images are compared part by part, with each other and with sampled ones. What
+#: they share counts this much against the fit to the query, in choosing the part of each.
+COMPARED, STRANGERS, SHARED = 12, 16, 1.0
 
 
 def share_of_parts(wholes: Floats, best_parts: Floats) -> float:
@@ -72,6 +76,21 @@ class PartSample:
     def _centre(self) -> Floats:
         return np.asarray(self._drawn.mean(0))
 
+    def shared(self, images: Codes) -> Floats:
+        """(images, parts): how much better the other images match each part than strangers do."""
+        count, looks = len(images), self._all_looks(images)
+        alike = looks @ np.vstack([looks, self._strangers]).T
+        matches = alike.reshape(count, parts.PARTS, -1, parts.PARTS).max(3)
+        others = (matches[..., :count].sum(2) - 1) / (count - 1)
+        return np.asarray(others - matches[..., count:].mean(2))
+
+    @cached_property
+    def _strangers(self) -> Floats:
+        return self._all_looks(self._sample.parts[:STRANGERS])
+
+    def _all_looks(self, codes: Codes) -> Floats:
+        return unit(parts.unpack(codes, self._width) - self._centre)
+
     def best_part(self, probe: Floats) -> BestPart:
         return BestPart.against(probe, self._sample.at(slice(MEASURED)))
 
@@ -95,6 +114,10 @@ class Instances:
         wholes = votes._replace(features=sample.wholes(query.images))
         self._lead = sample.ridge.fit(wholes).shares.sum(0) if words is None else words
         scores = parts.products(query.images.parts, self._lead)
+        wanted = np.flatnonzero(query.wanted & parts.present(query.images.parts))[:COMPARED]
+        if len(wanted) > 1:
+            shared = sample.shared(query.images.parts[wanted])
+            scores[wanted] += SHARED * shared * scores[wanted].std() / max(shared.std(), 1e-6)
         for place, box in query.boxes.items():
             overlaps = _overlaps(parts.boxes(query.images.parts[place]), np.array(box))
             scores[place, overlaps < overlaps.max() / 2] = -np.inf
@@ -102,6 +125,8 @@ class Instances:
         # An example is wanted as a whole.
         looks[: query.examples] = wholes.features[: query.examples]
         self._votes = votes._replace(features=looks)
+        if words is None:
+            self._lead = sample.ridge.fit(self._votes).shares.sum(0)
 
     def fit(self, guesses: Pool, weights: Floats) -> tuple[BestPart, Floats]:
         """The signal, and what it would give each of the query's images without its vote."""

@@ -18,6 +18,7 @@ from likewise.search.snapshot import Snapshot
 from likewise.store import Store
 
 Told = list[tuple[Example, float]]
+FAINT = 1e-3  # the weight of a mark that is to count for nothing
 
 
 class Reading(NamedTuple):
@@ -110,7 +111,24 @@ def read(
     standing = (marks.get(source) if isinstance(source, str) else None for source, _ in own)
     boxes = {place: mark.box for place, mark in enumerate(standing) if mark and mark.box}
     query = Query(pool, verdicts, examples, len(recalled), text, entry.user, boxes)
+    query, unmarked = _at_best_moments(snapshot, entry.id, query), snapshot.moments.spread(unmarked)
     return Reading(query, [source for source, _ in told], unmarked, used)
+
+
+def _at_best_moments(snapshot: Snapshot, search: str, query: Query) -> Query:
+    """A mark on a video is about the moment that best fits all else that the search knows."""
+    told, moments = query.images, snapshot.moments
+    if not (is_video := np.isin(told.rows, moments.leads) & query.is_mark).any():
+        return query
+    faint = replace(query, verdicts=query.verdicts * np.where(is_video, FAINT, 1).astype("f4"))
+    score = snapshot.ranker.cautious(faint, told.at(slice(0)), is_video[:0])
+    videos = told.rows[is_video]
+    frames = snapshot.candidates.pool(search, moments.rows[np.isin(moments.leads, videos)])
+    best = frames.at(~moments.outshone(frames.rows, score(frames)))
+    place_of = {lead: len(told) + n for n, lead in enumerate(moments.lead(best.rows).tolist())}
+    places = np.arange(len(told))
+    places[is_video] = [place_of[lead] for lead in videos.tolist()]
+    return replace(query, images=told.plus(best).at(places))
 
 
 def _examples(search: LoggedSearch, marked: Container[str]) -> Told:

@@ -1,7 +1,7 @@
 """The ranking of one search, with the marks that it has so far."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -33,6 +33,8 @@ class Round:
         options: Options,
     ) -> None:
         self.snapshot, self.reading, self._options = snapshot, reading, options
+        self._moments = snapshot.moments
+        allowed = None if allowed is None else self._moments.spread(allowed)
         self._open = reading.unmarked if allowed is None else reading.unmarked & allowed
         depth = options.limit or CUT_OFF_DEPTH
         while True:
@@ -68,7 +70,8 @@ class Round:
                 found.append((pool.rows[kept], scores[kept], relevance[kept]))
         rows, scores, relevance = map(np.concatenate, zip(*found, strict=True))
         order = top(scores, len(scores))
-        order = order[rows[order] >= start]
+        is_kept = (self._moments.lead(rows) >= start) & ~self._moments.outshone(rows, scores)
+        order = order[is_kept[order]]
         return rows[order], scores[order], relevance[order]
 
     def judge(self, pool: Pool) -> tuple[Floats, Floats]:
@@ -96,7 +99,8 @@ class Round:
         query = self.reading.query
         places = np.r_[query.examples : query.own, : query.examples]
         images = query.images.at(places[query.wanted[places]])
-        images = images.at((images.rows != OUTSIDE) & self.snapshot.visible[images.rows])
+        is_visible = self.snapshot.visible[self._moments.lead(images.rows)]
+        images = images.at((images.rows != OUTSIDE) & is_visible)
         return images.rows, self.ranking.score(images), np.ones(len(images))
 
     @cached_property
@@ -119,10 +123,17 @@ class Round:
 
     def _rank(self, search: str, allowed: Bools | None, depth: int) -> None:
         query, unmarked = self.reading.query, self.reading.unmarked
-        self.ranking, self._pool = self.snapshot.candidates.rank(
-            search, query, unmarked, allowed, depth
+        rank = partial(self.snapshot.candidates.rank, search, query, allowed=allowed, k=depth)
+        self.ranking, self._pool = rank(unmarked=unmarked)
+        if (outshone := self._outshone(unmarked)).any():
+            # Or one video would be taken for many wanted images, and make all the guesses.
+            unmarked = unmarked.copy()
+            unmarked[self._pool.rows[outshone]] = False
+            self.ranking, self._pool = rank(unmarked=unmarked)
+        is_open = (
+            self._open[self._pool.rows] & unmarked[self._pool.rows] & ~self._outshone(unmarked)
         )
-        self._places = np.flatnonzero(self._open[self._pool.rows])
+        self._places = np.flatnonzero(is_open)
         self._scores = self.ranking.scores[self._places]
         self._relevance = self.ranking.belief.chances(self._scores)
         if self._by_paper and len(self._places):
@@ -135,6 +146,10 @@ class Round:
             )
             # These scores have no calibration of their own, so each rank keeps its relevance.
             self._relevance[np.argsort(self._scores)] = np.sort(self._relevance)
+
+    def _outshone(self, unmarked: Bools) -> Bools:
+        rows = self._pool.rows
+        return self._moments.outshone(rows, np.where(unmarked[rows], self.ranking.scores, -np.inf))
 
     def _at(self, chosen: Ints) -> Ranked:
         return self._pool.rows[self._places[chosen]], self._scores[chosen], self._relevance[chosen]

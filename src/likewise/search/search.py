@@ -8,7 +8,7 @@ import numpy as np
 
 from likewise import limits
 from likewise.arguments import Name, Place, as_list
-from likewise.arrays import Bools
+from likewise.arrays import Bools, top
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange.matches import write_matches
 from likewise.indexing.active import ActiveEncoder
@@ -196,7 +196,8 @@ class Search:
         if row is None or round_ is None:
             raise NotFoundError(f"The image {id_!r} is not indexed now. Index its folder.")
         model = round_.snapshot.state.model
-        pool = Shelf(self._store, round_.snapshot.ranker).at(np.array([row]))
+        pool = Shelf(self._store, round_.snapshot.ranker).at(round_.snapshot.moments.of(row))
+        pool = pool.at(top(round_.ranking.score(pool), 1))
         concepts = self._store.models.get(model).summary["concepts"] if model else []
         return explain(id_, pool, round_, concepts)
 
@@ -239,15 +240,13 @@ class Search:
         if (round_ := self._round()) is None:
             return Hits()
         rows, scores, relevance = choose(round_)
-        images, values = (
-            self._store.rows.images(rows),
-            zip(rows.tolist(), scores, relevance, strict=True),
-        )
-        boxes = round_.boxes(rows, self._store.parts.get)
+        leads, times = round_.snapshot.moments.lead(rows), round_.snapshot.moments.seconds(rows)
+        images, boxes = self._store.rows.images(leads), round_.boxes(rows, self._store.parts.get)
+        values = zip(leads.tolist(), rows.tolist(), scores, relevance, strict=True)
         hits = (
-            Hit.of(images[row], *numbers, box=boxes.get(row))
-            for row, *numbers in values
-            if row in images
+            Hit.of(images[lead], *numbers, box=boxes.get(row), time=times.get(row))
+            for lead, row, *numbers in values
+            if lead in images
         )
         return Hits(hits, self._means.picture)
 

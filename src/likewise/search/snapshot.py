@@ -17,6 +17,7 @@ from likewise.indexing.active import ActiveEncoder
 from likewise.machine import Once, give_way
 from likewise.ranking import parts
 from likewise.ranking.model import Model
+from likewise.ranking.moments import Moments
 from likewise.ranking.nearest import FastScanIndex, Index, PartIndex
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.sample import SAMPLE, draw
@@ -41,6 +42,7 @@ class Contents:
     visible: Bools
     count: int
     folders: Once[list[str]]
+    moments: Moments
 
 
 class Prepared(NamedTuple):
@@ -62,6 +64,7 @@ class Snapshot(NamedTuple):
 
     state: State
     visible: Bools
+    moments: Moments
     ranker: Ranker
     candidates: Candidates
 
@@ -86,7 +89,9 @@ class Snapshots:
             if known is None or _version(known.state) != _version(self._store.state()):
                 state, visible = self._store.rows.visible()
                 count, folders = int(np.count_nonzero(visible)), Once(self._store.files.folders)
-                known = self._contents = Contents(state, visible, count, folders)
+                known = self._contents = Contents(
+                    state, visible, count, folders, self._store.moments.among(state.rows)
+                )
             return known
 
     def current(self) -> Snapshot | None:
@@ -100,7 +105,7 @@ class Snapshots:
             self._renewal = self._background.submit(self._prepare, now, AGED)
         prepared.candidates.catch_up(now.state.rows)
         state = now.state._replace(model=prepared.contents.state.model)
-        return Snapshot(state, now.visible, prepared.ranker, prepared.candidates)
+        return Snapshot(state, now.visible, now.moments, prepared.ranker, prepared.candidates)
 
     def adopt(self) -> None:
         """Prepare for a model that was just learned. Searches go on with the old one till then."""

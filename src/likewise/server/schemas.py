@@ -67,6 +67,7 @@ class Image(BaseModel):
     box: tuple[float, float, float, float] | None = Field(
         default=None, description="Where it matched: left, top, right and bottom, from 0 to 1."
     )
+    time: float | None = Field(default=None, description="The second at which a video matched.")
 
     @classmethod
     def of(cls, image: Hit | ImageInfo) -> Self:

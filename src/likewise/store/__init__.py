@@ -15,6 +15,7 @@ from likewise.store.files import FileStore
 from likewise.store.images import ImageStore
 from likewise.store.lists import ListStore
 from likewise.store.models import ModelStore
+from likewise.store.moments import MomentStore
 from likewise.store.parts import PartStore
 from likewise.store.pgvector import MOST_NUMBERS, PgvectorIndex
 from likewise.store.postgres import PostgreSQL
@@ -51,7 +52,7 @@ class Store:
         self.models, self.users = ModelStore(database), UserStore(database)
         self.encoder, self.rows = EncoderStore(database), RowStore(database)
         self.tags, self.lists = TagStore(database), ListStore(database)
-        self.parts = PartStore(database)
+        self.parts, self.moments = PartStore(database), MomentStore(database)
 
     def state(self) -> State:
         with self.database.read() as connection:

@@ -13,6 +13,7 @@ from likewise.store.schema import (
     images,
     marks,
     models,
+    moments,
     parts,
     searches,
     state,
@@ -30,11 +31,15 @@ def check(store: Store) -> list[str]:
         with_row = select(images.c.row).where(images.c.row.is_not(None))
         faults = {
             "images have no vector": with_row.except_(select(vectors.c.row)),
-            "vectors belong to no image": select(vectors.c.row).except_(with_row),
+            "vectors belong to no image": select(vectors.c.row).except_(
+                with_row, select(moments.c.row)
+            ),
+            "moments belong to no video": select(moments.c.lead).except_(with_row),
+            "moments have no vector": select(moments.c.row).except_(select(vectors.c.row)),
             "vectors have the wrong length": select(vectors.c.row).where(
                 func.length(vectors.c.vector) != 4 * (now.width or 0)
             ),
-            "parts belong to no image": select(parts.c.row).except_(with_row),
+            "parts belong to no vector": select(parts.c.row).except_(select(vectors.c.row)),
             "parts have the wrong length": select(parts.c.row).where(
                 func.length(parts.c.record) != record(now.width or 0).itemsize
             ),

@@ -8,7 +8,8 @@ from sqlalchemy import func, select
 from likewise.arrays import Floats
 from likewise.store import schema
 from likewise.store.database import Database, among, delete
-from likewise.store.schema import absent, files, images, parts, staged, stand_ins, vectors
+from likewise.store.rows import FOLLOWERS
+from likewise.store.schema import absent, files, images, moments, parts, staged, stand_ins, vectors
 from likewise.store.state import images_changed, set_state
 from likewise.store.vectors import to_bytes
 
@@ -54,7 +55,8 @@ class EncoderStore:
     def swap(self, identity: dict[str, str], arrays: bytes | None) -> int:
         """Put the staged vectors in the old ones' rows, all at once, and count them.
 
-        An image with none loses its row, and is encoded when `index` next finds its file.
+        An image with none loses its row, and is encoded when `index` next finds its file. Videos
+        lose their moments.
         """
         ready = select(images.c.row, staged.c.vector).join(
             staged, staged.c.digest == images.c.digest
@@ -62,6 +64,8 @@ class EncoderStore:
         left = images.c.row.is_not(None) & images.c.digest.not_in(select(staged.c.digest))
         with self._database.write() as connection:
             rows = list(connection.scalars(select(images.c.row).where(left)))
+            rows += connection.scalars(FOLLOWERS)
+            connection.execute(moments.delete())
             delete(connection, absent.c.row, rows)
             self._database.insert(connection, absent, [{"row": row} for row in rows])
             holders = files.c.image.in_(select(images.c.id).where(left))

@@ -40,6 +40,20 @@ def under(folder: str) -> ColumnElement[bool]:
     return (files.c.path >= prefix) & (files.c.path < prefix[:-1] + bytes([prefix[-1] + 1]))
 
 
+def files_of_rows(
+    database: Database, folders: Sequence[str], condition: ColumnElement[bool]
+) -> dict[int, Path]:
+    """A file for each row whose image meets the condition, and is in one of the folders now."""
+    query = select(images.c.row, files.c.path).join(files, files.c.image == images.c.id)
+    query = query.where(images.c.row.is_not(None), ~files.c.missing, condition)
+    with database.read() as connection:
+        return {
+            row: Path(os.fsdecode(path))
+            for folder in folders
+            for row, path in connection.execute(query.where(under(folder)))
+        }
+
+
 class FileStore:
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -1,6 +1,5 @@
 """The parts of pictures, by row number."""
 
-import os
 import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,8 +9,8 @@ from sqlalchemy import exists, select
 from likewise.arrays import Ints
 from likewise.ranking.parts import Codes, read
 from likewise.store.database import Database, among
-from likewise.store.files import under
-from likewise.store.schema import files, images, parts, vectors
+from likewise.store.files import files_of_rows
+from likewise.store.schema import images, parts, vectors
 from likewise.store.state import read_state, set_state
 
 
@@ -32,15 +31,7 @@ class PartStore:
 
     def lacking(self, folders: Sequence[str]) -> dict[int, Path]:
         """A file for each row without parts, of the images that are in these folders now."""
-        query = select(images.c.row, files.c.path).join(files, files.c.image == images.c.id)
-        bare = ~exists().where(parts.c.row == images.c.row)
-        query = query.where(images.c.row.is_not(None), ~files.c.missing, bare)
-        with self._database.read() as connection:
-            return {
-                row: Path(os.fsdecode(path))
-                for folder in folders
-                for row, path in connection.execute(query.where(under(folder)))
-            }
+        return files_of_rows(self._database, folders, ~exists().where(parts.c.row == images.c.row))
 
     def add(self, records: Mapping[int, bytes], *, last: bool) -> None:
         """Give parts to old rows. With the `last` of them, every process reads its rows anew."""

@@ -1,4 +1,4 @@
-"""Which row of the vectors stands for which image. Nothing else knows that each image has one."""
+"""Which row of the vectors stands for which image."""
 
 from collections.abc import Iterable
 
@@ -10,12 +10,14 @@ from likewise.records import ImageInfo
 from likewise.store.database import Database, among
 from likewise.store.files import under
 from likewise.store.images import describe
-from likewise.store.schema import absent, files, images, vectors
+from likewise.store.schema import absent, files, images, moments, vectors
 from likewise.store.state import State, read_state
 from likewise.store.vectors import from_bytes
 
 _ROWS = select(images.c.id, images.c.row).where(images.c.row.is_not(None))
 _VECTORS = select(images.c.id, vectors.c.vector).join(vectors, vectors.c.row == images.c.row)
+#: The rows of videos' moments, but for their posters. They are no images of their own.
+FOLLOWERS = select(moments.c.row).where(moments.c.row != moments.c.lead)
 
 
 class RowStore:
@@ -47,20 +49,19 @@ class RowStore:
         return ids, from_bytes([found[id_] for id_ in ids], width)
 
     def visible(self) -> tuple[State, Bools]:
-        """Which rows a search may return, with the state that this is true of."""
+        """The rows of the images that a search may return, with the state that this is true of."""
         with self._database.read() as connection:
             state = read_state(connection)
             mask = np.ones(state.rows, bool)
-            mask[list(connection.scalars(select(absent.c.row)))] = False
+            mask[list(connection.scalars(select(absent.c.row).union_all(FOLLOWERS)))] = False
         return state, mask
 
     def stored(self) -> Bools:
-        """Which rows have a vector, whether or not their files are there now."""
+        """The rows of the images that have a vector, whether or not their files are there now."""
         with self._database.read() as connection:
             mask = np.ones(read_state(connection).rows, bool)
-            mask[list(connection.scalars(select(absent.c.row).except_(select(vectors.c.row))))] = (
-                False
-            )
+            for query in (select(absent.c.row).except_(select(vectors.c.row)), FOLLOWERS):
+                mask[list(connection.scalars(query))] = False
         return mask
 
     def matching(self, folder: str | None, since: float | None, until: float | None) -> Ints:

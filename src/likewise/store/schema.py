@@ -50,6 +50,7 @@ images = Table(
     Column("width", Integer),
     Column("height", Integer),
     Column("taken", Double),
+    Column("duration", Double),  # of a video
 )
 
 files = Table(
@@ -76,6 +77,15 @@ parts = Table(
     metadata,
     Column("row", Integer, primary_key=True, autoincrement=False),
     Column("record", LargeBinary, nullable=False),  # see ranking/parts.py
+)
+
+# A video's frames are rows too. Its image has the row of its poster, which leads the others.
+moments = Table(
+    "moments",
+    metadata,
+    Column("row", Integer, primary_key=True, autoincrement=False),
+    Column("lead", Integer, nullable=False, index=True),
+    Column("time", Double, nullable=False),
 )
 
 # Rows that no search returns: those of missing files, and of replaced or purged vectors.

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from likewise.arrays import Floats, Ints
 from likewise.errors import LikewiseError
 from likewise.store.database import BATCH, Database, among, batches, delete
-from likewise.store.schema import absent, parts, phrases, vectors
+from likewise.store.schema import absent, moments, parts, phrases, vectors
 from likewise.store.state import read_state, set_state
 
 
@@ -38,7 +38,10 @@ def append(database: Database, connection: Connection, new: Floats) -> range:
 
 
 def retire(database: Database, connection: Connection, rows: Sequence[int]) -> None:
-    for table in (vectors, parts, absent):
+    """With a video's row go those of its moments."""
+    led = among(connection, select(moments.c.row), moments.c.lead, rows)
+    rows = sorted({*rows, *(row for (row,) in led)})
+    for table in (vectors, parts, moments, absent):
         delete(connection, table.c.row, rows)
     database.insert(connection, absent, [{"row": row} for row in rows])
 

@@ -1,0 +1,62 @@
+"""The frames of videos."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import exists, select
+
+from likewise.arrays import Floats
+from likewise.ranking.moments import Moments
+from likewise.store import vectors
+from likewise.store.database import Database
+from likewise.store.files import files_of_rows
+from likewise.store.schema import images, moments, parts
+from likewise.store.state import images_changed
+
+
+class EncodedMoment(NamedTuple):
+    time: float
+    vector: Floats
+    parts: bytes | None
+
+
+class MomentStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def among(self, rows: int) -> Moments:
+        """Those among the first so many rows."""
+        query = select(moments).where(moments.c.row < rows).order_by(moments.c.row)
+        with self._database.read() as connection:
+            found = np.array(list(map(tuple, connection.execute(query)))).reshape(-1, 3)
+        return Moments(found[:, 0].astype(int), found[:, 1].astype(int), found[:, 2])
+
+    def lacking(self, folders: Sequence[str]) -> dict[int, Path]:
+        """A file for each video in these folders that has only its poster, by its row."""
+        bare = images.c.duration.is_not(None) & ~exists().where(moments.c.row == images.c.row)
+        return files_of_rows(self._database, folders, bare)
+
+    def add(self, lead: int, time: float, new: Sequence[EncodedMoment]) -> None:
+        """`time` is the poster's."""
+        database = self._database
+        with database.write() as connection:
+            if not connection.scalar(select(exists().where(images.c.row == lead))):
+                return  # it was replaced meanwhile
+            stacked = np.array([moment.vector for moment in new])
+            rows = dict(
+                zip(vectors.append(database, connection, stacked) if new else (), new, strict=True)
+            )
+            times = {lead: time} | {row: moment.time for row, moment in rows.items()}
+            database.insert(
+                connection,
+                moments,
+                [{"row": row, "lead": lead, "time": t} for row, t in times.items()],
+            )
+            database.insert(
+                connection,
+                parts,
+                [{"row": row, "record": m.parts} for row, m in rows.items() if m.parts],
+            )
+            images_changed(connection)
