@@ -119,7 +119,9 @@ def test_parts_follow_edits_copies_and_another_encoding(c, folder, tmp_path):
 def test_a_tag_sees_inside_pictures_from_outside(c):
     tag = c.search(like=PLAIN_RED).save("red")
     with_red, without = tag.predict([tiled(500, first=RED), tiled(500)])
-    assert with_red > 0.5 > without
+    members = [hit.relevance for hit in tag.search(k=6).hits]
+    assert with_red == pytest.approx(np.mean(members), abs=0.05)
+    assert without < with_red / 10
 
 
 @pytest.mark.parametrize(

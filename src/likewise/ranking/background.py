@@ -33,8 +33,7 @@ class Background:
         looks = unit(self.sample.vectors - self.balance @ self.sample.vectors)
         return Ridge(looks, WEIGHT_OF_WORDS * self._weights)
 
-    def standardised(self, probe: Floats, pool: Pool) -> Floats:
-        """A probe of the features, in the sample's standard deviations."""
-        usual = self.sample.features @ probe
-        scores: Floats = (pool.features @ probe - usual.mean()) / max(usual.std(), 1e-6)
-        return scores
+    def usual(self, probe: Floats) -> tuple[float, float]:
+        """The mean and standard deviation that a probe of the features has in the sample."""
+        scores = self.sample.features @ probe
+        return float(scores.mean()), max(float(scores.std()), 1e-6)

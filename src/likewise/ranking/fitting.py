@@ -7,7 +7,7 @@ import numpy as np
 from likewise.arrays import Bools, Floats, Ints, top, unit
 from likewise.ranking.background import Background
 from likewise.ranking.belief import Belief
-from likewise.ranking.instances import Instances, share_of_parts
+from likewise.ranking.instances import Instances, share_by_marks, share_of_parts
 from likewise.ranking.model import Model
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query
@@ -78,12 +78,13 @@ class Fitting:
         if self._instances and len(shares):
             best_part, own = self._instances.fit(guessed, guesses.weights)
             by_parts = best_part(self.pool)
+            mean, spread = self._background.usual(shares.sum(0))
             if self._share is None:
-                wholes = self._background.standardised(shares.sum(0), self.pool)
-                self._share = share_of_parts(
-                    wholes[self.open], by_parts[self.open] / best_part.spread
-                )
-            whole, part = 1 - self._share, PARTS_GAIN * self._share
+                wholes = (self.pool.features @ shares.sum(0) - mean)[self.open] / spread
+                self._share = share_of_parts(wholes, by_parts[self.open] / best_part.spread)
+            foreseen = (left_out - mean) / spread, own / best_part.spread
+            share = share_by_marks(self._share, self.query, *foreseen)
+            whole, part = 1 - share, PARTS_GAIN * share
             self._best_part, by_parts = [best_part.times(part)], part * by_parts
             shares, left_out = whole * shares, whole * left_out + part * own
         self._shares = shares * self._emphasis

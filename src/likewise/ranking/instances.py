@@ -25,9 +25,12 @@ SHARE = (0.8, 1.1), (0.05, 0.7)
 #: How much of that is kept, as the two agree more on which images those are.
 AGREEMENT = (0.85, 0.97), (1, 0.4)
 LEADERS = 15
-#: So many wanted images are compared part by part, with each other and with sampled ones. What
-#: they share counts this much against the fit to the query, in choosing the part of each.
-COMPARED, STRANGERS, SHARED = 12, 16, 1.0
+#: So many wanted images are compared part by part, with each other and with sampled ones.
+COMPARED, STRANGERS = 12, 16
+#: In choosing the part of each, what they share may count this much against the fit to the query.
+SHARED = 0.5, 4.0
+#: After so many yes marks, they say as much about the share of parts as the query does.
+TELLING = 4
 
 
 def share_of_parts(wholes: Floats, best_parts: Floats) -> float:
@@ -40,6 +43,14 @@ def share_of_parts(wholes: Floats, best_parts: Floats) -> float:
     peak = max(float(best_parts[top(best_parts, count)].sum()), 1e-6)
     lead, agreement = peak / max(wholes[leaders].sum(), 1e-6), best_parts[leaders].sum() / peak
     return float(np.interp(lead, *SHARE) * np.interp(agreement, *AGREEMENT))
+
+
+def share_by_marks(share: float, query: Query, wholes: Floats, best_parts: Floats) -> float:
+    """Move it towards whichever kind of score better foresaw the yeses, each without its vote."""
+    if not (count := np.count_nonzero(yes := query.wanted & query.is_mark)):
+        return share
+    whole, part = (max(float(scores[yes].mean()), 0.1) ** 2 for scores in (wholes, best_parts))
+    return float(share + (part / (part + whole) - share) * count / (count + TELLING))
 
 
 class PartSample:
@@ -114,19 +125,29 @@ class Instances:
         wholes = votes._replace(features=sample.wholes(query.images))
         self._lead = sample.ridge.fit(wholes).shares.sum(0) if words is None else words
         scores = parts.products(query.images.parts, self._lead)
+        ways = [scores]
         wanted = np.flatnonzero(query.wanted & parts.present(query.images.parts))[:COMPARED]
         if len(wanted) > 1:
-            shared = sample.shared(query.images.parts[wanted])
-            scores[wanted] += SHARED * shared * scores[wanted].std() / max(shared.std(), 1e-6)
+            shared = np.zeros_like(scores)
+            shared[wanted] = sample.shared(query.images.parts[wanted])
+            shared *= scores[wanted].std() / max(shared[wanted].std(), 1e-6)
+            ways = [scores + weight * shared for weight in SHARED]
+        tried = [self._through_best(way, wholes) for way in ways]
+        fits = [sample.ridge.fit(votes) for votes in tried]
+        best = int(np.argmax([fit.left_out @ query.verdicts for fit in fits]))
+        self._votes = tried[best]
+        if words is None:
+            self._lead = fits[best].shares.sum(0)
+
+    def _through_best(self, scores: Floats, wholes: Votes) -> Votes:
+        """Each image's vote, cast by its best part. If a yes pointed, that part lies there."""
+        query = self._query
         for place, box in query.boxes.items():
             overlaps = _overlaps(parts.boxes(query.images.parts[place]), np.array(box))
             scores[place, overlaps < overlaps.max() / 2] = -np.inf
-        looks = sample.looks(query.images, scores.argmax(1))
-        # An example is wanted as a whole.
-        looks[: query.examples] = wholes.features[: query.examples]
-        self._votes = votes._replace(features=looks)
-        if words is None:
-            self._lead = sample.ridge.fit(self._votes).shares.sum(0)
+        looks = self._sample.looks(query.images, scores.argmax(1))
+        looks[: query.examples] = wholes.features[: query.examples]  # these are wanted as a whole
+        return wholes._replace(features=looks)
 
     def fit(self, guesses: Pool, weights: Floats) -> tuple[BestPart, Floats]:
         """The signal, and what it would give each of the query's images without its vote."""
