@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from likewise.arrays import unit
+from likewise.ranking import parts
 from likewise.ranking.model import Model
 from likewise.ranking.phrasing import gist
 from likewise.ranking.pool import GrowingPool
@@ -13,27 +14,41 @@ from tests.support import clusters
 
 VECTORS, TOPIC = clusters()
 #: The topic that each signal is made to point at.
-AIMS = {"look": 1, "words": 2, "memory": 3}
+AIMS = {"look": 1, "words": 2, "memory": 3, "parts": 1}
 
 
-@pytest.fixture(scope="module")
-def fitted():
-    ranker = Ranker(Model.blank(VECTORS), VECTORS)
-    pool, text = ranker.pool(VECTORS, np.arange(320)), VECTORS[AIMS["words"] == TOPIC].mean(0)
+def fit(codes=None):
+    ranker = Ranker(Model.blank(VECTORS), VECTORS, None, codes)
+    pool, text = (
+        ranker.pool(VECTORS, np.arange(320), codes),
+        VECTORS[AIMS["words"] == TOPIC].mean(0),
+    )
     told = pool.at(np.r_[1:48:8, 3:24:8])
     query = Query(told, np.ones(9, np.float32), examples=6, recalled=3, text=Text(unit(text)))
     return ranker, pool, ranker.fit(query, pool, np.ones(len(VECTORS), bool)).score
 
 
+@pytest.fixture(scope="module")
+def fitted():
+    return fit()
+
+
+def with_parts():
+    noise = np.random.default_rng(0).normal(0, 0.5, (320, 4, 32))
+    records = [parts.pack(own, np.ones((4, 4))) for own in unit(VECTORS[:, None] + noise)]
+    return fit(parts.read(records, 32))
+
+
 @pytest.mark.parametrize("name", SIGNALS)
 def test_a_signal_scores_leads_and_explains(fitted, name):
-    _, pool, score = fitted
+    _, pool, score = with_parts() if name == "parts" else fitted
     [signal] = [signal for signal in score.signals if signal.name == name]
     best = np.argmax(values := signal(pool))
-    assert TOPIC[best] == TOPIC[np.argmax(pool.vectors @ signal.probes()[0])] == AIMS[name]
+    probe, *_ = *signal.probes(), *signal.part_probes()
+    assert TOPIC[best] == TOPIC[np.argmax(pool.vectors @ probe)] == AIMS[name]
     assert signal(pool.at([best])) == pytest.approx(values[best], abs=1e-5)
     kinds = {reason.kind for reason in signal.reasons(pool.at([best])) if reason.weight > 0}
-    assert kinds == {"look": {"mark"}, "words": set(), "memory": {"recalled"}}[name]
+    assert kinds == {"look": {"mark"}, "words": set(), "memory": {"recalled"}, "parts": set()}[name]
 
 
 @pytest.mark.parametrize(("votes", "background"), [(5, 100), (5, 10), (50, 100)])

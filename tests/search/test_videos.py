@@ -11,7 +11,7 @@ from likewise import limits
 from likewise.media import video
 from likewise.media.decoder import Decoder
 from likewise.search import snapshot
-from tests.support import Tiles, difference, tiled
+from tests.support import Tiles, difference, ids, tiled
 
 RED = 255, 0, 0
 
@@ -74,6 +74,18 @@ def test_a_video_is_one_hit_at_its_best_moment(place, folder, monkeypatch, score
         search.mark(yes=best)
         assert len(search.hits) == 41
         assert [hit.time for hit in search.matches(None)] == [best.time]
+
+
+def test_long_videos_do_not_crowd_a_shortlist(tmp_path, folder, monkeypatch):
+    monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
+    for depth in ("FIRST_DEPTH", "LATER_DEPTH"):
+        monkeypatch.setattr(f"likewise.search.candidates.{depth}", 4)
+    for number in range(3):
+        scenes = [tiled(100 * number + n, first=RED, last=RED) for n in range(100, 190)]
+        film(folder / f"long-{number}.mp4", scenes, 3, 1)
+    with likewise.open(tmp_path / "collection", Tiles()) as c:
+        c.index(folder)
+        assert len(set(ids(c.search(like=plain(RED), k=6).hits))) == 6
 
 
 def test_moments_follow_their_video(place, folder):

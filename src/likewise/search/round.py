@@ -125,15 +125,15 @@ class Round:
         query, unmarked = self.reading.query, self.reading.unmarked
         rank = partial(self.snapshot.candidates.rank, search, query, allowed=allowed, k=depth)
         self.ranking, self._pool = rank(unmarked=unmarked)
-        if (outshone := self._outshone(unmarked)).any():
-            # Or one video would be taken for many wanted images, and make all the guesses.
+        # Rank again with each video's best moment alone. Or one video would be taken for many
+        # wanted images, make all the guesses, and crowd others off a shortlist.
+        while len(outshone := self._outshone(unmarked)):
             unmarked = unmarked.copy()
-            unmarked[self._pool.rows[outshone]] = False
+            unmarked[outshone] = False
             self.ranking, self._pool = rank(unmarked=unmarked)
-        is_open = (
-            self._open[self._pool.rows] & unmarked[self._pool.rows] & ~self._outshone(unmarked)
-        )
-        self._places = np.flatnonzero(is_open)
+            if len(self._leading(unmarked)) >= depth:
+                break
+        self._places = self._leading(unmarked)
         self._scores = self.ranking.scores[self._places]
         self._relevance = self.ranking.belief.chances(self._scores)
         if self._by_paper and len(self._places):
@@ -147,9 +147,17 @@ class Round:
             # These scores have no calibration of their own, so each rank keeps its relevance.
             self._relevance[np.argsort(self._scores)] = np.sort(self._relevance)
 
-    def _outshone(self, unmarked: Bools) -> Bools:
+    def _outshone(self, unmarked: Bools) -> Ints:
+        """The pool's unmarked rows that have a better one of the same video beside them."""
+        places = np.flatnonzero(unmarked[self._pool.rows])
+        rows = self._pool.rows[places]
+        return rows[self._moments.outshone(rows, self.ranking.scores[places])]
+
+    def _leading(self, unmarked: Bools) -> Ints:
+        """The places in the pool of the rows that may be hits."""
         rows = self._pool.rows
-        return self._moments.outshone(rows, np.where(unmarked[rows], self.ranking.scores, -np.inf))
+        is_open = self._open[rows] & unmarked[rows]
+        return np.flatnonzero(is_open & ~np.isin(rows, self._outshone(unmarked)))
 
     def _at(self, chosen: Ints) -> Ranked:
         return self._pool.rows[self._places[chosen]], self._scores[chosen], self._relevance[chosen]

@@ -5,9 +5,10 @@ from math import isqrt
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.ndimage import label
 from scipy.spatial.distance import squareform
 
-from likewise.arrays import Floats, unit
+from likewise.arrays import Bools, Floats, unit
 from likewise.encoders.base import Regions
 
 PARTS = 36
@@ -17,7 +18,7 @@ LIKENESS, NEARNESS = 4.0, 60.0
 
 def merge(tokens: Floats) -> Regions:
     """`tokens` are the rows of a square grid."""
-    centres, apart = _grid(isqrt(len(tokens)))
+    centres, apart = _grid(side := isqrt(len(tokens)))
     tokens = unit(tokens)
     own = unit(tokens - tokens.mean(0))
     blend = np.exp(LIKENESS * (own @ own.T - 1) - NEARNESS * apart)
@@ -27,13 +28,20 @@ def merge(tokens: Floats) -> Regions:
     tree = linkage(squareform(distances, checks=False), "ward")
     group = fcluster(tree, PARTS, "maxclust") - 1
     members = np.eye(group.max() + 1, dtype=np.float32)[group].T
-    members /= members.sum(1, keepdims=True)
-    middles = members @ centres
-    # The box with the same middle and spread as the tokens, which a stray one hardly moves.
-    halves = np.sqrt(3 * (members @ centres**2 - middles**2).clip(0) + centres[0] ** 2)
+    shown = np.array([_largest_piece(one.reshape(side, side)).ravel() for one in members], "f4")
+    shown /= shown.sum(1, keepdims=True)
+    middles = shown @ centres
+    # The box with the same middle and spread as those tokens.
+    halves = np.sqrt(3 * (shown @ centres**2 - middles**2).clip(0) + centres[0] ** 2)
     return Regions(
         unit(members @ tokens), np.hstack([middles - halves, middles + halves]).clip(0, 1)
     )
+
+
+def _largest_piece(member: Floats) -> Bools:
+    """Far tokens of plain background often echo a thing, and would drag its box towards them."""
+    pieces = label(member, np.ones((3, 3)))[0]
+    return np.asarray(pieces == np.bincount(pieces.ravel(), member.ravel()).argmax())
 
 
 @cache
