@@ -39,6 +39,8 @@ def rounds(c, phrases):
     for phrase in phrases:
         search = c.search(phrase, taught=False)
         pages.append([hit.id for hit in search.hits])
+        search.mark(search.hits[:1])
+        assert search.hits  # this round encodes the words again, to keep them
         for _ in range(2):
             times.append(seconds(lambda s=search: (s.mark(s.hits[:5], s.hits[5:10]), s.hits)))
     return pages, np.median(times)
@@ -48,7 +50,8 @@ def main(place, phrases, count, folder):
     with likewise.open(place, create=False) as source:
         encoder = source.status().encoder
         plain, with_parts = (likewise.open(folder / name, encoder) for name in ("plain", "parts"))
-        fill(source, plain, with_parts, count)
+        if not len(with_parts):
+            fill(source, plain, with_parts, count)
     with plain, with_parts:
         for c in (plain, with_parts):
             print(f"Building: {seconds(lambda c=c: c.search(like=0, record=False)):.0f} s")

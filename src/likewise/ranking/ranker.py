@@ -18,6 +18,7 @@ from likewise.ranking.sample import balance
 from likewise.ranking.signals import Score
 
 FAIR_DRAW = 10  # fewer sampled images than this say little about how many there are
+DRAWN_WITH_PARTS = 700  # images stand for those beyond a shortlist, since parts are slow to score
 
 
 class Ranking(NamedTuple):
@@ -75,7 +76,8 @@ class Ranker:
         query, pool, scores = fitting.query, fitting.pool, fitting.scores
         sampled, stand_for = np.zeros((2, 0), np.float32)
         if beyond:
-            sampled = np.sort(fitting.score()(self.sample))[::-1]
+            drawn = self.sample.at(slice(DRAWN_WITH_PARTS if self.uses_parts else None))
+            sampled = np.sort(fitting.score()(drawn))[::-1]
             stand_for = _lacking(sampled, scores[fitting.unmarked], beyond)
         everything = np.r_[scores, sampled], np.r_[fitting.open, stand_for].astype(np.float32)
         heeded = query if fitting.heeds_words else replace(query, text=None)
