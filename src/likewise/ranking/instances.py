@@ -25,6 +25,8 @@ SHARE = (0.8, 1.1), (0.05, 0.7)
 #: How much of that is kept, as the two agree more on which images those are.
 AGREEMENT = (0.85, 0.97), (1, 0.4)
 LEADERS = 15
+#: And as the images grow in number. Among a handful, some part of one always stands out.
+NUMBERS = (12, 40), (0.02, 1)
 #: So many wanted images are compared part by part, with each other and with sampled ones.
 COMPARED, STRANGERS = 12, 16
 #: In choosing the part of each, what they share may count this much against the fit to the query.
@@ -42,7 +44,11 @@ def share_of_parts(wholes: Floats, best_parts: Floats) -> float:
     leaders = top(wholes, count)
     peak = max(float(best_parts[top(best_parts, count)].sum()), 1e-6)
     lead, agreement = peak / max(wholes[leaders].sum(), 1e-6), best_parts[leaders].sum() / peak
-    return float(np.interp(lead, *SHARE) * np.interp(agreement, *AGREEMENT))
+    return float(
+        np.interp(lead, *SHARE)
+        * np.interp(agreement, *AGREEMENT)
+        * np.interp(len(wholes), *NUMBERS)
+    )
 
 
 def share_by_marks(share: float, query: Query, wholes: Floats, best_parts: Floats) -> float:
