@@ -111,7 +111,7 @@ class Trial:
             query = Query(
                 pool.at(np.array(asked, int)), verdicts, len(asked), 0, words, search.user
             )
-            yield Page(position, search, rows, ranker.cautious(query, pool, unmarked)(pool))
+            yield Page(position, search, rows, ranker.cautious(query, pool, unmarked)[1])
 
     def scores(self, model: Model, held_out: Ints) -> Floats:
         results, wanted = np.full(len(held_out), np.nan), self._evidence.wanted[held_out]

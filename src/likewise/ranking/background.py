@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from likewise.arrays import Floats, unit
-from likewise.ranking.instances import PartSample
 from likewise.ranking.model import Model
+from likewise.ranking.part_sample import PartSample
 from likewise.ranking.pool import Pool
 from likewise.ranking.ridge import Ridge
 

@@ -7,7 +7,8 @@ import numpy as np
 from likewise.arrays import Bools, Floats, Ints, top, unit
 from likewise.ranking.background import Background
 from likewise.ranking.belief import Belief
-from likewise.ranking.instances import Instances, share_by_marks, share_of_parts
+from likewise.ranking.blend import share_by_marks, share_of_parts
+from likewise.ranking.instances import Instances
 from likewise.ranking.model import Model
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query
@@ -78,12 +79,8 @@ class Fitting:
         if self._instances and len(shares):
             best_part, own = self._instances.fit(guessed, guesses.weights)
             by_parts = best_part(self.pool)
-            mean, spread = self._background.usual(shares.sum(0))
-            if self._share is None:
-                wholes = (self.pool.features @ shares.sum(0) - mean)[self.open] / spread
-                self._share = share_of_parts(wholes, by_parts[self.open] / best_part.spread)
-            foreseen = (left_out - mean) / spread, own / best_part.spread
-            share = share_by_marks(self._share, self.query, *foreseen)
+            standing_out = by_parts / best_part.spread, own / best_part.spread
+            share = self._share_of_parts(shares.sum(0), left_out, *standing_out)
             whole, part = 1 - share, PARTS_GAIN * share
             self._best_part, by_parts = [best_part.times(part)], part * by_parts
             shares, left_out = whole * shares, whole * left_out + part * own
@@ -113,6 +110,18 @@ class Fitting:
             signals.append(Memory(model, recalled, rows, bonus * verdicts * (rows != OUTSIDE)))
         return Score(signals)
 
+    def _share_of_parts(
+        self, probe: Floats, left_out: Floats, by_parts: Floats, left_out_by_parts: Floats
+    ) -> float:
+        """The words decide it, or else the first regression. Then the marks move it."""
+        assert self._background.parts
+        mean, spread = self._background.usual(probe)
+        if self._share is None:
+            wholes = (self.pool.features @ probe - mean)[self.open] / spread
+            self._share = share_of_parts(wholes, by_parts[self.open], len(self._background.parts))
+        foreseen = (left_out - mean) / spread, left_out_by_parts
+        return share_by_marks(self._share, self.query, *foreseen)
+
     def _leading(self) -> tuple[Ints, Floats]:
         """The best open images, and how far each is a guess for being near the best of all."""
         has_aim = self.query.text is not None or self.query.wanted.any()
@@ -138,7 +147,7 @@ class Fitting:
         if background.parts:
             within = background.parts.best_part(background.parts.denoised(unit(query.text.vector)))
             by_parts = within(self.pool) / within.spread
-            self._share = share = share_of_parts(scores, by_parts)
+            self._share = share = share_of_parts(scores, by_parts, len(background.parts))
             words, scores = words.with_parts(within, share), scores + share * (by_parts - scores)
         told = words(query.images)
         leading = np.r_[scores[self.open], told]

@@ -56,11 +56,11 @@ class Ranker:
         """`beyond` is how many more unmarked images there are, if the pool holds only the best."""
         return list(self.stages(query, pool, unmarked, beyond))[-1]
 
-    def cautious(self, query: Query, pool: Pool, unmarked: Bools) -> Score:
-        """A first score, for half the work: it takes only the clearest images as guesses."""
+    def cautious(self, query: Query, pool: Pool, unmarked: Bools) -> tuple[Score, Floats]:
+        """A first score and the pool's, for half the work: only the clearest images are guesses."""
         fitting = Fitting(self._background, query, pool, unmarked)
         fitting.guess(fitting.clearest())
-        return fitting.score()
+        return fitting.score(), fitting.scores
 
     def stages(
         self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0

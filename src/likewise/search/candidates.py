@@ -15,6 +15,7 @@ from likewise.ranking.signals import Score
 from likewise.store import Store
 
 FIRST_DEPTH, LATER_DEPTH = 600, 200
+LEADERS = 20
 FILTER_SCORED_WHOLE = 5_000
 CACHED_ROWS = 20_000
 
@@ -112,32 +113,33 @@ class Shortlists:
         pool = among(self._empty.rows)
         is_new = np.count_nonzero(unmarked[pool.rows]) < LATER_DEPTH
         for depth in (LATER_DEPTH, FIRST_DEPTH) if is_new else (LATER_DEPTH,):
-            score = self._ranker.cautious(query, pool, unmarked[pool.rows])
-            pool = among(self._nearest(score, pool, unmarked, max(depth, 2 * k), unmarked))
+            score, scores = self._ranker.cautious(query, pool, unmarked[pool.rows])
+            best = _best(pool, scores, unmarked)
+            pool = among(self._nearest(score, best, max(depth, 2 * k), unmarked))
         beyond = int(np.count_nonzero(unmarked) - np.count_nonzero(unmarked[pool.rows]))
         ranking = self._ranker.fit(query, pool, unmarked[pool.rows], beyond)
         if allowed is None:
             return ranking, pool
         found: Ints = np.flatnonzero(allowed := allowed & unmarked)
         if len(found) > FILTER_SCORED_WHOLE:
-            found = self._nearest(ranking.score, pool, unmarked, max(FIRST_DEPTH, 2 * k), allowed)
+            best = _best(pool, ranking.scores, unmarked)
+            found = self._nearest(ranking.score, best, max(FIRST_DEPTH, 2 * k), allowed)
         pool, (sampled, stand_for) = among(found), ranking.beyond
         unlisted = np.count_nonzero(allowed) - np.count_nonzero(allowed[pool.rows])
         rest = sampled, stand_for * float(unlisted / max(beyond, 1))
         return ranking._replace(scores=ranking.score(pool), beyond=rest), pool
 
-    def _nearest(self, score: Score, pool: Pool, unmarked: Bools, k: int, allowed: Bools) -> Ints:
-        found = self._index.nearest(self._probes(score, pool, unmarked[pool.rows]), k, allowed)
+    def _nearest(self, score: Score, best: Pool, k: int, allowed: Bools) -> Ints:
+        found = self._index.nearest(self._probes(score, best), k, allowed)
         if self._of_parts and (probe := score.part_probe()) is not None:
             return np.union1d(found, self._of_parts.nearest(probe, k // 2, allowed))
         return found
 
-    def _probes(self, score: Score, pool: Pool, unmarked: Bools) -> Floats:
+    def _probes(self, score: Score, best: Pool) -> Floats:
         """The signals' own directions, and that of the best images so far."""
         probes = np.vstack([signal.probes() for signal in score.signals])
-        if unmarked.any():
-            best = top(np.where(unmarked, score(pool), -np.inf), min(20, unmarked.sum()))
-            centred = self._ranker.model.centred(pool.vectors[best])
+        if len(best):
+            centred = self._ranker.model.centred(best.vectors)
             probes = np.vstack([probes, unit(centred.mean(0))])
         return probes[probes.any(1)] if probes.any() else probes + 1
 
@@ -151,3 +153,8 @@ class Shortlists:
                 del self._kept[next(iter(self._kept))]
             self._kept[search] = pool
         return pool
+
+
+def _best(pool: Pool, scores: Floats, unmarked: Bools) -> Pool:
+    places = np.flatnonzero(unmarked[pool.rows])
+    return pool.at(places[top(scores[places], LEADERS)])

@@ -121,7 +121,7 @@ def _at_best_moments(snapshot: Snapshot, search: str, query: Query) -> Query:
     if not (is_video := np.isin(told.rows, moments.leads) & query.is_mark).any():
         return query
     faint = replace(query, verdicts=query.verdicts * np.where(is_video, FAINT, 1).astype("f4"))
-    score = snapshot.ranker.cautious(faint, told.at(slice(0)), is_video[:0])
+    score, _ = snapshot.ranker.cautious(faint, told.at(slice(0)), is_video[:0])
     videos = told.rows[is_video]
     frames = snapshot.candidates.pool(search, moments.rows[np.isin(moments.leads, videos)])
     best = frames.at(~moments.outshone(frames.rows, score(frames)))

@@ -12,6 +12,7 @@ from likewise.store.database import Database, among
 from likewise.store.files import files_of_rows
 from likewise.store.schema import images, parts, vectors
 from likewise.store.state import read_state, set_state
+from likewise.store.vectors import by_row
 
 
 class PartStore:
@@ -22,8 +23,7 @@ class PartStore:
         """The records of these rows, in their order. A row without parts gives zeros."""
         with self._database.read() as connection:
             width = read_state(connection).width or 0
-            found = dict(map(tuple, among(connection, select(parts), parts.c.row, rows.tolist())))
-        return read([found.get(row) for row in rows.tolist()], width)
+            return read(by_row(connection, parts, rows), width)
 
     def exist(self) -> bool:
         with self._database.read() as connection:

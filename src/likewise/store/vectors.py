@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Table, select
 
 from likewise.arrays import Floats, Ints
 from likewise.errors import LikewiseError
@@ -19,6 +19,12 @@ def to_bytes(vector: Floats) -> bytes:
 
 def from_bytes(blobs: Sequence[bytes], width: int) -> Floats:
     return np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), width)
+
+
+def by_row(connection: Connection, table: Table, rows: Ints) -> list[bytes | None]:
+    """What a table of row numbers and bytes holds for these rows, in their order."""
+    found = dict(map(tuple, among(connection, select(table), table.c.row, rows.tolist())))
+    return [found.get(row) for row in rows.tolist()]
 
 
 def append(database: Database, connection: Connection, new: Floats) -> range:
@@ -54,11 +60,8 @@ class VectorStore:
         """The vectors of these rows, in their order. A retired row gives zeros."""
         with self._database.read() as connection:
             width = read_state(connection).width or 0
-            found = dict(
-                map(tuple, among(connection, select(vectors), vectors.c.row, rows.tolist()))
-            )
-        zeros = bytes(4 * width)
-        return from_bytes([found.get(row, zeros) for row in rows.tolist()], width)
+            blobs, zeros = by_row(connection, vectors, rows), bytes(4 * width)
+        return from_bytes([blob or zeros for blob in blobs], width)
 
     def scan(self, start: int, stop: int) -> Iterator[Floats]:
         """The vectors of a range of rows, a batch at a time. A retired row gives zeros."""

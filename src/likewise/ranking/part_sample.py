@@ -1,0 +1,82 @@
+"""The collection's parts, as the weak no that a search's parts are set against."""
+
+from functools import cached_property
+
+import numpy as np
+
+from likewise.arrays import Floats, Ints, unit
+from likewise.ranking import parts
+from likewise.ranking.parts import Codes
+from likewise.ranking.pool import Pool
+from likewise.ranking.ridge import Ridge
+from likewise.ranking.signals import BestPart
+
+#: So many sampled images say how well a best part usually fits.
+MEASURED = 256
+#: Against the noise of two bits a number, the sample of parts weighs this much.
+AGAINST_NOISE = 8000.0
+#: Wanted images are compared part by part with so many sampled ones.
+STRANGERS = 16
+
+
+class PartSample:
+    def __init__(self, sample: Pool, weight: float) -> None:
+        self._sample, self._weight = sample.at(parts.present(sample.parts)), weight
+        self._mean, self._width = sample.vectors.mean(0), sample.vectors.shape[1]
+
+    def __len__(self) -> int:
+        return len(self._sample)
+
+    @cached_property
+    def _drawn(self) -> Floats:
+        codes = self._sample.parts
+        codes = codes[np.arange(max(len(codes), 20 * parts.PARTS)) % len(codes)]
+        chosen = np.random.default_rng(0).integers(parts.PARTS, size=len(codes))
+        return parts.unpack(codes, self._width, chosen)
+
+    @cached_property
+    def ridge(self) -> Ridge:
+        return self._ridge(self._weight)
+
+    @cached_property
+    def _ridge_of_noise(self) -> Ridge:
+        return self._ridge(AGAINST_NOISE)
+
+    def _ridge(self, weight: float) -> Ridge:
+        looks = unit(self._drawn - self._centre)
+        return Ridge(looks, np.full(len(looks), weight / len(looks), np.float32))
+
+    def denoised(self, words: Floats) -> Floats:
+        """Less the directions in which parts hardly vary, where a probe would only read noise."""
+        return words - self._ridge_of_noise.discount(words)
+
+    @cached_property
+    def _centre(self) -> Floats:
+        return np.asarray(self._drawn.mean(0))
+
+    def shared(self, images: Codes) -> Floats:
+        """(images, parts): how much better the other images match each part than strangers do."""
+        count, looks = len(images), self._all_looks(images)
+        alike = looks @ np.vstack([looks, self._strangers]).T
+        matches = alike.reshape(count, parts.PARTS, -1, parts.PARTS).max(3)
+        others = (matches[..., :count].sum(2) - 1) / (count - 1)
+        return np.asarray(others - matches[..., count:].mean(2))
+
+    @cached_property
+    def _strangers(self) -> Floats:
+        return self._all_looks(self._sample.parts[:STRANGERS])
+
+    def _all_looks(self, codes: Codes) -> Floats:
+        return unit(parts.unpack(codes, self._width) - self._centre)
+
+    def best_part(self, probe: Floats) -> BestPart:
+        return BestPart.against(probe, self._sample.at(slice(MEASURED)))
+
+    def wholes(self, images: Pool) -> Floats:
+        """Whole images, as if each were a part."""
+        return unit(images.vectors - self._mean)
+
+    def looks(self, images: Pool, chosen: Ints) -> Floats:
+        """That of one part of each image, or of the whole where it has none."""
+        looks = unit(parts.unpack(images.parts, self._width, chosen) - self._centre)
+        return np.where(parts.present(images.parts)[:, None], looks, self.wholes(images))
