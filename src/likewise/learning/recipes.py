@@ -45,11 +45,15 @@ class ModelFitter:
     """Fits recipes to parts of one log. What needs no marks is worked out once."""
 
     def __init__(self, blank: Model, evidence: Evidence) -> None:
-        self.blank = blank
-        axes = principal_axes(blank.centred(evidence.vectors[evidence.sample]), KEPT_WIDTH)
+        self.blank, sample = blank, evidence.vectors[evidence.sample]
+        # With no log, each subject has one say in the centre. A whitening would magnify what that
+        # leaves of the plain mean, so a model moves the centre there, as far as it is strong.
+        self._shift = blank.centred(sample).mean(0) * (blank.scale is None)
+        axes = principal_axes(blank.centred(sample) - self._shift, KEPT_WIDTH)
         self._axes, self._minor_axes = axes[:, :WIDTH], axes[:, WIDTH:]
         parts = np.array_split(evidence.vectors, len(evidence.vectors) // CHUNK + 1)
-        self.looks: Floats = np.vstack([unit(blank.centred(part) @ self._axes) for part in parts])
+        self._along_axes = np.vstack([blank.centred(part) @ self._axes for part in parts])
+        self.looks = self._looks(1)
 
     def fit(self, recipe: Recipe | None, evidence: Evidence) -> Model:
         if recipe is None or not evidence.searches:
@@ -69,10 +73,18 @@ class ModelFitter:
             mapping = pair_metric(evidence, self.looks[:, :width], *recipe)
             if mapping is None:
                 return self.blank
-            return replace(self.blank, projection=self._axes[:, :width] @ mapping)
+            return self._model(self._axes[:, :width] @ mapping, 1)
         strength = recipe.settings.get("strength", 1.0)
         mapping = whitening(evidence, self.looks, recipe.settings["shrinkage"], strength)
-        model = replace(self.blank, projection=self._axes @ mapping, strength=np.array(strength))
+        model = replace(self._model(self._axes @ mapping, strength), strength=np.array(strength))
         if not recipe.settings["concepts"]:
             return model
-        return replace(model, concepts=learn_concepts(evidence, unit(self.looks @ mapping)))
+        looks = self.looks if strength == 1 else self._looks(strength)
+        return replace(model, concepts=learn_concepts(evidence, unit(looks @ mapping)))
+
+    def _model(self, projection: Floats, strength: float) -> Model:
+        mean = self.blank.mean + strength * self._shift
+        return replace(self.blank, mean=mean, projection=projection)
+
+    def _looks(self, strength: float) -> Floats:
+        return unit(self._along_axes - strength * self._shift @ self._axes)
