@@ -65,13 +65,17 @@ def rescan(folder):
 
     with likewise.open(folder / "collection", "classic") as c:
         # The vectors play no part in a rescan, so the files are entered without being decoded.
+        from likewise.indexing.encoding import Encoding
         from likewise.indexing.run import IndexRun
         from likewise.media.picture import Details
 
-        def engine(sources):
-            return ((n, (np.ones(510, np.float32), Details(8, 8))) for n, _ in enumerate(sources))
+        def engine(sources, _):
+            blank = Encoding(np.ones(510, np.float32), Details(8, 8, "none"), None)
+            return ((n, blank) for n, _ in enumerate(sources))
 
-        IndexRun(c._store, engine, lambda *_: None, [c.add_folder(folder / "photos")]).run()
+        IndexRun(
+            c._store, engine, c._decoder, lambda *_: None, [c.add_folder(folder / "photos")]
+        ).run()
         ours, bare = seconds(c.index, 5), seconds(walk, 5)
     print(
         f"A rescan: {ours:.2f} s. A bare walk with stat: {bare:.2f} s, {ours / bare:.1f}x its time"

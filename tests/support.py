@@ -141,3 +141,24 @@ def tiled(seed, **corners):
     for name, colour in corners.items():
         tiles[{"first": 0, "last": 15}[name]] = colour
     return Image.fromarray(tiles.reshape(4, 4, 3)).resize((64, 64), Image.NEAREST)
+
+
+def exif(tags):
+    """An EXIF block, with each tag where it belongs."""
+    block = Image.Exif()
+    for tag, value in tags.items():
+        (block.get_ifd(0x8769) if 0x9000 <= tag < 0x9C00 else block)[tag] = value
+    return block.tobytes()
+
+
+def xmp(caption="", keywords=(), rating=""):
+    items = "".join(f"<rdf:li>{keyword}</rdf:li>" for keyword in keywords)
+    return f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
+      <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+        <rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/"
+            xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Rating="{rating}">
+          <dc:description><rdf:Alt><rdf:li>{caption}</rdf:li></rdf:Alt></dc:description>
+          <dc:subject><rdf:Bag>{items}</rdf:Bag></dc:subject>
+        </rdf:Description>
+      </rdf:RDF>
+    </x:xmpmeta>""".encode()

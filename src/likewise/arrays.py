@@ -35,3 +35,17 @@ def pack(arrays: dict[str, NDArray[Any]]) -> bytes:
 
 def unpack(data: bytes) -> dict[str, NDArray[Any]]:
     return dict(np.load(io.BytesIO(data), allow_pickle=False))
+
+
+def looked_up(keys: Ints, values: Floats, wanted: Ints) -> Floats:
+    """The value of each wanted key, or 0. The keys are in rising order."""
+    if not len(keys):
+        return np.zeros(len(wanted), np.float32)
+    places = np.searchsorted(keys, wanted) % len(keys)
+    found: Floats = values[places] * (keys[places] == wanted)
+    return found
+
+
+def ramp(value: float, ends: tuple[float, float]) -> float:
+    """From 0 at the first end to 1 at the second."""
+    return float(np.interp(value, ends, (0, 1)))

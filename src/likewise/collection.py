@@ -16,18 +16,22 @@ from likewise.exchange.files import File
 from likewise.exchange.log_export import export_log
 from likewise.indexing import indexer
 from likewise.indexing.active import ActiveEncoder, choose
-from likewise.indexing.folders import register
+from likewise.indexing.folders import register, remove
 from likewise.indexing.run import IndexReport
 from likewise.media.decoder import Decoder
 from likewise.progress import Progress, silent
 from likewise.ranking.sample import draw
-from likewise.records import Group, Hit, ImageInfo, LoggedSearch, ModelInfo, Status
-from likewise.search import examples
-from likewise.search.options import Moment, Options
+from likewise.ranking.terms import terms
+from likewise.records import Folder, Group, Hit, ImageInfo, LoggedSearch, ModelInfo, Status
+from likewise.search import examples, filters
+from likewise.search.dates import Moment
+from likewise.search.hits import Hits
+from likewise.search.means import Means
+from likewise.search.options import Options
 from likewise.search.overview import overview
 from likewise.search.pictures import picture
 from likewise.search.rerank import rerank
-from likewise.search.search import Means, Search
+from likewise.search.search import Search
 from likewise.search.snapshot import Snapshots
 from likewise.search.tags import Tags
 from likewise.store import Store, checking, copying, migrations
@@ -170,6 +174,15 @@ class Collection:
         """Have the next `index` take in a folder, and return its full path."""
         return register(self._store.files, [folder], None)[0]
 
+    def indexed_folders(self) -> list[Folder]:
+        files = self._store.files
+        return [Folder(path, files.count(path), its) for path, its in files.roots().items()]
+
+    def remove_folder(self, folder: Place) -> int:
+        """Stop indexing a folder. Its images are hidden and counted, and their marks stay."""
+        with self._store.database.exclusively("index"):
+            return remove(self._store.files, folder)
+
     def folders(self) -> list[str]:
         """Every folder that holds images, for the `folder` filter."""
         return self._snapshots.contents().folders()
@@ -207,31 +220,50 @@ class Collection:
         record: bool = True,
         *,
         min_relevance: float | None = None,
-        folder: Place | None = None,
+        folder: Place | Iterable[Place] | None = None,
         since: Moment = None,
         until: Moment = None,
         method: str = "auto",
         taught: bool = True,
         tag: str | None = None,
+        without: str | None = None,
+        says: str | None = None,
+        among: Iterable[Name] | None = None,
+        rating: int | None = None,
+        camera: str | None = None,
+        orientation: str | None = None,
+        min_size: int | None = None,
+        kind: str | None = None,
+        fold: str | bool | None = None,
     ) -> Search:
         """Search by words, examples and counter-examples, in any mix.
 
         Examples are ids, paths, bytes, PIL images, vectors or `Part`s. `k` is 20, unless
-        `min_relevance` alone says how many hits to return. `folder`, `since`, `until` and `tag`
-        filter the hits. With `taught=False`, earlier marks for the same query do not count.
+        `min_relevance` alone says how many hits to return. With `taught=False`, earlier marks for
+        the same query do not count. `without` is words for what must not show. `fold` shows
+        "copies", or those and "bursts", as one hit. The other options filter the hits.
         """
-        options = Options.read(k, min_relevance, folder, since, until, method, taught, tag)
+        given = {name: value for name, value in locals().items() if name in Options.__annotations__}
+        options = filters.read(self._store, {}, given)
         if text is not None:
             text = limits.checked_text(text, "query", limits.TEXT_CHARACTERS).strip() or None
-        if text:
-            self._encoder().require_text()
+        if not (text or as_list(like)):
+            text = options.says
         user = None if user is None else limits.checked_text(user, "user's name")
         entry = LoggedSearch(secrets.token_hex(6), user, text=text)
         entry.like = examples.to_examples(self._store, self._encoder, like)
         entry.unlike = examples.to_examples(self._store, self._encoder, unlike)
         if not (text or entry.like or entry.unlike):
             raise LikewiseError("There is nothing to search for. Give words or an example.")
+        for words in filter(None, (text, options.without)):
+            if not self._is_described(words):
+                self._encoder().require_text()
         return Search(self._means, entry, options, user, recorded=record).begin()
+
+    def _is_described(self, words: str) -> bool:
+        """Whether descriptions give these words a meaning, for an encoder that reads none."""
+        saying = self._snapshots.contents().saying
+        return any(len(saying(term)[0]) for term in terms(words, asking=True))
 
     def resume(self, id: str, *, user: str | None = None, **options: Any) -> Search:
         """Go on with a recorded search, as `user` or else as its owner.
@@ -240,7 +272,7 @@ class Collection:
         """
         entry = self._store.searches.get(id)
         user = entry.user if user is None else limits.checked_text(user, "user's name")
-        changed = Options.resumed(entry.options, options)
+        changed = filters.read(self._store, entry.options, options)
         return Search(self._means, entry, changed, user, recorded=True)
 
     def last_search(self, user: str | None) -> str | None:
@@ -257,6 +289,21 @@ class Collection:
         """As `rerank`, with each hit's position in `items`. Paths may start from `near`."""
         parts = self._store, self._encoder, self._snapshots, self._decoder
         return rerank(*parts, as_list(items), method, near)
+
+    def copies(self, image: Any) -> list[Hit]:
+        """The other files that hold this photograph, resized, edited or cropped. The best is first.
+
+        The image is an id, a path, bytes or a PIL image.
+        """
+        from likewise.search.copies import copies
+
+        return Hits(copies(self._means, image), self.picture)
+
+    def duplicates(self, *, progress: Progress = silent) -> list[list[Hit]]:
+        """Each group of copies, with a hit for each file and the best first. Nothing is deleted."""
+        from likewise.search.copies import duplicates
+
+        return [Hits(group, self.picture) for group in duplicates(self._means, progress)]
 
     def searches(self, limit: int = 20, user: str | None = None) -> list[LoggedSearch]:
         """The latest searches in the log."""

@@ -41,6 +41,24 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Description:
+    """What a file and its sidecars say of a picture."""
+
+    title: str | None = None
+    caption: str | None = None
+    #: Each level of a hierarchy is one.
+    keywords: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()
+    place: str | None = None
+    creator: str | None = None
+    #: From 0 to 5 stars, or -1 for a rejected picture.
+    rating: int | None = None
+    camera: str | None = None
+    #: The camera's time, in seconds since 1970.
+    taken: float | None = None
+
+
+@dataclass(frozen=True)
 class ImageInfo:
     """What the collection knows of an image."""
 
@@ -55,6 +73,7 @@ class ImageInfo:
     taken: float | None
     #: Its place among the vectors. None while it has no vector.
     row: int | None
+    description: Description = Description()
 
 
 @dataclass(frozen=True)
@@ -79,11 +98,24 @@ class Hit:
     box: Box | None = None
     #: The second at which a video matched best. None for a still.
     time: float | None = None
+    description: Description = Description()
+    #: The hits that were folded into this one: its copies, and perhaps its burst.
+    folded: tuple["Hit", ...] = ()
+
+    @property
+    def caption(self) -> str | None:
+        """Its caption, or else its title."""
+        return self.description.caption or self.description.title
+
+    @property
+    def keywords(self) -> tuple[str, ...]:
+        return self.description.keywords
 
     @classmethod
     def of(cls, image: ImageInfo, score: float, relevance: float, **more: Any) -> Self:
         path = image.paths[0] if image.paths else None
         details = image.paths, image.width, image.height, image.taken
+        more["description"] = image.description
         return cls(image.id, path, float(score), float(relevance), *details, **more)
 
 
@@ -249,6 +281,14 @@ class Status:
     learn_due: bool
     #: Whether someone has pinned an earlier model. A server then does not learn by itself.
     rolled_back: bool
+
+
+class Folder(NamedTuple):
+    """One that `index` keeps up with."""
+
+    path: str
+    files: int
+    exclude: list[str]
 
 
 class User(NamedTuple):

@@ -3,9 +3,11 @@ import shutil
 import sys
 
 import pytest
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 import likewise
-from tests.support import exported, picture, save_photos
+from tests.support import exported, picture, save_photos, xmp
 
 
 def counts(report):
@@ -115,3 +117,79 @@ def test_a_damaged_thumbnail_is_made_again(album, tmp_path):
     before = album.picture(image := album.sample(1)[0].id)
     next((tmp_path / "collection").rglob("*.jpg")).write_bytes(before[:50])
     assert album.picture(image) == before
+
+
+def rate(path, stars):
+    """Change a file's metadata alone, as a photo manager does."""
+    if path.suffix == ".png":
+        (notes := PngInfo()).add_itxt("XML:com.adobe.xmp", xmp(rating=stars).decode())
+        Image.open(path).save(path, pnginfo=notes, compress_level=1)
+    else:
+        data, packet = path.read_bytes(), b"http://ns.adobe.com/xap/1.0/\0" + xmp(rating=stars)
+        path.write_bytes(data[:2] + b"\xff\xe1" + (len(packet) + 2).to_bytes(2) + packet + data[2:])
+
+
+@pytest.mark.parametrize("ending", ["png", "jpg"])
+@pytest.mark.parametrize("steps", ["rate rename", "rate index rename", "hide index rate rename"])
+def test_a_rated_and_renamed_photo_keeps_its_marks(place, photos, monkeypatch, ending, steps):
+    picture(30).save(path := photos / f"old.{ending}")
+    with likewise.open(place, "classic") as c:
+        c.index(photos)
+        (search := c.search(like=photos / "0.png")).mark(yes=path)
+        monkeypatch.setattr("likewise.encoders.classic.Classic.encode_images", None)
+        for step in steps.split():
+            if step == "rate":
+                rate(path, 4)
+            elif step == "index":
+                c.index()
+            else:
+                path = path.rename(
+                    {"hide": photos.parent, "rename": photos}[step] / f"new.{ending}"
+                )
+        assert counts(c.index()) == {"moved": 1}
+        [kept] = c.resume(search.id).matches(None)
+        assert (kept.paths, kept.description.rating, len(c), c.check()) == ((path,), 4, 10, [])
+        assert c.search(like=path.read_bytes()).entry.like == [kept.id]
+
+
+def test_one_of_two_copies_is_rated_without_being_encoded(album, photos, marked, no_encoding):
+    shutil.copy(photos / "3.png", photos / "twin.png")
+    album.index()
+    rate(photos / "twin.png", 5)
+    assert counts(album.index()) == {"added": 1}
+    assert album.images(marked.entry.yes)[0].paths == (photos / "3.png",)
+    assert [hit.path.name for hit in album.search(like=photos / "0.png", rating=5).hits] == [
+        "twin.png"
+    ]
+
+
+def test_rated_photos_that_swap_names_keep_their_own_vectors(album, photos):
+    before = {n: album.search(like=photos / f"{n}.png").entry.like for n in (3, 4)}
+    for old, new in (("3.png", "x"), ("4.png", "3.png"), ("x", "4.png")):
+        (photos / old).rename(photos / new)
+    for name in ("3.png", "4.png"):
+        rate(photos / name, 2)
+    album.index()
+    assert {7 - n: album.search(like=photos / f"{n}.png").entry.like for n in (3, 4)} == before
+
+
+def test_an_edit_that_keeps_the_size_and_the_time_is_noticed(album, photos):
+    picture(20).save(path := photos / "a.bmp")
+    album.index()
+    before = path.stat()
+    picture(21).save(path)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert (path.stat().st_size, counts(album.index())) == (before.st_size, {"updated": 1})
+
+
+def test_a_folder_is_removed_and_comes_back_with_its_marks(album, photos, marked, no_encoding):
+    (inner := photos / "inner").mkdir()
+    (photos / "8.png").rename(inner / "8.png")
+    album.index()
+    with pytest.raises(likewise.NotFoundError, match="is within"):
+        album.remove_folder(inner)
+    album.index(inner)
+    assert [folder.files for folder in album.indexed_folders()] == [9, 1]
+    assert (album.remove_folder(photos), album.index().unchanged, len(album)) == (8, 1, 1)
+    album.index(photos)
+    assert album.resume(marked.id).matches(None)[0].path == photos / "3.png"

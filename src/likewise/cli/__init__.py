@@ -9,11 +9,14 @@ import typer
 
 from likewise import __version__
 from likewise.cli import (
+    copies,
     evaluation,
+    folders,
     indexing,
     keeping,
     learning,
     log,
+    reranking,
     searching,
     serving,
     tags,
@@ -31,7 +34,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (indexing, searching, tags, learning, log, serving, evaluation, keeping):
+for group in (
+    indexing,
+    folders,
+    searching,
+    reranking,
+    tags,
+    copies,
+    learning,
+    log,
+    serving,
+    evaluation,
+    keeping,
+):
     app.add_typer(group.app)
 
 

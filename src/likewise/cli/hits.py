@@ -1,6 +1,5 @@
 """A list of hits, with what a person needs to know of it."""
 
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ from likewise.wording import counted
 if TYPE_CHECKING:
     from likewise import Collection, Hit, Search
 
-ECHOED = 12
+ECHOED, CAPTION_SHOWN = 12, 50
 
 
 def show(
@@ -26,8 +25,11 @@ def show(
     if not c.read_only:
         search.remember_list(hits)
     if as_json:
-        keys = "id", "path", "score", "relevance", "box", "time"
-        listed = [{key: getattr(hit, key) for key in keys} for hit in hits]
+        keys = "id", "path", "score", "relevance", "box", "time", "caption", "keywords"
+        listed = [
+            {key: getattr(hit, key) for key in keys} | {"folded": [one.path for one in hit.folded]}
+            for hit in hits
+        ]
         state = {
             "found": len(search.entry.yes),
             "remaining": search.remaining._asdict(),
@@ -52,10 +54,8 @@ def show(
 
 def print_hits(hits: Sequence["Hit"], null: bool) -> None:
     """A terminal gets a table, and a pipe gets bare paths."""
-    if null or not sys.stdout.isatty():
-        terminal.write(
-            "".join(f"{hit.path or hit.id}{chr(0) if null else chr(10)}" for hit in hits)
-        )
+    if null or not terminal.is_watched():
+        terminal.write_names((hit.path or hit.id for hit in hits), null)
     elif hits:
         rows = [
             (n, "yes" if hit.marked else f"{min(hit.relevance, 0.99):.0%}", hit.id, _where(hit))
@@ -64,10 +64,15 @@ def print_hits(hits: Sequence["Hit"], null: bool) -> None:
         terminal.print_table(("#", "relevance", "id", "path"), rows)
 
 
-def _where(hit: "Hit") -> object:
-    if hit.time is None:
-        return hit.path
-    return f"{hit.path} at {int(hit.time // 60)}:{int(hit.time % 60):02}"
+def _where(hit: "Hit") -> str:
+    when = "" if hit.time is None else f" at {int(hit.time // 60)}:{int(hit.time % 60):02}"
+    more = f" (and {len(hit.folded):,} like it)" * bool(hit.folded)
+    caption = (
+        f'  "{hit.caption[:CAPTION_SHOWN]}{"…" * (len(hit.caption) > CAPTION_SHOWN)}"'
+        if hit.caption
+        else ""
+    )
+    return f"{hit.path or ''}{when}{more}{caption}"
 
 
 def echo(c: "Collection", *marks: list[str]) -> None:

@@ -1,7 +1,8 @@
-"""search, mark, suggest, matches and rerank."""
+"""search, mark, suggest and matches."""
 
 import os
 import re
+import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -50,11 +51,31 @@ def search(
         ),
     ] = None,
     unlike: Annotated[list[str] | None, Option(metavar="X", help="A counter-example.")] = None,
-    folder: Annotated[
-        str | None, Option("--in", metavar="FOLDER", help="Index this folder, and search only it.")
+    without: Annotated[str | None, Option(metavar="WORDS", help="What must not show.")] = None,
+    says: Annotated[
+        str | None, Option(metavar="WORDS", help="Only where the description holds these.")
     ] = None,
-    since: Annotated[str | None, Option(metavar="DATE", help="Taken on or after.")] = None,
-    until: Annotated[str | None, Option(metavar="DATE", help="Taken on or before.")] = None,
+    among: Annotated[
+        str | None, Option(metavar="FILE", help="Only these: a list as for rerank; '-' for stdin.")
+    ] = None,
+    folders: Annotated[
+        list[str] | None,
+        Option("--in", metavar="FOLDER", help="Index this folder, and search only those named."),
+    ] = None,
+    since: Annotated[
+        str | None, Option(metavar="DATE", help="Taken in or after a year, month or day.")
+    ] = None,
+    until: Annotated[str | None, Option(metavar="DATE", help="Taken in or before it.")] = None,
+    rating: Annotated[int | None, Option(metavar="STARS", help="At least so many.")] = None,
+    camera: Annotated[str | None, Option(metavar="NAME", help="A piece of its name.")] = None,
+    orientation: Annotated[
+        str | None, Option(metavar="NAME", help="landscape, portrait or square.")
+    ] = None,
+    min_size: Annotated[int | None, Option(metavar="PIXELS", help="On the longer side.")] = None,
+    kind: Annotated[str | None, Option(metavar="NAME", help="photo or video.")] = None,
+    fold: Annotated[
+        str | None, Option(metavar="WHAT", help="Show as one hit: copies, or bursts too.")
+    ] = None,
     tag: Annotated[str | None, Option(metavar="NAME", help="Only this tag's matches.")] = None,
     k: K = None,
     min_relevance: Cut = None,
@@ -70,15 +91,13 @@ def search(
     collection: Place = None,
 ) -> None:
     """Search by words, examples and counter-examples, in any mix."""
-    if not (text or like or unlike):
+    if not (text or like or unlike or says):
         raise typer.BadParameter("Give words, or an example with --like.")
-    create = folder is not None and Path(folder).expanduser().is_dir()
+    listed = None if among is None else _listed(among)
+    create = any(Path(folder).expanduser().is_dir() for folder in folders or ())
     with opened(collection, create=create, weights=weights) as c:
-        if folder is not None and not c.read_only:
-            with terminal.progress() as progress:
-                report = c.index(folder, progress=progress)
-            if report.added or report.updated:
-                terminal.notice(summarise(report))
+        if folders and not c.read_only:
+            _index(c, folders)
         found = c.search(
             " ".join(text or ()),
             list(map(_pointed, like or ())),
@@ -87,16 +106,50 @@ def search(
             user_of(user),
             record and not c.read_only,
             min_relevance=min_relevance,
-            folder=folder,
+            folder=folders,
             since=since,
             until=until,
             method=method,
             taught=taught,
             tag=tag,
+            without=without,
+            says=says,
+            among=listed,
+            rating=rating,
+            camera=camera,
+            orientation=orientation,
+            min_size=min_size,
+            kind=kind,
+            fold=fold,
         )
         if record and c.read_only:
             terminal.notice("The collection is read-only, so this search is not in the log.")
         hits.show(c, found, found.hits, as_json, null)
+
+
+def _index(c: "Collection", folders: list[str]) -> None:
+    """A folder within an indexed one does not become one of its own. Any other is announced."""
+    before = c.status().folders
+    with terminal.progress() as progress:
+        report = c.index(folders, progress=progress)
+    if report.added or report.updated:
+        terminal.notice(summarise(report))
+    for folder in sorted({*c.status().folders} - {*before}):
+        if any(map(Path(folder).is_relative_to, before)):
+            c.remove_folder(folder)
+        else:
+            undo = f"likewise folder remove {shlex.quote(folder)}"
+            terminal.notice(terminal.printable(f"The collection keeps this folder, until: {undo}"))
+
+
+def _listed(name: str) -> list[str]:
+    """The names in a list. A relative path may start from the list's own folder."""
+    from likewise.exchange import files, lists
+
+    source: files.File = sys.stdin.buffer if name == "-" else name
+    near = files.folder_of(source) or Path()
+    found = lists.names(files.read_text(source))
+    return [str(near / one) if os.path.lexists(near / one) else one for one in found]
 
 
 @app.command()
@@ -210,24 +263,3 @@ def matches(
         else:
             count = found.export(to, cut, vectors=vectors)
             terminal.notice(f"Wrote {counted(count, 'match')} to {to}.")
-
-
-@app.command()
-def rerank(
-    listing: Annotated[
-        str, Argument(metavar="LIST", help="Lines, CSV, JSON or a TREC run; '-' for stdin.")
-    ],
-    method: Annotated[str, Option(metavar="NAME", help="auto or codebook.")] = "auto",
-    collection: Place = None,
-) -> None:
-    """Reorder another engine's results by what the pictures show, in the same format."""
-    from likewise.exchange import files, lists
-
-    source: files.File = sys.stdin.buffer if listing == "-" else listing
-    text, near = files.read_text(source), files.folder_of(source)
-    with opened(collection, create=True) as c:
-
-        def reorder(names: list[str]) -> list[int]:
-            return [place for place, _ in c.rerank_positions(names, method, near)]
-
-        terminal.write(lists.reordered(text, reorder))

@@ -35,6 +35,15 @@ def write(text: str) -> None:
     sys.stdout.buffer.write(as_bytes(text))
 
 
+def write_names(names: Iterable[object], null: bool) -> None:
+    write("".join(f"{name}{chr(0) if null else chr(10)}" for name in names))
+
+
+def is_watched() -> bool:
+    """Whether a person reads the results, and no pipe."""
+    return sys.stdout.isatty()
+
+
 def say(message: object) -> None:
     write("".join(f"{printable(line)}\n" for line in str(message).split("\n")))
 
@@ -50,7 +59,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     from rich.text import Text
 
     cells = [["" if cell is None else printable(cell) for cell in row] for row in rows]
-    if not sys.stdout.isatty():
+    if not is_watched():
         write("".join("\t".join(row) + "\n" for row in [header, *cells]))
         return
     table = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)

@@ -45,6 +45,18 @@ def reordered(text: str, reorder: Reorder) -> str:
     return "".join(f"{lines[place]}\n" for place in reorder(names))
 
 
+def names(text: str) -> list[str]:
+    """Every name in a list of any format."""
+    found: list[str] = []
+
+    def keep(some: list[str]) -> list[int]:
+        found.extend(some)
+        return []
+
+    reordered(text, keep)
+    return found
+
+
 def read_run(text: str) -> dict[str, list[RunLine]]:
     """Each query's lines, best first: by score, as trec_eval reads them, and then by rank."""
     run = defaultdict(list)

@@ -5,7 +5,7 @@ import io
 import os
 import re
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from zipstream import ZIP_DEFLATED, ZipStream
@@ -13,6 +13,8 @@ from zipstream import ZIP_DEFLATED, ZipStream
 from likewise.machine import as_bytes
 from likewise.records import ImageInfo
 from likewise.wording import displayed
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def as_list(images: Sequence[ImageInfo]) -> Iterator[bytes]:
@@ -23,9 +25,8 @@ def as_csv(images: Sequence[ImageInfo]) -> Iterator[bytes]:
     table = csv.writer(text := io.StringIO())
     table.writerow(["id", "path", "width", "height", "taken"])
     for image in images:
-        taken = image.taken and datetime.fromtimestamp(max(image.taken, 0), UTC).isoformat(
-            " ", "seconds"
-        )
+        moment = None if image.taken is None else _EPOCH + timedelta(seconds=image.taken)
+        taken = moment and moment.isoformat(" ", "seconds")
         names = map(inert, (image.id, next(iter(image.paths), "")))
         table.writerow([*names, image.width, image.height, taken])
     yield text.getvalue().encode("utf-8-sig")  # the mark by which Excel knows UTF-8

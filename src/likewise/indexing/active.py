@@ -56,10 +56,13 @@ class ActiveEncoder:
         outcomes = encode_locally(self.matching(), self._decoder, sources) if sources else ()
         return [one for _, one in outcomes]
 
+    def picture(self, source: Source, side: int) -> Image.Image:
+        return self._decoder.decode(source, side).pixels
+
     def cut(self, source: Source, box: Box) -> Image.Image:
         """A box of a picture, as sharp as the encoder can use."""
         side = self().side / max(min(box[2] - box[0], box[3] - box[1]), 1 / 16)
-        pixels = self._decoder.decode(source, round(side)).pixels
+        pixels = self.picture(source, round(side))
         (x0, y0), (x1, y1) = (np.reshape(box, (2, 2)) * pixels.size).tolist()
         return pixels.crop((floor(x0), floor(y0), ceil(x1), ceil(y1)))
 

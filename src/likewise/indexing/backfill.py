@@ -25,7 +25,7 @@ def add_parts(
         counted(len(paths), "picture"),
     )
     rows, records = list(paths), dict[int, bytes]()
-    for done, (position, outcome) in enumerate(engine(paths.values()), 1):
+    for done, (position, outcome) in enumerate(engine(paths.values(), ()), 1):
         if isinstance(outcome, str):
             report.skipped.append((paths[rows[position]], outcome))
         elif outcome.parts:

@@ -4,7 +4,7 @@ import logging
 import os
 import pickle
 import socket
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -28,8 +28,10 @@ FILES_PER_TASK = 16
 class Worker:
     """One encoder and one decoder. Results travel as bytes, since Arrow has no type for them."""
 
-    def __init__(self, make: Callable[[], Encoder], arrays: dict[str, Any]) -> None:
-        self._encoder, self._decoder = make(), Decoder()
+    def __init__(
+        self, make: Callable[[], Encoder], arrays: dict[str, Any], known: set[str]
+    ) -> None:
+        self._encoder, self._decoder, self._known = make(), Decoder(), known
         if arrays:
             self._encoder.restore(arrays)
 
@@ -37,7 +39,7 @@ class Worker:
         paths = [Path(os.fsdecode(bytes.fromhex(path))) for path in batch["path"]]
         try:
             self._encoder.load()
-            outcomes: Sequence[Any] = encode_batch(self._encoder, self._decoder, paths)
+            outcomes: Sequence[Any] = encode_batch(self._encoder, self._decoder, paths, self._known)
             outcomes = [one if p.exists() else None for p, one in zip(paths, outcomes, strict=True)]
         except LikewiseError as error:
             outcomes = [error] * len(paths)
@@ -110,7 +112,7 @@ def _connect(ray: Any, address: str, encoder: Encoder) -> None:
 
 
 def _encode(
-    ray: Any, address: str, encoder: Encoder, sources: Iterable[Source]
+    ray: Any, address: str, encoder: Encoder, sources: Iterable[Source], known: Collection[str]
 ) -> Iterator[tuple[int, Outcome]]:
     numbered, on_gpu = enumerate(map(str, sources)), encoder.runtime.device == "cuda"
     while paths := dict(islice(numbered, FILES_PER_DATASET)):
@@ -124,7 +126,7 @@ def _encode(
         # Ray restarts a dead actor and gives its task to another, so each file comes back once.
         encoded = ray.data.from_items(items, override_num_blocks=tasks).map_batches(
             Worker,
-            fn_constructor_args=(_maker(encoder), encoder.arrays()),
+            fn_constructor_args=(_maker(encoder), encoder.arrays(), set(known)),
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=min(slots, tasks)),
             batch_size=size,
             **{"num_gpus": 1} if on_gpu else {"num_cpus": 1},

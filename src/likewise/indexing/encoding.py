@@ -1,7 +1,7 @@
 """Decode and encode many pictures on every core of this machine."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import NamedTuple
@@ -27,9 +27,11 @@ class Encoding(NamedTuple):
 
 #: A picture's encoding, or the reason why it has none.
 Outcome = Encoding | str
-#: Gives the outcome of each source with its position, in any order.
-Engine = Callable[[Iterable[Source]], Iterator[tuple[int, Outcome]]]
+#: Gives the outcome of each source with its position, in any order. A picture with one of the
+#: given fingerprints is not encoded, and its vector is `KNOWN`.
+Engine = Callable[[Iterable[Source], Collection[str]], Iterator[tuple[int, Outcome]]]
 
+KNOWN = np.zeros(0, np.float32)
 GPU_BATCH = 32
 
 
@@ -40,18 +42,22 @@ def try_decode(decoder: Decoder, source: Source, side: int) -> Picture | str:
         return str(error)
 
 
-def encode_batch(encoder: Encoder, decoder: Decoder, sources: Sequence[Source]) -> list[Outcome]:
+def encode_batch(
+    encoder: Encoder, decoder: Decoder, sources: Sequence[Source], known: Collection[str] = ()
+) -> list[Outcome]:
     decoded = [try_decode(decoder, source, encoder.side) for source in sources]
-    pixels = [picture.pixels for picture in decoded if isinstance(picture, Picture)]
-    if not pixels:
-        return list(map(str, decoded))
-    wholes, regions = encoder.encode_parts(pixels)
-    vectors = iter(wholes := _checked(encoder, wholes, len(pixels)))
-    records = (one and _packed(encoder, one, wholes.shape[1]) for one in regions)
-    return [
-        one if isinstance(one, str) else Encoding(next(vectors), one.details, next(records))
-        for one in decoded
+    pictures = {place: one for place, one in enumerate(decoded) if isinstance(one, Picture)}
+    outcomes = [
+        one if isinstance(one, str) else Encoding(KNOWN, one.details, None) for one in decoded
     ]
+    if new := {n: one for n, one in pictures.items() if one.details.fingerprint not in known}:
+        wholes, regions = encoder.encode_parts([one.pixels for one in new.values()])
+        wholes = _checked(encoder, wholes, len(new))
+        for (place, one), vector, its in zip(new.items(), wholes, regions, strict=True):
+            outcomes[place] = Encoding(
+                vector, one.details, its and _packed(encoder, its, len(vector))
+            )
+    return outcomes
 
 
 def _packed(encoder: Encoder, regions: Regions, width: int) -> bytes:
@@ -82,7 +88,7 @@ def _checked(encoder: Encoder, vectors: object, count: int) -> Floats:
 
 
 def encode_locally(
-    encoder: Encoder, decoder: Decoder, sources: Iterable[Source]
+    encoder: Encoder, decoder: Decoder, sources: Iterable[Source], known: Collection[str] = ()
 ) -> Iterator[tuple[int, Outcome]]:
     """An `Engine` that keeps the order. Each thread decodes, then encodes, so no core idles."""
     size = GPU_BATCH if encoder.runtime.device == "cuda" else 1
@@ -93,7 +99,7 @@ def encode_locally(
         while (batch := list(islice(remaining, size))) or running:
             if batch:
                 encoder.load()
-                running.append(pool.submit(encode_batch, encoder, decoder, batch))
+                running.append(pool.submit(encode_batch, encoder, decoder, batch, known))
             if not batch or len(running) > 4 * cores():
                 for outcome in running.popleft().result():
                     yield position, outcome

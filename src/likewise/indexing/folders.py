@@ -1,11 +1,12 @@
 """Which folders a run covers, and what has changed in them."""
 
 import os
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, NotFoundError
 from likewise.indexing.walk import Listing, matcher
 from likewise.media.picture import Stamp
 from likewise.store.files import FileStore
@@ -16,9 +17,10 @@ class Changes:
     new: dict[str, Stamp]
     edited: dict[str, Stamp]
     gone: set[str]
+    #: The same files as before, whose sidecars are not, or that were never described.
+    undescribed: list[str]
     unchanged: int
-    problems: list[tuple[str, str]]
-    videos_left: int
+    listing: Listing
 
 
 def real_path(path: str | os.PathLike[str]) -> str:
@@ -61,19 +63,40 @@ def survey(store: FileStore, folders: Sequence[str]) -> Changes:
             if root in folders or not (excluded and excluded.match(Path(root).as_posix())):
                 listing.walk(root, [*outer, *roots[root]])
     known = dict(file for folder in folders for file in store.stamps(folder))
-    new, edited = {}, {}
+    new, edited, undescribed = {}, {}, []
     for path, stamp in listing.files.items():
-        before = known.pop(path, None)
+        before, sidecars = known.pop(path, (None, None))
         if before is None:
             new[path] = stamp
         elif before != stamp:
             edited[path] = stamp
-    unchanged = len(listing.files) - len(new) - len(edited)
+        elif sidecars != hashed(listing.sidecars.get(path, {})):
+            undescribed.append(path)
     return Changes(
         new,
         edited,
         known.keys() - listing.videos_left,
-        unchanged,
-        listing.problems,
-        len(listing.videos_left),
+        undescribed,
+        len(listing.files) - len(new) - len(edited) - len(undescribed),
+        listing,
     )
+
+
+def hashed(sidecars: dict[str, Stamp]) -> int:
+    return zlib.crc32(ascii(sidecars).encode()) if sidecars else 0
+
+
+def remove(store: FileStore, given: str | os.PathLike[str]) -> int:
+    """Stop indexing a folder, and hide the images that only it holds. Counts those."""
+    folder, roots = real_path(given), store.roots()
+    if folder not in roots:
+        outer = next((root for root in roots if Path(folder).is_relative_to(root)), None)
+        raise NotFoundError(
+            f"{folder} is within {outer}. Index that with --exclude, to leave a part of it out."
+            if outer
+            else f"{folder} is not one of the collection's folders."
+        )
+    others = tuple(root.rstrip(os.sep) + os.sep for root in roots if root != folder)
+    hidden = store.lose(path for path, _ in store.stamps(folder) if not path.startswith(others))
+    store.drop_root(folder)
+    return hidden

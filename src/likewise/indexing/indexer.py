@@ -48,7 +48,7 @@ def index(
                 store.encoder.keep_arrays(pack(arrays))
         local: Engine = partial(encode_locally, encoder, decoder)
         with nullcontext(local) if ray is None else cluster_engine(ray, encoder) as engine:
-            report = IndexRun(store, engine, progress, roots).run()
+            report = IndexRun(store, engine, decoder, progress, roots).run()
             if encoder.has_parts:
                 add_parts(store, engine, progress, roots, report)
         if find_spec("av"):

@@ -4,19 +4,27 @@ import logging
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from likewise.errors import UnreadableImageError
-from likewise.indexing.encoding import Engine
+from likewise.indexing.describing import Describer
+from likewise.indexing.encoding import Encoding, Engine, Outcome
 from likewise.indexing.folders import survey
-from likewise.media.picture import Stamp, digest
+from likewise.media.decoder import Decoder
+from likewise.media.picture import Details, Stamp, digest
 from likewise.progress import Progress
+from likewise.ranking import parts
 from likewise.store import Store
+from likewise.store.database import batches
 from likewise.store.files import Encoded, File
 from likewise.wording import counted
 
 SAVE_SECONDS = 1.0
+DESCRIBED_AT_ONCE = 500
 
 logger = logging.getLogger(__name__)
 
@@ -36,29 +44,47 @@ class IndexReport:
     skipped: list[tuple[Path, str]] = field(default_factory=list)
     #: Images that were indexed without parts, and now have them.
     gained_parts: int = 0
+    #: Files that are as they were, but whose sidecars have changed.
+    described: int = 0
 
 
 class IndexRun:
     def __init__(
-        self, store: Store, engine: Engine, progress: Progress, folders: Sequence[str]
+        self,
+        store: Store,
+        engine: Engine,
+        decoder: Decoder,
+        progress: Progress,
+        folders: Sequence[str],
     ) -> None:
         self._store, self._engine, self._progress = store, engine, progress
         self._changes = changes = survey(store.files, folders)
         self._report = IndexReport(unchanged=changes.unchanged)
-        self._report.skipped = [(Path(path), reason) for path, reason in changes.problems]
+        self._report.skipped = [(Path(path), reason) for path, reason in changes.listing.problems]
+        self._describe = Describer(store, decoder, changes.listing.sidecars)
         self._done, self._total = 0, len(changes.new) + len(changes.edited)
         self._lost = set(changes.gone)
+        #: The images that a file may turn out to hold, though its bytes are new.
+        self._by_fingerprint = store.files.fingerprints([*changes.gone, *changes.edited])
         self._replaced: set[str] = set()
+        self._recognised: set[str] = set()
+        self._rewritten: dict[str, str] = {}
+        self._reasons: dict[str, str] = {}
         self._encoded: list[Encoded] = []
         self._links: list[tuple[File, str]] = []
         self._left: set[str] = set()
         self._saved = time.monotonic()
 
     def run(self) -> IndexReport:
-        if left := self._changes.videos_left:
+        if left := len(self._changes.listing.videos_left):
             logger.warning(
                 "Left out %s. Install likewise[video] to index videos.", counted(left, "video")
             )
+        stale = self._changes.undescribed
+        for batch in batches(stale, DESCRIBED_AT_ONCE):
+            self._describe(batch)
+            self._report.described += len(batch)
+            self._progress("Describing", self._report.described, len(stale))
         try:
             self._encode(self._unknown(self._hashed(self._changes.new)))
             # Only when every other file is placed can an edit be told from a move or a swap.
@@ -68,8 +94,8 @@ class IndexRun:
         if self._lost:
             self._report.removed = self._store.files.lose(self._lost)
         for root in self._store.files.roots():
-            if not os.path.lexists(root):
-                self._store.files.drop_root_if_empty(root)
+            if not os.path.lexists(root) and not self._store.files.any_under(root):
+                self._store.files.drop_root(root)
         return self._report
 
     def _hashed(self, stamps: dict[str, Stamp]) -> Iterator[File]:
@@ -119,28 +145,59 @@ class IndexRun:
                     yield Path(file.path)
 
         self._save()
-        reasons = {}
-        for position, outcome in self._engine(distinct()):
-            file = sent[position]
-            if isinstance(outcome, str):
-                reasons[file.digest] = outcome
-                self._skip(file.path, outcome)
-                continue
+        for position, outcome in self._engine(distinct(), self._by_fingerprint.keys()):
+            self._take(sent[position], outcome)
+        self._save()
+        for twin in self._unknown(twins):
+            self._skip(twin.path, self._reasons[twin.digest])
+        self._save()
+
+    def _take(self, file: File, outcome: Outcome) -> None:
+        if isinstance(outcome, str):
+            self._reasons[file.digest] = outcome
+            self._skip(file.path, outcome)
+        elif not len(outcome.vector):
+            self._recognise(file, outcome.details)
+        else:
             edited = self._edited_image(file)
             self._encoded.append(Encoded(file, *outcome, replaces=edited))
             self._report.updated += edited is not None
             self._report.added += edited is None
             self._step()
-        self._save()
-        for twin in self._unknown(twins):
-            self._skip(twin.path, reasons[twin.digest])
-        self._save()
+
+    def _recognise(self, file: File, details: Details) -> None:
+        """The file has an image's very pixels. It is that image, unless another file still is."""
+        id_, store = self._by_fingerprint[str(details.fingerprint)], self._store
+        image = store.images.by_id([id_])[id_]
+        paths = store.files.encoded_image(str(image.digest))[1]
+        others = [path for path in paths if path != file.path]
+        if id_ in self._replaced or image.row is None:  # its vector is no longer of those pixels
+            [(_, outcome)] = self._engine([Path(file.path)], ())
+            self._take(file, outcome)
+        elif id_ in self._recognised or any(self._holds(path, image.digest) for path in others):
+            row = np.array([image.row])
+            codes = store.parts.get(row)
+            record = codes.tobytes() if parts.present(codes).all() else None
+            self._take(file, Encoding(store.vectors.get(row)[0], details, record))
+        else:
+            self._recognised.add(id_)
+            self._rewritten[id_] = file.digest
+            self._links.append((file, id_))
+            self._left.update(filter(self._has_left, others))
+            self._report.updated += file.path in paths
+            self._report.moved += file.path not in paths
+            self._step()
+
+    def _holds(self, path: str, content: str | None) -> bool:
+        with suppress(UnreadableImageError):
+            return not self._has_left(path) and digest(Path(path)) == content
+        return False
 
     def _edited_image(self, file: File) -> str | None:
         """The image that was at this path, unless its old content lives on in another file."""
         path = os.fsencode(file.path)
         image = self._store.images.ids_of_paths([path]).get(path)
-        if image is None or image in self._replaced:
+        if image is None or image in self._replaced or image in self._recognised:
             return None
         others = {str(other) for other in self._store.images.by_id([image])[image].paths}
         if any(other != file.path and not self._has_left(other) for other in others):
@@ -163,8 +220,10 @@ class IndexRun:
     def _save(self) -> None:
         encoded, links, left = self._encoded, self._links, self._left
         self._encoded, self._links, self._left = [], [], set()
+        rewritten, self._rewritten = self._rewritten, {}
         if links:
-            self._store.files.link(links, list(left))
+            self._store.files.link(links, list(left), rewritten)
         if encoded:
             self._store.files.add(encoded)
+        self._describe([file.path for file, _ in links] + [one.file.path for one in encoded])
         self._saved = time.monotonic()

@@ -5,6 +5,7 @@ import re
 import stat
 from collections import deque
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import translate
 from importlib.util import find_spec
@@ -13,6 +14,7 @@ from pathlib import Path
 from likewise.media import live_photos
 from likewise.media.formats import RAW_SUFFIXES, SUFFIXES, VIDEO_SUFFIXES, suffix
 from likewise.media.picture import Stamp
+from likewise.media.sidecars import Sidecars
 
 # Trash, and what NAS systems, archivers and photo tools keep beside the pictures.
 _PASSED_FOLDERS = re.compile(
@@ -22,6 +24,8 @@ _PASSED_FOLDERS = re.compile(
 )
 _PASSED_FILES = ("._", ".trashed-", ".pending-")
 CACHE_TAG = "CACHEDIR.TAG"
+
+Entries = dict[str, os.DirEntry[str]]
 
 
 def matcher(patterns: Iterable[str]) -> re.Pattern[str] | None:
@@ -39,6 +43,8 @@ class Listing:
     """The pictures under some folders. Each folder is listed once, however it is linked."""
 
     files: dict[str, Stamp] = field(default_factory=dict)
+    #: For the pictures that have any.
+    sidecars: dict[str, dict[str, Stamp]] = field(default_factory=dict)
     problems: list[tuple[str, str]] = field(default_factory=list)
     #: The videos that were left, for want of their extra.
     videos_left: set[str] = field(default_factory=set)
@@ -49,12 +55,14 @@ class Listing:
     def walk(self, root: str, exclude: Iterable[str] = ()) -> None:
         excluded, folders, cut = matcher(exclude), deque([root]), len(root)
         while folders:
-            for entry in self._entries(folders.popleft()):
+            entries = self._entries(folders.popleft())
+            sidecars = Sidecars(entries)
+            for entry in entries.values():
                 if excluded and excluded.match(entry.path[cut:].replace(os.sep, "/")):
                     continue
                 try:
                     if not entry.is_dir():
-                        self._add(entry)
+                        self._add(entry, entries, sidecars)
                     elif _PASSED_FOLDERS.fullmatch(entry.name):
                         continue
                     elif entry.is_symlink():  # last, so that a folder goes by its real name
@@ -65,23 +73,23 @@ class Listing:
                     reason = "broken link" if entry.is_symlink() else error.strerror
                     self.problems.append((entry.path, str(reason)))
 
-    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+    def _entries(self, folder: str) -> Entries:
         try:
             status = os.stat(folder)  # noqa: PTH116 - pathlib would double a rescan's time
             if (status.st_dev, status.st_ino) in self._visited:
-                return []
+                return {}
             if status.st_ino:  # some network file systems number every folder 0
                 self._visited.add((status.st_dev, status.st_ino))
             entries = {entry.name: entry for entry in os.scandir(folder)}
         except OSError as error:
             self.problems.append((folder, f"cannot read the folder: {error.strerror}"))
-            return []
+            return {}
         if CACHE_TAG in entries:
-            return []
+            return {}
         names = entries.keys() - live_photos.clips(Path(folder), entries)
-        return [entries[name] for name in sorted(names)]
+        return {name: entries[name] for name in sorted(names)}
 
-    def _add(self, entry: os.DirEntry[str]) -> None:
+    def _add(self, entry: os.DirEntry[str], beside: Entries, sidecars: Sidecars) -> None:
         ending = suffix(entry.name)
         if entry.name.startswith(_PASSED_FILES) or ending not in SUFFIXES:
             return
@@ -93,4 +101,8 @@ class Listing:
         elif ending in VIDEO_SUFFIXES and not self._reads_video:
             self.videos_left.add(entry.path)
         else:
-            self.files[entry.path] = status.st_size, status.st_mtime_ns
+            self.files[entry.path] = Stamp.of(status)
+            for sidecar in (beside[name] for name in sidecars.of(entry.name)):
+                with suppress(OSError):
+                    stamp = Stamp.of(sidecar.stat())
+                    self.sidecars.setdefault(entry.path, {})[sidecar.path] = stamp

@@ -9,6 +9,7 @@ import numpy as np
 
 from likewise.arrays import Floats, top
 from likewise.learning.trust import agreement, weigh
+from likewise.ranking.phrasing import gist
 from likewise.records import Example, LoggedSearch, TagInfo
 from likewise.store import Store, subjects
 
@@ -59,7 +60,9 @@ class Statement(NamedTuple):
     of_tag: bool = False
 
 
-def statements(store: Store, entry: LoggedSearch, tag: TagInfo | None) -> list[Statement]:
+def statements(
+    store: Store, entry: LoggedSearch, tag: TagInfo | None, without: str | None
+) -> list[Statement]:
     """What was said in the latest searches for the same thing. `tag` is the one its words name."""
     tagged = [store.searches.get(tag.search)] if tag else []
     found = [one._replace(of_tag=True) for search in tagged for one in _by_user(search)]
@@ -73,6 +76,8 @@ def statements(store: Store, entry: LoggedSearch, tag: TagInfo | None) -> list[S
     for search in store.searches.about(keys, ids, MOST_SEARCHES + 1):
         if search.id in (entry.id, *(s.id for s in tagged)):
             continue
+        if gist(str(search.options.get("without") or "")) != gist(without or ""):
+            continue  # a no for being red says nothing of peppers
         has_example = bool(examples & {*map(subjects.of_example, search.like)})
         has_yes = not {*search.yes}.isdisjoint(e for e in entry.like if isinstance(e, str))
         if search.text and subjects.of_words(search.text) in phrases:

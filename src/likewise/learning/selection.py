@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Floats
+from likewise.arrays import Floats, ramp
 from likewise.learning.clustering import cluster
 from likewise.learning.concepts import learn_concepts
 from likewise.learning.evidence import Evidence
@@ -88,8 +88,8 @@ class Contest:
         """The gain on concepts that a model has not seen, and the share of strength that leaves."""
         by_concept, baseline = self._by_concept
         gain = self.gain(self.scores(recipe, by_concept), baseline)
-        share = _ramp(gain.deviations, NO_HARM)
-        return gain, share if share == 1 else max(share, _ramp(self._coverage, COVERED))
+        share = ramp(gain.deviations, NO_HARM)
+        return gain, share if share == 1 else max(share, ramp(self._coverage, COVERED))
 
     @cached_property
     def _by_concept(self) -> tuple[list[Fold], Floats]:
@@ -160,7 +160,7 @@ def _leader(tested: list[Floats], contest: Contest) -> int:
 def _earned(best: Choice, contest: Contest) -> Choice:
     """A candidate, at the strength that it has earned."""
     assert best.recipe
-    best.strength = _ramp(contest.signal, SIGNAL) * _ramp(best.over_blank.deviations, GAIN)
+    best.strength = ramp(contest.signal, SIGNAL) * ramp(best.over_blank.deviations, GAIN)
     if best.strength < FAINTEST:
         return replace(best, outcome="no gain", strength=0)
     best.unseen_concepts, harmless = contest.harmlessness(best.recipe)
@@ -168,7 +168,3 @@ def _earned(best: Choice, contest: Contest) -> Choice:
         return replace(best, outcome="harmful", strength=0)
     recipe = best.recipe._replace(settings=best.recipe.settings | {"strength": strength})
     return replace(best, recipe=recipe, strength=strength)
-
-
-def _ramp(value: float, ends: tuple[float, float]) -> float:
-    return float(np.interp(value, ends, (0, 1)))

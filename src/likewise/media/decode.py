@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from likewise import limits
 from likewise.errors import UnreadableImageError, import_extra
-from likewise.media import colour, metadata, video
+from likewise.media import colour, fingerprint, metadata, video
 from likewise.media.formats import DECODERS, RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
 from likewise.media.picture import Details, Picture
 
@@ -43,7 +43,7 @@ def tidy(image: Image.Image, side: int, size: tuple[int, int] | None = None) -> 
         pixels = pixels.transpose(turn)
         width, height = (height, width) if turn in metadata.SIDEWAYS else (width, height)
     pixels.info.clear()
-    return Picture(pixels, Details(width, height, metadata.taken(image)))
+    return Picture(pixels, Details(width, height))
 
 
 def _factor(width: int, height: int, side: int) -> int:
@@ -60,7 +60,7 @@ def _check_size(width: int, height: int) -> None:
 def _decode(file: BinaryIO, side: int) -> Picture:
     signature = _read(file, 4)
     try:
-        image = Image.open(file, formats=DECODERS)
+        image: Image.Image = Image.open(file, formats=DECODERS)
     except UnidentifiedImageError:
         picture = _decode_deep(file, side) if signature in _TIFF_SIGNATURES else None
         if picture is None:
@@ -69,16 +69,20 @@ def _decode(file: BinaryIO, side: int) -> Picture:
         return picture
     _check_size(*image.size)
     if image.format in ("JPEG", "MPO"):
-        return _decode_jpeg(file, image, side)
+        hashed = fingerprint.of_jpeg(_read(file), image)
+        return _known_by(hashed, _decode_jpeg(file, image, side))
     if image.format == "AVIF" and (box := metadata.aperture(_read(file, 1 << 16), image.size)):
-        return tidy(image.crop(box), side)
+        image = image.crop(box)
     if image.format == "TIFF":
-        taken = metadata.taken(image)  # Pillow closes a TIFF's file when it has the pixels
         bits = np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 1))
-        deep = _decode_deep(file, side) if image.mode == "RGB" and bits > 8 else None
-        picture = deep or tidy(image, side)
-        return replace(picture, details=replace(picture.details, taken=taken))
-    return tidy(image, side)
+        if image.mode == "RGB" and bits > 8 and (deep := _decode_deep(file, side)):
+            return deep
+    image.load()
+    return _known_by(fingerprint.of_loaded(image), tidy(image, side))
+
+
+def _known_by(hashed: str, picture: Picture) -> Picture:
+    return replace(picture, details=replace(picture.details, fingerprint=hashed))
 
 
 def _decode_jpeg(file: BinaryIO, image: Image.Image, side: int) -> Picture:
@@ -111,7 +115,8 @@ def _decode_deep(file: BinaryIO, side: int) -> Picture | None:
     reduced = [Image.fromarray(channel.astype(np.float32)).reduce(factor) for channel in channels]
     pixels = colour.eight_bits(np.dstack([np.asarray(channel) for channel in reduced]))
     rgb = np.broadcast_to(pixels, (*pixels.shape[:2], 3))
-    return Picture(Image.fromarray(rgb), Details(width, height))
+    hashed = fingerprint.of([samples.data], samples.shape)
+    return Picture(Image.fromarray(rgb), Details(width, height, hashed))
 
 
 def _develop(file: BinaryIO, side: int) -> Picture | None:
@@ -122,10 +127,11 @@ def _develop(file: BinaryIO, side: int) -> Picture | None:
             width, height = raw.sizes.width, raw.sizes.height
             _check_size(width, height)
             size = (height, width) if raw.sizes.flip & 4 else (width, height)
+            hashed = fingerprint.of([raw.raw_image.tobytes()], size, raw.sizes.flip)
             pixels = raw.postprocess(half_size=True, use_camera_wb=True)
     except (rawpy.LibRawFileUnsupportedError, rawpy.LibRawIOError):
         return None
-    return tidy(Image.fromarray(pixels), side, size)
+    return _known_by(hashed, tidy(Image.fromarray(pixels), side, size))
 
 
 def _read(file: BinaryIO, count: int = -1) -> bytes:

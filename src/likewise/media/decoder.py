@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,7 +19,9 @@ from likewise.errors import UnreadableImageError
 from likewise.machine import cores
 from likewise.media import video
 from likewise.media.decode import decode, tidy
+from likewise.media.describing import describe
 from likewise.media.picture import Moment, Picture, Source, check_file
+from likewise.records import Description
 
 T = TypeVar("T")
 
@@ -81,6 +83,9 @@ class Decoder:
     def moments(self, path: Path, side: int) -> list[Moment]:
         """A video's frames. It has half the time, so that a slow one gives some and not none."""
         return self._run(video.moments, path, side, self._seconds / 2)
+
+    def describe(self, path: Path, sidecars: Sequence[Path]) -> Description:
+        return self._run(describe, path, sidecars)
 
     def _run(self, job: Callable[..., T], source: Path | bytes, *arguments: object) -> T:
         if isinstance(source, Path):

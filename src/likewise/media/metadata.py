@@ -1,8 +1,7 @@
-"""What a file says about its picture. Damaged metadata counts as none."""
+"""How a file says that its picture is to be shown. Damaged metadata counts as none."""
 
 import struct
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from PIL import ExifTags, Image
 
@@ -35,14 +34,4 @@ def aperture(head: bytes, size: tuple[int, int]) -> tuple[int, int, int, int] | 
         left, top = round((size[0] - width) / 2 + right), round((size[1] - height) / 2 + down)
         if 0 <= left < left + width <= size[0] and 0 <= top < top + height <= size[1]:
             return left, top, left + round(width), top + round(height)
-    return None
-
-
-def taken(image: Image.Image) -> float | None:
-    """The camera's clock, read as UTC so that a photo's day is the same for everyone."""
-    with suppress(Exception):
-        exif = image.getexif()
-        text = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
-        text = text or exif[ExifTags.Base.DateTime]
-        return datetime.strptime(text[:19], "%Y:%m:%d %H:%M:%S").replace(tzinfo=UTC).timestamp()
     return None

@@ -1,6 +1,7 @@
 """A decoded picture, and the identity of the bytes that it came from."""
 
 import hashlib
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,17 +13,29 @@ from likewise.errors import UnreadableImageError
 from likewise.media.formats import VIDEO_SUFFIXES, suffix
 
 Source = Path | bytes | Image.Image
-#: A file's size and modification time. A file is read again only when these change.
-Stamp = tuple[int, int]
+
+
+class Stamp(NamedTuple):
+    """A file is read again only when this changes."""
+
+    size: int
+    modified: int
+    #: When the system saw it change. No program can set this back, as one can the other.
+    changed: int | None
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Stamp":
+        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 @dataclass(frozen=True)
 class Details:
-    """The upright size of the original, and when its camera says it was taken."""
+    """What is known of the original. Its size is upright."""
 
     width: int
     height: int
-    taken: float | None = None
+    #: The same for files that differ only in their metadata. A video has none.
+    fingerprint: str | None = None
     #: Of a video, in seconds. It is 0 where the file does not say.
     duration: float | None = None
 

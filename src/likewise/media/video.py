@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +29,14 @@ def poster(path: Path, side: int) -> Picture:
     with _opened(path) as video:
         _, frame = video.poster()
         width, height = video.size(frame)[:: -1 if frame.rotation % 180 else 1]
-        details = Details(width, height, video.taken, video.duration)
+        details = Details(width, height, duration=video.duration)
         return Picture(video.upright(frame, side), details)
+
+
+def shot(path: Path) -> list[str]:
+    """The camera's clock, in each way that the file gives it."""
+    with _opened(path) as video:
+        return video.shot
 
 
 def moments(path: Path, side: int, seconds: float) -> list[Moment]:
@@ -72,13 +77,9 @@ class _Video:
         self.duration = max((container.duration or 0) / 1e6, 0)
 
     @property
-    def taken(self) -> float | None:
-        """The camera's clock, read as UTC, as a photo's is."""
-        for key in ("com.apple.quicktime.creationdate", "creation_time"):
-            with suppress(KeyError, ValueError):
-                clock = datetime.fromisoformat(self._container.metadata[key])
-                return clock.replace(tzinfo=UTC).timestamp()
-        return None
+    def shot(self) -> list[str]:
+        keys, tags = ("com.apple.quicktime.creationdate", "creation_time"), self._container.metadata
+        return [tags[key] for key in keys if key in tags]
 
     def frames(self, *, sparingly: bool = False) -> Iterator[tuple[float, Any]]:
         """With their seconds. A damaged packet is passed over, and a damaged container ends."""

@@ -5,10 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from likewise.arrays import Floats, unit
+from likewise.ranking.belief import Reader
 from likewise.ranking.model import Model
 from likewise.ranking.part_sample import PartSample
 from likewise.ranking.pool import Pool
 from likewise.ranking.ridge import Ridge
+from likewise.ranking.sample import balance
 
 #: The whole sample weighs as much as this many marks: against looks, and against words.
 WEIGHT, WEIGHT_OF_WORDS = 70.0, 15.0
@@ -18,9 +20,11 @@ VARIED, LEAST = 85, 0.07
 
 
 class Background:
-    def __init__(self, model: Model, sample: Pool, balance: Floats, variety: float) -> None:
-        self.model, self.sample, self.balance = model, sample, balance
-        self._weights = balance * float(np.clip((variety / VARIED) ** 3, LEAST, 1))
+    def __init__(self, model: Model, sample: Pool, vectors: Floats) -> None:
+        """`vectors` are the sample's, as the encoder gave them."""
+        self.model, self.sample, self.reader = model, sample, Reader(model, vectors)
+        self.balance = balance(vectors if model.scale is None else model.centred(vectors))
+        self._weights = self.balance * float(np.clip((self.reader.variety / VARIED) ** 3, LEAST, 1))
         self.ridge = Ridge(sample.features, WEIGHT * self._weights)
         self.parts = (
             PartSample(sample, WEIGHT * float(self._weights.sum()))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, top, unit
+from likewise.arrays import Bools, Floats, Ints, top
 from likewise.ranking.background import Background
 from likewise.ranking.belief import Belief
 from likewise.ranking.blend import share_by_marks, share_of_parts
@@ -13,20 +13,14 @@ from likewise.ranking.model import Model
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query
 from likewise.ranking.ridge import Votes
-from likewise.ranking.signals import BestPart, Look, Memory, Score, Signal, Words
+from likewise.ranking.signals import BestPart, Look, Memory, Score, Signal
+from likewise.ranking.wording import Wording
 
 NO_TARGET, NO_WEIGHT = -0.15, 0.7  # a yes has 1 for both
 #: The best unmarked images are guesses, a weak yes. The nth counts 1 / (1 + n / GUESS_FADE).
 GUESSES, GUESS_FADE = 30, 5
 #: Before there is a belief, a guess counts this much, times this power of its share of the best.
 CAUTIOUS_WEIGHT, CAUTIOUS_POWER = 0.5, 5
-#: What the words add to their best hits' scores. That halves after so many yes marks.
-WORDS_WEIGHT, WORDS_HALF_LIFE = 0.35, 10
-#: A yes bears the words out if it fits them this well, against their best hits.
-BORNE_OUT = 0.6
-#: Words are contradicted if they are borne out no better than this, by at least this many yeses.
-CONTRADICTED, ENOUGH_YES = 0.5, 3
-WORDS_BESIDE_EXAMPLE = 0.25  # about what one example adds to its nearest images
 #: Recalled images weigh at most this many marks of each kind, and each gets a bonus of up to this
 #: share of the best scores.
 RECALLED_MARKS, RECALLED_BONUS = 12, 0.6
@@ -60,14 +54,11 @@ class Fitting:
             weights,
         )
         self._emphasis = _emphasis(background.model, query)
-        #: Whether a poor fit to the words says that nothing is there. Marks can give words a
-        #: meaning that the encoder does not know.
-        self.heeds_words = not query.wanted[query.own :].any()
-        self._share: float | None = None
-        self._words, self._by_words = self._weigh_words()
+        self.wording = wording = Wording(background, query, pool, self.open)
+        self._share = wording.share_of_parts
         self._instances, self._best_part = None, list[BestPart]()
         if background.parts:
-            lead = Score(self._words).part_probe() if self.heeds_words else None
+            lead = Score(wording.signals).part_probe() if wording.is_heeded else None
             self._instances = Instances(background.parts, query, self._votes, lead)
         self.guess(Guesses(np.zeros(0, int), weights[:0]))
 
@@ -75,7 +66,7 @@ class Fitting:
         told, guessed = self.query.images, self.pool.at(guesses.places)
         votes = Votes(guessed.features, np.ones_like(guesses.weights), guesses.weights)
         shares, left_out = self._background.ridge.fit(self._votes.plus(votes))
-        left_out, by_parts = left_out[: len(told)], np.zeros_like(self._by_words)
+        left_out, by_parts = left_out[: len(told)], np.zeros(len(self.pool), np.float32)
         if self._instances and len(shares):
             best_part, own = self._instances.fit(guessed, guesses.weights)
             by_parts = best_part(self.pool)
@@ -85,9 +76,9 @@ class Fitting:
             self._best_part, by_parts = [best_part.times(part)], part * by_parts
             shares, left_out = whole * shares, whole * left_out + part * own
         self._shares = shares * self._emphasis
-        self.scores = self.pool.features @ self._shares.sum(0) + self._by_words + by_parts
+        self.scores = self.pool.features @ self._shares.sum(0) + self.wording.scores + by_parts
         emphasised = told.features @ (self._shares - shares).sum(0)
-        self.left_out = left_out + emphasised + Score(self._words)(told)
+        self.left_out = left_out + emphasised + Score(self.wording.signals)(told)
 
     def clearest(self) -> Guesses:
         best, weights = self._leading()
@@ -102,7 +93,7 @@ class Fitting:
         own, recalled, guessed = np.split(self._shares, [query.own, len(query.images)])
         signals: list[Signal] = [
             Look(model, own.sum(0) + guessed.sum(0), own),
-            *self._words,
+            *self.wording.signals,
             *self._best_part,
         ]
         if query.recalled:
@@ -124,7 +115,7 @@ class Fitting:
 
     def _leading(self) -> tuple[Ints, Floats]:
         """The best open images, and how far each is a guess for being near the best of all."""
-        has_aim = self.query.text is not None or self.query.wanted.any()
+        has_aim = self.query.has_words or self.query.wanted.any()
         open_ = np.flatnonzero(self.open & has_aim)
         best = open_[top(self.scores[open_], GUESSES)]
         found = self.left_out[self.query.wanted & self.query.is_mark]
@@ -135,32 +126,6 @@ class Fitting:
         weights = (weights / (1 + np.arange(len(places)) / GUESS_FADE)).astype(np.float32)
         kept = weights > 1e-4
         return Guesses(places[kept], weights[kept])
-
-    def _weigh_words(self) -> tuple[list[Words], Floats]:
-        """Words count less as yes marks gather, and not at all once those contradict them."""
-        query, background = self.query, self._background
-        if query.text is None:
-            return [], np.zeros(len(self.pool), np.float32)
-        direction = background.ridge_of_words.discount(unit(query.text.vector))
-        words = Words.standardised(direction, background.sample.vectors, background.balance)
-        scores = words(self.pool)
-        if background.parts:
-            within = background.parts.best_part(background.parts.denoised(unit(query.text.vector)))
-            by_parts = within(self.pool) / within.spread
-            self._share = share = share_of_parts(scores, by_parts, len(background.parts))
-            words, scores = words.with_parts(within, share), scores + share * (by_parts - scores)
-        told = words(query.images)
-        leading = np.r_[scores[self.open], told]
-        peak = max(float(leading[top(leading, 10)].mean()) if len(leading) else 1, 1)
-        fit, wanted = (told / peak / BORNE_OUT).clip(0, 1), query.verdicts.clip(0)
-        yes, no = query.is_mark @ wanted, query.is_mark @ (fit * (-query.verdicts).clip(0))
-        # An example need not fit the words ("at night"), so it tells only once there are marks.
-        doubt = (yes + no) * (wanted @ (1 - fit)) / max(wanted.sum(), 1)
-        borne_out = 1 - doubt / (1 + yes + no)
-        self.heeds_words &= bool(borne_out > CONTRADICTED or yes < ENOUGH_YES)
-        weight = WORDS_BESIDE_EXAMPLE if wanted[: query.examples].any() else WORDS_WEIGHT
-        weight *= float(borne_out**2 / (1 + yes / WORDS_HALF_LIFE) / peak)
-        return [words.times(weight)], scores * weight
 
 
 def _emphasis(model: Model, query: Query) -> Floats:

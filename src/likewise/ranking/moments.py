@@ -21,9 +21,9 @@ class Moments(NamedTuple):
             mask[self.rows] = mask[self.leads]
         return mask
 
-    def of(self, lead: int) -> Ints:
-        """The rows of one image."""
-        return self.rows[self.leads == lead] if lead in self.leads else np.array([lead])
+    def with_moments(self, rows: Ints) -> Ints:
+        """These rows and those of their moments, in rising order."""
+        return np.union1d(rows, self.rows[np.isin(self.leads, rows)])
 
     def lead(self, rows: Ints) -> Ints:
         """The row of each one's image. A still's is its own."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats
+from likewise.arrays import Bools, Floats, Ints
 from likewise.ranking.pool import Pool
 
 
@@ -14,6 +14,33 @@ class Text(NamedTuple):
     vector: Floats
     #: The scale and bias that turn a cosine into log odds, if the encoder was trained so.
     logit: tuple[float, float] | None = None
+
+
+class Mentions(NamedTuple):
+    """How far descriptions hold some words. Images that are not listed hold none."""
+
+    #: In rising order.
+    rows: Ints
+    #: From 0 to 1 for each row: how far it holds all the words, and the names among them.
+    of_words: Floats
+    of_names: Floats
+    #: The share of the words that are names.
+    names: float
+    #: The names alone, to tell whether the encoder knows them.
+    text_of_names: Text | None
+    #: A fair draw of the images that hold the most.
+    witnesses: Pool
+    #: The rows without a caption that were shot at the same time as those.
+    occasion: Ints
+    #: From 0 to 1: how far this collection's descriptions are to be believed.
+    soundness: float
+
+
+class Unwanted(NamedTuple):
+    """Words for what must not show, and the rows whose descriptions hold them."""
+
+    text: Text | None
+    rows: Ints
 
 
 @dataclass(frozen=True)
@@ -28,6 +55,12 @@ class Query:
     user: str | None = None
     #: Where a yes pointed, by its place among the images.
     boxes: Mapping[int, Sequence[float]] = field(default_factory=dict)
+    mentions: Mentions | None = None
+    without: Unwanted | None = None
+
+    @property
+    def has_words(self) -> bool:
+        return self.text is not None or self.mentions is not None
 
     @property
     def wanted(self) -> Bools:

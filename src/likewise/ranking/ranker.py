@@ -8,13 +8,12 @@ import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, unit
 from likewise.ranking.background import Background
-from likewise.ranking.belief import Belief, Prior, Reader
+from likewise.ranking.belief import Belief, Prior
 from likewise.ranking.fitting import RECALLED_BONUS, Fitting
 from likewise.ranking.model import Model
 from likewise.ranking.parts import Codes
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query
-from likewise.ranking.sample import balance
 from likewise.ranking.signals import Score
 
 FAIR_DRAW = 10  # fewer sampled images than this say little about how many there are
@@ -42,9 +41,9 @@ class Ranker:
         self.model, self.uses_parts = model, parts is not None
         self._prior = prior or Prior.fitted(of_parts=self.uses_parts)
         self._record = np.dtype([]) if parts is None else parts.dtype
-        self.sample, self.reader = self.pool(sample, None, parts), Reader(model, sample)
-        weights = balance(sample if model.scale is None else model.centred(sample))
-        self._background = Background(model, self.sample, weights, self.reader.variety)
+        self.sample = self.pool(sample, None, parts)
+        self._background = Background(model, self.sample, sample)
+        self.reader = self._background.reader
 
     def pool(self, vectors: Floats, rows: Ints | None = None, parts: Codes | None = None) -> Pool:
         rows = np.full(len(vectors), OUTSIDE) if rows is None else rows
@@ -80,8 +79,12 @@ class Ranker:
             sampled = np.sort(fitting.score()(drawn))[::-1]
             stand_for = _lacking(sampled, scores[fitting.unmarked], beyond)
         everything = np.r_[scores, sampled], np.r_[fitting.open, stand_for].astype(np.float32)
-        heeded = query if fitting.heeds_words else replace(query, text=None)
-        belief = self._prior(self.reader(heeded, pool, *everything, fitting.left_out))
+        wording = fitting.wording
+        heeded = query if wording.is_heeded else replace(query, text=None, mentions=None)
+        cues = self.reader(
+            heeded, pool, *everything, fitting.left_out, wording.vouched * wording.is_heeded
+        )
+        belief = self._prior(cues)
         score = fitting.score(RECALLED_BONUS * belief.cues.peak)
         if query.recalled:
             recalled = np.flatnonzero(fitting.is_recalled)

@@ -9,7 +9,7 @@ import numpy as np
 from likewise.arrays import Bools, Floats, Ints, top, unit
 from likewise.ranking.nearest import Index, PartIndex
 from likewise.ranking.pool import GrowingPool, Pool
-from likewise.ranking.query import Query
+from likewise.ranking.query import Mentions, Query
 from likewise.ranking.ranker import Ranker, Ranking
 from likewise.ranking.signals import Score
 from likewise.store import Store
@@ -31,6 +31,9 @@ class Candidates(Protocol):
 
     def every(self, start: int, stop: int) -> Iterator[Pool]:
         """All the rows from one number up to another, in batches."""
+
+    def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
+        """About `k` allowed rows, among which are those nearest to an image."""
 
     def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
@@ -72,6 +75,11 @@ class EveryRow:
     def every(self, start: int, stop: int) -> Iterator[Pool]:
         yield self._pool.first(stop).at(slice(start, None))
 
+    def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
+        pool = self._pool.first(len(allowed))
+        nearness = np.where(allowed, pool.features @ image.features[0], -np.inf)
+        return pool.at(top(nearness, min(k, int(np.count_nonzero(allowed)))))
+
     def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> tuple[Ranking, Pool]:
@@ -102,6 +110,13 @@ class Shortlists:
     def every(self, start: int, stop: int) -> Iterator[Pool]:
         return self._shelf.every(start, stop)
 
+    def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
+        [look] = self._ranker.reader.looks(image)
+        found = self._index.nearest(look[None], k // 4, allowed)
+        if self._of_parts:
+            found = np.union1d(found, self._of_parts.nearest(look, k // 10, allowed))
+        return self._shelf.at(found)
+
     def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> tuple[Ranking, Pool]:
@@ -112,6 +127,8 @@ class Shortlists:
 
         pool = among(self._empty.rows)
         is_new = np.count_nonzero(unmarked[pool.rows]) < LATER_DEPTH
+        if query.mentions:
+            pool = among(self._described(query, query.mentions, unmarked, max(FIRST_DEPTH, 2 * k)))
         for depth in (LATER_DEPTH, FIRST_DEPTH) if is_new else (LATER_DEPTH,):
             score, scores = self._ranker.cautious(query, pool, unmarked[pool.rows])
             best = _best(pool, scores, unmarked)
@@ -128,6 +145,15 @@ class Shortlists:
         unlisted = np.count_nonzero(allowed) - np.count_nonzero(allowed[pool.rows])
         rest = sampled, stand_for * float(unlisted / max(beyond, 1))
         return ranking._replace(scores=ranking.score(pool), beyond=rest), pool
+
+    def _described(self, query: Query, mentions: Mentions, unmarked: Bools, k: int) -> Ints:
+        """The best described rows. Of more than `k` that tie, those that also look the part."""
+        fit = np.maximum(mentions.of_words, mentions.of_names) * unmarked[mentions.rows]
+        best = mentions.rows[top(fit, k)]
+        if len(best) < len(fit) and query.text:
+            tied = np.bincount(mentions.rows[fit >= np.sort(fit)[-k]], minlength=len(unmarked)) > 0
+            best = np.r_[best, self._index.nearest(query.text.vector[None], k, tied & unmarked)]
+        return np.union1d(best, mentions.occasion[:k])
 
     def _nearest(self, score: Score, best: Pool, k: int, allowed: Bools) -> Ints:
         found = self._index.nearest(self._probes(score, best), k, allowed)

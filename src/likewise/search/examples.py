@@ -47,11 +47,11 @@ def to_examples(store: Store, encoder: ActiveEncoder, items: Any) -> list[Exampl
     """An image of the collection becomes its id, and anything else its vector."""
     items = as_list(items)
     limits.at_most(len(items), limits.EXAMPLES, "examples")
-    found = (_resolve(store, encoder, item) for item in items)
+    found = (resolve(store, encoder, item) for item in items)
     return [one if isinstance(one, str) else _outside(store, one[0]) for one in found]
 
 
-def _resolve(
+def resolve(
     store: Store, encoder: ActiveEncoder, item: object
 ) -> str | tuple[Floats, bytes | None]:
     """An id, or else a vector and the record of its parts."""
@@ -99,7 +99,7 @@ def to_vectors(store: Store, encoder: ActiveEncoder, items: Any) -> tuple[Floats
         return checked_vectors(items, width) if len(items) else items, None
     vectors, records = [], []
     for item in as_list(items):
-        if isinstance(found := _resolve(store, encoder, item), str):
+        if isinstance(found := resolve(store, encoder, item), str):
             row = np.array([store.rows.of([found])[found]])
             found = store.vectors.get(row)[0], store.parts.get(row).tobytes()
         vectors.append(found[0])

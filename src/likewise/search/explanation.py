@@ -6,6 +6,7 @@ from typing import Any
 
 from likewise.ranking.pool import Pool
 from likewise.search.round import Round
+from likewise.wording import displayed
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,12 @@ class Explanation:
     signals: dict[str, float]
     #: The weightiest of the marks that memory recalled.
     recalled: list[MarkReason]
+    #: The texts of its description and path that hold any of the words.
+    quotes: list[str]
 
 
 def explain(
-    id_: str, image: Pool, round_: Round, concepts: Sequence[dict[str, Any]]
+    id_: str, image: Pool, round_: Round, concepts: Sequence[dict[str, Any]], quotes: list[str]
 ) -> Explanation:
     """Give names to the signals' reasons, which are places in the query and among the concepts."""
     (query, sources, _, taught), signals = round_.reading, round_.ranking.score.signals
@@ -74,4 +77,5 @@ def explain(
         taught.phrases,
         values,
         marks("recalled", query.own),
+        list(map(displayed, quotes)),
     )

@@ -8,7 +8,7 @@ from html import escape
 from typing import Any
 
 from likewise.errors import LikewiseError, import_extra
-from likewise.records import Hit
+from likewise.records import Description, Hit
 from likewise.wording import displayed
 
 SHOWN = 60
@@ -31,8 +31,10 @@ class Hits(list[Hit]):
 
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each hit."""
-        columns = [field.name for field in fields(Hit)]
-        frame = import_extra("pandas", "tables").DataFrame(map(vars, self), columns=columns)
+        own = [field.name for field in fields(Hit) if field.name not in ("description", "folded")]
+        columns = list(dict.fromkeys(own + [field.name for field in fields(Description)]))
+        rows = (vars(hit.description) | vars(hit) for hit in self)
+        frame = import_extra("pandas", "tables").DataFrame(rows, columns=columns)
         return frame.assign(path=[hit.path and str(hit.path) for hit in self])
 
     def _repr_html_(self) -> str:

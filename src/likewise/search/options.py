@@ -1,24 +1,31 @@
 """Which hits a search returns."""
 
-import os
 from dataclasses import dataclass, fields
-from datetime import UTC, date, datetime, time, timedelta
 from numbers import Integral, Real
 from typing import Any
 
+from likewise import limits
+from likewise.arguments import as_list
 from likewise.errors import LikewiseError
 from likewise.indexing.folders import real_path
 from likewise.ranking.feedback import METHODS
+from likewise.search.dates import seconds
 
 DEFAULT_K = 20
-Moment = date | str | float | None
+_CHOICES = {
+    "method": ("auto", *METHODS),
+    "orientation": ("landscape", "portrait", "square"),
+    "kind": ("photo", "video"),
+    "fold": ("copies", "bursts"),
+}
 
 
 @dataclass
 class Options:
     k: int | None = None
     min_relevance: float | None = None
-    folder: str | None = None
+    #: One, or several that add up.
+    folder: str | list[str] | None = None
     #: A half-open span, in seconds since 1970.
     since: float | None = None
     until: float | None = None
@@ -27,36 +34,46 @@ class Options:
     taught: bool = True
     #: Only this tag's matches.
     tag: str | None = None
+    #: Words for what must not show, and words that the description must hold.
+    without: str | None = None
+    says: str | None = None
+    #: Only these ids.
+    among: list[str] | None = None
+    #: At least so many stars.
+    rating: int | None = None
+    #: A piece of the camera's name.
+    camera: str | None = None
+    orientation: str | None = None
+    #: At least so many pixels on the longer side.
+    min_size: int | None = None
+    kind: str | None = None
+    #: What to show as one hit.
+    fold: str | None = None
 
     def __post_init__(self) -> None:
-        k, cut = self.k, self.min_relevance
-        if k is not None and (not isinstance(k, Integral) or k < 0):
-            raise LikewiseError(f"k must be a whole number, 0 or more, not {k!r}.")
+        cut = self.min_relevance
         if cut is not None and not (isinstance(cut, Real) and 0 <= cut <= 1):
             raise LikewiseError(f"The least relevance must be from 0 to 1, not {cut!r}.")
-        if self.method not in ("auto", *METHODS):
-            known = ", ".join(METHODS)
-            raise LikewiseError(f"Unknown method {self.method!r}. Use one of: auto, {known}.")
-        self.k, self.min_relevance = (None if k is None else int(k)), cut and float(cut)
-
-    @classmethod
-    def read(
-        cls,
-        k: int | None = None,
-        min_relevance: float | None = None,
-        folder: str | os.PathLike[str] | None = None,
-        since: Moment = None,
-        until: Moment = None,
-        method: str = "auto",
-        taught: bool = True,
-        tag: str | None = None,
-    ) -> "Options":
-        span = _seconds(since, days=0), _seconds(until, days=1)
-        folder = None if folder is None else real_path(folder)
-        return cls(k, min_relevance, folder, *span, method, bool(taught), tag)
+        self.k, self.min_relevance = _count("k", self.k), cut and float(cut)
+        self.rating, self.min_size = (
+            _count("rating", self.rating),
+            _count("min_size", self.min_size),
+        )
+        if (self.rating or 0) > 5:
+            raise LikewiseError(f"A rating is from 0 to 5 stars, not {self.rating}.")
+        limits.at_most(self.min_size or 0, limits.PIXELS, "pixels")
+        for name, choices in _CHOICES.items():
+            value = getattr(self, name)
+            if value not in choices and (value is not None or name == "method"):
+                raise LikewiseError(f"Unknown {name} {value!r}. Use one of: {', '.join(choices)}.")
+        for name in ("without", "says", "camera"):
+            if (text := getattr(self, name)) is not None:
+                text = limits.checked_text(text, f"option {name!r}", limits.TEXT_CHARACTERS)
+                setattr(self, name, text.strip() or None)
 
     @classmethod
     def resumed(cls, stored: dict[str, Any], changes: dict[str, Any]) -> "Options":
+        """`changes` are as a user gives them, but that `among` holds ids."""
         known = [field.name for field in fields(cls)]
         if unknown := changes.keys() - known:
             raise LikewiseError(f"Unknown option {min(unknown)!r}. Use: {', '.join(known)}.")
@@ -64,7 +81,21 @@ class Options:
         kept["k"] = kept.get("k") or None  # a search may be started without asking for its hits
         if changes.get("min_relevance") is not None:
             kept["k"] = None  # as in a new search, a cut-off alone gives all that pass it
-        return cls.read(**kept | changes)
+        given = kept | changes
+        folders = list(map(real_path, as_list(given.get("folder"))))
+        read: dict[str, Any] = {
+            "folder": folders[0] if len(folders) == 1 else folders or None,
+            "since": seconds(given.get("since")),
+            "until": seconds(given.get("until"), end=True),
+            "taught": bool(given.get("taught", True)),
+        }
+        if isinstance(fold := given.get("fold"), bool):
+            read["fold"] = "copies" if fold else None
+        return cls(**given | read)
+
+    @property
+    def folders(self) -> list[str]:
+        return as_list(self.folder)
 
     @property
     def limit(self) -> int | None:
@@ -72,18 +103,7 @@ class Options:
         return DEFAULT_K if self.k is None and self.min_relevance is None else self.k
 
 
-def _seconds(moment: Moment, days: int) -> float | None:
-    """A bare day starts `days` later, so that `until` takes in all of it.
-
-    A time without a zone is read as UTC, as a camera's clock is.
-    """
-    try:
-        if isinstance(moment, str):
-            moment = (date if len(moment) <= 10 else datetime).fromisoformat(moment)
-        if isinstance(moment, date) and not isinstance(moment, datetime):
-            moment = datetime.combine(moment, time()) + timedelta(days)
-        if isinstance(moment, datetime):
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        return None if moment is None else float(int(moment))
-    except (TypeError, ValueError, OverflowError, OSError) as error:
-        raise LikewiseError(f"{moment!r} is not a date. Write one as 2024-05-31.") from error
+def _count(name: str, value: object) -> int | None:
+    if value is not None and (not isinstance(value, Integral) or value < 0):
+        raise LikewiseError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+    return None if value is None else int(value)

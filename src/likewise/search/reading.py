@@ -12,8 +12,9 @@ from likewise.indexing.active import ActiveEncoder
 from likewise.learning import memory
 from likewise.learning.examples import outside_vectors
 from likewise.ranking.pool import OUTSIDE, Pool
-from likewise.ranking.query import Query, Text
+from likewise.ranking.query import Query, Text, Unwanted
 from likewise.records import Example, LoggedSearch
+from likewise.search.mentions import mentions, saying
 from likewise.search.snapshot import Snapshot
 from likewise.store import Store
 
@@ -37,6 +38,7 @@ def read(
     entry: LoggedSearch,
     *,
     taught: bool,
+    without: str | None,
     recorded: bool,
 ) -> Reading:
     def pool_of(told: Told) -> tuple[Told, Pool]:
@@ -69,7 +71,7 @@ def read(
 
     recalled: Told = []
     used = memory.Taught()
-    if taught and (said := memory.statements(store, entry, tag)):
+    if taught and (said := memory.statements(store, entry, tag, without)):
         named = dict.fromkeys(image for statement in said for image in statement.verdicts)
         for source, _ in own:
             named.pop(source if isinstance(source, str) else "", None)
@@ -92,17 +94,29 @@ def read(
     if tag:  # its name may mean nothing to the encoder, so the words behind it are used
         tagged, used = store.searches.get(tag.search), replace(used, tag=tag.name)
         outside += [one for one in _examples(tagged, ()) if not isinstance(one[0], str)]
-        words = tagged.text
+        words, without = tagged.text, without or tagged.options.get("without")
     if outside := [one for one in outside if one[0] not in entry.like]:
         outside, theirs = pool_of(outside)
         recalled, pool = recalled + outside, pool.plus(theirs)
 
-    told, text = own + recalled, None
-    if words and (encoder().reads_text or not told):
-        # Only a search that goes on is worth a write: its words will be needed again.
-        keep = bool(tag) or (recorded and bool(entry.history))
-        text = Text(encoder.phrases([words], keep=keep)[words], encoder().logit())
-    if text is None and not told:
+    # Only a search that goes on is worth a write: its words will be needed again.
+    keep = bool(tag) or (recorded and bool(entry.history))
+
+    def text_of(phrase: str | None, *, is_needed: bool = False) -> Text | None:
+        if not phrase or not (encoder().reads_text or is_needed):
+            return None
+        return Text(encoder.phrases([phrase], keep=keep)[phrase], encoder().logit())
+
+    told, described = (
+        own + recalled,
+        mentions(store, snapshot, entry.id, words, text_of) if words else None,
+    )
+    text, unwanted = text_of(words, is_needed=not told and not described), None
+    if without:
+        unwanted = Unwanted(
+            text_of(without), snapshot.moments.with_moments(saying(snapshot, without))
+        )
+    if not (text or told or described):
         raise LikewiseError(
             "Nothing is left of this search's examples: they have left the collection, or come "
             "from another encoder. Search again, with the pictures."
@@ -110,7 +124,9 @@ def read(
     verdicts = np.array([verdict for _, verdict in told], np.float32)
     standing = (marks.get(source) if isinstance(source, str) else None for source, _ in own)
     boxes = {place: mark.box for place, mark in enumerate(standing) if mark and mark.box}
-    query = Query(pool, verdicts, examples, len(recalled), text, entry.user, boxes)
+    query = Query(
+        pool, verdicts, examples, len(recalled), text, entry.user, boxes, described, unwanted
+    )
     query, unmarked = _at_best_moments(snapshot, entry.id, query), snapshot.moments.spread(unmarked)
     return Reading(query, [source for source, _ in told], unmarked, used)
 
@@ -123,7 +139,7 @@ def _at_best_moments(snapshot: Snapshot, search: str, query: Query) -> Query:
     faint = replace(query, verdicts=query.verdicts * np.where(is_video, FAINT, 1).astype("f4"))
     score, _ = snapshot.ranker.cautious(faint, told.at(slice(0)), is_video[:0])
     videos = told.rows[is_video]
-    frames = snapshot.candidates.pool(search, moments.rows[np.isin(moments.leads, videos)])
+    frames = snapshot.candidates.pool(search, moments.with_moments(videos))
     best = frames.at(~moments.outshone(frames.rows, score(frames)))
     place_of = {lead: len(told) + n for n, lead in enumerate(moments.lead(best.rows).tolist())}
     places = np.arange(len(told))

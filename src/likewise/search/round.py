@@ -47,8 +47,8 @@ class Round:
                 break
             depth = 2 * passing  # the cut-off may lie beyond the shortlist
 
-    def hits(self) -> Ranked:
-        limit, cut = self._options.limit, self._options.min_relevance or 0
+    def hits(self, limit: int | None = None) -> Ranked:
+        limit, cut = limit or self._options.limit, self._options.min_relevance or 0
         passing = int(np.count_nonzero(self._relevance >= cut))
         return self._at(top(self._scores, passing if limit is None else min(limit, passing)))
 

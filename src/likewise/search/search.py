@@ -2,41 +2,34 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from likewise import limits
 from likewise.arguments import Name, Place, as_list
-from likewise.arrays import Bools, top
+from likewise.arrays import top
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange.matches import write_matches
-from likewise.indexing.active import ActiveEncoder
 from likewise.learning.memory import Taught
-from likewise.records import Box, Hit, LoggedSearch, Part, Remaining
+from likewise.records import Box, Hit, ImageInfo, LoggedSearch, Part, Remaining
+from likewise.search import filters
 from likewise.search.candidates import Shelf
 from likewise.search.explanation import Explanation, explain
 from likewise.search.hits import Hits
+from likewise.search.means import Means
+from likewise.search.mentions import quotes
 from likewise.search.options import Options
 from likewise.search.reading import read
 from likewise.search.round import Ranked, Round
-from likewise.search.snapshot import Snapshots
-from likewise.store import Store, names
+from likewise.store import names
 
 if TYPE_CHECKING:
     from likewise.search.tags import Tag
 
 LIST_REMEMBERED = 1000
-
-
-class Means(NamedTuple):
-    """What every search of a collection works with."""
-
-    store: Store
-    encoder: ActiveEncoder
-    snapshots: Snapshots
-    picture: Callable[[str], bytes]
-    tag: Callable[[str], "Tag"]
+#: A folded list is made from so many times its length of hits.
+FOLDED_FROM = 20
 
 
 class Search:
@@ -72,7 +65,7 @@ class Search:
 
     def with_options(self, **options: Any) -> "Search":
         """The same query and marks, with other options: those of `search`, from `k` on."""
-        changed = Options.resumed(asdict(self.options), options)
+        changed = filters.read(self._store, vars(self.options), options)
         return Search(self._means, self.entry, changed, self.user, recorded=self.recorded)
 
     @property
@@ -89,8 +82,18 @@ class Search:
     def hits(self) -> Hits:
         """The best images, without the examples and those that are marked."""
         if self._hits is None:
-            self._hits = Hits() if self.options.limit == 0 else self._listed(Round.hits)
+            self._hits = Hits() if self.options.limit == 0 else self._best()
         return self._hits
+
+    def _best(self) -> Hits:
+        if (round_ := self._round()) is None or not self.options.fold:
+            return self._listed(Round.hits)
+        from likewise.search.folding import Folding
+
+        limit = self.options.limit
+        hits = self._listed(lambda round_: round_.hits(limit and FOLDED_FROM * limit))
+        folding = Folding(self._means, round_.snapshot, bursts=self.options.fold == "bursts")
+        return Hits(folding(hits, limit), self._means.picture)
 
     @property
     def remaining(self) -> Remaining:
@@ -196,10 +199,16 @@ class Search:
         if row is None or round_ is None:
             raise NotFoundError(f"The image {id_!r} is not indexed now. Index its folder.")
         model = round_.snapshot.state.model
-        pool = Shelf(self._store, round_.snapshot.ranker).at(round_.snapshot.moments.of(row))
+        pool = Shelf(self._store, round_.snapshot.ranker).at(
+            round_.snapshot.moments.with_moments(np.array([row]))
+        )
         pool = pool.at(top(round_.ranking.score(pool), 1))
         concepts = self._store.models.get(model).summary["concepts"] if model else []
-        return explain(id_, pool, round_, concepts)
+        words = " ".join(filter(None, (self.entry.text, self.options.says)))
+        quoted = quotes(
+            self._store.images.by_id([id_])[id_], words, list(self._store.files.roots())
+        )
+        return explain(id_, pool, round_, concepts, quoted)
 
     @property
     def shown(self) -> list[str]:
@@ -220,21 +229,22 @@ class Search:
     def _round(self) -> Round | None:
         """None while the collection has no image."""
         if self._ranked is None and (snapshot := self._means.snapshots.current()):
-            how = {"taught": self.options.taught, "recorded": self.recorded}
-            reading = read(self._store, self._means.encoder, snapshot, self.entry, **how)
-            allowed = self._allowed(snapshot.state.rows)
-            self._ranked = Round(self.id, snapshot, reading, allowed, self.options)
+            store, options = self._store, self.options
+            reading = read(
+                store,
+                self._means.encoder,
+                snapshot,
+                self.entry,
+                taught=options.taught,
+                without=options.without,
+                recorded=self.recorded,
+            )
+            allowed = filters.allowed(store, snapshot, options, self._tagged)
+            self._ranked = Round(self.id, snapshot, reading, allowed, options)
         return self._ranked
 
-    def _allowed(self, count: int) -> Bools | None:
-        options, store, filters = self.options, self._store, []
-        if (options.folder, options.since, options.until) != (None, None, None):
-            filters.append(store.rows.matching(options.folder, options.since, options.until))
-        if options.tag is not None:
-            matches = self._means.tag(options.tag).matches()
-            filters.append(np.fromiter(store.rows.of(hit.id for hit in matches).values(), int))
-        masks = [np.bincount(rows, minlength=count)[:count] > 0 for rows in filters]
-        return np.logical_and.reduce(masks) if masks else None
+    def _tagged(self, name: str) -> list[str]:
+        return [hit.id for hit in self._means.tag(name).matches()]
 
     def _listed(self, choose: Callable[[Round], Ranked]) -> Hits:
         if (round_ := self._round()) is None:
@@ -244,11 +254,22 @@ class Search:
         images, boxes = self._store.rows.images(leads), round_.boxes(rows, self._store.parts.get)
         values = zip(leads.tolist(), rows.tolist(), scores, relevance, strict=True)
         hits = (
-            Hit.of(images[lead], *numbers, box=boxes.get(row), time=times.get(row))
+            Hit.of(
+                self._within_folders(images[lead]),
+                *numbers,
+                box=boxes.get(row),
+                time=times.get(row),
+            )
             for lead, row, *numbers in values
             if lead in images
         )
         return Hits(hits, self._means.picture)
+
+    def _within_folders(self, image: ImageInfo) -> ImageInfo:
+        """A search in some folders never names a file outside them."""
+        folders = self.options.folders
+        within = tuple(path for path in image.paths if any(map(path.is_relative_to, folders)))
+        return replace(image, paths=within) if within else image
 
     def _repr_html_(self) -> str:
         return self.hits._repr_html_()

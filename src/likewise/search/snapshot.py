@@ -5,9 +5,10 @@ is prepared whole and then swapped in. A new image only appends a row to the can
 """
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from likewise.arrays import Bools, Ints
 from likewise.indexing.active import ActiveEncoder
 from likewise.machine import Once, give_way
 from likewise.ranking import parts
+from likewise.ranking.mentions import soundness
 from likewise.ranking.model import Model
 from likewise.ranking.moments import Moments
 from likewise.ranking.nearest import FastScanIndex, Index, PartIndex
@@ -32,6 +34,7 @@ WITH_PARTS = 0.5
 #: When this share of the images has come or gone, a new ranker is prepared in the background.
 #: At the second share, the old one no longer describes the collection, and searches wait.
 AGED, UNFIT = 0.02, 0.1
+TERMS_KEPT, DESCRIPTIONS_TESTED = 256, 600
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,9 @@ class Contents:
     count: int
     folders: Once[list[str]]
     moments: Moments
+    #: The rows whose descriptions hold a term, and whether each does as a name.
+    saying: Callable[[str], tuple[Ints, Bools]]
+    soundness: Once[float]
 
 
 class Prepared(NamedTuple):
@@ -63,10 +69,17 @@ class Snapshot(NamedTuple):
     """A round works on one of these, whatever changes meanwhile."""
 
     state: State
-    visible: Bools
-    moments: Moments
+    contents: Contents
     ranker: Ranker
     candidates: Candidates
+
+    @property
+    def visible(self) -> Bools:
+        return self.contents.visible
+
+    @property
+    def moments(self) -> Moments:
+        return self.contents.moments
 
 
 class Snapshots:
@@ -89,10 +102,17 @@ class Snapshots:
             if known is None or _version(known.state) != _version(self._store.state()):
                 state, visible = self._store.rows.visible()
                 count, folders = int(np.count_nonzero(visible)), Once(self._store.files.folders)
+                moments = self._store.moments.among(state.rows)
+                saying = lru_cache(TERMS_KEPT)(partial(self._store.descriptions.saying, state.rows))
+                sound = Once(partial(self._soundness, visible))
                 known = self._contents = Contents(
-                    state, visible, count, folders, self._store.moments.among(state.rows)
+                    state, visible, count, folders, moments, saying, sound
                 )
             return known
+
+    def _soundness(self, visible: Bools) -> float:
+        rows = draw(visible, DESCRIPTIONS_TESTED)
+        return soundness(self._store.vectors.get(rows), self._store.descriptions.terms_of(rows))
 
     def current(self) -> Snapshot | None:
         """None while there is no image."""
@@ -105,7 +125,7 @@ class Snapshots:
             self._renewal = self._background.submit(self._prepare, now, AGED)
         prepared.candidates.catch_up(now.state.rows)
         state = now.state._replace(model=prepared.contents.state.model)
-        return Snapshot(state, now.visible, now.moments, prepared.ranker, prepared.candidates)
+        return Snapshot(state, now, prepared.ranker, prepared.candidates)
 
     def adopt(self) -> None:
         """Prepare for a model that was just learned. Searches go on with the old one till then."""

@@ -15,10 +15,11 @@ from likewise.exchange import sidecars
 from likewise.exchange.matches import write_matches
 from likewise.ranking.doubting import misfits
 from likewise.records import Hit, LoggedSearch, TagInfo
-from likewise.search import examples
+from likewise.search import examples, filters
 from likewise.search.hits import Hits
+from likewise.search.means import Means
 from likewise.search.options import Options
-from likewise.search.search import Means, Search
+from likewise.search.search import Search
 from likewise.store.tags import checked_name
 
 
@@ -36,7 +37,9 @@ class Tag:
         entry = self._store.searches.get(self._store.tags.get(self.name).search)
         stored = entry.options | {"k": None, "min_relevance": None}
         user = None if user is None else limits.checked_text(user, "user's name")
-        return Search(self._means, entry, Options.resumed(stored, options), user, recorded=True)
+        return Search(
+            self._means, entry, filters.read(self._store, stored, options), user, recorded=True
+        )
 
     def matches(self, min_relevance: float | None = 0.5) -> Hits:
         """As `Search.matches`."""

@@ -14,6 +14,7 @@ from likewise.collection import Collection
 from likewise.errors import LikewiseError
 from likewise.machine import give_way
 from likewise.media.formats import SUFFIXES, suffix
+from likewise.media.sidecars import SIDECAR_SUFFIXES
 from likewise.progress import Progress
 from likewise.server.schemas import Activity
 from likewise.wording import counted
@@ -109,7 +110,7 @@ class Background:
 
         def matters(_: watchfiles.Change, name: str) -> bool:
             path = Path(name)
-            could_be_photos = suffix(path.name) in SUFFIXES or not path.is_file()
+            could_be_photos = suffix(path.name) in SUFFIXES | SIDECAR_SUFFIXES or not path.is_file()
             return could_be_photos and not path.is_relative_to(cache)
 
         while not self.indexing.stopping.is_set():

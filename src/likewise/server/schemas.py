@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from likewise import Hit, limits
-from likewise.records import ImageInfo
+from likewise.records import Description, ImageInfo
 from likewise.server.settings import MOST_EXAMPLES, MOST_HITS
 from likewise.wording import displayed
 
@@ -33,7 +33,7 @@ class Window(Strict):
     offset: int = Field(0, ge=0, le=MOST_HITS)
     min_relevance: float | None = Field(None, ge=0, le=1)
     folder: str | None = Field(None, description="One of those in GET /folders.")
-    since: str | None = Field(None, description="A date, such as 2024-05-31.")
+    since: str | None = Field(None, description="A date, such as 2024 or 2024-05-31.")
     until: str | None = None
 
 
@@ -68,6 +68,7 @@ class Image(BaseModel):
         default=None, description="Where it matched: left, top, right and bottom, from 0 to 1."
     )
     time: float | None = Field(default=None, description="The second at which a video matched.")
+    description: Description | None = None
 
     @classmethod
     def of(cls, image: Hit | ImageInfo) -> Self:

@@ -10,6 +10,7 @@ from likewise.errors import LikewiseError, NotFoundError
 from likewise.ranking.nearest import Index
 from likewise.store import migrations, schema
 from likewise.store.database import NO_COLLECTION, Database
+from likewise.store.descriptions import DescriptionStore
 from likewise.store.encoder import EncoderStore
 from likewise.store.files import FileStore
 from likewise.store.images import ImageStore
@@ -52,6 +53,7 @@ class Store:
         self.models, self.users = ModelStore(database), UserStore(database)
         self.encoder, self.rows = EncoderStore(database), RowStore(database)
         self.tags, self.lists = TagStore(database), ListStore(database)
+        self.descriptions = DescriptionStore(database)
         self.parts, self.moments = PartStore(database), MomentStore(database)
 
     def state(self) -> State:

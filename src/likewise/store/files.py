@@ -1,17 +1,17 @@
 """Indexed folders, and which file holds which image."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, exists, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from likewise.arrays import Floats
 from likewise.media.picture import Details, Stamp
-from likewise.store import vectors
+from likewise.store import descriptions, vectors
 from likewise.store.database import Database, among, batches, delete
 from likewise.store.schema import absent, files, images, parts, roots
 from likewise.store.state import images_changed
@@ -79,17 +79,35 @@ class FileStore:
             delete(connection, roots.c.path, [path])
             connection.execute(roots.insert(), {"path": path, "exclude": list(exclude)})
 
-    def drop_root_if_empty(self, folder: str) -> None:
-        with self._database.write() as connection:
-            if not connection.scalar(select(exists().where(under(folder)))):
-                delete(connection, roots.c.path, [os.fsencode(folder)])
+    def any_under(self, folder: str) -> bool:
+        """Whether a file is on record there, though it may be missing."""
+        with self._database.read() as connection:
+            return bool(connection.scalar(select(exists().where(under(folder)))))
 
-    def stamps(self, folder: str) -> Iterator[tuple[str, Stamp]]:
-        """The files under a folder that were there when it was last indexed."""
-        query = select(files.c.path, files.c.size, files.c.modified)
+    def count(self, folder: str) -> int:
+        query = select(func.count()).where(under(folder), ~files.c.missing)
+        with self._database.read() as connection:
+            return connection.scalar(query) or 0
+
+    def drop_root(self, folder: str) -> None:
+        with self._database.write() as connection:
+            delete(connection, roots.c.path, [os.fsencode(folder)])
+
+    def stamps(self, folder: str) -> Iterator[tuple[str, tuple[Stamp, int | None]]]:
+        """The files under a folder that were there when it was last indexed, and their sidecars."""
+        query = select(files.c.path, files.c.sidecars, *(files.c[name] for name in Stamp._fields))
         with self._database.read() as connection:
             found = connection.execute(query.where(under(folder), ~files.c.missing)).all()
-        return ((os.fsdecode(path), (size, modified)) for path, size, modified in found)
+        return ((os.fsdecode(path), (Stamp(*stamp), sidecars)) for path, sidecars, *stamp in found)
+
+    def fingerprints(self, paths: Iterable[str]) -> dict[str, str]:
+        """The id of each image that is hidden or was at one of these paths, by its fingerprint."""
+        query = select(images.c.fingerprint, images.c.id).join(files, files.c.image == images.c.id)
+        query = query.where(images.c.fingerprint.is_not(None), images.c.row.is_not(None))
+        with self._database.read() as connection:
+            hidden = connection.execute(query.where(files.c.missing)).all()
+            found = among(connection, query, files.c.path, map(os.fsencode, paths))
+        return dict(map(tuple, [*hidden, *found]))
 
     def encoded_image(self, digest: str) -> tuple[str | None, list[str]]:
         """The id and every recorded path of the image with this content, if it has a vector."""
@@ -100,10 +118,21 @@ class FileStore:
         paths = [os.fsdecode(path) for _, path in found if path is not None]
         return found[0].id if found else None, paths
 
-    def link(self, links: Sequence[tuple[File, str]], left: Sequence[str]) -> None:
-        """Record which images these files hold, and forget the paths that they have left."""
+    def link(
+        self, links: Sequence[tuple[File, str]], left: Sequence[str], rewritten: Mapping[str, str]
+    ) -> None:
+        """Record which images these files hold, and forget the paths that they have left.
+
+        `rewritten` has the new digest of each image whose file has changed in its metadata alone.
+        """
         with self._database.write() as connection:
-            delete(connection, files.c.path, map(os.fsencode, left))
+            delete(connection, files.c.path, gone := list(map(os.fsencode, left)))
+            descriptions.drop(connection, gone)
+            for id_, digest in rewritten.items():
+                connection.execute(
+                    images.update().where(images.c.digest == digest), {"digest": None}
+                )
+                connection.execute(images.update().where(images.c.id == id_), {"digest": digest})
             self._link(connection, links)
 
     def add(self, batch: Sequence[Encoded]) -> None:
@@ -131,7 +160,7 @@ class FileStore:
     def _put(self, connection: Connection, new: Encoded, row: int) -> str:
         digest = new.file.digest
         values = asdict(new.details) | {"row": row, "digest": digest}
-        values["taken"] = new.details.taken or new.file.stamp[1] / 1e9
+        values["taken"] = new.file.stamp.modified / 1e9  # until it is described
         old = connection.execute(select(images).where(images.c.digest == digest)).first()
         old = old or connection.execute(select(images).where(images.c.id == new.replaces)).first()
         if old is not None:
@@ -150,8 +179,8 @@ class FileStore:
         touched = self._holders(connection, paths) | {image for _, image in links}
         delete(connection, files.c.path, paths)
         records = [
-            {"path": path, "image": image, "size": size, "modified": modified, "missing": False}
-            for path, ((_, (size, modified), _), image) in zip(paths, links, strict=True)
+            {"path": path, "image": image, "missing": False, **file.stamp._asdict()}
+            for path, (file, image) in zip(paths, links, strict=True)
         ]
         self._database.insert(connection, files, records)
         self._settle(connection, touched)

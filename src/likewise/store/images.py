@@ -12,7 +12,8 @@ from likewise.arrays import Floats
 from likewise.records import ImageInfo
 from likewise.store import vectors as vector_rows
 from likewise.store.database import Database, among, batches, delete
-from likewise.store.schema import absent, files, images, vectors
+from likewise.store.descriptions import COLUMNS, as_description, drop
+from likewise.store.schema import absent, descriptions, files, images, vectors
 from likewise.store.state import images_changed
 
 
@@ -71,6 +72,7 @@ class ImageStore:
             rows: list[int] = list(connection.scalars(_MISSING))
             connection.execute(images.update().where(images.c.row.in_(_MISSING)).values(row=None))
             vector_rows.retire(self._database, connection, rows)
+            drop(connection, connection.scalars(select(files.c.path).where(files.c.missing)))
             connection.execute(files.delete().where(files.c.missing))
             images_changed(connection)
         return len(rows)
@@ -85,22 +87,23 @@ class ImageStore:
 
 def describe(connection: Connection, column: Any, keys: Iterable[Any]) -> dict[Any, ImageInfo]:
     """The images whose column is one of the keys, by that key."""
-    found, paths = among(connection, _DESCRIBE, column, keys), defaultdict(list)
-    for row in found:
-        if row.path is not None:
-            paths[row.id].append(row.path)
-    return {
-        getattr(row, str(column.key)): ImageInfo(
-            row.id,
-            tuple(Path(os.fsdecode(path)) for path in sorted(paths[row.id])),
-            *(row.digest, row.width, row.height, row.taken, row.row),
-        )
-        for row in found
-    }
+    found = defaultdict(list)
+    for row in among(connection, _DESCRIBE, column, keys):
+        found[getattr(row, str(column.key))].append(row)
+    return {key: _info(sorted(rows, key=lambda row: row.path)) for key, rows in found.items()}
 
 
-_DETAILS = "digest", "width", "height", "taken"
+def _info(rows: list[Any]) -> ImageInfo:
+    """There is a row for each file, or one without a path."""
+    first, paths = rows[0], tuple(Path(os.fsdecode(row.path)) for row in rows if row.path)
+    details = first.digest, first.width, first.height, first.taken, first.row
+    return ImageInfo(first.id, paths, *details, as_description(rows))
+
+
+_DETAILS = "digest", "width", "height", "taken", "fingerprint"
 _MISSING = select(absent.c.row).join(vectors, vectors.c.row == absent.c.row)
-_DESCRIBE = select(images, files.c.path).outerjoin(
-    files, (files.c.image == images.c.id) & ~files.c.missing
+_DESCRIBE = (
+    select(images, files.c.path, *COLUMNS)
+    .outerjoin(files, (files.c.image == images.c.id) & ~files.c.missing)
+    .outerjoin(descriptions, descriptions.c.path == files.c.path)
 )

@@ -8,9 +8,8 @@ from sqlalchemy import select
 from likewise.arrays import Bools, Floats, Ints
 from likewise.records import ImageInfo
 from likewise.store.database import Database, among
-from likewise.store.files import under
 from likewise.store.images import describe
-from likewise.store.schema import absent, files, images, moments, vectors
+from likewise.store.schema import absent, images, moments, vectors
 from likewise.store.state import State, read_state
 from likewise.store.vectors import from_bytes
 
@@ -63,16 +62,3 @@ class RowStore:
             for query in (select(absent.c.row).except_(select(vectors.c.row)), FOLLOWERS):
                 mask[list(connection.scalars(query))] = False
         return mask
-
-    def matching(self, folder: str | None, since: float | None, until: float | None) -> Ints:
-        """The rows of images in a folder, taken in the half-open span of time."""
-        query = select(images.c.row).where(images.c.row.is_not(None))
-        if folder is not None:
-            query = query.join(files, files.c.image == images.c.id)
-            query = query.where(under(folder), ~files.c.missing)
-        if since is not None:
-            query = query.where(images.c.taken >= since)
-        if until is not None:
-            query = query.where(images.c.taken < until)
-        with self._database.read() as connection:
-            return np.fromiter(connection.scalars(query), np.int64)

@@ -51,6 +51,7 @@ images = Table(
     Column("height", Integer),
     Column("taken", Double),
     Column("duration", Double),  # of a video
+    Column("fingerprint", Text, index=True),  # see media/fingerprint.py
 )
 
 files = Table(
@@ -61,6 +62,37 @@ files = Table(
     Column("size", BigInteger, nullable=False),
     Column("modified", BigInteger, nullable=False),
     Column("missing", Boolean, nullable=False),
+    Column("changed", BigInteger),
+    Column("sidecars", BigInteger),  # a hash of their stamps when it was described, if it has been
+)
+
+# What each file says. It may outlast its file, so it is read through `files`.
+descriptions = Table(
+    "descriptions",
+    metadata,
+    Column(
+        "key", BigInteger().with_variant(Integer, "sqlite"), primary_key=True, autoincrement=False
+    ),
+    Column("path", LargeBinary, nullable=False, unique=True),  # `key` is a hash of it
+    Column("title", Text),
+    Column("caption", Text),
+    Column("keywords", JSON, nullable=False),
+    Column("people", JSON, nullable=False),
+    Column("place", Text),
+    Column("creator", Text),
+    Column("rating", Integer),
+    Column("camera", Text),
+    Column("taken", Double, index=True),
+)
+
+# The words of each description and path. See ranking/terms.py.
+terms = Table(
+    "terms",
+    metadata,
+    Column("term", Text, primary_key=True),
+    Column("description", BigInteger, primary_key=True, index=True),
+    Column("as_name", Boolean, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 # A row's vector never changes, and its number is never given again, so an index only ever grows.

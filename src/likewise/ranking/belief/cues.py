@@ -26,8 +26,10 @@ NEIGHBOUR, NEARNESS, STRANGERS = 4, 4.0, 0.04
 #: share as alike as near neighbours.
 PROBES, KIND = 400, 0.7
 CLOSEST = 100  # the most wanted images that the witnesses are compared with
-#: Log odds are read against this level. A plain match is about 10 above it.
-UNRELATED = -14.0
+#: Log odds are read against this level. A plain match is about so far above it.
+UNRELATED, PLAIN_MATCH = -14.0, 10.0
+#: A description counts as so many marks, and all of a kind as at most so many.
+VOUCHING, MOST_VOUCHING = 2, 8
 #: For an encoder with no log odds of its own: what a standard deviation is worth.
 PER_DEVIATION = 2.8
 
@@ -55,11 +57,18 @@ class Reader:
         self.variety = len(looks) * float(np.mean(1 / (alike > KIND * self.usual).sum(1).clip(1)))
 
     def __call__(
-        self, query: Query, pool: Pool, scores: Floats, stand_for: Floats, left_out: Floats
+        self,
+        query: Query,
+        pool: Pool,
+        scores: Floats,
+        stand_for: Floats,
+        left_out: Floats,
+        vouched: Floats,
     ) -> Cues:
         """`stand_for` is how many unmarked images each score stands for. The first are the pool's.
 
         `left_out` has a score for each of the query's images, from all but its own vote.
+        `vouched` is how far the description of each of the pool's says that it is wanted.
         """
         marks, verdicts = left_out[query.is_mark], query.verdicts[query.is_mark]
         open_ = np.flatnonzero(stand_for[: len(pool)])
@@ -72,7 +81,10 @@ class Reader:
         spread = np.sqrt(stand_for @ levels**2 / max(float(stand_for.sum()), 1))
         yes, no = verdicts.clip(0), (-verdicts).clip(0)
         likelihood = log_likelihood(marks / peak, verdicts)
-        stands_in = query.text is None and query.wanted.any()  # a yes, for an example
+        for side in filter(np.any, (vouched.clip(0), vouched.clip(max=0))):
+            weights = side * min(VOUCHING, MOST_VOUCHING / abs(side.sum()))
+            likelihood = likelihood + log_likelihood(levels[: len(pool)], weights)
+        stands_in = not query.has_words and query.wanted.any()  # a yes, for an example
         cues: dict[str, Any] = {
             "border": BORDERS,
             "softness": np.log(SOFTNESS),
@@ -92,19 +104,24 @@ class Reader:
             "yeses below": np.log1p((1 - CHANCES) @ histogram(marks / peak, yes)),
             "noes above": np.log1p(CHANCES @ histogram(marks / peak, no)),
             "marks' fit": -np.log1p(likelihood.max() - likelihood),
-            "has words": query.text is not None,
+            "has words": query.has_words,
         }
         ranks = np.unique(np.geomspace(1, max(len(order), 1), WITNESSES).round()).astype(int)
         places = order[ranks[: len(order)] - 1]
         gaps = np.diff(ranks, prepend=0)[: len(order)].astype(np.float32)
-        cues |= self._closely(query, pool.at(places), levels[places], gaps)
+        cues |= self._closely(query, pool.at(places), levels[places], gaps, vouched[places])
         table = np.empty((len(BORDERS), len(cues)), np.float32)
         for column, cue in enumerate(cues.values()):
             table[:, column] = cue
         return Cues(peak, tuple(cues), table, likelihood)
 
     def _closely(
-        self, query: Query, witnesses: Pool, levels: Floats, gaps: Floats
+        self,
+        query: Query,
+        witnesses: Pool,
+        levels: Floats,
+        gaps: Floats,
+        vouched: Floats,
     ) -> dict[str, Any]:
         """Cues in the encoder's own terms, which no guess has touched."""
         places = bins(levels)
@@ -117,7 +134,8 @@ class Reader:
         by_words, by_look = np.zeros((2, len(witnesses)), np.float32)
         usual, spread = 0.0, 1.0
         if query.text is not None:
-            by_words, usual, spread = self._fit_of_words(query.text, witnesses)
+            by_words, usual, spread = self.fit_of_words(query.text, witnesses)
+        by_words = by_words + vouched.clip(0) * np.maximum(PLAIN_MATCH - by_words, 0)
         if query.wanted.any():
             wanted = self.looks(query.images.at(np.flatnonzero(query.wanted)[:CLOSEST]))
             by_look = (looks @ wanted.T).max(1) - self.usual
@@ -148,7 +166,7 @@ class Reader:
             return pool.features[:, : self._model.look_width]
         return unit(self._model.centred(pool.vectors))
 
-    def _fit_of_words(self, text: Text, pool: Pool) -> tuple[Floats, float, float]:
+    def fit_of_words(self, text: Text, pool: Pool) -> tuple[Floats, float, float]:
         """The log odds of each image, and their mean and standard deviation in the sample."""
         direction = unit(text.vector)
         usual = self._sample @ direction

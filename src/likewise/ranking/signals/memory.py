@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from likewise.arrays import Floats, Ints
+from likewise.arrays import Floats, Ints, looked_up
 from likewise.ranking.model import Model
 from likewise.ranking.pool import Pool
 from likewise.ranking.signals.base import Reason, weightiest
@@ -24,8 +24,7 @@ class Memory:
 
     def __call__(self, pool: Pool) -> Floats:
         order = np.argsort(self.rows)
-        places = order[np.searchsorted(self.rows, pool.rows, sorter=order) % len(order)]
-        bonuses = self.bonuses[places] * (self.rows[places] == pool.rows)
+        bonuses = looked_up(self.rows[order], self.bonuses[order], pool.rows)
         scores: Floats = pool.features @ self.shares.sum(0) + bonuses
         return scores
 

@@ -28,6 +28,9 @@ class Words:
     def with_parts(self, within: BestPart, share: float) -> "Words":
         return replace(self.times(1 - share), within=within.times(share / within.spread))
 
+    def plus(self, offset: float) -> "Words":
+        return replace(self, offset=self.offset + offset)
+
     def times(self, weight: float) -> "Words":
         within = self.within and self.within.times(weight)
         return Words(self.direction * weight, self.offset * weight, within)

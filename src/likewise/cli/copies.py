@@ -1,0 +1,57 @@
+"""copies and duplicates."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument
+
+from likewise.cli import terminal
+from likewise.cli.options import Json, Null, Place, opened
+from likewise.wording import counted
+
+if TYPE_CHECKING:
+    from likewise import Hit
+
+app = typer.Typer()
+
+
+@app.command()
+def copies(
+    image: Annotated[str, Argument(help="An id, or the path of any picture.")],
+    as_json: Json = False,
+    null: Null = False,
+    collection: Place = None,
+) -> None:
+    """List the other files that hold this photograph: resized, edited or cropped."""
+    with opened(collection) as c:
+        found = c.copies(image)
+    if as_json:
+        terminal.print_json(list(map(_entry, found)))
+    elif null or not terminal.is_watched():
+        terminal.write_names((hit.path for hit in found), null)
+    elif found:
+        terminal.print_table(("size", "path"), ((_size(hit), hit.path) for hit in found))
+    if not found:
+        terminal.notice("No copies.")
+
+
+@app.command()
+def duplicates(as_json: Json = False, collection: Place = None) -> None:
+    """List each group of copies, the best file first. Nothing is deleted."""
+    with opened(collection) as c, terminal.progress() as progress:
+        groups = c.duplicates(progress=progress)
+    if as_json:
+        terminal.print_json([list(map(_entry, group)) for group in groups])
+    elif groups:
+        rows = ((n, _size(hit), hit.path) for n, group in enumerate(groups, 1) for hit in group)
+        terminal.print_table(("group", "size", "path"), rows)
+    files = counted(sum(map(len, groups)), "file")
+    terminal.notice(f"{files} in {counted(len(groups), 'group')}." if groups else "No duplicates.")
+
+
+def _entry(hit: "Hit") -> dict[str, Any]:
+    return {key: getattr(hit, key) for key in ("id", "path", "width", "height")}
+
+
+def _size(hit: "Hit") -> str:
+    return f"{hit.width} x {hit.height}"

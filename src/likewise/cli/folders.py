@@ -1,0 +1,34 @@
+"""folder list and remove."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument
+
+from likewise.cli import terminal
+from likewise.cli.options import Json, Place, opened
+from likewise.wording import counted
+
+folder = typer.Typer(help="The folders that `index` keeps up with.", no_args_is_help=True)
+app = typer.Typer()
+app.add_typer(folder, name="folder")
+
+
+@folder.command("list")
+def list_(as_json: Json = False, collection: Place = None) -> None:
+    """List the indexed folders."""
+    with opened(collection) as c:
+        folders = c.indexed_folders()
+    if as_json:
+        terminal.print_json([one._asdict() for one in folders])
+    else:
+        rows = ((one.path, one.files, " ".join(one.exclude)) for one in folders)
+        terminal.print_table(("folder", "files", "excluded"), rows)
+
+
+@folder.command()
+def remove(path: Annotated[str, Argument(metavar="FOLDER")], collection: Place = None) -> None:
+    """Stop indexing a folder, and hide its images. No file is touched, and the marks stay."""
+    with opened(collection) as c:
+        hidden = counted(c.remove_folder(path), "image")
+    terminal.say(f"Removed, which hides {hidden}. `likewise purge` drops hidden images.")

@@ -1,0 +1,59 @@
+"""Read what files say of themselves, and keep it ready to be searched."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from likewise.errors import UnreadableImageError
+from likewise.indexing.folders import hashed
+from likewise.machine import cores
+from likewise.media.decoder import Decoder
+from likewise.media.picture import Stamp
+from likewise.ranking import terms
+from likewise.records import Description
+from likewise.store import Store
+from likewise.store.descriptions import Described
+
+SMALLEST_SIDE = 8
+
+
+class Describer:
+    def __init__(
+        self, store: Store, decoder: Decoder, sidecars: Mapping[str, dict[str, Stamp]]
+    ) -> None:
+        self._store, self._decoder, self._sidecars = store.descriptions, decoder, sidecars
+        self._roots = list(store.files.roots())
+
+    def __call__(self, paths: Sequence[str]) -> None:
+        if paths:
+            lacking = self._store.lacking_fingerprints(paths)
+            with ThreadPoolExecutor(cores()) as pool:
+                self._store.put(list(pool.map(lambda p: self._read(p, p in lacking), paths)))
+
+    def _read(self, path: str, with_fingerprint: bool) -> Described:
+        file, sidecars = Path(path), self._sidecars.get(path, {})
+        description, fingerprint = Description(), None
+        with suppress(UnreadableImageError):
+            description = self._decoder.describe(file, list(map(Path, sidecars)))
+            if with_fingerprint:
+                fingerprint = self._decoder.decode(file, SMALLEST_SIDE).details.fingerprint
+        found: dict[str, bool] = {}
+        for _, its in wordings(description, file, self._roots):
+            found |= {term: as_name or found.get(term, False) for term, as_name in its.items()}
+        return Described(path, hashed(sidecars), description, found, fingerprint)
+
+
+def wordings(
+    description: Description, file: Path, roots: Sequence[str]
+) -> list[tuple[str, dict[str, bool]]]:
+    """Each text by which a file is found, with its terms. Folders count from the indexed one on."""
+    texts = description.title, description.caption, *description.keywords
+    names = *description.people, description.place, description.creator
+    root = next((Path(root) for root in roots if file.is_relative_to(root)), file.parent)
+    steps = *file.parent.relative_to(root.parent).parts, file.stem
+    return [
+        *((text, terms.terms(text)) for text in texts if text),
+        *((name, dict.fromkeys(terms.terms(name), True)) for name in names if name),
+        *((step, terms.of_name(step)) for step in steps),
+    ]

@@ -1,0 +1,19 @@
+"""The JSON that Google Takeout puts beside each photo."""
+
+import json
+from datetime import UTC, datetime
+
+from likewise.media.describing.fields import Fields
+
+
+def read(data: bytes) -> Fields:
+    """Its title is only the file's name. Its time is in UTC, so the camera's clock comes first."""
+    given = json.loads(data)
+    if not given.keys() & {"photoTakenTime", "creationTime", "googlePhotosOrigin", "title"}:
+        return Fields()  # another program's file
+    seconds = given.get("photoTakenTime", {}).get("timestamp")
+    return Fields(
+        caption=[str(given.get("description") or "")],
+        people=[str(person["name"]) for person in given.get("people") or ()],
+        created=[datetime.fromtimestamp(int(seconds), UTC).isoformat()] if seconds else [],
+    )

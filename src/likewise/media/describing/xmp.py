@@ -1,0 +1,62 @@
+"""A description in XMP, as Lightroom, digiKam, darktable and Windows write it."""
+
+from collections import defaultdict
+from xml.etree.ElementTree import Element, fromstring
+
+from likewise.media.describing.fields import Fields
+
+RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+DC = "{http://purl.org/dc/elements/1.1/}"
+XMP = "{http://ns.adobe.com/xap/1.0/}"
+EXIF = "{http://ns.adobe.com/exif/1.0/}"
+TIFF = "{http://ns.adobe.com/tiff/1.0/}"
+PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
+LIGHTROOM = "{http://ns.adobe.com/lightroom/1.0/}"
+DIGIKAM = "{http://www.digikam.org/ns/1.0/}"
+IPTC = "{http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/}"
+IPTC_EXTENSION = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}"
+REGIONS = "{http://www.metadataworkinggroup.com/schemas/regions/}"
+WINDOWS_REGION = "{http://ns.microsoft.com/photo/1.2/t/Region#}"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+
+_PROPERTIES = {
+    "title": (f"{DC}title", f"{PHOTOSHOP}Headline"),
+    "caption": (f"{DC}description", f"{TIFF}ImageDescription", f"{PHOTOSHOP}Headline"),
+    "people": (
+        f"{IPTC_EXTENSION}PersonInImage",
+        f"{REGIONS}Name",
+        f"{WINDOWS_REGION}PersonDisplayName",
+    ),
+    "place": (f"{IPTC}Location", f"{PHOTOSHOP}City", f"{PHOTOSHOP}State", f"{PHOTOSHOP}Country"),
+    "creator": (f"{DC}creator", f"{TIFF}Artist"),
+    "rating": (f"{XMP}Rating",),
+    "make": (f"{TIFF}Make",),
+    "model": (f"{TIFF}Model",),
+    "digitised": (f"{XMP}CreateDate", f"{EXIF}DateTimeDigitized"),
+    "modified": (f"{XMP}ModifyDate", f"{TIFF}DateTime"),
+}
+_DATES = f"{EXIF}DateTimeOriginal", f"{PHOTOSHOP}DateCreated", f"{IPTC}DateCreated"
+#: The lists of keywords, and what parts the levels of each.
+_KEYWORDS = {f"{DC}subject": "|", f"{LIGHTROOM}hierarchicalSubject": "|", f"{DIGIKAM}TagsList": "/"}
+
+
+def read(packet: bytes, *, embedded: bool = False) -> Fields:
+    """A sidecar's date is someone's last word. Within a file, the camera's own comes first."""
+    root = fromstring(packet.strip(b"\0 \t\r\n") if embedded else packet.lstrip())
+    found = defaultdict[str, list[str]](list)
+    for element in root.iter():
+        found[element.tag] += _values(element)
+        for name, value in element.items():
+            found[name].append(value)
+    fields = {f: [v for name in names for v in found[name]] for f, names in _PROPERTIES.items()}
+    fields["created" if embedded else "corrected"] = [v for name in _DATES for v in found[name]]
+    if found.keys() & _KEYWORDS:
+        paths = (path.split(mark) for name, mark in _KEYWORDS.items() for path in found[name])
+        fields["keywords"] = [level for path in paths for level in path]
+    return Fields(**fields)
+
+
+def _values(element: Element) -> list[str]:
+    """A property's text, or the items of its list, the default language first."""
+    items = sorted(element.iterfind(f"*/{RDF}li"), key=lambda i: i.get(_LANGUAGE) != "x-default")
+    return [item.text or "" for item in items or [element]]

@@ -1,0 +1,148 @@
+"""Whether two pictures are one photograph. Local features lay one on the other, and pixels decide.
+
+A copy is only ever scaled, turned, mirrored and cut, so all its detail falls into place at once.
+A second shot of the same scene has parallax or movement, and some of its detail does not.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from likewise.arrays import Floats, unit
+
+#: Pictures are compared with at most about so many pixels, and described with at least so many.
+MOST_PIXELS, FEWEST_PIXELS = 200_000, 40_000
+FEATURES, FEWEST_MATCHES = 600, 5
+#: A match must be nearer than this share of the runner-up's distance.
+DISTINCT = 0.85
+#: The overlap must be this share of one picture, and is judged in about so many cells.
+OVERLAP, CELLS = 0.4, 100
+#: A cell counts in full if its detail varies by so many grey levels in both pictures.
+TEXTURED = 4.0
+#: This share of the cells is judged. The rest may lie under a caption or a logo.
+MOST_CELLS = 0.85
+#: How well the worst of those and the middle one must correlate, if one picture lies within the
+#: other, and if not. A camera that has moved takes in something new, and loses something.
+WITHIN, SHIFTED = (0.65, 0.94), (0.94, 0.98)
+SLACK = 0.01
+
+Grey = NDArray[np.uint8]
+
+
+class Features(NamedTuple):
+    grey: Grey
+    points: Floats
+    descriptors: Floats
+
+    @classmethod
+    def of(cls, picture: Image.Image) -> Self:
+        pixels = picture.width * picture.height
+        grey = _scaled(np.asarray(picture.convert("L")), min(MOST_PIXELS / pixels, 1) ** 0.5)
+        enlarged = max(FEWEST_PIXELS / pixels, 1) ** 0.5
+        sift = cv2.SIFT.create(FEATURES, contrastThreshold=0.02, enable_precise_upscale=True)
+        found, descriptors = sift.detectAndCompute(_scaled(grey, enlarged), None)
+        points = (np.array([point.pt for point in found]).reshape(-1, 2) + 0.5) / enlarged - 0.5
+        rooted = unit(np.sqrt(descriptors)) if found else np.zeros((0, 128), np.float32)
+        return cls(grey, points, rooted)
+
+    def mirrored(self) -> "Features":
+        """In a mirror, a descriptor's rows change places and its angles run the other way."""
+        descriptors = self.descriptors.reshape(-1, 4, 4, 8)[:, ::-1, :, -np.arange(8)]
+        points = self.points * (-1, 1) + (self.grey.shape[1] - 1, 0)
+        return Features(self.grey[:, ::-1], points, descriptors.reshape(-1, 128))
+
+
+def likeness(first: Features, second: Features) -> float:
+    """How well their detail correlates, if they are one photograph, and otherwise 0."""
+    for one in (first, first.mirrored()):
+        for placing in _placings(one, second):
+            if found := _agreement(one.grey, second.grey, placing):
+                return found
+    return 0.0
+
+
+def _placings(first: Features, second: Features) -> Iterator[Floats]:
+    """Affine maps that may take the first picture to the second."""
+    if min(len(first.points), len(second.points)) >= FEWEST_MATCHES:
+        near = first.descriptors @ second.descriptors.T
+        best, each = near.argmax(1), np.arange(len(near))
+        closest, near[each, best] = near[each, best], -1
+        kept = 1 - closest <= DISTINCT**2 * (1 - near.max(1))
+        if np.count_nonzero(kept) >= FEWEST_MATCHES:
+            pairs = first.points[kept], second.points[best[kept]]
+            placing, fits = cv2.estimateAffinePartial2D(*pairs, ransacReprojThreshold=2)
+            if placing is not None and len(np.unique(best[kept][fits[:, 0] > 0])) >= FEWEST_MATCHES:
+                yield placing
+    # Corner to corner, for a picture that is stretched, or too smooth to have features.
+    sizes = np.divide(second.grey.shape, first.grey.shape)[::-1]
+    whole = np.c_[np.diag(sizes), (sizes - 1) / 2]
+    small = (
+        cv2.resize(one.grey, (16, 16), interpolation=cv2.INTER_AREA) for one in (first, second)
+    )
+    glances = [unit(one.ravel() - one.mean()) for one in small]
+    if glances[0] @ glances[1] > 0.8:
+        yield whole
+
+
+def _agreement(first: Grey, second: Grey, placing: Floats) -> float:
+    if (laid := _laid(first, second, placing)) is None:
+        return 0.0
+    *both, overlap, is_within = laid
+    ours, theirs = (_detail(one, overlap) for one in both)
+    side = max(round((overlap.sum() / CELLS) ** 0.5), 6)
+
+    def by_cell(values: Floats) -> Floats:
+        rows, columns = (np.arange(0, length, side) for length in values.shape)
+        return np.add.reduceat(np.add.reduceat(values, rows), columns, 1).ravel() / side**2
+
+    powers = by_cell(ours**2), by_cell(theirs**2)
+    # Detail that only one has counts against them, but less, since highlights may be burnt out.
+    weights = np.minimum(np.sqrt(np.sqrt(powers[0] * powers[1])) / TEXTURED, 1) ** 2
+    if weights.sum() < 1:
+        return 0.0
+    correlations = by_cell(ours * theirs) / np.sqrt(powers[0] * powers[1] + 1e-6)
+    shares = 1 - MOST_CELLS, 0.5
+    low, middle = np.quantile(correlations, shares, weights=weights, method="inverted_cdf")
+    agrees = np.greater_equal((low, middle), WITHIN if is_within else SHIFTED).all()
+    return float(middle) if agrees else 0.0
+
+
+def _laid(first: Grey, second: Grey, placing: Floats) -> tuple[Any, Any, Any, bool] | None:
+    """Both in the coarser one's frame; 1 where they overlap; whether one lies within the other."""
+    if not 1 / 64 < (scale := abs(np.linalg.det(placing[:, :2])) ** 0.5) < 64:
+        return None
+    if scale > 1.001:
+        return _laid(second, first, np.linalg.inv(np.vstack([placing, (0, 0, 1)]))[:2])
+    size = second.shape[::-1]
+    whole = cv2.warpAffine(np.ones(first.shape, np.float32), placing, size)
+    if (share := whole.sum() / min(second.size, first.size * scale**2)) < OVERLAP:
+        return None
+    blurred = cv2.GaussianBlur(
+        first.astype(np.float32), (0, 0), 0.45 * (1.01 / scale**2 - 1) ** 0.5
+    )
+    overlap = cv2.erode((whole > 0.99).astype(np.float32), np.ones((3, 3), np.uint8))
+    return (
+        cv2.warpAffine(blurred, placing, size),
+        second.astype(np.float32),
+        overlap,
+        share > 1 - SLACK,
+    )
+
+
+def _detail(grey: Floats, overlap: Floats) -> Floats:
+    """Without the noise of compression, and without the shading that a recolouring changes."""
+    fine, coarse = (
+        cv2.GaussianBlur(grey * overlap, (0, 0), width)
+        / (cv2.GaussianBlur(overlap, (0, 0), width) + 1e-6)
+        for width in (0.8, 2.4)
+    )
+    return np.asarray((fine - coarse) * overlap)
+
+
+def _scaled(grey: Any, factor: float) -> Any:
+    size = [max(round(length * factor), 1) for length in grey.shape[::-1]]
+    return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC)

@@ -1,0 +1,38 @@
+"""Dates as people give them."""
+
+import re
+from datetime import UTC, date, datetime, time, timedelta
+from numbers import Integral
+
+from likewise.errors import LikewiseError
+
+Moment = date | str | float | None
+
+
+def seconds(moment: Moment, *, end: bool = False) -> float | None:
+    """Since 1970, at the start of a year, a month or a day, or else at its `end`.
+
+    A time without a zone is read as UTC, as a camera's clock is.
+    """
+    try:
+        return None if moment is None else _seconds(moment, end)
+    except (TypeError, ValueError, OverflowError, OSError) as error:
+        raise LikewiseError(
+            f"{moment!r} is not a date. Write one as 2024, 2024-05 or 2024-05-31."
+        ) from error
+
+
+def _seconds(moment: date | str | float, end: bool) -> float:
+    if isinstance(moment, Integral) and 1000 <= int(moment) <= 9999:
+        moment = str(moment)
+    if isinstance(moment, str) and (match := re.fullmatch(r"(\d{4})(?:-(\d\d?))?", moment.strip())):
+        start = date(int(match[1]), int(match[2] or 1), 1)
+        later = (start + timedelta(31 if match[2] else 366)).replace(day=1)
+        moment, end = later if end else start, False
+    if isinstance(moment, str):
+        moment = (date if len(moment) <= 10 else datetime).fromisoformat(moment)
+    if isinstance(moment, date) and not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time()) + timedelta(end)
+    if isinstance(moment, datetime):
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return float(int(moment))

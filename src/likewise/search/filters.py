@@ -1,0 +1,67 @@
+"""The rows that a search's options allow."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from likewise import limits
+from likewise.arguments import as_list, as_name
+from likewise.arrays import Bools, Ints
+from likewise.errors import NotFoundError
+from likewise.search.mentions import saying
+from likewise.search.options import Options
+from likewise.search.snapshot import Snapshot
+from likewise.store import Store, names
+from likewise.store.filters import Filter, matching
+from likewise.wording import counted
+
+logger = logging.getLogger(__name__)
+
+
+def read(store: Store, stored: dict[str, Any], given: dict[str, Any]) -> Options:
+    """A search's options with some changed, which are checked against the collection."""
+    if given.get("among") is not None:
+        given = given | {"among": _ids(store, as_list(given["among"]))}
+    options = Options.resumed(stored, given)
+    for folder in options.folders if given.get("folder") is not None else ():
+        is_within = any(map(Path(folder).is_relative_to, store.files.roots()))
+        if not (is_within and os.path.isdir(folder)) and not store.files.any_under(folder):  # noqa: PTH112
+            raise NotFoundError(f"The collection has no folder {folder}. Index it first.")
+    return options
+
+
+def allowed(
+    store: Store, snapshot: Snapshot, options: Options, tagged: Callable[[str], list[str]]
+) -> Bools | None:
+    """None if there is no filter. `tagged` gives the ids of a tag's matches."""
+
+    def filters() -> Iterator[Ints]:
+        wanted = Filter(**{name: getattr(options, name) for name in Filter._fields})
+        if wanted != Filter():
+            yield matching(store.database, wanted)
+        if options.says is not None:
+            yield saying(snapshot, options.says)
+        for ids in (options.among, None if options.tag is None else tagged(options.tag)):
+            if ids is not None:
+                yield np.fromiter(store.rows.of(ids).values(), int)
+
+    count = snapshot.state.rows
+    masks = [np.bincount(rows, minlength=count)[:count] > 0 for rows in filters()]
+    return np.logical_and.reduce(masks) if masks else None
+
+
+def _ids(store: Store, items: list[Any]) -> list[str]:
+    """Another program's list may name files that are not here, and the rest still counts."""
+    limits.at_most(len(items), limits.AMONG, "images to search among")
+    given = list(map(as_name, items))
+    found = names.find(store, given)
+    if unknown := [name for name in given if name not in found]:
+        if not found:
+            raise NotFoundError(f"None of the listed images, such as {unknown[0]!r}, is indexed.")
+        left = counted(len(unknown), "listed name")
+        logger.warning("Left out %s that the collection lacks, such as %r.", left, unknown[0])
+    return list(dict.fromkeys(found.values()))

@@ -1,0 +1,139 @@
+"""What files say of themselves, and the terms by which that is found."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, func, or_, select
+
+from likewise.arrays import Bools, Ints
+from likewise.records import Description
+from likewise.store.database import Database, among, batches, delete
+from likewise.store.schema import descriptions, files, images, terms
+from likewise.store.state import images_changed
+
+COLUMNS = [descriptions.c[field.name].label(f"its_{field.name}") for field in fields(Description)]
+#: The descriptions of the files that are there now, with their images.
+DESCRIBED = descriptions.join(files, (files.c.path == descriptions.c.path) & ~files.c.missing).join(
+    images, (images.c.id == files.c.image) & images.c.row.is_not(None)
+)
+_WITH_TERMS = DESCRIBED.join(terms, terms.c.description == descriptions.c.key)
+
+
+class Described(NamedTuple):
+    path: str
+    #: A hash of the stamps of its sidecars.
+    sidecars: int
+    description: Description
+    #: Each term, and whether it is written as a name.
+    terms: dict[str, bool]
+    #: Given if its image lacks one.
+    fingerprint: str | None = None
+
+
+def as_description(rows: Sequence[Any]) -> Description:
+    """From the `COLUMNS` of an image's files. The first that has a field gives it."""
+    found = {}
+    for field in fields(Description):
+        values = (getattr(row, f"its_{field.name}") for row in rows)
+        if (value := next((v for v in values if v not in (None, [])), None)) is not None:
+            found[field.name] = tuple(value) if isinstance(value, list) else value
+    return Description(**found)  # type: ignore[arg-type]
+
+
+def drop(connection: Connection, paths: Iterable[bytes]) -> None:
+    keys = list(map(_key, paths))
+    delete(connection, terms.c.description, keys)
+    delete(connection, descriptions.c.key, keys)
+
+
+class DescriptionStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, batch: Sequence[Described]) -> None:
+        paths = {os.fsencode(one.path): one for one in batch}
+        with self._database.write() as connection:
+            drop(connection, paths)
+            records = [
+                asdict(d.description) | {"key": _key(p), "path": p} for p, d in paths.items()
+            ]
+            self._database.insert(connection, descriptions, records)
+            words = [
+                {"term": term, "description": record["key"], "as_name": as_name}
+                for record, one in zip(records, paths.values(), strict=True)
+                for term, as_name in one.terms.items()
+            ]
+            self._database.insert(connection, terms, words)
+            is_it = files.c.path == bindparam("its_path")
+            stamps = [{"its_path": path, "sidecars": d.sidecars} for path, d in paths.items()]
+            connection.execute(files.update().where(is_it), stamps)
+            its_image = images.c.id == select(files.c.image).where(is_it).scalar_subquery()
+            for path, one in paths.items():
+                if one.fingerprint:
+                    values = {"its_path": path, "fingerprint": one.fingerprint}
+                    connection.execute(images.update().where(its_image), values)
+            _date(connection, list(paths))
+            images_changed(connection)
+
+    def lacking_fingerprints(self, paths: Iterable[str]) -> set[str]:
+        """Those of the files whose images were indexed before there were fingerprints."""
+        query = select(files.c.path).join(images, images.c.id == files.c.image)
+        query = query.where(images.c.fingerprint.is_(None), images.c.duration.is_(None))
+        with self._database.read() as connection:
+            found = among(connection, query, files.c.path, map(os.fsencode, paths))
+        return {os.fsdecode(path) for (path,) in found}
+
+    def saying(self, count: int, term: str) -> tuple[Ints, Bools]:
+        """Which of the first `count` rows hold a term, and whether each does as a name."""
+        query = select(images.c.row, terms.c.as_name).select_from(_WITH_TERMS)
+        query = query.where(terms.c.term == term, images.c.row < count)
+        with self._database.read() as connection:
+            found = np.array(list(map(tuple, connection.execute(query))), int).reshape(-1, 2)
+        rows = np.unique(found[:, 0])
+        return rows, np.isin(rows, found[found[:, 1] > 0, 0])
+
+    def terms_of(self, rows: Ints) -> list[set[str]]:
+        found: dict[int, set[str]] = {row: set() for row in rows.tolist()}
+        query = select(images.c.row, terms.c.term).select_from(_WITH_TERMS)
+        with self._database.read() as connection:
+            for row, term in among(connection, query, images.c.row, found):
+                found[row].add(term)
+        return list(found.values())
+
+    def uncaptioned_near(self, rows: Ints, seconds: float) -> Ints:
+        """The rows without a caption that were shot within so many seconds of one of these."""
+        taken = descriptions.c.taken
+        with self._database.read() as connection:
+            query = select(taken).select_from(DESCRIBED).where(taken.is_not(None))
+            times = np.sort(
+                [time for (time,) in among(connection, query, images.c.row, rows.tolist())]
+            )
+            if not len(times):
+                return rows[:0]
+            runs = np.split(times, np.flatnonzero(np.diff(times) > 2 * seconds) + 1)
+            spans = (
+                taken.between(float(run[0] - seconds), float(run[-1] + seconds)) for run in runs
+            )
+            near = select(images.c.row).select_from(DESCRIBED).where(or_(*spans))
+            return np.unique(
+                np.fromiter(connection.scalars(near.where(descriptions.c.caption.is_(None))), int)
+            )
+
+
+def _date(connection: Connection, paths: Sequence[bytes]) -> None:
+    """An image's date is the earliest that a description gives, or else that of its oldest file."""
+    its = (files.c.image == images.c.id) & ~files.c.missing
+    joined = files.outerjoin(descriptions, descriptions.c.path == files.c.path)
+    earliest = func.coalesce(func.min(descriptions.c.taken), func.min(files.c.modified) / 1e9)
+    taken = select(earliest).select_from(joined).where(its).scalar_subquery()
+    for batch in batches(paths):
+        holders = select(files.c.image).where(files.c.path.in_(batch))
+        connection.execute(images.update().where(images.c.id.in_(holders)).values(taken=taken))
+
+
+def _key(path: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(path, digest_size=8).digest(), signed=True)

@@ -1,0 +1,65 @@
+"""The rows whose files and details meet some conditions."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, or_, select
+
+from likewise.arrays import Ints
+from likewise.store.database import Database
+from likewise.store.descriptions import DESCRIBED
+from likewise.store.files import under
+from likewise.store.schema import descriptions, files, images
+
+
+class Filter(NamedTuple):
+    """See `Options`."""
+
+    folders: Sequence[str] = []
+    since: float | None = None
+    until: float | None = None
+    rating: int | None = None
+    camera: str | None = None
+    orientation: str | None = None
+    min_size: int | None = None
+    kind: str | None = None
+
+
+def matching(database: Database, wanted: Filter) -> Ints:
+    query = select(images.c.row).where(images.c.row.is_not(None))
+    if wanted.folders:
+        query = query.join(files, files.c.image == images.c.id)
+        query = query.where(or_(*map(under, wanted.folders)), ~files.c.missing)
+    with database.read() as connection:
+        query = query.where(*_conditions(connection, wanted))
+        return np.fromiter(connection.scalars(query), np.int64)
+
+
+def _conditions(connection: Connection, wanted: Filter) -> Iterator[ColumnElement[bool]]:
+    width, height = images.c.width, images.c.height
+    described = select(images.c.id).select_from(DESCRIBED).correlate(None)
+    if wanted.since is not None:
+        yield images.c.taken >= wanted.since
+    if wanted.until is not None:
+        yield images.c.taken < wanted.until
+    if wanted.rating:
+        yield images.c.id.in_(described.where(descriptions.c.rating >= wanted.rating))
+    if wanted.rating == 0:  # an image that nobody has rated has no stars, and is not rejected
+        yield images.c.id.not_in(described.where(descriptions.c.rating < 0))
+    if wanted.camera:
+        known = connection.scalars(select(descriptions.c.camera).distinct())
+        words = wanted.camera.casefold().split()
+        meant = [name for name in known if name and all(w in name.casefold() for w in words)]
+        yield images.c.id.in_(described.where(descriptions.c.camera.in_(meant)))
+    if wanted.orientation:
+        shapes = {
+            "landscape": width > height,
+            "portrait": width < height,
+            "square": width == height,
+        }
+        yield shapes[wanted.orientation]
+    if wanted.min_size:
+        yield (width >= wanted.min_size) | (height >= wanted.min_size)
+    if wanted.kind:
+        yield images.c.duration.is_(None) if wanted.kind == "photo" else images.c.duration >= 0

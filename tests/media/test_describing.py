@@ -1,0 +1,143 @@
+import json
+import shutil
+import subprocess
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from likewise.media.decoder import Decoder
+from likewise.media.describing.fields import Fields, merged
+from likewise.media.sidecars import Sidecars
+from likewise.records import Description
+from tests.support import exif, picture, xmp
+
+WHEN = datetime(2015, 6, 7, 8, 9, 10, tzinfo=UTC).timestamp()
+ORIGINAL, DIGITISED, MODIFIED = 0x9003, 0x9004, 0x0132
+
+
+@pytest.fixture(scope="module")
+def describe():
+    with closing(Decoder()) as decoder:
+
+        def describe(path):
+            names = Sidecars(one.name for one in path.parent.iterdir()).of(path.name)
+            return decoder.describe(path, [path.with_name(name) for name in names])
+
+        yield describe
+
+
+def test_real_files_and_their_sidecars(describe, shared):
+    squirrel = describe(shared / "described/IMG_5910.jpg")
+    assert (squirrel.rating, squirrel.keywords[:3]) == (4, ("Alvin the Squirrel", "USA", "test"))
+    assert (squirrel.people, squirrel.creator) == (("Alvin the Squirrel",), "Patrik")
+    assert squirrel.place == "Berkeley, California, United States"
+    trip = describe(shared / "described/20240107_110258.jpg")
+    assert (trip.keywords, trip.camera) == (("Travel",), "samsung SM-A715F")
+    assert "Balu the bear" in describe(shared / "described/wild-1-small.jpg").keywords
+    falcon = describe(shared / "described/prairie_falcon.jpg")
+    assert falcon.title == "Prairie falcon female with eggs"
+    assert {"Other Keywords", "SFAN"} < set(falcon.keywords)
+    assert describe(shared / "formats/camera-jpeg/olympus-c960.jpg").caption is None
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "value"),
+    [
+        ("digikam-example", "caption", "2014-Drachenfest-Waterfront-Bremen"),
+        ("jPhotoTagger-example", "place", "GarmischPatenkirchen, Bayern, Deutschland"),
+        ("lightroom13-flatxmp", "people", ("Person1", "Person2")),
+        ("lightroom13-flatxmp", "taken", 328817998),
+        ("lightroom6-testimagedesc1", "title", "Test caption"),
+    ],
+)
+def test_real_sidecars(describe, shared, tmp_path, name, field, value):
+    shutil.copy(shared / f"described/{name}.xmp", tmp_path / "a.XMP")
+    picture().save(tmp_path / "a.jpg")
+    assert getattr(describe(tmp_path / "a.jpg"), field) == value
+
+
+@pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
+@pytest.mark.parametrize(
+    ("ending", "caption", "keyword"),
+    [(end, "XMP:Description", "XMP:Subject") for end in ("jpg", "png", "tif", "webp", "avif")]
+    + [(end, "IPTC:Caption-Abstract", "IPTC:Keywords") for end in ("jpg", "tif")]
+    + [(end, "EXIF:ImageDescription", "EXIF:XPKeywords") for end in ("jpg", "png", "tif")],
+)
+def test_what_exiftool_writes_is_read(describe, tmp_path, ending, caption, keyword):
+    picture().save(path := tmp_path / f"a.{ending}")
+    tags = f"-{caption}=Zoë à Köln", f"-{keyword}=fête", "-DateTimeOriginal=2015:06:07 08:09:10"
+    subprocess.run(["exiftool", "-q", *tags, path], check=True)
+    assert describe(path) == Description(caption="Zoë à Köln", keywords=("fête",), taken=WHEN)
+
+
+def test_which_source_wins_and_a_damaged_one_counts_as_none(describe, tmp_path):
+    tags = exif({0x010E: "exif", 0x013B: "Ana"})
+    picture().save(path := tmp_path / "a.jpg", exif=tags, xmp=xmp(caption="xmp"))
+    sidecars = {
+        "a.jpg.xmp": xmp(caption="long"),
+        "a.xmp": xmp(caption="short").decode().encode("utf-16"),
+        "a.jpg.json": json.dumps({"title": "a.jpg", "description": "takeout"}).encode("utf-8-sig"),
+    }
+    for name, data in sidecars.items():
+        (tmp_path / name).write_bytes(data)
+    for name, caption in zip(sidecars, ("long", "short", "takeout"), strict=True):
+        assert describe(path) == Description(caption=caption, creator="Ana")
+        (tmp_path / name).write_bytes(sidecars[name][:30])
+    assert describe(path).caption == "xmp"
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        {ORIGINAL: "0000:00:00 00:00:00", MODIFIED: "2015:06:07 08:09:10"},
+        {ORIGINAL: "    :  :     :  :  ", DIGITISED: "2015:06:07 08:09:10"},
+        {DIGITISED: "2015:06:07 08:09:10", MODIFIED: "2022:01:01 00:00:00"},
+        *({ORIGINAL: text} for text in ("2015-06-07T08:09:10+02:00", "2015/06/07 08:09:10")),
+        *({ORIGINAL: text} for text in ("2015:6:7 8:9:10", "Sun Jun  7 08:09:10 2015")),
+        {ORIGINAL: "2015:06:07", DIGITISED: "20150607 080910"},
+    ],
+)
+def test_every_usual_tag_and_spelling_of_a_date(describe, tmp_path, tags):
+    picture().save(tmp_path / "a.jpg", exif=exif(tags))
+    assert describe(tmp_path / "a.jpg").taken == WHEN
+
+
+@pytest.mark.parametrize(
+    ("ending", "wrap"),
+    [
+        ("nef", lambda tiff: tiff),
+        ("orf", lambda tiff: tiff[:2] + b"OR" + tiff[4:]),
+        ("cr3", lambda tiff: b"\0\0\0\x18ftypcrx \0\0\1\0CMT1" + tiff),
+        ("raf", lambda tiff: b"FUJIFILMCCD-RAW \xff\xd8\xff\xe1\1\0Exif\0\0" + tiff),
+    ],
+)
+def test_a_raw_file_has_its_date_and_camera(describe, tmp_path, ending, wrap):
+    tags = exif({ORIGINAL: "2015:06:07 08:09:10", 0x010F: "NIKON CORPORATION", 0x0110: "NIKON D70"})
+    (path := tmp_path / f"a.{ending}").write_bytes(wrap(tags.removeprefix(b"Exif\0\0")))
+    assert describe(path) == Description(camera="NIKON D70", taken=WHEN)
+
+
+@pytest.mark.parametrize(
+    ("photo", "sidecar"),
+    [
+        ("IMG_1.JPG", "IMG_1.JPG.supplemental-metadata.json"),
+        ("IMG_1(2).jpg", "IMG_1.jpg(2).json"),
+        ("IMG_1(2).jpg", "IMG_1.jpg.supplemental-metadata(2).json"),
+        ("IMG_1-edited.jpg", "IMG_1.jpg.json"),
+        ("PXL_20240107_110258123.MP.jpg", "PXL_20240107_110258123.MP.jpg.supplemental-met.json"),
+        ("caf\u00e9.nef", "cafe\u0301.XMP"),
+    ],
+)
+def test_sidecars_are_known_by_their_names(photo, sidecar):
+    others = ["IMG_1(3).jpg.json", "IMG_12.xmp", "metadata.json"]
+    assert Sidecars([sidecar, photo, *others]).of(photo) == [sidecar]
+
+
+@given(st.lists(st.text(st.characters()) | st.sampled_from(["nan", "1e999", "9999:99:99"])))
+def test_any_text_gives_a_description_that_a_database_can_hold(texts):
+    found = merged([Fields(*[texts] * len(Fields._fields))])
+    assert b"\0" not in " ".join([found.caption or "", *found.keywords]).encode()
+    assert found.rating in (None, *range(-1, 6))

@@ -1,0 +1,79 @@
+import os
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+
+import likewise
+from likewise import LikewiseError, NotFoundError
+from likewise.exchange.selections import as_csv
+from tests.support import exif, picture, save_photos, xmp
+
+
+@pytest.fixture
+def c(place, photos):
+    picture(20).resize((90, 300)).save(
+        photos / "tall.jpg", exif=exif({0x9003: "1965:03:04 05:06:07"})
+    )
+    tags = exif({0x9003: "2024:12:31 23:00:00", 0x010F: "Canon", 0x0110: "Canon EOS R5"})
+    picture(21).resize((900, 300)).save(photos / "wide.jpg", exif=tags)
+    for name, stars in (("1", 2), ("2", 5), ("3", -1)):
+        (photos / f"{name}.xmp").write_bytes(xmp(rating=stars))
+    save_photos(photos / "a", [30])
+    shutil.copy(photos / "4.png", save_photos(photos / "b", [31]) / "twin.png")
+    for path in photos.rglob("*.png"):
+        os.utime(path, (1e9, 1e9))
+    with likewise.open(place, "classic") as collection:
+        collection.index(photos)
+        yield collection
+
+
+def found(c, **options):
+    return {hit.path.stem for hit in c.search(like=picture(40), k=99, **options).hits}
+
+
+def test_each_filter(c, photos):
+    everything = found(c)
+    for options, names in [
+        ({"rating": 2}, "1 2"),
+        ({"camera": "canon r5"}, "wide"),
+        ({"orientation": "portrait"}, "tall"),
+        ({"min_size": 301}, "wide"),
+        ({"kind": "video"}, ""),
+        ({"since": 2024}, "wide"),
+        ({"since": "2024-12", "until": 2024}, "wide"),
+        ({"until": "1965-03"}, "tall"),
+        ({"until": 1964}, ""),
+        ({"folder": [photos / "a", photos / "b"]}, "30 31 twin"),
+        ({"among": [photos / "5.png", "6.png", "gone.png"]}, "5 6"),
+        ({"among": []}, ""),
+        ({"among": ["1.png", "2.png"], "rating": 3}, "2"),
+    ]:
+        assert found(c, **options) == set(names.split()), options
+    assert (found(c, kind="photo"), found(c, rating=0)) == (everything, everything - {"3"})
+
+
+def test_filters_stay_with_a_search(c, photos):
+    search = c.search(like=picture(40), among=["1.png", "2.png", "5.png"], rating=1)
+    assert len(c.resume(search.id).hits) == len(search.save("best").search().hits) == 2
+    assert len(c.resume(search.id, rating=None).hits) == 3
+
+
+def test_a_bad_filter_is_named(album, photos):
+    for options, error, cause in [
+        ({"folder": photos / "typo"}, NotFoundError, "has no folder"),
+        ({"folder": photos.with_name("collection")}, NotFoundError, "has no folder"),
+        ({"among": ["gone.png"]}, NotFoundError, "gone.png"),
+        ({"rating": 6}, LikewiseError, "stars"),
+        ({"orientation": "tall"}, LikewiseError, "portrait"),
+        ({"since": "2024-13"}, LikewiseError, "not a date"),
+    ]:
+        with pytest.raises(error, match=cause):
+            found(album, **options)
+
+
+def test_an_old_date_is_exported_and_a_corrected_file_time_is_taken_up(c, photos):
+    assert b"1965-03-04 05:06:07" in b"".join(as_csv(c.sample(99)))
+    os.utime(photos / "5.png", (0, datetime(2010, 5, 5, tzinfo=UTC).timestamp()))
+    c.index()
+    assert found(c, since=2010, until=2010) == {"5"}
