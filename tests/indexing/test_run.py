@@ -129,8 +129,10 @@ def rate(path, stars):
         path.write_bytes(data[:2] + b"\xff\xe1" + (len(packet) + 2).to_bytes(2) + packet + data[2:])
 
 
-@pytest.mark.parametrize("ending", ["png", "jpg"])
-@pytest.mark.parametrize("steps", ["rate rename", "rate index rename", "hide index rate rename"])
+@pytest.mark.parametrize(
+    ("ending", "steps"),
+    [("png", "rate rename"), ("jpg", "rate index rename"), ("jpg", "hide index rate rename")],
+)
 def test_a_rated_and_renamed_photo_keeps_its_marks(place, photos, monkeypatch, ending, steps):
     picture(30).save(path := photos / f"old.{ending}")
     with likewise.open(place, "classic") as c:

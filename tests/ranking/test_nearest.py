@@ -66,12 +66,11 @@ def test_the_large_path_matches_the_exact_one(place, monkeypatch):
 
     def pages():
         with likewise.open(place) as c:
-            monkeypatch.setattr(c._store.rows, "matching", lambda *_: np.arange(0, 3000, 7))
             for query in range(100, 112):
                 yield ids((search := c.search(like=query, record=False)).hits)
                 search.mark(yes=[query + 30, query + 60], no=[query + 1])
                 yield ids(search.hits)
-                yield ids(c.search(like=query, record=False, since="2020-01-01").hits)
+                yield ids(c.search(like=query, record=False, among=range(0, 3000, 7)).hits)
 
     with likewise.open(place, "external") as c:
         c.add_vectors(range(len(VECTORS)), VECTORS)

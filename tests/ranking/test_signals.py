@@ -1,12 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from likewise.arrays import unit
 from likewise.ranking import parts
+from likewise.ranking.mentions import soundness
 from likewise.ranking.model import Model
 from likewise.ranking.phrasing import gist
 from likewise.ranking.pool import GrowingPool
-from likewise.ranking.query import Query, Text
+from likewise.ranking.query import Mentions, Query, Text, Unwanted
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.ridge import Ridge, Votes
 from likewise.ranking.signals import SIGNALS
@@ -14,7 +17,7 @@ from tests.support import clusters
 
 VECTORS, TOPIC = clusters()
 #: The topic that each signal is made to point at.
-AIMS = {"look": 1, "words": 2, "memory": 3, "parts": 1}
+AIMS = {"look": 1, "words": 2, "memory": 3, "parts": 1, "description": 4, "without": 5}
 
 
 def fit(codes=None):
@@ -25,6 +28,9 @@ def fit(codes=None):
     )
     told = pool.at(np.r_[1:48:8, 3:24:8])
     query = Query(told, np.ones(9, np.float32), examples=6, recalled=3, text=Text(unit(text)))
+    rows, unwanted = np.arange(4, 80, 8), Text(unit(VECTORS[AIMS["without"] == TOPIC].mean(0)))
+    mentions = Mentions(rows, *np.ones((2, len(rows))), 1, None, pool.at(rows), rows[:0], 1)
+    query = replace(query, mentions=mentions, without=Unwanted(unwanted, rows[:0]))
     return ranker, pool, ranker.fit(query, pool, np.ones(len(VECTORS), bool)).score
 
 
@@ -43,12 +49,20 @@ def with_parts():
 def test_a_signal_scores_leads_and_explains(fitted, name):
     _, pool, score = with_parts() if name == "parts" else fitted
     [signal] = [signal for signal in score.signals if signal.name == name]
-    best = np.argmax(values := signal(pool))
-    probe, *_ = *signal.probes(), *signal.part_probes()
-    assert TOPIC[best] == TOPIC[np.argmax(pool.vectors @ probe)] == AIMS[name]
+    best = np.argmax((values := signal(pool)) * (-1 if name == "without" else 1))
+    probes = [*signal.probes(), *signal.part_probes()][:1]
+    assert len(probes) == (name != "without")  # which only takes away, and so leads nowhere
+    assert {TOPIC[best], *(TOPIC[np.argmax(pool.vectors @ one)] for one in probes)} == {AIMS[name]}
     assert signal(pool.at([best])) == pytest.approx(values[best], abs=1e-5)
     kinds = {reason.kind for reason in signal.reasons(pool.at([best])) if reason.weight > 0}
-    assert kinds == {"look": {"mark"}, "words": set(), "memory": {"recalled"}, "parts": set()}[name]
+    assert kinds == {"look": {"mark"}, "memory": {"recalled"}}.get(name, set())
+
+
+def test_descriptions_are_sound_unless_many_say_nothing_of_the_looks():
+    said = [{"photo", str(topic)} for topic in TOPIC]
+    shuffled = np.random.default_rng(0).permutation(said).tolist()
+    assert (soundness(VECTORS, said), soundness(VECTORS, shuffled)) == (1, 0)
+    assert soundness(VECTORS, shuffled[:12] + [set()] * 308) == 1
 
 
 @pytest.mark.parametrize(("votes", "background"), [(5, 100), (5, 10), (50, 100)])

@@ -37,7 +37,7 @@ def restore(version, place, scratch):
         target.write() as writer,
     ):
         migrations.upgrade(writer, version)
-        (old := MetaData()).reflect(reader)
+        (old := MetaData()).reflect(writer)
         for table in (t for t in old.sorted_tables if t.name != "alembic_version"):
             if rows := reader.execute(table.select()).mappings().all():
                 writer.execute(table.insert(), list(map(dict, rows)))

@@ -70,10 +70,10 @@ class ModelFitter:
             return replace(self.blank, projection=self._axes)
         if recipe.method != "auto":
             width = PAIR_WIDTH if len(self._axes) > WIDTH else WIDTH
-            mapping = pair_metric(evidence, self.looks[:, :width], *recipe)
+            mapping = pair_metric(evidence, self._looks(0)[:, :width], *recipe)
             if mapping is None:
                 return self.blank
-            return self._model(self._axes[:, :width] @ mapping, 1)
+            return self._model(self._axes[:, :width] @ mapping, 0)
         strength = recipe.settings.get("strength", 1.0)
         mapping = whitening(evidence, self.looks, recipe.settings["shrinkage"], strength)
         model = replace(self._model(self._axes @ mapping, strength), strength=np.array(strength))

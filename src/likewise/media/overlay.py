@@ -36,7 +36,7 @@ Grey = NDArray[np.uint8]
 class Features(NamedTuple):
     grey: Grey
     points: Floats
-    descriptors: Floats
+    descriptors: Grey
 
     @classmethod
     def of(cls, picture: Image.Image) -> Self:
@@ -46,8 +46,7 @@ class Features(NamedTuple):
         sift = cv2.SIFT.create(FEATURES, contrastThreshold=0.02, enable_precise_upscale=True)
         found, descriptors = sift.detectAndCompute(_scaled(grey, enlarged), None)
         points = (np.array([point.pt for point in found]).reshape(-1, 2) + 0.5) / enlarged - 0.5
-        rooted = unit(np.sqrt(descriptors)) if found else np.zeros((0, 128), np.float32)
-        return cls(grey, points, rooted)
+        return cls(grey, points, np.array(descriptors if found else [], np.uint8).reshape(-1, 128))
 
     def mirrored(self) -> "Features":
         """In a mirror, a descriptor's rows change places and its angles run the other way."""
@@ -68,7 +67,8 @@ def likeness(first: Features, second: Features) -> float:
 def _placings(first: Features, second: Features) -> Iterator[Floats]:
     """Affine maps that may take the first picture to the second."""
     if min(len(first.points), len(second.points)) >= FEWEST_MATCHES:
-        near = first.descriptors @ second.descriptors.T
+        ours, theirs = (unit(np.sqrt(one.descriptors, dtype=np.float32)) for one in (first, second))
+        near = ours @ theirs.T
         best, each = near.argmax(1), np.arange(len(near))
         closest, near[each, best] = near[each, best], -1
         kept = 1 - closest <= DISTINCT**2 * (1 - near.max(1))

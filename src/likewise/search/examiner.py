@@ -13,21 +13,20 @@ from likewise.media.formats import RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
 from likewise.media.overlay import Features, likeness
 from likewise.records import Hit, ImageInfo
 
-FEATURES_KEPT = 1500
+FEATURES_KEPT = 600
 #: Two pictures whose cameras' clocks differ, but by less than this, are two shots.
 SHOTS_SECONDS = 600
 
 
 class Examiner:
-    """Compares images by their thumbnails, and keeps the features of those that it saw last."""
+    """Compares images by their thumbnails."""
 
     def __init__(self, thumbnail: Callable[[str], bytes]) -> None:
         self._thumbnail = thumbnail
-        self.features = lru_cache(FEATURES_KEPT)(self._features)
 
-    def _features(self, id_: str) -> Features | None:
+    def features(self, id_: str) -> Features | None:
         with suppress(LikewiseError):
-            return Features.of(Image.open(io.BytesIO(self._thumbnail(id_))))
+            return _features(self._thumbnail(id_))
         return None
 
     def against(self, features: Features | None, image: ImageInfo | Hit) -> float:
@@ -39,6 +38,11 @@ class Examiner:
         if _is_video(first) or 0 < seconds_apart(first, second) < SHOTS_SECONDS:
             return 0.0
         return 1.0 if is_pair(first, second) else self.against(self.features(first.id), second)
+
+
+@lru_cache(FEATURES_KEPT)
+def _features(thumbnail: bytes) -> Features:
+    return Features.of(Image.open(io.BytesIO(thumbnail)))
 
 
 def seconds_apart(first: ImageInfo | Hit, second: ImageInfo | Hit) -> float:

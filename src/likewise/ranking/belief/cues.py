@@ -29,7 +29,7 @@ CLOSEST = 100  # the most wanted images that the witnesses are compared with
 #: Log odds are read against this level. A plain match is about so far above it.
 UNRELATED, PLAIN_MATCH = -14.0, 10.0
 #: A description counts as so many marks, and all of a kind as at most so many.
-VOUCHING, MOST_VOUCHING = 2, 8
+VOUCHING, MOST_VOUCHING = 4, 8
 #: For an encoder with no log odds of its own: what a standard deviation is worth.
 PER_DEVIATION = 2.8
 
