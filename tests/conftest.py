@@ -1,5 +1,6 @@
 import os
 import uuid
+from collections import deque
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,7 @@ from sqlalchemy import create_engine, make_url, text
 
 import likewise
 from likewise.cli import main
+from likewise.media.decoder import Decoder
 from tests.support import SHARED, clusters, save_photos
 
 os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "RAY_USAGE_STATS_ENABLED": "0"}
@@ -31,6 +33,29 @@ def pytest_runtest_makereport():
 def _never_the_users_collection(tmp_path, monkeypatch):
     monkeypatch.setenv("LIKEWISE_COLLECTION", str(tmp_path / "collection"))
     monkeypatch.setenv("LIKEWISE_USER", "ana")
+
+
+@pytest.fixture(scope="session")
+def _idle_decoders():
+    yield (workers := deque())
+    for worker in workers:
+        worker.stop()
+
+
+@pytest.fixture(autouse=True)
+def _collections_share_their_decoders(_idle_decoders, monkeypatch):
+    """Starting those processes anew for each would take a tenth of the suite's time."""
+
+    class Shared(Decoder):
+        def __init__(self):
+            super().__init__()
+            self._idle = _idle_decoders
+
+        def close(self):
+            pass
+
+    for module in ("collection", "indexing.indexer"):
+        monkeypatch.setattr(f"likewise.{module}.Decoder", Shared)
 
 
 @pytest.fixture

@@ -18,11 +18,12 @@ from likewise.indexing import indexer
 from likewise.indexing.active import ActiveEncoder, choose
 from likewise.indexing.folders import register, remove
 from likewise.indexing.run import IndexReport
+from likewise.learning.phrases import phrases
 from likewise.media.decoder import Decoder
 from likewise.progress import Progress, silent
 from likewise.ranking.sample import draw
 from likewise.ranking.terms import terms
-from likewise.records import Folder, Group, Hit, ImageInfo, LoggedSearch, ModelInfo, Status
+from likewise.records import Folder, Group, Hit, ImageInfo, LoggedSearch, ModelInfo, Phrase, Status
 from likewise.search import examples, filters
 from likewise.search.dates import Moment
 from likewise.search.hits import Hits
@@ -309,6 +310,14 @@ class Collection:
         """The latest searches in the log."""
         user = None if user is None else limits.checked_text(user, "user's name")
         return self._store.searches.latest(min(max(limit, 0), 2**31), user)
+
+    def phrases(self, searches: int = 1000) -> list[Phrase]:
+        """The words that so many of the latest searches have marks for, the most marked first."""
+        return phrases(self.searches(searches))
+
+    def markers(self) -> dict[str | None, int]:
+        """How many marks each user has in the log."""
+        return self._store.searches.markers()
 
     def import_log(
         self, file: File, *, dry_run: bool = False, skip_unknown: bool = False

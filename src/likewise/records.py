@@ -1,6 +1,7 @@
 """What the public API hands out: plain values, which hold no connection to a collection."""
 
 import time
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -198,6 +199,11 @@ class LoggedSearch:
         return [image for image, mark in self.marks.items() if not mark.wanted]
 
     @property
+    def markers(self) -> Counter[str | None]:
+        """How many of the standing marks each user gave."""
+        return Counter(mark.user for mark in self.marks.values())
+
+    @property
     def images(self) -> list[str]:
         """Every image that the search names."""
         examples = [example for example in self.like + self.unlike if isinstance(example, str)]
@@ -281,6 +287,15 @@ class Status:
     learn_due: bool
     #: Whether someone has pinned an earlier model. A server then does not learn by itself.
     rolled_back: bool
+
+
+class Phrase(NamedTuple):
+    """Words that the log has marks for."""
+
+    words: str
+    #: How many marks each user gave, and some of the images that were wanted.
+    users: dict[str | None, int]
+    images: list[str]
 
 
 class Folder(NamedTuple):

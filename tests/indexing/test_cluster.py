@@ -98,7 +98,7 @@ def test_a_local_cluster(photos):
 
 
 def test_a_worker_that_cannot_see_the_files(photos):
-    path, worker = photos / "0.png", Worker(lambda: likewise.encoders.create("classic"), {})
+    path, worker = photos / "0.png", Worker(lambda: likewise.encoders.create("classic"), {}, set())
     hidden = photos.rename(photos.with_name("unmounted"))
     [packed] = worker({"position": [0], "path": [bytes(path).hex()]})["outcome"]
     hidden.rename(photos)

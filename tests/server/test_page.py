@@ -1,175 +1,162 @@
+"""The job, from a question to a finished set, with the real encoder on drawings."""
+
+import io
 import os
-import shutil
 import zipfile
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import likewise
-from tests.support import exported, picture, save_photos, serving, wait_for
+from tests.server.browsers import FULL_HD, PHONE, assert_accessible, press, says, shown, tile
+from tests.support import exported, picture, save_photos, xmp
 
 HOSTILE = "<img src=x onerror=document.title='run'>"
-LOOPBACK_ONLY = [
-    "--disable-background-networking",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
     folder = tmp_path_factory.mktemp("library").resolve()
-    save_photos(folder / "photos", range(100))
-    save_photos(folder / "photos" / (HOSTILE if os.name == "posix" else "few"), range(100, 104))
+    photos = save_photos(folder / "photos", range(54))
+    save_photos(photos / (HOSTILE if os.name == "posix" else "few"), range(54, 60))
+    (photos / "1.xmp").write_bytes(xmp(f"Ada Stone &lt;{HOSTILE[1:]}", ["prize"], rating=4))
     with likewise.open(folder / "collection") as collection:
-        collection.index(folder / "photos")
+        collection.index(photos)
     return folder / "collection"
-
-
-@pytest.fixture
-def collection(library, tmp_path):
-    with likewise.open(shutil.copytree(library, tmp_path / "copy")) as copy:
-        yield copy
-
-
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs `chromium` on the PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=LOOPBACK_ONLY)
-        page, errors = browser.new_page(), []
-        page.on("pageerror", errors.append)
-        yield page
-        browser.close()
-        assert errors == []
 
 
 def search(page, words):
     page.get_by_role("searchbox").fill(words)
     page.keyboard.press("Enter")
-    expect(page.get_by_role("button", name=f"Remove {words}")).to_be_visible()
-    expect(page.locator(".tile")).to_have_count(60)
-    return page.locator(".tile")
+    page.wait_for_function("words => document.title == `${words} · Likewise`", arg=words)
+    return shown(page)
 
 
-def assert_accessible(page):
-    for scheme in ("light", "dark"):
-        page.emulate_media(color_scheme=scheme)
-        found = Axe().run(page).response["violations"]
-        assert [v for v in found if v["impact"] in ("serious", "critical")] == []
+def is_red(name):
+    return int(name.removesuffix(".png").rpartition("-")[2]) % 3 == 0
 
 
-def test_search_mark_undo_filter_and_export(page, collection):
-    with serving(collection) as url:
-        page.goto(url)
-        expect(page.get_by_role("heading", name="Search 104 images")).to_be_visible()
-        assert_accessible(page)
-        tiles = search(page, "something red")
-        boxes = [tiles.nth(n).bounding_box() for n in range(12)]
-        tiles.nth(0).locator(".yes").click()
-        tiles.nth(2).locator(".yes").click(modifiers=["Shift"])
-        page.keyboard.press("ArrowRight")
-        page.keyboard.press("n")
-        expect(page.locator("#saving")).to_have_text("4 marks saved")
-        page.keyboard.press("u")
-        expect(page.locator("#saving")).to_have_text("3 marks saved")
-        assert [tiles.nth(n).bounding_box() for n in range(12)] == boxes
-        assert [(m["wanted"], m["rank"]) for m in exported(collection)[0]["history"]] == [
-            *((True, 1), (True, 2), (True, 3), (False, 4), (None, None))
-        ]
-        assert_accessible(page)
+@pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
+def test_from_a_question_to_a_finished_set(page, url, collection, tmp_path):
+    page.goto(url)
+    expect(page.get_by_role("heading", name="Search 60 images")).to_be_visible()
+    expect(page.get_by_role("heading", name="What is here")).to_be_visible()
+    search(page, "something red")
+    expect(page.get_by_role("searchbox")).to_have_value("something red")
+    press(page, "Review")
+    for count in range(1, 41):
+        expect(page.get_by_text("Why this one?")).to_be_visible()
+        page.keyboard.press("y" if is_red(page.locator("#stage img").get_attribute("alt")) else "n")
+        says(page, " yes")
+        assert len(exported(collection)[0]["history"]) == count
+        page.wait_for_timeout(150)
+        if page.get_by_text("You can stop here").is_visible():
+            break
+    press(page, "See the matches")
+    expect(page.get_by_role("link", name="Matches (20)")).to_be_visible()
+    press(page, "Export…")
+    expect(page.get_by_label("Matches: 20 images")).to_be_checked()
+    # A stock Firefox does not report its downloads, so the file is read on its way there.
+    page.evaluate("(make => { URL.createObjectURL = f => make(file = f); })(URL.createObjectURL)")
+    press(page, "ZIP of the files")
+    expect(page.get_by_text("Exported 20 images.")).to_be_visible()
+    data = page.evaluate("async () => (await file.bytes()).join()").split(",")
+    names = zipfile.ZipFile(io.BytesIO(bytes(map(int, data)))).namelist()
+    assert (len(names), all(map(is_red, names))) == (20, True)
 
-        page.keyboard.press("Enter")
-        expect(page.get_by_text("It resembles what you asked for")).to_be_visible()
-        assert_accessible(page)
-        page.keyboard.press("Escape")
-        page.get_by_role("button", name="Sharpen").click()
-        expect(page.locator(".tile[data-mark=yes]")).to_have_count(0)
-        page.mouse.wheel(0, 9000)
-        expect(tiles).to_have_count(101)
-
-        page.get_by_label("Cut-off").fill("50")
-        expect(page.locator("#count")).not_to_have_text("101 shown")
-        assert all(int(text[:-1]) >= 50 for text in page.locator(".badge").all_inner_texts())
-        page.go_back()
-        expect(tiles).to_have_count(60)
-        page.get_by_label("Folder").select_option(index=2)
-        page.reload()
-        expect(page.locator("#marked button")).to_have_count(3)
-        page.get_by_role("button", name="Select all").click()
-        with page.expect_download() as download:
-            page.get_by_role("button", name="ZIP").click()
-        assert 0 < len(zipfile.ZipFile(download.value.path()).namelist()) == tiles.count() <= 4
+    press(page, "Save as tag")
+    page.get_by_label("The tag’s name").fill("reds/2024")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Saved as “reds/2024”")).to_be_visible()
+    collection.index(save_photos(tmp_path / "later", [60, 61, 63]))
+    page.get_by_role("link", name="Likewise").click()
+    page.get_by_role("link", name="2 new").click()
+    assert len(shown(page)) == 2
+    press(page, "Done with these")
+    expect(page.get_by_role("link", name="Matches (22)")).to_be_visible()
+    assert collection.tags["reds/2024"].new() == []
 
 
-def test_the_page_says_when_nothing_fits(page, collection):
-    with serving(collection) as url:
-        page.goto(url)
-        search(page, "a submarine")
-        expect(page.get_by_text("Nothing fits")).to_be_visible()
-        page.goto(url)
-        search(page, "a red star")
-        expect(page.get_by_text("Nothing fits")).to_be_hidden()
+def test_nothing_fits_descriptions_and_a_colleagues_marks(page, url, collection):
+    page.set_viewport_size(FULL_HD)
+    theirs = collection.search("house brand", user="ben")
+    theirs.mark(yes=["2.png", "5.png", "8.png"], no="0.png")
+    page.goto(url)
+    search(page, "a tax form")
+    expect(page.get_by_text("Nothing fits")).to_be_visible()
+    search(page, "house brand")
+    expect(page.get_by_text("Uses 4 earlier marks by ben")).to_be_visible()
+    assert set(shown(page)[:3]) == set(theirs.entry.yes)
+    assert_accessible(page)
+    press(page, "Turn off")
+    expect(page.get_by_text("Earlier marks are left out")).to_be_visible()
+    assert set(shown(page)[:3]) != set(theirs.entry.yes)
+    tile(page, search(page, "Ada Stone")[0]).locator(".open").click()
+    for text in ("★★★★", "prize", f"It is described as “Ada Stone {HOSTILE}”", "None found"):
+        expect(page.locator("#facts")).to_contain_text(text)
+    assert_accessible(page)
+    page.goto(f"{url}/?view=learning")
+    expect(page.get_by_text("4 marks by ben")).to_be_visible()
+    assert_accessible(page)
 
 
-def test_an_unsaved_mark_is_shown_and_retried(page, collection):
-    with serving(collection) as url:
-        page.goto(url)
-        tiles = search(page, "a star")
-        page.route("**/marks", lambda route: route.abort())
-        tiles.nth(1).locator(".no").click()
-        expect(page.locator(".tile.unsaved")).to_have_count(1)
-        assert exported(collection)[0]["no"] == []
-        page.unroute("**/marks")
-        expect(page.locator("#saving")).to_have_text("1 mark saved")
-        assert exported(collection)[0]["no"] == [tiles.nth(1).get_attribute("data-id")]
+def test_a_box_is_a_mark_or_an_example_and_the_marks_stay(page, url, collection):
+    def drag():
+        stage = page.locator("#stage").bounding_box()
+        for share, action in ((0.25, page.mouse.down), (0.75, page.mouse.up)):
+            page.mouse.move(
+                stage["x"] + share * stage["width"], stage["y"] + share * stage["height"]
+            )
+            action()
+
+    page.goto(url)
+    first, second, *_ = search(page, "a star")
+    tile(page, first).locator(".open").click()
+    drag()
+    press(page, "✓ Yes, this part")
+    says(page, "1 yes, 0 no")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url(f"**photo={second}")
+    drag()
+    press(page, "Add as example")
+    expect(page.get_by_role("button", name="Show example 1")).to_be_visible()
+    says(page, "1 yes, 0 no")
+    for line in exported(collection):
+        assert line["history"][0]["box"] == pytest.approx([0.25, 0.25, 0.75, 0.75], abs=0.01)
+    assert (line["text"], len(line["like"])) == ("a star", 1)
 
 
-def test_a_read_only_collection_can_be_searched_and_says_that_marks_are_not_kept(
-    page, collection, monkeypatch
-):
-    monkeypatch.setattr(collection._store.database, "read_only", True)
-    with serving(collection) as url:
-        page.goto(url)
-        search(page, "a star").nth(1).locator(".no").click()
-        expect(page.locator("#saving")).to_contain_text("1 mark in use, but not saved")
+def test_on_a_phone_all_is_within_reach_and_words_stay_text(page, url, collection, tmp_path):
+    def assert_within_reach():
+        faults = page.locator(
+            "a:visible, button:visible, input:visible, select:visible"
+        ).evaluate_all(
+            """all => all.filter(one => {
+                const {left, right, width, height} = one.getBoundingClientRect();
+                return left < 0 || right > innerWidth || Math.min(width, height) < 43.5;
+            }).map(one => one.outerHTML)"""
+        )
+        assert (faults, page.evaluate("document.documentElement.scrollWidth <= 390")) == ([], True)
 
-
-def test_uploads_chips_and_hostile_words_on_a_phone(page, collection, tmp_path):
-    picture(500).save(tmp_path / "example.png")
-    page.set_viewport_size({"width": 375, "height": 700})
-    with serving(collection) as url:
-        page.goto(url)
-        search(page, HOSTILE)
-        page.locator("#upload").set_input_files(tmp_path / "example.png")
-        expect(page.locator(".chip")).to_have_count(2)
-        page.get_by_role("button", name=f"Remove {HOSTILE}").click()
-        expect(page.locator(".chip")).to_have_count(1)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        page.get_by_role("link", name="Searches").click()
-        expect(page.get_by_role("link", name=HOSTILE)).to_have_count(2)
-        assert_accessible(page)
-        page.goto(f"{url}/?search=nothing")
-        expect(page.get_by_text("There is no search 'nothing'")).to_be_visible()
-    assert [line["text"] for line in exported(collection)] == [HOSTILE, HOSTILE, None]
-
-
-def test_sign_in_and_roll_back(page, collection):
-    found = collection.search("something red", k=30)
-    found.mark(yes=found.hits[:10], no=found.hits[20:])
-    collection.learn("rca")
-    token = collection.users.add("ben", admin=True)
-    with serving(collection, public_names=("photos.example",)) as url:
-        page.goto(f"{url}/?view=learning")
-        assert_accessible(page)
-        for typed, answer in (("wrong", "That token is not valid"), (token, "Model 1 (active)")):
-            page.get_by_label("Token").fill(typed)
-            page.keyboard.press("Enter")
-            expect(page.get_by_text(answer)).to_be_visible()
-        assert_accessible(page)
-        page.get_by_role("button", name="Roll back to no model").click()
-        wait_for(lambda: collection.status().model is None)
-        page.get_by_role("button", name="Sign out ben").click()
-        expect(page.get_by_label("Token")).to_be_visible()
+    picture(500).save(good := tmp_path / "good.png")
+    (bad := tmp_path / "bad.png").write_bytes(good.read_bytes()[:40])
+    page.set_viewport_size(PHONE)
+    page.goto(url)
+    expect(page.get_by_role("heading", name="What is here")).to_be_visible()
+    assert_accessible(page)
+    search(page, HOSTILE)
+    page.locator("#upload").set_input_files([good, bad])
+    expect(page.get_by_role("alert")).to_contain_text("bad.png was left out. Cannot read")
+    page.reload()
+    expect(page.locator(".chip img")).to_have_js_property("naturalWidth", picture(500).width)
+    shown(page)
+    press(page, "Filters")
+    expect(page.locator("[name=folder]").locator("option")).to_have_count(3)
+    assert_within_reach()
+    assert_accessible(page)
+    page.locator("[name=folder]").select_option(index=2)
+    expect(page.locator("#end")).to_have_text("That is all 6 images.")
+    page.get_by_role("link", name="Searches").click()
+    expect(page.get_by_role("link", name=HOSTILE)).to_have_count(2)
+    page.goto(f"{url}/?search=nothing")
+    expect(page.locator("#end")).to_have_text("There is no search 'nothing'. Try again")

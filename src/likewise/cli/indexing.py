@@ -66,11 +66,7 @@ def summarise(report: "IndexReport") -> str:
     """Name each skipped file in a notice, and return the counts as a sentence."""
     for path, reason in report.skipped:
         terminal.notice(f"Skipped {terminal.printable(path)}: {reason}")
-    counts = vars(report) | {"skipped": len(report.skipped)}
-    return (
-        ", ".join(f"{n:,} {what.replace('_', ' ')}" for what, n in counts.items() if n)
-        or "No photos found"
-    ) + "."
+    return str(report)
 
 
 @app.command()

@@ -47,6 +47,11 @@ class IndexReport:
     #: Files that are as they were, but whose sidecars have changed.
     described: int = 0
 
+    def __str__(self) -> str:
+        counts = vars(self) | {"skipped": len(self.skipped)}
+        said = [f"{count:,} {what.replace('_', ' ')}" for what, count in counts.items() if count]
+        return f"{', '.join(said) or 'No photos found'}."
+
 
 class IndexRun:
     def __init__(

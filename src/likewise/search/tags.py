@@ -185,6 +185,10 @@ class Tags(Mapping[str, Tag]):
             keywords.remove(tag.name, self._store.images.by_id(search.entry.no).values())
         return keywords.write(folder, list(self._store.files.roots()), lightroom=lightroom)
 
+    def of(self, search: str) -> list[Tag]:
+        """Those that name the search with this id."""
+        return [Tag(self._means, info) for info in self._store.tags.of(search)]
+
     def _named(self, names: Sequence[str] | None) -> list[Tag]:
         return [self[name] for name in (self if names is None else as_list(names))]
 

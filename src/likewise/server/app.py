@@ -13,10 +13,12 @@ from starlette.responses import FileResponse, Response
 from likewise import __version__
 from likewise.collection import Collection
 from likewise.errors import LikewiseError, NotFoundError, StorageError
+from likewise.server import messages
 from likewise.server.background import Background
 from likewise.server.guard import Guard, refusal
 from likewise.server.lanes import new_lanes
-from likewise.server.routes import images, learning, searches, session
+from likewise.server.routes import folders as folder_routes
+from likewise.server.routes import images, learning, matches, searches, session, tags
 from likewise.server.searches import Searches
 from likewise.server.settings import Settings
 
@@ -40,7 +42,7 @@ def create_app(
     )
     app.state.collection, app.state.background = collection, background
     app.state.searches, app.state.lanes = Searches(collection), new_lanes()
-    for routes in (session, searches, images, learning):
+    for routes in (session, searches, matches, tags, images, folder_routes, learning):
         app.include_router(routes.router, prefix="/api/v1")
     app.add_exception_handler(LikewiseError, _explain)
     app.add_exception_handler(RequestValidationError, _explain)
@@ -55,7 +57,8 @@ def create_app(
 
 def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
-        return refusal(422, "; ".join(faults))
+        return refusal(422, messages.of_validation(error))
     statuses = {NotFoundError: 404, StorageError: 503, Exception: 400}
-    return refusal(next(statuses[kind] for kind in statuses if isinstance(error, kind)), str(error))
+    return refusal(
+        next(statuses[kind] for kind in statuses if isinstance(error, kind)), messages.plain(error)
+    )

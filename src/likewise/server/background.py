@@ -1,9 +1,8 @@
 """Index, watch and learn while searches go on."""
 
-import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -11,12 +10,12 @@ from typing import Self
 import watchfiles
 
 from likewise.collection import Collection
-from likewise.errors import LikewiseError
-from likewise.machine import give_way
+from likewise.indexing.run import IndexReport
 from likewise.media.formats import SUFFIXES, suffix
 from likewise.media.sidecars import SIDECAR_SUFFIXES
 from likewise.progress import Progress
-from likewise.server.schemas import Activity
+from likewise.records import Hit
+from likewise.server.jobs import Job
 from likewise.wording import counted
 
 RESCAN_SECONDS = 600  # a network disk reports no changes
@@ -24,51 +23,17 @@ LEARN_POLL_SECONDS = 5
 #: Learning starts when the log has grown by this share and this many marks, or has gone quiet.
 GROWTH, FEWEST_MARKS, QUIET_SECONDS = 0.1, 50, 60
 
-logger = logging.getLogger(__name__)
-
-
-class _Stopping(Exception):
-    pass
-
-
-class Job(threading.Thread):
-    """Runs when it is asked to, and at intervals if it is due, in the time that requests leave."""
-
-    def __init__(
-        self, work: Callable[[Progress], str], interval: float, is_due: Callable[[], bool]
-    ) -> None:
-        super().__init__(daemon=True)
-        self._work, self._interval, self._is_due = work, interval, is_due
-        self.asked, self.stopping, self.activity = threading.Event(), threading.Event(), Activity()
-
-    def run(self) -> None:
-        give_way()
-        while True:
-            if asked := self.asked.wait(self._interval):
-                self.asked.clear()
-            try:
-                if self.stopping.is_set():
-                    return
-                if asked or self._is_due():
-                    self._report("Starting", 0, 0)
-                    self.activity = Activity(message=self._work(self._report))
-            except _Stopping:
-                return
-            except Exception as error:  # the next run may well succeed
-                logger.warning("%s", error, exc_info=not isinstance(error, LikewiseError))
-                self.activity = Activity(message=str(error))
-
-    def _report(self, stage: str, done: int, total: int) -> None:
-        if self.stopping.is_set():
-            raise _Stopping
-        self.activity = Activity(stage=stage, done=done, total=total, message=self.activity.message)
-
 
 class Background:
     def __init__(self, collection: Collection, folders: Sequence[str], *, learn: bool) -> None:
         self._collection, self._learns = collection, learn
-        self.indexing = Job(self._index, RESCAN_SECONDS, lambda: True)
+        self.indexing = Job(self._index, RESCAN_SECONDS)
         self.learning = Job(self._learn, LEARN_POLL_SECONDS, self._learning_is_due)
+        self.comparing = Job(self._compare)
+        #: What the last runs found.
+        self.skipped: list[tuple[Path, str]] = []
+        self.duplicates: list[list[Hit]] = []
+        self._unwanted: set[str] = set()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._folders_changed, self._quiet = threading.Event(), (0, time.monotonic())
         # A server that cannot see a folder leaves it to one that can.
@@ -78,32 +43,51 @@ class Background:
 
     def __enter__(self) -> Self:
         self.indexing.asked.set()
+        self.comparing.start()
         for thread in (self.indexing, self.learning, self._watcher):
             if not self._collection.read_only:
                 thread.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for job in (self.indexing, self.learning):
-            job.stopping.set()
-            job.asked.set()
+        jobs = self.indexing, self.learning, self.comparing
+        for job in jobs:
+            job.stop()
         self._folders_changed.set()
-        for thread in (self.indexing, self.learning, self._watcher):
+        for thread in (*jobs, self._watcher):
             if thread.is_alive():
                 thread.join(10)
 
     def add_folder(self, folder: str) -> None:
         self._folders = list(dict.fromkeys([*self._folders, self._collection.add_folder(folder)]))
         self._folders_changed.set()
+        self.indexing.activity.message = ""
         self.indexing.asked.set()
 
+    def remove_folder(self, folder: str) -> None:
+        """A run that is under way would hold that up for hours, so it starts again."""
+        self._unwanted.add(folder)
+        self.indexing.restart()
+
     def _index(self, progress: Progress) -> str:
+        said = self.indexing.activity.message
+        while self._unwanted:
+            hidden = counted(
+                self._collection.remove_folder(folder := self._unwanted.pop()), "image"
+            )
+            said = f"Removed {folder}, which hides {hidden}."
         known = self._collection.status().folders
         if not (folders := [folder for folder in self._folders if folder in known]):
-            return ""
-        skipped = self._collection.index(folders, progress=progress).skipped
-        lines = [f"{path}: {reason}" for path, reason in skipped[:20]]
-        return "\n".join([f"Skipped {counted(len(skipped), 'file')}:", *lines]) if skipped else ""
+            self.skipped = []
+            return said
+        report = self._collection.index(folders, progress=progress)
+        is_news = report != IndexReport(unchanged=report.unchanged, skipped=self.skipped)
+        self.skipped = report.skipped
+        return str(report) if is_news or not said else said
+
+    def _compare(self, progress: Progress) -> str:
+        self.duplicates = self._collection.duplicates(progress=progress)
+        return f"Found {counted(len(self.duplicates), 'group')} of copies."
 
     def _watch(self) -> None:
         cache = self._collection.status().collection

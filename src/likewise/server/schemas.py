@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from likewise import Hit, limits
-from likewise.records import Description, ImageInfo
+from likewise.records import Box, Description, ImageInfo
 from likewise.server.settings import MOST_EXAMPLES, MOST_HITS
 from likewise.wording import displayed
 
@@ -13,11 +13,20 @@ Shown = Annotated[str, AfterValidator(displayed)]
 Id = Annotated[str, Field(max_length=limits.NAME_CHARACTERS)]
 Ids = Annotated[list[Id], Field(max_length=MOST_HITS)]
 Vector = Annotated[list[float], Field(max_length=limits.VECTOR_WIDTH)]
-Examples = Annotated[list[Id | Vector], Field(max_length=MOST_EXAMPLES)]
+Text = Annotated[str, Field(max_length=limits.TEXT_CHARACTERS)]
+Verdict = Literal["yes", "no", "clear"]
 
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")
+
+
+class Part(Strict):
+    image: Id
+    box: Box = Field(description="Left, top, right and bottom, from 0 to 1.")
+
+
+Examples = Annotated[list[Id | Vector | Part], Field(max_length=MOST_EXAMPLES)]
 
 
 class Person(BaseModel):
@@ -26,33 +35,52 @@ class Person(BaseModel):
     signed_in: bool
 
 
-class Window(Strict):
+class Filters(Strict):
+    folder: str | None = Field(None, description="One of those in GET /folders.")
+    since: str | None = Field(None, description="A date, such as 2024 or 2024-05-31.")
+    until: str | None = None
+    tag: str | None = Field(None, description="Only this tag's matches.")
+    says: Text | None = Field(None, description="Words that the description must hold.")
+    rating: int | None = Field(None, ge=0, le=5)
+    camera: Text | None = None
+    orientation: Literal["landscape", "portrait", "square"] | None = None
+    min_size: int | None = Field(None, ge=0, description="Pixels on the longer side.")
+    kind: Literal["photo", "video"] | None = None
+    fold: Literal["copies", "bursts"] | None = None
+    taught: bool | None = Field(None, description="Whether earlier marks for the same query count.")
+
+
+class Window(Filters):
     """Which of a search's hits to return."""
 
     k: int = Field(60, ge=0, le=MOST_HITS)
     offset: int = Field(0, ge=0, le=MOST_HITS)
     min_relevance: float | None = Field(None, ge=0, le=1)
-    folder: str | None = Field(None, description="One of those in GET /folders.")
-    since: str | None = Field(None, description="A date, such as 2024 or 2024-05-31.")
-    until: str | None = None
 
 
 class NewSearch(Window):
-    text: str | None = Field(None, max_length=limits.TEXT_CHARACTERS)
-    like: Examples = Field([], description="Ids, or vectors from POST /examples.")
+    text: Text | None = None
+    like: Examples = Field([], description="Ids, parts, or vectors from POST /examples.")
     unlike: Examples = []
+    without: Text | None = Field(None, description="Words for what must not show.")
+    among: Ids | None = None
     method: Literal["auto", "svm", "cpsl-i", "cpsl-ii"] = "auto"
     record: bool = True
-    taught: bool = Field(True, description="Use earlier marks for the same query.")
+    marks_from: Id | None = Field(None, description="A search whose marks this one starts with.")
 
 
 class NewMarks(Window):
     yes: Ids = []
     no: Ids = []
     clear: Ids = []
+    boxes: dict[Id, Box] = Field({}, description="Where a yes points.")
     ranks: dict[Id, Annotated[int, Field(ge=1, le=10**9)]] | None = Field(
         None, description="Where each image was shown, from 1."
     )
+    only_if: dict[Id, Verdict] = Field(
+        {}, description="Leave an image alone unless this mark stands on it, as for an undo."
+    )
+    user: Id | None = Field(None, description="Refuse the marks if anyone else is signed in.")
 
 
 class Image(BaseModel):
@@ -64,17 +92,21 @@ class Image(BaseModel):
     taken: float | None = None
     score: float | None = None
     relevance: float | None = None
-    box: tuple[float, float, float, float] | None = Field(
+    box: Box | None = Field(
         default=None, description="Where it matched: left, top, right and bottom, from 0 to 1."
     )
     time: float | None = Field(default=None, description="The second at which a video matched.")
     description: Description | None = None
+    #: Whether it was marked yes, or given as an example.
+    marked: bool = False
+    folded: list[str] = Field(default=[], description="The ids of the hits folded into it.")
 
     @classmethod
     def of(cls, image: Hit | ImageInfo) -> Self:
         paths = list(map(str, image.paths))
+        folded = [hit.id for hit in getattr(image, "folded", ())]
         return cls.model_validate(
-            vars(image) | {"path": paths[0] if paths else None, "paths": paths}
+            vars(image) | {"path": paths[0] if paths else None, "paths": paths, "folded": folded}
         )
 
 
@@ -87,6 +119,9 @@ class SearchSummary(BaseModel):
     unlike: list[str | list[float]]
     yes: list[str]
     no: list[str]
+    without: str | None = None
+    boxes: dict[str, Box] = Field({}, description="Where yes marks point.")
+    markers: dict[str, int] = Field({}, description="How many marks each user gave.")
 
 
 class Remaining(BaseModel):
@@ -105,6 +140,19 @@ class SearchPage(SearchSummary):
     remaining: Remaining | None = None
     nothing_fits: bool | None = None
     taught: str | None = Field(None, description="Whose earlier marks it used, in words.")
+    taught_by: dict[str, int] = Field({}, description="How many of those each user gave.")
+    tags: list[str] = Field([], description="The tags that name this search.")
+
+
+class MarkedPage(SearchPage):
+    before: dict[str, Verdict] = Field({}, description="With `user`: what stood on each image.")
+
+
+class Matches(BaseModel):
+    #: Of them all, and of those that are marked yes or are examples.
+    count: int
+    marked: int
+    hits: list[Image]
 
 
 class Activity(BaseModel):

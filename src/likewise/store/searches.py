@@ -19,6 +19,8 @@ from likewise.store.subjects import of as subjects_of
 _COLUMNS = [column.name for column in fields(LoggedSearch) if column.name != "history"]
 _WITHOUT_LISTS = select(*(column for column in searches.c if column.name != "shown"))
 _MARKS = select(marks.c.search, *(marks.c[name] for name in Mark._fields)).order_by(marks.c.number)
+_LAST = select(func.max(marks.c.number)).group_by(marks.c.search, marks.c.image)
+_STANDING = select(func.count(marks.c.wanted)).where(marks.c.number.in_(_LAST))
 
 
 class SearchStore:
@@ -84,11 +86,15 @@ class SearchStore:
 
     def count(self) -> tuple[int, int]:
         """How many searches there are, and how many marks stand."""
-        last = select(func.max(marks.c.number)).group_by(marks.c.search, marks.c.image)
-        standing = select(func.count(marks.c.wanted)).where(marks.c.number.in_(last))
         with self._database.read() as connection:
             total = connection.scalar(select(func.count(searches.c.id)))
-            return total or 0, connection.scalar(standing) or 0
+            return total or 0, connection.scalar(_STANDING) or 0
+
+    def markers(self) -> dict[str | None, int]:
+        """How many of the standing marks each user gave."""
+        query = _STANDING.add_columns(marks.c.user).group_by(marks.c.user)
+        with self._database.read() as connection:
+            return {user: count for count, user in connection.execute(query) if count}
 
     def merge(
         self,

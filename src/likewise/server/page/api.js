@@ -2,8 +2,7 @@
 export async function request(method, path, body) {
   const options = { method };
   if (method === "GET" || method === "DELETE") {
-    const given = Object.entries(body ?? {}).filter(([, value]) => value !== undefined);
-    if (given.length) path += `?${new URLSearchParams(given)}`;
+    path += query(body);
   } else if (body instanceof Blob) {
     options.body = body;
   } else {
@@ -12,10 +11,10 @@ export async function request(method, path, body) {
   }
   const response = await fetch(`/api/v1/${path}`, options).catch(() => null);
   if (response?.ok) return response;
-  if (response?.status === 401) location.reload();
+  if (response?.status === 401) leave();
   const detail = (await response?.json().catch(() => null))?.detail;
   const error = new Error(detail ?? "The server does not answer.");
-  throw Object.assign(error, { status: response?.status ?? 0 });
+  throw Object.assign(error, { status: detail ? response.status : 0 });
 }
 
 export async function api(method, path, body) {
@@ -23,4 +22,27 @@ export async function api(method, path, body) {
   return response.status === 204 ? null : response.json();
 }
 
-export const searchPath = (id) => `searches/${encodeURIComponent(id)}`;
+/** This user may see no more: take the photos off the screen, and ask who is there. */
+export function leave() {
+  document.body.hidden = true;
+  location.reload();
+}
+
+export function query(parameters) {
+  const given = Object.entries(parameters ?? {}).filter(([, value]) => (value ?? "") !== "");
+  return given.length ? `?${new URLSearchParams(given)}` : "";
+}
+
+/** A path in which each value is escaped. */
+export const path = (pieces, ...values) => String.raw(pieces, ...values.map(encodeURIComponent));
+
+/** Gives a function that awaits a promise, and never returns if it has been called again since. */
+export function latestOnly() {
+  let latest = null;
+  return async (promise) => {
+    const [outcome] = await Promise.allSettled([(latest = promise)]);
+    if (latest !== promise) return new Promise(() => {});
+    if (outcome.status === "rejected") throw outcome.reason;
+    return outcome.value;
+  };
+}

@@ -1,39 +1,45 @@
+import { path } from "./api.js";
+
 export const $ = (id) => document.getElementById(id);
+
+const present = (children) => children.flat(2).filter(Boolean);
 
 /** Builds an element. Children become nodes or text, and never markup. */
 export function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.flat().filter((child) => child || child === 0));
+  node.append(...present(children));
   return node;
 }
 
-export const button = (text, onclick, properties = {}) =>
-  element("button", { type: "button", onclick, ...properties }, text);
+/** Redraws a node. The keyboard's focus stays on the control that has the same name. */
+export function fill(node, ...children) {
+  const nameOf = (control) => control.ariaLabel ?? control.textContent;
+  const focused = node.contains(document.activeElement) && nameOf(document.activeElement);
+  node.replaceChildren(...present(children));
+  [...node.querySelectorAll("a, button")].find((control) => nameOf(control) === focused)?.focus({ preventScroll: true });
+}
+
+export const button = (content, onclick, properties = {}) =>
+  element("button", { type: "button", onclick, ...properties }, content);
 
 export const thumbnail = (id, alt = "") =>
-  element("img", { loading: "lazy", alt, src: `/api/v1/thumbnails/${encodeURIComponent(id)}` });
+  element("img", { loading: "lazy", draggable: false, alt, src: path`/api/v1/thumbnails/${id}` });
 
 export const strip = (ids) => element("div", { className: "strip" }, ids.map((id) => thumbnail(id)));
+export const heading = (text) => element("h2", {}, text);
+export const note = (text) => text && element("p", { className: "faint report" }, text);
+export const small = (...pieces) => element("small", {}, pieces.filter(Boolean).join(" · "));
+export const card = (...children) => element("li", {}, ...children);
+export const cards = (items) => element("ul", { className: "cards" }, items);
 
-export const nameOf = (image) => image.path?.split(/[\\/]/).pop() ?? image.id;
-export const percent = (share) => `${Math.round(share * 100)}%`;
-export const when = (seconds, timeZone) =>
-  new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short", timeZone });
-export const counted = (count, noun) =>
-  `${count.toLocaleString()} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
-
-let timer;
-export function complain(error) {
-  Object.assign($("problem"), { textContent: error.message, hidden: false });
-  clearTimeout(timer);
-  timer = setTimeout(() => ($("problem").hidden = true), 8000);
+/** Puts an outline on a box of the picture that fills its parent. */
+export function outline(node, box) {
+  node.hidden = !box;
+  if (box) node.style.inset = [box[1], 1 - box[2], 1 - box[3], box[0]].map((share) => `${100 * share}%`).join(" ");
+  return node;
 }
 
-/** Goes to another state of the page. Every state has a URL, so back and reload work. */
-export function go(parameters, { replace = false } = {}) {
-  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
-  history[replace ? "replaceState" : "pushState"](null, "", query.size ? `/?${query}` : "/");
-  dispatchEvent(new PopStateEvent("popstate"));
+export function setOpen(dialog, open) {
+  if (open && !dialog.open) dialog.showModal();
+  if (!open) dialog.close();
 }
-
-export const here = () => Object.fromEntries(new URLSearchParams(location.search));

@@ -1,49 +1,67 @@
 // The keyboard.
+import { moreLike } from "./actions/asking.js";
+import { sharpen } from "./actions/listing.js";
+import { mark, redo, undo } from "./actions/marks.js";
+import { cursorInSight, moveTo, select, selectAll, toggleSelected } from "./actions/selecting.js";
+import { open, step } from "./actions/viewing.js";
 import { $ } from "./dom.js";
-import { moreLike } from "./query.js";
-import { grid, mark, open, selectAll, sharpen, undo } from "./search.js";
-import { viewer } from "./viewer.js";
+import { state } from "./store.js";
+import { neighbour } from "./views/grid.js";
 
-function markAndMoveOn(verdict) {
-  if ($("viewer").open) return mark([viewer.image.id], verdict);
-  const single = !grid.selected.size;
-  mark(grid.targets, verdict);
-  if (single && verdict !== "clear") grid.moveTo(grid.place + 1);
+const atCursor = (action) => (event) => {
+  const place = cursorInSight();
+  if (place !== null) action(place, state.list.images[place].id, event);
+};
+
+function markTiles(verdict) {
+  const one = atCursor((place, id) => {
+    mark([id], verdict);
+    if (verdict !== "clear") moveTo(place + 1);
+  });
+  return () => (state.selected.size ? mark([...state.selected], verdict) : one());
 }
 
-function move(place, { shiftKey }) {
-  if ($("viewer").open) open(place);
-  else grid.moveTo(document.activeElement.closest("#grid") ? place : grid.place, shiftKey);
-}
+const markPhoto = (verdict) => () => state.photo && !state.photo.src && mark([state.photo.id], verdict, state.drawn);
+const move = (to) => atCursor((place, _, { shiftKey }) => moveTo(to(place), shiftKey));
 
-const ANYWHERE = { "/": () => $("words").focus(), "?": () => $("help").showModal() };
-const ON_IMAGES = {
-  arrowleft: (event) => move(grid.place - 1, event),
-  arrowright: (event) => move(grid.place + 1, event),
-  arrowup: (event) => move(grid.neighbour(-1), event),
-  arrowdown: (event) => move(grid.neighbour(1), event),
-  y: () => markAndMoveOn("yes"),
-  n: () => markAndMoveOn("no"),
-  c: () => markAndMoveOn("clear"),
-  u: undo,
+const ANYWHERE = { "?": () => $("help").showModal(), u: undo, U: redo };
+const IN_THE_VIEWER = {
+  y: markPhoto("yes"),
+  n: markPhoto("no"),
+  c: markPhoto("clear"),
+  arrowleft: () => step(-1),
+  arrowright: () => step(1),
 };
 const ON_THE_GRID = {
-  s: sharpen,
+  "/": () => $("words").focus(),
+  y: markTiles("yes"),
+  n: markTiles("no"),
+  c: markTiles("clear"),
+  arrowleft: move((place) => place - 1),
+  arrowright: move((place) => place + 1),
+  arrowup: move((place) => neighbour(place, -1)),
+  arrowdown: move((place) => neighbour(place, 1)),
+  m: atCursor((_, id) => moreLike(id)),
+  x: atCursor((_, id) => toggleSelected(id)),
+  r: () => state.search && open({ review: 1 }),
+  s: () => sharpen(),
   a: selectAll,
-  m: () => moreLike(grid.images[grid.place].id),
-  x: () => grid.toggleSelected(grid.images[grid.place].id),
-  escape: () => grid.select([]),
+  escape: () => select([]),
 };
 
+/** Text fields take every key, and sliders, lists and videos take the arrows. */
+function isTaken(target, key) {
+  if (target.id === "words" && key === "arrowdown") return false;
+  return target.matches("input:not([type=range])") || (target.matches("input, select, video") && key.startsWith("arrow"));
+}
+
 addEventListener("keydown", (event) => {
-  let key = event.key.toLowerCase();
-  const typing = event.target.matches("input, select") && !(event.target.id === "words" && key === "arrowdown");
-  if (typing || event.altKey || $("help").open) return;
-  if (event.ctrlKey || event.metaKey) key = key === "z" ? "u" : "";
-  const hasImages = grid.images.length && !$("search-view").hidden;
-  const action = ANYWHERE[key] ?? (hasImages && (ON_IMAGES[key] ?? (!$("viewer").open && ON_THE_GRID[key])));
-  if (!action) return;
+  let key = event.key?.toLowerCase() ?? "";
+  if (event.altKey || isTaken(event.target, key) || document.querySelector("dialog[open]:not(#viewer)")) return;
+  if (event.ctrlKey || event.metaKey) key = { z: "u", y: "U" }[key];
+  if (key === "u" && event.shiftKey) key = "U";
+  const action = ANYWHERE[key] ?? ($("viewer").open ? IN_THE_VIEWER : ON_THE_GRID)[key];
+  if (!action || (key.startsWith("arrow") && !state.list.images.length && !$("viewer").open)) return;
   event.preventDefault();
-  action(event);
+  if (!event.repeat || !"ync".includes(key)) action(event);
 });
-$("help-button").onclick = ANYWHERE["?"];

@@ -1,5 +1,6 @@
 """The routes, and what they are handed."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
@@ -32,3 +33,8 @@ TheBackground = Annotated[Background, _state("background")]
 TheSearches = Annotated[Searches, _state("searches")]
 ThePerson = Annotated[Person, Depends(_person)]
 ADMIN_ONLY = [Depends(_admin)]
+
+
+def by_name(counts: Mapping[str | None, int]) -> dict[str, int]:
+    """In JSON, a user without a name has an empty one."""
+    return {user or "": count for user, count in counts.items()}

@@ -1,39 +1,34 @@
-"""Pictures in and out, and the folders that hold them."""
+"""Pictures in and out."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
-from starlette.responses import StreamingResponse
+from starlette.responses import FileResponse
 
-from likewise.exchange import selections
-from likewise.server.lanes import PICTURES
+from likewise import NotFoundError
+from likewise.media.formats import VIDEO_SUFFIXES, suffix
+from likewise.server.lanes import PICTURES, RANKING
 from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection
-from likewise.server.schemas import Ids, Image, Strict
-from likewise.wording import displayed
+from likewise.server.schemas import Image
 
 router = APIRouter(tags=["images"])
 
+REGROUPED = 0.02
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
 _JPEG: dict[str, Any] = {
     "dependencies": PICTURES,
     "response_class": Response,
     "responses": {200: {"content": {"image/jpeg": _BINARY}}},
 }
-_FORMATS = {
-    "list": (selections.as_list, "text/plain", "txt"),
-    "csv": (selections.as_csv, "text/csv", "csv"),
-    "zip": (selections.as_zip, "application/zip", "zip"),
-}
+#: Browsers play what they can of these, and choose by the content.
+_VIDEO_TYPES = {"webm": "video/webm", "mkv": "video/webm", "avi": "video/x-msvideo"}
 
 
-class Export(Strict):
-    ids: Ids
-    format: Literal["list", "csv", "zip"]
-
-
-class Folder(Strict):
-    path: str
+class Group(BaseModel):
+    count: int
+    images: list[Image]
 
 
 def _jpeg(content: bytes) -> Response:
@@ -72,19 +67,38 @@ async def example(request: Request, collection: TheCollection) -> list[float]:
     return list(vectors[0].tolist())
 
 
-@router.post("/exports", response_class=StreamingResponse)
-def export(body: Export, collection: TheCollection) -> Response:
-    write, media_type, suffix = _FORMATS[body.format]
-    headers = {"Content-Disposition": f'attachment; filename="likewise.{suffix}"'}
-    return StreamingResponse(write(collection.images(body.ids)), 200, headers, media_type)
+@router.get("/videos/{image:path}", response_class=FileResponse)
+def video(image: str, collection: TheCollection) -> Response:
+    """The file itself, in ranges."""
+    for path in collection.images([image])[0].paths:
+        if (ending := suffix(path.name)) in VIDEO_SUFFIXES and path.is_file():
+            return FileResponse(path, media_type=_VIDEO_TYPES.get(ending, "video/mp4"))
+    raise NotFoundError(f"The image {image!r} has no video file now.")
 
 
-@router.get("/folders")
-def folders(collection: TheCollection) -> list[str]:
-    return list(map(displayed, collection.folders()))
+@router.get("/overview", dependencies=RANKING)
+def overview(collection: TheCollection, request: Request) -> list[Group]:
+    """The main groups of like images, the largest first. They are made anew as the count moves."""
+    count, groups = getattr(request.app.state, "overview", (0, []))
+    if abs(len(collection) - count) > count * REGROUPED:
+        count, groups = request.app.state.overview = len(collection), collection.overview()
+    return [Group(count=one.count, images=list(map(Image.of, one.images))) for one in groups]
 
 
-@router.post("/folders", status_code=202, dependencies=ADMIN_ONLY)
-def add_folder(body: Folder, background: TheBackground) -> None:
-    """Index and watch another folder on the server."""
-    background.add_folder(body.path)
+@router.get("/copies/{image:path}", dependencies=PICTURES)
+def copies(image: str, collection: TheCollection) -> list[Image]:
+    """The other files that hold this photograph."""
+    collection.images([image])
+    return list(map(Image.of, collection.copies(image)))
+
+
+@router.get("/duplicates")
+def duplicates(background: TheBackground) -> list[list[Image]]:
+    """The groups of copies that the last POST found, each with its best file first."""
+    return [list(map(Image.of, group)) for group in background.duplicates]
+
+
+@router.post("/duplicates", status_code=202, dependencies=ADMIN_ONLY)
+def find_duplicates(background: TheBackground) -> None:
+    """Look for copies, in the background. GET /status tells how it goes."""
+    background.comparing.asked.set()

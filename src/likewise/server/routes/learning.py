@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection
+from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection, by_name
 from likewise.server.schemas import Strict
 
 router = APIRouter(tags=["learning"])
@@ -31,6 +31,12 @@ class Model(BaseModel):
     concepts: list[Concept]
 
 
+class Phrase(BaseModel):
+    words: str
+    users: dict[str, int]
+    images: list[str]
+
+
 class Choice(Strict):
     version: int | None
 
@@ -53,6 +59,21 @@ def learn(background: TheBackground) -> None:
 def use(body: Choice, collection: TheCollection) -> None:
     """Roll back to a model, or to none. The server then stops learning by itself."""
     collection.use_model(body.version)
+
+
+@router.get("/phrases")
+def phrases(collection: TheCollection) -> list[Phrase]:
+    """The words that the latest searches have marks for. They count with or without a model."""
+    return [
+        Phrase(words=one.words, users=by_name(one.users), images=one.images)
+        for one in collection.phrases()
+    ]
+
+
+@router.get("/log/users")
+def markers(collection: TheCollection) -> dict[str, int]:
+    """How many marks each user has in the log."""
+    return by_name(collection.markers())
 
 
 @router.delete("/log", dependencies=ADMIN_ONLY)

@@ -1,42 +1,35 @@
 """Search, mark and rerank."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, HTTPException, Query
 
-from likewise import Collection, NotFoundError, Search
-from likewise.records import LoggedSearch
+from likewise import Collection, Part, Search
+from likewise.records import Box, LoggedSearch
 from likewise.search.explanation import Explanation
+from likewise.server import schemas
 from likewise.server.lanes import RANKING
-from likewise.server.routes import TheCollection, ThePerson, TheSearches
+from likewise.server.routes import TheCollection, ThePerson, TheSearches, by_name
+from likewise.server.routes.windows import InQuery, options
 from likewise.server.schemas import (
     Ids,
     Image,
+    MarkedPage,
     NewMarks,
     NewSearch,
     SearchPage,
     SearchSummary,
     Strict,
+    Verdict,
     Window,
 )
-from likewise.wording import displayed
 
 router = APIRouter(tags=["searches"], dependencies=RANKING)
-InQuery = Annotated[Window, Query()]
 
 
 class Listing(Strict):
     ids: Ids
-
-
-def _options(collection: Collection, window: Window) -> dict[str, Any]:
-    options = window.model_dump(include={"min_relevance", "folder", "since", "until"})
-    if window.folder is not None:
-        known = {displayed(folder): folder for folder in collection.folders()}
-        if window.folder not in known:
-            raise NotFoundError(f"The collection has no folder {window.folder!r}.")
-        options["folder"] = known[window.folder]
-    return options | {"k": window.offset + window.k}
 
 
 def _summary(entry: LoggedSearch) -> dict[str, Any]:
@@ -44,17 +37,38 @@ def _summary(entry: LoggedSearch) -> dict[str, Any]:
         side: [one if isinstance(one, str) else one["vector"] for one in getattr(entry, side)]
         for side in ("like", "unlike")
     }
-    return vars(entry) | examples | {"search": entry.id, "yes": entry.yes, "no": entry.no}
+    marks = {
+        "yes": entry.yes,
+        "no": entry.no,
+        "boxes": {image: mark.box for image, mark in entry.marks.items() if mark.box},
+        "markers": by_name(entry.markers),
+    }
+    query = {"search": entry.id, "without": str(entry.options.get("without") or "") or None}
+    return vars(entry) | examples | marks | query
 
 
-def _page(search: Search, window: Window) -> SearchPage:
+def _examples(collection: Collection, given: list[Any]) -> list[Any]:
+    """Here and below, names are checked to be ids first, so that none is ever read as a path."""
+    found = [Part(one.image, one.box) if isinstance(one, schemas.Part) else one for one in given]
+    named = (one.image if isinstance(one, Part) else one for one in found)
+    collection.images(one for one in named if isinstance(one, str))
+    return found
+
+
+def _pointing(images: list[str], boxes: Mapping[str, Box | None]) -> list[str | Part]:
+    return [Part(image, box) if (box := boxes.get(image)) else image for image in images]
+
+
+def _page(collection: Collection, search: Search, window: Window) -> SearchPage:
     hits = list(map(Image.of, search.hits[window.offset :]))
     ranking: dict[str, Any] = {"model": search.model, "recorded": search.recorded, "hits": hits}
+    ranking["tags"] = [tag.name for tag in collection.tags.of(search.id)]
     if window.k:
         ranking |= {
             "remaining": search.remaining._asdict(),
             "nothing_fits": search.nothing_fits,
             "taught": str(search.taught) if search.taught else None,
+            "taught_by": by_name(search.taught.users),
         }
     return SearchPage.model_validate(_summary(search.entry) | ranking)
 
@@ -63,13 +77,17 @@ def _page(search: Search, window: Window) -> SearchPage:
 def search(
     body: NewSearch, collection: TheCollection, searches: TheSearches, person: ThePerson
 ) -> SearchPage:
-    # Here and below, names are checked to be ids first, so that none is ever read as a path.
-    collection.images(one for one in body.like + body.unlike if isinstance(one, str))
-    options = _options(collection, body)
-    options.update(user=person.name, method=body.method, taught=body.taught)
-    return _page(
-        searches.begin(body.text, body.like, body.unlike, record=body.record, **options), body
+    like, unlike = (_examples(collection, side) for side in (body.like, body.unlike))
+    collection.images(body.among or ())
+    earlier = searches.resume(body.marks_from).entry.marks if body.marks_from else {}
+    query = body.model_dump(include={"method", "without", "among", "record"})
+    found = searches.begin(
+        body.text, like, unlike, user=person.name, **query, **options(collection, body)
     )
+    if kept := {image: mark for image, mark in earlier.items() if image not in like + unlike}:
+        yes, no = ([i for i, mark in kept.items() if mark.wanted is side] for side in (True, False))
+        found.mark(_pointing(yes, {image: kept[image].box for image in yes}), no, ranks={})
+    return _page(collection, found, body)
 
 
 @router.get("/searches")
@@ -86,28 +104,48 @@ def resume(
     search: str, window: InQuery, collection: TheCollection, searches: TheSearches
 ) -> SearchPage:
     """The search, ranked with all its marks and the active model."""
-    return _page(searches.resume(search, **_options(collection, window)), window)
+    return _page(collection, searches.resume(search, **options(collection, window)), window)
 
 
 @router.post("/searches/{search}/marks")
 def mark(
     search: str, body: NewMarks, collection: TheCollection, searches: TheSearches, person: ThePerson
-) -> SearchPage:
+) -> MarkedPage:
     """The marks are on the disk when this answers. Sending them twice is harmless.
 
     With k = 0, nothing is ranked. On a read-only collection, they only steer this search.
     """
-    collection.images(body.yes + body.no + body.clear)
-    found = searches.resume(search, **_options(collection, body))
-    found.mark(body.yes, body.no, body.clear, user=person.name, ranks=body.ranks)
-    return _page(found, body)
+    if body.user not in (None, person.name or ""):
+        raise HTTPException(409, "These marks are another user's.")
+    collection.images(named := body.yes + body.no + body.clear)
+    found = searches.resume(search, **options(collection, body))
+    standing: dict[str, Verdict] = {
+        i: "yes" if m.wanted else "no" for i, m in found.entry.marks.items()
+    }
+    before = {image: standing.get(image, "clear") for image in named}
+    yes, no, clear = (
+        [image for image in side if body.only_if.get(image) in (None, before[image])]
+        for side in (body.yes, body.no, body.clear)
+    )
+    found.mark(_pointing(yes, body.boxes), no, clear, user=person.name, ranks=body.ranks)
+    page = dict(_page(collection, found, body))
+    return MarkedPage(**page, before={} if body.user is None else before)
+
+
+@router.get("/searches/{search}/marks")
+def marked(
+    search: str, wanted: bool, collection: TheCollection, searches: TheSearches
+) -> list[Image]:
+    """The images that are marked yes, or no. The latest comes first."""
+    marks = sorted(searches.resume(search).entry.marks.values(), key=lambda mark: -mark.round)
+    return list(map(Image.of, collection.images(m.image for m in marks if m.wanted is wanted)))
 
 
 @router.get("/searches/{search}/suggestions")
 def suggest(
     search: str, window: InQuery, collection: TheCollection, searches: TheSearches
 ) -> list[Image]:
-    found = searches.resume(search, **_options(collection, window))
+    found = searches.resume(search, **options(collection, window))
     return list(map(Image.of, found.suggest(min(window.k, 200))))
 
 

@@ -28,6 +28,7 @@ class Status(BaseModel):
     rolled_back: bool
     indexing: Activity
     learning: Activity
+    comparing: Activity
 
 
 @router.get("/health")
@@ -56,5 +57,5 @@ def sign_out(response: Response) -> None:
 
 @router.get("/status")
 def status(collection: TheCollection, background: TheBackground, person: ThePerson) -> Status:
-    jobs = {"indexing": background.indexing.activity, "learning": background.learning.activity}
+    jobs = {job: getattr(background, job).activity for job in ("indexing", "learning", "comparing")}
     return Status.model_validate(vars(collection.status()) | jobs | {"person": person})

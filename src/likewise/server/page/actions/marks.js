@@ -1,0 +1,125 @@
+// The marks of the open search: the server's, with those that are on their way laid over them.
+import { api, path } from "../api.js";
+import { state, tell, update, watch } from "../store.js";
+import * as outbox from "./outbox.js";
+
+const VERDICTS = ["yes", "no", "clear"];
+/** Counts the rounds that the server has taken. An answer from before the last has old marks. */
+let acknowledged = 0;
+
+const user = () => state.status?.person.name ?? "";
+const verdictsOf = (round) => VERDICTS.flatMap((verdict) => (round[verdict] ?? []).map((id) => [id, verdict]));
+const verdictOf = (id) => state.marks.get(id) ?? "clear";
+const isSame = (one, other) => JSON.stringify([...one]) === JSON.stringify([...other]);
+
+function combine() {
+  const rounds = outbox.waiting(user()).filter((round) => round.search === state.search?.search);
+  const [marks, boxes] = [new Map(), new Map()];
+  for (const round of state.search ? [state.search, ...rounds] : []) {
+    for (const [id, verdict] of verdictsOf(round)) {
+      if (verdict === "clear") marks.delete(id);
+      else marks.set(id, verdict);
+      if (verdict !== "yes") boxes.delete(id);
+      else if (round.boxes[id]) boxes.set(id, round.boxes[id]);
+    }
+  }
+  const unsaved = new Set(rounds.flatMap(verdictsOf).map(([id]) => id));
+  const changes = Object.entries({ marks, boxes, unsaved }).filter(([name, value]) => !isSame(value, state[name]));
+  update(Object.fromEntries(changes));
+}
+
+/** Takes in the server's word on the open search. A page of no hits says nothing of the ranking. */
+export function adopt({ hits, ...page }, since = acknowledged) {
+  if (page.search !== state.place.search) return;
+  const old = state.search?.search === page.search ? state.search : null;
+  const keep = (...names) => names.forEach((name) => (page[name] = old[name]));
+  if (old && !page.remaining) keep("remaining", "nothing_fits", "taught", "taught_by");
+  if (old && since !== acknowledged) keep("yes", "no", "boxes");
+  if (JSON.stringify(page) !== JSON.stringify(old)) update({ search: page });
+  combine();
+}
+
+export async function fetchSearch(window) {
+  const since = acknowledged;
+  const page = await api("GET", path`searches/${state.place.search}`, window);
+  return { hits: page.hits, adopt: () => adopt(page, since) };
+}
+
+export async function refreshMarks() {
+  if (state.search) (await fetchSearch({ k: 0 })).adopt();
+}
+
+/** Resolves when every round has been sent, or the server has failed to take one. */
+export async function resend() {
+  if (!state.status) return;
+  const retrying = !(await outbox.send(user(), heard));
+  if (retrying !== state.retrying) update({ retrying });
+}
+
+function heard(key, answer) {
+  acknowledged += 1;
+  if (answer instanceof Error) {
+    tell(`A mark was not saved. ${answer.message}`, true);
+    return combine();
+  }
+  // Another tab may have marked first. Undo then goes back to that mark, and never past it.
+  const { before, ...page } = answer;
+  const corrected = (step) =>
+    step.key === key ? { changes: step.changes.map((one) => ({ ...one, from: before[one.id] ?? one.from })) } : step;
+  update({ undo: state.undo.map(corrected) });
+  adopt(page);
+}
+
+function send(changes, more) {
+  const round = { search: state.search.search, user: user(), yes: [], no: [], clear: [], boxes: {}, ...more };
+  for (const { id, to, box } of changes) {
+    round[to].push(id);
+    if (box && to === "yes") round.boxes[id] = box;
+  }
+  try {
+    return outbox.add(round);
+  } catch {
+    tell("That mark was not made, since this browser has no room left to hold it.", true);
+  } finally {
+    combine();
+    resend();
+  }
+}
+
+export function mark(ids, to, box) {
+  const changes = ids.map((id) => ({ id, from: verdictOf(id), to, box: box ?? state.boxes.get(id) }));
+  const changing = changes.filter(({ from }) => from !== to || box);
+  update({ selected: new Set() });
+  if (!state.search || !state.status || !changing.length) return;
+  const chosen = new Set(ids);
+  const places = state.review ? [] : state.list.images.map(({ id }, place) => [id, place + 1]);
+  const key = send(changing, { ranks: Object.fromEntries(places.filter(([id]) => chosen.has(id))) });
+  if (key) update({ undo: [...state.undo, { key, changes: changing }], redo: [] });
+}
+
+export const toggle = (ids, verdict) => mark(ids, ids.every((id) => verdictOf(id) === verdict) ? "clear" : verdict);
+
+/** Reverses the last step of one stack, where nobody has marked since, and puts that on the other. */
+function reverse(source, target) {
+  const step = state[source].at(-1);
+  if (!step) return;
+  const own = step.changes.filter(({ id, from, to }) => from !== to && verdictOf(id) === to);
+  const changes = own.map((one) => ({ ...one, from: one.to, to: one.from }));
+  update({ [source]: state[source].slice(0, -1) });
+  if (!changes.length) return tell("That was also marked elsewhere, so it stays.");
+  send(changes, { ranks: {}, only_if: Object.fromEntries(changes.map(({ id, from }) => [id, from])) });
+  update({ [target]: [...state[target], { changes }] });
+}
+
+export const undo = () => reverse("undo", "redo");
+export const redo = () => reverse("redo", "undo");
+
+watch(
+  ({ place }) => [place.search],
+  () => {
+    update({ search: null, matches: null, undo: [], redo: [] });
+    combine();
+  },
+);
+watch(({ status }) => [Boolean(status)], combine);
+outbox.onOtherTab(() => refreshMarks().catch(() => {}));

@@ -1,0 +1,39 @@
+// Rounds of marks on their way to the server. They wait in the browser's storage, under their
+// user's name, so that any tab sends them, in order, even after this one has been closed.
+import { api, path } from "../api.js";
+
+const PREFIX = "likewise-round ";
+const REFUSED = [400, 404, 413, 422];
+let latest = 0;
+let sending = Promise.resolve();
+
+export function waiting(user) {
+  const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).sort();
+  return keys.map((key) => ({ key, ...JSON.parse(localStorage.getItem(key)) })).filter((round) => round.user === user);
+}
+
+export function add(round) {
+  latest = Math.max(latest + 1, Date.now());
+  const key = `${PREFIX}${latest} ${Math.random()}`;
+  localStorage.setItem(key, JSON.stringify(round));
+  return key;
+}
+
+/** Tells `heard` of each round's key, with the answer or the refusal. True if none is left. */
+export function send(user, heard) {
+  const work = async () => {
+    for (let round; ([round] = waiting(user)) && round; ) {
+      const { key, search, ...marks } = round;
+      const answer = await api("POST", path`searches/${search}/marks`, { ...marks, k: 0 }).catch((error) => error);
+      if (answer instanceof Error && !REFUSED.includes(answer.status)) return false;
+      localStorage.removeItem(key);
+      heard(key, answer);
+    }
+    return true;
+  };
+  // Only a secure page has locks. Without them two tabs may send one round, which does no harm.
+  const inTurn = () => navigator.locks?.request(PREFIX, work) ?? work();
+  return (sending = sending.then(inTurn, inTurn));
+}
+
+export const onOtherTab = (react) => addEventListener("storage", ({ key }) => key?.startsWith(PREFIX) && react());

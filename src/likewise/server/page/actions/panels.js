@@ -1,0 +1,52 @@
+// Fetches what the welcome screen and the other views show, and again when it may have changed.
+import { api, latestOnly } from "../api.js";
+import { state, update, watch } from "../store.js";
+import { check, isBusy } from "./server.js";
+
+const TAGS_CHECKED = 24;
+const latest = latestOnly();
+
+const ROUTES = {
+  welcome: () => ({ tags: "tags", groups: "overview" }),
+  searches: () => ({ searches: "searches?limit=120" }),
+  learning: () => ({ models: "models", phrases: "phrases", markers: "log/users" }),
+  library: (admin) => ({ duplicates: "duplicates", ...(admin && { folders: "folders/indexed", skipped: "folders/skipped" }) }),
+};
+
+export const panelOf = ({ view, search }) => (Object.hasOwn(ROUTES, view) ? view : search ? null : "welcome");
+
+async function load() {
+  const name = panelOf(state.place);
+  if (!name || !state.status) return latest(Promise.resolve());
+  const routes = Object.entries(ROUTES[name](state.status.person.admin));
+  const fetched = await latest(Promise.all(routes.map(async ([key, route]) => [key, await api("GET", route)])));
+  update({ panel: { name, news: state.panel?.news ?? new Map(), ...Object.fromEntries(fetched) } });
+  for (const tag of state.panel.tags?.slice(0, TAGS_CHECKED) ?? []) {
+    const images = await latest(api("GET", "tags/new", { name: tag.name }));
+    update({ panel: { ...state.panel, news: new Map(state.panel.news).set(tag.name, images) } });
+  }
+}
+
+/** Does something on the server, if the user confirms any `question`, and shows what came of it. */
+export async function act(method, route, body, question) {
+  if (question && !confirm(question)) return;
+  await api(method, route, body);
+  await check();
+  load();
+}
+
+export async function loadChoices() {
+  const [folders, tags] = await Promise.all([api("GET", "folders"), api("GET", "tags")]);
+  update({ folders, tags });
+}
+
+/** While images pour in, it is enough to look again each time their number has doubled. */
+function signs({ images, marks, model, indexing, learning, comparing }) {
+  const jobs = [indexing, learning, comparing].map((job) => isBusy(job) || job.message);
+  return JSON.stringify([isBusy(indexing) ? Math.floor(Math.log2(images)) : images, marks, model, jobs]);
+}
+
+watch(
+  ({ place, status, offline }) => [panelOf(place), status && signs(status), offline],
+  (_name, _signs, offline) => offline || load(),
+);

@@ -1,0 +1,47 @@
+// The cursor and the selection, which are what a key acts on.
+import { state, update } from "../store.js";
+
+let anchor = null;
+
+export const placeOf = (id) => state.list.images.findIndex((image) => image.id === id);
+export const select = (ids) => update({ selected: new Set(ids) });
+
+export function range(id) {
+  const [first, last] = [placeOf(id), placeOf(anchor)].map((place) => Math.max(place, 0)).sort((a, b) => a - b);
+  return state.list.images.slice(first, last + 1).map((image) => image.id);
+}
+
+export function point(id, extend = false) {
+  if (extend) anchor ??= state.cursor;
+  else anchor = id;
+  update({ cursor: id });
+  if (extend) select(range(id));
+}
+
+export function moveTo(place, extend = false) {
+  if (!state.list.images[place]) return;
+  point(state.list.images[place].id, extend);
+  update({ destination: { place, reveal: true } });
+}
+
+/** The cursor's place. If that is off the screen, it is brought here first, and this gives null. */
+export function cursorInSight() {
+  const [place, [first, last]] = [placeOf(state.cursor), state.sight];
+  if (first <= place && place <= last) return place;
+  moveTo(first);
+  return null;
+}
+
+export function toggleSelected(id) {
+  const selected = new Set(state.selected);
+  if (!selected.delete(id)) selected.add(id);
+  update({ selected });
+}
+
+/** Every yes, and all that is listed but the noes, unless those are what is listed. */
+export function selectAll() {
+  const { marks, list, place, selected } = state;
+  const listed = list.images.map(({ id }) => id);
+  if (selected.size || place.show === "no") return select(selected.size ? [] : listed);
+  select([...marks.keys(), ...listed].filter((id) => marks.get(id) !== "no"));
+}

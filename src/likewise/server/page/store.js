@@ -1,0 +1,67 @@
+// All that the page knows. Actions change it, and views draw it. A value is replaced, never edited.
+export const state = {
+  /** The URL's parameters. */
+  place: {},
+  /** What the server last said of itself, and whether it has stopped answering. */
+  status: null,
+  offline: false,
+  /** The open search as the server has it, and the counts of its matches. */
+  search: null,
+  matches: null,
+  asking: false,
+  /** Each marked image's verdict and box, with the marks that are still on their way. */
+  marks: new Map(),
+  boxes: new Map(),
+  unsaved: new Set(),
+  retrying: false,
+  undo: [],
+  redo: [],
+  /** The images in the grid. `stale` says that marks have come since they were ranked. */
+  list: { images: [], complete: true, loading: false, replacing: false, error: null, stale: false },
+  /** The places of the first tile on the screen, of the last, and of the last that is drawn. */
+  sight: [0, -1, -1],
+  /** Where the grid is asked to scroll to. */
+  destination: null,
+  cursor: null,
+  selected: new Set(),
+  /** The image in the viewer, a box drawn on it, and what is known of it so far. */
+  photo: null,
+  drawn: null,
+  about: {},
+  /** The suggestions under review. */
+  review: null,
+  /** What the export dialog is about to give. */
+  exporting: null,
+  filtering: false,
+  folders: [],
+  tags: [],
+  /** What the welcome screen, or a view that is no search, has fetched. */
+  panel: null,
+  notice: null,
+};
+
+const watchers = [];
+let queued = false;
+
+export function update(changes) {
+  Object.assign(state, changes);
+  if (queued) return;
+  queued = true;
+  queueMicrotask(() => {
+    queued = false;
+    for (const watcher of watchers) watcher();
+  });
+}
+
+/** Calls `react` with the values that `select` lists, whenever any of them has changed. */
+export function watch(select, react) {
+  let last = null;
+  watchers.push(() => {
+    const now = select(state);
+    if (last && now.every((value, n) => value === last[n])) return;
+    last = now;
+    react(...now);
+  });
+}
+
+export const tell = (text, bad = false) => update({ notice: { text, bad } });

@@ -1,0 +1,51 @@
+// What the viewer says of an image: its description, its copies, and the reasons for its rank.
+import { open } from "../actions/viewing.js";
+import { button, element, note, strip } from "../dom.js";
+import { chance, when } from "../wording.js";
+
+export function details({ id, width, height, taken, paths, description }) {
+  const { title, caption, keywords, people, place, creator, rating, camera } = description ?? {};
+  const rows = [
+    ["Title", title !== caption && title],
+    ["Caption", caption],
+    ["Keywords", keywords?.join(", ")],
+    ["People", people?.join(", ")],
+    ["Place", place],
+    ["By", creator],
+    ["Rating", rating < 0 ? "Rejected" : "★".repeat(rating)],
+    ["Camera", camera],
+    ["Date", typeof taken === "number" && when(taken, "UTC")],
+    ["Size", width && `${width} × ${height}`],
+    ...paths.map((path) => ["File", path]),
+    ["Id", description && id],
+  ];
+  const given = rows.filter(([, value]) => value);
+  return element("dl", {}, given.map(([term, value]) => [element("dt", {}, term), element("dd", {}, value)]));
+}
+
+export function copies(found) {
+  const entry = ({ id, path, width, height }) =>
+    element("li", {}, button(`${path} (${width} × ${height})`, () => open({ photo: id }), { className: "link" }));
+  return found && [element("h3", {}, "Copies"), found.length ? element("ul", {}, found.map(entry)) : note("None found.")];
+}
+
+export function reasons(why) {
+  if (!why) return null;
+  const reason = (text, ids = []) => element("li", {}, text, ids.length > 0 && strip(ids));
+  const likeness = (marks, wanted, text) => {
+    const telling = marks.filter((mark) => mark.wanted === wanted && mark.weight * (wanted ? 1 : -1) > 0.01);
+    return telling.length > 0 && reason(text, telling.map((mark) => mark.image).filter(Boolean));
+  };
+  const concepts = why.concepts.filter(({ weight }) => weight > 0);
+  const items = [
+    reason(`The chance that you want it is ${chance(why.relevance)}.`),
+    why.words > 0.1 && reason("It looks like the words."),
+    why.signals.description > 0.01 && reason(why.quotes.length ? `It is described as “${why.quotes[0]}”.` : "It was taken at the same time as photos that are described so."),
+    why.signals.without < -0.05 && reason("It is held back, since it may show what you left out."),
+    likeness(why.marks, true, "It resembles what you asked for or marked yes:"),
+    likeness(why.marks, false, "It is held back by its likeness to what you marked no:"),
+    likeness(why.recalled, true, "It resembles what earlier searches wanted:"),
+    concepts.map(({ name, number, images }) => reason(`It fits the team’s concept ${name ? `“${name}”` : number}:`, images)),
+  ];
+  return [element("h3", {}, "Why this?"), element("ul", {}, items)];
+}

@@ -1,0 +1,53 @@
+// The filters, behind one button.
+import { ask } from "../actions/asking.js";
+import { loadChoices } from "../actions/panels.js";
+import { change, FILTERS } from "../actions/place.js";
+import { $ } from "../dom.js";
+import { state, update, watch } from "../store.js";
+
+const NAMES = [...FILTERS, "cut", "order"];
+const fields = $("filters").elements;
+/** The field that made the history's last entry. Its further changes replace that entry. */
+let editing = null;
+
+const showCut = () => ($("cut-value").textContent = +fields.cut.value ? `${fields.cut.value}%` : "off");
+
+function offer(select, choices) {
+  const chosen = state.place[select.name];
+  if (chosen && !choices.some(([, value]) => value === chosen)) choices = [...choices, [chosen, chosen]];
+  select.replaceChildren(select.firstElementChild, ...choices.map((choice) => new Option(...choice)));
+}
+
+watch(
+  ({ place, folders, tags, filtering, search }) => [place, folders, tags, filtering && Boolean(place.search), search?.without],
+  (place, folders, tags, isOpen, without) => {
+    const common = folders.every((path) => path.startsWith(folders[0])) ? folders[0]?.length : 0;
+    offer(fields.folder, folders.map((path) => [path.slice(common && common + 1) || path, path]));
+    offer(fields.tag, tags.map(({ name }) => [name, name]));
+    for (const [name, value] of [...NAMES.map((name) => [name, place[name]]), ["without", without]]) {
+      const isBeingTyped = fields[name] === editing && editing === document.activeElement && editing.type === "date";
+      if (!isBeingTyped) fields[name].value = value ?? (name === "cut" ? 0 : "");
+    }
+    showCut();
+    const count = NAMES.filter((name) => place[name]).length;
+    Object.assign($("filters-button"), { textContent: count ? `Filters (${count})` : "Filters", ariaExpanded: isOpen });
+    $("filters").hidden = !isOpen;
+  },
+);
+
+$("filters").oninput = showCut;
+$("filters").onsubmit = (event) => event.preventDefault();
+$("filters").addEventListener("focusout", () => (editing = null));
+$("filters").onchange = ({ target }) => {
+  if (target.name === "without") return ask({ without: target.value.trim() || null });
+  if (!target.validity.valid) return; // a date that is half typed
+  const replace = editing === target && ["date", "range"].includes(target.type);
+  editing = target;
+  change({ [target.name]: target.name === "cut" && !+target.value ? "" : target.value.trim() }, { replace });
+};
+addEventListener("popstate", () => (editing = null));
+$("clear-filters").onclick = () => change(Object.fromEntries(NAMES.map((name) => [name, ""])));
+$("filters-button").onclick = () => {
+  update({ filtering: !state.filtering });
+  if (state.filtering) loadChoices();
+};

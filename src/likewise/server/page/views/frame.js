@@ -1,0 +1,47 @@
+// What surrounds every view: the title, the navigation and the notices.
+import { signOut } from "../actions/server.js";
+import { $ } from "../dom.js";
+import { state, update, watch } from "../store.js";
+import { nameOf } from "../wording.js";
+
+const TITLES = new Map([["searches", "Searches"], ["learning", "Learning"], ["library", "Library"]]);
+let timer;
+
+watch(
+  ({ place, search, photo }) => [
+    photo && nameOf(photo),
+    TITLES.get(place.view) ?? (search && (search.tags[0] ?? search.text ?? "By example")),
+  ],
+  (...names) => (document.title = [...names, "Likewise"].filter(Boolean).join(" · ")),
+);
+
+watch(
+  ({ status }) => [status?.person.signed_in && status.person.name],
+  (name) => Object.assign($("sign-out"), { hidden: !name, ariaLabel: `Sign out ${name}`, title: `Signed in as ${name}` }),
+);
+
+function activity({ status, offline }) {
+  if (offline) return "The server does not answer. Your marks are kept, and sent when it is back.";
+  const job = status && [status.indexing, status.learning, status.comparing].find(({ stage, total }) => stage && total);
+  return job && `${job.stage}: ${job.done.toLocaleString()} of ${job.total.toLocaleString()}`;
+}
+
+watch(
+  (state) => [activity(state), state.notice, Boolean(state.photo || state.exporting)],
+  (text, notice) => {
+    Object.assign($("activity"), { textContent: text ?? "", hidden: !text });
+    Object.assign($("notice"), { textContent: notice?.text ?? "", hidden: !notice, className: notice?.bad ? "bad" : "" });
+    requestAnimationFrame(() => [false, true].forEach((shown) => $("notices").togglePopover(shown))); // above any dialog
+  },
+);
+
+watch(
+  ({ notice }) => [notice],
+  (notice) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => state.notice === notice && update({ notice: null }), notice?.bad ? 12000 : 6000);
+  },
+);
+
+$("sign-out").onclick = signOut;
+$("help-button").onclick = () => $("help").showModal();

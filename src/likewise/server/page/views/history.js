@@ -1,0 +1,33 @@
+// The view of earlier searches.
+import { act } from "../actions/panels.js";
+import { link } from "../actions/place.js";
+import { button, card, cards, element, heading, note, small, strip } from "../dom.js";
+import { state } from "../store.js";
+import { counted, people, when } from "../wording.js";
+import { api, path } from "../api.js";
+
+export const searches = ({ searches }) => [
+  heading("Earlier searches"),
+  searches.length ? cards(searches.map(searchCard)) : note("Nobody has searched yet."),
+];
+
+/** Asks the server first, since colleagues may have marked since this view was drawn. */
+async function forget(search) {
+  const { markers, tags } = await api("GET", path`searches/${search}`, { k: 0 });
+  const others = Object.entries(markers).filter(([name]) => name !== state.status.person.name);
+  const losses = [
+    ...others.map(([name, count]) => `${counted(count, "mark")} by ${name || "someone"}`),
+    ...tags.map((name) => `the tag “${name}”`),
+  ];
+  const warning = losses.length ? ` With it go ${people(losses)}.` : "";
+  await act("DELETE", "log", { search }, `Delete this search and all its marks for good?${warning}`);
+}
+
+function searchCard({ search, text, user, time, like, yes, no }) {
+  return card(
+    element("a", { href: link({ search }) }, text ?? "By example"),
+    small(user, when(time), `${yes.length} yes, ${no.length} no`),
+    strip([...like.filter((example) => typeof example === "string"), ...yes].slice(0, 6)),
+    state.status.person.admin && button("Forget", () => forget(search)),
+  );
+}

@@ -1,0 +1,38 @@
+// The view of the files: their folders, those that were skipped, and their copies.
+import { act } from "../actions/panels.js";
+import { isBusy } from "../actions/server.js";
+import { button, card, cards, element, heading, note, small, strip } from "../dom.js";
+import { state } from "../store.js";
+import { counted } from "../wording.js";
+
+export function library({ folders, skipped, duplicates }) {
+  const { indexing, comparing, person } = state.status;
+  return [
+    folders && [heading("Folders"), note(indexing.message && `The last run: ${indexing.message}`), cards(folders.map(folderCard))],
+    skipped?.length > 0 && [
+      heading(`${counted(skipped.length, "file")} skipped`),
+      element("ul", { className: "files" }, skipped.map(({ path, reason }) => card(`${path}: ${reason}`))),
+    ],
+    heading("Duplicates"),
+    note(comparing.message || "The same photograph in several files, even if resized, edited or cropped. Nothing is ever deleted."),
+    person.admin && button("Look for duplicates", () => act("POST", "duplicates"), { disabled: isBusy(comparing) }),
+    cards(duplicates.map((group) => card(strip(group.map(({ id }) => id)), group.map(({ path, width, height }) => small(path, `${width} × ${height}`))))),
+  ];
+}
+
+function folderCard({ path, files }) {
+  const question = `Stop indexing ${path}, and hide its images? No file is touched, and the marks stay.`;
+  const remove = button("Remove", () => act("DELETE", "folders", { path }, question), { ariaLabel: `Remove ${path}` });
+  return card(element("strong", {}, path), small(counted(files, "file")), remove);
+}
+
+export function folderForm() {
+  const label = "A folder on the server";
+  const path = element("input", { ariaLabel: label, placeholder: label, required: true });
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    await act("POST", "folders", { path: path.value.trim() });
+    path.value = "";
+  };
+  return element("form", { className: "row", onsubmit }, path, element("button", {}, "Add folder"));
+}

@@ -1,0 +1,27 @@
+// Draws whichever view is no search.
+import { panelOf } from "../actions/panels.js";
+import { $, fill } from "../dom.js";
+import { watch } from "../store.js";
+import { searches } from "./history.js";
+import { learning } from "./learning.js";
+import { folderForm, library } from "./library.js";
+import { greeting, welcome } from "./welcome.js";
+
+const VIEWS = { welcome, searches, learning, library };
+
+watch(
+  ({ place, status }) => [panelOf(place) === "welcome" && status],
+  (status) => fill($("greeting"), status && greeting(status)),
+);
+
+watch(
+  ({ place, panel, status }) => [panelOf(place), panel, Boolean(status)],
+  (name, panel) => fill($("panel"), panel?.name === name && VIEWS[name](panel)),
+);
+
+// The form is never redrawn, so that what is typed in it stays.
+$("adding").append(folderForm());
+watch(
+  ({ place, status }) => [status?.person.admin && (place.view === "library" || (panelOf(place) === "welcome" && !status.images))],
+  (isShown) => ($("adding").hidden = !isShown),
+);

@@ -1,0 +1,57 @@
+// The picture in the viewer. Dragging on it draws a box.
+import { path } from "../api.js";
+import { $, element, fill, outline, thumbnail } from "../dom.js";
+import { state, update, watch } from "../store.js";
+import { isVideo, nameOf } from "../wording.js";
+
+const LEAST = 0.02;
+const stage = $("stage");
+const box = element("span", { className: "box" });
+
+export const shownPicture = () => stage.querySelector("img");
+
+/** The thumbnail stands in until the large picture has come, so the last one never lingers. */
+function still(photo) {
+  const picture = photo.src ? element("img", { src: photo.src, draggable: false }) : thumbnail(photo.id);
+  const fit = () => stage.style.setProperty("--shape", picture.naturalWidth / picture.naturalHeight);
+  Object.assign(picture, { alt: photo.description?.caption ?? nameOf(photo), loading: "eager", onload: fit });
+  if (!photo.src) element("img", { src: path`/api/v1/previews/${photo.id}`, onload: ({ target }) => (picture.src = target.src) });
+  return [picture, box];
+}
+
+function film(photo) {
+  const [src, poster] = [path`/api/v1/videos/${photo.id}#t=${photo.time ?? 0}`, path`/api/v1/previews/${photo.id}`];
+  const onerror = () => state.photo === photo && fill(stage, still(photo)); // the browser lacks its codec
+  return element("video", { src, poster, onerror, controls: true, autoplay: true, muted: true, playsInline: true });
+}
+
+watch(
+  ({ photo }) => [photo],
+  (photo) => {
+    stage.style.setProperty("--shape", photo?.width / photo?.height || 1);
+    fill(stage, photo && (isVideo(photo) ? film(photo) : still(photo)));
+  },
+);
+
+watch(
+  ({ photo, drawn, boxes }) => [drawn, photo && (boxes.get(photo.id) ?? photo.box)],
+  (drawn, known) => outline(box, drawn ?? known).classList.toggle("drawn", Boolean(drawn)),
+);
+
+function pointOf({ clientX, clientY }) {
+  const { left, top, width, height } = stage.getBoundingClientRect();
+  return [(clientX - left) / width, (clientY - top) / height].map((share) => Math.min(Math.max(share, 0), 1));
+}
+
+stage.onpointerdown = (start) => {
+  if (!shownPicture() || isVideo(state.photo) || start.button) return;
+  const [x, y] = pointOf(start);
+  stage.setPointerCapture(start.pointerId);
+  update({ drawn: null });
+  stage.onpointermove = (event) => {
+    const [toX, toY] = pointOf(event);
+    const isBox = Math.min(Math.abs(toX - x), Math.abs(toY - y)) > LEAST;
+    update({ drawn: isBox ? [Math.min(x, toX), Math.min(y, toY), Math.max(x, toX), Math.max(y, toY)] : null });
+  };
+};
+stage.onlostpointercapture = () => (stage.onpointermove = null);

@@ -1,0 +1,94 @@
+// One image at full size. Under review, it is the next suggestion, and each answer brings another.
+import { addExample, encode, moreLike } from "../actions/asking.js";
+import { mark, toggle, undo } from "../actions/marks.js";
+import { cut } from "../actions/pictures.js";
+import { change } from "../actions/place.js";
+import { moveTo, placeOf } from "../actions/selecting.js";
+import { close, step } from "../actions/viewing.js";
+import { $, button, element, fill, note, setOpen } from "../dom.js";
+import { state, update, watch } from "../store.js";
+import { chance, isDone, isVideo, nameOf, progress } from "../wording.js";
+import { copies, details, reasons } from "./about.js";
+import { shownPicture } from "./stage.js";
+
+/** Hands a search the image, or the box that is drawn on it. */
+const withExample = (search) => async () => {
+  const { photo, drawn } = state;
+  if (!drawn) return search(photo.id);
+  const picture = cut(shownPicture(), drawn);
+  if (!photo.src) return search({ image: photo.id, box: drawn }, picture);
+  search(await encode(await new Promise((resolve) => picture.toBlob(resolve))));
+};
+
+function actions({ photo, drawn, search, marks, review }) {
+  const verdict = (className, text, box) => {
+    const onclick = () => (box ? mark([photo.id], className, state.drawn) : toggle([photo.id], className));
+    return search && !photo.src && button(text, onclick, { className, ariaPressed: !box && marks.get(photo.id) === className });
+  };
+  const isExample = drawn || !photo.src;
+  const hint = !drawn && !isVideo(photo) && note("Drag on the picture to point at a thing.");
+  const answers = [verdict("yes", drawn ? "✓ Yes, this part" : "✓ Yes", drawn), verdict("no", "✕ No")];
+  if (review) return [answers, button("Skip", () => step(1)), button("Undo", undo), hint];
+  return [
+    answers,
+    isExample && button(drawn ? "Search for this part" : "More like this", withExample(moreLike)),
+    isExample && search && button("Add as example", withExample((...example) => addExample("like", ...example))),
+    !drawn && !photo.src && search && button("Less like this", () => addExample("unlike", photo.id)),
+    !drawn && photo.box && !isVideo(photo) && button("Point at the match", () => update({ drawn: photo.box })),
+    hint,
+  ];
+}
+
+function whyThis({ relevance }) {
+  if (relevance > 0.8) return "It is probably one of the rest.";
+  if (relevance > 0.3) return "It is on the border, so your answer also settles others like it.";
+  return "It is unlikely, but the likeliest that is left. A no makes surer that you have them all.";
+}
+
+function guidance({ photo, search, marks, review }) {
+  const canStop = (search?.remaining && isDone(search.remaining)) || (!photo && review.exhausted);
+  const seeMatches = () => change({ review: undefined, show: "matches" }, { replace: true });
+  return [
+    element("p", { role: "status" }, element("strong", {}, progress(marks, search?.remaining))),
+    canStop && element("p", { className: "stop" }, "You can stop here. ", button("See the matches", seeMatches, { className: "primary" })),
+    note(photo ? `Why this one? ${chance(photo.relevance)} likely. ${whyThis(photo)}` : review.exhausted ? "Nothing is left to ask about." : "Choosing the next…"),
+    element("p", { className: "faint keys" }, "Y is yes, N is no, → skips, and U undoes."),
+  ];
+}
+
+watch(
+  ({ photo, review }) => [Boolean(photo || review)],
+  (isOpen) => {
+    // Closing hands the focus back to the tile that was opened first, and the cursor would follow.
+    const [wasOpen, { cursor }] = [$("viewer").open, state];
+    setOpen($("viewer"), isOpen);
+    if (wasOpen && !isOpen && !state.list.replacing) moveTo(placeOf(cursor));
+  },
+);
+
+watch(
+  ({ photo, drawn, search, marks, review }) => [photo, Boolean(drawn), search?.search, marks, Boolean(review)],
+  (photo, _drawn, _search, _marks, isReview) => {
+    $("name").textContent = isReview ? "Is this one?" : photo ? nameOf(photo) : "";
+    $("previous").hidden = $("next").hidden = isReview;
+    fill($("viewer-actions"), photo && actions(state));
+    if ($("viewer").open && !$("viewer").contains(document.activeElement)) $("close").focus();
+  },
+);
+
+watch(
+  ({ photo, about, review, search, marks }) => [photo, about, review, review && search, review && marks],
+  (photo, about, review) => fill($("facts"), review ? guidance(state) : photo && [details(photo), copies(about.copies), reasons(about.why)]),
+);
+
+$("previous").onclick = () => step(-1);
+$("next").onclick = () => step(1);
+$("close").onclick = close;
+$("viewer").onkeydown = (event) => {
+  if (event.key !== "Escape") return;
+  event.preventDefault();
+  if (state.drawn) update({ drawn: null });
+  else close();
+};
+// A phone's back gesture closes a dialog by itself.
+$("viewer").onclose = () => (state.photo || state.review) && !$("viewer").open && close();

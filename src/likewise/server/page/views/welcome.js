@@ -1,0 +1,52 @@
+// What stands above the grid before there is a search.
+import { ask } from "../actions/asking.js";
+import { act } from "../actions/panels.js";
+import { link } from "../actions/place.js";
+import { isBusy } from "../actions/server.js";
+import { query } from "../api.js";
+import { button, card, cards, element, heading, note, small, strip, thumbnail } from "../dom.js";
+import { counted } from "../wording.js";
+
+export function greeting({ images, reads_text, indexing, person }) {
+  if (!images) {
+    if (isBusy(indexing)) return [heading("Indexing has begun"), note("The first images will appear here soon.")];
+    return [heading("There are no images yet"), note(indexing.message), !person.admin && note("Ask an admin to add a folder of photos.")];
+  }
+  const how = `${reads_text ? "Type what you want, drop" : "Drop"} a picture, or open one and point at a thing.`;
+  return [
+    heading(`Search ${counted(images, "image")}${isBusy(indexing) && indexing.total ? " so far" : ""}`),
+    note(`${how} Mark a few hits, and Likewise tells you how many are left.`),
+  ];
+}
+
+export function welcome({ tags, groups, news }) {
+  return [
+    tags.length > 0 && [heading("Tags"), cards(tags.map((tag) => tagCard(tag, news.get(tag.name))))],
+    groups.length > 1 && [heading("What is here"), element("ul", { className: "groups" }, groups.map(groupCard))],
+    groups.length > 0 && heading("A sample"),
+  ];
+}
+
+function tagCard({ name, search, filters, yes, images }, news) {
+  const place = { search, ...filters, taught: filters.taught ? undefined : "false" };
+  const rename = () => {
+    const given = prompt("A new name for this tag", name);
+    if (given) act("PATCH", `tags${query({ name })}`, { name: given });
+  };
+  const remove = () => act("DELETE", "tags", { name }, `Delete the tag “${name}”? Its marks stay in the log.`);
+  return card(
+    element("a", { href: link({ ...place, show: "matches" }) }, name),
+    news?.length > 0 && element("a", { className: "news", href: link({ ...place, show: "new", of: name }) }, `${news.length.toLocaleString()} new`),
+    small(`${yes.toLocaleString()} marked yes`, news?.length === 0 && "nothing new"),
+    strip(news?.length ? news.slice(0, 6).map(({ id }) => id) : images),
+    button("Rename", rename, { className: "quiet", ariaLabel: `Rename ${name}` }),
+    button("Delete", remove, { className: "quiet", ariaLabel: `Delete ${name}` }),
+  );
+}
+
+function groupCard({ count, images }, place) {
+  const ids = images.map(({ id }) => id);
+  const content = [ids.slice(0, 4).map((id) => thumbnail(id)), element("span", {}, counted(count, "image"))];
+  const ariaLabel = `Group ${place + 1}, ${counted(count, "image")}`;
+  return card(button(content, () => ask({ like: ids.slice(0, 3) }, { anew: true }), { ariaLabel }));
+}

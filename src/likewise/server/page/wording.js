@@ -1,0 +1,28 @@
+// Numbers and names as people read them.
+export const nameOf = (image) => image.path?.split(/[\\/]/).pop() ?? image.id;
+export const isVideo = (image) => /\.(mp4|m4v|mov|webm|mkv|avi)$/i.test(image.path ?? "");
+export const percent = (share) => `${Math.round(share * 100)}%`;
+export const chance = (share) => percent(Math.min(share, 0.99));
+export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+export const total = (counts) => Object.values(counts).reduce((sum, count) => sum + count, 0);
+export const people = (names) => new Intl.ListFormat("en").format(names.map((name) => name || "someone"));
+
+export const when = (seconds, timeZone) =>
+  new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short", timeZone });
+
+export const counted = (count, noun) =>
+  `${count.toLocaleString()} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
+
+export const isDone = ({ expected }) => expected < 1;
+
+export function rest({ expected, low, high }) {
+  if (!high) return "probably no more";
+  const [about, from, to] = [Math.round(expected), low, high].map((count) => count.toLocaleString());
+  return `about ${about} more${low === high ? "" : ` (${from} to ${to})`}`;
+}
+
+/** "18 yes, 7 no; about 5 more (2 to 9)" */
+export function progress(marks, remaining) {
+  const yes = [...marks.values()].filter((verdict) => verdict === "yes").length;
+  return `${yes.toLocaleString()} yes, ${(marks.size - yes).toLocaleString()} no${remaining ? `; ${rest(remaining)}` : ""}`;
+}

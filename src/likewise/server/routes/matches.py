@@ -1,0 +1,78 @@
+"""A finished set, and the way out for it."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from fastapi import APIRouter, HTTPException, Response
+from pydantic import Field
+from starlette.responses import StreamingResponse
+
+from likewise.exchange import selections
+from likewise.records import ImageInfo
+from likewise.server.lanes import RANKING
+from likewise.server.routes import TheCollection, TheSearches
+from likewise.server.routes.windows import InQuery, filtered
+from likewise.server.schemas import Filters, Ids, Image, Matches, Strict
+
+router = APIRouter(tags=["matches"])
+
+CUT = 0.5
+Format = Literal["list", "csv", "zip"]
+_FORMATS = {
+    "list": (selections.as_list, "text/plain", "txt"),
+    "csv": (selections.as_csv, "text/csv", "csv"),
+    "zip": (selections.as_zip, "application/zip", "zip"),
+}
+
+
+class Export(Strict):
+    ids: Ids
+    format: Format
+
+
+class SearchExport(Filters):
+    format: Format
+    min_relevance: float = Field(CUT, ge=0, le=1)
+    marked: bool = Field(False, description="Only the yes marks.")
+    ids: Ids | None = Field(None, description="These, less any no, in place of the matches.")
+    count: int | None = Field(None, description="Refuse with 409 unless it holds so many.")
+
+
+@router.get("/searches/{search}/matches", dependencies=RANKING)
+def matches(
+    search: str, window: InQuery, collection: TheCollection, searches: TheSearches
+) -> Matches:
+    """The yes marks and the examples, and then every unmarked image that passes the cut-off."""
+    cut = CUT if window.min_relevance is None else window.min_relevance
+    found = searches.resume(search, **filtered(collection, window)).matches(cut)
+    hits = list(map(Image.of, found[window.offset : window.offset + window.k]))
+    return Matches(count=len(found), marked=sum(hit.marked for hit in found), hits=hits)
+
+
+@router.post("/searches/{search}/exports", response_class=StreamingResponse, dependencies=RANKING)
+def export_matches(
+    search: str, body: SearchExport, collection: TheCollection, searches: TheSearches
+) -> Response:
+    """It never holds an image that is marked no."""
+    found = searches.resume(search, **filtered(collection, body))
+    if body.ids is not None or body.marked:
+        noes = set(found.entry.no)
+        ids = [
+            id_ for id_ in (found.entry.yes if body.ids is None else body.ids) if id_ not in noes
+        ]
+    else:
+        ids = [hit.id for hit in found.matches(body.min_relevance)]
+    if body.count not in (None, len(ids)):
+        raise HTTPException(409, f"The set has changed, and now holds {len(ids):,}.")
+    return _download(collection.images(ids), body.format)
+
+
+@router.post("/exports", response_class=StreamingResponse)
+def export(body: Export, collection: TheCollection) -> Response:
+    return _download(collection.images(body.ids), body.format)
+
+
+def _download(images: Sequence[ImageInfo], format: Format) -> Response:
+    write, media_type, suffix = _FORMATS[format]
+    headers = {"Content-Disposition": f'attachment; filename="likewise.{suffix}"'}
+    return StreamingResponse(write(images), 200, headers, media_type)

@@ -1,0 +1,29 @@
+"""From what a request asks of a search to its options."""
+
+from typing import Annotated, Any
+
+from fastapi import Query
+
+from likewise import Collection, NotFoundError
+from likewise.server.schemas import Filters, Window
+from likewise.wording import displayed
+
+InQuery = Annotated[Window, Query()]
+
+
+def filtered(collection: Collection, filters: Filters) -> dict[str, Any]:
+    """A filter that is left out is off. But `taught` stays as the search has it."""
+    options = filters.model_dump(include=set(Filters.model_fields))
+    if filters.taught is None:
+        del options["taught"]
+    if filters.folder is not None:
+        known = {displayed(folder): folder for folder in collection.folders()}
+        if filters.folder not in known:
+            raise NotFoundError(f"The collection has no folder {filters.folder!r}.")
+        options["folder"] = known[filters.folder]
+    return options
+
+
+def options(collection: Collection, window: Window) -> dict[str, Any]:
+    limits = {"k": window.offset + window.k, "min_relevance": window.min_relevance}
+    return filtered(collection, window) | limits

@@ -1,0 +1,181 @@
+"""Marks, in several tabs, with a slow server or none, and what becomes of them."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import likewise
+from tests.server.browsers import (
+    PUBLIC_NAME,
+    assert_accessible,
+    press,
+    says,
+    shown,
+    tile,
+    tls_proxy,
+)
+from tests.support import clusters, exported, serving, wait_for
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    with likewise.open(place := tmp_path_factory.mktemp("library"), "external") as c:
+        c.add_vectors(range(320), clusters()[0])
+        c.search(like="0", user="ana")
+    return place
+
+
+@pytest.fixture
+def path(collection):
+    return f"/?search={collection.last_search('ana')}"
+
+
+def marks(collection):
+    [line] = exported(collection)
+    return line["yes"], line["no"]
+
+
+def listed(page):
+    """What the export dialog gives as it stands."""
+    with page.expect_download() as download:
+        press(page, "List of paths")
+    return Path(download.value.path()).read_text().split()
+
+
+def test_marks_move_nothing_and_can_be_undone_and_redone(page, url, path, collection):
+    page.goto(url + path)
+    ids = shown(page)[:12]
+    frames = [tile(page, id_).bounding_box() for id_ in ids]
+    tile(page, ids[0]).locator(".yes").click()
+    tile(page, ids[2]).locator(".yes").click(modifiers=["Shift"])
+    page.keyboard.press("ArrowRight")
+    for key, noes in (("n", 1), ("u", 0), ("Shift+U", 1)):
+        page.keyboard.press(key)
+        says(page, f"3 yes, {noes} no; about")
+    assert [tile(page, id_).bounding_box() for id_ in ids] == frames
+    history = [(mark["wanted"], mark["rank"]) for mark in exported(collection)[0]["history"]]
+    assert history == [(True, 1), (True, 2), (True, 3), (False, 4), (None, None), (False, None)]
+    press(page, "Sharpen")
+    expect(tile(page, ids[0])).to_have_count(0)
+    tile(page, unwanted := shown(page)[0]).locator(".no").click()
+    press(page, "Select all")
+    press(page, "Export…")
+    assert_accessible(page)
+    taken = set(listed(page))
+    assert (taken > set(ids[:3]), taken & {ids[3], unwanted}) == (True, set())
+
+
+def test_sharpen_waits_for_the_marks(page, url, path):
+    page.goto(url + path)
+    held, first = [], shown(page)[0]
+    page.route("**/marks", lambda route: held.append(route), times=1)
+    tile(page, first).locator(".no").click()
+    press(page, "Sharpen")
+    page.wait_for_timeout(300)
+    held.pop().continue_()
+    expect(tile(page, first)).to_have_count(0)
+    expect(page.get_by_role("button", name="Sharpen")).to_be_disabled()
+
+
+def test_two_tabs_share_marks_and_undo_only_their_own(page, url, path, collection):
+    other = page.context.new_page()
+    for tab in (other, page):
+        tab.goto(url + path)
+        first, second, *_ = shown(tab)
+    tile(page, first).locator(".yes").click()
+    says(other, "1 yes, 0 no")
+    other.bring_to_front()
+    tile(other, first).locator(".no").click()
+    tile(other, second).locator(".yes").click()
+    says(other, "1 yes, 1 no")
+    page.bring_to_front()
+    says(page, "1 yes, 1 no")
+    press(page, "Undo")
+    expect(page.get_by_text("also marked elsewhere")).to_be_visible()
+    assert marks(collection) == ([second], [first])
+
+
+def test_an_export_holds_what_it_says_though_a_colleague_marks(page, url, path, collection):
+    search = collection.resume(collection.last_search("ana"), user="ben")
+    search.mark(yes=range(8, 240), no=range(240, 245))
+    page.goto(url + path)
+    page.get_by_role("link", name="Marked yes (232)").click()
+    expect(page.locator("#end")).to_have_text("That is all 232 images.")
+    press(page, "Export…")
+    expect(page.get_by_label("Marked yes: 232 images")).to_be_checked()
+    search.mark(no="8")
+    press(page, "List of paths")
+    expect(page.get_by_label("Marked yes: 231 images")).to_be_checked()
+    assert sorted(map(int, listed(page))) == list(range(9, 240))
+
+
+def test_marks_outlive_their_tab_while_the_server_is_down(page, url, path, collection):
+    page.goto(url + path)
+    first = shown(page)[0]
+    page.route("**/api/**", lambda route: route.abort())
+    tile(page, first).locator(".no").click()
+    expect(page.locator(".tile.unsaved")).to_have_count(1)
+    page.close()
+    assert marks(collection) == ([], [])
+    page.context.new_page().goto(url)
+    wait_for(lambda: marks(collection) == ([], [first]))
+
+
+def test_a_read_only_collection_says_that_marks_are_not_kept(page, collection, monkeypatch):
+    monkeypatch.setattr(collection._store.database, "read_only", True)
+    with serving(collection) as url:
+        page.goto(url)
+        tile(page, shown(page)[0]).locator(".like").click()
+        says(page, "0 yes, 0 no; ")
+        tile(page, shown(page)[0]).locator(".no").click()
+        expect(page.locator("#saving")).to_contain_text("In use, but not saved")
+
+
+def test_behind_tls_a_removed_users_mark_never_becomes_anothers(page, path, collection, tmp_path):
+    def sign_in(token):
+        page.get_by_label("Token").fill(token)
+        page.keyboard.press("Enter")
+
+    with (
+        serving(collection, public_names=(PUBLIC_NAME,)) as url,
+        tls_proxy(url, tmp_path) as public,
+    ):
+        page.on("dialog", lambda _: pytest.fail("The page asked before it left."))
+        page.goto(public + path)
+        assert_accessible(page)
+        for typed, answer in (("wrong", "That token is not valid"), ("x" * 600, "Token: it must")):
+            sign_in(typed)
+            expect(page.get_by_role("alert")).to_contain_text(answer)
+        sign_in(collection.users.add("ben"))
+        first, second, *_ = shown(page)
+        assert [cookie["secure"] for cookie in page.context.cookies()] == [True]
+        page.route("**/marks", lambda route: route.abort())
+        tile(page, first).locator(".no").click()
+        collection.users.remove("ben")
+        sign_in(collection.users.add("cy"))
+        page.unroute("**/marks")
+        tile(page, second).locator(".yes").click()
+        says(page, "1 yes, 0 no")
+        assert [(m["image"], m["user"]) for m in exported(collection)[0]["history"]] == [
+            (second, "cy")
+        ]
+        press(page, "Sign out cy")
+        expect(page.get_by_label("Token")).to_be_visible()
+
+
+def test_an_admin_rolls_back_and_is_told_whose_marks_go(page, url, collection):
+    collection.resume(collection.last_search("ana"), user="ben").mark(yes=[8, 16, 24], no=[1, 2])
+    collection.search(like="1", user="cy").mark(yes=9, no=3)
+    collection.learn("rca")
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.accept()))
+    page.goto(f"{url}/?view=learning")
+    press(page, "Roll back to no model")
+    expect(page.get_by_text("(active)")).to_have_text("No model (active)")
+    press(page, "Remove these marks, by cy")
+    expect(page.get_by_text("5 marks in 1 search")).to_be_visible()
+    page.get_by_role("link", name="Searches").click()
+    press(page, "Forget")
+    expect(page.get_by_text("Nobody has searched yet")).to_be_visible()
+    assert asked[1].endswith("With it go 5 marks by ben.")
