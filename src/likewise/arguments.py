@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,22 @@ def as_name(item: object) -> str:
     if isinstance(id_ := getattr(item, "id", None), str):  # a hit
         return id_
     raise LikewiseError(f"An image is named by its id or its path, not by {type(item).__name__}.")
+
+
+def as_path(given: object) -> Path:
+    try:
+        if isinstance(given, str | os.PathLike) and b"\0" not in os.fsencode(given):
+            return Path(given).expanduser()
+    except (TypeError, ValueError, RuntimeError):  # the last is for an unknown user's home
+        pass
+    raise LikewiseError(f"{given!r} is not a path.")
+
+
+def as_count(name: str, value: object) -> int:
+    """No collection has more of anything than a database's integer holds."""
+    if not isinstance(value, Integral) or int(value) < 0:
+        raise LikewiseError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+    return min(int(value), 2**31 - 1)
 
 
 def checked_vectors(values: Any, width: int | None) -> Floats:

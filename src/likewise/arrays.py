@@ -37,6 +37,15 @@ def unpack(data: bytes) -> dict[str, NDArray[Any]]:
     return dict(np.load(io.BytesIO(data), allow_pickle=False))
 
 
+def is_whole(data: bytes) -> bool:
+    """Whether packed arrays pass their checksums."""
+    try:
+        unpack(data)
+    except Exception:  # damage can fall anywhere, and each reader has errors of its own
+        return False
+    return True
+
+
 def looked_up(keys: Ints, values: Floats, wanted: Ints) -> Floats:
     """The value of each wanted key, or 0. The keys are in rising order."""
     if not len(keys):

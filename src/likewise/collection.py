@@ -1,5 +1,6 @@
 """The collection, which wires the parts together."""
 
+import os
 import secrets
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from likewise import encoders, limits
-from likewise.arguments import Name, Place, as_list, as_name
+from likewise.arguments import Name, Place, as_count, as_list, as_name, as_path
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import vectors as vector_files
@@ -30,7 +31,7 @@ from likewise.search.hits import Hits
 from likewise.search.means import Means
 from likewise.search.options import Options
 from likewise.search.overview import overview
-from likewise.search.pictures import picture
+from likewise.search.pictures import intact_file, picture
 from likewise.search.rerank import rerank
 from likewise.search.search import Search
 from likewise.search.snapshot import Snapshots
@@ -61,7 +62,7 @@ def open(
     hub, a folder that holds a model, or an `Encoder`. `weights` is a folder that holds the
     encoder's published files, in place of a download.
     """
-    runtime = encoders.Runtime(precision, device, None if weights is None else Path(weights))
+    runtime = encoders.Runtime(precision, device, None if weights is None else as_path(weights))
     try:
         store = Store(path, None)
     except NotFoundError:
@@ -138,7 +139,11 @@ class Collection:
     ) -> IndexReport:
         """Bring the collection in line with these folders, or with all that it has indexed."""
         named = [folder for given in folders for folder in as_list(given)]
-        patterns = None if exclude is None else as_list(exclude)
+        patterns = (
+            None
+            if exclude is None
+            else [os.fspath(p) if isinstance(p, os.PathLike) else p for p in as_list(exclude)]
+        )
         return indexer.index(self._store, self._encoder, named, patterns, ray, progress)
 
     def add_vectors(self, ids: Iterable[str | int], vectors: Any) -> None:
@@ -190,11 +195,15 @@ class Collection:
 
     def sample(self, k: int) -> list[ImageInfo]:
         """Some images from all over the collection."""
-        return list(self._store.rows.images(draw(self._snapshots.contents().visible, k)).values())
+        return list(
+            self._store.rows.images(
+                draw(self._snapshots.contents().visible, as_count("k", k))
+            ).values()
+        )
 
     def images(self, ids: Iterable[str], *, skip_unknown: bool = False) -> list[ImageInfo]:
         """What is known of the images with exactly these ids."""
-        ids = list(map(as_name, ids))
+        ids = list(map(as_name, as_list(ids)))
         found = self._store.images.by_id(filter(limits.is_text, ids))
         for id_ in ids:
             if id_ not in found and not skip_unknown:
@@ -204,6 +213,10 @@ class Collection:
     def picture(self, id: str | Hit | ImageInfo, *, large: bool = False) -> bytes:
         """An image as an upright JPEG: a cached thumbnail, or one that fills a screen."""
         return picture(self._store, self._decoder, as_name(id), large=large)
+
+    def file(self, id: str | Hit | ImageInfo) -> Path | None:
+        """A file that still holds the image. One that was replaced since it was indexed is none."""
+        return intact_file(self._store, self.images([as_name(id)])[0])
 
     def overview(self, groups: int | None = None) -> list[Group]:
         """The main groups of like images, the largest first."""
@@ -278,7 +291,9 @@ class Collection:
 
     def last_search(self, user: str | None) -> str | None:
         """The id of the search that this user started or listed last."""
-        return self._store.lists.latest_search(user and limits.checked_text(user, "user's name"))
+        return self._store.lists.latest_search(
+            None if user is None else limits.checked_text(user, "user's name")
+        )
 
     def rerank(self, items: Iterable[Name], method: str = "auto") -> list[Hit]:
         """Reorder ids or paths, given in another engine's order. Unreadable ones come last."""
@@ -289,7 +304,7 @@ class Collection:
     ) -> list[tuple[int, Hit]]:
         """As `rerank`, with each hit's position in `items`. Paths may start from `near`."""
         parts = self._store, self._encoder, self._snapshots, self._decoder
-        return rerank(*parts, as_list(items), method, near)
+        return rerank(*parts, as_list(items), limits.checked_text(method, "method"), near)
 
     def copies(self, image: Any) -> list[Hit]:
         """The other files that hold this photograph, resized, edited or cropped. The best is first.
@@ -309,7 +324,9 @@ class Collection:
     def searches(self, limit: int = 20, user: str | None = None) -> list[LoggedSearch]:
         """The latest searches in the log."""
         user = None if user is None else limits.checked_text(user, "user's name")
-        return self._store.searches.latest(min(max(limit, 0), 2**31), user)
+        return self._store.searches.latest(
+            as_count("limit", max(limit, 0) if isinstance(limit, int) else limit), user
+        )
 
     def phrases(self, searches: int = 1000) -> list[Phrase]:
         """The words that so many of the latest searches have marks for, the most marked first."""
@@ -347,7 +364,7 @@ class Collection:
         """Learn from the log. "auto" adopts a model only if it passes a held-out test."""
         from likewise.learning.learn import learn
 
-        report = learn(self._store, self._encoder, method, progress)
+        report = learn(self._store, self._encoder, limits.checked_text(method, "method"), progress)
         self._snapshots.adopt()
         return report
 
@@ -364,6 +381,7 @@ class Collection:
 
     def use_model(self, version: int | None) -> None:
         """Make a model active, or none. Any but the newest is pinned until the next `learn`."""
+        version = None if version is None else as_count("A model's version", version)
         self._restore(version)
         self._store.models.use(version)
 
@@ -378,8 +396,15 @@ class Collection:
         """Drop the images whose files are missing, and count them. Their marks stay in the log."""
         return self._store.images.purge()
 
-    def check(self) -> list[str]:
-        """What is wrong with the stored data. An empty list is good news."""
+    def check(self, *, repair: bool = False) -> list[str]:
+        """What is wrong with the stored data. An empty list is good news.
+
+        A `repair` first drops damaged vectors and models, and makes again what it can.
+        """
+        if repair:
+            if checking.drop_damaged(self._store) and self._store.files.roots():
+                self.index()
+            self._restore(self._store.state().model)
         return checking.check(self._store)
 
     def copy_to(self, place: Place, *, progress: Progress = silent) -> None:

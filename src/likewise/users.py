@@ -31,7 +31,7 @@ class Users:
         return self._store.all()
 
     def with_token(self, token: str) -> User | None:
-        return self._store.with_digest(_digest(token))
+        return self._store.with_digest(_digest(str(token)))
 
 
 def _digest(token: str) -> str:

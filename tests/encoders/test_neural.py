@@ -157,6 +157,13 @@ def test_a_damaged_cache_is_rebuilt(tiny, tmp_path, pattern):
     assert np.array_equal(encoders.create(tiny / "clip").encode_text(["a horse"]), before)
 
 
+def test_zeros_among_the_converted_weights_are_noticed(tiny, tmp_path):
+    before = encoders.create(tiny / "clip").encode_text(["a horse"])
+    [file] = (tmp_path / "cache").rglob("*.data")
+    file.write_bytes((data := file.read_bytes())[: len(data) // 3].ljust(len(data), b"\0"))
+    assert np.array_equal(encoders.create(tiny / "clip").encode_text(["a horse"]), before)
+
+
 def test_half_a_download_is_never_used(tiny, tmp_path):
     for folder in (tmp_path, tiny / "clip"):
         (folder / "model.safetensors").write_bytes(b"cut short")

@@ -26,6 +26,10 @@ from likewise.exchange.lists import reordered
             '{"q": 1, "hits": ["b c.jpg", {"id": "a.jpg", "x": 2}]}\n',
         ),
         (
+            "q 1 a.jpg 1 9 run x=1\nq 1 b c.jpg 2 8 run x=2",
+            "q Q0 b c.jpg 1 2 run\nq Q0 a.jpg 2 1 run\n",
+        ),
+        (
             "q Q0 a.jpg 1 9.5 bm25\nq\tQ0\tb c.jpg\t2\t1e-3\tbm25",
             "q Q0 b c.jpg 1 2 bm25\nq Q0 a.jpg 2 1 bm25\n",
         ),

@@ -115,7 +115,9 @@ def test_folders_as_they_are(photos):
 
 def test_a_damaged_thumbnail_is_made_again(album, tmp_path):
     before = album.picture(image := album.sample(1)[0].id)
-    next((tmp_path / "collection").rglob("*.jpg")).write_bytes(before[:50])
+    next((tmp_path / "collection").rglob("*.jpg")).write_bytes(
+        before[:700] + bytes(50) + before[750:]
+    )
     assert album.picture(image) == before
 
 

@@ -7,6 +7,7 @@ import sys
 import zlib
 
 import cv2
+import imagecodecs
 import numpy as np
 import pytest
 from PIL import Image, ImageCms
@@ -50,6 +51,7 @@ def deep(suffix, samples):
 
 
 BGR = np.asarray(UPRIGHT)[..., ::-1]
+DEEP = np.asarray(UPRIGHT).astype(np.uint16) * 257
 OTHER = Image.new("RGB", UPRIGHT.size, "red")
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 CYCLIC_EXIF = b"Exif\0\0II*\0" + struct.pack("<IHHHIII", 8, 1, 0x8769, 4, 1, 8, 8)
@@ -69,6 +71,19 @@ WAYS = {
     "pages": lambda: encoded(UPRIGHT, "TIFF", save_all=True, append_images=[OTHER]),
     "16-bit png": lambda: deep(".png", BGR.astype(np.uint16) * 257),
     "12 bits in 16, tiff": lambda: deep(".tif", BGR.astype(np.uint16) * 16),
+    "planar tiff": lambda: imagecodecs.tiff_encode(
+        np.moveaxis(DEEP, -1, 0).copy(), photometric="rgb", planarconfig="separate"
+    ),
+    "jpeg xl": lambda: imagecodecs.jpegxl_encode(np.asarray(UPRIGHT)),
+    "16-bit jpeg xl in a box": lambda: imagecodecs.jpegxl_encode(DEEP, usecontainer=True),
+    "jpeg 2000": lambda: encoded(UPRIGHT, "JPEG2000"),
+    "psd": lambda: (
+        b"8BPS"
+        + struct.pack(">H6xHIIHH14x", 1, 3, 64, 96, 8, 3)
+        + np.moveaxis(np.asarray(UPRIGHT), -1, 0).tobytes()
+    ),
+    "flawed note": lambda: (png := encoded(UPRIGHT))[:33] + b"\0\0\0\3tEXta\0b1234" + png[33:],
+    "zeros after the end": lambda: encoded(UPRIGHT, "JPEG") + bytes(5000),
     "float tiff": lambda: deep(".tif", BGR.astype(np.float32) / 255),
 }
 
@@ -107,6 +122,34 @@ def test_what_is_transparent_is_white(decode):
     )
 
 
+def test_a_white_logo_does_not_vanish(decode):
+    (logo := Image.new("RGBA", (40, 40))).paste("white", (10, 10, 30, 30))
+    assert np.ptp(np.asarray(decode(encoded(logo)).pixels)) > 150
+
+
+def test_a_deep_photo_keeps_its_darkness_and_its_profile(decode):
+    dark = decode(imagecodecs.tiff_encode(DEEP // 5, photometric="rgb")).pixels
+    assert difference(dark, UPRIGHT.point(lambda value: value / 5)) < 1
+    swapped = PROFILE.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
+    data = imagecodecs.tiff_encode(DEEP[..., ::-1].copy(), photometric="rgb", iccprofile=swapped)
+    assert difference(decode(data).pixels, UPRIGHT) < 3
+
+
+@pytest.mark.parametrize(("transfer", "mid_grey", "white"), [(16, 0.38, 0.58), (18, 0.38, 0.75)])
+def test_high_range_has_its_grey_and_its_white(decode, transfer, mid_grey, white):
+    """BT.2408 gives the signal levels of a grey card and of white paper."""
+    samples = np.repeat([mid_grey, white], 32 * 64 * 3).reshape(64, 64, 3)
+    coded = np.rint(1023 * samples).astype(np.uint16)
+    data = imagecodecs.avif_encode(
+        coded, bitspersample=10, primaries=9, transfer=transfer, level=95
+    )
+    pixels = decode(data).pixels
+    assert (90 < pixels.getpixel((9, 9))[0] < 125, pixels.getpixel((9, 55))[0] > 240) == (
+        True,
+        True,
+    )
+
+
 def test_an_embedded_profile_is_applied(decode):
     swapped = PROFILE.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
     assert (
@@ -131,6 +174,8 @@ def test_camera_raw_is_developed(decode, tmp_path):
         (b"", "empty"),
         (b"<html>", "not a kind"),
         (encoded(UPRIGHT, "JPEG", quality=99)[:900], "cut short"),
+        (encoded(UPRIGHT, "JPEG", quality=99)[:900] + bytes(9000), "cut short"),
+        (b"\xff\x0a\xfe" + b"\xff" * 20, "limit"),
     ],
 )
 def test_a_bad_file_has_a_reason(decode, content, reason):

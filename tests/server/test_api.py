@@ -3,6 +3,7 @@ import io
 import os
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
@@ -88,7 +89,8 @@ def test_names_stay_text_in_exports(api, album, photos):
     with zipfile.ZipFile(io.BytesIO(archive.content)) as files:
         [name] = [name for name in files.namelist() if name.endswith("-.._____.png")]
         assert (files.read(name), files.read("missing.txt")) == (odd.read_bytes(), b"=1+1\n")
-    assert bytes(odd) in listing.content
+    lines = listing.content.splitlines()
+    assert (len(lines), bytes(odd).replace(b"\r\n", rb"\r\n") in lines) == (11, True)
 
 
 @pytest.mark.parametrize(
@@ -224,3 +226,14 @@ def test_schemathesis_finds_no_server_error(album, tmp_path):
             [program, "run", f"{url}/openapi.json", *options], cwd=tmp_path, capture_output=True
         )
     assert result.returncode == 0, result.stdout.decode()
+
+
+def test_a_disk_that_is_mounted_after_the_start_is_taken_up(album, photos, monkeypatch):
+    monkeypatch.setattr(background, "RESCAN_SECONDS", 0.2)
+    away = save_photos(photos.rename(photos.with_name("away")), [30])
+    photos.mkdir()
+    with serving(album):
+        time.sleep(0.5)
+        assert len(album) == 9
+        away.replace(photos)
+        wait_for(lambda: len(album) == 10)

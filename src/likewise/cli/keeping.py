@@ -40,13 +40,22 @@ def status(as_json: Json = False, collection: Place = None) -> None:
 
 
 @app.command()
-def check(collection: Place = None) -> None:
+def check(
+    repair: Annotated[
+        bool, Option("--repair", help="Make damaged vectors and models again.")
+    ] = False,
+    collection: Place = None,
+) -> None:
     """Look for damage in the stored data."""
     with opened(collection) as c:
-        if problems := c.check():
+        if problems := c.check(repair=repair):
             raise LikewiseError(
                 "\n".join(["The collection is damaged:", *problems])
-                + "\nExport the log while you can, and restore a backup."
+                + (
+                    "\nExport the log while you can, and restore a backup."
+                    if repair
+                    else "\nExport the log, and then try --repair."
+                )
             )
     terminal.say("The collection is sound.")
 

@@ -6,11 +6,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeGuard
 
 from charset_normalizer import from_bytes
 
 from likewise import limits
+from likewise.arguments import as_path
 from likewise.errors import LikewiseError
 from likewise.machine import replacing
 
@@ -31,11 +32,11 @@ def read_text(file: File) -> str:
 
 @contextmanager
 def opened(file: File) -> Iterator[IO[bytes]]:
-    if not isinstance(file, str | os.PathLike):
+    if _is_open(file):
         yield file
         return
     try:
-        with Path(file).expanduser().open("rb") as stream:
+        with as_path(file).open("rb") as stream:
             yield stream
     except OSError as error:
         raise LikewiseError(f"Cannot read {file}: {error.strerror}.") from error
@@ -44,10 +45,10 @@ def opened(file: File) -> Iterator[IO[bytes]]:
 @contextmanager
 def written(file: File) -> Iterator[IO[bytes]]:
     """A file that appears whole, or not at all."""
-    if not isinstance(file, str | os.PathLike):
+    if _is_open(file):
         yield file
         return
-    path = Path(file).expanduser()
+    path = as_path(file)
     try:
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
             with path.open("wb") as stream:
@@ -59,8 +60,12 @@ def written(file: File) -> Iterator[IO[bytes]]:
         raise LikewiseError(f"Cannot write {file}: {error.strerror}.") from error
 
 
+def _is_open(file: object) -> TypeGuard[IO[bytes]]:
+    return hasattr(file, "read") or hasattr(file, "write")
+
+
 def folder_of(file: File) -> Path | None:
-    return Path(file).expanduser().parent if isinstance(file, str | os.PathLike) else None
+    return as_path(file).parent if isinstance(file, str | os.PathLike) else None
 
 
 def parse_json(text: str) -> Any:

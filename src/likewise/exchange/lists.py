@@ -9,6 +9,7 @@ from typing import Any
 
 from likewise.errors import LikewiseError
 from likewise.exchange import files, tables
+from likewise.media.formats import SUFFIXES, suffix
 
 #: Takes names in the engine's order, and gives their positions in the new order.
 Reorder = Callable[[list[str]], list[int]]
@@ -16,8 +17,10 @@ Reorder = Callable[[list[str]], list[int]]
 #: The first of these that an item has is its name. Beside a path, an id is the other engine's.
 NAME_KEYS = "path", "file", "filename", "image", "docno", "id"
 LIST_KEYS = "hits", "results", "items", "images"
+#: The second field is an iteration, which trec_eval ignores, as it does any field after the sixth.
 _RUN_LINE = re.compile(
-    r"(\S+)\s+(Q0|0)\s+(.+?)\s+(\d+)\s+([-+]?[\d.]+(?:e[-+]?\d+)?)\s+(\S+)", re.I
+    r"(\S+)\s+((?:Q|iter)?\d{1,2})\s+(.+?)\s+(\d+)\s+([-+]?[\d.]+(?:e[-+]?\d+)?)\s+(\S+)(?:\s.*)?",
+    re.IGNORECASE,
 )
 
 
@@ -38,7 +41,7 @@ def reordered(text: str, reorder: Reorder) -> str:
         names = [_name(files.parse_json(line)) for line in lines]
     elif re.match(r'\[\s*(["{\]]|\d+\s*[,\]]\s*[\d"]|\d+\s*\]$)|\{\s*"', text.strip()):
         return _reordered_json(files.parse_json(text), reorder)
-    elif any(map(_RUN_LINE.fullmatch, lines[:3])):
+    elif any(_RUN_LINE.fullmatch(line) and suffix(line) not in SUFFIXES for line in lines[:3]):
         return _reordered_run(read_run(text), reorder)
     else:
         return _reordered_lines(text, reorder)

@@ -4,10 +4,9 @@ import csv
 import io
 import json
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import IO, Any
 
-from likewise.arguments import Place
+from likewise.arguments import Place, as_path
 from likewise.errors import LikewiseError, import_extra
 from likewise.exchange import files
 from likewise.exchange.selections import inert
@@ -27,7 +26,7 @@ def write_matches(
     vectors: bool,
 ) -> int:
     """`matches` gives each tag with its hits. It is not called until the file's name is sound."""
-    if (write := _WRITERS.get(Path(file).suffix.lower())) is None:
+    if (write := _WRITERS.get(as_path(file).suffix.lower())) is None:
         raise LikewiseError(
             f"Cannot tell which format {file} should have. End it in {', '.join(_WRITERS)}."
         )

@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -18,7 +18,12 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def as_list(images: Sequence[ImageInfo]) -> Iterator[bytes]:
-    yield b"".join(as_bytes(str(next(iter(image.paths), image.id))) + b"\n" for image in images)
+    yield b"".join(as_line(next(iter(image.paths), image.id)) for image in images)
+
+
+def as_line(name: object) -> bytes:
+    """A line break in a name is written as an escape, or it would make two names of one."""
+    return as_bytes(str(name).replace("\n", "\\n").replace("\r", "\\r")) + b"\n"
 
 
 def as_csv(images: Sequence[ImageInfo]) -> Iterator[bytes]:
@@ -37,12 +42,14 @@ def inert(cell: object) -> str:
     return re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", displayed(cell))
 
 
-def as_zip(images: Sequence[ImageInfo]) -> Iterator[bytes]:
+def as_zip(
+    images: Sequence[ImageInfo], file_of: Callable[[ImageInfo], Path | None]
+) -> Iterator[bytes]:
     """The original files, streamed. Those that cannot be read are listed in a last entry."""
     # Pictures do not shrink. But only deflated entries can be read as a stream, as Java does.
     archive, missing = ZipStream(compress_type=ZIP_DEFLATED, compress_level=0), []
     for number, image in enumerate(images, 1):
-        if image.paths and os.path.isfile(path := image.paths[0]) and os.access(path, os.R_OK):  # noqa: PTH113
+        if (path := file_of(image)) and os.access(path, os.R_OK):
             archive.add_path(path, _name(number, path))
             yield from archive.all_files()
         else:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from likewise import limits
-from likewise.arguments import Place
+from likewise.arguments import Place, as_path
 from likewise.errors import LikewiseError
 from likewise.exchange.xmp import with_keywords
 from likewise.machine import replacing
@@ -45,7 +45,7 @@ class Keywords:
         planned: dict[Path, tuple[Path, dict[str, None], set[str]]] = {}
         for photo, (add, remove) in self._changes.items():
             for own in _sidecars(photo, lightroom=lightroom):
-                target = Path(folder).expanduser() / own.relative_to(base) if folder else own
+                target = as_path(folder) / own.relative_to(base) if folder else own
                 _, adds, removes = planned.setdefault(target, (own, {}, set()))
                 adds |= dict.fromkeys(add)
                 removes |= set(remove)

@@ -28,7 +28,7 @@ class Table(NamedTuple):
 def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table below the first line whose headings pass the test, if there is one."""
     lines = text.split("\n")
-    for start, line in enumerate(lines[:TITLE_LINES]):
+    for start, line in enumerate(lines[: TITLE_LINES + 1]):
         for separator in SEPARATORS:
             headings = [cell.lower().replace("_", " ") for cell in cells(line, separator)]
             if is_header(headings):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from likewise import limits
-from likewise.arguments import Place, as_list, as_name, checked_vectors
+from likewise.arguments import Place, as_list, as_name, as_path, checked_vectors
 from likewise.errors import LikewiseError
 from likewise.exchange import files
 from likewise.store import Store
@@ -32,7 +32,7 @@ def add_vectors(store: Store, ids: Iterable[str | int], vectors: Any, width: int
 
 
 def read_vectors(file: Place, ids_file: Place | None) -> tuple[list[Any], Any]:
-    path = Path(file).expanduser()
+    path = as_path(file)
     try:
         loaded = np.load(path, mmap_mode="r", allow_pickle=False)
         if isinstance(loaded, np.ndarray):
@@ -62,7 +62,7 @@ def read_vectors(file: Place, ids_file: Place | None) -> tuple[list[Any], Any]:
 
 
 def export_vectors(store: Store, file: Place) -> int:
-    path = Path(file).expanduser()
+    path = as_path(file)
     if path.suffix.lower() not in (".npy", ".npz"):
         raise LikewiseError(f"Cannot tell which format {file} should have. End it in .npz or .npy.")
     ids, vectors = store.rows.vectors(store.rows.ids())

@@ -5,9 +5,12 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
+from likewise.arguments import as_path
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.indexing.walk import Listing, matcher
+from likewise.indexing.excluding import Excluded, as_stored
+from likewise.indexing.walk import Listing
 from likewise.media.picture import Stamp
 from likewise.store.files import FileStore
 
@@ -24,10 +27,17 @@ class Changes:
 
 
 def real_path(path: str | os.PathLike[str]) -> str:
-    try:
-        return os.path.realpath(Path(path).expanduser())
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise LikewiseError(f"{path!r} is not a path.") from error
+    """With each name as the disk spells it, which may be with its accents apart."""
+    real = Path(os.path.realpath(as_path(path)))
+    found = Path(real.anchor)
+    for name in real.parts[1:]:
+        spellings = (found / normalize(form, name) for form in ("NFC", "NFD"))
+        found = (
+            found / name
+            if os.path.lexists(found / name)
+            else next(filter(os.path.lexists, spellings), found / name)
+        )
+    return os.path.realpath(found)
 
 
 def register(
@@ -42,9 +52,12 @@ def register(
     for folder in named:
         if folder not in known and not os.path.isdir(folder):  # noqa: PTH112 - never raises
             raise LikewiseError(f"{folder} is not a folder. Name the folder that holds the photos.")
+    for pattern in exclude or ():
+        if not isinstance(pattern, str) or "\0" in pattern:
+            raise LikewiseError(f"{pattern!r} is not a pattern to exclude.")
     for folder in named:
         if folder not in known or exclude is not None:
-            store.set_root(folder, exclude or ())
+            store.set_root(folder, list(map(as_stored, exclude or ())))
     return named
 
 
@@ -53,15 +66,16 @@ def survey(store: FileStore, folders: Sequence[str]) -> Changes:
     # Inner roots go first. A folder is listed once, so each is walked with its own patterns.
     for root in sorted(roots, reverse=True):
         if any(Path(root).is_relative_to(folder) for folder in folders):
-            outer = [
-                p
-                for other in roots
-                if other != root and Path(root).is_relative_to(other)
-                for p in roots[other]
-            ]
-            excluded = matcher(outer)
-            if root in folders or not (excluded and excluded.match(Path(root).as_posix())):
-                listing.walk(root, [*outer, *roots[root]])
+            outer = [other for other in roots if other != root and Path(root).is_relative_to(other)]
+            steps = [str(step) for step in (Path(root), *Path(root).parents)]
+            is_excluded = any(
+                Excluded(other, roots[other])(step)
+                for other in outer
+                for step in steps
+                if len(step) > len(other)
+            )
+            if root in folders or not is_excluded:
+                listing.walk(root, [pattern for one in (*outer, root) for pattern in roots[one]])
     known = dict(file for folder in folders for file in store.stamps(folder))
     new, edited, undescribed = {}, {}, []
     for path, stamp in listing.files.items():

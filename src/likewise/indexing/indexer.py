@@ -1,5 +1,6 @@
 """Give every picture a vector: for the first time, or again with another encoder."""
 
+import logging
 import os
 from collections.abc import Sequence
 from contextlib import closing, nullcontext
@@ -16,6 +17,7 @@ from likewise.indexing.active import ActiveEncoder
 from likewise.indexing.backfill import add_parts
 from likewise.indexing.cluster import cluster_engine
 from likewise.indexing.encoding import Engine, encode_locally
+from likewise.indexing.excluding import as_stored
 from likewise.indexing.fitting import fit
 from likewise.indexing.folders import register, survey
 from likewise.indexing.run import IndexReport, IndexRun
@@ -26,6 +28,10 @@ from likewise.progress import Progress
 from likewise.store import Store
 
 STAGED_AT_ONCE = 64
+#: A change of encoder is refused if more than this share of the images would lose their vectors.
+MOST_LOST = 0.2
+
+logger = logging.getLogger(__name__)
 
 
 def index(
@@ -48,7 +54,12 @@ def index(
                 store.encoder.keep_arrays(pack(arrays))
         local: Engine = partial(encode_locally, encoder, decoder)
         with nullcontext(local) if ray is None else cluster_engine(ray, encoder) as engine:
-            report = IndexRun(store, engine, decoder, progress, roots).run()
+            run = IndexRun(store, engine, decoder, progress, roots)
+            for pattern in (
+                one for one in exclude or () if as_stored(one) not in run.patterns_used
+            ):
+                logger.warning("Nothing matches %r, so that excludes nothing.", pattern)
+            report = run.run()
             if encoder.has_parts:
                 add_parts(store, engine, progress, roots, report)
         if find_spec("av"):
@@ -74,7 +85,8 @@ def reencode(
                 f"{bare:,} images were added as vectors, so there is no picture to encode again. "
                 "Export the log, and import it into a new collection."
             )
-        images = [image for image in images if image.paths]
+        count, images = len(images), [image for image in images if image.paths]
+        _refuse_to_lose(count - len(images), count)
         label = repr(encoder.identity)
         if encoder.needs_fitting:
             paths = {image.id: image.paths[0] for image in images}
@@ -92,10 +104,17 @@ def reencode(
                 store.encoder.stage(label, batch)
                 batch = {}
             progress("Encoding", position + 1, len(todo))
-        if todo and len(report.skipped) == len(images):
-            raise LikewiseError(f"No picture could be read ({outcome}). Is the disk plugged in?")
+        _refuse_to_lose(count - len(images) + len(report.skipped), count)
         keep_stand_ins(store, mixed_units=active().mixed_units)
         arrays = encoder.arrays()
         report.updated = store.encoder.swap(encoder.identity, pack(arrays) if arrays else None)
         add_moments(store, encoder, decoder, progress, list(store.files.roots()), report)
     return report
+
+
+def _refuse_to_lose(lost: int, count: int) -> None:
+    if lost > MOST_LOST * count:
+        raise LikewiseError(
+            f"{lost:,} of {count:,} pictures cannot be read, and would lose their vectors. "
+            "Plug their disk in, or drop them with `likewise index` and `likewise purge`."
+        )

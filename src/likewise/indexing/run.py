@@ -63,6 +63,7 @@ class IndexRun:
         folders: Sequence[str],
     ) -> None:
         self._store, self._engine, self._progress = store, engine, progress
+        self._folders = folders
         self._changes = changes = survey(store.files, folders)
         self._report = IndexReport(unchanged=changes.unchanged)
         self._report.skipped = [(Path(path), reason) for path, reason in changes.listing.problems]
@@ -80,11 +81,21 @@ class IndexRun:
         self._left: set[str] = set()
         self._saved = time.monotonic()
 
+    @property
+    def patterns_used(self) -> set[str]:
+        return self._changes.listing.patterns_used
+
     def run(self) -> IndexReport:
         if left := len(self._changes.listing.videos_left):
             logger.warning(
                 "Left out %s. Install likewise[video] to index videos.", counted(left, "video")
             )
+        if others := self._changes.listing.others:
+            kinds = (
+                f"{n:,} {f'.{end}' if end else 'without a suffix'}"
+                for end, n in others.most_common(12)
+            )
+            logger.info("Passed over files of other kinds: %s.", ", ".join(kinds))
         stale = self._changes.undescribed
         for batch in batches(stale, DESCRIBED_AT_ONCE):
             self._describe(batch)
@@ -98,6 +109,18 @@ class IndexRun:
             self._save()
         if self._lost:
             self._report.removed = self._store.files.lose(self._lost)
+        for folder in self._folders:
+            if (
+                self._report.removed
+                and not any(
+                    Path(path).is_relative_to(folder) for path in self._changes.listing.files
+                )
+                and self._store.files.any_under(folder)
+            ):
+                logger.warning(
+                    "%s is empty or gone. If its disk is away, nothing is lost.",
+                    folder,
+                )
         for root in self._store.files.roots():
             if not os.path.lexists(root) and not self._store.files.any_under(root):
                 self._store.files.drop_root(root)

@@ -1,41 +1,24 @@
 """List the picture files under a folder, whatever else is there."""
 
 import os
-import re
 import stat
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from fnmatch import translate
 from importlib.util import find_spec
 from pathlib import Path
 
+from likewise.indexing.excluding import Excluded, is_not_for_photos
 from likewise.media import live_photos
 from likewise.media.formats import RAW_SUFFIXES, SUFFIXES, VIDEO_SUFFIXES, suffix
 from likewise.media.picture import Stamp
-from likewise.media.sidecars import Sidecars
+from likewise.media.sidecars import SIDECAR_SUFFIXES, Sidecars
 
-# Trash, and what NAS systems, archivers and photo tools keep beside the pictures.
-_PASSED_FOLDERS = re.compile(
-    r"\..*|@eaDir|@__thumb|@Recycle|#recycle|#snapshot|\$RECYCLE\.BIN|RECYCLER|__MACOSX"
-    r"|System Volume Information|lost\+found|.*\.lrdata",
-    re.IGNORECASE | re.DOTALL,
-)
 _PASSED_FILES = ("._", ".trashed-", ".pending-")
 CACHE_TAG = "CACHEDIR.TAG"
 
 Entries = dict[str, os.DirEntry[str]]
-
-
-def matcher(patterns: Iterable[str]) -> re.Pattern[str] | None:
-    """Matches a path whose last parts fit one of the shell patterns.
-
-    A `*` takes in folders too, unlike git's. Collections keep their patterns, and a narrower
-    reading would bring in photos that someone has excluded.
-    """
-    parts = [translate(pattern.strip("/")) for pattern in patterns if pattern.strip("/")]
-    return re.compile(f"(?s:.*/)?(?:{'|'.join(parts)})") if parts else None
 
 
 @dataclass
@@ -48,22 +31,25 @@ class Listing:
     problems: list[tuple[str, str]] = field(default_factory=list)
     #: The videos that were left, for want of their extra.
     videos_left: set[str] = field(default_factory=set)
+    #: How many files of each other suffix were passed over, sidecars apart.
+    others: Counter[str] = field(default_factory=Counter)
+    patterns_used: set[str] = field(default_factory=set)
     _visited: set[tuple[int, int]] = field(default_factory=set)
     _reads_raw: bool = field(default_factory=lambda: find_spec("rawpy") is not None)
     _reads_video: bool = field(default_factory=lambda: find_spec("av") is not None)
 
     def walk(self, root: str, exclude: Iterable[str] = ()) -> None:
-        excluded, folders, cut = matcher(exclude), deque([root]), len(root)
+        excluded, folders = Excluded(root, exclude), deque([root])
         while folders:
             entries = self._entries(folders.popleft())
             sidecars = Sidecars(entries)
             for entry in entries.values():
-                if excluded and excluded.match(entry.path[cut:].replace(os.sep, "/")):
+                if excluded(entry.path):
                     continue
                 try:
                     if not entry.is_dir():
                         self._add(entry, entries, sidecars)
-                    elif _PASSED_FOLDERS.fullmatch(entry.name):
+                    elif is_not_for_photos(entry.path):
                         continue
                     elif entry.is_symlink():  # last, so that a folder goes by its real name
                         folders.append(entry.path)
@@ -72,6 +58,7 @@ class Listing:
                 except OSError as error:
                     reason = "broken link" if entry.is_symlink() else error.strerror
                     self.problems.append((entry.path, str(reason)))
+        self.patterns_used |= excluded.used
 
     def _entries(self, folder: str) -> Entries:
         try:
@@ -91,7 +78,11 @@ class Listing:
 
     def _add(self, entry: os.DirEntry[str], beside: Entries, sidecars: Sidecars) -> None:
         ending = suffix(entry.name)
-        if entry.name.startswith(_PASSED_FILES) or ending not in SUFFIXES:
+        if entry.name.startswith(_PASSED_FILES):
+            return
+        if ending not in SUFFIXES:
+            if ending not in SIDECAR_SUFFIXES and not entry.name.startswith("."):
+                self.others[ending] += 1
             return
         status = entry.stat()
         if not stat.S_ISREG(status.st_mode):

@@ -4,19 +4,19 @@ import io
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from likewise import limits
 from likewise.errors import UnreadableImageError, import_extra
-from likewise.media import colour, fingerprint, metadata, video
+from likewise.media import colour, deep, fingerprint, hdr, metadata, video
 from likewise.media.formats import DECODERS, RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
 from likewise.media.picture import Details, Picture
 
 LONGEST_SIDE = 4096
-_TIFF_SIGNATURES = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
+_HEAD, _PNG_SIGNATURE = 1 << 16, b"\x89PNG"
 _JPEG_END = b"\xff\xd9"
 
 
@@ -58,40 +58,58 @@ def _check_size(width: int, height: int) -> None:
 
 
 def _decode(file: BinaryIO, side: int) -> Picture:
-    signature = _read(file, 4)
+    head = _read(file, _HEAD)
+    if head.startswith(deep.JPEG_XL_SIGNATURES):
+        _check_size(*deep.jpeg_xl_size(data := _read(file)))
+        return _of_samples(deep.jpeg_xl_samples(data), Image.Exif(), side, fills_its_type=True)
     try:
-        image: Image.Image = Image.open(file, formats=DECODERS)
-    except UnidentifiedImageError:
-        picture = _decode_deep(file, side) if signature in _TIFF_SIGNATURES else None
-        if picture is None:
-            reason = "damaged, or not a kind of picture that Likewise reads"
-            raise UnreadableImageError(reason if signature else "the file is empty") from None
+        return _with_pillow(file, head, side)
+    except (OSError, SyntaxError, ValueError) as error:
+        if head.startswith(_PNG_SIGNATURE):  # its flaw may lie in a note
+            with suppress(OSError, SyntaxError, ValueError):
+                return _with_pillow(io.BytesIO(metadata.bare_png(_read(file))), head, side)
+        if not isinstance(error, UnidentifiedImageError):
+            raise
+    if head.startswith(deep.TIFF_SIGNATURES) and (picture := _decode_deep(file, side)):
         return picture
+    reason = "damaged, or not a kind of picture that Likewise reads"
+    raise UnreadableImageError(reason if head else "the file is empty")
+
+
+def _with_pillow(file: BinaryIO, head: bytes, side: int) -> Picture:
+    image: Image.Image = Image.open(file, formats=DECODERS)
     _check_size(*image.size)
     if image.format in ("JPEG", "MPO"):
-        hashed = fingerprint.of_jpeg(_read(file), image)
-        return _known_by(hashed, _decode_jpeg(file, image, side))
-    if image.format == "AVIF" and (box := metadata.aperture(_read(file, 1 << 16), image.size)):
+        hashed = fingerprint.of_jpeg(data := _read(file), image)
+        return _known_by(hashed, _decode_jpeg(data, image, side))
+    high_range = hdr.coding(head, image)
+    if image.format == "AVIF" and (box := metadata.aperture(head, image.size)):
         image = image.crop(box)
     if image.format == "TIFF":
         bits = np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 1))
-        if image.mode == "RGB" and bits > 8 and (deep := _decode_deep(file, side)):
-            return deep
+        is_photo = image.mode.startswith("RGB") or image.info.get("icc_profile")
+        if is_photo and bits > 8 and (picture := _decode_deep(file, side)):
+            return picture
     image.load()
-    return _known_by(fingerprint.of_loaded(image), tidy(image, side))
+    picture = _known_by(fingerprint.of_loaded(image), tidy(image, side))
+    return (
+        replace(picture, pixels=hdr.to_srgb(picture.pixels, *high_range)) if high_range else picture
+    )
 
 
 def _known_by(hashed: str, picture: Picture) -> Picture:
     return replace(picture, details=replace(picture.details, fingerprint=hashed))
 
 
-def _decode_jpeg(file: BinaryIO, image: Image.Image, side: int) -> Picture:
-    size = image.size
+def _decode_jpeg(data: bytes, image: Image.Image, side: int) -> Picture:
+    size, written = image.size, data.rstrip(b"\0")
     image.draft(None, (side, side))
-    with suppress(OSError):
-        return tidy(image, side, size)
+    # A copy may set aside the file's full size, and stop. Those zeros would pass for a picture.
+    if len(written) == len(data) or written.endswith(_JPEG_END):
+        with suppress(OSError):
+            return tidy(image, side, size)
     # With an end marker, the decoder fills whatever is missing with grey.
-    image = Image.open(io.BytesIO(_read(file) + _JPEG_END), formats=["JPEG"])
+    image = Image.open(io.BytesIO(written + _JPEG_END), formats=["JPEG"])
     image.draft(None, (side, side))
     missing_rows = (np.asarray(image.convert("L")) == 128).all(axis=1)
     if missing_rows.mean() > 0.2:
@@ -100,23 +118,22 @@ def _decode_jpeg(file: BinaryIO, image: Image.Image, side: int) -> Picture:
 
 
 def _decode_deep(file: BinaryIO, side: int) -> Picture | None:
-    """A colour or float TIFF of more than 8 bits, which Pillow clips or cannot open."""
-    import cv2
+    tags = deep.tiff_tags(data := _read(file))
+    _check_size(tags.get(ExifTags.Base.ImageWidth, 1), tags.get(ExifTags.Base.ImageLength, 1))
+    if (samples := deep.tiff_samples(data, tags)) is None:
+        return None
+    # An editor's 16 bits are all in use, however dark the photo. An instrument's may be 12.
+    is_edited = ExifTags.Base.InterColorProfile in tags or samples.max() > 4095
+    return _of_samples(samples, tags, side, fills_its_type=samples.dtype == np.uint16 and is_edited)
 
-    try:
-        samples = cv2.imdecode(np.frombuffer(_read(file), np.uint8), cv2.IMREAD_UNCHANGED)
-    except cv2.error:
-        return None
-    if samples is None:
-        return None
+
+def _of_samples(samples: Any, tags: Image.Exif, side: int, *, fills_its_type: bool) -> Picture:
     height, width = samples.shape[:2]
-    factor = _factor(width, height, side)
-    channels = np.atleast_3d(samples)[..., 2::-1].transpose(2, 0, 1)
-    reduced = [Image.fromarray(channel.astype(np.float32)).reduce(factor) for channel in channels]
-    pixels = colour.eight_bits(np.dstack([np.asarray(channel) for channel in reduced]))
-    rgb = np.broadcast_to(pixels, (*pixels.shape[:2], 3))
-    hashed = fingerprint.of([samples.data], samples.shape)
-    return Picture(Image.fromarray(rgb), Details(width, height, hashed))
+    image = deep.as_image(samples, _factor(width, height, side), fills_its_type=fills_its_type)
+    image.info["icc_profile"] = profile = tags.get(ExifTags.Base.InterColorProfile)
+    image.getexif()[ExifTags.Base.Orientation] = turn = tags.get(ExifTags.Base.Orientation, 1)
+    hashed = fingerprint.of(map(np.ndarray.tobytes, samples), samples.shape, turn, profile)
+    return _known_by(hashed, tidy(image, side, (width, height)))
 
 
 def _develop(file: BinaryIO, side: int) -> Picture | None:

@@ -30,7 +30,7 @@ class _Worker:
     """A plain subprocess, because multiprocessing would run the user's main script again."""
 
     def __init__(self) -> None:
-        settings = {"OPENCV_IO_MAX_IMAGE_PIXELS": str(limits.PIXELS), "OMP_NUM_THREADS": "1"}
+        settings = {"OMP_NUM_THREADS": "1"}
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "likewise.media.worker"],
             stdin=subprocess.PIPE,

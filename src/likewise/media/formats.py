@@ -1,9 +1,9 @@
 """Which files are taken for pictures. Their content, not their suffix, picks the decoder."""
 
-DECODERS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
+DECODERS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP", "JPEG2000", "PSD")
 _DECODED_SUFFIXES = frozenset(
     {"jpg", "jpeg", "jpe", "jfif", "mpo", "png", "apng", "webp", "avif"}
-    | {"heic", "heif", "hif", "tif", "tiff", "gif", "bmp"}
+    | {"heic", "heif", "hif", "tif", "tiff", "gif", "bmp", "jxl", "psd", "jp2", "j2k", "jpf", "jpx"}
 )
 RAW_SUFFIXES = frozenset(
     {"3fr", "arw", "cr2", "cr3", "crw", "dng", "erf", "iiq", "kdc", "mrw"}

@@ -26,6 +26,17 @@ def turn(image: Image.Image) -> Image.Transpose | None:
     return None
 
 
+def bare_png(png: bytes) -> bytes:
+    """A PNG with only the chunks that its pixels need."""
+    kept, start = [png[:8]], 8
+    while start < len(png):
+        end = start + 12 + int.from_bytes(png[start : start + 4])
+        if png[start + 4 : start + 8] in (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND"):
+            kept.append(png[start:end])
+        start = end
+    return b"".join(kept)
+
+
 def aperture(head: bytes, size: tuple[int, int]) -> tuple[int, int, int, int] | None:
     """The crop in an AVIF file's `clap` box, which Pillow does not apply."""
     with suppress(Exception):

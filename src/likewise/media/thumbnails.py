@@ -1,9 +1,11 @@
 """JPEGs that a browser can show, whatever the original's format."""
 
 import io
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from likewise.errors import UnreadableImageError
 from likewise.machine import replacing
 from likewise.media.decoder import Decoder
 
@@ -19,14 +21,20 @@ def render(decoder: Decoder, path: Path, box: tuple[int, int]) -> bytes:
     return buffer.getvalue()
 
 
-def thumbnail(decoder: Decoder, path: Path, digest: str, cache: Path) -> bytes:
-    """The cached thumbnail, made again if it is missing or not a whole JPEG."""
+def thumbnail(decoder: Decoder, path: Path | None, digest: str, cache: Path) -> bytes:
+    """The cached thumbnail, made again if it is missing or fails the checksum at its end."""
     kept = cache / "thumbnails" / digest[:2] / f"{digest}.jpg"
     with suppress(OSError):
         data = kept.read_bytes()
-        if data.startswith(b"\xff\xd8") and data.endswith(b"\xff\xd9"):
-            return data
+        if data[:-4] and data[-4:] == _checksum(data[:-4]):
+            return data[:-4]
+    if path is None:
+        raise UnreadableImageError("The file has gone or changed. Index it again.")
     data = render(decoder, path, THUMBNAIL_BOX)
     with suppress(OSError), replacing(kept) as scratch:  # a cache may be full or read-only
-        scratch.write_bytes(data)
+        scratch.write_bytes(data + _checksum(data))
     return data
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4)

@@ -1,7 +1,8 @@
 """Dates as people give them."""
 
 import re
-from datetime import UTC, date, datetime, time, timedelta
+from calendar import monthrange
+from datetime import UTC, date, datetime, time
 from numbers import Integral
 
 from likewise.errors import LikewiseError
@@ -26,13 +27,12 @@ def _seconds(moment: date | str | float, end: bool) -> float:
     if isinstance(moment, Integral) and 1000 <= int(moment) <= 9999:
         moment = str(moment)
     if isinstance(moment, str) and (match := re.fullmatch(r"(\d{4})(?:-(\d\d?))?", moment.strip())):
-        start = date(int(match[1]), int(match[2] or 1), 1)
-        later = (start + timedelta(31 if match[2] else 366)).replace(day=1)
-        moment, end = later if end else start, False
+        year, month = int(match[1]), int(match[2] or (12 if end else 1))
+        moment = date(year, month, monthrange(year, month)[1] if end else 1)
     if isinstance(moment, str):
         moment = (date if len(moment) <= 10 else datetime).fromisoformat(moment)
     if isinstance(moment, date) and not isinstance(moment, datetime):
-        moment = datetime.combine(moment, time()) + timedelta(end)
+        return datetime.combine(moment, time(), UTC).timestamp() + end * 86_400
     if isinstance(moment, datetime):
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     return float(int(moment))

@@ -1,11 +1,11 @@
 """Which hits a search returns."""
 
 from dataclasses import dataclass, fields
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 from likewise import limits
-from likewise.arguments import as_list
+from likewise.arguments import as_count, as_list
 from likewise.errors import LikewiseError
 from likewise.indexing.folders import real_path
 from likewise.ranking.feedback import METHODS
@@ -64,7 +64,9 @@ class Options:
         limits.at_most(self.min_size or 0, limits.PIXELS, "pixels")
         for name, choices in _CHOICES.items():
             value = getattr(self, name)
-            if value not in choices and (value is not None or name == "method"):
+            if not (isinstance(value, str) and value in choices) and (
+                value is not None or name == "method"
+            ):
                 raise LikewiseError(f"Unknown {name} {value!r}. Use one of: {', '.join(choices)}.")
         for name in ("without", "says", "camera"):
             if (text := getattr(self, name)) is not None:
@@ -104,6 +106,4 @@ class Options:
 
 
 def _count(name: str, value: object) -> int | None:
-    if value is not None and (not isinstance(value, Integral) or value < 0):
-        raise LikewiseError(f"{name} must be a whole number, 0 or more, not {value!r}.")
-    return None if value is None else int(value)
+    return None if value is None else as_count(name, value)

@@ -1,9 +1,14 @@
 """The pictures of a collection's images."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from likewise import limits
-from likewise.errors import NotFoundError
+from likewise.errors import NotFoundError, UnreadableImageError
 from likewise.media import thumbnails
 from likewise.media.decoder import Decoder
+from likewise.media.picture import Stamp, digest
+from likewise.records import ImageInfo
 from likewise.store import Store
 
 
@@ -13,6 +18,17 @@ def picture(store: Store, decoder: Decoder, id_: str, *, large: bool = False) ->
         raise NotFoundError(f"No image in the collection has the id {id_!r}.")
     if not image.paths or image.digest is None:
         raise NotFoundError(f"The image {id_!r} has no file now.")
-    if large:
-        return thumbnails.render(decoder, image.paths[0], thumbnails.PREVIEW_BOX)
-    return thumbnails.thumbnail(decoder, image.paths[0], image.digest, store.database.cache)
+    if (file := intact_file(store, image)) is None and large:
+        raise NotFoundError(f"The file of the image {id_!r} has gone or changed. Index it again.")
+    if file and large:
+        return thumbnails.render(decoder, file, thumbnails.PREVIEW_BOX)
+    return thumbnails.thumbnail(decoder, file, image.digest, store.database.cache)
+
+
+def intact_file(store: Store, image: ImageInfo) -> Path | None:
+    """Whatever has taken a photo's place, such as a link to a private file, is not handed out."""
+    for path in image.paths:
+        with suppress(OSError, UnreadableImageError):
+            if Stamp.of(path.stat()) == store.files.stamp(path) or digest(path) == image.digest:
+                return path
+    return None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from likewise import limits
-from likewise.arguments import Name, Place, as_list
+from likewise.arguments import Name, Place, as_count, as_list, as_name
 from likewise.arrays import top
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange.matches import write_matches
@@ -139,7 +139,13 @@ class Search:
                 if answers.setdefault(image, wanted) is not wanted:
                     raise LikewiseError(f"The image {image!r} got two different marks. Give one.")
         user = self.user if user is None else limits.checked_text(user, "user's name")
-        if ranks is None:
+        if not isinstance(ranks, Mapping | None):
+            raise LikewiseError("The ranks must be a mapping of ids to places in a list.")
+        if ranks is not None:
+            ranks = {
+                image: as_count("A rank", rank) for image, rank in ranks.items() if rank is not None
+            }
+        else:
             shown = [hit.id for hit in self._hits] if self._hits else self.shown
             ranks = {image: rank for rank, image in enumerate(shown, 1)}
         if self.recorded:
@@ -220,9 +226,8 @@ class Search:
 
     def remember_list(self, hits: Sequence[Hit] | None = None) -> None:
         """Store some hits, or else `hits`, as the list by whose numbers this user can mark."""
-        self.entry.shown = [
-            hit.id for hit in (self.hits if hits is None else hits)[:LIST_REMEMBERED]
-        ]
+        listed = as_list(self.hits if hits is None else hits)[:LIST_REMEMBERED]
+        self.entry.shown = list(map(as_name, listed))
         if self.recorded:
             self._store.lists.put(self.id, self.user, self.entry.shown)
 

@@ -139,7 +139,10 @@ class Tags(Mapping[str, Tag]):
         self, name: str, folder: Place, user: str | None = None, *, replace: bool = False
     ) -> Tag:
         """Start a tag from a folder of examples, in the collection or not."""
-        name, user = checked_name(name), user and limits.checked_text(user, "user's name")
+        name, user = (
+            checked_name(name),
+            None if user is None else limits.checked_text(user, "user's name"),
+        )
         like = examples.from_folder(self._store, self._means.encoder, folder)
         entry = LoggedSearch(secrets.token_hex(6), user, like=like)
         return Search(self._means, entry, Options(), user, recorded=False).save(
@@ -187,7 +190,10 @@ class Tags(Mapping[str, Tag]):
 
     def of(self, search: str) -> list[Tag]:
         """Those that name the search with this id."""
-        return [Tag(self._means, info) for info in self._store.tags.of(search)]
+        return [
+            Tag(self._means, info)
+            for info in self._store.tags.of(limits.checked_text(search, "search's id"))
+        ]
 
     def _named(self, names: Sequence[str] | None) -> list[Tag]:
         return [self[name] for name in (self if names is None else as_list(names))]

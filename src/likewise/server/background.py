@@ -1,5 +1,6 @@
 """Index, watch and learn while searches go on."""
 
+import logging
 import threading
 import time
 from collections.abc import Sequence
@@ -23,6 +24,8 @@ LEARN_POLL_SECONDS = 5
 #: Learning starts when the log has grown by this share and this many marks, or has gone quiet.
 GROWTH, FEWEST_MARKS, QUIET_SECONDS = 0.1, 50, 60
 
+logger = logging.getLogger(__name__)
+
 
 class Background:
     def __init__(self, collection: Collection, folders: Sequence[str], *, learn: bool) -> None:
@@ -36,8 +39,8 @@ class Background:
         self._unwanted: set[str] = set()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._folders_changed, self._quiet = threading.Event(), (0, time.monotonic())
-        # A server that cannot see a folder leaves it to one that can.
-        self._folders = [f for f in collection.status().folders if Path(f).is_dir()]
+        self._folders: list[str] = []
+        self._look_for_folders()
         for folder in folders:
             self.add_folder(folder)
 
@@ -69,6 +72,15 @@ class Background:
         self._unwanted.add(folder)
         self.indexing.restart()
 
+    def _look_for_folders(self) -> None:
+        """Till its disk is there, a folder is left to whichever server can see it."""
+        known = self._collection.status().folders
+        if new := [
+            folder for folder in known if folder not in self._folders and _has_files(folder)
+        ]:
+            self._folders = [*self._folders, *new]
+            self._folders_changed.set()
+
     def _index(self, progress: Progress) -> str:
         said = self.indexing.activity.message
         while self._unwanted:
@@ -76,6 +88,7 @@ class Background:
                 self._collection.remove_folder(folder := self._unwanted.pop()), "image"
             )
             said = f"Removed {folder}, which hides {hidden}."
+        self._look_for_folders()
         known = self._collection.status().folders
         if not (folders := [folder for folder in self._folders if folder in known]):
             self.skipped = []
@@ -99,14 +112,21 @@ class Background:
 
         while not self.indexing.stopping.is_set():
             self._folders_changed.clear()
-            with suppress(Exception):  # too many folders, or one has gone: the rescans remain
-                for _ in watchfiles.watch(
-                    *filter(Path.is_dir, map(Path, self._folders)),
+            try:
+                paths = list(filter(Path.is_dir, map(Path, self._folders)))
+                for _ in paths and watchfiles.watch(
+                    *paths,
                     watch_filter=matters,
                     stop_event=self._folders_changed,
                     ignore_permission_denied=True,
                 ):
                     self.indexing.asked.set()
+            except Exception as error:  # too many folders, or one has gone
+                logger.warning(
+                    "Cannot watch the folders (%s), so changes show within %d minutes.",
+                    error,
+                    RESCAN_SECONDS // 60,
+                )
             if not self.indexing.stopping.is_set():
                 self._folders_changed.wait(RESCAN_SECONDS)
 
@@ -122,3 +142,10 @@ class Background:
             self._quiet = status.new_marks, time.monotonic()
         has_grown = status.new_marks >= max(FEWEST_MARKS, GROWTH * status.marks)
         return has_grown or time.monotonic() - self._quiet[1] > QUIET_SECONDS
+
+
+def _has_files(folder: str) -> bool:
+    """An empty mount point has none."""
+    with suppress(OSError):
+        return any(Path(folder).iterdir())
+    return False

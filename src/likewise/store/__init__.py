@@ -3,8 +3,8 @@
 import os
 import re
 import uuid
-from pathlib import Path
 
+from likewise.arguments import as_path
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.ranking.nearest import Index
@@ -36,7 +36,7 @@ def connect(place: str | os.PathLike[str], *, create: bool) -> Database:
         if not scheme[1].lower().startswith("postgres") or not isinstance(place, str):
             raise LikewiseError("A collection is a folder, or a postgresql:// URL given as text.")
         return PostgreSQL(place)
-    return SQLite(Path(place).expanduser().absolute(), create=create)
+    return SQLite(as_path(place).absolute(), create=create)
 
 
 class Store:

@@ -1,12 +1,12 @@
 """Look for damage, and for rows that contradict each other."""
 
-import zipfile
+from sqlalchemy import Connection, func, select
 
-from sqlalchemy import func, select
-
-from likewise.arrays import unpack
+from likewise.arrays import is_whole
 from likewise.ranking.parts import record
 from likewise.store import Store
+from likewise.store.database import BATCH, among, batches
+from likewise.store.models import empty
 from likewise.store.schema import (
     absent,
     files,
@@ -20,7 +20,8 @@ from likewise.store.schema import (
     tags,
     vectors,
 )
-from likewise.store.state import read_state
+from likewise.store.state import images_changed, read_state
+from likewise.store.vectors import damaged, retire
 
 
 def check(store: Store) -> list[str]:
@@ -36,9 +37,6 @@ def check(store: Store) -> list[str]:
             ),
             "moments belong to no video": select(moments.c.lead).except_(with_row),
             "moments have no vector": select(moments.c.row).except_(select(vectors.c.row)),
-            "vectors have the wrong length": select(vectors.c.row).where(
-                func.length(vectors.c.vector) != 4 * (now.width or 0)
-            ),
             "parts belong to no vector": select(parts.c.row).except_(select(vectors.c.row)),
             "parts have the wrong length": select(parts.c.row).where(
                 func.length(parts.c.record) != record(now.width or 0).itemsize
@@ -61,10 +59,41 @@ def check(store: Store) -> list[str]:
             connection.scalar(select(func.count(held.c.row))) or 0
         )
         problems = [f"{count:,} {fault}" for fault, count in counts.items() if count]
-        kept = select(models.c.version, models.c.arrays).where(models.c.arrays.is_not(None))
-        for version, arrays in connection.execute(kept):
-            try:
-                unpack(arrays)
-            except (ValueError, EOFError, zipfile.BadZipFile):
-                problems.append(f"model {version} is damaged")
-    return problems
+        if rows := _damaged_rows(connection, now.width or 0):
+            problems.append(f"{len(rows):,} vectors are damaged")
+        return problems + [f"model {version} is damaged" for version in _damaged_models(connection)]
+
+
+def drop_damaged(store: Store) -> int:
+    """Empty the damaged models, and drop and count the damaged vectors. Their marks stay."""
+    with store.database.write() as connection:
+        if versions := _damaged_models(connection):
+            empty(connection, models.c.version.in_(versions))
+        rows = _damaged_rows(connection, read_state(connection).width or 0)
+        rows += [lead for (lead,) in among(connection, select(moments.c.lead), moments.c.row, rows)]
+        for batch in batches(rows):
+            its = images.c.row.in_(batch)
+            connection.execute(
+                files.delete().where(files.c.image.in_(select(images.c.id).where(its)))
+            )
+            connection.execute(images.update().where(its).values(row=None))
+        retire(store.database, connection, rows)
+        images_changed(connection)
+    return len(rows)
+
+
+def _damaged_rows(connection: Connection, width: int) -> list[int]:
+    stored = connection.execute(select(vectors).execution_options(yield_per=BATCH)).partitions()
+    return [
+        row
+        for batch in stored
+        for (row, _), is_damaged in zip(
+            batch, damaged([blob for _, blob in batch], width), strict=True
+        )
+        if is_damaged
+    ]
+
+
+def _damaged_models(connection: Connection) -> list[int]:
+    kept = select(models.c.version, models.c.arrays).where(models.c.arrays.is_not(None))
+    return [version for version, arrays in connection.execute(kept) if not is_whole(arrays)]

@@ -12,6 +12,7 @@ from likewise.errors import LikewiseError, StorageError
 
 T = TypeVar("T")
 BATCH = 10_000  # below both databases' limits on a statement's parameters
+WAITING = "Waiting for another `%s` on this collection to end."
 NO_COLLECTION = "There is no collection at {}. Make one with `likewise index FOLDER`."
 
 

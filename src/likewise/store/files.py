@@ -84,6 +84,13 @@ class FileStore:
         with self._database.read() as connection:
             return bool(connection.scalar(select(exists().where(under(folder)))))
 
+    def stamp(self, path: Path) -> Stamp | None:
+        query = select(*(files.c[name] for name in Stamp._fields)).where(
+            files.c.path == bytes(path)
+        )
+        with self._database.read() as connection:
+            return next((Stamp(*found) for found in connection.execute(query)), None)
+
     def count(self, folder: str) -> int:
         query = select(func.count()).where(under(folder), ~files.c.missing)
         with self._database.read() as connection:

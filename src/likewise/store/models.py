@@ -1,16 +1,20 @@
 """Learned models. Each is kept, and at most one is active."""
 
+import logging
 import time
 from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from likewise.arrays import is_whole
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.records import ModelInfo
 from likewise.store.database import Database
 from likewise.store.schema import models, trust
 from likewise.store.state import State, read_state, set_state
+
+logger = logging.getLogger(__name__)
 
 
 class ModelStore:
@@ -30,9 +34,14 @@ class ModelStore:
         raise NotFoundError(f"There is no model {version}. `likewise model list` lists them.")
 
     def arrays(self, version: int) -> bytes | None:
-        """None while the model waits to be fitted again."""
+        """None while the model is damaged, or waits to be fitted again."""
         with self._database.read() as connection:
             found = connection.scalar(select(models.c.arrays).where(models.c.version == version))
+        if found is not None and not is_whole(found):
+            logger.warning(
+                "Model %d is damaged, and is not used. Run `likewise check --repair`.", version
+            )
+            return None
         return None if found is None else bytes(found)
 
     def adopt(self, arrays: bytes, summary: dict[str, Any], seen: State) -> int | None:

@@ -61,6 +61,8 @@ class PgvectorIndex:
             if first == 0:  # building after the load is many times quicker than inserting
                 logger.info("Building the index of this large collection, once.")
                 connection.execute(text("SET LOCAL maintenance_work_mem = '1GB'"))
+                # Workers would want that as shared memory, of which a container has 64 MB.
+                connection.execute(text("SET LOCAL max_parallel_maintenance_workers = 0"))
                 connection.execute(
                     text(f"CREATE INDEX ON {self._table} USING hnsw (key halfvec_ip_ops)")
                 )

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -11,10 +12,12 @@ from sqlalchemy import JSON, Connection, Table, create_engine, exc, func, make_u
 
 from likewise.errors import LikewiseError, StorageError, import_extra
 from likewise.machine import cache_folder
-from likewise.store.database import Database
+from likewise.store.database import WAITING, Database
 
 COPIED_FROM = 100  # rows; below this, an INSERT is as quick
 CONNECT_SECONDS = 10
+
+logger = logging.getLogger(__name__)
 
 
 class PostgreSQL(Database):
@@ -54,7 +57,9 @@ class PostgreSQL(Database):
             connection = self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
         try:
             with self.explaining():
-                connection.execute(select(func.pg_advisory_lock(*_key(job))))
+                if not connection.scalar(select(func.pg_try_advisory_lock(*_key(job)))):
+                    logger.warning(WAITING, job)
+                    connection.execute(select(func.pg_advisory_lock(*_key(job))))
             yield
             with suppress(exc.DBAPIError):
                 connection.execute(select(func.pg_advisory_unlock(*_key(job))))

@@ -11,7 +11,7 @@ from likewise.store.database import Database, among
 from likewise.store.images import describe
 from likewise.store.schema import absent, images, moments, vectors
 from likewise.store.state import State, read_state
-from likewise.store.vectors import from_bytes
+from likewise.store.vectors import sound
 
 _ROWS = select(images.c.id, images.c.row).where(images.c.row.is_not(None))
 _VECTORS = select(images.c.id, vectors.c.vector).join(vectors, vectors.c.row == images.c.row)
@@ -45,7 +45,7 @@ class RowStore:
             found = dict(map(tuple, among(connection, _VECTORS, images.c.id, ids)))
             width = read_state(connection).width or 0
         ids = [id_ for id_ in ids if id_ in found]
-        return ids, from_bytes([found[id_] for id_ in ids], width)
+        return ids, sound([found[id_] for id_ in ids], width)
 
     def visible(self) -> tuple[State, Bools]:
         """The rows of the images that a search may return, with the state that this is true of."""

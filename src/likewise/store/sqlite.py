@@ -1,21 +1,25 @@
 """A collection in a folder."""
 
+import logging
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlalchemy import Connection, QueuePool, create_engine
 
 from likewise.errors import LikewiseError, NotFoundError, StorageError
 from likewise.machine import cache_folder, replacing
-from likewise.store.database import NO_COLLECTION, Database
+from likewise.store.database import NO_COLLECTION, WAITING, Database
 
 FILE = "likewise.db"
 WAIT_SECONDS = 120
+
+logger = logging.getLogger(__name__)
 
 
 class SQLite(Database):
@@ -49,7 +53,7 @@ class SQLite(Database):
             # Reading in WAL mode needs the side files. If nobody has made them, nobody is writing.
             mode = "mode=ro" if Path(f"{self._file}-wal").exists() else "immutable=1"
         connection = sqlite3.connect(
-            f"{self._file.as_uri()}?{mode}",
+            f"file://{_uri_path(self._file)}?{mode}",
             uri=True,
             timeout=WAIT_SECONDS,
             isolation_level=None,
@@ -93,7 +97,8 @@ class SQLite(Database):
     def begin(self, connection: Connection, *, writing: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
 
-    def exclusively(self, job: str) -> AbstractContextManager[object]:
+    @contextmanager
+    def exclusively(self, job: str) -> Iterator[None]:
         if self.read_only:
             raise LikewiseError(f"{self.name} is read-only. Copy it, or get leave to write to it.")
         with suppress(OSError):
@@ -101,9 +106,26 @@ class SQLite(Database):
             (self.cache / "CACHEDIR.TAG").write_text(
                 "Signature: 8a477f597d28d172789f06886806bc55\n"
             )
-        return FileLock(self.cache / f"{job}.lock")
+        lock = FileLock(
+            self.cache.with_name(f".{job}.lock")
+        )  # the cache may be deleted at any time
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            logger.warning(WAITING, job)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
 
     def problems(self) -> list[str]:
         with self.read() as connection:
             found = connection.exec_driver_sql("PRAGMA integrity_check").scalars()
             return [problem for problem in found if problem != "ok"]
+
+
+def _uri_path(file: PurePath) -> str:
+    """SQLite takes no host in a URI, so that of a network share goes into the path."""
+    path = quote(os.fsencode(file.as_posix()))
+    return path if path.startswith("/") else f"/{path}"

@@ -1,16 +1,19 @@
 """Vectors by row number, and the vectors of phrases."""
 
 import hashlib
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from sqlalchemy import Connection, Table, select
 
-from likewise.arrays import Floats, Ints
+from likewise.arrays import Bools, Floats, Ints
 from likewise.errors import LikewiseError
 from likewise.store.database import BATCH, Database, among, batches, delete
 from likewise.store.schema import absent, moments, parts, phrases, vectors
 from likewise.store.state import read_state, set_state
+
+logger = logging.getLogger(__name__)
 
 
 def to_bytes(vector: Floats) -> bytes:
@@ -19,6 +22,25 @@ def to_bytes(vector: Floats) -> bytes:
 
 def from_bytes(blobs: Sequence[bytes], width: int) -> Floats:
     return np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), width)
+
+
+def damaged(blobs: Sequence[bytes], width: int) -> Bools:
+    return _read(blobs, width)[1]
+
+
+def _read(blobs: Sequence[bytes], width: int) -> tuple[Floats, Bools]:
+    spoilt = b"\xff" * 4 * width
+    rows = from_bytes([blob if len(blob) == 4 * width else spoilt for blob in blobs], width)
+    return rows, ~np.isfinite(np.einsum("ij,ij->i", rows, rows))
+
+
+def sound(blobs: Sequence[bytes], width: int) -> Floats:
+    """A damaged vector would spoil every score, so it is read as zeros."""
+    rows, is_damaged = _read(blobs, width)
+    if not is_damaged.any():
+        return rows
+    logger.warning("A stored vector is damaged. Run `likewise check --repair`.")
+    return np.where(is_damaged[:, None], np.float32(0), rows)
 
 
 def by_row(connection: Connection, table: Table, rows: Ints) -> list[bytes | None]:
@@ -61,7 +83,7 @@ class VectorStore:
         with self._database.read() as connection:
             width = read_state(connection).width or 0
             blobs, zeros = by_row(connection, vectors, rows), bytes(4 * width)
-        return from_bytes([blob or zeros for blob in blobs], width)
+        return sound([blob or zeros for blob in blobs], width)
 
     def scan(self, start: int, stop: int) -> Iterator[Floats]:
         """The vectors of a range of rows, a batch at a time. A retired row gives zeros."""
@@ -69,10 +91,12 @@ class VectorStore:
             count = min(BATCH, stop - first)
             query = select(vectors).where(vectors.c.row.between(first, first + count - 1))
             with self._database.read() as connection:
-                batch = np.zeros((count, read_state(connection).width or 0), np.float32)
-                for row, blob in connection.execute(query):
-                    batch[row - first] = np.frombuffer(blob, "<f4")
-            yield batch
+                width, found = (
+                    read_state(connection).width or 0,
+                    dict(map(tuple, connection.execute(query))),
+                )
+            zeros = bytes(4 * width)
+            yield sound([found.get(row, zeros) for row in range(first, first + count)], width)
 
     def phrases(self, texts: Iterable[str]) -> dict[str, Floats]:
         by_digest = {_digest(text): text for text in texts}

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -108,11 +109,16 @@ class Published(Encoder):
         name = f"{tower}-{self.layout.pixels.side}-{self._precision}-{BUILDER_VERSION}.onnx"
         path = self.checkpoint.cache / name
         try:
+            if not _is_as_built(path):
+                logger.warning("The converted %s is damaged.", self.name)
+                raise OSError
             return open_session(path, self.runtime.device)
         except LikewiseError:
             raise
         except Exception:  # missing or damaged; ONNX Runtime's errors share no base class
+            path.with_suffix(".sum").unlink(missing_ok=True)
             self._build(tower, path)
+            _is_as_built(path)
             return open_session(path, self.runtime.device)
 
     def _build(self, tower: str, path: Path) -> None:
@@ -145,6 +151,21 @@ class Published(Encoder):
                 f"The weights of {self.name} are damaged, or do not fit its config files "
                 f"({error!r}). {SUPPORTED}"
             ) from error
+
+
+def _is_as_built(graph: Path) -> bool:
+    """By a checksum, which the first call keeps. Damaged weights would load, and mislead."""
+    checksum, kept = 0, graph.with_suffix(".sum")
+    for path in (graph, graph.with_suffix(".data")):
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                checksum = zlib.crc32(block, checksum)
+    with suppress(OSError):
+        if kept.exists():
+            return kept.read_bytes() == checksum.to_bytes(4)
+        with replacing(kept) as scratch:
+            scratch.write_bytes(checksum.to_bytes(4))
+    return True
 
 
 def _run(session: Any, batches: Sequence[NDArray[Any]], *outputs: str) -> list[Floats]:

@@ -24,7 +24,10 @@ def open_session(path: Path, device: str) -> Any:
     # Callers run one picture on each core, which beats splitting every picture among them.
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # a failure is raised, and need not be printed too
-    return onnxruntime.InferenceSession(path, options, providers=[PROVIDERS[device]])
+    session = onnxruntime.InferenceSession(path, options, providers=[PROVIDERS[device]])
+    if PROVIDERS[device] not in session.get_providers():  # it would go on slowly, without a word
+        raise LikewiseError("The GPU cannot be used. Install NVIDIA's driver, CUDA and cuDNN.")
+    return session
 
 
 def run(session: Any, outputs: Sequence[str], inputs: dict[str, Any]) -> list[Any]:

@@ -70,9 +70,8 @@ async def example(request: Request, collection: TheCollection) -> list[float]:
 @router.get("/videos/{image:path}", response_class=FileResponse)
 def video(image: str, collection: TheCollection) -> Response:
     """The file itself, in ranges."""
-    for path in collection.images([image])[0].paths:
-        if (ending := suffix(path.name)) in VIDEO_SUFFIXES and path.is_file():
-            return FileResponse(path, media_type=_VIDEO_TYPES.get(ending, "video/mp4"))
+    if (path := collection.file(image)) and (ending := suffix(path.name)) in VIDEO_SUFFIXES:
+        return FileResponse(path, media_type=_VIDEO_TYPES.get(ending, "video/mp4"))
     raise NotFoundError(f"The image {image!r} has no video file now.")
 
 

@@ -7,8 +7,8 @@ from fastapi import APIRouter, HTTPException, Response
 from pydantic import Field
 from starlette.responses import StreamingResponse
 
+from likewise import Collection
 from likewise.exchange import selections
-from likewise.records import ImageInfo
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, TheSearches
 from likewise.server.routes.windows import InQuery, filtered
@@ -18,10 +18,10 @@ router = APIRouter(tags=["matches"])
 
 CUT = 0.5
 Format = Literal["list", "csv", "zip"]
-_FORMATS = {
-    "list": (selections.as_list, "text/plain", "txt"),
-    "csv": (selections.as_csv, "text/csv", "csv"),
-    "zip": (selections.as_zip, "application/zip", "zip"),
+_TYPES = {
+    "list": ("text/plain", "txt"),
+    "csv": ("text/csv", "csv"),
+    "zip": ("application/zip", "zip"),
 }
 
 
@@ -64,15 +64,19 @@ def export_matches(
         ids = [hit.id for hit in found.matches(body.min_relevance)]
     if body.count not in (None, len(ids)):
         raise HTTPException(409, f"The set has changed, and now holds {len(ids):,}.")
-    return _download(collection.images(ids), body.format)
+    return _download(collection, ids, body.format)
 
 
 @router.post("/exports", response_class=StreamingResponse)
 def export(body: Export, collection: TheCollection) -> Response:
-    return _download(collection.images(body.ids), body.format)
+    return _download(collection, body.ids, body.format)
 
 
-def _download(images: Sequence[ImageInfo], format: Format) -> Response:
-    write, media_type, suffix = _FORMATS[format]
+def _download(collection: Collection, ids: Sequence[str], format: Format) -> Response:
+    images, (media_type, suffix) = collection.images(ids), _TYPES[format]
+    if format == "zip":
+        content = selections.as_zip(images, collection.file)
+    else:
+        content = selections.as_csv(images) if format == "csv" else selections.as_list(images)
     headers = {"Content-Disposition": f'attachment; filename="likewise.{suffix}"'}
-    return StreamingResponse(write(images), 200, headers, media_type)
+    return StreamingResponse(content, 200, headers, media_type)

@@ -1,5 +1,5 @@
 // Fetches what the welcome screen and the other views show, and again when it may have changed.
-import { api, latestOnly } from "../api.js";
+import { api, latestOnly, path } from "../api.js";
 import { state, update, watch } from "../store.js";
 import { check, isBusy } from "./server.js";
 
@@ -34,6 +34,8 @@ export async function act(method, route, body, question) {
   await check();
   load();
 }
+
+export const marksAndTagsOf = (search) => api("GET", path`searches/${search}`, { k: 0 });
 
 export async function loadChoices() {
   const [folders, tags] = await Promise.all([api("GET", "folders"), api("GET", "tags")]);

@@ -10,7 +10,7 @@ const fields = $("filters").elements;
 /** The field that made the history's last entry. Its further changes replace that entry. */
 let editing = null;
 
-const showCut = () => ($("cut-value").textContent = +fields.cut.value ? `${fields.cut.value}%` : "off");
+const showCut = () => ($("cut-value").textContent = +fields.cut.value ? `${fields.cut.value}%` : "(none)");
 
 function offer(select, choices) {
   const chosen = state.place[select.name];

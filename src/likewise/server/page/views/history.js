@@ -1,10 +1,9 @@
 // The view of earlier searches.
-import { act } from "../actions/panels.js";
+import { act, marksAndTagsOf } from "../actions/panels.js";
 import { link } from "../actions/place.js";
 import { button, card, cards, element, heading, note, small, strip } from "../dom.js";
 import { state } from "../store.js";
 import { counted, people, when } from "../wording.js";
-import { api, path } from "../api.js";
 
 export const searches = ({ searches }) => [
   heading("Earlier searches"),
@@ -13,7 +12,7 @@ export const searches = ({ searches }) => [
 
 /** Asks the server first, since colleagues may have marked since this view was drawn. */
 async function forget(search) {
-  const { markers, tags } = await api("GET", path`searches/${search}`, { k: 0 });
+  const { markers, tags } = await marksAndTagsOf(search);
   const others = Object.entries(markers).filter(([name]) => name !== state.status.person.name);
   const losses = [
     ...others.map(([name, count]) => `${counted(count, "mark")} by ${name || "someone"}`),

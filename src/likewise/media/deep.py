@@ -1,0 +1,79 @@
+"""What Pillow clips or cannot open: TIFF of more than 8 bits, and JPEG XL."""
+
+import io
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from likewise.media import colour
+
+Tag = ExifTags.Base
+TIFF_SIGNATURES = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
+JPEG_XL_SIGNATURES = b"\xff\x0a", b"\0\0\0\x0cJXL "
+_PLANAR, _INKS = 2, 5
+#: The shapes that a JPEG XL header can name in place of a width.
+_SHAPES = 1, 1.2, 4 / 3, 1.5, 16 / 9, 1.25, 2
+
+
+def tiff_tags(data: bytes) -> Image.Exif:
+    tags = Image.Exif()
+    with suppress(Exception):
+        tags.load_from_fp(io.BytesIO(data))
+    return tags
+
+
+def tiff_samples(data: bytes, tags: Image.Exif) -> Any:
+    """(rows, columns, channels), or None."""
+    import imagecodecs
+
+    with suppress(imagecodecs.TiffError, ValueError, IndexError):
+        samples = imagecodecs.tiff_decode(data, index=0)
+        is_planar = samples.ndim == 3 and tags.get(Tag.PlanarConfiguration) == _PLANAR
+        if tags.get(Tag.PhotometricInterpretation) != _INKS:
+            return np.atleast_3d(np.moveaxis(samples, 0, -1) if is_planar else samples)
+    return None
+
+
+def jpeg_xl_size(data: bytes) -> tuple[int, int]:
+    """From the bits after the signature of its codestream, which may lie in a container."""
+    start = 0
+    while not data.startswith(JPEG_XL_SIGNATURES[0], start) and start < len(data):
+        size, kind = int.from_bytes(data[start : start + 4]), data[start + 4 : start + 8]
+        start += {b"jxlc": 8, b"jxlp": 12}.get(kind, max(size, 8) - 8 * (size == 1)) + 8 * (
+            size == 1
+        )
+    bits = int.from_bytes(data[start + 2 : start + 14], "little")
+
+    def take(count: int) -> int:
+        nonlocal bits
+        bits, value = divmod(bits, 1 << count)
+        return value
+
+    def length() -> int:
+        return 8 * (take(5) + 1) if is_small else take((9, 13, 18, 30)[take(2)]) + 1
+
+    is_small = take(1)
+    height, shape = length(), take(3)
+    return int(height * _SHAPES[shape - 1]) if shape else length(), height
+
+
+def jpeg_xl_samples(data: bytes) -> Any:
+    import imagecodecs
+
+    samples = imagecodecs.jpegxl_decode(data, index=0, numthreads=1)
+    return np.atleast_3d(samples[0] if samples.ndim == 4 else samples)
+
+
+def as_image(samples: Any, factor: int, *, fills_its_type: bool) -> Image.Image:
+    """Reduced by a whole factor, in 8 bits. A second or fourth channel is how opaque it is."""
+    planes = (
+        Image.fromarray(one.astype(np.float32)) for one in np.moveaxis(samples[..., :4], -1, 0)
+    )
+    reduced = np.dstack([np.asarray(plane.reduce(factor)) for plane in planes])
+    full = np.iinfo(samples.dtype).max if samples.dtype.kind == "u" else 1
+    colours, alpha = np.split(reduced, [3 if reduced.shape[2] > 2 else 1], axis=2)
+    pixels = colour.eight_bits(colours, full if fills_its_type else None)
+    pixels = np.dstack([pixels, colour.eight_bits(alpha, full)])
+    return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
