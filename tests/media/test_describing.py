@@ -73,7 +73,7 @@ def test_what_exiftool_writes_is_read(describe, tmp_path, ending, caption, keywo
     assert describe(path) == Description(caption="Zoë à Köln", keywords=("fête",), taken=WHEN)
 
 
-def test_which_source_wins_and_a_damaged_one_counts_as_none(describe, tmp_path):
+def test_which_source_wins_and_a_damaged_one_counts_as_none(describe, tmp_path, caplog):
     tags = exif({0x010E: "exif", 0x013B: "Ana"})
     picture().save(path := tmp_path / "a.jpg", exif=tags, xmp=xmp(caption="xmp"))
     sidecars = {
@@ -86,7 +86,7 @@ def test_which_source_wins_and_a_damaged_one_counts_as_none(describe, tmp_path):
     for name, caption in zip(sidecars, ("long", "short", "takeout"), strict=True):
         assert describe(path) == Description(caption=caption, creator="Ana")
         (tmp_path / name).write_bytes(sidecars[name][:30])
-    assert describe(path).caption == "xmp"
+    assert (describe(path).caption, "a.jpg.json, which is damaged" in caplog.text) == ("xmp", True)
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,13 @@ def test_marks_move_nothing_and_can_be_undone_and_redone(page, url, path, collec
     assert (taken > set(ids[:3]), taken & {ids[3], unwanted}) == (True, set())
 
 
+def test_a_double_click_under_review_answers_once(page, url, path, collection):
+    page.goto(f"{url}{path}&review=1")
+    page.get_by_role("button", name="✓ Yes").dblclick(delay=100)
+    says(page, "1 yes, 0 no")
+    assert len(exported(collection)[0]["history"]) == 1
+
+
 def test_sharpen_waits_for_the_marks(page, url, path):
     page.goto(url + path)
     held, first = [], shown(page)[0]

@@ -1,5 +1,6 @@
 """Decode in other processes, so that a crash or a hang costs one file and nothing else."""
 
+import logging
 import os
 import pickle
 import subprocess
@@ -24,6 +25,8 @@ from likewise.media.picture import Moment, Picture, Source, check_file
 from likewise.records import Description
 
 T = TypeVar("T")
+
+logger = logging.getLogger(__name__)
 
 
 class _Worker:
@@ -85,7 +88,10 @@ class Decoder:
         return self._run(video.moments, path, side, self._seconds / 2)
 
     def describe(self, path: Path, sidecars: Sequence[Path]) -> Description:
-        return self._run(describe, path, sidecars)
+        description, unread = self._run(describe, path, sidecars)
+        for sidecar in unread:
+            logger.warning("Passed over %s, which is damaged or too large.", sidecar)
+        return description
 
     def _run(self, job: Callable[..., T], source: Path | bytes, *arguments: object) -> T:
         if isinstance(source, Path):

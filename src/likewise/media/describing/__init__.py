@@ -17,16 +17,21 @@ from likewise.media.formats import RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
 from likewise.records import Description
 
 
-def describe(path: Path, sidecars: Sequence[Path]) -> Description:
-    found = []
-    for read in _sources(path, sidecars):
+def describe(path: Path, sidecars: Sequence[Path]) -> tuple[Description, list[Path]]:
+    """With the sidecars that could not be read."""
+    found, unread = [], []
+    for sidecar in sidecars:
+        try:
+            found.append(_of_sidecar(sidecar))
+        except Exception:  # each parser has errors of its own
+            unread.append(sidecar)
+    for read in _within(path):
         with suppress(Exception):
             found.append(read())
-    return merged(found)
+    return merged(found), unread
 
 
-def _sources(path: Path, sidecars: Sequence[Path]) -> Iterator[Callable[[], Fields]]:
-    yield from (partial(_of_sidecar, sidecar) for sidecar in sidecars)
+def _within(path: Path) -> Iterator[Callable[[], Fields]]:
     if suffix(path.name) in VIDEO_SUFFIXES:
         yield lambda: Fields(shot=video.shot(path))
     with suppress(Exception):
@@ -35,7 +40,8 @@ def _sources(path: Path, sidecars: Sequence[Path]) -> Iterator[Callable[[], Fiel
 
 
 def _of_sidecar(path: Path) -> Fields:
-    if not path.is_file() or path.stat().st_size > limits.SIDECAR_BYTES:
+    if not path.is_file():
         return Fields()
+    limits.at_most(path.stat().st_size, limits.SIDECAR_BYTES, "bytes in a sidecar")
     data = path.read_bytes()
     return xmp.read(data) if suffix(path.name) == "xmp" else takeout.read(data)

@@ -9,7 +9,12 @@ from likewise.media.describing.fields import Fields
 def read(data: bytes) -> Fields:
     """Its title is only the file's name. Its time is in UTC, so the camera's clock comes first."""
     given = json.loads(data)
-    if not given.keys() & {"photoTakenTime", "creationTime", "googlePhotosOrigin", "title"}:
+    if not isinstance(given, dict) or not given.keys() & {
+        "photoTakenTime",
+        "creationTime",
+        "googlePhotosOrigin",
+        "title",
+    }:
         return Fields()  # another program's file
     seconds = given.get("photoTakenTime", {}).get("timestamp")
     return Fields(

@@ -3,7 +3,7 @@ import { api, latestOnly } from "../api.js";
 import { state, tell, update, watch } from "../store.js";
 import { sharpen } from "./listing.js";
 import { resend } from "./marks.js";
-import { cut, keepPicture } from "./pictures.js";
+import { cut as cutOut, keepPicture } from "./pictures.js";
 import { filters, go } from "./place.js";
 
 const latest = latestOnly();
@@ -32,7 +32,8 @@ export async function ask(changes, { anew = false, picture = null } = {}) {
   try {
     const page = await latest(resend().then(() => api("POST", "searches", { ...query, marks_from, k: 0 })));
     if (picture) keepPicture(page.like.at(-1), picture);
-    go({ search: page.search, ...filters() });
+    const { show, cut, order } = marks_from && state.place.show !== "new" ? state.place : {};
+    go({ search: page.search, ...filters(), show, cut, order });
   } finally {
     cancel();
   }
@@ -51,7 +52,7 @@ export const addExample = (side, example, picture) =>
 export async function encode(file) {
   const vector = await api("POST", "examples", file);
   const bitmap = await createImageBitmap(file).catch(() => null); // the server reads more formats
-  if (bitmap) keepPicture(vector, cut(bitmap));
+  if (bitmap) keepPicture(vector, cutOut(bitmap));
   return vector;
 }
 

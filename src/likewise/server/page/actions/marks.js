@@ -94,7 +94,7 @@ export function mark(ids, to, box) {
   const chosen = new Set(ids);
   const places = state.review ? [] : state.list.images.map(({ id }, place) => [id, place + 1]);
   const key = send(changing, { ranks: Object.fromEntries(places.filter(([id]) => chosen.has(id))) });
-  if (key) update({ undo: [...state.undo, { key, changes: changing }], redo: [] });
+  if (key && changing.some(({ from }) => from !== to)) update({ undo: [...state.undo, { key, changes: changing }], redo: [] });
 }
 
 export const toggle = (ids, verdict) => mark(ids, ids.every((id) => verdictOf(id) === verdict) ? "clear" : verdict);

@@ -7,7 +7,7 @@ export const placeOf = (id) => state.list.images.findIndex((image) => image.id =
 export const select = (ids) => update({ selected: new Set(ids) });
 
 export function range(id) {
-  const [first, last] = [placeOf(id), placeOf(anchor)].map((place) => Math.max(place, 0)).sort((a, b) => a - b);
+  const [first, last] = [id, placeOf(anchor) < 0 ? id : anchor].map(placeOf).sort((a, b) => a - b);
   return state.list.images.slice(first, last + 1).map((image) => image.id);
 }
 

@@ -21,7 +21,7 @@ function choices({ sets, chosen, likely }) {
 watch(
   ({ exporting }) => [exporting?.sets],
   (sets) => {
-    if (sets) fill($("sets"), choices(state.exporting), note(state.exporting.problem ?? "An image that is marked no is never exported."));
+    if (sets) fill($("sets"), choices(state.exporting), note(state.exporting.problem ?? "A yes counts whatever the filters, and a no is never exported."));
     setOpen($("export"), sets);
   },
 );

@@ -29,7 +29,7 @@ watch(
       if (!isBeingTyped) fields[name].value = value ?? (name === "cut" ? 0 : "");
     }
     showCut();
-    const count = NAMES.filter((name) => place[name]).length;
+    const count = NAMES.filter((name) => place[name]).length + Boolean(without);
     Object.assign($("filters-button"), { textContent: count ? `Filters (${count})` : "Filters", ariaExpanded: isOpen });
     $("filters").hidden = !isOpen;
   },
@@ -46,7 +46,10 @@ $("filters").onchange = ({ target }) => {
   change({ [target.name]: target.name === "cut" && !+target.value ? "" : target.value.trim() }, { replace });
 };
 addEventListener("popstate", () => (editing = null));
-$("clear-filters").onclick = () => change(Object.fromEntries(NAMES.map((name) => [name, ""])));
+$("clear-filters").onclick = () => {
+  change(Object.fromEntries(NAMES.map((name) => [name, ""])));
+  if (state.search?.without) ask({ without: null });
+};
 $("filters-button").onclick = () => {
   update({ filtering: !state.filtering });
   if (state.filtering) loadChoices();

@@ -22,7 +22,11 @@ const withExample = (search) => async () => {
 
 function actions({ photo, drawn, search, marks, review }) {
   const verdict = (className, text, box) => {
-    const onclick = () => (box ? mark([photo.id], className, state.drawn) : toggle([photo.id], className));
+    const onclick = ({ detail }) => {
+      if (detail > 1) return; // a double click's second half would answer for the next picture
+      if (box) mark([photo.id], className, state.drawn);
+      else toggle([photo.id], className);
+    };
     return search && !photo.src && button(text, onclick, { className, ariaPressed: !box && marks.get(photo.id) === className });
   };
   const isExample = drawn || !photo.src;
