@@ -29,6 +29,7 @@ MOST_CELLS = 0.85
 #: other, and if not. A camera that has moved takes in something new, and loses something.
 WITHIN, SHIFTED = (0.65, 0.94), (0.94, 0.98)
 SLACK = 0.01
+AT_A_GLANCE = 0.8
 
 Grey = NDArray[np.uint8]
 
@@ -53,6 +54,12 @@ class Features(NamedTuple):
         descriptors = self.descriptors.reshape(-1, 4, 4, 8)[:, ::-1, :, -np.arange(8)]
         points = self.points * (-1, 1) + (self.grey.shape[1] - 1, 0)
         return Features(self.grey[:, ::-1], points, descriptors.reshape(-1, 128))
+
+
+def glance(grey: Grey) -> Floats:
+    """A few numbers that resizing, recolouring and a mirror hardly change."""
+    small = cv2.resize(grey, (16, 16), interpolation=cv2.INTER_AREA).astype(np.float32)
+    return unit((small + small[:, ::-1] - 2 * small.mean()).ravel())
 
 
 def likeness(first: Features, second: Features) -> float:
@@ -80,11 +87,7 @@ def _placings(first: Features, second: Features) -> Iterator[Floats]:
     # Corner to corner, for a picture that is stretched, or too smooth to have features.
     sizes = np.divide(second.grey.shape, first.grey.shape)[::-1]
     whole = np.c_[np.diag(sizes), (sizes - 1) / 2]
-    small = (
-        cv2.resize(one.grey, (16, 16), interpolation=cv2.INTER_AREA) for one in (first, second)
-    )
-    glances = [unit(one.ravel() - one.mean()) for one in small]
-    if glances[0] @ glances[1] > 0.8:
+    if glance(first.grey) @ glance(second.grey) > AT_A_GLANCE:
         yield whole
 
 

@@ -8,9 +8,10 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
+from likewise.arrays import Floats
 from likewise.errors import LikewiseError
 from likewise.media.formats import RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
-from likewise.media.overlay import Features, likeness
+from likewise.media.overlay import Features, glance, likeness
 from likewise.records import Hit, ImageInfo
 
 FEATURES_KEPT = 600
@@ -28,6 +29,13 @@ class Examiner:
         with suppress(LikewiseError):
             return _features(self._thumbnail(id_))
         return None
+
+    def glance(self, id_: str) -> Floats:
+        grey = np.zeros((1, 1), np.uint8)
+        with suppress(LikewiseError):
+            (image := Image.open(io.BytesIO(self._thumbnail(id_)))).draft("L", (16, 16))
+            grey = np.asarray(image.convert("L"))
+        return glance(grey)
 
     def against(self, features: Features | None, image: ImageInfo | Hit) -> float:
         theirs = None if _is_video(image) else self.features(image.id)

@@ -2,17 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
+
+import numpy as np
 
 from likewise.arrays import top
+from likewise.media.overlay import AT_A_GLANCE
 from likewise.records import Hit
-from likewise.search.examiner import Examiner, seconds_apart
+from likewise.search.examiner import Examiner, is_pair, seconds_apart
 from likewise.search.means import Means
 from likewise.search.snapshot import Snapshot
 
-#: A hit is compared closely with at most so many better ones, if they are as near as neighbours.
-COMPARED, NEAR = 2, 0.3
+#: Comparing is slow, so only two kinds of pair are: those that agree at a glance, and those whose
+#: cosine stands out by so much from that of either's next but so many neighbours.
+STANDS_OUT, NEIGHBOURS = 0.15, 3
+#: The copies of the last hits are looked for among so many more.
+READ_ON = 20
 #: One camera's shots are a burst if they follow each other within so many seconds, and look alike.
-BURST_SECONDS = 2
+BURST_SECONDS, BURST_NEARNESS = 2, 0.7
 
 
 class Folding:
@@ -21,28 +28,38 @@ class Folding:
         self._examiner = Examiner(means.picture)
 
     def __call__(self, hits: Sequence[Hit], limit: int | None) -> list[Hit]:
-        """It reads on past the `limit` for as long again, for the copies of the last hits."""
         ids, vectors = self._store.rows.vectors(hit.id for hit in hits)
         hits, reader = (
             list(map({hit.id: hit for hit in hits}.__getitem__, ids)),
             self._ranker.reader,
         )
         looks = reader.looks(self._ranker.pool(vectors))
+        glances, crowding = np.zeros((len(hits), 256), np.float32), np.zeros(len(hits))
         groups: dict[int, list[Hit]] = {}
         leaders: list[int] = []
         for place, hit in enumerate(hits):
-            if limit and len(groups) >= 2 * limit:
+            if limit and len(groups) >= limit + READ_ON:
                 break
-            near = reader.nearness(looks[place : place + 1], looks[:place])[0]
-            others = [other for other in top(near, COMPARED).tolist() if near[other] > NEAR]
-            same = (other for other in others if self._is_same(hit, hits[other]))
+            alike, glances[place] = looks @ looks[place], self._examiner.glance(hit.id)
+            crowding[place] = alike[top(alike, NEIGHBOURS + 1)].min() * (len(hits) > 2 * NEIGHBOURS)
+            alike, agree = alike[:place], glances[:place] @ glances[place]
+            stands_out = alike - np.minimum(crowding[:place], crowding[place]) > STANDS_OUT
+            nearest = top(alike, NEIGHBOURS).tolist()
+            suspects = [n for n in top(agree, 1).tolist() if agree[n] > AT_A_GLANCE]
+            suspects += [n for n in nearest if stands_out[n] and n not in suspects]
+            same = chain(
+                (n for n in nearest if self._is_shoot(hit, hits[n], alike[n] / reader.usual)),
+                (n for n in suspects if self._examiner.between(hit, hits[n])),
+            )
             leaders.append(next((leaders[other] for other in same), place))
             groups.setdefault(leaders[place], []).append(hit)
         return [replace(first, folded=tuple(rest)) for first, *rest in groups.values()][:limit]
 
-    def _is_same(self, hit: Hit, other: Hit) -> bool:
+    def _is_shoot(self, hit: Hit, other: Hit, nearness: float) -> bool:
+        """Whether they are a RAW file and its JPEG, or else a burst that is to be folded."""
         is_burst = (
             seconds_apart(hit, other) <= BURST_SECONDS
             and hit.description.camera == other.description.camera
+            and nearness > BURST_NEARNESS
         )
-        return (self._bursts and is_burst) or self._examiner.between(hit, other) > 0
+        return (self._bursts and is_burst) or is_pair(hit, other)

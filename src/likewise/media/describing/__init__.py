@@ -6,7 +6,6 @@ file's own XMP, IPTC and EXIF. A damaged source counts as none.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from likewise import limits
