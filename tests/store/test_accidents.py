@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import sqlite3
@@ -52,6 +53,11 @@ def test_a_full_disk(toy, tmp_path):
     assert (result.returncode, result.stderr[:17]) == (1, b"Error: Cannot use")
     with likewise.open(tmp_path / "collection") as c:
         assert (exported(c), c.check()) == (before, [])
+    rescued = command(
+        *("log", "export", "/dev/stdout"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+    )
+    assert list(map(json.loads, rescued.stdout.splitlines())) == before
 
 
 @posix_only

@@ -52,16 +52,30 @@ class SQLite(Database):
         if self.read_only:
             # Reading in WAL mode needs the side files. If nobody has made them, nobody is writing.
             mode = "mode=ro" if Path(f"{self._file}-wal").exists() else "immutable=1"
+        try:
+            return self._open(mode)
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_IOERR_SHM"):
+                raise
+        # A full disk has no room for the file through which processes share the database. One
+        # process alone can do without, and so still take the log to safety.
+        return self._open(f"{mode}&vfs=unix-excl")
+
+    def _open(self, settings: str) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            f"file://{_uri_path(self._file)}?{mode}",
+            f"file://{_uri_path(self._file)}?{settings}",
             uri=True,
             timeout=WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
         )
-        connection.execute("PRAGMA synchronous = FULL")  # a mark survives a power cut
-        connection.execute("PRAGMA secure_delete = ON")  # what is forgotten is overwritten
-        connection.execute("PRAGMA journal_size_limit = 67108864")
+        try:
+            connection.execute("PRAGMA synchronous = FULL")  # a mark survives a power cut
+            connection.execute("PRAGMA secure_delete = ON")  # what is forgotten is overwritten
+            connection.execute("PRAGMA journal_size_limit = 67108864")
+        except sqlite3.Error:
+            connection.close()
+            raise
         return connection
 
     @contextmanager
