@@ -66,6 +66,7 @@ def rescan(folder):
     with likewise.open(folder / "collection", "classic") as c:
         # The vectors play no part in a rescan, so the files are entered without being decoded.
         from likewise.indexing.encoding import Encoding
+        from likewise.indexing.folders import survey
         from likewise.indexing.run import IndexRun
         from likewise.media.picture import Details
 
@@ -73,9 +74,8 @@ def rescan(folder):
             blank = Encoding(np.ones(510, np.float32), Details(8, 8, "none"), None)
             return ((n, blank) for n, _ in enumerate(sources))
 
-        IndexRun(
-            c._store, engine, c._decoder, lambda *_: None, [c.add_folder(folder / "photos")]
-        ).run()
+        changes = survey(c._store.files, [c.add_folder(folder / "photos")])
+        IndexRun(c._store, engine, c._decoder, lambda *_: None, changes).run()
         ours, bare = seconds(c.index, 5), seconds(walk, 5)
     print(
         f"A rescan: {ours:.2f} s. A bare walk with stat: {bare:.2f} s, {ours / bare:.1f}x its time"

@@ -1,6 +1,5 @@
 """Give every picture a vector: for the first time, or again with another encoder."""
 
-import logging
 import os
 from collections.abc import Sequence
 from contextlib import closing, nullcontext
@@ -17,9 +16,9 @@ from likewise.indexing.active import ActiveEncoder
 from likewise.indexing.backfill import add_parts
 from likewise.indexing.cluster import cluster_engine
 from likewise.indexing.encoding import Engine, encode_locally
-from likewise.indexing.excluding import as_stored
 from likewise.indexing.fitting import fit
 from likewise.indexing.folders import register, survey
+from likewise.indexing.notices import announce
 from likewise.indexing.run import IndexReport, IndexRun
 from likewise.indexing.stand_ins import keep_stand_ins
 from likewise.indexing.videos import add_moments
@@ -30,8 +29,6 @@ from likewise.store import Store
 STAGED_AT_ONCE = 64
 #: A change of encoder is refused if more than this share of the images would lose their vectors.
 MOST_LOST = 0.2
-
-logger = logging.getLogger(__name__)
 
 
 def index(
@@ -48,18 +45,14 @@ def index(
         if not encoder.reads_pictures:
             encoder.load()  # which says so
         roots = register(store.files, folders, exclude)
-        if encoder.needs_fitting and (new := survey(store.files, roots).new):
+        announce(changes := survey(store.files, roots), roots, exclude or ())
+        if encoder.needs_fitting and (new := changes.new):
             fit(encoder, decoder, {path: Path(path) for path in new}, [], {}, progress)
             if arrays := encoder.arrays():
                 store.encoder.keep_arrays(pack(arrays))
         local: Engine = partial(encode_locally, encoder, decoder)
         with nullcontext(local) if ray is None else cluster_engine(ray, encoder) as engine:
-            run = IndexRun(store, engine, decoder, progress, roots)
-            for pattern in (
-                one for one in exclude or () if as_stored(one) not in run.patterns_used
-            ):
-                logger.warning("Nothing matches %r, so that excludes nothing.", pattern)
-            report = run.run()
+            report = IndexRun(store, engine, decoder, progress, changes).run()
             if encoder.has_parts:
                 add_parts(store, engine, progress, roots, report)
         if find_spec("av"):

@@ -1,9 +1,8 @@
 """One run of `index`. Work is stored as it is finished, so an interrupted run resumes."""
 
-import logging
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 from likewise.errors import UnreadableImageError
 from likewise.indexing.describing import Describer
 from likewise.indexing.encoding import Encoding, Engine, Outcome
-from likewise.indexing.folders import survey
+from likewise.indexing.folders import Changes
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Stamp, digest
 from likewise.progress import Progress
@@ -21,12 +20,9 @@ from likewise.ranking import parts
 from likewise.store import Store
 from likewise.store.database import batches
 from likewise.store.files import Encoded, File
-from likewise.wording import counted
 
 SAVE_SECONDS = 1.0
 DESCRIBED_AT_ONCE = 500
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -60,11 +56,10 @@ class IndexRun:
         engine: Engine,
         decoder: Decoder,
         progress: Progress,
-        folders: Sequence[str],
+        changes: Changes,
     ) -> None:
         self._store, self._engine, self._progress = store, engine, progress
-        self._folders = folders
-        self._changes = changes = survey(store.files, folders)
+        self._changes = changes
         self._report = IndexReport(unchanged=changes.unchanged)
         self._report.skipped = [(Path(path), reason) for path, reason in changes.listing.problems]
         self._describe = Describer(store, decoder, changes.listing.sidecars)
@@ -81,21 +76,7 @@ class IndexRun:
         self._left: set[str] = set()
         self._saved = time.monotonic()
 
-    @property
-    def patterns_used(self) -> set[str]:
-        return self._changes.listing.patterns_used
-
     def run(self) -> IndexReport:
-        if left := len(self._changes.listing.videos_left):
-            logger.warning(
-                "Left out %s. Install likewise[video] to index videos.", counted(left, "video")
-            )
-        if others := self._changes.listing.others:
-            kinds = (
-                f"{n:,} {f'.{end}' if end else 'without a suffix'}"
-                for end, n in others.most_common(12)
-            )
-            logger.info("Passed over files of other kinds: %s.", ", ".join(kinds))
         stale = self._changes.undescribed
         for batch in batches(stale, DESCRIBED_AT_ONCE):
             self._describe(batch)
@@ -109,18 +90,6 @@ class IndexRun:
             self._save()
         if self._lost:
             self._report.removed = self._store.files.lose(self._lost)
-        for folder in self._folders:
-            if (
-                self._report.removed
-                and not any(
-                    Path(path).is_relative_to(folder) for path in self._changes.listing.files
-                )
-                and self._store.files.any_under(folder)
-            ):
-                logger.warning(
-                    "%s is empty or gone. If its disk is away, nothing is lost.",
-                    folder,
-                )
         for root in self._store.files.roots():
             if not os.path.lexists(root) and not self._store.files.any_under(root):
                 self._store.files.drop_root(root)

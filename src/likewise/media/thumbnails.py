@@ -2,10 +2,10 @@
 
 import io
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from likewise.errors import UnreadableImageError
 from likewise.machine import replacing
 from likewise.media.decoder import Decoder
 
@@ -21,16 +21,14 @@ def render(decoder: Decoder, path: Path, box: tuple[int, int]) -> bytes:
     return buffer.getvalue()
 
 
-def thumbnail(decoder: Decoder, path: Path | None, digest: str, cache: Path) -> bytes:
+def thumbnail(decoder: Decoder, file: Callable[[], Path], digest: str, cache: Path) -> bytes:
     """The cached thumbnail, made again if it is missing or fails the checksum at its end."""
     kept = cache / "thumbnails" / digest[:2] / f"{digest}.jpg"
     with suppress(OSError):
         data = kept.read_bytes()
         if data[:-4] and data[-4:] == _checksum(data[:-4]):
             return data[:-4]
-    if path is None:
-        raise UnreadableImageError("The file has gone or changed. Index it again.")
-    data = render(decoder, path, THUMBNAIL_BOX)
+    data = render(decoder, file(), THUMBNAIL_BOX)
     with suppress(OSError), replacing(kept) as scratch:  # a cache may be full or read-only
         scratch.write_bytes(data + _checksum(data))
     return data
