@@ -46,6 +46,12 @@ def is_whole(data: bytes) -> bool:
     return True
 
 
+def as_mask(rows: Ints, count: int) -> Bools:
+    """Which of the first `count` rows are among these."""
+    mask: Bools = np.bincount(rows, minlength=count)[:count] > 0
+    return mask
+
+
 def looked_up(keys: Ints, values: Floats, wanted: Ints) -> Floats:
     """The value of each wanted key, or 0. The keys are in rising order."""
     if not len(keys):

@@ -270,7 +270,7 @@ class Collection:
         if not (text or entry.like or entry.unlike):
             raise LikewiseError("There is nothing to search for. Give words or an example.")
         for words in filter(None, (text, options.without)):
-            if not self._is_described(words):
+            if not (self._encoder().reads_text or self._is_described(words)):
                 self._encoder().require_text()
         return Search(self._means, entry, options, user, recorded=record).begin()
 

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import sys
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -71,6 +72,14 @@ def place_of(place: str | None) -> str:
 
 def opened(place: str | None, *, create: bool = False, **settings: Any) -> "Collection":
     return likewise.open(place_of(place), create=create, **settings)
+
+
+def read_list(name: str) -> tuple[str, Path | None]:
+    """The text of a file, or with "-" of stdin, and the folder from which its paths may start."""
+    from likewise.exchange import files
+
+    source: files.File = sys.stdin.buffer if name == "-" else name
+    return files.read_text(source), files.folder_of(source)
 
 
 def user_of(user: str | None) -> str | None:

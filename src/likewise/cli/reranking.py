@@ -1,13 +1,12 @@
 """rerank."""
 
-import sys
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
-from likewise.cli.options import Place, opened
+from likewise.cli.options import Place, opened, read_list
 
 app = typer.Typer()
 
@@ -21,10 +20,9 @@ def rerank(
     collection: Place = None,
 ) -> None:
     """Reorder another engine's results by what the pictures show, in the same format."""
-    from likewise.exchange import files, lists
+    from likewise.exchange import lists
 
-    source: files.File = sys.stdin.buffer if listing == "-" else listing
-    text, near = files.read_text(source), files.folder_of(source)
+    text, near = read_list(listing)
     with opened(collection, create=True) as c:
 
         def reorder(names: list[str]) -> list[int]:

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +24,7 @@ from likewise.cli.options import (
     Vectors,
     Weights,
     opened,
+    read_list,
     resumed,
     user_of,
 )
@@ -144,12 +144,11 @@ def _index(c: "Collection", folders: list[str]) -> None:
 
 def _listed(name: str) -> list[str]:
     """The names in a list. A relative path may start from the list's own folder."""
-    from likewise.exchange import files, lists
+    from likewise.exchange import lists
 
-    source: files.File = sys.stdin.buffer if name == "-" else name
-    near = files.folder_of(source) or Path()
-    found = lists.names(files.read_text(source))
-    return [str(near / one) if os.path.lexists(near / one) else one for one in found]
+    text, folder = read_list(name)
+    near = folder or Path()
+    return [str(near / one) if os.path.lexists(near / one) else one for one in lists.names(text)]
 
 
 @app.command()

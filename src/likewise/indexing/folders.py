@@ -12,7 +12,7 @@ from likewise.errors import LikewiseError, NotFoundError
 from likewise.indexing.excluding import Excluded, as_stored
 from likewise.indexing.walk import Listing
 from likewise.media.picture import Stamp
-from likewise.store.files import FileStore
+from likewise.store.files import FileStore, as_prefix
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def remove(store: FileStore, given: str | os.PathLike[str]) -> int:
             if outer
             else f"{folder} is not one of the collection's folders."
         )
-    others = tuple(root.rstrip(os.sep) + os.sep for root in roots if root != folder)
+    others = tuple(as_prefix(root) for root in roots if root != folder)
     hidden = store.lose(path for path, _ in store.stamps(folder) if not path.startswith(others))
     store.drop_root(folder)
     return hidden

@@ -1,11 +1,11 @@
 """What a user should know of a folder before it is indexed."""
 
 import logging
-import os
 from collections.abc import Iterable
 
 from likewise.indexing.excluding import as_stored
 from likewise.indexing.folders import Changes
+from likewise.store.files import as_prefix
 from likewise.wording import counted
 
 KINDS_NAMED = 12
@@ -31,5 +31,5 @@ def announce(changes: Changes, folders: Iterable[str], exclude: Iterable[str]) -
 
 
 def _any_in(folder: str, paths: Iterable[str]) -> bool:
-    prefix = folder.rstrip(os.sep) + os.sep
+    prefix = as_prefix(folder)
     return any(path.startswith(prefix) for path in paths)

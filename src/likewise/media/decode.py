@@ -13,9 +13,8 @@ from likewise import limits
 from likewise.errors import UnreadableImageError, import_extra
 from likewise.media import colour, deep, fingerprint, hdr, metadata, video
 from likewise.media.formats import DECODERS, RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
-from likewise.media.picture import Details, Picture
+from likewise.media.picture import LONGEST_SIDE, Details, Picture
 
-LONGEST_SIDE = 4096
 _HEAD, _PNG_SIGNATURE = 1 << 16, b"\x89PNG"
 _JPEG_END = b"\xff\xd9"
 

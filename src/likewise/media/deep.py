@@ -41,9 +41,8 @@ def jpeg_xl_size(data: bytes) -> tuple[int, int]:
     start = 0
     while not data.startswith(JPEG_XL_SIGNATURES[0], start) and start < len(data):
         size, kind = int.from_bytes(data[start : start + 4]), data[start + 4 : start + 8]
-        start += {b"jxlc": 8, b"jxlp": 12}.get(kind, max(size, 8) - 8 * (size == 1)) + 8 * (
-            size == 1
-        )
+        header = 16 if size == 1 else 8  # such a size says that a longer one follows
+        start += {b"jxlc": header, b"jxlp": header + 4}.get(kind, max(size, 8))
     bits = int.from_bytes(data[start + 2 : start + 14], "little")
 
     def take(count: int) -> int:

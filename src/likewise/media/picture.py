@@ -12,6 +12,7 @@ from likewise import limits
 from likewise.errors import UnreadableImageError
 from likewise.media.formats import VIDEO_SUFFIXES, suffix
 
+LONGEST_SIDE = 4096  # of a decoded picture
 Source = Path | bytes | Image.Image
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 from likewise import limits
 from likewise.arrays import Floats
 from likewise.errors import UnreadableImageError, import_extra
-from likewise.media.picture import Details, Moment, Picture
+from likewise.media.picture import LONGEST_SIDE, Details, Moment, Picture
 
 #: A playlist under a video's name would make the decoder open other files and addresses.
 _CONTAINERS = {"format_whitelist": "mov,matroska,avi", "protocol_whitelist": "none"}
@@ -111,7 +111,7 @@ class _Video:
 
     def upright(self, frame: Any, side: int) -> Image.Image:
         size = self.size(frame)
-        scale = min(side / min(size), 4096 / max(size), 1)
+        scale = min(side / min(size), LONGEST_SIDE / max(size), 1)
         width, height = (max(round(length * scale), 1) for length in size)
         pixels: Image.Image = frame.to_image(width=width, height=height, interpolation="AREA")
         return pixels.rotate(frame.rotation, expand=True)

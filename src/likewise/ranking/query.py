@@ -35,6 +35,10 @@ class Mentions(NamedTuple):
     #: From 0 to 1: how far this collection's descriptions are to be believed.
     soundness: float
 
+    @property
+    def of_either(self) -> Floats:
+        return np.maximum(self.of_words, self.of_names)
+
 
 class Unwanted(NamedTuple):
     """Words for what must not show, and the rows whose descriptions hold them."""

@@ -157,8 +157,8 @@ class Wording:
     def _precision(self, mentions: Mentions) -> float:
         """From 0 to 2, as marks on the described images say no or yes."""
         query = self._query
-        held = np.maximum(mentions.of_words, mentions.of_names)
-        said = looked_up(mentions.rows, held, query.images.rows) * query.verdicts * query.is_mark
+        held = looked_up(mentions.rows, mentions.of_either, query.images.rows)
+        said = held * query.verdicts * query.is_mark
         yes, no = said.clip(0).sum(), -said.clip(max=0).sum()
         return float(2 * (yes + 1.5) / (yes + 2 * no + 3))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, top, unit
+from likewise.arrays import Bools, Floats, Ints, as_mask, top, unit
 from likewise.ranking.nearest import Index, PartIndex
 from likewise.ranking.pool import GrowingPool, Pool
 from likewise.ranking.query import Mentions, Query
@@ -148,10 +148,10 @@ class Shortlists:
 
     def _described(self, query: Query, mentions: Mentions, unmarked: Bools, k: int) -> Ints:
         """The best described rows. Of more than `k` that tie, those that also look the part."""
-        fit = np.maximum(mentions.of_words, mentions.of_names) * unmarked[mentions.rows]
+        fit = mentions.of_either * unmarked[mentions.rows]
         best = mentions.rows[top(fit, k)]
         if len(best) < len(fit) and query.text:
-            tied = np.bincount(mentions.rows[fit >= np.sort(fit)[-k]], minlength=len(unmarked)) > 0
+            tied = as_mask(mentions.rows[fit >= np.sort(fit)[-k]], len(unmarked))
             best = np.r_[best, self._index.nearest(query.text.vector[None], k, tied & unmarked)]
         return np.union1d(best, mentions.occasion[:k])
 

@@ -28,6 +28,7 @@ from likewise.search.examples import as_source, resolve
 from likewise.search.means import Means
 from likewise.search.snapshot import Snapshot
 from likewise.store import Store
+from likewise.store.database import batches
 
 #: So many images are looked at closely, by their wholes and as many by their parts: for one
 #: picture, and for each picture of a collection, whose copies look for it in turn.
@@ -127,8 +128,8 @@ def _candidates(snapshot: Snapshot, vector: Floats, count: int) -> Ints:
 def _with_vectors(
     store: Store, rows: list[int], progress: Progress
 ) -> Iterator[tuple[int, Floats]]:
-    for row in tracked(rows, "Finding candidates", progress):
-        yield row, store.vectors.get(np.array([row]))[0]
+    vectors = (one for batch in batches(rows) for one in store.vectors.get(np.array(batch)))
+    return zip(tracked(rows, "Finding candidates", progress), vectors, strict=True)
 
 
 def _graph(pairs: list[tuple[int, int]], count: int) -> sparse.csr_array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from likewise import limits
 from likewise.arguments import as_list, as_name
-from likewise.arrays import Bools, Ints
+from likewise.arrays import Bools, Ints, as_mask
 from likewise.errors import NotFoundError
 from likewise.search.mentions import saying
 from likewise.search.options import Options
@@ -50,7 +50,7 @@ def allowed(
                 yield np.fromiter(store.rows.of(ids).values(), int)
 
     count = snapshot.state.rows
-    masks = [np.bincount(rows, minlength=count)[:count] > 0 for rows in filters()]
+    masks = [as_mask(rows, count) for rows in filters()]
     return np.logical_and.reduce(masks) if masks else None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from likewise.arrays import Bools, Ints, looked_up
+from likewise.arrays import Bools, Ints, as_mask, looked_up
 from likewise.indexing.describing import wordings
 from likewise.ranking.mentions import Term, fits, telling
 from likewise.ranking.query import Mentions, Text
@@ -32,7 +32,7 @@ def mentions(
     if not len(rows):
         return None
     best = (level := levels[bool(names)]) >= 0.9 * level.max()
-    drawn = draw(np.bincount(rows[best]) > 0, WITNESSES)
+    drawn = draw(as_mask(rows[best], snapshot.state.rows), WITNESSES)
     occasion = np.setdiff1d(
         store.descriptions.uncaptioned_near(drawn, OCCASION_SECONDS), rows[best]
     )

@@ -35,8 +35,13 @@ class Encoded:
     replaces: str | None = None
 
 
+def as_prefix(folder: str) -> str:
+    """What every path within a folder starts with."""
+    return folder.rstrip(os.sep) + os.sep
+
+
 def under(folder: str) -> ColumnElement[bool]:
-    prefix = os.fsencode(folder.rstrip(os.sep) + os.sep)
+    prefix = os.fsencode(as_prefix(folder))
     return (files.c.path >= prefix) & (files.c.path < prefix[:-1] + bytes([prefix[-1] + 1]))
 
 
