@@ -237,3 +237,11 @@ def test_a_disk_that_is_mounted_after_the_start_is_taken_up(album, photos, monke
         assert len(album) == 9
         away.replace(photos)
         wait_for(lambda: len(album) == 10)
+
+
+def test_a_resumed_search_keeps_its_tag_filter(api, album, photos):
+    album.search(like=photos / "0.png", among=["3.png"]).save("one")
+    search = album.search(like=photos / "1.png", tag="one")
+    hits = api.get(f"/searches/{search.id}").json()["hits"]
+    assert [hit["id"] for hit in hits] == [hit.id for hit in search.hits]
+    assert 0 < len(hits) < 3

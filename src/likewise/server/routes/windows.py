@@ -12,10 +12,11 @@ InQuery = Annotated[Window, Query()]
 
 
 def filtered(collection: Collection, filters: Filters) -> dict[str, Any]:
-    """A filter that is left out is off. But `taught` stays as the search has it."""
+    """A filter that is left out is off. But `taught` and `tag` stay as the search has them."""
     options = filters.model_dump(include=set(Filters.model_fields))
-    if filters.taught is None:
-        del options["taught"]
+    for name in ("taught", "tag"):
+        if options[name] is None:
+            del options[name]
     if filters.folder is not None:
         known = {displayed(folder): folder for folder in collection.folders()}
         if filters.folder not in known:
