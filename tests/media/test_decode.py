@@ -9,6 +9,7 @@ import zlib
 import cv2
 import imagecodecs
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image, ImageCms
 
@@ -136,13 +137,19 @@ def test_a_deep_photo_keeps_its_darkness_and_its_profile(decode):
 
 
 @pytest.mark.parametrize(("transfer", "mid_grey", "white"), [(16, 0.38, 0.58), (18, 0.38, 0.75)])
-def test_high_range_has_its_grey_and_its_white(decode, transfer, mid_grey, white):
+@pytest.mark.parametrize("kind", ["AVIF", "HEIC"])
+def test_high_range_has_its_grey_and_its_white(decode, kind, transfer, mid_grey, white):
     """BT.2408 gives the signal levels of a grey card and of white paper."""
     samples = np.repeat([mid_grey, white], 32 * 64 * 3).reshape(64, 64, 3)
     coded = np.rint(1023 * samples).astype(np.uint16)
-    data = imagecodecs.avif_encode(
-        coded, bitspersample=10, primaries=9, transfer=transfer, level=95
-    )
+    if kind == "AVIF":
+        data = imagecodecs.avif_encode(
+            coded, bitspersample=10, primaries=9, transfer=transfer, level=95
+        )
+    else:
+        colours = {"color_primaries": 9, "transfer_characteristics": transfer}
+        pillow_heif.encode("RGB;16", (64, 64), (coded << 6).tobytes(), f := io.BytesIO(), **colours)
+        data = f.getvalue()
     pixels = decode(data).pixels
     assert (90 < pixels.getpixel((9, 9))[0] < 125, pixels.getpixel((9, 55))[0] > 240) == (
         True,

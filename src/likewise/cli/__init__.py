@@ -67,6 +67,8 @@ def _before_any_command(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if sys.platform == "darwin":  # Faiss and scikit-learn each bring an OpenMP, and those collide
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
     logger = logging.getLogger("likewise")
     logger.handlers, logger.level = [terminal.Notices()], logging.INFO
     try:

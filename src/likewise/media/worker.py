@@ -5,7 +5,7 @@ import pickle
 import sys
 import warnings
 
-import pi_heif
+import pillow_heif
 from PIL import Image, PngImagePlugin
 
 
@@ -14,7 +14,7 @@ def serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     warnings.simplefilter("ignore")
-    pi_heif.register_heif_opener(decode_threads=1)
+    pillow_heif.register_heif_opener(decode_threads=1)
     Image.MAX_IMAGE_PIXELS = None  # decode() has a limit of its own
     PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # editors write huge histories
     while True:

@@ -20,13 +20,17 @@ def open_session(path: Path, device: str) -> Any:
             "--device cuda needs the 'gpu' extra. In Likewise's folder, run: "
             "pip install '.[gpu]' && pip install --force-reinstall --no-deps onnxruntime-gpu"
         )
+    if device == "cuda":
+        onnxruntime.preload_dlls()  # the extra's CUDA libraries are not on the system's path
     options = onnxruntime.SessionOptions()
     # Callers run one picture on each core, which beats splitting every picture among them.
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # a failure is raised, and need not be printed too
     session = onnxruntime.InferenceSession(path, options, providers=[PROVIDERS[device]])
     if PROVIDERS[device] not in session.get_providers():  # it would go on slowly, without a word
-        raise LikewiseError("The GPU cannot be used. Install NVIDIA's driver, CUDA and cuDNN.")
+        raise LikewiseError(
+            "The GPU cannot be used. It needs NVIDIA's driver, and the 'gpu' extra."
+        )
     return session
 
 
