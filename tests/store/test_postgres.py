@@ -39,6 +39,17 @@ def test_it_reconnects(postgres):
         assert exported(c)[0]["yes"] == ["b"]
 
 
+def test_a_job_is_locked_as_a_pooler_and_a_vacuum_need(postgres):
+    holders = (
+        "SELECT state, backend_xmin FROM pg_locks JOIN pg_stat_activity USING (pid) "
+        "WHERE locktype = 'advisory' AND datname = current_database()"
+    )
+    with likewise.open(postgres, "external") as c, c._store.database.engine.connect() as other:
+        with c._store.database.exclusively("index"):
+            assert other.execute(text(holders)).all() == [("idle in transaction", None)]
+        assert not other.execute(text(holders)).all()
+
+
 def test_only_one_learns_at_a_time(place):
     with likewise.open(place, "external") as first, likewise.open(place) as second:
         with first._store.database.exclusively("learn"):

@@ -41,7 +41,9 @@ class PostgreSQL(Database):
         )
         # A pooled connection is tested before use, so a restarted database costs no request.
         timeout = {} if "connect_timeout" in url.query else {"connect_timeout": CONNECT_SECONDS}
-        self.engine = create_engine(url, pool_pre_ping=True, max_overflow=15, connect_args=timeout)
+        # A prepared statement would be lost, or be another's, behind a pooler of transactions.
+        settings = {"prepare_threshold": None, **timeout}
+        self.engine = create_engine(url, pool_pre_ping=True, max_overflow=15, connect_args=settings)
 
     def begin(self, connection: Connection, *, writing: bool) -> None:
         if writing:  # one writer at a time, as in SQLite; and acknowledged only once on the disk
@@ -52,19 +54,24 @@ class PostgreSQL(Database):
 
     @contextmanager
     def exclusively(self, job: str) -> Iterator[None]:
-        """The lock belongs to a connection, so it goes when its holder dies."""
+        """The lock belongs to an idle transaction, which a pooler keeps on one connection.
+
+        It goes when its holder dies. With no snapshot, it does not hold back a vacuum.
+        """
         with self.explaining():
-            connection = self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+            connection = self.engine.connect().execution_options(isolation_level="READ COMMITTED")
         try:
             with self.explaining():
-                if not connection.scalar(select(func.pg_try_advisory_lock(*_key(job)))):
+                for timeout in ("idle_in_transaction_session_timeout", "statement_timeout"):
+                    connection.execute(select(func.set_config(timeout, "0", True)))
+                if not connection.scalar(select(func.pg_try_advisory_xact_lock(*_key(job)))):
                     logger.warning(WAITING, job)
-                    connection.execute(select(func.pg_advisory_lock(*_key(job))))
+                    connection.execute(select(func.pg_advisory_xact_lock(*_key(job))))
+                connection.exec_driver_sql("SHOW server_version")  # drops the last query's snapshot
             yield
-            with suppress(exc.DBAPIError):
-                connection.execute(select(func.pg_advisory_unlock(*_key(job))))
         finally:
-            connection.invalidate()
+            with suppress(exc.DBAPIError):
+                connection.rollback()
             connection.close()
 
     def insert(self, connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
