@@ -1,17 +1,22 @@
 """What Likewise asks of the computer it runs on."""
 
 import os
+import platform
 import sys
 import threading
 import uuid
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import platformdirs
 
 T = TypeVar("T")
+
+_SCRATCH = f".likewise-{zlib.crc32(platform.node().encode()):08x}-"
 
 
 def cores() -> int:
@@ -48,12 +53,31 @@ def as_bytes(text: str) -> bytes:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` on success, so that no reader sees half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex[:12]}.part")
+    _sweep(path.parent)
+    scratch = path.with_name(f"{_SCRATCH}{os.getpid()}-{uuid.uuid4().hex[:8]}.part")
     try:
         yield scratch
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@lru_cache(4096)
+def _sweep(folder: Path) -> None:
+    """Delete the scratch files of this machine's killed processes, once in each process."""
+    for scratch in folder.glob(f"{_SCRATCH}*.part*"):
+        with suppress(OSError, ValueError, OverflowError):
+            if not _is_alive(int(scratch.name.split("-")[2])):
+                scratch.unlink()
+
+
+def _is_alive(process: int) -> bool:
+    try:
+        if os.name == "posix":  # on Windows, signal 0 is no harmless question
+            os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    return True
 
 
 class Once(Generic[T]):

@@ -92,3 +92,20 @@ def test_a_file_that_is_no_database(tmp_path):
     (tmp_path / "likewise.db").write_text("not a database" * 100)
     with pytest.raises(likewise.StorageError, match="not a database"):
         likewise.open(tmp_path)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs to ask whether a process lives")
+def test_what_a_killed_writer_leaves_is_swept_and_a_live_ones_stays(toy, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    writer = (
+        "import sys, pathlib, likewise.machine as m\n"
+        "with m.replacing(pathlib.Path(sys.argv[1])) as s: s.touch(); print(flush=True); input()"
+    )
+    call = [sys.executable, "-c", writer, out / "log.jsonl"]
+    with subprocess.Popen(call, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        command("-c", tmp_path / "collection", "log", "export", out / "log.jsonl")
+        assert len(list(out.iterdir())) == 2
+        process.kill()
+    toy.export_log(out / "log.jsonl")
+    assert list(out.iterdir()) == [out / "log.jsonl"]
