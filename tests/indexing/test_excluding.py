@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -68,3 +69,14 @@ def test_what_takes_a_photos_place_is_not_handed_out(album, photos, tmp_path):
     for large in (True, False):
         with pytest.raises(likewise.LikewiseError, match="gone or changed"):
             album.picture(hit, large=large)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.getuid(), reason="needs to act as another user")
+def test_a_strangers_link_does_not_lead_to_private_photos(album, photos, tmp_path):
+    private = save_photos(tmp_path / "private", [40, 41])
+    for name, target in (("theirs.png", private / "40.png"), ("all", private)):
+        (photos / name).symlink_to(target)
+        os.lchown(photos / name, 4242, 4242)
+    (photos / "mine.png").symlink_to(private / "41.png")
+    report = album.index()
+    assert (report.added, {path.name for path, _ in report.skipped}) == (1, {"theirs.png", "all"})

@@ -47,7 +47,9 @@ class Listing:
                 if excluded(entry.path):
                     continue
                 try:
-                    if not entry.is_dir():
+                    if entry.is_symlink() and _is_anothers(entry):
+                        self.problems.append((entry.path, "a link to what its maker does not own"))
+                    elif not entry.is_dir():
                         self._add(entry, entries, sidecars)
                     elif is_not_for_photos(entry.path):
                         continue
@@ -97,3 +99,9 @@ class Listing:
                 with suppress(OSError):
                     stamp = Stamp.of(sidecar.stat())
                     self.sidecars.setdefault(entry.path, {})[sidecar.path] = stamp
+
+
+def _is_anothers(link: os.DirEntry[str]) -> bool:
+    """Whoever may write in a shared folder could link to a private one, and see its photos."""
+    maker = link.stat(follow_symlinks=False).st_uid
+    return maker not in (0, link.stat().st_uid) and maker != os.getuid()
