@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from likewise import LikewiseError
 from likewise.exchange.lists import reordered
 
 
@@ -41,3 +42,28 @@ def test_a_list_comes_back_in_its_own_format(given, expected):
         return [1, 0]
 
     assert reordered(given, reverse) == expected
+
+
+@pytest.mark.parametrize(
+    ("above", "rows", "names"),
+    [
+        ("", ["image", "a.jpg"], ["image", "a.jpg"]),
+        ("", ["a.jpg", "image"], ["a.jpg", "image"]),
+        ("", ["x,path,y.jpg", "a.jpg"], ["x,path,y.jpg", "a.jpg"]),
+        ("", ['"two\nlines.jpg"', "a.jpg"], ["two\nlines.jpg", "a.jpg"]),
+        ("", ["0.9;gone.jpg;file", "0.8;a.jpg;file"], ["gone.jpg", "a.jpg"]),
+        ("rank,url\n", ['1,a.jpg,"two\nlines"', "2,image,"], ["a.jpg", "image"]),
+    ],
+)
+def test_the_images_settle_what_a_lists_shape_leaves_open(above, rows, names):
+    def reverse(found):
+        assert found == names
+        return [1, 0]
+
+    known = {"image", "a.jpg", "x,path,y.jpg"}.__contains__
+    assert reordered(above + "\n".join(rows), reverse, known) == f"{above}{rows[1]}\n{rows[0]}\n"
+
+
+def test_two_columns_of_ids_need_a_heading():
+    with pytest.raises(LikewiseError, match="Head one column"):
+        reordered("1,7\n2,9\n", sorted, str.isdigit)

@@ -3,6 +3,7 @@
 import getpass
 import os
 import sys
+from collections.abc import Callable
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import likewise
+from likewise.media.formats import SUFFIXES, suffix
 
 if TYPE_CHECKING:
     from likewise.collection import Collection
@@ -99,3 +101,13 @@ def resumed(c: "Collection", name: str, user: str | None) -> "Search":
             )
         return c.resume(latest, user=user)
     return c.tags[name].search(user) if name in c.tags else c.resume(name, user=user)
+
+
+def knowing(c: "Collection", near: Path | None) -> Callable[[str], bool]:
+    """Whether a name in a list is an image's id, or a picture's file."""
+
+    def known(name: str) -> bool:
+        is_file = any(os.path.isfile(folder / name) for folder in (near or Path(), Path()))  # noqa: PTH113 - never raises
+        return (is_file and suffix(name) in SUFFIXES) or bool(c.images([name], skip_unknown=True))
+
+    return known

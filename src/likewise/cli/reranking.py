@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
-from likewise.cli.options import Place, opened, read_list
+from likewise.cli.options import Place, knowing, opened, read_list
 
 app = typer.Typer()
 
@@ -28,4 +28,4 @@ def rerank(
         def reorder(names: list[str]) -> list[int]:
             return [place for place, _ in c.rerank_positions(names, method, near)]
 
-        terminal.write(lists.reordered(text, reorder))
+        terminal.write(lists.reordered(text, reorder, knowing(c, near)))

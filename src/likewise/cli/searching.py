@@ -23,6 +23,7 @@ from likewise.cli.options import (
     User,
     Vectors,
     Weights,
+    knowing,
     opened,
     read_list,
     resumed,
@@ -93,11 +94,12 @@ def search(
     """Search by words, examples and counter-examples, in any mix."""
     if not (text or like or unlike or says):
         raise typer.BadParameter("Give words, or an example with --like.")
-    listed = None if among is None else _listed(among)
+    listing = None if among is None else read_list(among)
     create = any(Path(folder).expanduser().is_dir() for folder in folders or ())
     with opened(collection, create=create, weights=weights) as c:
         if folders and not c.read_only:
             _index(c, folders)
+        listed = listing and _listed(c, *listing)
         found = c.search(
             " ".join(text or ()),
             list(map(_pointed, like or ())),
@@ -142,13 +144,13 @@ def _index(c: "Collection", folders: list[str]) -> None:
             terminal.notice(terminal.printable(f"The collection keeps this folder, until: {undo}"))
 
 
-def _listed(name: str) -> list[str]:
+def _listed(c: "Collection", text: str, folder: Path | None) -> list[str]:
     """The names in a list. A relative path may start from the list's own folder."""
     from likewise.exchange import lists
 
-    text, folder = read_list(name)
     near = folder or Path()
-    return [str(near / one) if os.path.lexists(near / one) else one for one in lists.names(text)]
+    names = lists.names(text, knowing(c, folder))
+    return [str(near / one) if os.path.lexists(near / one) else one for one in names]
 
 
 @app.command()

@@ -13,6 +13,10 @@ from likewise.media.formats import SUFFIXES, suffix
 
 #: Takes names in the engine's order, and gives their positions in the new order.
 Reorder = Callable[[list[str]], list[int]]
+#: Whether a name is that of an image or a file. This settles what a list's own shape cannot.
+Known = Callable[[str], bool]
+#: The lines above the items, and each item's text and name.
+_Listed = tuple[list[str], list[tuple[str, str]]]
 
 #: The first of these that an item has is its name. Beside a path, an id is the other engine's.
 NAME_KEYS = "path", "file", "filename", "image", "docno", "id"
@@ -33,7 +37,7 @@ class RunLine:
     tag: str
 
 
-def reordered(text: str, reorder: Reorder) -> str:
+def reordered(text: str, reorder: Reorder, known: Known = lambda _: False) -> str:
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     if not lines:
         return ""
@@ -44,11 +48,11 @@ def reordered(text: str, reorder: Reorder) -> str:
     elif any(_RUN_LINE.fullmatch(line) and suffix(line) not in SUFFIXES for line in lines[:3]):
         return _reordered_run(read_run(text), reorder)
     else:
-        return _reordered_lines(text, reorder)
+        return _reordered_lines(text, reorder, known)
     return "".join(f"{lines[place]}\n" for place in reorder(names))
 
 
-def names(text: str) -> list[str]:
+def names(text: str, known: Known) -> list[str]:
     """Every name in a list of any format."""
     found: list[str] = []
 
@@ -56,7 +60,7 @@ def names(text: str) -> list[str]:
         found.extend(some)
         return []
 
-    reordered(text, keep)
+    reordered(text, keep, known)
     return found
 
 
@@ -86,23 +90,60 @@ def _reordered_run(run: dict[str, list[RunLine]], reorder: Reorder) -> str:
     )
 
 
-def _reordered_lines(text: str, reorder: Reorder) -> str:
+def _reordered_lines(text: str, reorder: Reorder, known: Known) -> str:
     """One name on each line, or a table with a column of names. What is above the rows stays."""
-    table = tables.read_table(text, lambda row: len(row) > 1 and not {*row}.isdisjoint(NAME_KEYS))
-    if table:
-        column = table.headings.index(next(key for key in NAME_KEYS if key in table.headings))
-        above, rows = table.above, [(row.text, row.cells[column]) for row in table.rows]
-    else:  # a spreadsheet may quote a name, or pad the row with empty cells
-        lines = [line.strip() for line in text.split("\n")]
-        rows = [(line, name) for line in lines if (name := line.rstrip(tables.SEPARATORS))]
-        rows = [(line, tables.cells(n, ",")[0] if n[0] == n[-1] == '"' else n) for line, n in rows]
-        # A heading stands first, or below a title. Further down, it is an item's name.
-        start = next((n for n, row in enumerate(rows[:2], 1) if row[1].lower() in NAME_KEYS), 0)
-        above, rows = [line for line, _ in rows[:start]], rows[start:]
+    above, rows = _table(text, known) or _column(text, known)
     above += [line for line, _ in rows if line.startswith("# ")]
     rows = [row for row in rows if not row[0].startswith("# ")]
     lines = above + [rows[place][0] for place in reorder([name for _, name in rows])]
     return "".join(f"{line}\n" for line in lines if line.strip(f"{tables.SEPARATORS} "))
+
+
+def _table(text: str, known: Known) -> _Listed | None:
+    """It starts at a header that names its column of names, or else at a row that holds a name."""
+    lines = text.split("\n")
+    for start, separator, cells in tables.openings(lines):
+        if known(lines[start].strip()):
+            return None
+        if len(cells) < 2:
+            continue
+        keys, named = [cell.lower() for cell in cells], list(filter(known, cells))
+        key = next((key for key in NAME_KEYS if key in keys), None)
+        if key and not named and SUFFIXES.isdisjoint(map(suffix, cells)):
+            column, start = keys.index(key), start + 1
+        elif named:
+            named = [name for name in named if suffix(name) in SUFFIXES][:1] or named
+            if len(set(named)) > 1:
+                raise LikewiseError(
+                    f"Line {start + 1}: several cells name an image. Head one column `id`."
+                )
+            column = cells.index(named[0])
+            # A row above whose file is missing is still a row.
+            while start and _is_row(tables.cells(lines[start - 1], separator), column):
+                start -= 1
+        else:
+            continue
+        rows = tables.rows(lines, start, separator, len(cells))
+        return lines[:start], [(row.text, row.cells[column]) for row in rows]
+    return None
+
+
+def _is_row(cells: list[str], column: int) -> bool:
+    return len(cells) > column and suffix(cells[column]) in SUFFIXES
+
+
+def _column(text: str, known: Known) -> _Listed:
+    """A spreadsheet may quote a name, which may then span lines, or pad a row with empty cells."""
+    lines = [line.strip() for line in re.findall(r'^"(?:[^"]|"")*"[,;\t| ]*$|^.+', text, re.M)]
+    rows = [(line, name) for line in lines if (name := line.rstrip(tables.SEPARATORS))]
+    rows = [(line, tables.cells(n, ",")[0] if n[0] == n[-1] == '"' else n) for line, n in rows]
+    # A heading stands first, or below a title. Further down, it is an item's name.
+    for start, (_, name) in enumerate(rows[:2], 1):
+        if known(name):
+            break
+        if name.lower() in NAME_KEYS:
+            return [line for line, _ in rows[:start]], rows[start:]
+    return [], rows
 
 
 def _reordered_json(document: Any, reorder: Reorder) -> str:

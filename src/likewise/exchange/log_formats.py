@@ -44,7 +44,7 @@ def read_lines(text: str) -> Iterator[Line]:
     elif table := tables.read_table(text, lambda row: len({*map(COLUMNS.get, row)} - {None}) > 1):
         keys = [COLUMNS.get(heading) for heading in table.headings]
         if twice := next((key for key in keys if key and keys.count(key) > 1), None):
-            raise LikewiseError(f"Line {len(table.above)}: two columns give the {twice}.")
+            raise LikewiseError(f"Line {table.line}: two columns give the {twice}.")
         for number, cells, _ in table.rows:
             with on_line(number):
                 yield (

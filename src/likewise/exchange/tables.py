@@ -18,8 +18,8 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
-    #: The lines down to the header, and with it.
-    above: list[str]
+    #: The number of the header's line, from 1.
+    line: int
     #: In lower case, with spaces for underscores.
     headings: list[str]
     rows: list[Row]
@@ -28,13 +28,19 @@ class Table(NamedTuple):
 def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table below the first line whose headings pass the test, if there is one."""
     lines = text.split("\n")
-    for start, line in enumerate(lines[: TITLE_LINES + 1]):
-        for separator in SEPARATORS:
-            headings = [cell.lower().replace("_", " ") for cell in cells(line, separator)]
-            if is_header(headings):
-                rows = _rows(lines, start, separator, len(headings))
-                return Table(lines[: start + 1], headings, list(rows))
+    for number, separator, found in openings(lines):
+        if is_header(headings := [cell.lower().replace("_", " ") for cell in found]):
+            return Table(
+                number + 1, headings, list(rows(lines, number + 1, separator, len(headings)))
+            )
     return None
+
+
+def openings(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
+    """Each line at which a table may begin, by each separator: its number, that, and its cells."""
+    for number, line in enumerate(lines[: TITLE_LINES + 1]):
+        for separator in SEPARATORS:
+            yield number, separator, cells(line, separator)
 
 
 def cells(line: str, separator: str) -> list[str]:
@@ -44,16 +50,17 @@ def cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(reader, [])]
 
 
-def _rows(lines: list[str], header: int, separator: str, width: int) -> Iterator[Row]:
-    body = (line + "\n" for line in lines[header + 1 :])
+def rows(lines: list[str], first: int, separator: str, width: int) -> Iterator[Row]:
+    """From the line of that number on. The line above is the header, which may come again."""
+    body, header = (line + "\n" for line in lines[first:]), lines[:first][-1:]
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    end = header + 1
+    end = first
     try:
         for row in reader:
-            start, end, row = end, header + 1 + reader.line_num, [cell.strip() for cell in row]
+            start, end, row = end, first + reader.line_num, [cell.strip() for cell in row]
             if any(row[width:]):
                 raise csv.Error("more cells than the header has")
-            if any(row) and lines[start] != lines[header]:
+            if any(row) and lines[start] not in header:
                 yield Row(end, row + [""] * (width - len(row)), "\n".join(lines[start:end]))
     except csv.Error as error:
-        raise LikewiseError(f"Line {header + 1 + reader.line_num}: {error}.") from error
+        raise LikewiseError(f"Line {first + reader.line_num}: {error}.") from error
