@@ -42,3 +42,14 @@ def test_the_words_encoder_fits_itself_at_the_first_index(tmp_path, photos):
         assert c.index(photos).added == 9
     with likewise.open(tmp_path / "c") as c:
         assert c.search(like=picture(4)).hits[0].path.stem == "4"
+
+
+def test_an_example_of_an_old_codebook_is_not_read_by_a_new_one(tmp_path, photos):
+    with likewise.open(tmp_path / "c", "words") as c:
+        c.index(photos)
+        search = c.search(like=picture(4).resize((220, 220)))
+        nearest = {hit.id for hit in search.hits[:3]}
+        c.reencode("words", assignment="soft")
+        again = c.search(like=picture(4).resize((220, 220)))
+        assert search.entry.like[0]["encoder"] != again.entry.like[0]["encoder"]
+        assert c.resume(search.id).hits[0].id in nearest

@@ -78,7 +78,7 @@ class Encoder:
 
     def makes(self, identity: dict[str, str]) -> bool:
         """Whether its vectors can join those of the encoder that a collection has recorded."""
-        return self.identity == identity
+        return self.identity.items() <= identity.items()
 
     def load(self) -> None:
         """Get ready to encode pictures, so that a download or a failure comes before the work."""

@@ -16,7 +16,7 @@ def keep_stand_ins(store: Store, *, mixed_units: bool) -> None:
         subjects.of_example(example): vector
         for search in store.searches.everything()
         for example in search.like + search.unlike
-        if (vector := outside_vector(example, state.encoder["name"], state.width)) is not None
+        if (vector := outside_vector(example, state.space, state.width)) is not None
     }
     if not examples or not visible.any():
         return

@@ -12,7 +12,7 @@ from likewise.store.state import State
 
 def outside_vectors(store: Store, state: State, examples: Sequence[Example]) -> list[Floats | None]:
     """None for an id, and for an example that nothing stands for with today's encoder."""
-    found = [outside_vector(example, state.encoder["name"], state.width) for example in examples]
+    found = [outside_vector(example, state.space, state.width) for example in examples]
     stale = {
         place: subjects.of_example(example)
         for place, example in enumerate(examples)

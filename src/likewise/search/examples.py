@@ -126,4 +126,4 @@ def from_folder(store: Store, encoder: ActiveEncoder, folder: Place) -> list[Exa
 
 
 def _outside(store: Store, vector: Floats) -> dict[str, Any]:
-    return {"encoder": store.state().encoder["name"], "vector": vector.tolist()}
+    return {"encoder": store.state().space, "vector": vector.tolist()}

@@ -1,16 +1,17 @@
 """The collection's encoder: what it was fitted to, and a change to another."""
 
+import hashlib
 import uuid
 from collections.abc import Iterable, Mapping
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from likewise.arrays import Floats
 from likewise.store import schema
 from likewise.store.database import Database, among, delete
 from likewise.store.rows import FOLLOWERS
 from likewise.store.schema import absent, files, images, moments, parts, staged, stand_ins, vectors
-from likewise.store.state import images_changed, set_state
+from likewise.store.state import FIT, images_changed, read_state, set_state
 from likewise.store.vectors import to_bytes
 
 
@@ -25,7 +26,7 @@ class EncoderStore:
 
     def keep_arrays(self, arrays: bytes) -> None:
         with self._database.write() as connection:
-            set_state(connection, encoder_arrays=arrays, identity=uuid.uuid4().hex)
+            _record(connection, read_state(connection).encoder, arrays)
 
     def staged(self, label: str) -> set[str]:
         """The digests that have a vector from the encoder so labelled. Others' are dropped."""
@@ -83,7 +84,12 @@ class EncoderStore:
             for table in (staged, schema.phrases):
                 connection.execute(table.delete())
             connection.execute(schema.models.update().values(arrays=None, outdated=True))
-            set_state(connection, encoder=identity, encoder_arrays=arrays, width=size and size // 4)
-            set_state(connection, identity=uuid.uuid4().hex, model=None, learned=-1, pinned=False)
+            _record(connection, identity, arrays)
+            set_state(connection, width=size and size // 4, model=None, learned=-1, pinned=False)
             images_changed(connection)
         return count
+
+
+def _record(connection: Connection, identity: dict[str, str], arrays: bytes | None) -> None:
+    fit = {FIT: hashlib.sha256(arrays).hexdigest()[:12]} if arrays else {}
+    set_state(connection, encoder=identity | fit, encoder_arrays=arrays, identity=uuid.uuid4().hex)

@@ -6,6 +6,9 @@ from sqlalchemy import Connection, select
 
 from likewise.store.schema import state
 
+#: In the record of an encoder that was fitted to the collection, a hash of what it learned.
+FIT = "fit"
+
 
 class State(NamedTuple):
     identity: str
@@ -18,6 +21,11 @@ class State(NamedTuple):
     learned: int
     pinned: bool
     refits: int
+
+    @property
+    def space(self) -> str:
+        """Names what the vectors mean. An encoder that is fitted again gives them another sense."""
+        return " ".join(filter(None, (self.encoder["name"], self.encoder.get(FIT))))
 
 
 _READ = select(*(state.c[name] for name in State._fields))
