@@ -85,13 +85,14 @@ class Once(Generic[T]):
 
     def __init__(self, make: Callable[[], T]) -> None:
         self._make, self._lock = make, threading.Lock()
-        self._made: list[T] = []
+        #: The value, once there is one.
+        self.made: list[T] = []
 
     def __call__(self) -> T:
-        if not self._made:
+        if not self.made:
             with self._lock:
-                self._made = self._made or [self._make()]
-        return self._made[0]
+                self.made = self.made or [self._make()]
+        return self.made[0]
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """Another process makes its own."""

@@ -33,6 +33,8 @@ class Stack:
     heads: int = 12
     activation: str = "gelu_pytorch_tanh"
     epsilon: float = 1e-6
+    #: Where tokens are merged: a block's number, and how many its attention leaves.
+    merges: tuple[tuple[int, int], ...] = ()
 
     def changed_by(self, config: Config) -> "Stack":
         """A config file leaves out whatever is usual for its family."""

@@ -14,7 +14,7 @@ from likewise.encoders.base import Encoder, Runtime
 from likewise.encoders.neural.checkpoint import WEIGHTS, Checkpoint, fingerprint
 from likewise.encoders.neural.layout import Pixels, Tokens
 from likewise.encoders.neural.session import open_session
-from likewise.encoders.neural.tokenizer import Tokenizer
+from likewise.encoders.neural.tokenizer import Tokenizer, whole
 from likewise.errors import LikewiseError
 from likewise.machine import Once
 
@@ -95,7 +95,7 @@ class OwnOnnx(Encoder):
         lengths = self._text().get_inputs()[0].shape[-1], config.get("model_max_length")
         length = next((n for n in lengths if isinstance(n, int) and n < 10**4), USUAL_TOKENS)
         tokens = Tokens.read(config, length, padded="pad_token" in config)
-        return self._files.read("tokenizer.json", partial(Tokenizer, tokens=tokens))
+        return Tokenizer(self._files.read("tokenizer.json", whole), tokens)
 
     def _run(self, session: Any, first: NDArray[Any], **named: NDArray[Any]) -> Floats:
         """One input at a time, since many exports fix the size of the batch at one."""

@@ -18,7 +18,7 @@ from likewise.encoders.base import Encoder, Regions, Runtime
 from likewise.encoders.neural.checkpoint import CONFIG, Checkpoint
 from likewise.encoders.neural.layout import SUPPORTED, Layout, family_of, read_layout
 from likewise.encoders.neural.session import open_session, run
-from likewise.encoders.neural.tokenizer import Tokenizer
+from likewise.encoders.neural.tokenizer import Tokenizer, in_pieces
 from likewise.errors import LikewiseError, StorageError
 from likewise.machine import Once, replacing
 
@@ -32,6 +32,8 @@ class Published(Encoder):
         super().__init__(runtime)
         self.checkpoint, self.layout = checkpoint, layout
         self.name, self.revision, self.preprocessing = name, checkpoint.revision, str(layout.pixels)
+        if merges := layout.images.merges:
+            self.preprocessing += f", merged to {merges[-1][1]} tokens"
         self.width, self.reads_text = layout.width, layout.text is not None
         self.has_parts = layout.family == "siglip" and layout.pixels.shorter is None
         self.side = 3 * (layout.pixels.shorter or layout.pixels.side) // 2
@@ -103,10 +105,12 @@ class Published(Encoder):
 
     def _read_tokenizer(self) -> Tokenizer:
         assert self.layout.tokens
-        return self.checkpoint.read("tokenizer.json", partial(Tokenizer, tokens=self.layout.tokens))
+        return Tokenizer(in_pieces(self.checkpoint), self.layout.tokens)
 
     def _open(self, tower: str) -> Any:
-        name = f"{tower}-{self.layout.pixels.side}-{self._precision}-{BUILDER_VERSION}.onnx"
+        merges = self.layout.images.merges if tower == "images" else ()
+        shape = "-".join(map(str, [self.layout.pixels.side, *dict(merges).values()]))
+        name = f"{tower}-{shape}-{self._precision}-{BUILDER_VERSION}.onnx"
         path = self.checkpoint.cache / name
         try:
             if not _is_as_built(path):
