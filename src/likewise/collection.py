@@ -144,11 +144,14 @@ class Collection:
             if exclude is None
             else [os.fspath(p) if isinstance(p, os.PathLike) else p for p in as_list(exclude)]
         )
-        return indexer.index(self._store, self._encoder, named, patterns, ray, progress)
+        report = indexer.index(self._store, self._encoder, named, patterns, ray, progress)
+        self._snapshots.build_indexes(progress)
+        return report
 
     def add_vectors(self, ids: Iterable[str | int], vectors: Any) -> None:
         """Add images by your own ids and vectors. An id that is there gets the new vector."""
         vector_files.add_vectors(self._store, ids, vectors, self._encoder().width)
+        self._snapshots.build_indexes(silent)
 
     def import_vectors(self, file: Place, ids: Place | None = None) -> int:
         """Add the vectors of an .npz file, or of an .npy file with a text file of ids."""
@@ -405,6 +408,7 @@ class Collection:
             if checking.drop_damaged(self._store) and self._store.files.roots():
                 self.index()
             self._restore(self._store.state().model)
+            self._snapshots.build_indexes(silent)
         return checking.check(self._store)
 
     def copy_to(self, place: Place, *, progress: Progress = silent) -> None:
@@ -418,4 +422,5 @@ class Collection:
         new = encoders.create(encoder, self._runtime)
         report = indexer.reencode(self._store, self._encoder, new, settings, progress)
         self._encoder.offer(new)
+        self._snapshots.build_indexes(progress)
         return report

@@ -22,7 +22,7 @@ def scan(start, stop):
 def index(request, tmp_path):
     if request.param == "pgvector":
         store = Store(request.getfixturevalue("postgres"), {"name": "external"})
-        yield store.vector_index(uuid.uuid4().hex, VECTORS)
+        yield store.vector_index(uuid.uuid4().hex, lambda: unit(VECTORS).mean(0))
         store.database.close()
     elif request.param == "fast scan":
         yield FastScanIndex(tmp_path / "index", lambda count: VECTORS)

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, as_mask, top, unit
-from likewise.ranking.nearest import Index, PartIndex
+from likewise.ranking.nearest import TrailingIndex
 from likewise.ranking.pool import GrowingPool, Pool
 from likewise.ranking.query import Mentions, Query
 from likewise.ranking.ranker import Ranker, Ranking
@@ -90,7 +90,9 @@ class EveryRow:
 class Shortlists:
     """A search's shortlist is kept between its rounds, and each round adds what it now needs."""
 
-    def __init__(self, shelf: Shelf, index: Index, of_parts: PartIndex | None) -> None:
+    def __init__(
+        self, shelf: Shelf, index: TrailingIndex, of_parts: TrailingIndex | None = None
+    ) -> None:
         self._ranker, self._shelf = shelf.ranker, shelf
         self._index, self._of_parts = index, of_parts
         self._empty = shelf.ranker.sample.at(slice(0))
@@ -98,7 +100,7 @@ class Shortlists:
         self._lock = threading.Lock()
 
     def catch_up(self, rows: int) -> None:
-        self._index.catch_up(rows, self._shelf.store.vectors.scan)
+        self._index.catch_up(rows)
         if self._of_parts:
             self._of_parts.catch_up(rows)
 
@@ -114,7 +116,7 @@ class Shortlists:
         [look] = self._ranker.reader.looks(image)
         found = self._index.nearest(look[None], k // 4, allowed)
         if self._of_parts:
-            found = np.union1d(found, self._of_parts.nearest(look, k // 10, allowed))
+            found = np.union1d(found, self._of_parts.nearest(look[None], k // 10, allowed))
         return self._shelf.at(found)
 
     def rank(
@@ -158,7 +160,7 @@ class Shortlists:
     def _nearest(self, score: Score, best: Pool, k: int, allowed: Bools) -> Ints:
         found = self._index.nearest(self._probes(score, best), k, allowed)
         if self._of_parts and (probe := score.part_probe()) is not None:
-            return np.union1d(found, self._of_parts.nearest(probe, k // 2, allowed))
+            return np.union1d(found, self._of_parts.nearest(probe[None], k // 2, allowed))
         return found
 
     def _probes(self, score: Score, best: Pool) -> Floats:

@@ -16,14 +16,16 @@ import numpy as np
 from likewise.arrays import Bools, Ints
 from likewise.indexing.active import ActiveEncoder
 from likewise.machine import Once, give_way
+from likewise.progress import Progress
 from likewise.ranking import parts
 from likewise.ranking.mentions import soundness
 from likewise.ranking.model import Model
 from likewise.ranking.moments import Moments
-from likewise.ranking.nearest import FastScanIndex, Index, PartIndex
+from likewise.ranking.nearest import TrailingIndex
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.sample import SAMPLE, draw
 from likewise.search.candidates import Candidates, EveryRow, Shelf, Shortlists
+from likewise.search.indexes import Indexes
 from likewise.store import Store
 from likewise.store.state import State
 
@@ -89,8 +91,7 @@ class Snapshots:
         self._store, self._encoder = store, encoder
         self._contents: Contents | None = None
         self._prepared: Prepared | None = None
-        self._indexes: dict[str, Index] = {}
-        self._part_indexes: dict[str, PartIndex] = {}
+        self._indexes: Indexes | None = None
         self._reading, self._preparing = threading.Lock(), threading.Lock()
         self._background = ThreadPoolExecutor(1, "likewise-ranker", give_way)
         self._renewal: Future[Prepared] | None = None
@@ -136,9 +137,21 @@ class Snapshots:
             finally:
                 self._adopting = False
 
+    def build_indexes(self, progress: Progress) -> None:
+        """For whoever has added images, so that the next search finds its indexes ready."""
+        if self._store.state().rows > min(SCORED_WHOLE, SCORED_WHOLE_WITH_PARTS):
+            now = self.contents()
+            with self._preparing:
+                uses_parts = self._parts(draw(now.visible, SAMPLE)) is not None
+                indexes = self._needed(now, uses_parts=uses_parts)
+            for index in indexes:
+                index.build(now.state.rows, progress)
+
     def close(self) -> None:
         self._background.shutdown(cancel_futures=True)
-        self._contents, self._prepared, self._indexes, self._part_indexes = None, None, {}, {}
+        if self._indexes:
+            self._indexes.close()
+        self._contents = self._prepared = self._indexes = None
 
     def _serves(self, prepared: Prepared, now: Contents) -> bool:
         has_model = self._adopting or _model(prepared.contents.state) == _model(now.state)
@@ -156,13 +169,9 @@ class Snapshots:
                 Model.from_bytes(arrays) if arrays else Model.blank(sample, mixed_units=mixed_units)
             )
             ranker = Ranker(model, sample, None, self._parts(rows))
-            most = min(SCORED_WHOLE, SCORED_WHOLE_WITH_PARTS) if ranker.uses_parts else SCORED_WHOLE
             shelf = Shelf(self._store, ranker)
-            candidates: Candidates = (
-                EveryRow(shelf)
-                if state.rows <= most or mixed_units
-                else Shortlists(shelf, self._index(now, ranker), self._part_index(now, ranker))
-            )
+            indexes = self._needed(now, uses_parts=ranker.uses_parts)
+            candidates: Candidates = Shortlists(shelf, *indexes) if indexes else EveryRow(shelf)
             candidates.catch_up(state.rows)
             self._prepared = prepared = Prepared(now, ranker, candidates)
             return prepared
@@ -173,24 +182,14 @@ class Snapshots:
         codes = self._store.parts.get(rows)
         return codes if parts.present(codes).mean() >= WITH_PARTS else None
 
-    def _part_index(self, now: Contents, ranker: Ranker) -> PartIndex | None:
-        name, store = now.state.identity, self._store
-        if ranker.uses_parts and name not in self._part_indexes:
-            file, drawn = store.database.cache / f"parts-{name}.npz", partial(draw, now.visible)
-            index = PartIndex(file, store.parts.get, now.state.width or 0, drawn)
-            self._part_indexes = {name: index}
-        return self._part_indexes[name] if ranker.uses_parts else None
-
-    def _index(self, now: Contents, ranker: Ranker) -> Index:
-        """It holds the encoder's own vectors, so it outlives every ranker."""
-        name, store = now.state.identity, self._store
-        if name not in self._indexes:
-            index = store.vector_index(name, ranker.sample.vectors) or FastScanIndex(
-                store.database.cache / f"index-{name}.npz",
-                lambda count: store.vectors.get(draw(now.visible, count)),
-            )
-            self._indexes = {name: index}
-        return self._indexes[name]
+    def _needed(self, now: Contents, *, uses_parts: bool) -> list[TrailingIndex]:
+        """The index of wholes and that of parts, as far as the collection needs them."""
+        most = min(SCORED_WHOLE, SCORED_WHOLE_WITH_PARTS) if uses_parts else SCORED_WHOLE
+        if now.state.rows <= most or not now.count or self._encoder().mixed_units:
+            return []
+        if self._indexes is None or self._indexes.identity != now.state.identity:
+            self._indexes = Indexes.open(self._store, now.state)
+        return [self._indexes.wholes, *([self._indexes.parts()] if uses_parts else [])]
 
 
 def _version(state: State) -> tuple[object, ...]:

@@ -3,6 +3,7 @@
 import os
 import re
 import uuid
+from collections.abc import Callable
 
 from likewise.arguments import as_path
 from likewise.arrays import Floats
@@ -60,10 +61,10 @@ class Store:
         with self.database.read() as connection:
             return read_state(connection)
 
-    def vector_index(self, name: str, sample: Floats) -> Index | None:
+    def vector_index(self, name: str, centre: Callable[[], Floats]) -> Index | None:
         """The database's own index of nearest rows, if it has one that can take these vectors."""
-        if isinstance(self.database, PostgreSQL) and sample.shape[1] <= MOST_NUMBERS:
-            return PgvectorIndex(self.database, name, sample)
+        if isinstance(self.database, PostgreSQL) and (self.state().width or 0) <= MOST_NUMBERS:
+            return PgvectorIndex(self.database, name, centre)
         return None
 
     def _migrate(self, new_encoder: dict[str, str] | None) -> None:

@@ -1,18 +1,21 @@
 """The parts of pictures, by row number."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
 from sqlalchemy import exists, select
 
 from likewise.arrays import Ints
 from likewise.ranking.parts import Codes, read
-from likewise.store.database import Database, among
+from likewise.store.database import Database, among, batches
 from likewise.store.files import files_of_rows
 from likewise.store.schema import images, parts, vectors
 from likewise.store.state import read_state, set_state
 from likewise.store.vectors import by_row
+
+SCANNED_AT_ONCE = 256
 
 
 class PartStore:
@@ -24,6 +27,10 @@ class PartStore:
         with self._database.read() as connection:
             width = read_state(connection).width or 0
             return read(by_row(connection, parts, rows), width)
+
+    def scan(self, start: int, stop: int) -> Iterator[Codes]:
+        """The records of a range of rows, a batch at a time."""
+        return (self.get(np.array(rows)) for rows in batches(range(start, stop), SCANNED_AT_ONCE))
 
     def exist(self) -> bool:
         with self._database.read() as connection:

@@ -2,6 +2,7 @@
 
 import logging
 import struct
+from collections.abc import Callable
 
 import numpy as np
 from sqlalchemy import Connection, text
@@ -20,10 +21,9 @@ logger = logging.getLogger(__name__)
 
 
 class PgvectorIndex:
-    def __init__(self, database: PostgreSQL, name: str, sample: Floats) -> None:
+    def __init__(self, database: PostgreSQL, name: str, centre: Callable[[], Floats]) -> None:
         """`name` changes when the vectors do. The table of any other name is dropped."""
         self._database, self._table = database, f"nearest_{int(name, 16):032x}"
-        self._centre = unit(sample).mean(0)
         with database.write() as connection:
             connection.execute(text("CREATE EXTENSION IF NOT EXISTS vector"))
             listed = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
@@ -33,6 +33,7 @@ class PgvectorIndex:
             for stale in set(tables) - {self._table}:
                 connection.execute(text(f"DROP TABLE {stale}"))
             if self._table not in tables:
+                self._centre = centre()
                 columns = f"row integer PRIMARY KEY, key halfvec({len(self._centre)}) NOT NULL"
                 connection.execute(text(f"CREATE TABLE {self._table} ({columns})"))
                 # Kept in the row, since a key stored apart costs a further read at each comparison.
@@ -44,10 +45,13 @@ class PgvectorIndex:
             stored = text(f"SELECT key::real[] FROM {self._table} WHERE row = {CENTRE_ROW}")
             self._centre = np.array(connection.scalar(stored), np.float32)
 
-    def catch_up(self, rows: int, scan: Scan) -> None:
+    def count(self) -> int:
         with self._database.read() as connection:
-            if self._count(connection) >= rows:
-                return
+            return self._count(connection)
+
+    def catch_up(self, rows: int, scan: Scan) -> None:
+        if self.count() >= rows:
+            return
         # This has a lock of its own, so that marks are stored while the graph is built.
         with (
             self._database.exclusively("nearest"),

@@ -1,19 +1,22 @@
 """What an index is."""
 
 from collections.abc import Callable, Iterator
-from typing import Protocol
+from typing import Any, Protocol
 
 from likewise.arrays import Bools, Floats, Ints, unit
 
-#: Gives the vectors of the rows from one number up to another, in batches.
-Scan = Callable[[int, int], Iterator[Floats]]
+#: Gives the vectors or parts of the rows from one number up to another, in batches.
+Scan = Callable[[int, int], Iterator[Any]]
 
 
 class Index(Protocol):
     """Holds a key for each row. Rows are only ever added, so it never needs rebuilding."""
 
+    def count(self) -> int:
+        """How many rows it holds."""
+
     def catch_up(self, rows: int, scan: Scan) -> None:
-        """Read and add whichever of the first `rows` rows it lacks."""
+        """Read and add whichever of the first `rows` rows it lacks. One thread at a time."""
 
     def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
         """The sorted union of each probe's best `k` allowed rows, or all if there are fewer."""

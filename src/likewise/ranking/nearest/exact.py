@@ -11,6 +11,9 @@ class ExactIndex:
         self._centre = unit(sample).mean(0)
         self._keys = sample[:0]
 
+    def count(self) -> int:
+        return len(self._keys)
+
     def catch_up(self, rows: int, scan: Scan) -> None:
         new = [keys(batch, self._centre) for batch in scan(len(self._keys), rows)]
         self._keys = np.concatenate([self._keys, *new])

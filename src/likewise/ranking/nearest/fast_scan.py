@@ -1,11 +1,11 @@
 """Faiss's inverted lists of 4-bit codes, which it scans in the processor's vector registers."""
 
-import logging
 import threading
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,26 +19,40 @@ SCANNED_SHARE = 1 / 16
 NARROW = 256  # below this width, each number gets a code of its own. Wider vectors pair them
 UNSAVED_ROWS = 5_000  # fewer than this are quicker to add again than to write out
 
-logger = logging.getLogger(__name__)
-
 
 class FastScanIndex:
     def __init__(self, file: Path, draw: Callable[[int], Floats], axes: int = 0) -> None:
-        """Open the file. If it is missing or damaged, train anew on `draw(count)` vectors.
+        """If the file is missing or damaged, `catch_up` trains anew on `draw(count)` vectors.
 
         With a number of `axes`, it keeps only so many main directions of each vector.
         """
         import faiss
 
-        self._file, self._lock = file, threading.Lock()
+        self._file, self._draw, self._axis_count = file, draw, axes
+        self._lock = threading.Lock()
+        self._index: Any = None
+        with (
+            suppress(OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile),
+            np.load(file, allow_pickle=False) as stored,  # the ZIP's checksums find damage
+        ):
+            self._centre, self._axes = stored["centre"], stored["axes"] if axes else np.zeros(0)
+            self._index = faiss.deserialize_index(stored["index"])
+        self._saved = self.count()
+
+    def count(self) -> int:
+        return 0 if self._index is None else int(self._index.ntotal)
+
+    def catch_up(self, rows: int, scan: Scan) -> None:
+        if self._index is None:
+            self._train(self._draw(TRAINING_ROWS), self._axis_count)
         try:
-            with np.load(file, allow_pickle=False) as stored:  # the ZIP's checksums find damage
-                self._centre, self._axes = stored["centre"], stored["axes"] if axes else np.zeros(0)
-                self._index = faiss.deserialize_index(stored["index"])
-        except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
-            logger.info("Building the index of this large collection, once.")
-            self._train(draw(TRAINING_ROWS), axes)
-        self._saved = self._index.ntotal
+            for batch in scan(self.count(), rows):
+                new = self._narrowed(keys(batch, self._centre))
+                with self._lock:
+                    self._index.add(new)
+        finally:  # a build that was stopped goes on from here
+            if self.count() - self._saved >= max(UNSAVED_ROWS, self._saved // 200):
+                self._save()
 
     def _train(self, sample: Floats, axes: int) -> None:
         import faiss
@@ -49,21 +63,18 @@ class FastScanIndex:
         training = self._narrowed(training)
         width, lists = training.shape[1], max(min(LISTS, len(sample) // 39), 1)
         layout = f"IVF{lists},PQ{width if width < NARROW else width // 2}x4fs"
-        self._index = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
-        self._index.cp.niter, self._index.cp.spherical = 6, True
-        self._index.train(training)
+        index = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
+        index.cp.niter, index.cp.spherical = 6, True
+        index.train(training)
+        self._index = index
 
-    def catch_up(self, rows: int, scan: Scan) -> None:
+    def _save(self) -> None:
         import faiss
 
-        with self._lock:
-            for batch in scan(self._index.ntotal, rows):
-                self._index.add(self._narrowed(keys(batch, self._centre)))
-            if self._index.ntotal - self._saved >= max(UNSAVED_ROWS, self._saved // 200):
-                self._saved = self._index.ntotal
-                with suppress(OSError), replacing(self._file) as scratch, scratch.open("wb") as f:
-                    index = faiss.serialize_index(self._index)
-                    np.savez(f, centre=self._centre, axes=self._axes, index=index)
+        self._saved = self.count()
+        with suppress(OSError), replacing(self._file) as scratch, scratch.open("wb") as file:
+            index = faiss.serialize_index(self._index)
+            np.savez(file, centre=self._centre, axes=self._axes, index=index)
 
     def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
         import faiss

@@ -1,0 +1,56 @@
+"""A large collection's indexes. They hold the encoder's own vectors, and outlive every ranker."""
+
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from likewise.arrays import Floats, unit
+from likewise.machine import Once
+from likewise.ranking import parts
+from likewise.ranking.nearest import FastScanIndex, PartIndex, TrailingIndex, keys
+from likewise.ranking.sample import SAMPLE, draw
+from likewise.store import Store
+from likewise.store.state import State
+
+#: A search adds up to so many rows itself, which takes some tenths of a second.
+WHOLES_AT_ONCE, PARTS_AT_ONCE = 5_000, 500
+
+
+class Indexes(NamedTuple):
+    identity: str
+    wholes: TrailingIndex
+    parts: Once[TrailingIndex]
+
+    @classmethod
+    def open(cls, store: Store, state: State) -> Self:
+        return cls(state.identity, _of_wholes(store, state), Once(partial(_of_parts, store, state)))
+
+    def close(self) -> None:
+        for index in (self.wholes, *self.parts.made):
+            index.close()
+
+
+def _of_wholes(store: Store, state: State) -> TrailingIndex:
+    def drawn(count: int) -> Floats:
+        return store.vectors.get(draw(store.rows.visible()[1], count))
+
+    def exactly(vectors: Floats, probes: Floats) -> Floats:
+        return keys(vectors, centre()) @ probes.T
+
+    centre = Once(lambda: unit(drawn(SAMPLE)).mean(0))
+    index = store.vector_index(state.identity, centre) or FastScanIndex(
+        store.database.cache / f"index-{state.identity}.npz", drawn
+    )
+    return TrailingIndex(index, store.vectors.scan, exactly, WHOLES_AT_ONCE)
+
+
+def _of_parts(store: Store, state: State) -> TrailingIndex:
+    def drawn(count: int) -> parts.Codes:
+        return store.parts.get(draw(store.rows.visible()[1], count))
+
+    def exactly(codes: parts.Codes, probes: Floats) -> Floats:
+        return np.column_stack([parts.products(codes, probe).max(1) for probe in probes])
+
+    index = PartIndex(store.database.cache / f"parts-{state.identity}.npz", state.width or 0, drawn)
+    return TrailingIndex(index, store.parts.scan, exactly, PARTS_AT_ONCE)
