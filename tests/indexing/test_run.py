@@ -197,3 +197,20 @@ def test_a_folder_is_removed_and_comes_back_with_its_marks(album, photos, marked
     assert (album.remove_folder(photos), album.index().unchanged, len(album)) == (8, 1, 1)
     album.index(photos)
     assert album.resume(marked.id).matches(None)[0].path == photos / "3.png"
+
+
+def test_the_first_to_be_indexed_are_the_newest_and_from_every_folder(tmp_path):
+    for start, name in enumerate(("old", "middle", "new")):
+        numbers = range(10 * start, 10 * start + 10)
+        folder = save_photos(tmp_path / "photos" / name, numbers)
+        for number in numbers:
+            os.utime(folder / f"{number}.png", (number, number))
+
+    def stop_after_five(stage, done, total):
+        if done == 5:
+            raise KeyboardInterrupt
+
+    with likewise.open(tmp_path / "c", "classic") as c:
+        with pytest.raises(KeyboardInterrupt):
+            c.index(tmp_path / "photos", progress=stop_after_five)
+        assert {int(image.paths[0].stem) for image in c.sample(9)} == {29, 28, 27, 19, 9}

@@ -13,6 +13,7 @@ from likewise.errors import UnreadableImageError
 from likewise.indexing.describing import Describer
 from likewise.indexing.encoding import Encoding, Engine, Outcome
 from likewise.indexing.folders import Changes
+from likewise.indexing.order import soonest_useful
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Stamp, digest
 from likewise.progress import Progress
@@ -83,7 +84,7 @@ class IndexRun:
             self._report.described += len(batch)
             self._progress("Describing", self._report.described, len(stale))
         try:
-            self._encode(self._unknown(self._hashed(self._changes.new)))
+            self._encode(self._unknown(self._hashed(soonest_useful(self._changes.new))))
             # Only when every other file is placed can an edit be told from a move or a swap.
             self._encode(list(self._unknown(self._hashed(self._changes.edited))))
         finally:
