@@ -80,8 +80,8 @@ class Wording:
             description, kept = self._described(query.mentions, looks, peak)
             fit, precision = kept * fit + description(query.images), self._precision(query.mentions)
             self._add(description.times(self._unit * precision))
-            shown = (looks.scores / peak / BORNE_OUT).clip(0, 1) if looks else self.scores + 1
-            self._vouch(precision * description(self._pool), shown, kept)
+            shown = looks.scores / peak / BORNE_OUT if looks else np.ones_like(self.scores)
+            self._vouch(precision * description(self._pool), shown.clip(0, 1), kept)
         weight = self._unit * kept * self._borne_out(fit) / peak
         if looks:
             self.share_of_parts = looks.share_of_parts
