@@ -32,7 +32,7 @@ def replay_study(collection: Collection, progress: Progress) -> Study:
                 if page.search.no:
                     name, marked = f"s{tested[page.position]}", page.search.yes + page.search.no
                     table.ask(name, page.rows[page.search.yes])
-                    table.runs[system][name] = page.rows[marked][top(page.scores[marked], 100)]
+                    table.runs[system][name] = page.rows[marked][top(page.scores, 100)]
         if len(table.wanted) > asked:
             stages[int(stage[0])] = slice(asked, len(table.wanted))
     if len(table.wanted) < 2:

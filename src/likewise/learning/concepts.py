@@ -12,18 +12,19 @@ SHARPNESS = 1.75
 PENALTY = 0.1
 UNMARKED_WEIGHT = 0.4
 UNCHECKED_YES = 0.4
-LANDMARKS = 1500
+#: For a model that is kept, and for one that is only tested.
+LANDMARKS, SKETCHED_LANDMARKS = 1500, 600
 FITTED_IMAGES = 20_000
 
 
-def learn_concepts(evidence: Evidence, looks: Floats) -> Concepts | None:
+def learn_concepts(evidence: Evidence, looks: Floats, landmarks: int) -> Concepts | None:
     concept = cluster(evidence, looks)
     if concept.max(initial=-1) < 0:
         return None
-    claims = _claims(_fit(evidence, looks, concept), looks)
+    claims = _claims(_fit(evidence, looks, concept, landmarks), looks)
     if len(evidence.searches) > CLUSTERED_SEARCHES:
         concept = _assign(evidence, claims, concept)
-    return _fit(evidence, looks, unite(evidence, concept, claims))
+    return _fit(evidence, looks, unite(evidence, concept, claims), landmarks)
 
 
 def _claims(concepts: Concepts, looks: Floats) -> sparse.csr_array:
@@ -43,7 +44,7 @@ def _assign(evidence: Evidence, claims: sparse.csr_array, concept: Ints) -> Ints
     return np.where((concept < 0) & fits, fit.argmax(1), concept)
 
 
-def _fit(evidence: Evidence, looks: Floats, concept: Ints) -> Concepts:
+def _fit(evidence: Evidence, looks: Floats, concept: Ints, count: int) -> Concepts:
     pooling = grouping(concept, evidence.trust)
     yes, no = pooling @ evidence.wanted, pooling @ evidence.unwanted
     marked = at_most(np.union1d(yes.indices, no.indices), FITTED_IMAGES)
@@ -54,7 +55,7 @@ def _fit(evidence: Evidence, looks: Floats, concept: Ints) -> Concepts:
 
     unmarked = np.setdiff1d(evidence.sample, marked)
     rows = np.concatenate([marked, unmarked])
-    landmarks = looks[at_most(marked, LANDMARKS)]
+    landmarks = looks[at_most(marked, count)]
     gram = PENALTY * kernel(landmarks, landmarks, SHARPNESS).astype(np.float64)
     moments = np.zeros((len(landmarks), targets.shape[1]))
     for start in range(0, len(rows), CHUNK):

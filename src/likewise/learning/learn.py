@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from likewise.arrays import top
 from likewise.indexing.active import ActiveEncoder
@@ -24,8 +25,9 @@ DISTRUSTED = 0.5
 
 
 def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress) -> LearnReport:
+    """Folds are tested side by side. BLAS's own threads would spin, whenever a core is busy."""
     candidates(method)
-    with store.database.exclusively("learn"):
+    with store.database.exclusively("learn"), threadpool_limits(1, "blas"):
         store.models.unpin()
         state = store.state()
         incumbent = next((_incumbent(info) for info in store.models.all() if info.active), None)

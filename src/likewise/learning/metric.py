@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from likewise import learners
 from likewise.arrays import Floats, Ints
-from likewise.learners.constraints import InvalidInputError
 from likewise.learning.evidence import Evidence, at_most
 
 PAIRS = 20_000
@@ -37,6 +35,9 @@ def pair_metric(
     evidence: Evidence, looks: Floats, name: str, settings: dict[str, Any]
 ) -> Floats | None:
     """None if the marks hold too little for this learner."""
+    from likewise import learners
+    from likewise.learners.constraints import InvalidInputError
+
     pairs, signs = pairs_of(evidence)
     rows = np.union1d(pairs, evidence.sample[:UNLABELLED])
     learner = learners.REGISTRY[name](preprocessor=looks[rows], **settings)

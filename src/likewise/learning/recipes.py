@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from likewise import learners
 from likewise.arrays import Floats, unit
 from likewise.errors import LikewiseError
-from likewise.learning.concepts import learn_concepts
+from likewise.learning.concepts import LANDMARKS, SKETCHED_LANDMARKS, learn_concepts
 from likewise.learning.evidence import Evidence
 from likewise.learning.metric import pair_metric, principal_axes, whitening
 from likewise.ranking.model import CHUNK, Model
@@ -28,6 +27,8 @@ def candidates(method: str) -> list[Recipe]:
     if method == "auto":
         choices = [(1.0, True), (0.3, True), (1.0, False)]
         return [Recipe(method, {"shrinkage": s, "concepts": c}) for s, c in choices]
+    from likewise import learners  # "auto" need not wait for scikit-learn to load
+
     if method not in learners.REGISTRY:
         names = ", ".join(["auto", *learners.REGISTRY])
         raise LikewiseError(f"Unknown method {method!r}. Use one of: {names}.")
@@ -58,13 +59,15 @@ class ModelFitter:
     def fit(self, recipe: Recipe | None, evidence: Evidence) -> Model:
         if recipe is None or not evidence.searches:
             return self.blank
-        model = self.sketch(recipe, evidence)
+        model = self.sketch(recipe, evidence, LANDMARKS)
         if recipe.method != "auto" or model.projection is None:
             return model
         # The log says nothing of the minor directions, but rare subjects are found there.
         return replace(model, projection=np.hstack([model.projection, self._minor_axes]))
 
-    def sketch(self, recipe: Recipe | None, evidence: Evidence) -> Model:
+    def sketch(
+        self, recipe: Recipe | None, evidence: Evidence, landmarks: int = SKETCHED_LANDMARKS
+    ) -> Model:
         """The model in the main directions alone, which is quicker to test."""
         if recipe is None or not evidence.searches:
             return replace(self.blank, projection=self._axes)
@@ -80,7 +83,7 @@ class ModelFitter:
         if not recipe.settings["concepts"]:
             return model
         looks = self.looks if strength == 1 else self._looks(strength)
-        return replace(model, concepts=learn_concepts(evidence, unit(looks @ mapping)))
+        return replace(model, concepts=learn_concepts(evidence, unit(looks @ mapping), landmarks))
 
     def _model(self, projection: Floats, strength: float) -> Model:
         mean = self.blank.mean + strength * self._shift

@@ -1,5 +1,6 @@
 """Choose among a method's candidates, and decide how strongly the best should count."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -8,11 +9,12 @@ import numpy as np
 
 from likewise.arrays import Floats, ramp
 from likewise.learning.clustering import cluster
-from likewise.learning.concepts import learn_concepts
+from likewise.learning.concepts import LANDMARKS, learn_concepts
 from likewise.learning.evidence import Evidence
 from likewise.learning.recipes import ModelFitter, Recipe, candidates
 from likewise.learning.trial import FOLDS, TESTED_SEARCHES, Fold, Gain, Trial, folds
 from likewise.learning.trust import agreement, weigh
+from likewise.machine import cores
 from likewise.progress import Progress, silent, tracked
 from likewise.ranking.model import Model
 
@@ -28,6 +30,8 @@ NO_HARM = -2.5, -1.0
 #: As the log's concepts come to cover these shares of the collection, there is no more to harm.
 COVERED = 0.6, 0.9
 FAINTEST = 0.05
+#: On so many searches, a challenger must lead by so many standard deviations to go on.
+TELLING, PROMISE = 100, 0.5
 
 
 class Incumbent(NamedTuple):
@@ -69,10 +73,23 @@ class Contest:
         """Each held-out search's score, with a model that knows the others up to mark `marks`."""
         known = np.array([search.number <= marks for search in self.evidence.searches])
         scores = np.full(len(known), np.nan)
-        for training, held_out in split:
-            model = self.fitter.sketch(recipe, self.evidence.only(training[known[training]]))
-            scores[held_out] = self._trial.scores(model, held_out)
+
+        def test(fold: Fold) -> None:
+            training = self.evidence.only(fold.training[known[fold.training]])
+            model = self.fitter.sketch(recipe, training)
+            scores[fold.held_out] = self._trial.scores(model, fold.held_out)
+
+        with ThreadPoolExecutor(FOLDS if cores() > 1 else 1) as pool:
+            list(pool.map(test, split))
         return scores
+
+    def challenge(self, recipe: Recipe, split: list[Fold], leader: Floats) -> Floats:
+        """Its scores. If a large first fold gives it no promise, it is tested no further."""
+        first = self.scores(recipe, split[:1])
+        gain = self.gain(first, leader)
+        if gain.searches >= TELLING and gain.deviations < PROMISE:
+            return first
+        return np.fmax(first, self.scores(recipe, split[1:]))
 
     def gain(self, scores: Floats, rival: Floats) -> Gain:
         return Gain.of(scores - rival, self.evidence.trust)
@@ -99,7 +116,7 @@ class Contest:
     @cached_property
     def _coverage(self) -> float:
         looks = self.fitter.looks
-        if (concepts := learn_concepts(self.evidence, looks)) is None:
+        if (concepts := learn_concepts(self.evidence, looks, LANDMARKS)) is None:
             return 0
         return float(concepts.membership(looks[self.evidence.sample]).any(1).mean())
 
@@ -121,9 +138,14 @@ def select(
     contest = Contest(evidence, blank)
     lots = np.array([search.lot or n for n, search in enumerate(evidence.searches)])
     split = list(folds(lots, FOLDS, TESTED_SEARCHES))
-    baseline, *tested = (
-        contest.scores(recipe, split) for recipe in tracked([None, *recipes], "Testing", progress)
-    )
+    baseline, tested = contest.scores(None, split), list[Floats]()
+    for recipe in tracked(recipes, "Testing", progress):
+        is_challenger = tested and not forced
+        tested.append(
+            contest.challenge(recipe, split, tested[0])
+            if is_challenger
+            else contest.scores(recipe, split)
+        )
     active = contest.scores(incumbent.recipe, split, incumbent.marks) if incumbent else baseline
     choices = [
         Choice(

@@ -1,20 +1,24 @@
 """Judge a way of learning on searches that it has not seen."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
-from likewise.arrays import Floats, Ints
+from likewise.arrays import Floats, Ints, top
 from likewise.learning.evidence import Evidence, MarkedSearch, at_most
 from likewise.ranking.model import Model
+from likewise.ranking.pool import Pool
 from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranker
 
 FOLDS = 3
 TESTED_SEARCHES = 450
 POOL = 6000
+#: A page's guesses come from so many of the pool's images, the nearest to its query.
+SHORTLIST = 200
 
 
 class Fold(NamedTuple):
@@ -27,7 +31,10 @@ class Page(NamedTuple):
     #: The search, with its images numbered as places in `rows`.
     search: MarkedSearch
     rows: Ints
+    #: Of its yes marks and then its noes.
     scores: Floats
+    #: Gives those of all the rows.
+    all_scores: Callable[[], Floats]
 
 
 class Gain(NamedTuple):
@@ -50,19 +57,19 @@ class Gain(NamedTuple):
     @property
     def margin(self) -> float:
         """Half the width of the 95% interval."""
-        return self.error * float(stats.t.ppf(0.975, max(self.searches - 1, 1)))
+        return self.error * float(special.stdtrit(max(self.searches - 1, 1), 0.975))
 
     @property
     def deviations(self) -> float:
         """How many standard deviations of a normal distribution give that confidence."""
-        return float(stats.norm.ppf(np.clip(self.confidence, 1e-9, 1 - 1e-9)))
+        return float(special.ndtri(np.clip(self.confidence, 1e-9, 1 - 1e-9)))
 
     @property
     def confidence(self) -> float:
         """One less the p-value of a one-sided paired t test."""
         if self.searches < 2 or abs(self.mean) < 1e-9:
             return 0.5
-        return float(stats.t.cdf(self.mean / max(self.error, 1e-9), self.searches - 1))
+        return float(special.stdtr(self.searches - 1, self.mean / max(self.error, 1e-9)))
 
 
 def folds(groups: Ints, count: int, budget: int) -> Iterator[Fold]:
@@ -95,38 +102,54 @@ class Trial:
         rows = np.union1d(rows, at_most(np.arange(len(evidence.vectors)), POOL))
         ranker = Ranker(model, evidence.vectors[evidence.sample])
         pool = ranker.pool(evidence.vectors[rows])
+        asked = {}
         for position, search in enumerate(tested.searches):
-            text = evidence.phrases.get(search.text or "")
-            if text is None and not search.like:
+            if (search.text or "") not in evidence.phrases and not search.like:
                 search = search._replace(like=search.yes[:1], yes=search.yes[1:])
-            if not search.yes or (self.has_no and not search.no):
-                continue
-            search = _renumbered(search, rows)
-            asked, unmarked = search.like + search.unlike, np.ones(len(rows), bool)
-            unmarked[asked] = False
-            verdicts = np.repeat(
-                np.array([1, -1], np.float32), [len(search.like), len(search.unlike)]
-            )
-            words = None if text is None else Text(text)
-            query = Query(
-                pool.at(np.array(asked, int)), verdicts, len(asked), 0, words, search.user
-            )
-            yield Page(position, search, rows, ranker.cautious(query, pool, unmarked)[1])
+            if search.yes and (search.no or not self.has_no):
+                asked[position] = _renumbered(search, rows)
+        queries = [self._query(search, pool) for search in asked.values()]
+        for (position, search), query, near in zip(
+            asked.items(), queries, _shortlists(queries, pool), strict=True
+        ):
+            unmarked = ~np.isin(near, search.like + search.unlike)
+            score = ranker.cautious(query, pool.at(near), unmarked)[0]
+            marked = pool.at(np.array(search.yes + search.no))
+            yield Page(position, search, rows, score(marked), partial(score.__call__, pool))
+
+    def _query(self, search: MarkedSearch, pool: Pool) -> Query:
+        examples = pool.at(np.array(search.like + search.unlike, int))
+        verdicts = np.repeat(np.array([1, -1], "f4"), [len(search.like), len(search.unlike)])
+        text = self._evidence.phrases.get(search.text or "")
+        words = None if text is None else Text(text)
+        return Query(examples, verdicts, len(examples), 0, words, search.user)
 
     def scores(self, model: Model, held_out: Ints) -> Floats:
         results, wanted = np.full(len(held_out), np.nan), self._evidence.wanted[held_out]
-        for position, search, rows, scores in self.pages(model, held_out):
+        for position, search, rows, scores, all_scores in self.pages(model, held_out):
             if self.has_no:
-                ranks = stats.rankdata(scores[search.yes + search.no])[: len(search.yes)]
-                results[position] = (ranks.mean() - (len(ranks) + 1) / 2) / len(search.no)
+                yes, no = np.split(scores, [len(search.yes)])
+                results[position] = (1 + np.sign(yes[:, None] - no).mean()) / 2
                 continue
             mine = rows[search.wanted]
             kin = np.flatnonzero(wanted[:, mine].sum(1))
             if len(theirs := np.searchsorted(rows, np.setdiff1d(wanted[kin].indices, mine))):
-                places = np.sort(stats.rankdata(-scores, "ordinal")[theirs])
+                places = 1 + np.flatnonzero(np.isin(top(all_scores(), len(rows)), theirs))
                 results[position] = (np.arange(1, len(places) + 1) / places).mean()
         points: Floats = 100 * results
         return points
+
+
+def _shortlists(queries: list[Query], pool: Pool) -> list[Ints]:
+    """The places that are nearest to each query's examples, and those that best fit its words."""
+    found: list[list[Ints]] = [[] for _ in queries]
+    looks = {n: q.wanted @ q.images.features for n, q in enumerate(queries) if q.wanted.any()}
+    words = {n: query.text.vector for n, query in enumerate(queries) if query.text}
+    for probes, images in ((looks, pool.features), (words, pool.vectors)):
+        nearness = np.array([*probes.values()]) @ images.T if probes else ()
+        for number, its in zip(probes, nearness, strict=True):
+            found[number].append(top(its, SHORTLIST))
+    return [np.unique(np.concatenate(places)) for places in found]
 
 
 def _renumbered(search: MarkedSearch, rows: Ints) -> MarkedSearch:

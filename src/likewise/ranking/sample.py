@@ -21,7 +21,8 @@ def balance(vectors: Floats) -> Floats:
 
     Without them, a subject that fills a collection would pass for what all images share.
     """
-    apart = 1 - unit(vectors) @ unit(vectors).T
+    vectors = unit(vectors)
+    apart = 1 - vectors @ vectors.T
     apart *= -CROWDING / max(float(apart.mean()), 1e-6)
     weights: Floats = 1 / np.exp(apart.clip(max=0), out=apart).sum(1).clip(1)
     return weights / float(weights.sum())
