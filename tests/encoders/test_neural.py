@@ -22,14 +22,6 @@ RECORDED = np.load(ROOT / "tests/fixtures/transformers.npz")
 TINY = ["clip", "siglip-odd-side", "dinov2-gated", "dinov2-registers"]
 
 
-@pytest.fixture
-def tiny(tmp_path, monkeypatch):
-    """Folders of models with random weights, as transformers saves them."""
-    monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path / "cache"))
-    shutil.unpack_archive(ROOT / "tests/fixtures/tiny-models.zip", tmp_path / "models")
-    return tmp_path / "models"
-
-
 def agreement(encoder, name):
     """The least cosine between the encoder's vectors and those that transformers gave."""
     ours = encoder.encode_images(list(map(Image.fromarray, RECORDED["pictures"])))

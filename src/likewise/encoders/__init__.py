@@ -23,6 +23,7 @@ Choice = str | os.PathLike[str] | Encoder
 DEFAULT = "siglip2"
 _BUILT_IN = {
     "siglip2": "likewise.encoders.neural.named:SigLIP2",
+    "siglip2-fast": "likewise.encoders.neural.named:SigLIP2Fast",
     "siglip": "likewise.encoders.neural.named:SigLIP",
     "dinov2": "likewise.encoders.neural.named:DINOv2",
     "classic": "likewise.encoders.classic:Classic",

@@ -78,6 +78,12 @@ class Graph:
         self._nodes.append(helper.make_node(kind, inputs, [name], **attributes))
         return name
 
+    def largest(self, x: str, count: int) -> str:
+        """Where the largest numbers of each row are."""
+        name = f"n{len(self._nodes)}"
+        self._nodes.append(helper.make_node("TopK", [x, self.ints(count)], [f"{name}v", name]))
+        return name
+
     def cast(self, x: str) -> str:
         return self.op("Cast", x, to=helper.np_dtype_to_tensor_dtype(self.dtype))
 

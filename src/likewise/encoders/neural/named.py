@@ -43,6 +43,19 @@ class SigLIP2(Named):
     )
 
 
+class SigLIP2Fast(Named):
+    """The default's weights, with 60 tokens left of 196 by the last blocks."""
+
+    name = "siglip2-fast"
+    source = (
+        SigLIP2.source[0],
+        replace(
+            SigLIP2.source[1],
+            images=Stack(merges=((3, 120), (6, 80), (9, 60))),
+        ),
+    )
+
+
 class SigLIP(Named):
     """English words and pictures, at half the download."""
 

@@ -37,7 +37,7 @@ def siglip_images(weights: Weights, layout: Layout, g: Graph) -> bytes:
     affine = g.floats(head["layernorm.weight"]), g.floats(head["layernorm.bias"])
     mixed = g.op("LayerNormalization", x, *affine, epsilon=net.stack.epsilon)
     mixed = g.dense(net.activate(g.dense(mixed, mlp[0])), mlp[1])
-    return _of_pictures(g, layout, g.op("Add", x, mixed), tokens=tokens)
+    return _of_pictures(g, layout, g.op("Add", x, mixed), tokens=net.merging.undo(tokens))
 
 
 def siglip_text(weights: Weights, layout: Layout, g: Graph) -> bytes:

@@ -17,6 +17,7 @@ from scipy.linalg import block_diag
 from likewise.arrays import Floats
 from likewise.encoders.neural.graph import CONTRIB, Dense, Graph
 from likewise.encoders.neural.layout import ACTIVATIONS, Pixels, Stack
+from likewise.encoders.neural.merging import Merging
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def rotation(width: int) -> Floats:
 class Transformer:
     def __init__(self, graph: Graph, stack: Stack, *, causal: bool = False) -> None:
         self.graph, self.stack, self._causal = graph, stack, causal
-        self._rotation = rotation(stack.width)
+        self.merging, self._rotation = Merging(graph, stack), rotation(stack.width)
         #: Centres and rotates whatever is added to the residual stream.
         self.entry = self._rotation - self._rotation.mean(axis=0)
 
@@ -74,8 +75,8 @@ class Transformer:
 
     def run(self, x: str, blocks: Iterable[Block]) -> str:
         """Pass the stream through the blocks, and normalise it."""
-        for block in blocks:
-            x = self.graph.op("Add", x, self._attend(x, block))
+        for number, block in enumerate(blocks):
+            x = self._attend(x, block, dict(self.stack.merges).get(number))
             mlp = block.mlp_norm, block.expand, block.contract.times(self.entry), block.gated
             x = self.graph.op("Add", x, self.mix(x, *mlp))
         return self.normalise(x)
@@ -88,17 +89,24 @@ class Transformer:
         return self.graph.op(kind, x, domain=CONTRIB, **attributes)
 
     def attention(self, query: str, key: str, value: str) -> str:
+        if self.stack.merges:
+            return self.merging.attention(query, key, value)[0]
         settings = {"num_heads": self.stack.heads, "unidirectional": int(self._causal)}
         return self.graph.op("MultiHeadAttention", query, key, value, domain=CONTRIB, **settings)
 
-    def _attend(self, x: str, block: Block) -> str:
+    def _attend(self, x: str, block: Block, kept: int | None) -> str:
+        """The stream after a block's attention, merged down to `kept` tokens if that is given."""
         g, norm, heads = self.graph, self.exit(block.attention_norm), self.stack.heads
         # Attention only averages values, so each head's values can be rotated too.
         turn = block_diag(*[rotation(self.stack.width // heads)] * heads)
         layers = [norm.then(layer) for layer in (block.query, block.key, block.value.times(turn))]
-        x = self.attention(*g.dense_of_normalised(self.normalise(x), *layers))
-        output = Dense(turn.T @ block.output.weight, block.output.bias)
-        return g.dense_of_any(x, output.times(self.entry))
+        query, key, value = g.dense_of_normalised(self.normalise(x), *layers)
+        output = Dense(turn.T @ block.output.weight, block.output.bias).times(self.entry)
+        if kept is None:
+            return g.op("Add", x, g.dense_of_any(self.attention(query, key, value), output))
+        attended, weights = self.merging.attention(query, key, value)
+        x = g.op("Add", x, g.dense_of_any(attended, output))
+        return self.merging.merge(x, weights, kept)
 
     def mix(
         self, x: str, norm: Norm, expand: Dense, contract: Dense, gated: Dense | None = None
