@@ -1,5 +1,7 @@
 """The command line. A command imports what it needs when it runs, so `--help` is instant."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -69,6 +71,9 @@ def _before_any_command(
 def main(arguments: list[str] | None = None) -> None:
     if sys.platform == "darwin":  # Faiss and scikit-learn each bring an OpenMP, and those collide
         os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Imports make many objects and no garbage, and what is left at the end need not be collected.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     logger = logging.getLogger("likewise")
     logger.handlers, logger.level = [terminal.Notices()], logging.INFO
     try:

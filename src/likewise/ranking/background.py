@@ -8,7 +8,7 @@ from likewise.arrays import Floats, unit
 from likewise.ranking.belief import Reader
 from likewise.ranking.model import Model
 from likewise.ranking.part_sample import PartSample
-from likewise.ranking.pool import Pool
+from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.ridge import Ridge
 from likewise.ranking.sample import balance
 
@@ -17,6 +17,7 @@ WEIGHT, WEIGHT_OF_WORDS = 70.0, 15.0
 #: That is for a collection of this variety or more. In one of a few subjects, much of the sample
 #: is what the search wants, so its weight falls with the cube of the variety, to this share.
 VARIED, LEAST = 85, 0.07
+DISCOUNTS_KEPT = 4000
 
 
 class Background:
@@ -26,6 +27,7 @@ class Background:
         self.balance = balance(vectors if model.scale is None else model.centred(vectors))
         self._weights = self.balance * float(np.clip((self.reader.variety / VARIED) ** 3, LEAST, 1))
         self.ridge = Ridge(sample.features, WEIGHT * self._weights)
+        self._discounted: dict[int, Floats] = {}
         self.parts = (
             PartSample(sample, WEIGHT * float(self._weights.sum()))
             if sample.parts.itemsize
@@ -36,6 +38,26 @@ class Background:
     def ridge_of_words(self) -> Ridge:
         looks = unit(self.sample.vectors - self.balance @ self.sample.vectors)
         return Ridge(looks, WEIGHT_OF_WORDS * self._weights)
+
+    def discounted(self, images: Pool) -> Floats:
+        """The ridge's discount of their features. A search's rounds ask for much the same rows."""
+        rows, kept = images.rows.tolist(), self._discounted
+        found = [kept.get(row) for row in rows]
+        lacking = [place for place, one in enumerate(found) if one is None]
+        if len(kept) + len(lacking) > DISCOUNTS_KEPT:
+            self._discounted = kept = {}
+        for place, one in zip(lacking, self.ridge.discount(images.features[lacking]), strict=True):
+            found[place] = one
+            if rows[place] != OUTSIDE:
+                kept[rows[place]] = one
+        return np.array(found, np.float32).reshape(images.features.shape)
+
+    def get_ready_for_words(self) -> None:
+        """Work out now what is otherwise left to the first search by words."""
+        blank = np.zeros_like(self.sample.vectors[0])
+        self.ridge_of_words.discount(blank)
+        if self.parts:
+            self.parts.ridge.discount(self.parts.denoised(blank))
 
     def usual(self, probe: Floats) -> tuple[float, float]:
         """The mean and standard deviation that a probe of the features has in the sample."""

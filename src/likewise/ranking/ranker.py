@@ -44,6 +44,7 @@ class Ranker:
         self.sample = self.pool(sample, None, parts)
         self._background = Background(model, self.sample, sample)
         self.reader = self._background.reader
+        self.get_ready_for_words = self._background.get_ready_for_words
 
     def pool(self, vectors: Floats, rows: Ints | None = None, parts: Codes | None = None) -> Pool:
         rows = np.full(len(vectors), OUTSIDE) if rows is None else rows

@@ -235,6 +235,8 @@ class Search:
         """None while the collection has no image."""
         if self._ranked is None and (snapshot := self._means.snapshots.current()):
             store, options = self._store, self.options
+            if self.entry.text:  # while the encoder and the dictionary load
+                self._means.snapshots.meanwhile(snapshot.ranker.get_ready_for_words)
             reading = read(
                 store,
                 self._means.encoder,

@@ -128,6 +128,10 @@ class Snapshots:
         state = now.state._replace(model=prepared.contents.state.model)
         return Snapshot(state, now, prepared.ranker, prepared.candidates)
 
+    def meanwhile(self, work: Callable[[], None]) -> None:
+        """Do something on another core that a search will soon need."""
+        self._background.submit(work)
+
     def adopt(self) -> None:
         """Prepare for a model that was just learned. Searches go on with the old one till then."""
         if self._prepared is not None and (now := self.contents()).count:

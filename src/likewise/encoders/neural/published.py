@@ -2,6 +2,7 @@
 
 import json
 import logging
+import time
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,6 +24,8 @@ from likewise.errors import LikewiseError, StorageError
 from likewise.machine import Once, replacing
 
 BUILDER_VERSION = 3  # part of the cached graph's name
+#: For so long after a check, a graph that nothing has written to is not read through again.
+TRUSTED_SECONDS = 3600
 
 logger = logging.getLogger(__name__)
 
@@ -159,16 +162,18 @@ class Published(Encoder):
 
 def _is_as_built(graph: Path) -> bool:
     """By a checksum, which the first call keeps. Damaged weights would load, and mislead."""
-    checksum, kept = 0, graph.with_suffix(".sum")
-    for path in (graph, graph.with_suffix(".data")):
+    checksum, kept, paths = 0, graph.with_suffix(".sum"), (graph, graph.with_suffix(".data"))
+    written = max(path.stat().st_ctime for path in paths)
+    if kept.exists() and kept.stat().st_mtime > max(written, time.time() - TRUSTED_SECONDS):
+        return True
+    for path in paths:
         with path.open("rb") as file:
             while block := file.read(1 << 20):
                 checksum = zlib.crc32(block, checksum)
-    with suppress(OSError):
-        if kept.exists():
-            return kept.read_bytes() == checksum.to_bytes(4)
-        with replacing(kept) as scratch:
-            scratch.write_bytes(checksum.to_bytes(4))
+    if kept.exists() and kept.read_bytes() != checksum.to_bytes(4):
+        return False
+    with suppress(OSError), replacing(kept) as scratch:
+        scratch.write_bytes(checksum.to_bytes(4))
     return True
 
 
