@@ -73,8 +73,8 @@ def statements(
     examples = {subjects.of_example(example) for example in entry.like}
     ids = [example for example in entry.like if isinstance(example, str) and not entry.text]
     keys = phrases if entry.text else phrases | examples
-    for search in store.searches.about(keys, ids, MOST_SEARCHES + 1):
-        if search.id in (entry.id, *(s.id for s in tagged)):
+    for search in store.searches.about(keys, ids, entry.id, MOST_SEARCHES):
+        if search.id in (s.id for s in tagged):
             continue
         if gist(str(search.options.get("without") or "")) != gist(without or ""):
             continue  # a no for being red says nothing of peppers

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Engine, Table, exc
+from sqlalchemy import ColumnElement, Connection, Engine, Table, bindparam, exc
 
 from likewise.errors import LikewiseError, StorageError
 
@@ -93,8 +94,14 @@ def among(
     return [
         row
         for batch in batches(list(dict.fromkeys(keys)))
-        for row in connection.execute(query.where(column.in_(batch))).all()
+        for row in connection.execute(_keyed(query, column), {"keys": batch}).all()
     ]
+
+
+@lru_cache(256)
+def _keyed(query: Any, column: ColumnElement[Any]) -> Any:
+    """Building a statement takes longer than running it."""
+    return query.where(column.in_(bindparam("keys", expanding=True)))
 
 
 def delete(connection: Connection, column: Any, keys: Iterable[Any]) -> None:

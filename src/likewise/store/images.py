@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -80,9 +81,15 @@ class ImageStore:
     def _pairs(
         self, key: ColumnElement[Any], value: ColumnElement[Any], keys: Iterable[Any]
     ) -> dict[Any, Any]:
-        query = select(key, value.label("value")).where(value.is_not(None))
+        if not (keys := list(keys)):
+            return {}
         with self._database.read() as connection:
-            return dict(map(tuple, among(connection, query, key, keys)))
+            return dict(map(tuple, among(connection, _both(key, value), key, keys)))
+
+
+@cache
+def _both(key: ColumnElement[Any], value: ColumnElement[Any]) -> Any:
+    return select(key, value.label("value")).where(value.is_not(None))
 
 
 def describe(connection: Connection, column: Any, keys: Iterable[Any]) -> dict[Any, ImageInfo]:

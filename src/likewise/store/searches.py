@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, bindparam, func, select
 
 from likewise import limits
 from likewise.errors import LikewiseError, NotFoundError
@@ -21,6 +21,15 @@ _WITHOUT_LISTS = select(*(column for column in searches.c if column.name != "sho
 _MARKS = select(marks.c.search, *(marks.c[name] for name in Mark._fields)).order_by(marks.c.number)
 _LAST = select(func.max(marks.c.number)).group_by(marks.c.search, marks.c.image)
 _STANDING = select(func.count(marks.c.wanted)).where(marks.c.number.in_(_LAST))
+_ONE = select(searches).where(searches.c.id == bindparam("id"))
+_ASKED = select(subjects.c.search).where(subjects.c.key.in_(bindparam("keys")))
+_LIKED = select(marks.c.search).where(marks.c.image.in_(bindparam("images")), marks.c.wanted)
+_ABOUT = (
+    _WITHOUT_LISTS.where(searches.c.id.in_(_ASKED.union(_LIKED)))
+    .where(searches.c.id != bindparam("besides"))
+    .order_by(searches.c.time.desc(), searches.c.id)
+    .limit(bindparam("limit"))
+)
 
 
 class SearchStore:
@@ -61,16 +70,13 @@ class SearchStore:
             connection.execute(searches.update().where(this), {"options": search.options})
             tags.put(connection, name, search.id, replace=replace)
 
-    def about(self, keys: Collection[str], images: Sequence[str], limit: int) -> list[LoggedSearch]:
+    def about(
+        self, keys: Collection[str], images: Sequence[str], besides: str, limit: int
+    ) -> list[LoggedSearch]:
         """The latest marked searches that have one of these subjects, or said yes to an image."""
-        asked = select(subjects.c.search).where(subjects.c.key.in_(keys))
-        liked = select(marks.c.search).where(marks.c.image.in_(images), marks.c.wanted)
-        query = _WITHOUT_LISTS.where(searches.c.id.in_(asked.union(liked) if images else asked))
+        values = {"keys": list(keys), "images": images, "besides": besides, "limit": limit}
         with self._database.read() as connection:
-            found = connection.execute(
-                query.order_by(searches.c.time.desc(), searches.c.id).limit(limit)
-            )
-            return _with_history(connection, found.all())
+            return _with_history(connection, connection.execute(_ABOUT, values).all())
 
     def latest(self, limit: int, user: str | None = None) -> list[LoggedSearch]:
         query = select(searches).order_by(searches.c.time.desc(), searches.c.id).limit(limit)
@@ -159,7 +165,7 @@ def _columns(search: LoggedSearch) -> dict[str, Any]:
 
 def _one(connection: Connection, id_: str) -> LoggedSearch:
     limits.checked_text(id_, "search's id")
-    found = connection.execute(select(searches).where(searches.c.id == id_)).all()
+    found = connection.execute(_ONE, {"id": id_}).all()
     if not found:
         raise NotFoundError(f"There is no search {id_!r}. `likewise log show` lists the searches.")
     return _with_history(connection, found)[0]

@@ -3,7 +3,7 @@
 import time
 import unicodedata
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from likewise import limits
 from likewise.errors import LikewiseError, NoSuchTagError, NotFoundError
@@ -14,6 +14,7 @@ from likewise.store.schema import searches, tags
 from likewise.store.state import read_state
 
 _TAGS = select(*(tags.c[name] for name in TagInfo._fields)).order_by(tags.c.key)
+_OF_SEARCH = _TAGS.where(tags.c.search == bindparam("search"))
 
 
 class TagStore:
@@ -39,7 +40,7 @@ class TagStore:
 
     def of(self, search: str) -> list[TagInfo]:
         with self._database.read() as connection:
-            found = connection.execute(_TAGS.where(tags.c.search == search))
+            found = connection.execute(_OF_SEARCH, {"search": search})
             return [TagInfo(*row) for row in found]
 
     def rename(self, name: str, new_name: str) -> TagInfo:

@@ -13,6 +13,8 @@ from likewise.store.database import BATCH, Database, among, batches, delete
 from likewise.store.schema import absent, moments, parts, phrases, vectors
 from likewise.store.state import read_state, set_state
 
+_EVERY = {table: select(table) for table in (vectors, parts)}
+
 logger = logging.getLogger(__name__)
 
 
@@ -45,7 +47,7 @@ def sound(blobs: Sequence[bytes], width: int) -> Floats:
 
 def by_row(connection: Connection, table: Table, rows: Ints) -> list[bytes | None]:
     """What a table of row numbers and bytes holds for these rows, in their order."""
-    found = dict(map(tuple, among(connection, select(table), table.c.row, rows.tolist())))
+    found = dict(map(tuple, among(connection, _EVERY[table], table.c.row, rows.tolist())))
     return [found.get(row) for row in rows.tolist()]
 
 
