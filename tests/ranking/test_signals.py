@@ -18,6 +18,7 @@ from tests.support import clusters
 VECTORS, TOPIC = clusters()
 #: The topic that each signal is made to point at.
 AIMS = {"look": 1, "words": 2, "memory": 3, "parts": 1, "description": 4, "without": 5}
+AIMS["nearness"] = 1
 
 
 def fit(codes=None):
@@ -45,9 +46,16 @@ def with_parts():
     return fit(parts.read(records, 32))
 
 
+def with_mixed_units():
+    ranker = Ranker(Model.blank(VECTORS, mixed_units=True), VECTORS)
+    pool, verdicts = ranker.pool(VECTORS, np.arange(320)), np.float32([1, 1, 1, -1, -1])
+    query = Query(pool.at([1, 9, 17, 2, 3]), verdicts, examples=1)
+    return ranker, pool, ranker.fit(query, pool, np.ones(len(VECTORS), bool)).score
+
+
 @pytest.mark.parametrize("name", SIGNALS)
 def test_a_signal_scores_leads_and_explains(fitted, name):
-    _, pool, score = with_parts() if name == "parts" else fitted
+    _, pool, score = {"parts": with_parts, "nearness": with_mixed_units}.get(name, lambda: fitted)()
     [signal] = [signal for signal in score.signals if signal.name == name]
     best = np.argmax((values := signal(pool)) * (-1 if name == "without" else 1))
     probes = [*signal.probes(), *signal.part_probes()][:1]
@@ -73,6 +81,17 @@ def test_a_left_out_score_is_that_of_a_fit_without_its_vote(votes, background):
     for place, score in enumerate(ridge.fit(given).left_out):
         others = Votes(*(np.delete(part, place, 0) for part in given))
         assert score == pytest.approx(looks[place] @ ridge.fit(others).shares.sum(0), abs=1e-3)
+
+
+def test_a_left_out_score_holds_beside_a_kernel():
+    rng, looks = np.random.default_rng(0), unit(VECTORS)
+    ridge, near = Ridge(looks[-100:], np.full(100, 0.1)), np.exp(looks[:9] @ looks[:9].T)
+    given = Votes(looks[:9], rng.normal(size=9), rng.uniform(0.2, 2, 9))
+    for place, score in enumerate(ridge.fit(given, kernel=near).left_out):
+        rest = np.arange(9) != place
+        fit = ridge.fit(Votes(*(part[rest] for part in given)), kernel=near[rest][:, rest])
+        expected = looks[place] @ fit.shares.sum(0) + near[place, rest] @ fit.parts
+        assert score == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_growing_pool_never_changes_what_it_has_handed_out(fitted):

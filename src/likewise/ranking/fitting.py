@@ -13,7 +13,7 @@ from likewise.ranking.model import Model
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query
 from likewise.ranking.ridge import Votes
-from likewise.ranking.signals import BestPart, Look, Memory, Score, Signal
+from likewise.ranking.signals import BestPart, Look, Memory, Nearness, Score, Signal
 from likewise.ranking.wording import Wording
 
 NO_TARGET, NO_WEIGHT = -0.15, 0.7  # a yes has 1 for both
@@ -29,6 +29,7 @@ GUESSED_CONCEPTS = 0.2  # the weight of concepts that only guesses point to
 EMPHASIS = (0.2, 1), (0.5, 2)
 #: A regression on parts gives lower scores than one on wholes, and counts this many times.
 PARTS_GAIN = 1.3
+MOST_NEAR = 2000  # a kernel among more marks than this would slow a round
 
 
 class Guesses(NamedTuple):
@@ -53,6 +54,7 @@ class Fitting:
             np.where(query.wanted, 1, NO_TARGET).astype(np.float32),
             weights,
         )
+        self._discounted = background.discounted(query.images)
         self._emphasis = _emphasis(background.model, query)
         self.wording = wording = Wording(background, query, pool, self.open)
         self._share = wording.share_of_parts
@@ -65,7 +67,12 @@ class Fitting:
     def guess(self, guesses: Guesses) -> None:
         told, guessed = self.query.images, self.pool.at(guesses.places)
         votes = Votes(guessed.features, np.ones_like(guesses.weights), guesses.weights)
-        shares, left_out = self._background.ridge.fit(self._votes.plus(votes))
+        discounted = np.vstack([self._discounted, self._background.discounted(guessed)])
+        votes, model = self._votes.plus(votes), self._background.model
+        bends = model.scale is not None and self.query.is_mark.any() and len(told) <= MOST_NEAR
+        near = Nearness.between(model, votes.features, votes.features) if bends else None
+        shares, left_out, parts = self._background.ridge.fit(votes, discounted, near)
+        self._nearness = [Nearness(model, votes.features, parts)] if bends else []
         left_out, by_parts = left_out[: len(told)], np.zeros(len(self.pool), np.float32)
         if self._instances and len(shares):
             best_part, own = self._instances.fit(guessed, guesses.weights)
@@ -77,6 +84,7 @@ class Fitting:
             shares, left_out = whole * shares, whole * left_out + part * own
         self._shares = shares * self._emphasis
         self.scores = self.pool.features @ self._shares.sum(0) + self.wording.scores + by_parts
+        self.scores += Score(self._nearness)(self.pool)
         emphasised = told.features @ (self._shares - shares).sum(0)
         self.left_out = left_out + emphasised + Score(self.wording.signals)(told)
 
@@ -95,6 +103,7 @@ class Fitting:
             Look(model, own.sum(0) + guessed.sum(0), own),
             *self.wording.signals,
             *self._best_part,
+            *self._nearness,
         ]
         if query.recalled:
             rows, verdicts = query.images.rows[query.own :], query.verdicts[query.own :]

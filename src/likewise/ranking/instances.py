@@ -59,7 +59,7 @@ class Instances:
         sample, told = self._sample, self._query.images
         looks = sample.looks(guesses, parts.products(guesses.parts, self._lead).argmax(1))
         votes = self._votes.plus(Votes(looks, np.ones_like(weights), weights))
-        shares, left_out = sample.ridge.fit(votes)
+        shares, left_out, _ = sample.ridge.fit(votes)
         signal = sample.best_part(probe := shares.sum(0))
         own = self._votes.features @ probe - left_out[: len(told)]
         return signal, signal(told) - own

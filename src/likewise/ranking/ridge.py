@@ -23,6 +23,8 @@ class Fit(NamedTuple):
     shares: Floats
     #: The score that each vote's image would get if that vote were left out.
     left_out: Floats
+    #: What each vote is multiplied by.
+    parts: Floats
 
 
 class Ridge:
@@ -39,16 +41,24 @@ class Ridge:
             return discounted
         return features @ self._inverse
 
-    def fit(self, votes: Votes) -> Fit:
+    def fit(
+        self, votes: Votes, discounted: Floats | None = None, kernel: Floats | None = None
+    ) -> Fit:
+        """`discounted` is the `discount` of the votes' features, if the caller has it.
+
+        With a `kernel` between the votes, a regression on that is fitted together with this one.
+        """
         features, targets, weights = votes
         count, width = features.shape
-        discounted = self.discount(features)
-        if count <= width:
-            inverse = np.linalg.inv(discounted @ features.T + np.diag(1 / weights))
+        discounted = self.discount(features) if discounted is None else discounted
+        if count <= width or kernel is not None:
+            gram = discounted @ features.T + np.diag(1 / weights)
+            inverse = np.linalg.inv(gram if kernel is None else gram + kernel)
             parts, own = inverse @ targets, inverse.diagonal()
         else:  # the same two, from a matrix that does not grow with the votes
             weighted = discounted.T * weights
             solved = np.linalg.solve(weighted @ features + np.eye(width), weighted)
             parts = weights * (targets - features @ (solved @ targets))
             own = weights * (1 - np.einsum("ij,ji->i", features, solved))
-        return Fit(discounted * parts[:, None].astype(np.float32), targets - parts / own)
+        parts = parts.astype(np.float32)
+        return Fit(discounted * parts[:, None], targets - parts / own, parts)

@@ -5,6 +5,7 @@ from likewise.ranking.signals.best_part import BestPart
 from likewise.ranking.signals.description import Description
 from likewise.ranking.signals.look import Look
 from likewise.ranking.signals.memory import Memory
+from likewise.ranking.signals.nearness import Nearness
 from likewise.ranking.signals.without import Without
 from likewise.ranking.signals.words import Words
 
@@ -14,6 +15,7 @@ __all__ = [
     "Description",
     "Look",
     "Memory",
+    "Nearness",
     "Reason",
     "Score",
     "Signal",
@@ -22,5 +24,5 @@ __all__ = [
 ]
 
 SIGNALS: dict[str, type[Signal]] = {
-    kind.name: kind for kind in (Look, Words, Memory, BestPart, Description, Without)
+    kind.name: kind for kind in (Look, Words, Memory, BestPart, Description, Without, Nearness)
 }
