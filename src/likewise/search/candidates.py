@@ -14,7 +14,7 @@ from likewise.ranking.ranker import Ranker, Ranking
 from likewise.ranking.signals import Score
 from likewise.store import Store
 
-FIRST_DEPTH, LATER_DEPTH = 600, 200
+FIRST_DEPTH, LATER_DEPTH = 400, 200
 LEADERS = 20
 FILTER_SCORED_WHOLE = 5_000
 CACHED_ROWS = 20_000

@@ -15,7 +15,8 @@ from likewise.store.database import Database, among, batches, delete
 from likewise.store.schema import descriptions, files, images, terms
 from likewise.store.state import images_changed
 
-COLUMNS = [descriptions.c[field.name].label(f"its_{field.name}") for field in fields(Description)]
+_FIELDS = [field.name for field in fields(Description)]
+COLUMNS = [descriptions.c[name].label(f"its_{name}") for name in _FIELDS]
 #: The descriptions of the files that are there now, with their images.
 DESCRIBED = descriptions.join(files, (files.c.path == descriptions.c.path) & ~files.c.missing).join(
     images, (images.c.id == files.c.image) & images.c.row.is_not(None)
@@ -35,12 +36,12 @@ class Described(NamedTuple):
 
 
 def as_description(rows: Sequence[Any]) -> Description:
-    """From the `COLUMNS` of an image's files. The first that has a field gives it."""
+    """From an image's files, whose rows end in `COLUMNS`. The first that has a field gives it."""
     found = {}
-    for field in fields(Description):
-        values = (getattr(row, f"its_{field.name}") for row in rows)
-        if (value := next((v for v in values if v not in (None, [])), None)) is not None:
-            found[field.name] = tuple(value) if isinstance(value, list) else value
+    for row in reversed(rows):
+        for name, value in zip(_FIELDS, row[-len(_FIELDS) :], strict=True):
+            if value is not None and value != []:
+                found[name] = tuple(value) if isinstance(value, list) else value
     return Description(**found)  # type: ignore[arg-type]
 
 

@@ -2,8 +2,8 @@
 
 import threading
 import zipfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +86,7 @@ class FastScanIndex:
         selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
         # The narrower the filter, the further afield its best rows lie.
         share = max(SCANNED_SHARE * len(allowed), 8 * k) / count
-        with self._lock:
+        with self._lock, _one_thread():
             for scanned in (min(int(share * lists) + 1, lists), lists):
                 settings = faiss.SearchParametersIVF(nprobe=scanned, sel=selector)
                 _, rows = self._index.search(self._narrowed(unit(probes)), k, params=settings)
@@ -98,3 +98,16 @@ class FastScanIndex:
         vectors = vectors @ self._axes if self._axes.size else vectors
         spare = -vectors.shape[1] % 4  # Faiss scans codes two at a time
         return np.ascontiguousarray(np.pad(vectors, ((0, 0), (0, spare))), np.float32)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """After a search, Faiss's idle threads would spin on the cores that the refit needs."""
+    import faiss
+
+    before = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)  # for the calling thread alone
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(before)
