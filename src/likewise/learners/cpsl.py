@@ -27,7 +27,8 @@ class CPSL(PairLearner):
 
     Rows of `preprocessor` that are in no pair are the unlabelled points. By default β₂ is one over
     their number, δ² is the neighbours' mean squared distance, and the subspace has every
-    direction that lowers the objective.
+    direction that lowers the objective. `costs_` holds the eigenvalues, lowest first: what each
+    direction in which the points differ would add to the objective.
     """
 
     needs = ()
@@ -57,8 +58,13 @@ class CPSL(PairLearner):
     def _learn(self, given: Constraints) -> Floats:
         if min(self.n_similar, self.n_dissimilar, self.n_neighbours) < 1:
             raise InvalidInputError("n_similar, n_dissimilar and n_neighbours must be at least 1.")
-        points = given.points - given.points.mean(0)
         labelled = np.union1d(given.similar, given.dissimilar)
+        weight, unlabelled = self.unlabelled_weight, len(given.points) - len(labelled)
+        if weight is None:
+            weight = 1 / unlabelled if unlabelled else 0
+        # A direction in which no point varies costs nothing, and tells nothing.
+        span = _span(given.points if weight else given.points[labelled])
+        points = (given.points - given.points.mean(0)) @ span
         similar = list(_nearest(points, given.graph(given.similar), self.n_similar))
         dissimilar = list(_nearest(points, given.graph(given.dissimilar), self.n_dissimilar))
 
@@ -66,18 +72,11 @@ class CPSL(PairLearner):
         cost -= self.margin_weight * _mean_scatter(points, dissimilar)
         for residuals in _residuals(points, similar if self.geometry_weight else []):
             cost += self.geometry_weight * residuals.T @ residuals
-        weight, unlabelled = self.unlabelled_weight, len(points) - len(labelled)
-        if weight is None:
-            weight = 1 / unlabelled if unlabelled else 0
         if weight:
             cost += weight * self._weak_scatter(points)
-
-        # A direction in which no point varies costs nothing, and tells nothing.
-        varying = points if weight else points[labelled] - points[labelled].mean(0)
-        variances, axes = np.linalg.eigh(varying.T @ varying)
-        span = axes[:, variances >= 1e-10 * variances[-1]]
-        costs, directions = np.linalg.eigh(span.T @ cost @ span)
-        count = self.n_components or max((costs < 0).sum(), 1)
+        costs, directions = np.linalg.eigh(cost)
+        self.costs_: Floats = costs
+        count = self.n_components or max((costs < -1e-10 * np.abs(costs).max()).sum(), 1)
         components: Floats = (span @ directions[:, :count]).T
         return components
 
@@ -89,6 +88,18 @@ class CPSL(PairLearner):
         return _scatter(
             points, np.arange(len(points)).repeat(count), neighbours.ravel(), heat.ravel()
         )
+
+
+def _span(points: Floats) -> Floats:
+    """Orthonormal columns for the directions in which the points differ, from the smaller Gram."""
+    points = points - points.mean(0)
+    is_few = len(points) < points.shape[1] and points.any()
+    variances, axes = np.linalg.eigh(points @ points.T if is_few else points.T @ points)
+    kept = variances >= 1e-10 * variances[-1]
+    span: Floats = (
+        points.T @ (axes[:, kept] / np.sqrt(variances[kept])) if is_few else axes[:, kept]
+    )
+    return span
 
 
 def _nearest(points: Floats, graph: sparse.csr_array, count: int) -> Iterator[tuple[int, Ints]]:

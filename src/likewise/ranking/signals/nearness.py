@@ -9,7 +9,7 @@ from likewise.ranking.pool import Pool
 from likewise.ranking.signals.base import Reason
 
 #: Of the Gaussian kernel, and its weight beside the linear regression.
-SHARPNESS, WEIGHT = 3.0, 4.0
+SHARPNESS, WEIGHT = 4.0, 20.0
 
 
 @dataclass(frozen=True)
