@@ -61,7 +61,7 @@ def evaluate(run, tmp_path):
 
 def test_tables(evaluate, vectors):
     _, large = evaluate("cpsl", vectors, "--draws", "2", "--queries", "20")
-    assert len(large) == 10
+    assert len(large) == 11
     assert large["RCA"]["P@10"]["mean"] > large["Mahalanobis"]["P@10"]["mean"]
 
 

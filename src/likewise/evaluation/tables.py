@@ -2,6 +2,7 @@
 
 import io
 import json
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from sklearn.model_selection import ParameterGrid
 from likewise.arrays import Ints
 from likewise.evaluation.draws import DEPTH, Draw, paper_settings, set_aside
 from likewise.evaluation.gallery import Gallery, rows_of
+from likewise.evaluation.parallel import each
 from likewise.evaluation.results import DEFAULT, Study, Table
-from likewise.progress import Progress, tracked
+from likewise.progress import Progress
 
 LOG_SIZES = 200, 600
 MEASURES = "P@10", "P@50", "P@100", "P@150", "R@50", "R@100", "R@150"
@@ -48,18 +50,19 @@ def tables_study(
         f"use {gallery.paper_encoder} vectors, standardised.",
         gallery,
     )
+    gallery.vectors(gallery.paper_encoder)  # here, or each thread would encode them
     for size in LOG_SIZES:
         table = Table(f"A log of {size} images", MEASURES)
         trial = Draw.make(gallery, tuning, size, queries, np.random.default_rng(seed))
-        systems = {
-            name: (method, _tuned(trial, method, grid))
-            for name, (method, grid) in tracked(list(SYSTEMS.items()), f"Tuning, {size}", progress)
-        }
+        tuned = each(partial(_tuned, trial), list(SYSTEMS.values()), f"Tuning, {size}", progress)
+        systems = dict(zip(SYSTEMS, tuned, strict=True))
+        systems["RCA, as published"] = "rca", {"n_components": paper_settings(size)["n_components"]}
         systems["CPSL, as published"] = "cpsl", paper_settings(size)
-        for number in tracked(range(draws), f"Testing, {size}", progress):
-            draw = Draw.make(gallery, testing, size, queries, np.random.default_rng([seed, number]))
-            rankings = {name: draw.rankings(*system) for name, system in systems.items()}
-            draw.enter(table, number, rankings | product_rankings(draw))
+        rngs = (np.random.default_rng([seed, number]) for number in range(draws))
+        drawn = [Draw.make(gallery, testing, size, queries, rng) for rng in rngs]
+        found = each(partial(_rankings, systems), drawn, f"Testing, {size}", progress)
+        for number, (draw, rankings) in enumerate(zip(drawn, found, strict=True)):
+            draw.enter(table, number, rankings)
         depths = range(10, DEPTH + 1, 10)
         study.tables.append(table)
         study.plots += [table.curve("P", depths, "Precision"), table.curve("R", depths, "Recall")]
@@ -71,10 +74,14 @@ def tables_study(
     return study
 
 
-def _tuned(trial: Draw, method: str, grid: dict[str, list[Any]]) -> dict[str, Any]:
+def _tuned(trial: Draw, system: tuple[str, dict[str, list[Any]]]) -> tuple[str, dict[str, Any]]:
+    method, grid = system
     depth = min(100, int(np.unique(trial.topics, return_counts=True)[1].mean()))
-    best: dict[str, Any] = max(ParameterGrid(grid), key=lambda s: trial.precision(method, s, depth))
-    return best
+    return method, max(ParameterGrid(grid), key=lambda s: trial.precision(method, s, depth))
+
+
+def _rankings(systems: dict[str, tuple[str, dict[str, Any]]], draw: Draw) -> dict[str, Ints]:
+    return {name: draw.rankings(*one) for name, one in systems.items()} | product_rankings(draw)
 
 
 def product_rankings(draw: Draw) -> dict[str, Ints]:
