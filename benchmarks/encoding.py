@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 import likewise
-from benchmarks.tools import in_a_process, seconds
+from benchmarks.tools import first_release, in_a_process, seconds
 from likewise.evaluation.measures import measure
 from likewise.machine import cores
 
 TOPICS, EACH, TIMED = 25, 16, 64
 GIGA_OPERATIONS = 33.7  # in the dense layers, for one picture
 PEER = Path(__file__).with_name("peers") / "torch_peer.py"
+OURS = PEER.with_name("likewise_peer.py")
 
 
 def mean_average_precision(vectors):
@@ -37,10 +38,12 @@ with tempfile.TemporaryDirectory() as place:
         exact = c.encode(paths)
     with likewise.open(place) as c:
         c.add_vectors(range(len(paths)), quick := c.encode(paths))
-        ours = TIMED / seconds(lambda: c.encode(paths[:TIMED]), 3)
-    for name, theirs in in_a_process(
-        PEER, "images", *source, *paths[:TIMED], python=sys.argv[2]
-    ).items():
+    with first_release() as release:
+        rates = {"The first release": in_a_process(OURS, "siglip", *paths[:TIMED], source=release)}
+    ours = in_a_process(OURS, likewise.encoders.DEFAULT, *paths[:TIMED])
+    rates["siglip2-fast"] = in_a_process(OURS, "siglip2-fast", *paths[:TIMED])
+    rates |= in_a_process(PEER, "images", *source, *paths[:TIMED], python=sys.argv[2])
+    for name, theirs in rates.items():
         print(f"{ours:.1f} pictures a second. {name}: {theirs:.1f}, {ours / theirs:.2f}x")
     print(
         f"That is {ours * GIGA_OPERATIONS / cores():.0f} billion operations a second on each core"

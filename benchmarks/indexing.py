@@ -40,7 +40,7 @@ def end_to_end(folder):
     with likewise.open(folder / "collection") as c, ThreadPoolExecutor(cores()) as pool:
         c.encode(list(folder.glob("*.jpg"))[:4])
         small = [[Image.fromarray(load_sample_image("china.jpg")).resize((224, 224))]] * PHOTOS
-        alone = seconds(lambda: list(pool.map(c._encoder().encode_images, small)))
+        alone = seconds(lambda: list(pool.map(c._encoder().encode_parts, small)))
         threading.Thread(target=watch).start()
         whole = seconds(lambda: c.index(folder))
         done.set()

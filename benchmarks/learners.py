@@ -30,10 +30,11 @@ def precision(components):
     return 100 * (labels[600:][nearest] == labels[600:, None]).mean()
 
 
+# Left alone, metric-learn would hold squared distances to percentiles of unsquared ones.
+bounds = np.percentile((np.diff(points[pairs], axis=1) ** 2).sum(2), (5, 95))
 with tempfile.TemporaryDirectory() as folder:
-    np.savez(
-        file := Path(folder, "problem.npz"), points=points, pairs=pairs, signs=signs, chunks=known
-    )
+    file = Path(folder, "problem.npz")
+    np.savez(file, points=points, pairs=pairs, signs=signs, chunks=known, bounds=bounds)
     theirs = in_a_process(
         Path(__file__).with_name("peers") / "metric_peer.py", file, python=sys.argv[1]
     )
@@ -48,5 +49,5 @@ for name, peer in (("rca", "rca"), ("mmc", "mmc"), ("itml", "itml"), ("cpsl", "i
     print(
         f"{name} against their {peer}: {their_time / time:.1f}x as fast; "
         f"P@50 {precision(learner.components_):.1f} against {precision(their_map):.1f}; "
-        f"the matrices correlate by {np.corrcoef(*matrices)[0, 1]:.3f}"
+        f"the matrices correlate by {np.corrcoef(*matrices)[0, 1]:.7f}"
     )

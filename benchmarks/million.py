@@ -4,6 +4,7 @@ import argparse
 import io
 import json
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,8 @@ def use(place, folder):
     topics, pages, firsts, times = np.load(Path(folder, "topics.npy")), [], [], []
     with likewise.open(place) as c:
         opening = seconds(lambda: c.search(like=0, record=False))
-        for example in np.random.default_rng(1).integers(len(topics), size=QUERIES).tolist():
+        rng = np.random.default_rng(c.status().searches)  # a kept collection recalls earlier runs
+        for example in rng.integers(len(topics), size=QUERIES).tolist():
             firsts.append(seconds(lambda example=example: c.search(like=example)))
             search = c.resume(c.searches(1)[0].id)
             for _ in range(ROUNDS):
@@ -58,7 +60,7 @@ def recall(place, pages):
     snapshot.SCORED_WHOLE, shares = np.inf, []
     with likewise.open(place) as c:
         for example, yes, no, found in pages:
-            (search := c.search(like=example, record=False)).mark(yes, no)
+            (search := c.search(like=example, record=False, taught=False)).mark(yes, no)
             shares.append(np.isin([hit.id for hit in search.hits], found).mean())
     return np.mean(shares)
 
@@ -78,17 +80,17 @@ def main(files, count, place, folder):
     np.save(Path(folder, "topics.npy"), topics)
     with likewise.open(place, "external") as c:
         if not len(c):
-            c.add_vectors(range(count), vectors)
+            adding = seconds(partial(c.add_vectors, range(count), vectors))
+            print(f"Adding the vectors, and building the index: {adding:.0f} s")
             log = simulated_log(vectors[:real], topics, 400, np.random.default_rng(0), every=4)
             c.import_log(io.BytesIO("".join(log).encode()))
             print(c.learn())
-        print(f"Building the index: {seconds(lambda: c.search(like=0, record=False)):.0f} s")
     scans, size = exact_scans(vectors), vectors.nbytes / 1e6
     del vectors
     ours = in_a_process("-c", f"from benchmarks.million import use; use({place!r}, {folder!r})")
     print(
         f"Opening and a first search: {ours['open']:.2f} s. A new search: "
-        f"{1000 * ours['first']:.0f} ms"
+        f"{1000 * ours['first']:.0f} ms, {ours['first'] / ours['round']:.1f}x a round"
     )
     for name, time in scans.items():
         print(

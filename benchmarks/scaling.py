@@ -1,4 +1,4 @@
-"""How `learn` grows with the log: python -m benchmarks.scaling VECTORS"""
+"""`learn` on ever longer logs, and in the first release: python -m benchmarks.scaling VECTORS"""
 
 import io
 import json
@@ -9,8 +9,17 @@ from pathlib import Path
 import numpy as np
 
 import likewise
-from benchmarks.tools import in_a_process, peak_megabytes, seconds, simulated_log
+from benchmarks.tools import first_release, in_a_process, peak_megabytes, seconds, simulated_log
 from likewise.evaluation.gallery import Gallery
+
+
+def fill(place, file, count):
+    gallery = Gallery.load(Path(file))
+    with likewise.open(place, "external") as c:
+        c.add_vectors(range(len(gallery.names)), gallery.vectors())
+        log = simulated_log(gallery.vectors(), gallery.topics, count, np.random.default_rng(0))
+        c.import_log(io.BytesIO("".join(log).encode()))
+    print(json.dumps(None))
 
 
 def learn(place):
@@ -18,16 +27,20 @@ def learn(place):
         print(json.dumps([seconds(c.learn), peak_megabytes(), c.status().model]))
 
 
+def measure(file, count, source=None):
+    with tempfile.TemporaryDirectory() as place:
+        for call in (f"fill({place!r}, {file!r}, {count})", f"learn({place!r})"):
+            found = in_a_process("-c", f"from benchmarks.scaling import *; {call}", source=source)
+    return found
+
+
 if __name__ == "__main__":
-    gallery, before = Gallery.load(Path(sys.argv[1])), None
+    with first_release() as source:
+        before, name = measure(sys.argv[1], 400, source)[0], "the first release's"
     for count in (400, 4000, 40_000):
-        with tempfile.TemporaryDirectory() as place, likewise.open(place, "external") as c:
-            c.add_vectors(range(len(gallery.names)), gallery.vectors())
-            log = simulated_log(gallery.vectors(), gallery.topics, count, np.random.default_rng(0))
-            c.import_log(io.BytesIO("".join(log).encode()))
-            time, peak, model = in_a_process(
-                "-c", f"from benchmarks.scaling import learn; learn({place!r})"
-            )
-        ratio = f", {time / before:.1f}x the one before" if before else ""
-        print(f"{count:,} searches: {time:.1f} s{ratio}, {peak:.0f} MB, model {model}")
-        before = time
+        time, peak, model = measure(sys.argv[1], count)
+        print(
+            f"{count:,} searches: {time:.1f} s, {time / before:.2f} of {name} {before:.1f} s, "
+            f"{peak:.0f} MB, model {model}"
+        )
+        before, name = time, "the last one's"

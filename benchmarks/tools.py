@@ -1,14 +1,20 @@
 """What the benchmarks share."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from likewise.arrays import top, unit
+
+FIRST_RELEASE = "5fd52a7"
 
 
 def seconds(work, repeats=1):
@@ -25,10 +31,21 @@ def peak_megabytes():
     return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1000
 
 
-def in_a_process(*arguments, python=sys.executable):
-    """Run Python afresh, and read the JSON on its last line of output."""
-    output = subprocess.check_output([python, *map(str, arguments)])
+def in_a_process(*arguments, python=sys.executable, source=None):
+    """Run Python afresh, perhaps on other source, and read the JSON on its last line of output."""
+    variables = os.environ | ({"PYTHONPATH": str(source)} if source else {})
+    output = subprocess.check_output([python, *map(str, arguments)], env=variables)
     return json.loads(output.splitlines()[-1])
+
+
+@contextmanager
+def first_release():
+    """The folder of its source, from git."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "release.zip")
+        subprocess.run(["git", "archive", "--output", archive, FIRST_RELEASE, "src"], check=True)
+        shutil.unpack_archive(archive, folder)
+        yield Path(folder, "src")
 
 
 def simulated_log(vectors, topics, count, rng, every=1):

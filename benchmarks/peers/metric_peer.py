@@ -12,7 +12,7 @@ points, pairs, signs = problem["points"], problem["pairs"], problem["signs"]
 fits = {
     "rca": lambda: metric_learn.RCA().fit(points, problem["chunks"]),
     "mmc": lambda: metric_learn.MMC().fit(points[pairs], signs),
-    "itml": lambda: metric_learn.ITML().fit(points[pairs], signs),
+    "itml": lambda: metric_learn.ITML().fit(points[pairs], signs, bounds=problem["bounds"]),
 }
 for name, fit in fits.items():
     times = []
