@@ -4,7 +4,6 @@ import io
 import os
 import tempfile
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from sklearn.datasets import load_sample_image
 
 import likewise
 from benchmarks.tools import seconds
-from likewise.machine import cores
+from likewise.machine import workers
 
 PHOTOS, FILES = 200, 100_000
 
@@ -37,10 +36,11 @@ def end_to_end(folder):
         while not done.wait(0.5):
             peak.append(sum(process.memory_info().rss for process in (me, *me.children())))
 
-    with likewise.open(folder / "collection") as c, ThreadPoolExecutor(cores()) as pool:
+    with likewise.open(folder / "collection") as c:
         c.encode(list(folder.glob("*.jpg"))[:4])
         small = [[Image.fromarray(load_sample_image("china.jpg")).resize((224, 224))]] * PHOTOS
-        alone = seconds(lambda: list(pool.map(c._encoder().encode_parts, small)))
+        with workers() as pool:
+            alone = seconds(lambda: list(pool.map(c._encoder().encode_parts, small)))
         threading.Thread(target=watch).start()
         whole = seconds(lambda: c.index(folder))
         done.set()

@@ -7,7 +7,8 @@ import threading
 import uuid
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -34,6 +35,44 @@ def give_way() -> None:
     if sys.platform == "linux":
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 12)
+
+
+class _OneBlasThread:
+    """For work that gives each core a thread of its own. BLAS's idle threads would spin on them.
+
+    The limit is the whole process's, so it is lifted when the last such work ends.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._limits = threading.RLock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        from threadpoolctl import threadpool_limits
+
+        with self._lock:
+            if not self._users:
+                self._limits.enter_context(threadpool_limits(1, "blas"))
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limits.close()
+
+
+one_blas_thread = _OneBlasThread()
+
+
+@contextmanager
+def workers(count: int | None = None) -> Iterator[ThreadPoolExecutor]:
+    """A thread for each core. Work that has not begun when the block ends is dropped."""
+    with one_blas_thread:
+        pool = ThreadPoolExecutor(count or cores())
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def cache_folder() -> Path:

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper, save
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import likewise
 from likewise import LikewiseError, encoders
@@ -40,6 +41,21 @@ def test_an_object_is_used_and_missed(tmp_path, photos):
         c.reencode("classic")
         c.reencode(Colours())
         assert stems(c.search("green", k=3)) == {"1", "4", "7"}
+
+
+def test_blas_has_one_thread_while_pictures_are_encoded_and_no_longer(tmp_path, photos):
+    def threads():
+        return {one["num_threads"] for one in threadpool_info() if "numpy" in one["filepath"]}
+
+    class Watching(Colours):
+        def encode_images(self, pictures):
+            seen.update(threads())
+            return super().encode_images(pictures)
+
+    seen = set()
+    with threadpool_limits(2, "blas"), likewise.open(tmp_path / "c", Watching()) as c:
+        c.index(photos)
+        assert (seen, threads()) == ({1}, {2})
 
 
 def test_faulty_vectors_are_never_stored(tmp_path, photos):

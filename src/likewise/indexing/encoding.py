@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from likewise.arrays import Floats, unit
 from likewise.encoders import Encoder
 from likewise.encoders.base import Regions
 from likewise.errors import LikewiseError, UnreadableImageError
-from likewise.machine import cores
+from likewise.machine import cores, workers
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Picture, Source
 from likewise.ranking import parts
@@ -94,8 +94,7 @@ def encode_locally(
     size = GPU_BATCH if encoder.runtime.device == "cuda" else 1
     remaining, position = iter(sources), 0
     running: deque[Future[list[Outcome]]] = deque()
-    pool = ThreadPoolExecutor(cores())
-    try:
+    with workers() as pool:
         while (batch := list(islice(remaining, size))) or running:
             if batch:
                 encoder.load()
@@ -104,5 +103,3 @@ def encode_locally(
                 for outcome in running.popleft().result():
                     yield position, outcome
                     position += 1
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from likewise.arrays import top
 from likewise.indexing.active import ActiveEncoder
@@ -14,6 +13,7 @@ from likewise.learning.gathering import gather
 from likewise.learning.recipes import Recipe, candidates
 from likewise.learning.report import Concept, LearnReport
 from likewise.learning.selection import Choice, Contest, Incumbent, select
+from likewise.machine import one_blas_thread
 from likewise.progress import Progress
 from likewise.ranking.model import Model
 from likewise.ranking.phrasing import gist
@@ -27,7 +27,7 @@ DISTRUSTED = 0.5
 def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress) -> LearnReport:
     """Folds are tested side by side. BLAS's own threads would spin, whenever a core is busy."""
     candidates(method)
-    with store.database.exclusively("learn"), threadpool_limits(1, "blas"):
+    with store.database.exclusively("learn"), one_blas_thread:
         store.models.unpin()
         state = store.state()
         incumbent = next((_incumbent(info) for info in store.models.all() if info.active), None)

@@ -1,7 +1,6 @@
 """The same photograph in other files. Vectors propose candidates, and geometry confirms them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,7 +14,7 @@ from likewise.arguments import as_name
 from likewise.arrays import Floats, Ints, top
 from likewise.errors import NotFoundError
 from likewise.indexing.folders import real_path
-from likewise.machine import cores
+from likewise.machine import workers
 from likewise.media.formats import RAW_SUFFIXES, suffix
 from likewise.media.overlay import Features
 from likewise.media.picture import Source
@@ -55,7 +54,7 @@ def copies(means: Means, given: object) -> list[Hit]:
         judge = partial(examiner.against, Features.of(whole))
     rows = _candidates(snapshot, vector, CANDIDATES) if snapshot else np.zeros(0, int)
     images = [one for one in store.rows.images(rows).values() if one.id not in same]
-    with ThreadPoolExecutor(cores()) as pool:
+    with workers() as pool:
         judged = zip(images, pool.map(judge, images), strict=True)
         return best_first(own + [h for one, score in judged if score for h in _files(one, score)])
 
@@ -81,12 +80,9 @@ def duplicates(means: Means, progress: Progress) -> list[list[Hit]]:
         others = (other for other in graph[[row]].indices.tolist() if other > row)
         return [(row, other) for other in others if examiner.between(images[row], images[other])]
 
-    pool = ThreadPoolExecutor(cores())
-    try:
+    with workers() as pool:
         found = zip(tracked(order, "Comparing", progress), pool.map(confirmed, order), strict=True)
         labels = connected_components(_graph([p for _, its in found for p in its], count))[1]
-    finally:
-        pool.shutdown(cancel_futures=True)
     groups: dict[int, list[Hit]] = {}
     for row, image in images.items():
         groups.setdefault(labels[row], []).extend(_files(image))

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import uvicorn
-from threadpoolctl import threadpool_limits
 
 from likewise.collection import Collection
 from likewise.errors import LikewiseError
+from likewise.machine import one_blas_thread
 from likewise.server.app import create_app
 from likewise.server.settings import Settings
 
@@ -48,5 +48,5 @@ def run(
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)
     # Requests run side by side, and BLAS's own threads would only fight them for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the copies that are loaded later
-    with listener, threadpool_limits(1, "blas"), suppress(KeyboardInterrupt):
+    with listener, one_blas_thread, suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
