@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from likewise.encoders import create
 from likewise.evaluation.drawing import TEXTURES, Design, draw
 from likewise.evaluation.draws import Draw, set_aside
 from likewise.evaluation.gallery import Gallery
+from likewise.evaluation.listings import searched_lists
 from likewise.evaluation.output import slug
 from likewise.evaluation.results import DEFAULT, Table
 from tests.support import as_file, clusters, log_of
@@ -109,8 +111,9 @@ def test_replay(evaluate, toy):
 def test_codebooks_on_simulated_lists_and_a_real_run(evaluate, folder, tmp_path, monkeypatch):
     monkeypatch.setattr("likewise.evaluation.reranking.WORDS", 20)
     monkeypatch.setattr("likewise.evaluation.reranking.WEIGHTS", (0.05, 1))
+    monkeypatch.setattr("likewise.evaluation.reranking.DIMENSIONS", (4,))
     [table] = evaluate("codebook", folder, "--queries", "2", "--encoder", "classic")
-    assert {"Text order", "k-means", "ERCF", "Discriminative"} < set(table)
+    assert {"Text order", "k-means", "ERCF", "Discriminative", "PCA basis of 4, soft"} < set(table)
     names = [f"{texture}{number}" for number in range(4) for texture in TEXTURES[:3]]
     (tmp_path / "run").write_text(
         "".join(f"q Q0 {name} {n} {-n} x\n" for n, name in enumerate(names))
@@ -119,6 +122,16 @@ def test_codebooks_on_simulated_lists_and_a_real_run(evaluate, folder, tmp_path,
     files = "--run", tmp_path / "run", "--qrels", tmp_path / "qrels"
     [table] = evaluate("codebook", folder, *files, "--encoder", "classic")
     assert table["Text order"]["AP@60"]["mean"] == pytest.approx(75)
+
+
+def test_searched_lists_are_what_the_words_find():
+    phrases = ["a horse", "a bus", "a beach"]
+    noise = np.random.default_rng(0).normal(0, 0.01, (30, 768))
+    vectors = create("siglip2").encode_text(phrases).repeat(10, 0) + noise
+    names = [f"{phrase}/{number}" for phrase in phrases for number in range(10)]
+    gallery = Gallery(names, default="siglip2", features={"siglip2": vectors.astype("f4")})
+    found = searched_lists(gallery, 2, 0).values()
+    assert [sorted(rows[:10]) == sorted(wanted) for rows, wanted in found] == [True, True]
 
 
 def test_tuning_and_logs_never_touch_the_test_queries(vectors):

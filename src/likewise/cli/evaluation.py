@@ -141,20 +141,31 @@ def codebook(
     data: Annotated[Path, Argument(help="A folder of topics, or of the images that --run names.")],
     run: Annotated[Path | None, Option(metavar="FILE", help="A real TREC run to rerank.")] = None,
     qrels: Annotated[Path | None, Option(metavar="FILE", help="The run's judgements.")] = None,
-    queries: Annotated[int, Option(min=2, metavar="N", help="How many simulated lists.")] = 30,
+    queries: Annotated[int, Option(min=2, metavar="N", help="How many lists to make.")] = 30,
+    searched: Annotated[
+        bool, Option("--searched", help="Rerank what the encoder finds for each topic's name.")
+    ] = False,
+    side: Annotated[
+        int, Option(min=32, max=1024, metavar="PIXELS", help="The size of a described picture.")
+    ] = 192,
     encoder: Default = ENCODER,
     seed: Seed = 0,
     out: Out = OUT,
 ) -> None:
-    """The codebook paper's comparison by depth, and its sweep of alpha."""
-    from likewise.evaluation.reranking import codebook_study, real_lists, simulated_lists
+    """The codebook paper's comparison and its sweep of alpha, with random and PCA controls."""
+    from likewise.evaluation.listings import real_lists, searched_lists, simulated_lists
+    from likewise.evaluation.reranking import codebook_study
 
-    if (run is None) != (qrels is None):
-        raise typer.BadParameter("--run and --qrels go together.")
+    if (run is None) != (qrels is None) or (run and searched):
+        raise typer.BadParameter("--run and --qrels go together, and not with --searched.")
 
     def protocol(gallery: "Gallery", progress: Progress) -> "Study":
         if run and qrels:
-            return codebook_study(gallery, real_lists(gallery, run, qrels), False, progress)
-        return codebook_study(gallery, simulated_lists(gallery, queries, seed), True, progress)
+            kind, listings = "given", real_lists(gallery, run, qrels)
+        elif searched:
+            kind, listings = "searched", searched_lists(gallery, queries, seed)
+        else:
+            kind, listings = "simulated", simulated_lists(gallery, queries, seed)
+        return codebook_study(gallery, listings, kind, side, progress)
 
     _run(out, data, encoder, protocol)

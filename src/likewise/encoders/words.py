@@ -19,9 +19,9 @@ KEYPOINT_SIZE = 4  # OpenCV describes a patch six times as wide
 PAIRED = 20  # of a search's wanted images, and of its unwanted ones
 
 
-def describe(picture: Image.Image) -> Floats:
-    """A unit SIFT descriptor for each point of a grid."""
-    size = [max(round(side * SIDE / max(picture.size)), 2 * STEP) for side in picture.size]
+def describe(picture: Image.Image, longest: int = SIDE) -> Floats:
+    """A unit SIFT descriptor for each point of a grid, with the picture scaled to `longest`."""
+    size = [max(round(side * longest / max(picture.size)), 2 * STEP) for side in picture.size]
     grey = np.asarray(ImageOps.grayscale(picture).resize((size[0], size[1])))
     grid = product(*(range(STEP, side - STEP + 1, STEP) for side in size))
     points = [cv2.KeyPoint(x, y, KEYPOINT_SIZE, 0) for x, y in grid]
