@@ -152,3 +152,16 @@ def test_words_point_at_a_thing_in_a_real_photo(shared, tmp_path):
             x, y = np.reshape(hit.box, (2, 2)).mean(0)
             theirs = [box for thing, *box in boxes[hit.path.name] if thing == "clock"]
             assert any(x0 <= x <= x1 and y0 <= y <= y1 for x0, y0, x1, y1 in theirs)
+
+
+@pytest.mark.parametrize("indexed", [True, False])
+def test_reranking_lifts_the_small_thing_that_the_early_items_share(tmp_path, folder, indexed):
+    order = [0, 20, 1, 21, 22, 2, 3, *range(23, 45), 4, *range(45, 60), 5, *range(60, 70)]
+    paths, ranks = [folder / f"{n}.png" for n in order], []
+    for encoder in (Wholes(), Tiles()):
+        with likewise.open(tmp_path / type(encoder).__name__, encoder) as c:
+            if indexed:
+                c.index(folder)
+            found = [int(hit.path.stem) for hit in c.rerank(paths)]
+            ranks.append([found.index(n) for n in HAS_RED])
+    assert np.less(ranks[1], ranks[0]).all()

@@ -2,11 +2,18 @@
 
 import numpy as np
 
-from likewise.arrays import Floats, top
+from likewise.arrays import Floats, top, unit
+from likewise.ranking import parts
 
 RANK_DAMPING = 20
 CLUTTER_WEIGHT = 0.8
 BEST_SHARE = 1 / 6
+#: Parts count in a list of so many items. A shorter one has no tail, and a longer one takes long.
+FEWEST_WITH_PARTS, MOST_WITH_PARTS = 20, 1000
+#: An item's parts are compared with those of so many items, in so many main directions.
+WITNESSES, AXES = 150, 128
+#: What the engine's own order counts, beside the wholes and the parts, which each count 1.
+ORDER_WEIGHT = 0.4
 
 
 def consensus(features: Floats) -> Floats:
@@ -18,8 +25,7 @@ def consensus(features: Floats) -> Floats:
     count = len(features)
     if count < 3:
         return np.linspace(1, 0.5, count, dtype=np.float32)
-    prior = 1 / (np.arange(count) + RANK_DAMPING * min(count / 150, 1))
-    votes = prior / prior.sum() - CLUTTER_WEIGHT / count
+    votes = _prior(count) - CLUTTER_WEIGHT / count
     # An item does not vouch for itself.
     scores = features @ (votes @ features) - votes * np.einsum("ij,ij->i", features, features)
     for _ in range(2):
@@ -27,3 +33,37 @@ def consensus(features: Floats) -> Floats:
         scores = features @ features[best].mean(0)
     ordered: Floats = scores.astype(np.float32)
     return ordered
+
+
+def with_parts(scores: Floats, codes: parts.Codes, width: int) -> Floats:
+    """In cluttered photos, the wholes agree on a scene, which the wanted thing may not be in."""
+    others = _standard(_shared(codes, width)) + ORDER_WEIGHT * _standard(np.log(_prior(len(codes))))
+    blended: Floats = scores + scores.std() * others
+    return blended
+
+
+def _shared(codes: parts.Codes, width: int) -> Floats:
+    """How much better an item's most telling part is matched in the early items than in all."""
+    count = len(codes)
+    places = np.linspace(0, count - 1, min(count, WITNESSES)).round().astype(int)
+    witnesses = parts.unpack(codes[places], width)
+    centre, prior, scores = witnesses.mean(0), _prior(count)[places], []
+    witnesses = unit(witnesses - centre)
+    axes = np.linalg.eigh(witnesses.T @ witnesses)[1][:, -AXES:]
+    witnesses = (witnesses @ axes).reshape(len(places), parts.PARTS, -1).T.copy()
+    for place in range(count):
+        own, is_other = unit(parts.unpack(codes[[place]], width) - centre) @ axes, places != place
+        best = np.tensordot(own, witnesses, 1).max(1)[:, is_other]
+        scores.append((np.average(best, 1, prior[is_other]) - best.mean(1)).max())
+    return np.array(scores)
+
+
+def _prior(count: int) -> Floats:
+    prior = 1 / (np.arange(count) + RANK_DAMPING * min(count / 150, 1))
+    shares: Floats = prior / prior.sum()
+    return shares
+
+
+def _standard(values: Floats) -> Floats:
+    standard: Floats = (values - values.mean()) / max(float(values.std()), 1e-6)
+    return standard

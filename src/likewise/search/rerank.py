@@ -13,13 +13,17 @@ from likewise.arrays import Floats
 from likewise.errors import LikewiseError
 from likewise.indexing.active import ActiveEncoder
 from likewise.media.decoder import Decoder
+from likewise.ranking import parts
 from likewise.ranking.model import Model
-from likewise.ranking.rerank import consensus
+from likewise.ranking.rerank import FEWEST_WITH_PARTS, MOST_WITH_PARTS, consensus, with_parts
 from likewise.records import Hit
 from likewise.search.snapshot import Snapshots
 from likewise.store import Store, names
 
 FEWEST_FOR_A_CENTRE = 200
+
+#: An item's vector, and the record of its parts.
+Encoded = tuple[Floats, bytes | None]
 
 logger = logging.getLogger(__name__)
 
@@ -49,8 +53,8 @@ def rerank(
     if method == "codebook":
         outcomes = _by_codebook(decoder, hits)
     else:
-        stored = dict(zip(*store.rows.vectors(images), strict=True))
-        found = _vectors(encoder, hits, [stored.get(ids.get(name, "")) for name in given])
+        stored = _stored(store, list(images))
+        found = _encoded(encoder, hits, [stored.get(ids.get(name, "")) for name in given])
         outcomes = _by_model(snapshots, found, mixed_units=encoder().mixed_units)
     scores = {place: s for place, s in enumerate(outcomes) if not isinstance(s, str)}
     low, high = min([0, *scores.values()]), max([1e-6, *scores.values()])
@@ -65,27 +69,41 @@ def rerank(
     return ranked
 
 
-def _vectors(
-    encoder: ActiveEncoder, hits: list[Hit], stored: list[Floats | None]
-) -> list[Floats | str]:
-    """Each hit's vector, or the reason why it has none. Files from outside are encoded."""
-    found = ["it is not indexed now" if vector is None else vector for vector in stored]
+def _stored(store: Store, ids: list[str]) -> dict[str, Encoded]:
+    ids, vectors = store.rows.vectors(ids)
+    records: dict[str, bytes] = {}
+    if 0 < len(ids) <= MOST_WITH_PARTS:
+        rows = store.rows.of(ids)
+        codes = store.parts.get(np.array(list(rows.values())))
+        records = {id_: code.tobytes() for id_, code in zip(rows, codes, strict=True)}
+    return {id_: (vector, records.get(id_)) for id_, vector in zip(ids, vectors, strict=True)}
+
+
+def _encoded(
+    encoder: ActiveEncoder, hits: list[Hit], stored: list[Encoded | None]
+) -> list[Encoded | str]:
+    """For each hit, or else the reason why it has no vector. Files from outside are encoded."""
+    found = [one or "it is not indexed now" for one in stored]
     outside = {n: hit.path for n, hit in enumerate(hits) if stored[n] is None and hit.path}
     if encoder().reads_pictures:
-        for place, outcome in zip(outside, encoder.pictures(list(outside.values())), strict=True):
-            found[place] = outcome
+        for place, one in zip(outside, encoder.encodings(list(outside.values())), strict=True):
+            found[place] = one if isinstance(one, str) else (one.vector, one.parts)
     return found
 
 
 def _by_model(
-    snapshots: Snapshots, found: list[Floats | str], *, mixed_units: bool
+    snapshots: Snapshots, found: list[Encoded | str], *, mixed_units: bool
 ) -> list[float | str]:
-    vectors, scores = np.array([one for one in found if not isinstance(one, str)]), iter(())
-    if len(vectors):
-        now = snapshots.contents()
+    readable, scores = [one for one in found if not isinstance(one, str)], iter(())
+    if readable:
+        vectors, now = np.array([vector for vector, _ in readable]), snapshots.contents()
         snapshot = (now.count >= FEWEST_FOR_A_CENTRE or now.state.model) and snapshots.current()
         model = snapshot.ranker.model if snapshot else Model.blank(vectors, mixed_units=mixed_units)
-        scores = iter(consensus(model.features(vectors)).tolist())
+        values, width = consensus(model.features(vectors)), vectors.shape[1]
+        if FEWEST_WITH_PARTS <= len(readable) <= MOST_WITH_PARTS:
+            codes = parts.read([record for _, record in readable], width)
+            values = with_parts(values, codes, width) if parts.present(codes).all() else values
+        scores = iter(values.tolist())
     return [one if isinstance(one, str) else next(scores) for one in found]
 
 
