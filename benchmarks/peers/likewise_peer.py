@@ -8,4 +8,4 @@ import likewise
 
 encoder, *paths = sys.argv[1:]
 with tempfile.TemporaryDirectory() as place, likewise.open(place, encoder) as c:
-    print(len(paths) / min(timeit.repeat(lambda: c.encode(paths), number=1, repeat=5)))
+    print(len(paths) / min(timeit.repeat(lambda: c.encode(paths), number=1, repeat=2)))
