@@ -42,15 +42,15 @@ class Background:
     def discounted(self, images: Pool) -> Floats:
         """The ridge's discount of their features. A search's rounds ask for much the same rows."""
         rows, kept = images.rows.tolist(), self._discounted
-        found = [kept.get(row) for row in rows]
-        lacking = [place for place, one in enumerate(found) if one is None]
-        if len(kept) + len(lacking) > DISCOUNTS_KEPT:
-            self._discounted = kept = {}
-        for place, one in zip(lacking, self.ridge.discount(images.features[lacking]), strict=True):
-            found[place] = one
-            if rows[place] != OUTSIDE:
-                kept[rows[place]] = one
-        return np.array(found, np.float32).reshape(images.features.shape)
+        lacking = [place for place, row in enumerate(rows) if row != OUTSIDE and row not in kept]
+        found = self.ridge.discount(images.features[lacking])
+        kept.update(zip(images.rows[lacking].tolist(), found, strict=True))
+        if len(kept) > DISCOUNTS_KEPT:
+            self._discounted = {}
+        # In a batch of their own, so that the same round twice gives the very same numbers.
+        outside = iter(self.ridge.discount(images.features[images.rows == OUTSIDE]))
+        each = [next(outside) if row == OUTSIDE else kept[row] for row in rows]
+        return np.array(each, np.float32).reshape(images.features.shape)
 
     def get_ready_for_words(self) -> None:
         """Work out now what is otherwise left to the first search by words."""
