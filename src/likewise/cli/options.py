@@ -26,7 +26,7 @@ Place = Annotated[
         help="A folder or postgresql:// URL. Default: $LIKEWISE_COLLECTION, else the data folder.",
     ),
 ]
-ENCODERS = "A short name (siglip2, siglip, dinov2, classic, words), a hub name or a folder."
+ENCODERS = "siglip2, siglip2-fast, siglip, dinov2, classic or words; a hub name; or a folder."
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Null = Annotated[bool, typer.Option("-0", "--null", help="End each path with NUL, for xargs -0.")]
 User = Annotated[
