@@ -1,10 +1,13 @@
 """With the real encoder, on real photos with made-up captions."""
 
+import numpy as np
 import pytest
 from PIL import Image
 
 import likewise
+from likewise.ranking.sample import draw
 from likewise.ranking.terms import of_name, terms
+from likewise.search import snapshot
 from tests.support import SHARED, exif, save_photos, xmp
 
 TOPICS = "Banana", "Lemon", "Green-Bell-Pepper", "Red-Bell-Pepper", "Kiwi", "Royal-Gala"
@@ -64,9 +67,15 @@ def test_what_only_a_description_holds_comes_first(library, words, first):
     assert explained.quotes[0] == (search.hits[0].caption or "2019 Hartwell Gala")
 
 
-def test_uncaptioned_photos_of_the_occasion_follow(library):
+def test_uncaptioned_photos_of_the_occasion_follow(library, monkeypatch):
     c, named = library
     assert set(named(c.search("王小明", record=False).hits[2:4])) == {"Banana 5", "Kiwi 5"}
+    rng = np.random.default_rng(0)  # whichever order the photos were indexed in
+    monkeypatch.setattr(snapshot, "draw", lambda *given: rng.permutation(draw(*given)))
+    for _ in range(5):
+        c._snapshots._prepared = None
+        assert set(named(c.search("王小明", record=False).hits[2:4])) == {"Banana 5", "Kiwi 5"}
+    c._snapshots._prepared = None
 
 
 def test_a_wrong_caption_a_serial_number_and_the_folder_of_all_count_for_little(library):

@@ -22,7 +22,8 @@ CONTRADICTED, ENOUGH_YES = 0.5, 3
 # These are shares of what the words add to their best hits.
 #: What a description adds: at least; if its like look the part; if it is all there is to go by.
 LEAST, CONFIRMING, DECIDING = 0.05, 0.6, 1.5
-OCCASION = 0.6
+#: What an uncaptioned photo of the same hour gets: more than a look-alike can, but no vouching.
+OCCASION = 1.1
 #: Between these, a description comes to vouch that its image is wanted.
 VOUCHING = 0.7, 1.2
 #: What is left of the looks where descriptions decide.
@@ -81,7 +82,8 @@ class Wording:
             fit, precision = kept * fit + description(query.images), self._precision(query.mentions)
             self._add(description.times(self._unit * precision))
             shown = looks.scores / peak / BORNE_OUT if looks else np.ones_like(self.scores)
-            self._vouch(precision * description(self._pool), shown.clip(0, 1), kept)
+            is_said = np.isin(self._pool.rows, query.mentions.rows)
+            self._vouch(precision * description(self._pool) * is_said, shown.clip(0, 1), kept)
         weight = self._unit * kept * self._borne_out(fit) / peak
         if looks:
             self.share_of_parts = looks.share_of_parts
