@@ -81,3 +81,25 @@ def test_the_large_path_matches_the_exact_one(place, monkeypatch):
     monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
     recall = [len(set(a) & set(b)) / 20 for a, b in zip(exact, pages(), strict=True)]
     assert np.mean(recall) > 0.97
+
+
+def test_the_large_path_follows_a_search_that_its_marks_have_turned(tmp_path, monkeypatch):
+    """Each example is of several topics, and all its first hits are marked no."""
+    rng = np.random.default_rng(0)
+    centres = rng.normal(size=(20, 64))
+    vectors = centres[rng.integers(20, size=20_000)] + 0.5 * rng.normal(size=(20_000, 64))
+    vectors[:30] = [(1, 0.7, 0.6, 0.5) @ rng.permutation(centres)[:4] for _ in range(30)]
+
+    def pages():
+        with likewise.open(tmp_path) as c:
+            for query, no in enumerate(noes):
+                (search := c.search(like=query, record=False)).mark(no=no)
+                yield ids(search.hits)
+
+    with likewise.open(tmp_path, "external") as c:
+        c.add_vectors(range(len(vectors)), vectors)
+        noes = [ids(c.search(like=query, record=False).hits[:10]) for query in range(30)]
+    exact = list(pages())
+    monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
+    recall = [len(set(a) & set(b)) / 20 for a, b in zip(exact, pages(), strict=True)]
+    assert np.mean(recall) > 0.97

@@ -16,6 +16,8 @@ from likewise.store import Store
 
 FIRST_DEPTH, LATER_DEPTH = 400, 200
 LEADERS = 20
+#: Unless this share of a round's leaders were on its shortlist already, it starts afresh.
+STEADY = 0.5
 FILTER_SCORED_WHOLE = 5_000
 CACHED_ROWS = 20_000
 
@@ -127,25 +129,38 @@ class Shortlists:
             seen = pool.rows < len(unmarked)  # another round may know of later rows
             return pool if seen.all() else pool.at(seen)
 
-        pool = among(self._empty.rows)
+        def further(guide: Pool, depth: int) -> Pool:
+            """The shortlist, with what a fit finds that takes its guesses from the guide."""
+            score, scores = self._ranker.cautious(query, guide, unmarked[guide.rows])
+            best = _best(guide, scores, unmarked)
+            return among(self._nearest(score, best, max(depth, 2 * k), unmarked))
+
+        def anew(guide: Pool) -> Pool:
+            return further(further(guide, LATER_DEPTH), FIRST_DEPTH)
+
+        def fitted(pool: Pool) -> Ranking:
+            return self._ranker.fit(query, pool, unmarked[pool.rows], _beyond(pool, unmarked))
+
+        pool = kept = among(self._empty.rows)
         is_new = np.count_nonzero(unmarked[pool.rows]) < LATER_DEPTH
         if query.mentions:
             pool = among(self._described(query, query.mentions, unmarked, max(FIRST_DEPTH, 2 * k)))
-        for depth in (LATER_DEPTH, FIRST_DEPTH) if is_new else (LATER_DEPTH,):
-            score, scores = self._ranker.cautious(query, pool, unmarked[pool.rows])
-            best = _best(pool, scores, unmarked)
-            pool = among(self._nearest(score, best, max(depth, 2 * k), unmarked))
-        beyond = int(np.count_nonzero(unmarked) - np.count_nonzero(unmarked[pool.rows]))
-        ranking = self._ranker.fit(query, pool, unmarked[pool.rows], beyond)
+        pool = anew(pool) if is_new else further(pool, LATER_DEPTH)
+        ranking = fitted(pool)
+        leaders = _best(pool, ranking.scores, unmarked).rows
+        if not is_new and np.isin(leaders, kept.rows).sum() < STEADY * len(leaders):
+            # The marks have turned the search, and the old shortlist's guesses led it astray.
+            pool = anew(self._empty)
+            ranking = fitted(pool)
         if allowed is None:
             return ranking, pool
         found: Ints = np.flatnonzero(allowed := allowed & unmarked)
         if len(found) > FILTER_SCORED_WHOLE:
             best = _best(pool, ranking.scores, unmarked)
             found = self._nearest(ranking.score, best, max(FIRST_DEPTH, 2 * k), allowed)
-        pool, (sampled, stand_for) = among(found), ranking.beyond
-        unlisted = np.count_nonzero(allowed) - np.count_nonzero(allowed[pool.rows])
-        rest = sampled, stand_for * float(unlisted / max(beyond, 1))
+        beyond, (sampled, stand_for) = _beyond(pool, unmarked), ranking.beyond
+        pool = among(found)
+        rest = sampled, stand_for * (_beyond(pool, allowed) / max(beyond, 1))
         return ranking._replace(scores=ranking.score(pool), beyond=rest), pool
 
     def _described(self, query: Query, mentions: Mentions, unmarked: Bools, k: int) -> Ints:
@@ -186,3 +201,7 @@ class Shortlists:
 def _best(pool: Pool, scores: Floats, unmarked: Bools) -> Pool:
     places = np.flatnonzero(unmarked[pool.rows])
     return pool.at(places[top(scores[places], LEADERS)])
+
+
+def _beyond(pool: Pool, allowed: Bools) -> int:
+    return int(np.count_nonzero(allowed) - np.count_nonzero(allowed[pool.rows]))
