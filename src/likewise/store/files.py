@@ -49,9 +49,13 @@ def files_of_rows(
     database: Database, folders: Sequence[str], condition: ColumnElement[bool]
 ) -> dict[int, Path]:
     """A file for each row whose image meets the condition, and is in one of the folders now."""
-    query = select(images.c.row, files.c.path).join(files, files.c.image == images.c.id)
-    query = query.where(images.c.row.is_not(None), ~files.c.missing, condition)
+    rows = select(images.c.row).where(images.c.row.is_not(None), condition)
+    query = rows.add_columns(files.c.path).join(files, files.c.image == images.c.id)
+    query = query.where(~files.c.missing)
     with database.read() as connection:
+        # Mostly there is none. This reads in the order of the disk, and the join would jump about.
+        if connection.scalar(rows.limit(1)) is None:
+            return {}
         return {
             row: Path(os.fsdecode(path))
             for folder in folders
