@@ -1,4 +1,4 @@
-"""A library's whole life at two sizes: what each step costs, and how that grows.
+"""A library's whole life at several sizes: what each step costs, and how that grows.
 
 The files are small cuts of a real collection's photos. Encoding them would take hours, and
 `encoding` measures that, so each gets a blend of two real photos' vectors and parts instead.
@@ -119,7 +119,7 @@ def life(source, folder, count):
     figures["Disk, MB"] = sum(file.stat().st_size for file in place.rglob("*")) / 1e6
     search = [sys.executable, "-m", "likewise", "-c", place, "search", "a horse"]
     figures["A first search, s"] = seconds(
-        lambda: subprocess.run(search, check=True, capture_output=True)
+        lambda: subprocess.run(search, check=True, capture_output=True), 3
     )
     return figures | step("use", place) | step("duplicates", place)
 
@@ -127,11 +127,16 @@ def life(source, folder, count):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collection", help="Of real photos, with the default encoder.")
-    parser.add_argument("--sizes", type=int, nargs=2, default=(10_000, 100_000))
+    parser.add_argument("--sizes", type=int, nargs="+", default=(10_000, 30_000, 100_000))
     parser.add_argument("--keep", type=Path, help="A folder in which to leave the libraries.")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         root = given.keep or Path(scratch)
-        small, large = (life(given.collection, root / str(size), size) for size in given.sizes)
-    for name, value in small.items():
-        print(f"{name}: {value:,.2f} and {large[name]:,.2f}, {large[name] / value:.1f}x")
+        lives = [life(given.collection, root / str(size), size) for size in given.sizes]
+    print("Images", *given.sizes, sep="\t")
+    for name in lives[0]:
+        print(
+            name,
+            *(f"{one[name]:,.2f} ({one[name] / lives[0][name]:.1f}x)" for one in lives),
+            sep="\t",
+        )

@@ -16,6 +16,9 @@ from likewise.arrays import top, unit
 
 FIRST_RELEASE = "5fd52a7"
 
+# pip compiles the peers' modules as it installs them. Ours are compiled on first use, and kept.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 def seconds(work, repeats=1):
     """The median time of some work."""
