@@ -1,6 +1,5 @@
 """The default encoder against its peers: python -m benchmarks.encoding PHOTOS PEER_PYTHON"""
 
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import likewise
-from benchmarks.tools import first_release, in_a_process, seconds
+from benchmarks.tools import first_release, first_search_seconds, in_a_process, seconds
 from likewise.evaluation.measures import measure
 from likewise.machine import cores
 
@@ -66,8 +65,7 @@ with tempfile.TemporaryDirectory() as place:
         f"{mean_average_precision(exact):.1f}"
     )
     print(f"Cosine between the two: mean {(quick * exact).sum(1).mean():.4f}")
-    search = [sys.executable, "-m", "likewise", "-c", place, "search", "a horse"]
-    mine = seconds(lambda: subprocess.run(search, check=True, capture_output=True), 3)
+    mine = first_search_seconds(place)
     theirs = seconds(lambda: in_a_process(PEER, "words", *source, python=sys.argv[2]), 3)
     print(
         f"A first search by words: {mine:.2f} s. transformers, for the words alone: {theirs:.2f} "

@@ -6,8 +6,6 @@ The files are small cuts of a real collection's photos. Encoding them would take
 
 import argparse
 import json
-import subprocess
-import sys
 import tempfile
 import time
 import zlib
@@ -18,7 +16,7 @@ import numpy as np
 from PIL import Image
 
 import likewise
-from benchmarks.tools import in_a_process, peak_megabytes, seconds
+from benchmarks.tools import first_search_seconds, in_a_process, peak_megabytes, seconds
 from likewise.arrays import unit
 from likewise.encoders.base import Regions
 from likewise.encoders.neural.named import SigLIP2
@@ -117,10 +115,7 @@ def life(source, folder, count):
         make_files(source, photos, count)
     figures = step("index", source, place, photos)
     figures["Disk, MB"] = sum(file.stat().st_size for file in place.rglob("*")) / 1e6
-    search = [sys.executable, "-m", "likewise", "-c", place, "search", "a horse"]
-    figures["A first search, s"] = seconds(
-        lambda: subprocess.run(search, check=True, capture_output=True), 3
-    )
+    figures["A first search, s"] = first_search_seconds(place)
     return figures | step("use", place) | step("duplicates", place)
 
 

@@ -30,6 +30,12 @@ def seconds(work, repeats=1):
     return float(np.median(times))
 
 
+def first_search_seconds(place):
+    """The time of a search by words, from the start of its process."""
+    search = [sys.executable, "-m", "likewise", "-c", place, "search", "a horse"]
+    return seconds(lambda: subprocess.run(search, check=True, capture_output=True), 3)
+
+
 def peak_megabytes():
     return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1000
 
