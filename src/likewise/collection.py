@@ -23,7 +23,6 @@ from likewise.learning.phrases import phrases
 from likewise.media.decoder import Decoder
 from likewise.progress import Progress, silent
 from likewise.ranking.sample import draw
-from likewise.ranking.terms import terms
 from likewise.records import Folder, Group, Hit, ImageInfo, LoggedSearch, ModelInfo, Phrase, Status
 from likewise.search import examples, filters
 from likewise.search.dates import Moment
@@ -38,6 +37,7 @@ from likewise.search.snapshot import Snapshots
 from likewise.search.tags import Tags
 from likewise.store import Store, checking, copying, migrations
 from likewise.store.forgetting import forget
+from likewise.text.terms import terms
 from likewise.users import Users
 
 if TYPE_CHECKING:

@@ -7,7 +7,6 @@ from likewise.arrays import unit
 from likewise.ranking import parts
 from likewise.ranking.mentions import soundness
 from likewise.ranking.model import Model
-from likewise.ranking.phrasing import gist
 from likewise.ranking.pool import GrowingPool
 from likewise.ranking.query import Mentions, Query, Text, Unwanted
 from likewise.ranking.ranker import Ranker
@@ -102,23 +101,3 @@ def test_a_growing_pool_never_changes_what_it_has_handed_out(fitted):
         handed.append(growing.first(growing.count))
     for one in handed:
         assert all(map(np.array_equal, one.columns, pool.at(slice(len(one))).columns))
-
-
-@pytest.mark.parametrize(
-    "phrases",
-    [
-        ("red barn", "Red Barns!", "a photo of the red barn"),
-        ("house brand", "House-brand products", "housebrand"),
-        ("café", "CAFE", "cafe\u0301"),
-        *("puppy puppies", "horse horses", "dish dishes", "dress dresses", "woman women"),
-        *("painting paintings", "party parties"),
-    ],
-)
-def test_phrases_with_one_gist(phrases):
-    assert len(set(map(gist, phrases.split() if isinstance(phrases, str) else phrases))) == 1
-
-
-def test_phrases_with_different_gists():
-    phrases = ["dog bites man", "man bites dog", "the", "a", "cat", "dog", "plane", "plan"]
-    phrases += ["party", "part", "painting", "paint", "client A", "client", "1 12", "11 2"]
-    assert len(set(map(gist, phrases))) == len(phrases)

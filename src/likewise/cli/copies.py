@@ -7,7 +7,7 @@ from typer import Argument
 
 from likewise.cli import terminal
 from likewise.cli.options import Json, Null, Place, opened
-from likewise.wording import counted
+from likewise.messages import counted
 
 if TYPE_CHECKING:
     from likewise import Hit

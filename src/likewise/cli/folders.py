@@ -7,7 +7,7 @@ from typer import Argument
 
 from likewise.cli import terminal
 from likewise.cli.options import Json, Place, opened
-from likewise.wording import counted
+from likewise.messages import counted
 
 folder = typer.Typer(help="The folders that `index` keeps up with.", no_args_is_help=True)
 app = typer.Typer()

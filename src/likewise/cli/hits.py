@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from likewise.cli import terminal
-from likewise.wording import counted
+from likewise.messages import counted
 
 if TYPE_CHECKING:
     from likewise import Collection, Hit, Search

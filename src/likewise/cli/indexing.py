@@ -19,7 +19,7 @@ from likewise.cli.options import (
     opened,
 )
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.wording import counted
+from likewise.messages import counted
 
 if TYPE_CHECKING:
     from likewise.indexing.run import IndexReport

@@ -10,7 +10,7 @@ from likewise.cli import terminal
 from likewise.cli.indexing import summarise
 from likewise.cli.options import ENCODERS, Device, Json, Place, Precision, Weights, opened
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.wording import counted
+from likewise.messages import counted
 
 app = typer.Typer()
 vectors = typer.Typer(help="Bring your own vectors, or take these away.", no_args_is_help=True)

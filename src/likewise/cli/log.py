@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from likewise.cli import terminal
 from likewise.cli.options import Json, Place, opened
-from likewise.wording import counted
+from likewise.messages import counted
 
 log = typer.Typer(help="Look at the log, move it, or forget a part.", no_args_is_help=True)
 app = typer.Typer()

@@ -30,7 +30,7 @@ from likewise.cli.options import (
     user_of,
 )
 from likewise.errors import NotFoundError
-from likewise.wording import counted
+from likewise.messages import counted
 
 if TYPE_CHECKING:
     from likewise import Collection, Part, Search

@@ -20,7 +20,7 @@ from likewise.cli.options import (
     user_of,
 )
 from likewise.errors import LikewiseError
-from likewise.wording import counted
+from likewise.messages import counted
 
 tag = typer.Typer(help="Name a search, so that it goes on learning.", no_args_is_help=True)
 app = typer.Typer()

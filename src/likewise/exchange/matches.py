@@ -11,9 +11,9 @@ from likewise.errors import LikewiseError, import_extra
 from likewise.exchange import files
 from likewise.exchange.selections import inert
 from likewise.machine import as_bytes
+from likewise.messages import displayed
 from likewise.records import Hit
 from likewise.store import Store
-from likewise.wording import displayed
 
 #: A list of values for each column.
 Columns = dict[str, list[Any]]

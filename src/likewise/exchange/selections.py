@@ -11,8 +11,8 @@ from pathlib import Path
 from zipstream import ZIP_DEFLATED, ZipStream
 
 from likewise.machine import as_bytes
+from likewise.messages import displayed
 from likewise.records import ImageInfo
-from likewise.wording import displayed
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

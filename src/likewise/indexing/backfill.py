@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from likewise.indexing.encoding import Engine
 from likewise.indexing.run import IndexReport
+from likewise.messages import counted
 from likewise.progress import Progress
 from likewise.store import Store
-from likewise.wording import counted
 
 STORED_AT_ONCE = 32
 

@@ -10,10 +10,10 @@ from likewise.indexing.folders import hashed
 from likewise.machine import cores
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Stamp
-from likewise.ranking import terms
 from likewise.records import Description
 from likewise.store import Store
 from likewise.store.descriptions import Described
+from likewise.text import terms
 
 SMALLEST_SIDE = 8
 

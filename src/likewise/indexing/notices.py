@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from likewise.indexing.excluding import as_stored
 from likewise.indexing.folders import Changes
+from likewise.messages import counted
 from likewise.store.files import as_prefix
-from likewise.wording import counted
 
 KINDS_NAMED = 12
 

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from likewise.arrays import Floats, Ints
 from likewise.ranking.model import Model
-from likewise.ranking.phrasing import gist
+from likewise.text.phrasing import gist
 
 
 class MarkedSearch(NamedTuple):

@@ -16,9 +16,9 @@ from likewise.learning.selection import Choice, Contest, Incumbent, select
 from likewise.machine import one_blas_thread
 from likewise.progress import Progress
 from likewise.ranking.model import Model
-from likewise.ranking.phrasing import gist
 from likewise.records import ModelInfo
 from likewise.store import Store
+from likewise.text.phrasing import gist
 
 EXEMPLARS = 6
 DISTRUSTED = 0.5

@@ -9,9 +9,9 @@ import numpy as np
 
 from likewise.arrays import Floats, top
 from likewise.learning.trust import agreement, weigh
-from likewise.ranking.phrasing import gist
 from likewise.records import Example, LoggedSearch, TagInfo
 from likewise.store import Store, subjects
+from likewise.text.phrasing import gist
 
 MOST_SEARCHES = 20
 MOST_IMAGES = 1000

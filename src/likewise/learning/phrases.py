@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from likewise.ranking.phrasing import gist
 from likewise.records import LoggedSearch, Phrase
+from likewise.text.phrasing import gist
 
 PICTURES = 6
 

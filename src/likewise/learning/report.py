@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from likewise.wording import counted
+from likewise.messages import counted
 
 ENOUGH_MARKS = 10
 

@@ -18,11 +18,11 @@ from likewise.indexing.encoding import Encoding
 from likewise.indexing.folders import real_path
 from likewise.indexing.walk import Listing
 from likewise.media.picture import Source, digest
+from likewise.messages import displayed
 from likewise.ranking import parts
 from likewise.ranking.parts import Codes
 from likewise.records import Example, Part
 from likewise.store import Store, names
-from likewise.wording import displayed
 
 logger = logging.getLogger(__name__)
 

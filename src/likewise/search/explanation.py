@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from likewise.messages import displayed
 from likewise.ranking.pool import Pool
 from likewise.search.round import Round
-from likewise.wording import displayed
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ from likewise import limits
 from likewise.arguments import as_list, as_name
 from likewise.arrays import Bools, Ints, as_mask
 from likewise.errors import NotFoundError
+from likewise.messages import counted
 from likewise.search.mentions import saying
 from likewise.search.options import Options
 from likewise.search.snapshot import Snapshot
 from likewise.store import Store, names
 from likewise.store.filters import Filter, matching
-from likewise.wording import counted
 
 logger = logging.getLogger(__name__)
 

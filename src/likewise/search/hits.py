@@ -8,8 +8,8 @@ from html import escape
 from typing import Any
 
 from likewise.errors import LikewiseError, import_extra
+from likewise.messages import displayed
 from likewise.records import Description, Hit
-from likewise.wording import displayed
 
 SHOWN = 60
 

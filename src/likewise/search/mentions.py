@@ -9,10 +9,10 @@ from likewise.indexing.describing import wordings
 from likewise.ranking.mentions import Term, fits, telling
 from likewise.ranking.query import Mentions, Text
 from likewise.ranking.sample import draw
-from likewise.ranking.terms import terms
 from likewise.records import ImageInfo
 from likewise.search.snapshot import Snapshot
 from likewise.store import Store
+from likewise.text.terms import terms
 
 WITNESSES = 40
 #: Photos within so many seconds of each other are of one occasion.

@@ -14,10 +14,10 @@ from likewise.collection import Collection
 from likewise.indexing.run import IndexReport
 from likewise.media.formats import SUFFIXES, suffix
 from likewise.media.sidecars import SIDECAR_SUFFIXES
+from likewise.messages import counted
 from likewise.progress import Progress
 from likewise.records import Hit
 from likewise.server.jobs import Job
-from likewise.wording import counted
 
 RESCAN_SECONDS = 600  # a network disk reports no changes
 LEARN_POLL_SECONDS = 5

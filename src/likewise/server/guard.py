@@ -16,10 +16,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from likewise.collection import Collection
 from likewise.errors import StorageError
+from likewise.messages import displayed
 from likewise.server import settings as limits
 from likewise.server.schemas import Person
 from likewise.server.settings import Settings, address, is_loopback
-from likewise.wording import displayed
 
 COOKIE = "likewise_token"
 HEADERS = {

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from likewise import Hit, limits
+from likewise.messages import displayed
 from likewise.records import Box, Description, ImageInfo
 from likewise.server.settings import MOST_EXAMPLES, MOST_HITS
-from likewise.wording import displayed
 
 Shown = Annotated[str, AfterValidator(displayed)]
 Id = Annotated[str, Field(max_length=limits.NAME_CHARACTERS)]

@@ -85,7 +85,7 @@ descriptions = Table(
     Column("taken", Double, index=True),
 )
 
-# The words of each description and path. See ranking/terms.py.
+# The words of each description and path. See text/terms.py.
 terms = Table(
     "terms",
     metadata,

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from likewise.ranking.phrasing import gist
 from likewise.records import Example
+from likewise.text.phrasing import gist
 
 
 def of(text: str | None, like: Iterable[Example]) -> set[str]:

@@ -4,9 +4,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from likewise import NotFoundError
+from likewise.messages import displayed
 from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection
 from likewise.server.schemas import Shown, Strict
-from likewise.wording import displayed
 
 router = APIRouter(tags=["folders"])
 

@@ -7,12 +7,12 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from likewise import Tag
+from likewise.messages import displayed
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, TheSearches
 from likewise.server.routes.windows import filtered
 from likewise.server.schemas import Filters, Id, Image, Strict
 from likewise.server.settings import MOST_HITS
-from likewise.wording import displayed
 
 router = APIRouter(tags=["tags"])
 PICTURES = 6

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import Query
 
 from likewise import Collection, NotFoundError
+from likewise.messages import displayed
 from likewise.server.schemas import Filters, Window
-from likewise.wording import displayed
 
 InQuery = Annotated[Window, Query()]
 

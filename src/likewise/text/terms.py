@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from likewise.ranking.phrasing import lemma, unaccented
+from likewise.text.phrasing import lemma, unaccented
 
 LONGEST = 40
 #: Scripts with no space between words, from Thai to Chinese. And Korean, for its endings.

@@ -1,4 +1,4 @@
-"""Small helps for messages."""
+"""Counts and file names, as messages show them."""
 
 
 def counted(count: int, noun: str) -> str:
