@@ -25,16 +25,15 @@ from likewise.progress import Progress, silent
 from likewise.ranking.sample import draw
 from likewise.records import Folder, Group, Hit, ImageInfo, LoggedSearch, ModelInfo, Phrase, Status
 from likewise.search import examples, filters
+from likewise.search.context import Context
 from likewise.search.dates import Moment
 from likewise.search.hits import Hits
-from likewise.search.means import Means
 from likewise.search.options import Options
 from likewise.search.overview import overview
 from likewise.search.pictures import intact_file, picture
 from likewise.search.rerank import rerank
-from likewise.search.search import Search
 from likewise.search.snapshot import Snapshots
-from likewise.search.tags import Tags
+from likewise.search.tags import Search, Tags
 from likewise.store import Store, checking, copying, migrations
 from likewise.store.forgetting import forget
 from likewise.text.terms import terms
@@ -88,11 +87,9 @@ class Collection:
         self._snapshots = Snapshots(store, self._encoder)
         #: Who may use a server: `add(name, admin=False)`, `remove(name)` and `all()`.
         self.users = Users(store.users)
-        self._means = Means(
-            store, self._encoder, self._snapshots, self.picture, lambda name: self.tags[name]
-        )
+        self._context = Context(store, self._encoder, self._snapshots, self.picture)
         #: A mapping of names to tags.
-        self.tags: Tags = Tags(self._means)
+        self.tags: Tags = Tags(self._context)
 
     def __enter__(self) -> Self:
         return self
@@ -275,7 +272,7 @@ class Collection:
         for words in filter(None, (text, options.without)):
             if not (self._encoder().reads_text or self._is_described(words)):
                 self._encoder().require_text()
-        return Search(self._means, entry, options, user, recorded=record).begin()
+        return Search(self._context, entry, options, user, recorded=record).begin()
 
     def _is_described(self, words: str) -> bool:
         """Whether descriptions give these words a meaning, for an encoder that reads none."""
@@ -290,7 +287,7 @@ class Collection:
         entry = self._store.searches.get(id)
         user = entry.user if user is None else limits.checked_text(user, "user's name")
         changed = filters.read(self._store, entry.options, options)
-        return Search(self._means, entry, changed, user, recorded=True)
+        return Search(self._context, entry, changed, user, recorded=True)
 
     def last_search(self, user: str | None) -> str | None:
         """The id of the search that this user started or listed last."""
@@ -316,13 +313,15 @@ class Collection:
         """
         from likewise.search.copies import copies
 
-        return Hits(copies(self._means, image), self.picture)
+        found = copies(self._store, self._encoder, self._snapshots.current(), self.picture, image)
+        return Hits(found, self.picture)
 
     def duplicates(self, *, progress: Progress = silent) -> list[list[Hit]]:
         """Each group of copies, with a hit for each file and the best first. Nothing is deleted."""
         from likewise.search.copies import duplicates
 
-        return [Hits(group, self.picture) for group in duplicates(self._means, progress)]
+        groups = duplicates(self._store, self._snapshots.current(), self.picture, progress)
+        return [Hits(group, self.picture) for group in groups]
 
     def searches(self, limit: int = 20, user: str | None = None) -> list[LoggedSearch]:
         """The latest searches in the log."""

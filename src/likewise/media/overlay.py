@@ -2,12 +2,13 @@
 
 A copy is only ever scaled, turned, mirrored and cut, so all its detail falls into place at once.
 A second shot of the same scene has parallax or movement, and some of its detail does not.
+
+OpenCV is imported where it is used, since every search loads this module and few compare pictures.
 """
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -41,6 +42,8 @@ class Features(NamedTuple):
 
     @classmethod
     def of(cls, picture: Image.Image) -> Self:
+        import cv2
+
         pixels = picture.width * picture.height
         grey = _scaled(np.asarray(picture.convert("L")), min(MOST_PIXELS / pixels, 1) ** 0.5)
         enlarged = max(FEWEST_PIXELS / pixels, 1) ** 0.5
@@ -58,6 +61,8 @@ class Features(NamedTuple):
 
 def glance(grey: Grey) -> Floats:
     """A few numbers that resizing, recolouring and a mirror hardly change."""
+    import cv2
+
     small = cv2.resize(grey, (16, 16), interpolation=cv2.INTER_AREA).astype(np.float32)
     return unit((small + small[:, ::-1] - 2 * small.mean()).ravel())
 
@@ -73,6 +78,8 @@ def likeness(first: Features, second: Features) -> float:
 
 def _placings(first: Features, second: Features) -> Iterator[Floats]:
     """Affine maps that may take the first picture to the second."""
+    import cv2
+
     if min(len(first.points), len(second.points)) >= FEWEST_MATCHES:
         ours, theirs = (unit(np.sqrt(one.descriptors, dtype=np.float32)) for one in (first, second))
         near = ours @ theirs.T
@@ -116,6 +123,8 @@ def _agreement(first: Grey, second: Grey, placing: Floats) -> float:
 
 def _laid(first: Grey, second: Grey, placing: Floats) -> tuple[Any, Any, Any, bool] | None:
     """Both in the coarser one's frame; 1 where they overlap; whether one lies within the other."""
+    import cv2
+
     if not 1 / 64 < (scale := abs(np.linalg.det(placing[:, :2])) ** 0.5) < 64:
         return None
     if scale > 1.001:
@@ -138,6 +147,8 @@ def _laid(first: Grey, second: Grey, placing: Floats) -> tuple[Any, Any, Any, bo
 
 def _detail(grey: Floats, overlap: Floats) -> Floats:
     """Without the noise of compression, and without the shading that a recolouring changes."""
+    import cv2
+
     fine, coarse = (
         cv2.GaussianBlur(grey * overlap, (0, 0), width)
         / (cv2.GaussianBlur(overlap, (0, 0), width) + 1e-6)
@@ -147,5 +158,7 @@ def _detail(grey: Floats, overlap: Floats) -> Floats:
 
 
 def _scaled(grey: Any, factor: float) -> Any:
+    import cv2
+
     size = [max(round(length * factor), 1) for length in grey.shape[::-1]]
     return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC)

@@ -2,7 +2,6 @@
 
 from likewise.records import Hit
 from likewise.search.hits import Hits
-from likewise.search.search import Search
-from likewise.search.tags import Tag
+from likewise.search.tags import Search, Tag
 
 __all__ = ["Hit", "Hits", "Search", "Tag"]

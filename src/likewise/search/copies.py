@@ -13,6 +13,7 @@ from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 from likewise.arguments import as_name
 from likewise.arrays import Floats, Ints, top
 from likewise.errors import NotFoundError
+from likewise.indexing.active import ActiveEncoder
 from likewise.indexing.folders import real_path
 from likewise.machine import workers
 from likewise.media.formats import RAW_SUFFIXES, suffix
@@ -24,7 +25,6 @@ from likewise.ranking import parts
 from likewise.records import Hit, ImageInfo
 from likewise.search.examiner import Examiner
 from likewise.search.examples import as_source, resolve
-from likewise.search.means import Means
 from likewise.search.snapshot import Snapshot
 from likewise.store import Store
 from likewise.store.database import batches
@@ -36,10 +36,15 @@ CANDIDATES, CANDIDATES_OF_EACH = 25, 4
 SHORTLIST = 300
 
 
-def copies(means: Means, given: object) -> list[Hit]:
+def copies(
+    store: Store,
+    encoder: ActiveEncoder,
+    snapshot: Snapshot | None,
+    picture: Callable[[str], bytes],
+    given: object,
+) -> list[Hit]:
     """Of an image of the collection, its other files count. Of a picture from outside, all do."""
-    store, encoder, snapshot = means.store, means.encoder, means.snapshots.current()
-    examiner = Examiner(means.picture)
+    examiner = Examiner(picture)
     source, own, same = as_source(given), list[Hit](), set[str]()
     found = resolve(store, encoder, given)
     if isinstance(found, str):
@@ -59,11 +64,13 @@ def copies(means: Means, given: object) -> list[Hit]:
         return best_first(own + [h for one, score in judged if score for h in _files(one, score)])
 
 
-def duplicates(means: Means, progress: Progress) -> list[list[Hit]]:
+def duplicates(
+    store: Store, snapshot: Snapshot | None, picture: Callable[[str], bytes], progress: Progress
+) -> list[list[Hit]]:
     """Each group has a hit for each of its files. The largest group comes first."""
-    if (snapshot := means.snapshots.current()) is None:
+    if snapshot is None:
         return []
-    store, examiner = means.store, Examiner(means.picture)
+    examiner = Examiner(picture)
     count, rows = snapshot.state.rows, np.flatnonzero(snapshot.visible)
     images = {row: image for row, image in store.rows.images(rows).items() if image.paths}
     pairs = [

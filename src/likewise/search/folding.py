@@ -1,6 +1,6 @@
 """Show copies, and perhaps a burst, as one hit: the best ranked of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -8,10 +8,10 @@ import numpy as np
 
 from likewise.arrays import top
 from likewise.media.overlay import AT_A_GLANCE
+from likewise.ranking.ranker import Ranker
 from likewise.records import Hit
 from likewise.search.examiner import Examiner, is_pair, seconds_apart
-from likewise.search.means import Means
-from likewise.search.snapshot import Snapshot
+from likewise.store.rows import RowStore
 
 #: Comparing is slow, so only two kinds of pair are: those that agree at a glance, and those whose
 #: cosine stands out by so much from that of either's next but so many neighbours.
@@ -23,12 +23,14 @@ BURST_SECONDS, BURST_NEARNESS = 2, 0.7
 
 
 class Folding:
-    def __init__(self, means: Means, snapshot: Snapshot, *, bursts: bool) -> None:
-        self._store, self._ranker, self._bursts = means.store, snapshot.ranker, bursts
-        self._examiner = Examiner(means.picture)
+    def __init__(
+        self, rows: RowStore, ranker: Ranker, picture: Callable[[str], bytes], *, bursts: bool
+    ) -> None:
+        self._rows, self._ranker, self._bursts = rows, ranker, bursts
+        self._examiner = Examiner(picture)
 
     def __call__(self, hits: Sequence[Hit], limit: int | None) -> list[Hit]:
-        ids, vectors = self._store.rows.vectors(hit.id for hit in hits)
+        ids, vectors = self._rows.vectors(hit.id for hit in hits)
         hits, reader = (
             list(map({hit.id: hit for hit in hits}.__getitem__, ids)),
             self._ranker.reader,

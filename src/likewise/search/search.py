@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,36 +15,34 @@ from likewise.learning.memory import Taught
 from likewise.records import Box, Hit, ImageInfo, LoggedSearch, Part, Remaining
 from likewise.search import filters
 from likewise.search.candidates import Shelf
+from likewise.search.context import Context
 from likewise.search.explanation import Explanation, explain
+from likewise.search.folding import Folding
 from likewise.search.hits import Hits
-from likewise.search.means import Means
 from likewise.search.mentions import quotes
 from likewise.search.options import Options
 from likewise.search.reading import read
 from likewise.search.round import Ranked, Round
 from likewise.store import names
 
-if TYPE_CHECKING:
-    from likewise.search.tags import Tag
-
 LIST_REMEMBERED = 1000
 #: A folded list is made from so many times its length of hits.
 FOLDED_FROM = 20
 
 
-class Search:
-    """Made by `Collection.search`, `Collection.resume` and `Tag.search`."""
+class BaseSearch:
+    """All of a `Search` but `save`, which returns a tag and so is defined beside `Tag`."""
 
     def __init__(
         self,
-        means: Means,
+        context: Context,
         entry: LoggedSearch,
         options: Options,
         user: str | None,
         *,
         recorded: bool,
     ) -> None:
-        self._means, self._store = means, means.store
+        self._context, self._store = context, context.store
         self.options, self.recorded = options, recorded
         #: The query and its marks, as the log holds them.
         self.entry = entry
@@ -53,6 +51,17 @@ class Search:
         # Nothing is ranked until it is asked for.
         self._hits: Hits | None = None
         self._ranked: Round | None = None
+
+    @classmethod
+    def _of_tag(
+        cls, context: Context, name: str, user: str | None, changes: dict[str, Any]
+    ) -> Self:
+        """The search that a tag names, as the log holds it now."""
+        store = context.store
+        entry = store.searches.get(store.tags.get(name).search)
+        stored = entry.options | {"k": None, "min_relevance": None}
+        user = None if user is None else limits.checked_text(user, "user's name")
+        return cls(context, entry, filters.read(store, stored, changes), user, recorded=True)
 
     def begin(self) -> Self:
         """Rank a new search for the first time, and put it in the log if it is to be recorded."""
@@ -63,10 +72,10 @@ class Search:
             self._store.searches.add(entry)
         return self
 
-    def with_options(self, **options: Any) -> "Search":
+    def with_options(self, **options: Any) -> Self:
         """The same query and marks, with other options: those of `search`, from `k` on."""
         changed = filters.read(self._store, vars(self.options), options)
-        return Search(self._means, self.entry, changed, self.user, recorded=self.recorded)
+        return type(self)(self._context, self.entry, changed, self.user, recorded=self.recorded)
 
     @property
     def id(self) -> str:
@@ -88,12 +97,11 @@ class Search:
     def _best(self) -> Hits:
         if (round_ := self._round()) is None or not self.options.fold:
             return self._listed(Round.hits)
-        from likewise.search.folding import Folding
-
         limit = self.options.limit
         hits = self._listed(lambda round_: round_.hits(limit and FOLDED_FROM * limit))
-        folding = Folding(self._means, round_.snapshot, bursts=self.options.fold == "bursts")
-        return Hits(folding(hits, limit), self._means.picture)
+        picture, bursts = self._context.picture, self.options.fold == "bursts"
+        folding = Folding(self._store.rows, round_.snapshot.ranker, picture, bursts=bursts)
+        return Hits(folding(hits, limit), picture)
 
     @property
     def remaining(self) -> Remaining:
@@ -177,7 +185,7 @@ class Search:
         ]
         if cut is not None:
             found += self._listed(lambda round_: round_.passing(cut))
-        return Hits(found, self._means.picture)
+        return Hits(found, self._context.picture)
 
     def export(
         self, file: Place, min_relevance: float | None = 0.5, *, vectors: bool = False
@@ -187,16 +195,6 @@ class Search:
         return write_matches(
             self._store, lambda: [(tag, self.matches(min_relevance))], file, vectors
         )
-
-    def save(self, name: str, *, replace: bool = False) -> "Tag":
-        """Make a tag of it. A search that was not being recorded now is."""
-        if self.options.tag is not None:
-            raise LikewiseError("A tag cannot be made of a search that another tag filters.")
-        entry = self.entry
-        entry.options = asdict(self.options)
-        self._store.searches.save(entry, name, is_new=not self.recorded, replace=replace)
-        self.recorded = True
-        return self._means.tag(name)
 
     def explain(self, image: Name) -> Explanation:
         """The examples, marks, words and learned concepts behind an image's score."""
@@ -233,13 +231,13 @@ class Search:
 
     def _round(self) -> Round | None:
         """None while the collection has no image."""
-        if self._ranked is None and (snapshot := self._means.snapshots.current()):
+        if self._ranked is None and (snapshot := self._context.snapshots.current()):
             store, options = self._store, self.options
             if self.entry.text:  # while the encoder and the dictionary load
-                self._means.snapshots.meanwhile(snapshot.ranker.get_ready_for_words)
+                self._context.snapshots.meanwhile(snapshot.ranker.get_ready_for_words)
             reading = read(
                 store,
-                self._means.encoder,
+                self._context.encoder,
                 snapshot,
                 self.entry,
                 taught=options.taught,
@@ -251,7 +249,7 @@ class Search:
         return self._ranked
 
     def _tagged(self, name: str) -> list[str]:
-        return [hit.id for hit in self._means.tag(name).matches()]
+        return [hit.id for hit in self._of_tag(self._context, name, None, {}).matches()]
 
     def _listed(self, choose: Callable[[Round], Ranked]) -> Hits:
         if (round_ := self._round()) is None:
@@ -270,7 +268,7 @@ class Search:
             for lead, row, *numbers in values
             if lead in images
         )
-        return Hits(hits, self._means.picture)
+        return Hits(hits, self._context.picture)
 
     def _within_folders(self, image: ImageInfo) -> ImageInfo:
         """A search in some folders never names a file outside them."""

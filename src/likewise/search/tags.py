@@ -1,7 +1,11 @@
-"""Tags: named searches that go on learning, and apply to new images."""
+"""Tags: named searches that go on learning, and apply to new images.
+
+A search is saved as a tag, and a tag gives its search, so both public classes are defined here.
+"""
 
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -15,31 +19,40 @@ from likewise.exchange import sidecars
 from likewise.exchange.matches import write_matches
 from likewise.ranking.doubting import misfits
 from likewise.records import Hit, LoggedSearch, TagInfo
-from likewise.search import examples, filters
+from likewise.search import examples
+from likewise.search.context import Context
 from likewise.search.hits import Hits
-from likewise.search.means import Means
 from likewise.search.options import Options
-from likewise.search.search import Search
+from likewise.search.search import BaseSearch
 from likewise.store.tags import checked_name
+
+
+class Search(BaseSearch):
+    """Made by `Collection.search`, `Collection.resume` and `Tag.search`."""
+
+    def save(self, name: str, *, replace: bool = False) -> "Tag":
+        """Make a tag of it. A search that was not being recorded now is."""
+        if self.options.tag is not None:
+            raise LikewiseError("A tag cannot be made of a search that another tag filters.")
+        entry = self.entry
+        entry.options = asdict(self.options)
+        self._store.searches.save(entry, name, is_new=not self.recorded, replace=replace)
+        self.recorded = True
+        return Tag(self._context, self._store.tags.get(name))
 
 
 class Tag:
     """Made by `Search.save` and `Collection.tags`. Each call reads the log as it is then."""
 
-    def __init__(self, means: Means, info: TagInfo) -> None:
-        self._means, self._store = means, means.store
+    def __init__(self, context: Context, info: TagInfo) -> None:
+        self._context, self._store = context, context.store
         self.name = info.name
         #: The id of its search in the log.
         self.id = info.search
 
     def search(self, user: str | None = None, **options: Any) -> Search:
         """A search whose marks go on teaching the tag. The options are those of `resume`."""
-        entry = self._store.searches.get(self._store.tags.get(self.name).search)
-        stored = entry.options | {"k": None, "min_relevance": None}
-        user = None if user is None else limits.checked_text(user, "user's name")
-        return Search(
-            self._means, entry, filters.read(self._store, stored, options), user, recorded=True
-        )
+        return Search._of_tag(self._context, self.name, user, options)
 
     def matches(self, min_relevance: float | None = 0.5) -> Hits:
         """As `Search.matches`."""
@@ -58,7 +71,7 @@ class Tag:
 
     def predict(self, images: Any) -> Floats:
         """The relevance of pictures or vectors, which need not be in the collection."""
-        vectors, parts = examples.to_vectors(self._store, self._means.encoder, images)
+        vectors, parts = examples.to_vectors(self._store, self._context.encoder, images)
         if (round_ := self.search()._round()) is None:
             raise LikewiseError(
                 "A tag needs a collection with images, to tell its own from others."
@@ -86,13 +99,13 @@ class Tag:
             )
             for one, fit in zip(found, fits.tolist(), strict=True)
         )
-        return Hits(hits, self._means.picture)
+        return Hits(hits, self._context.picture)
 
     def export(
         self, file: Place, min_relevance: float | None = 0.5, *, vectors: bool = False
     ) -> int:
         """As `Search.export`."""
-        return Tags(self._means).export(file, [self.name], min_relevance, vectors=vectors)
+        return Tags(self._context).export(file, [self.name], min_relevance, vectors=vectors)
 
     def rename(self, name: str) -> None:
         self.name = self._store.tags.rename(self.name, name).name
@@ -120,11 +133,11 @@ class Tag:
 class Tags(Mapping[str, Tag]):
     """A collection's tags by name, in any letter case."""
 
-    def __init__(self, means: Means) -> None:
-        self._means, self._store = means, means.store
+    def __init__(self, context: Context) -> None:
+        self._context, self._store = context, context.store
 
     def __getitem__(self, name: str) -> Tag:
-        return Tag(self._means, self._store.tags.get(name))
+        return Tag(self._context, self._store.tags.get(name))
 
     def __delitem__(self, name: str) -> None:
         self[name].delete()
@@ -143,9 +156,9 @@ class Tags(Mapping[str, Tag]):
             checked_name(name),
             None if user is None else limits.checked_text(user, "user's name"),
         )
-        like = examples.from_folder(self._store, self._means.encoder, folder)
+        like = examples.from_folder(self._store, self._context.encoder, folder)
         entry = LoggedSearch(secrets.token_hex(6), user, like=like)
-        return Search(self._means, entry, Options(), user, recorded=False).save(
+        return Search(self._context, entry, Options(), user, recorded=False).save(
             name, replace=replace
         )
 
@@ -191,7 +204,7 @@ class Tags(Mapping[str, Tag]):
     def of(self, search: str) -> list[Tag]:
         """Those that name the search with this id."""
         return [
-            Tag(self._means, info)
+            Tag(self._context, info)
             for info in self._store.tags.of(limits.checked_text(search, "search's id"))
         ]
 
