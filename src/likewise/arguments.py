@@ -1,7 +1,7 @@
 """What callers pass: one thing or several, names of images, and vectors."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,19 @@ def as_count(name: str, value: object) -> int:
     if not isinstance(value, Integral) or int(value) < 0:
         raise LikewiseError(f"{name} must be a whole number, 0 or more, not {value!r}.")
     return min(int(value), 2**31 - 1)
+
+
+def as_choice(name: str, value: object, choices: Sequence[str]) -> str:
+    if not (isinstance(value, str) and value in choices):
+        raise LikewiseError(f"Unknown {name} {value!r}. Use one of: {', '.join(choices)}.")
+    return value
+
+
+def as_words(name: str, value: object) -> str | None:
+    """The text of an option without the space around it, or None if that leaves nothing."""
+    if value is None:
+        return None
+    return limits.checked_text(value, f"option {name!r}", limits.TEXT_CHARACTERS).strip() or None
 
 
 def checked_vectors(values: Any, width: int | None) -> Floats:

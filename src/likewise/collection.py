@@ -28,7 +28,7 @@ from likewise.search import examples, filters
 from likewise.search.context import Context
 from likewise.search.dates import Moment
 from likewise.search.hits import Hits
-from likewise.search.options import Options
+from likewise.search.options import NAMES, Options
 from likewise.search.overview import overview
 from likewise.search.pictures import intact_file, picture
 from likewise.search.rerank import rerank
@@ -257,12 +257,12 @@ class Collection:
         the same query do not count. `without` is words for what must not show. `fold` shows
         "copies", or those and "bursts", as one hit. The other options filter the hits.
         """
-        given = {name: value for name, value in locals().items() if name in Options.__annotations__}
+        given = {name: value for name, value in locals().items() if name in NAMES}
         options = filters.read(self._store, {}, given)
         if text is not None:
             text = limits.checked_text(text, "query", limits.TEXT_CHARACTERS).strip() or None
         if not (text or as_list(like)):
-            text = options.says
+            text = options.filters.says
         user = None if user is None else limits.checked_text(user, "user's name")
         entry = LoggedSearch(secrets.token_hex(6), user, text=text)
         entry.like = examples.to_examples(self._store, self._encoder, like)

@@ -1,13 +1,18 @@
+import inspect
 import os
 import shutil
+from dataclasses import fields
 from datetime import UTC, datetime
 
 import pytest
 
 import likewise
 from likewise import LikewiseError, NotFoundError
+from likewise.cli import searching
 from likewise.exchange.selections import as_csv
-from tests.support import exif, picture, save_photos, xmp
+from likewise.filters import Filters
+from likewise.server.schemas import NewSearch
+from tests.support import exif, exported, picture, save_photos, xmp
 
 
 @pytest.fixture
@@ -57,6 +62,25 @@ def test_filters_stay_with_a_search(c, photos):
     search = c.search(like=picture(40), among=["1.png", "2.png", "5.png"], rating=1)
     assert len(c.resume(search.id).hits) == len(search.save("best").search().hits) == 2
     assert len(c.resume(search.id, rating=None).hits) == 3
+
+
+def test_the_log_holds_filters_and_other_options_side_by_side(album, photos):
+    [hit] = album.search(like=picture(40), k=1, record=False).hits
+    search = album.search(like=picture(40), folder=photos, among=[hit], until=1970, camera=" R5 ")
+    expected = {"k": None, "min_relevance": None, "folder": str(photos), "since": None}
+    expected |= {"until": 365 * 86_400, "method": "auto", "taught": True, "tag": None}
+    expected |= {"without": None, "says": None, "among": [hit.id], "rating": None, "camera": "R5"}
+    expected |= {"orientation": None, "min_size": None, "kind": None, "fold": None}
+    [line] = exported(album)
+    assert list(line["options"].items()) == list(expected.items())
+    assert album.resume(search.id).options == search.with_options().options == search.options
+
+
+def test_every_filter_has_a_keyword_a_flag_and_an_http_field():
+    names = {field.name for field in fields(Filters)}
+    assert names <= inspect.signature(likewise.Collection.search).parameters.keys()
+    assert names - {"folder"} <= inspect.signature(searching.search).parameters.keys()
+    assert names <= NewSearch.model_fields.keys()
 
 
 def test_a_bad_filter_is_named(album, photos):

@@ -94,35 +94,22 @@ def search(
     """Search by words, examples and counter-examples, in any mix."""
     if not (text or like or unlike or says):
         raise typer.BadParameter("Give words, or an example with --like.")
+    from likewise.search.options import NAMES
+
+    options = {name: value for name, value in locals().items() if name in NAMES}
     listing = None if among is None else read_list(among)
     create = any(Path(folder).expanduser().is_dir() for folder in folders or ())
     with opened(collection, create=create, weights=weights) as c:
         if folders and not c.read_only:
             _index(c, folders)
-        listed = listing and _listed(c, *listing)
+        options |= {"folder": folders, "among": listing and _listed(c, *listing)}
         found = c.search(
             " ".join(text or ()),
             list(map(_pointed, like or ())),
             list(map(_pointed, unlike or ())),
-            k,
-            user_of(user),
-            record and not c.read_only,
-            min_relevance=min_relevance,
-            folder=folders,
-            since=since,
-            until=until,
-            method=method,
-            taught=taught,
-            tag=tag,
-            without=without,
-            says=says,
-            among=listed,
-            rating=rating,
-            camera=camera,
-            orientation=orientation,
-            min_size=min_size,
-            kind=kind,
-            fold=fold,
+            user=user_of(user),
+            record=record and not c.read_only,
+            **options,
         )
         if record and c.read_only:
             terminal.notice("The collection is read-only, so this search is not in the log.")

@@ -1,8 +1,9 @@
-"""The rows that a search's options allow."""
+"""The rows that a search's filters allow."""
 
 import logging
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,13 @@ from likewise import limits
 from likewise.arguments import as_list, as_name
 from likewise.arrays import Bools, Ints, as_mask
 from likewise.errors import NotFoundError
+from likewise.filters import Filters
 from likewise.messages import counted
 from likewise.search.mentions import saying
 from likewise.search.options import Options
 from likewise.search.snapshot import Snapshot
 from likewise.store import Store, names
-from likewise.store.filters import Filter, matching
+from likewise.store.filters import matching
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +29,7 @@ def read(store: Store, stored: dict[str, Any], given: dict[str, Any]) -> Options
     if given.get("among") is not None:
         given = given | {"among": _ids(store, as_list(given["among"]))}
     options = Options.resumed(stored, given)
-    for folder in options.folders if given.get("folder") is not None else ():
+    for folder in options.filters.folder if given.get("folder") is not None else ():
         is_within = any(map(Path(folder).is_relative_to, store.files.roots()))
         if not (is_within and os.path.isdir(folder)) and not store.files.any_under(folder):  # noqa: PTH112
             raise NotFoundError(f"The collection has no folder {folder}. Index it first.")
@@ -35,22 +37,21 @@ def read(store: Store, stored: dict[str, Any], given: dict[str, Any]) -> Options
 
 
 def allowed(
-    store: Store, snapshot: Snapshot, options: Options, tagged: Callable[[str], list[str]]
+    store: Store, snapshot: Snapshot, filters: Filters, tagged: Callable[[str], list[str]]
 ) -> Bools | None:
     """None if there is no filter. `tagged` gives the ids of a tag's matches."""
 
-    def filters() -> Iterator[Ints]:
-        wanted = Filter(**{name: getattr(options, name) for name in Filter._fields})
-        if wanted != Filter():
-            yield matching(store.database, wanted)
-        if options.says is not None:
-            yield saying(snapshot, options.says)
-        for ids in (options.among, None if options.tag is None else tagged(options.tag)):
+    def passing() -> Iterator[Ints]:
+        if replace(filters, says=None, tag=None, among=None) != Filters():
+            yield matching(store.database, filters)
+        if filters.says is not None:
+            yield saying(snapshot, filters.says)
+        for ids in (filters.among, None if filters.tag is None else tagged(filters.tag)):
             if ids is not None:
                 yield np.fromiter(store.rows.of(ids).values(), int)
 
     count = snapshot.state.rows
-    masks = [as_mask(rows, count) for rows in filters()]
+    masks = [as_mask(rows, count) for rows in passing()]
     return np.logical_and.reduce(masks) if masks else None
 
 

@@ -1,7 +1,7 @@
 """One person's query, with all its rounds of marks."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -67,14 +67,14 @@ class BaseSearch:
         """Rank a new search for the first time, and put it in the log if it is to be recorded."""
         entry = self.entry
         entry.shown = [hit.id for hit in self.hits[:LIST_REMEMBERED]]
-        entry.options, entry.model = asdict(self.options), self.model
+        entry.options, entry.model = self.options.flat(), self.model
         if self.recorded:
             self._store.searches.add(entry)
         return self
 
     def with_options(self, **options: Any) -> Self:
         """The same query and marks, with other options: those of `search`, from `k` on."""
-        changed = filters.read(self._store, vars(self.options), options)
+        changed = filters.read(self._store, self.options.flat(), options)
         return type(self)(self._context, self.entry, changed, self.user, recorded=self.recorded)
 
     @property
@@ -208,7 +208,7 @@ class BaseSearch:
         )
         pool = pool.at(top(round_.ranking.score(pool), 1))
         concepts = self._store.models.get(model).summary["concepts"] if model else []
-        words = " ".join(filter(None, (self.entry.text, self.options.says)))
+        words = " ".join(filter(None, (self.entry.text, self.options.filters.says)))
         quoted = quotes(
             self._store.images.by_id([id_])[id_], words, list(self._store.files.roots())
         )
@@ -244,7 +244,7 @@ class BaseSearch:
                 without=options.without,
                 recorded=self.recorded,
             )
-            allowed = filters.allowed(store, snapshot, options, self._tagged)
+            allowed = filters.allowed(store, snapshot, options.filters, self._tagged)
             self._ranked = Round(self.id, snapshot, reading, allowed, options)
         return self._ranked
 
@@ -272,7 +272,7 @@ class BaseSearch:
 
     def _within_folders(self, image: ImageInfo) -> ImageInfo:
         """A search in some folders never names a file outside them."""
-        folders = self.options.folders
+        folders = self.options.filters.folder
         within = tuple(path for path in image.paths if any(map(path.is_relative_to, folders)))
         return replace(image, paths=within) if within else image
 

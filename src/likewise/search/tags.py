@@ -5,7 +5,6 @@ A search is saved as a tag, and a tag gives its search, so both public classes a
 
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -32,10 +31,10 @@ class Search(BaseSearch):
 
     def save(self, name: str, *, replace: bool = False) -> "Tag":
         """Make a tag of it. A search that was not being recorded now is."""
-        if self.options.tag is not None:
+        if self.options.filters.tag is not None:
             raise LikewiseError("A tag cannot be made of a search that another tag filters.")
         entry = self.entry
-        entry.options = asdict(self.options)
+        entry.options = self.options.flat()
         self._store.searches.save(entry, name, is_new=not self.recorded, replace=replace)
         self.recorded = True
         return Tag(self._context, self._store.tags.get(name))

@@ -1,42 +1,30 @@
 """The rows whose files and details meet some conditions."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, or_, select
 
 from likewise.arrays import Ints
+from likewise.filters import Filters
 from likewise.store.database import Database
 from likewise.store.descriptions import DESCRIBED
 from likewise.store.files import under
 from likewise.store.schema import descriptions, files, images
 
 
-class Filter(NamedTuple):
-    """See `Options`."""
-
-    folders: Sequence[str] = []
-    since: float | None = None
-    until: float | None = None
-    rating: int | None = None
-    camera: str | None = None
-    orientation: str | None = None
-    min_size: int | None = None
-    kind: str | None = None
-
-
-def matching(database: Database, wanted: Filter) -> Ints:
+def matching(database: Database, wanted: Filters) -> Ints:
+    """It leaves `says`, `tag` and `among` to the search, which knows their rows."""
     query = select(images.c.row).where(images.c.row.is_not(None))
-    if wanted.folders:
+    if wanted.folder:
         query = query.join(files, files.c.image == images.c.id)
-        query = query.where(or_(*map(under, wanted.folders)), ~files.c.missing)
+        query = query.where(or_(*map(under, wanted.folder)), ~files.c.missing)
     with database.read() as connection:
         query = query.where(*_conditions(connection, wanted))
         return np.fromiter(connection.scalars(query), np.int64)
 
 
-def _conditions(connection: Connection, wanted: Filter) -> Iterator[ColumnElement[bool]]:
+def _conditions(connection: Connection, wanted: Filters) -> Iterator[ColumnElement[bool]]:
     width, height = images.c.width, images.c.height
     described = select(images.c.id).select_from(DESCRIBED).correlate(None)
     if wanted.since is not None:

@@ -38,7 +38,7 @@ class Name(Strict):
 
 def _summary(tag: Tag) -> TagSummary:
     search = tag.search()
-    entry, options = search.entry, vars(search.options)
+    entry, options = search.entry, search.options.flat()
     filters = {name: options[name] for name in Filters.model_fields if options[name] is not None}
     for name, back in (("since", 0), ("until", 1)):
         if name in filters:
