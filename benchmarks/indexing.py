@@ -71,7 +71,7 @@ def rescan(folder):
         from likewise.media.picture import Details
 
         def engine(sources, _):
-            blank = Encoding(np.ones(510, np.float32), Details(8, 8, "none"), None)
+            blank = Encoding(np.ones(510, np.float32), Details(8, 8, "none"), {})
             return ((n, blank) for n, _ in enumerate(sources))
 
         changes = survey(c._store.files, [c.add_folder(folder / "photos")])

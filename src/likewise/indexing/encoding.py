@@ -1,7 +1,7 @@
 """Decode and encode many pictures on every core of this machine."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from itertools import islice
 from typing import NamedTuple
@@ -16,13 +16,19 @@ from likewise.machine import cores, workers
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Picture, Source
 from likewise.ranking import parts
+from likewise.store import schema
 
 
 class Encoding(NamedTuple):
     vector: Floats
     details: Details
-    #: The record of its parts, if the encoder gives any.
-    parts: bytes | None
+    #: What its row is to have beside the vector, by kind.
+    records: Mapping[str, bytes]
+
+    @property
+    def parts(self) -> bytes | None:
+        """The record of its parts, if the encoder gives any."""
+        return self.records.get(schema.parts.name)
 
 
 #: A picture's encoding, or the reason why it has none.
@@ -48,15 +54,14 @@ def encode_batch(
     decoded = [try_decode(decoder, source, encoder.side) for source in sources]
     pictures = {place: one for place, one in enumerate(decoded) if isinstance(one, Picture)}
     outcomes = [
-        one if isinstance(one, str) else Encoding(KNOWN, one.details, None) for one in decoded
+        one if isinstance(one, str) else Encoding(KNOWN, one.details, {}) for one in decoded
     ]
     if new := {n: one for n, one in pictures.items() if one.details.fingerprint not in known}:
         wholes, regions = encoder.encode_parts([one.pixels for one in new.values()])
         wholes = _checked(encoder, wholes, len(new))
         for (place, one), vector, its in zip(new.items(), wholes, regions, strict=True):
-            outcomes[place] = Encoding(
-                vector, one.details, its and _packed(encoder, its, len(vector))
-            )
+            records = {schema.parts.name: _packed(encoder, its, len(vector))} if its else {}
+            outcomes[place] = Encoding(vector, one.details, records)
     return outcomes
 
 

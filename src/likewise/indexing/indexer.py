@@ -92,7 +92,7 @@ def reencode(
             if isinstance(outcome, str):
                 report.skipped.append((todo[position].paths[0], outcome))
             else:
-                batch[str(todo[position].digest)] = outcome.vector, outcome.parts
+                batch[str(todo[position].digest)] = outcome.vector, outcome.records
             if len(batch) == STAGED_AT_ONCE or position == len(todo) - 1:
                 store.encoder.stage(label, batch)
                 batch = {}

@@ -17,7 +17,6 @@ from likewise.indexing.order import soonest_useful
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Stamp, digest
 from likewise.progress import Progress
-from likewise.ranking import parts
 from likewise.store import Store
 from likewise.store.database import batches
 from likewise.store.files import Encoded, File
@@ -173,10 +172,8 @@ class IndexRun:
             [(_, outcome)] = self._engine([Path(file.path)], ())
             self._take(file, outcome)
         elif id_ in self._recognised or any(self._holds(path, image.digest) for path in others):
-            row = np.array([image.row])
-            codes = store.parts.get(row)
-            record = codes.tobytes() if parts.present(codes).all() else None
-            self._take(file, Encoding(store.vectors.get(row)[0], details, record))
+            [vector] = store.vectors.get(np.array([image.row]))
+            self._take(file, Encoding(vector, details, store.row_records.of(image.row)))
         else:
             self._recognised.add(id_)
             self._rewritten[id_] = file.digest

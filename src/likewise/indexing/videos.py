@@ -31,7 +31,7 @@ def add_moments(
                 continue
         outcomes = encode_locally(encoder, decoder, [pixels for _, pixels in moments[1:]])
         encoded = [
-            EncodedMoment(moments[1 + position].time, one.vector, one.parts)
+            EncodedMoment(moments[1 + position].time, one.vector, one.records)
             for position, one in outcomes
             if not isinstance(one, str)
         ]

@@ -21,6 +21,7 @@ from likewise.store.moments import MomentStore
 from likewise.store.parts import PartStore
 from likewise.store.pgvector import MOST_NUMBERS, PgvectorIndex
 from likewise.store.postgres import PostgreSQL
+from likewise.store.row_records import RowRecordStore
 from likewise.store.rows import RowStore
 from likewise.store.searches import SearchStore
 from likewise.store.sqlite import SQLite
@@ -54,7 +55,7 @@ class Store:
         self.models, self.users = ModelStore(database), UserStore(database)
         self.encoder, self.rows = EncoderStore(database), RowStore(database)
         self.tags, self.lists = TagStore(database), ListStore(database)
-        self.descriptions = DescriptionStore(database)
+        self.descriptions, self.row_records = DescriptionStore(database), RowRecordStore(database)
         self.parts, self.moments = PartStore(database), MomentStore(database)
 
     def state(self) -> State:

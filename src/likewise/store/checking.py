@@ -1,20 +1,22 @@
 """Look for damage, and for rows that contradict each other."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from sqlalchemy import Connection, func, select
 
 from likewise.arrays import is_whole
-from likewise.ranking.parts import record
 from likewise.store import Store
 from likewise.store.database import BATCH, among, batches
 from likewise.store.models import empty
 from likewise.store.schema import (
+    RECORD_KINDS,
     absent,
     files,
     images,
     marks,
     models,
     moments,
-    parts,
     searches,
     state,
     tags,
@@ -37,10 +39,7 @@ def check(store: Store) -> list[str]:
             ),
             "moments belong to no video": select(moments.c.lead).except_(with_row),
             "moments have no vector": select(moments.c.row).except_(select(vectors.c.row)),
-            "parts belong to no vector": select(parts.c.row).except_(select(vectors.c.row)),
-            "parts have the wrong length": select(parts.c.row).where(
-                func.length(parts.c.record) != record(now.width or 0).itemsize
-            ),
+            **dict(_record_faults(now.width or 0)),
             "files belong to no image": select(files.c.image).except_(select(images.c.id)),
             "marked images are unknown": select(marks.c.image).except_(select(images.c.id)),
             "marked searches are unknown": select(marks.c.search).except_(select(searches.c.id)),
@@ -80,6 +79,16 @@ def drop_damaged(store: Store) -> int:
         retire(store.database, connection, rows)
         images_changed(connection)
     return len(rows)
+
+
+def _record_faults(width: int) -> Iterator[tuple[str, Any]]:
+    """What may be wrong with each kind of record, and the query for the rows of which it is."""
+    for name, kind in RECORD_KINDS.items():
+        rows = select(kind.table.c.row)
+        yield f"{name} belong to no vector", rows.except_(select(vectors.c.row))
+        if kind.length:
+            is_wrong = func.length(kind.table.c.record) != kind.length(width)
+            yield f"{name} have the wrong length", rows.where(is_wrong)
 
 
 def _damaged_rows(connection: Connection, width: int) -> list[int]:

@@ -10,7 +10,16 @@ from likewise.arrays import Floats
 from likewise.store import schema
 from likewise.store.database import Database, among, delete
 from likewise.store.rows import FOLLOWERS
-from likewise.store.schema import absent, files, images, moments, parts, staged, stand_ins, vectors
+from likewise.store.schema import (
+    RECORD_KINDS,
+    absent,
+    files,
+    images,
+    moments,
+    staged,
+    stand_ins,
+    vectors,
+)
 from likewise.store.state import FIT, images_changed, read_state, set_state
 from likewise.store.vectors import to_bytes
 
@@ -34,10 +43,13 @@ class EncoderStore:
             connection.execute(staged.delete().where(staged.c.encoder != label))
             return set(connection.scalars(select(staged.c.digest)))
 
-    def stage(self, label: str, new: Mapping[str, tuple[Floats, bytes | None]]) -> None:
+    def stage(self, label: str, new: Mapping[str, tuple[Floats, Mapping[str, bytes]]]) -> None:
+        """`new` has a vector and its records for each digest."""
+        kinds = [name for name, kind in RECORD_KINDS.items() if kind.from_encoder]
         rows = [
-            {"digest": key, "encoder": label, "vector": to_bytes(vector), "parts": record}
-            for key, (vector, record) in new.items()
+            {"digest": key, "encoder": label, "vector": to_bytes(vector)}
+            | {name: records.get(name) for name in kinds}
+            for key, (vector, records) in new.items()
         ]
         with self._database.write() as connection:
             self._database.insert(connection, staged, rows)
@@ -75,10 +87,15 @@ class EncoderStore:
             connection.execute(vectors.delete())
             ready = ready.where(images.c.row.is_not(None))
             connection.execute(vectors.insert().from_select(["row", "vector"], ready))
-            connection.execute(parts.delete())
-            records = ready.with_only_columns(images.c.row, staged.c.parts)
-            records = records.where(staged.c.parts.is_not(None))
-            connection.execute(parts.insert().from_select(["row", "record"], records))
+            for name, kind in RECORD_KINDS.items():
+                table = kind.table
+                if kind.from_encoder:
+                    connection.execute(table.delete())
+                    records = ready.with_only_columns(images.c.row, staged.c[name])
+                    records = records.where(staged.c[name].is_not(None))
+                    connection.execute(table.insert().from_select(["row", "record"], records))
+                else:
+                    delete(connection, table.c.row, rows)
             count = connection.scalar(select(func.count(vectors.c.row))) or 0
             size = connection.scalar(select(func.length(vectors.c.vector)).limit(1))
             for table in (staged, schema.phrases):

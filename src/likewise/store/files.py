@@ -13,7 +13,7 @@ from likewise.arrays import Floats
 from likewise.media.picture import Details, Stamp
 from likewise.store import descriptions, vectors
 from likewise.store.database import Database, among, batches, delete
-from likewise.store.schema import absent, files, images, parts, roots
+from likewise.store.schema import absent, files, images, roots
 from likewise.store.state import images_changed
 
 ID_LENGTH = 16
@@ -30,7 +30,8 @@ class Encoded:
     file: File
     vector: Floats
     details: Details
-    parts: bytes | None = None
+    #: What its row has beside the vector, by kind.
+    records: Mapping[str, bytes]
     #: The image that this is a new version of, if the file was edited.
     replaces: str | None = None
 
@@ -153,11 +154,8 @@ class FileStore:
 
     def add(self, batch: Sequence[Encoded]) -> None:
         with self._database.write() as connection:
-            rows = vectors.append(self._database, connection, np.stack([e.vector for e in batch]))
-            records = zip(rows, (e.parts for e in batch), strict=True)
-            self._database.insert(
-                connection, parts, [{"row": row, "record": one} for row, one in records if one]
-            )
+            stacked, records = np.stack([e.vector for e in batch]), [e.records for e in batch]
+            rows = vectors.append(self._database, connection, stacked, records)
             links = [
                 (e.file, self._put(connection, e, row)) for e, row in zip(batch, rows, strict=True)
             ]

@@ -1,6 +1,6 @@
 """The frames of videos."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,14 +12,14 @@ from likewise.ranking.moments import Moments
 from likewise.store import vectors
 from likewise.store.database import Database
 from likewise.store.files import files_of_rows
-from likewise.store.schema import images, moments, parts
+from likewise.store.schema import images, moments
 from likewise.store.state import images_changed
 
 
 class EncodedMoment(NamedTuple):
     time: float
     vector: Floats
-    parts: bytes | None
+    records: Mapping[str, bytes]
 
 
 class MomentStore:
@@ -44,19 +44,12 @@ class MomentStore:
         with database.write() as connection:
             if not connection.scalar(select(exists().where(images.c.row == lead))):
                 return  # it was replaced meanwhile
-            stacked = np.array([moment.vector for moment in new])
-            rows = dict(
-                zip(vectors.append(database, connection, stacked) if new else (), new, strict=True)
-            )
-            times = {lead: time} | {row: moment.time for row, moment in rows.items()}
+            stacked, records = np.array([m.vector for m in new]), [m.records for m in new]
+            rows = vectors.append(database, connection, stacked, records) if new else ()
+            times = {lead: time} | {row: m.time for row, m in zip(rows, new, strict=True)}
             database.insert(
                 connection,
                 moments,
                 [{"row": row, "lead": lead, "time": t} for row, t in times.items()],
-            )
-            database.insert(
-                connection,
-                parts,
-                [{"row": row, "record": m.parts} for row, m in rows.items() if m.parts],
             )
             images_changed(connection)

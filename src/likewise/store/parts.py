@@ -1,18 +1,15 @@
 """The parts of pictures, by row number."""
 
-import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 
 import numpy as np
-from sqlalchemy import exists, select
+from sqlalchemy import select
 
 from likewise.arrays import Ints
 from likewise.ranking.parts import Codes, read
-from likewise.store.database import Database, among, batches
-from likewise.store.files import files_of_rows
-from likewise.store.schema import images, parts, vectors
-from likewise.store.state import read_state, set_state
+from likewise.store.database import Database, batches
+from likewise.store.schema import parts
+from likewise.store.state import read_state
 from likewise.store.vectors import by_row
 
 SCANNED_AT_ONCE = 256
@@ -35,16 +32,3 @@ class PartStore:
     def exist(self) -> bool:
         with self._database.read() as connection:
             return connection.scalar(select(parts.c.row).limit(1)) is not None
-
-    def lacking(self, folders: Sequence[str]) -> dict[int, Path]:
-        """A file for each row without parts, of the images that are in these folders now."""
-        return files_of_rows(self._database, folders, ~exists().where(parts.c.row == images.c.row))
-
-    def add(self, records: Mapping[int, bytes], *, last: bool) -> None:
-        """Give parts to old rows. With the `last` of them, every process reads its rows anew."""
-        with self._database.write() as connection:
-            live = among(connection, select(vectors.c.row), vectors.c.row, records)
-            rows = [{"row": row, "record": records[row]} for (row,) in live]
-            self._database.insert(connection, parts, rows)
-            if last:
-                set_state(connection, identity=uuid.uuid4().hex)

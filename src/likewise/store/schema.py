@@ -1,5 +1,8 @@
 """The tables as they are today, on SQLite and PostgreSQL alike. Migrations create them."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -13,6 +16,8 @@ from sqlalchemy import (
     Text,
     false,
 )
+
+from likewise.ranking.parts import record as parts_record
 
 metadata = MetaData()
 
@@ -103,13 +108,39 @@ vectors = Table(
     Column("vector", LargeBinary, nullable=False),  # little-endian float32
 )
 
-# A row's parts, if it has any. They may come later than its vector, and then `identity` changes.
-parts = Table(
-    "parts",
-    metadata,
-    Column("row", Integer, primary_key=True, autoincrement=False),
-    Column("record", LargeBinary, nullable=False),  # see ranking/parts.py
-)
+
+class RecordKind(NamedTuple):
+    """Something that a row may have beside its vector, such as its parts.
+
+    A record goes when its row does. It may come later than the vector, and then `identity` changes.
+    """
+
+    table: Table
+    #: Whether the encoder makes it. If so, `staged` has a column of the kind's name, and a change
+    #: of encoder replaces the records. Any other kind outlasts that change.
+    from_encoder: bool = False
+    #: How many bytes a record has, given the vectors' width, if all have as many.
+    length: Callable[[int], int] | None = None
+
+
+def record_table(name: str) -> Table:
+    return Table(
+        name,
+        metadata,
+        Column("row", Integer, primary_key=True, autoincrement=False),
+        Column("record", LargeBinary, nullable=False),
+    )
+
+
+# See ranking/parts.py for what a record of parts holds.
+parts = record_table("parts")
+
+#: Each kind has the name of its table.
+RECORD_KINDS = {
+    parts.name: RecordKind(
+        parts, from_encoder=True, length=lambda width: parts_record(width).itemsize
+    ),
+}
 
 # A video's frames are rows too. Its image has the row of its poster, which leads the others.
 moments = Table(

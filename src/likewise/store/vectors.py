@@ -3,6 +3,8 @@
 import hashlib
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, Table, select
@@ -10,10 +12,8 @@ from sqlalchemy import Connection, Table, select
 from likewise.arrays import Bools, Floats, Ints
 from likewise.errors import LikewiseError
 from likewise.store.database import BATCH, Database, among, batches, delete
-from likewise.store.schema import absent, moments, parts, phrases, vectors
+from likewise.store.schema import RECORD_KINDS, absent, moments, phrases, vectors
 from likewise.store.state import read_state, set_state
-
-_EVERY = {table: select(table) for table in (vectors, parts)}
 
 logger = logging.getLogger(__name__)
 
@@ -47,12 +47,23 @@ def sound(blobs: Sequence[bytes], width: int) -> Floats:
 
 def by_row(connection: Connection, table: Table, rows: Ints) -> list[bytes | None]:
     """What a table of row numbers and bytes holds for these rows, in their order."""
-    found = dict(map(tuple, among(connection, _EVERY[table], table.c.row, rows.tolist())))
+    found = dict(map(tuple, among(connection, _every(table), table.c.row, rows.tolist())))
     return [found.get(row) for row in rows.tolist()]
 
 
-def append(database: Database, connection: Connection, new: Floats) -> range:
-    """Give each vector the next row number."""
+@cache
+def _every(table: Table) -> Any:
+    """`among` caches its statements by the query, so each table keeps to one."""
+    return select(table)
+
+
+def append(
+    database: Database,
+    connection: Connection,
+    new: Floats,
+    records: Sequence[Mapping[str, bytes]] = (),
+) -> range:
+    """Give each vector the next row number. `records` has those of each vector, by their kinds."""
     state = read_state(connection)
     if state.width not in (None, new.shape[1]):
         raise LikewiseError(
@@ -63,6 +74,10 @@ def append(database: Database, connection: Connection, new: Floats) -> range:
     for batch in batches(rows):
         values = [{"row": row, "vector": to_bytes(new[row - rows.start])} for row in batch]
         database.insert(connection, vectors, values)
+    for kind in sorted({kind for its in records for kind in its}):
+        held = zip(rows, records, strict=True)
+        values = [{"row": row, "record": its[kind]} for row, its in held if kind in its]
+        database.insert(connection, RECORD_KINDS[kind].table, values)
     set_state(connection, rows=rows.stop, width=new.shape[1], generation=state.generation + 1)
     return rows
 
@@ -71,7 +86,7 @@ def retire(database: Database, connection: Connection, rows: Sequence[int]) -> N
     """With a video's row go those of its moments."""
     led = among(connection, select(moments.c.row), moments.c.lead, rows)
     rows = sorted({*rows, *(row for (row,) in led)})
-    for table in (vectors, parts, moments, absent):
+    for table in (vectors, moments, absent, *(kind.table for kind in RECORD_KINDS.values())):
         delete(connection, table.c.row, rows)
     database.insert(connection, absent, [{"row": row} for row in rows])
 
