@@ -64,3 +64,18 @@ def looked_up(keys: Ints, values: Floats, wanted: Ints) -> Floats:
 def ramp(value: float, ends: tuple[float, float]) -> float:
     """From 0 at the first end to 1 at the second."""
     return float(np.interp(value, ends, (0, 1)))
+
+
+def sigmoid(odds: Floats | float) -> Floats:
+    """From log odds to a chance. SciPy's would cost a first search a tenth of a second."""
+    return np.asarray(1 / (1 + np.exp(-np.clip(np.asarray(odds, float), -500, 500))))
+
+
+def logit(chance: float) -> float:
+    return float(np.log(max(chance, 1e-12) / max(1 - chance, 1e-12)))
+
+
+def log_mean_exp(values: Floats, count: float) -> float:
+    """The logarithm of the mean of `count` numbers, of which these are the logarithms of some."""
+    highest = float(values.max())
+    return highest + float(np.log(np.exp(values - highest).sum() / count))

@@ -375,7 +375,7 @@ class Collection:
         from likewise.learning.gathering import gather
 
         evidence, ids = gather(self._store, self._encoder)
-        return evidence, ids, evidence.blank(mixed_units=self._encoder().mixed_units)
+        return evidence, ids, evidence.blank(self._encoder())
 
     def models(self) -> list[ModelInfo]:
         """Every model that was adopted, oldest first."""

@@ -121,21 +121,22 @@ class Hit:
 
 
 class Remaining(NamedTuple):
-    """How many wanted images are not yet marked. `low` to `high` is a 90% interval."""
+    """How many wanted images are not yet marked: the median, and a 90% interval."""
 
     expected: float
     low: int
     high: int
 
     def __str__(self) -> str:
-        if self.high == 0:
-            return "probably no more"
+        if self.expected < 1:
+            return "probably no more" + f" (up to {self.high:,})" * (self.high > 0)
         span = f"{self.low:,}" if self.low == self.high else f"{self.low:,} to {self.high:,}"
         return f"about {span} more"
 
 
 #: An image's id, or a picture from outside as {"encoder": its name, "vector": its numbers}.
-#: One from a folder of examples also has its "path".
+#: One from a folder of examples also has its "path", and one that was cut from an image of the
+#: collection has that "image" and the "box".
 Example = str | dict[str, Any]
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 
+from likewise.encoders import create
 from likewise.learning.evidence import Evidence, MarkedSearch
 from likewise.learning.selection import select
 
@@ -27,5 +28,5 @@ def evidence_where(*, noise_is_shared):
 def test_a_model_that_helps_its_own_concepts_and_harms_others_is_vetoed():
     for shared, outcome in ((True, "adopted"), (False, "harmful")):
         evidence = evidence_where(noise_is_shared=shared)
-        choice = select(evidence, evidence.blank(mixed_units=False))
+        choice = select(evidence, evidence.blank(create("external")))
         assert (choice.outcome, choice.over_blank.confidence > 0.9) == (outcome, True)

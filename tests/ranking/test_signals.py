@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from likewise.ranking.mentions import soundness
 
 from likewise.arrays import unit
 from likewise.ranking import parts
-from likewise.ranking.mentions import soundness
 from likewise.ranking.model import Model
 from likewise.ranking.pool import GrowingPool
 from likewise.ranking.query import Mentions, Query, Text, Unwanted

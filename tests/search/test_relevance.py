@@ -35,7 +35,6 @@ def test_the_first_page_is_honest_about_absent_rare_and_common_subjects(tailed):
     assert sum(unfit) == sum(unfit[::4])
 
 
-@pytest.mark.xfail(reason="It says so for six.")
 def test_nothing_fits_seven_of_ten_absent_subjects(tailed):
     c, _, examples = tailed
     assert sum(c.search(like=one, record=False).nothing_fits for one in examples[::4]) >= 7

@@ -9,6 +9,7 @@ from PIL import Image
 
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError
+from likewise.ranking.model import Model
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,10 @@ class Encoder:
     def encode_parts(self, pictures: Sequence[Image.Image]) -> tuple[Floats, list[Regions | None]]:
         """What `encode_images` gives, and each picture's parts."""
         return self.encode_images(pictures), [None] * len(pictures)
+
+    def blank_model(self, sample: Floats) -> Model:
+        """How its vectors are compared in a collection like `sample`, with nothing learned."""
+        return Model.standardising(sample) if self.mixed_units else Model.blank(sample)
 
     def logit(self) -> tuple[float, float] | None:
         """The scale and bias that turn a cosine with words into log odds, if it was trained so."""

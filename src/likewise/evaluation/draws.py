@@ -50,7 +50,7 @@ class Draw:
     @cached_property
     def points(self) -> Floats:
         vectors = self.gallery.vectors(self.gallery.paper_encoder)[self.rows]
-        return Model.blank(vectors, mixed_units=True).centred(vectors)
+        return Model.standardising(vectors).centred(vectors)
 
     def pairs(self, most: int | None) -> tuple[Floats, Ints, Ints]:
         """The logged points, and their pairs with labels."""

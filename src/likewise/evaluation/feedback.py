@@ -7,12 +7,12 @@ import numpy as np
 
 from likewise.arrays import Floats, Ints, top
 from likewise.collection import Collection
+from likewise.encoders import create
 from likewise.evaluation.gallery import Gallery, rows_of
 from likewise.evaluation.parallel import each
 from likewise.evaluation.results import DEFAULT, Plot, Study, Table
 from likewise.progress import Progress
 from likewise.ranking.feedback import TUNED, UNLABELLED, Setting, feedback_scores
-from likewise.ranking.model import Model
 
 PAGE, MOST_YES, DEPTH = 20, 3, 100
 #: LIBSVM's defaults are C = 1 and γ = 1 / width, which for vectors of length one is γ = 1.
@@ -29,7 +29,7 @@ def feedback_study(
     shuffled, vectors = np.random.default_rng(seed).permutation(everything), gallery.paper_encoder
     examples, numbers = shuffled[:queries].tolist(), range(1, rounds + 1)
     points = gallery.vectors(vectors)
-    points = Model.blank(points, mixed_units=vectors == "classic").features(points)
+    points = create(vectors).blank_model(points).features(points)
     tables = [Table(f"After round {number}", ("P@50", "P@100")) for number in numbers]
     with gallery.collection(everything, vectors) as same, gallery.collection(everything) as own:
         first = {example: _by_likewise(same, example)[0] for example in examples}

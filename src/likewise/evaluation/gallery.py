@@ -23,6 +23,7 @@ from likewise.exchange.vectors import read_vectors
 from likewise.indexing.walk import Listing
 from likewise.machine import cache_folder
 from likewise.progress import Progress, silent
+from likewise.ranking.parts import Codes
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,15 @@ class Gallery:
         return [name.replace("\\", "/").rpartition("/")[0].split("/")[0] for name in self.names]
 
     @cached_property
+    def topic_names(self) -> list[str]:
+        return sorted(set(self._folders))
+
+    @cached_property
     def words(self) -> list[str]:
         """A phrase for each topic, which is else its folder's name. Empty if words are not read."""
         if not create(self.default).reads_text:
             return []
-        folders = [re.sub(r"[\W_]+", " ", name) for name in sorted(set(self._folders))]
+        folders = [re.sub(r"[\W_]+", " ", name) for name in self.topic_names]
         return self.phrases if len(self.phrases) == len(folders) else folders
 
     @cached_property
@@ -112,21 +117,32 @@ class Gallery:
             yield scratch
 
     def _encoded(self, encoder: str) -> dict[str, Floats]:
-        """Vectors by name. They are kept in a collection in the cache, so this is done once."""
+        """Vectors by name."""
         assert self.folder is not None
-        key = hashlib.sha256(os.fsencode(f"{self.folder}\0{encoder}")).hexdigest()[:16]
-        with (
-            likewise.open(cache_folder() / "galleries" / key, encoder) as kept,
-            tempfile.TemporaryDirectory(prefix="likewise-eval-") as scratch,
-        ):
-            kept.index(self.folder, progress=self.progress)
-            kept.export_vectors(file := Path(scratch, "vectors.npz"))
-            ids, vectors = read_vectors(file, None)
-            return {
-                path.relative_to(self.folder).as_posix(): vector
-                for image, vector in zip(kept.images(ids), vectors, strict=True)
-                for path in image.paths
-            }
+        names, vectors, _ = encoded(self.folder, encoder, self.progress)
+        return dict(zip(names, vectors, strict=True))
+
+
+def encoded(
+    folder: Path, encoder: str, progress: Progress
+) -> tuple[list[str], Floats, Codes | None]:
+    """A folder's pictures in the order of their names, with their vectors and any parts.
+
+    They are kept in a collection in the cache, so they are encoded once.
+    """
+    folder = folder.resolve()
+    key = hashlib.sha256(os.fsencode(f"{folder}\0{encoder}")).hexdigest()[:16]
+    with likewise.open(cache_folder() / "galleries" / key, encoder) as kept:
+        kept.index(folder, progress=progress)
+        store = kept._store
+        found = {
+            path.relative_to(folder).as_posix(): row
+            for row, image in store.rows.images(np.flatnonzero(store.rows.visible()[1])).items()
+            for path in image.paths
+        }
+        rows = np.array([found[name] for name in sorted(found)], int)
+        parts = store.parts.get(rows) if store.parts.exist() else None
+        return sorted(found), store.vectors.get(rows), parts
 
 
 def rows_of(hits: list[likewise.Hit]) -> Ints:

@@ -51,13 +51,15 @@ def render(study: Study) -> str:
 
 
 def _table(table: Table) -> str:
-    def cell(value: Cell) -> str:
+    def cell(value: Cell | None) -> str:
+        if value is None:
+            return "<td>"
         test = "" if value.p is None else f"<br>p = {value.p:.2g}"
         return f"<td>{value.mean:.1f} <small>± {value.margin:.1f}{test}</small>"
 
     head = "".join(f"<th>{name}" for name in table.measures)
     rows = "".join(
-        f"<tr><th>{escape(system)}{''.join(map(cell, cells.values()))}"
+        f"<tr><th>{escape(system)}{''.join(cell(cells.get(name)) for name in table.measures)}"
         for system, cells in table.cells().items()
     )
     return f"<h2>{escape(table.title)}</h2><table><tr><th>System{head}{rows}</table>"

@@ -23,6 +23,9 @@ class Cell(NamedTuple):
     #: Of a two-sided paired t test against the table's first row.
     p: float | None
 
+    def __str__(self) -> str:
+        return f"{self.mean:.1f} ± {self.margin:.1f}"
+
 
 @dataclass
 class Table:
@@ -67,7 +70,7 @@ class Table:
 
     def plain_rows(self) -> list[list[str]]:
         return [
-            [system, *(f"{cell.mean:.1f} ± {cell.margin:.1f}" for cell in cells.values())]
+            [system, *(str(cells.get(name, "")) for name in self.measures)]
             for system, cells in self.cells().items()
         ]
 
@@ -83,14 +86,15 @@ class Figures(Table):
 
     found: dict[str, dict[str, list[float]]] = field(default_factory=dict)
 
-    def add(self, row: str, *values: float) -> None:
+    def add(self, row: str, *values: float | None) -> None:
+        """None is for a measure that makes no sense for this query."""
         lists = self.found.setdefault(row, {name: [] for name in self.measures})
         for theirs, value in zip(lists.values(), values, strict=True):
-            theirs.append(100 * float(value))
+            theirs += [] if value is None else [100 * float(value)]
 
     def cells(self) -> dict[str, dict[str, Cell]]:
         return {
-            row: {name: _cell(np.array(v), np.array(v)) for name, v in lists.items()}
+            row: {name: _cell(np.array(v), np.array(v)) for name, v in lists.items() if v}
             for row, lists in sorted(self.found.items())
         }
 

@@ -35,6 +35,9 @@ def _example(value: Any) -> Example:
     }
     if "path" in value:
         example["path"] = limits.checked_text(value["path"], "example's path", 2**15)
+    if "box" in value:
+        example["image"] = _as_text(value.get("image"), "example's image")
+        example["box"] = list(checked_box(value["box"]))
     return example
 
 

@@ -98,7 +98,7 @@ def reencode(
                 batch = {}
             progress("Encoding", position + 1, len(todo))
         _refuse_to_lose(count - len(images) + len(report.skipped), count)
-        keep_stand_ins(store, mixed_units=active().mixed_units)
+        keep_stand_ins(store, active())
         arrays = encoder.arrays()
         report.updated = store.encoder.swap(encoder.identity, pack(arrays) if arrays else None)
         add_moments(store, encoder, decoder, progress, list(store.files.roots()), report)

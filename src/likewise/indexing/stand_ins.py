@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from likewise.ranking.model import Model
+from likewise.encoders import Encoder
 from likewise.ranking.sample import SAMPLE, draw
 from likewise.records import outside_vector
 from likewise.store import Store, subjects
@@ -10,7 +10,7 @@ from likewise.store import Store, subjects
 NEAREST = 3
 
 
-def keep_stand_ins(store: Store, *, mixed_units: bool) -> None:
+def keep_stand_ins(store: Store, encoder: Encoder) -> None:
     state, visible = store.rows.visible()
     examples = {
         subjects.of_example(example): vector
@@ -20,7 +20,7 @@ def keep_stand_ins(store: Store, *, mixed_units: bool) -> None:
     }
     if not examples or not visible.any():
         return
-    model = Model.blank(store.vectors.get(draw(visible, SAMPLE)), mixed_units=mixed_units)
+    model = encoder.blank_model(store.vectors.get(draw(visible, SAMPLE)))
     probes = model.looks(np.array(list(examples.values())))
     rows, best, start = np.zeros((len(probes), 0), int), np.zeros((len(probes), 0), np.float32), 0
     for batch in store.vectors.scan(0, state.rows):

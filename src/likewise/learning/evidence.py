@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from likewise.arrays import Floats, Ints
+from likewise.encoders import Encoder
 from likewise.ranking.model import Model
 from likewise.text.phrasing import gist
 
@@ -51,9 +52,9 @@ class Evidence:
     searches: Sequence[MarkedSearch]
     phrases: dict[str, Floats] = field(default_factory=dict)
 
-    def blank(self, *, mixed_units: bool) -> Model:
+    def blank(self, encoder: Encoder) -> Model:
         """The model that knows nothing of the searches."""
-        return Model.blank(self.vectors[self.sample], mixed_units=mixed_units)
+        return encoder.blank_model(self.vectors[self.sample])
 
     def only(self, positions: Ints) -> Self:
         return replace(self, searches=[self.searches[position] for position in positions])

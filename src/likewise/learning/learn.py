@@ -34,7 +34,7 @@ def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress)
         choice, concepts, searches, used, phrases = Choice("too small"), [], 0, 0, 0
         if store.rows.stored().any():
             evidence, ids = gather(store, encoder)
-            blank = evidence.blank(mixed_units=encoder().mixed_units)
+            blank = evidence.blank(encoder())
             choice = select(evidence, blank, method, incumbent, progress)
             concepts = _describe(choice.model, evidence, ids) if choice.model else []
             searches = len(evidence.searches)
@@ -74,7 +74,7 @@ def refit(store: Store, encoder: ActiveEncoder, version: int) -> None:
         return
     state, info = store.state(), store.models.get(version)
     evidence, ids = gather(store, encoder, info.marks)
-    model = evidence.blank(mixed_units=encoder().mixed_units)
+    model = evidence.blank(encoder())
     if evidence.searches:
         contest = Contest(evidence, model)
         model = contest.fitter.fit(_incumbent(info).recipe, contest.evidence)

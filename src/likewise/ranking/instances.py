@@ -8,11 +8,10 @@ import numpy as np
 
 from likewise.arrays import Floats
 from likewise.ranking import parts
-from likewise.ranking.part_sample import PartSample
+from likewise.ranking.part_sample import BestPart, PartSample
 from likewise.ranking.pool import Pool
 from likewise.ranking.query import Query
 from likewise.ranking.ridge import Votes
-from likewise.ranking.signals import BestPart
 
 #: So many wanted images are compared part by part.
 COMPARED = 12
@@ -55,14 +54,12 @@ class Instances:
         return wholes._replace(features=looks)
 
     def fit(self, guesses: Pool, weights: Floats) -> tuple[BestPart, Floats]:
-        """The signal, and what it would give each of the query's images without its vote."""
-        sample, told = self._sample, self._query.images
+        """The fitted score, and how much of their own scores the voters owe to their own votes."""
+        sample = self._sample
         looks = sample.looks(guesses, parts.products(guesses.parts, self._lead).argmax(1))
         votes = self._votes.plus(Votes(looks, np.ones_like(weights), weights))
         shares, left_out, _ = sample.ridge.fit(votes)
-        signal = sample.best_part(probe := shares.sum(0))
-        own = self._votes.features @ probe - left_out[: len(told)]
-        return signal, signal(told) - own
+        return sample.best_part(probe := shares.sum(0)), votes.features @ probe - left_out
 
 
 def _overlaps(boxes: Floats, box: Floats) -> Floats:

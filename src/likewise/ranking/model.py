@@ -59,11 +59,14 @@ class Model:
     strength: Floats | None = None
 
     @classmethod
-    def blank(cls, sample: Floats, *, mixed_units: bool = False) -> Self:
+    def standardising(cls, sample: Floats) -> Self:
+        """In place of the blank model, for numbers that have different units."""
+        spread = sample.std(0)
+        return cls(sample.mean(0), np.where(spread > 1e-9, spread, 1))
+
+    @classmethod
+    def blank(cls, sample: Floats) -> Self:
         """The model of a collection with no log: it only takes away what all images share."""
-        if mixed_units:
-            spread = sample.std(0)
-            return cls(sample.mean(0), np.where(spread > 1e-9, spread, 1))
         # Shrunk, since the mean of a handful of images is as much theirs as the encoder's.
         return cls(balance(sample) @ unit(sample) * (len(sample) / (len(sample) + 2)))
 

@@ -1,6 +1,7 @@
 """The collection's parts, as the weak no that a search's parts are set against."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from likewise.ranking import parts
 from likewise.ranking.parts import Codes
 from likewise.ranking.pool import Pool
 from likewise.ranking.ridge import Ridge
-from likewise.ranking.signals import BestPart
 
 #: So many sampled images say how well a best part usually fits.
 MEASURED = 256
@@ -19,10 +19,26 @@ AGAINST_NOISE = 8000.0
 STRANGERS = 16
 
 
+class BestPart(NamedTuple):
+    """A probe's product with each image's best part, less that of a usual image."""
+
+    probe: Floats
+    #: The mean and standard deviation of the product with the best part, and with the whole.
+    usual: Floats
+    usual_of_whole: Floats
+
+    def __call__(self, pool: Pool) -> Floats:
+        scores: Floats = parts.products(pool.parts, self.probe).max(1) - self.usual[0]
+        # An image without parts stands as far out as its whole does.
+        bare, (mean, spread) = ~parts.present(pool.parts), self.usual_of_whole
+        scores[bare] = (pool.vectors[bare] @ self.probe - mean) * self.usual[1] / spread
+        return scores
+
+
 class PartSample:
     def __init__(self, sample: Pool, weight: float) -> None:
         self._sample, self._weight = sample.at(parts.present(sample.parts)), weight
-        self._mean, self._width = sample.vectors.mean(0), sample.vectors.shape[1]
+        self.centre_of_wholes, self._width = sample.vectors.mean(0), sample.vectors.shape[1]
 
     def __len__(self) -> int:
         return len(self._sample)
@@ -43,7 +59,7 @@ class PartSample:
         return self._ridge(AGAINST_NOISE)
 
     def _ridge(self, weight: float) -> Ridge:
-        looks = unit(self._drawn - self._centre)
+        looks = unit(self._drawn - self.centre)
         return Ridge(looks, np.full(len(looks), weight / len(looks), np.float32))
 
     def denoised(self, words: Floats) -> Floats:
@@ -51,7 +67,7 @@ class PartSample:
         return words - self._ridge_of_noise.discount(words)
 
     @cached_property
-    def _centre(self) -> Floats:
+    def centre(self) -> Floats:
         return np.asarray(self._drawn.mean(0))
 
     def shared(self, images: Codes) -> Floats:
@@ -67,16 +83,18 @@ class PartSample:
         return self._all_looks(self._sample.parts[:STRANGERS])
 
     def _all_looks(self, codes: Codes) -> Floats:
-        return unit(parts.unpack(codes, self._width) - self._centre)
+        return unit(parts.unpack(codes, self._width) - self.centre)
 
     def best_part(self, probe: Floats) -> BestPart:
-        return BestPart.against(probe, self._sample.at(slice(MEASURED)))
+        sample = self._sample.at(slice(MEASURED))
+        both = parts.products(sample.parts, probe).max(1), sample.vectors @ probe
+        return BestPart(probe, *(np.array([one.mean(), max(one.std(), 1e-6)]) for one in both))
 
     def wholes(self, images: Pool) -> Floats:
         """Whole images, as if each were a part."""
-        return unit(images.vectors - self._mean)
+        return unit(images.vectors - self.centre_of_wholes)
 
     def looks(self, images: Pool, chosen: Ints) -> Floats:
         """That of one part of each image, or of the whole where it has none."""
-        looks = unit(parts.unpack(images.parts, self._width, chosen) - self._centre)
+        looks = unit(parts.unpack(images.parts, self._width, chosen) - self.centre)
         return np.where(parts.present(images.parts)[:, None], looks, self.wholes(images))

@@ -16,28 +16,33 @@ class Text(NamedTuple):
     logit: tuple[float, float] | None = None
 
 
+class Name(NamedTuple):
+    """The part of a request that may mean what descriptions say, whatever pictures show."""
+
+    #: For each row of the mentions, the share of the name's terms that it holds.
+    shares: Floats
+    #: How many terms it has, how many of those descriptions write with a capital, and whether it
+    #: is a proper name.
+    terms: int
+    capitals: int
+    is_proper: bool
+    #: The name alone, and the request without it. None if there is nothing for an encoder to read.
+    text: Text | None
+    rest: Text | None
+    #: A fair draw of the images that hold it.
+    holders: Pool
+    #: The rows without a caption that were shot at the same time as those.
+    occasion: Ints
+
+
 class Mentions(NamedTuple):
-    """How far descriptions hold some words. Images that are not listed hold none."""
+    """The images whose descriptions hold any of a request's terms."""
 
     #: In rising order.
     rows: Ints
-    #: From 0 to 1 for each row: how far it holds all the words, and the names among them.
-    of_words: Floats
-    of_names: Floats
-    #: The share of the words that are names.
-    names: float
-    #: The names alone, to tell whether the encoder knows them.
-    text_of_names: Text | None
-    #: A fair draw of the images that hold the most.
-    witnesses: Pool
-    #: The rows without a caption that were shot at the same time as those.
-    occasion: Ints
-    #: From 0 to 1: how far this collection's descriptions are to be believed.
-    soundness: float
-
-    @property
-    def of_either(self) -> Floats:
-        return np.maximum(self.of_words, self.of_names)
+    #: The share of the terms that each holds, where a rare term counts for more.
+    shares: Floats
+    name: Name
 
 
 class Unwanted(NamedTuple):
@@ -61,6 +66,8 @@ class Query:
     boxes: Mapping[int, Sequence[float]] = field(default_factory=dict)
     mentions: Mentions | None = None
     without: Unwanted | None = None
+    #: The box of each example that was cut from an image of the collection, by that image's row.
+    origins: dict[int, tuple[float, float, float, float]] = field(default_factory=dict)
 
     @property
     def has_words(self) -> bool:

@@ -1,23 +1,24 @@
 """From a query and its marks to a score for every image, and a belief about those scores."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, unit
+from likewise.arrays import Bools, Floats, Ints, top, unit
 from likewise.ranking.background import Background
-from likewise.ranking.belief import Belief, Prior
-from likewise.ranking.fitting import RECALLED_BONUS, Fitting
+from likewise.ranking.case import Case
 from likewise.ranking.model import Model
 from likewise.ranking.parts import Codes
 from likewise.ranking.pool import OUTSIDE, Pool
+from likewise.ranking.posterior import Belief
 from likewise.ranking.query import Query
-from likewise.ranking.signals import Score
+from likewise.ranking.score import Score
+from likewise.ranking.settings import Settings
 
-FAIR_DRAW = 10  # fewer sampled images than this say little about how many there are
-DRAWN_WITH_PARTS = 700  # images stand for those beyond a shortlist, since parts are slow to score
+#: Fewer sampled images than this say little about how many there are.
+FAIR_DRAW = 10
+#: Parts are slow to score, so only so many sampled images stand for those beyond a shortlist.
+DRAWN_WITH_PARTS = 700
 
 
 class Ranking(NamedTuple):
@@ -36,14 +37,18 @@ class Ranker:
     """
 
     def __init__(
-        self, model: Model, sample: Floats, prior: Prior | None = None, parts: Codes | None = None
+        self,
+        model: Model,
+        sample: Floats,
+        parts: Codes | None = None,
+        settings: Settings | None = None,
     ) -> None:
         self.model, self.uses_parts = model, parts is not None
-        self._prior = prior or Prior.fitted(of_parts=self.uses_parts)
+        self.settings = settings or Settings.fitted()
         self._record = np.dtype([]) if parts is None else parts.dtype
         self.sample = self.pool(sample, None, parts)
-        self._background = Background(model, self.sample, sample)
-        self.reader = self._background.reader
+        self._background = Background(model, self.sample, sample, self.settings)
+        self.likeness = self._background.likeness
         self.get_ready_for_words = self._background.get_ready_for_words
 
     def pool(self, vectors: Floats, rows: Ints | None = None, parts: Codes | None = None) -> Pool:
@@ -54,44 +59,33 @@ class Ranker:
 
     def fit(self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0) -> Ranking:
         """`beyond` is how many more unmarked images there are, if the pool holds only the best."""
-        return list(self.stages(query, pool, unmarked, beyond))[-1]
-
-    def cautious(self, query: Query, pool: Pool, unmarked: Bools) -> tuple[Score, Floats]:
-        """A first score and the pool's, for half the work: only the clearest images are guesses."""
-        fitting = Fitting(self._background, query, pool, unmarked)
-        fitting.guess(fitting.clearest())
-        return fitting.score(), fitting.scores
-
-    def stages(
-        self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0
-    ) -> Iterator[Ranking]:
-        """The cautious ranking, and then one whose guesses go as far as its belief allows."""
-        fitting = Fitting(self._background, query, pool, unmarked)
-        fitting.guess(fitting.clearest())
-        yield (first := self._believe(fitting, beyond))
-        fitting.guess(fitting.likeliest(first.belief))
-        yield self._believe(fitting, beyond)
-
-    def _believe(self, fitting: Fitting, beyond: int) -> Ranking:
-        query, pool, scores = fitting.query, fitting.pool, fitting.scores
-        sampled, stand_for = np.zeros((2, 0), np.float32)
+        score = self.score(query, pool, unmarked, beyond, steps=2)
+        scores = score(pool)
+        sampled = stand_for = scores[:0]
         if beyond:
             drawn = self.sample.at(slice(DRAWN_WITH_PARTS if self.uses_parts else None))
-            sampled = np.sort(fitting.score()(drawn))[::-1]
-            stand_for = _lacking(sampled, scores[fitting.unmarked], beyond)
-        everything = np.r_[scores, sampled], np.r_[fitting.open, stand_for].astype(np.float32)
-        wording = fitting.wording
-        heeded = query if wording.is_heeded else replace(query, text=None, mentions=None)
-        cues = self.reader(
-            heeded, pool, *everything, fitting.left_out, wording.vouched * wording.is_heeded
-        )
-        belief = self._prior(cues)
-        score = fitting.score(RECALLED_BONUS * belief.cues.peak)
-        if query.recalled:
-            recalled = np.flatnonzero(fitting.is_recalled)
-            scores = scores.copy()
-            scores[recalled] = score(pool.at(recalled))
-        return Ranking(score, belief, scores, (sampled, stand_for))
+            sampled = np.sort(score(drawn))[::-1]
+            stand_for = _lacking(sampled, scores[unmarked], beyond)
+        return Ranking(score, score.belief(scores[score.case.open]), scores, (sampled, stand_for))
+
+    def score(
+        self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0, steps: int = 1
+    ) -> Score:
+        """In each step the best images so far become guesses, and the looks are fitted again."""
+        settings = self.settings
+        case = Case(query, pool, unmarked, beyond, self._background, settings)
+        open_ = np.flatnonzero(case.open & (query.has_words or query.wanted.any()))
+        yes, no = query.verdicts.clip(0).sum(), -query.verdicts.clip(max=0).sum()
+        most = settings.guess_weight * (1 + yes) / (1 + yes + settings.guess_noes * no)
+        for _ in range(steps if len(open_) and settings.guesses else 0):
+            score = Score(case)
+            scores, found = score(pool)[open_], score(query.images)[query.wanted & query.is_mark]
+            best = top(scores, settings.guesses)
+            peak = max(scores[best[0]], found.max(initial=1e-9))
+            shares = (scores[best] / peak).clip(0) ** settings.guess_power
+            weights = most * shares / (1 + np.arange(len(best)) / settings.fade)
+            case.guess(open_[best], weights.clip(1e-3).astype(np.float32))
+        return Score(case)
 
 
 def _lacking(sampled: Floats, known: Floats, beyond: int) -> Floats:

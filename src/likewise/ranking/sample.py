@@ -8,12 +8,16 @@ SAMPLE = 2000
 CROWDING = 4.0  # the higher, the more alike two images must be to share their weight
 
 
-def draw(visible: Bools, count: int) -> Ints:
-    """Visible rows, spread evenly. The draw changes little as images are added."""
+def draw(visible: Bools, count: int, keys: Ints | None = None) -> Ints:
+    """Visible rows, by a hash of their numbers or `keys`. It changes little as images are added."""
     rows = np.flatnonzero(visible)
-    lots = rows.astype(np.uint32) * np.uint32(2654435761)  # Fibonacci hashing
+    lots = (rows if keys is None else keys[rows]).astype(np.uint32) * np.uint32(2654435761)
     drawn = np.argpartition(lots, count)[:count] if count < len(rows) else np.arange(len(rows))
     return rows[drawn[np.argsort(lots[drawn])]]
+
+
+def checksums(vectors: Floats) -> Ints:
+    return np.asarray(vectors.view(np.uint32).sum(1, dtype=np.uint32))
 
 
 def balance(vectors: Floats) -> Floats:

@@ -9,9 +9,9 @@ import numpy as np
 from likewise.arrays import Bools, Floats, Ints, as_mask, top, unit
 from likewise.ranking.nearest import TrailingIndex
 from likewise.ranking.pool import GrowingPool, Pool
-from likewise.ranking.query import Mentions, Query
+from likewise.ranking.query import Query
 from likewise.ranking.ranker import Ranker, Ranking
-from likewise.ranking.signals import Score
+from likewise.ranking.score import Score
 from likewise.store import Store
 
 FIRST_DEPTH, LATER_DEPTH = 400, 200
@@ -115,7 +115,7 @@ class Shortlists:
         return self._shelf.every(start, stop)
 
     def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
-        [look] = self._ranker.reader.looks(image)
+        [look] = self._ranker.likeness.looks(image)
         found = self._index.nearest(look[None], k // 4, allowed)
         if self._of_parts:
             found = np.union1d(found, self._of_parts.nearest(look[None], k // 10, allowed))
@@ -131,8 +131,8 @@ class Shortlists:
 
         def further(guide: Pool, depth: int) -> Pool:
             """The shortlist, with what a fit finds that takes its guesses from the guide."""
-            score, scores = self._ranker.cautious(query, guide, unmarked[guide.rows])
-            best = _best(guide, scores, unmarked)
+            score = self._ranker.score(query, guide, unmarked[guide.rows], _beyond(guide, unmarked))
+            best = _best(guide, score(guide), unmarked)
             return among(self._nearest(score, best, max(depth, 2 * k), unmarked))
 
         def anew(guide: Pool) -> Pool:
@@ -143,8 +143,6 @@ class Shortlists:
 
         pool = kept = among(self._empty.rows)
         is_new = np.count_nonzero(unmarked[pool.rows]) < LATER_DEPTH
-        if query.mentions:
-            pool = among(self._described(query, query.mentions, unmarked, max(FIRST_DEPTH, 2 * k)))
         pool = anew(pool) if is_new else further(pool, LATER_DEPTH)
         ranking = fitted(pool)
         leaders = _best(pool, ranking.scores, unmarked).rows
@@ -163,27 +161,23 @@ class Shortlists:
         rest = sampled, stand_for * (_beyond(pool, allowed) / max(beyond, 1))
         return ranking._replace(scores=ranking.score(pool), beyond=rest), pool
 
-    def _described(self, query: Query, mentions: Mentions, unmarked: Bools, k: int) -> Ints:
-        """The best described rows. Of more than `k` that tie, those that also look the part."""
-        fit = mentions.of_either * unmarked[mentions.rows]
-        best = mentions.rows[top(fit, k)]
-        if len(best) < len(fit) and query.text:
-            tied = as_mask(mentions.rows[fit >= np.sort(fit)[-k]], len(unmarked))
-            best = np.r_[best, self._index.nearest(query.text.vector[None], k, tied & unmarked)]
-        return np.union1d(best, mentions.occasion[:k])
-
     def _nearest(self, score: Score, best: Pool, k: int, allowed: Bools) -> Ints:
-        found = self._index.nearest(self._probes(score, best), k, allowed)
+        probes = self._probes(score, best)
+        found = self._index.nearest(probes, k, allowed)
+        for signal in score.signals:
+            listed = as_mask(signal.rows(), len(allowed)) & allowed
+            # Of more rows than there is room for, those that also look the part.
+            is_long = np.count_nonzero(listed) > k
+            rows = self._index.nearest(probes, k, listed) if is_long else np.flatnonzero(listed)
+            found = np.union1d(found, rows)
         if self._of_parts and (probe := score.part_probe()) is not None:
             return np.union1d(found, self._of_parts.nearest(probe[None], k // 2, allowed))
         return found
 
     def _probes(self, score: Score, best: Pool) -> Floats:
         """The signals' own directions, and that of the best images so far."""
-        probes = np.vstack([signal.probes() for signal in score.signals])
-        if len(best):
-            centred = self._ranker.model.centred(best.vectors)
-            probes = np.vstack([probes, unit(centred.mean(0))])
+        own = [probe for signal in score.signals for probe in signal.probes()]
+        probes = np.array([*own, unit(self._ranker.model.centred(best.vectors).sum(0))])
         return probes[probes.any(1)] if probes.any() else probes + 1
 
     def _extend(self, search: str, wanted: Ints) -> Pool:

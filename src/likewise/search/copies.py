@@ -119,9 +119,9 @@ def _is_at(hit: Hit, source: Source) -> bool:
 def _candidates(snapshot: Snapshot, vector: Floats, count: int) -> Ints:
     """A crop is near a part of its original, and any other copy is near the whole."""
     ranker, visible = snapshot.ranker, snapshot.visible
-    look = ranker.reader.looks(image := ranker.pool(vector[None]))[0]
+    look = ranker.likeness.looks(image := ranker.pool(vector[None]))[0]
     pool = snapshot.candidates.near(image, SHORTLIST, visible)
-    wholes = ranker.reader.looks(pool) @ look
+    wholes = ranker.likeness.looks(pool) @ look
     found = top(wholes, count)
     if ranker.uses_parts:
         found = np.union1d(found, top(parts.products(pool.parts, look).max(1), count))

@@ -48,7 +48,18 @@ def to_examples(store: Store, encoder: ActiveEncoder, items: Any) -> list[Exampl
     items = as_list(items)
     limits.at_most(len(items), limits.EXAMPLES, "examples")
     found = (resolve(store, encoder, item) for item in items)
-    return [one if isinstance(one, str) else _outside(store, one[0]) for one in found]
+    return [
+        one if isinstance(one, str) else _outside(store, one[0]) | _origin(store, item)
+        for item, one in zip(items, found, strict=True)
+    ]
+
+
+def _origin(store: Store, item: object) -> dict[str, Any]:
+    """Where an example was cut from, if that is an image of the collection."""
+    if not (isinstance(item, Part) and isinstance(as_source(item.image), Path)):
+        return {}
+    found = names.find(store, [as_name(item.image)]).values()
+    return next(({"image": image, "box": list(item.box)} for image in found), {})
 
 
 def resolve(

@@ -6,6 +6,7 @@ from typing import Any
 
 from likewise.messages import displayed
 from likewise.ranking.pool import Pool
+from likewise.ranking.signals import Reason
 from likewise.search.round import Round
 
 
@@ -53,9 +54,14 @@ def explain(
     id_: str, image: Pool, round_: Round, concepts: Sequence[dict[str, Any]], quotes: list[str]
 ) -> Explanation:
     """Give names to the signals' reasons, which are places in the query and among the concepts."""
-    (query, sources, _, taught), signals = round_.reading, round_.ranking.score.signals
-    values = {signal.name: float(signal(image)[0]) for signal in signals}
-    reasons = [reason for signal in signals for reason in signal.reasons(image)]
+    (query, sources, _, taught), score = round_.reading, round_.ranking.score
+    values: dict[str, float] = {}
+    reasons: list[Reason] = []
+    for signal, weight, [value] in zip(
+        score.signals, score.weights, score.evidence(image), strict=True
+    ):
+        values[signal.name] = values.get(signal.name, 0) + float(value)
+        reasons += [one._replace(weight=weight * one.weight) for one in signal.reasons(image)]
     ids = [source if isinstance(source, str) else None for source in sources]
 
     def marks(of_kind: str, start: int) -> list[MarkReason]:

@@ -15,7 +15,7 @@ from likewise.arrays import Bools, Ints, as_mask
 from likewise.errors import NotFoundError
 from likewise.filters import Filters
 from likewise.messages import counted
-from likewise.search.mentions import saying
+from likewise.search.mentions import holding
 from likewise.search.options import Options
 from likewise.search.snapshot import Snapshot
 from likewise.store import Store, names
@@ -45,7 +45,7 @@ def allowed(
         if replace(filters, says=None, tag=None, among=None) != Filters():
             yield matching(store.database, filters)
         if filters.says is not None:
-            yield saying(snapshot, filters.says)
+            yield holding(snapshot.contents.saying, filters.says)
         for ids in (filters.among, None if filters.tag is None else tagged(filters.tag)):
             if ids is not None:
                 yield np.fromiter(store.rows.of(ids).values(), int)

@@ -31,11 +31,9 @@ class Folding:
 
     def __call__(self, hits: Sequence[Hit], limit: int | None) -> list[Hit]:
         ids, vectors = self._rows.vectors(hit.id for hit in hits)
-        hits, reader = (
-            list(map({hit.id: hit for hit in hits}.__getitem__, ids)),
-            self._ranker.reader,
-        )
-        looks = reader.looks(self._ranker.pool(vectors))
+        hits = list(map({hit.id: hit for hit in hits}.__getitem__, ids))
+        likeness = self._ranker.likeness
+        looks = likeness.looks(self._ranker.pool(vectors))
         glances, crowding = np.zeros((len(hits), 256), np.float32), np.zeros(len(hits))
         groups: dict[int, list[Hit]] = {}
         leaders: list[int] = []
@@ -50,7 +48,7 @@ class Folding:
             suspects = [n for n in top(agree, 1).tolist() if agree[n] > AT_A_GLANCE]
             suspects += [n for n in nearest if stands_out[n] and n not in suspects]
             same = chain(
-                (n for n in nearest if self._is_shoot(hit, hits[n], alike[n] / reader.usual)),
+                (n for n in nearest if self._is_shoot(hit, hits[n], alike[n] / likeness.usual)),
                 (n for n in suspects if self._examiner.between(hit, hits[n])),
             )
             leaders.append(next((leaders[other] for other in same), place))

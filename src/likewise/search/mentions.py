@@ -1,60 +1,84 @@
 """Which images' descriptions hold a search's words."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from likewise.arrays import Bools, Ints, as_mask, looked_up
 from likewise.indexing.describing import wordings
-from likewise.ranking.mentions import Term, fits, telling
-from likewise.ranking.query import Mentions, Text
+from likewise.ranking.moments import Moments
+from likewise.ranking.pool import Pool
+from likewise.ranking.query import Mentions, Name, Text
 from likewise.ranking.sample import draw
 from likewise.records import ImageInfo
-from likewise.search.snapshot import Snapshot
-from likewise.store import Store
+from likewise.text import naming
 from likewise.text.terms import terms
 
-WITNESSES = 40
-#: Photos within so many seconds of each other are of one occasion.
-OCCASION_SECONDS = 3600
+#: So many of the images that hold a name are looked at.
+HOLDERS = 60
+
+#: Gives the rows whose descriptions hold a term, and whether each writes it with a capital.
+Saying = Callable[[str], tuple[Ints, Bools]]
+
+
+class Catalogue(NamedTuple):
+    """What `mentions` needs to know of a collection."""
+
+    images: int
+    saying: Saying
+    moments: Moments
+    pool: Callable[[Ints], Pool]
+    #: Gives the rows without a caption that were shot at the same time as some rows.
+    occasion: Callable[[Ints], Ints]
 
 
 def mentions(
-    store: Store, snapshot: Snapshot, search: str, words: str, text_of: Callable[[str], Text | None]
+    catalogue: Catalogue, words: str, text_of: Callable[[str], Text | None]
 ) -> Mentions | None:
-    asked = terms(words, asking=True)
-    held = {term: snapshot.contents.saying(term) for term in asked}
-    if not any(len(rows) for rows, _ in held.values()):
+    """The name is the request's proper names, or else the most that one description holds."""
+    asked = {term: catalogue.saying(term) for term in terms(words, asking=True)}
+    # A term that every image holds, such as the name of their folder, is met and says nothing.
+    everywhere = {term for term, (rows, _) in asked.items() if len(rows) == catalogue.images}
+    held = {term: asked[term][0] for term in asked if term not in everywhere}
+    counts = np.array([len(rows) for rows in held.values()])
+    if not counts.any():
         return None
-    names = [term for term in held if _is_name(term, asked[term], held[term][1])]
-    count, moments = snapshot.contents.count, snapshot.moments
-    rows, *levels, share = fits([Term(held[term][0], term in names) for term in held], count)
-    if not len(rows):
-        return None
-    best = (level := levels[bool(names)]) >= 0.9 * level.max()
-    drawn = draw(as_mask(rows[best], snapshot.state.rows), WITNESSES)
-    occasion = np.setdiff1d(
-        store.descriptions.uncaptioned_near(drawn, OCCASION_SECONDS), rows[best]
-    )
-    occasion = occasion[(occasion < snapshot.state.rows) & (telling(len(occasion), count) == 1)]
+    rows = np.unique(np.concatenate(list(held.values())))
+    holds = np.array([np.isin(rows, its) for its in held.values()])
+    rarity = np.log(catalogue.images / counts.clip(1))
+    rarity[counts == 0] = rarity[counts > 0].mean()  # or a typing slip would outweigh all else
+    shares = rarity @ holds / rarity.sum()
+
+    typed = naming.capitalised(words)
+    capitals = np.array([2 * asked[term][1].sum() > len(held[term]) for term in held])
+    proper = capitals & [term in typed for term in held] | [*map(naming.is_proper, held)]
+    proper &= counts > 0
+    in_name = proper if proper.any() else holds[:, shares.argmax()]
+    of_name = (rarity * in_name) @ holds / (rarity @ in_name)
+    best = rows[of_name == of_name.max()]
+    drawn = draw(as_mask(best, best[-1] + 1), HOLDERS)
+    name, rest = naming.split(words, {*np.compress(in_name, list(held)).tolist(), *everywhere})
+
+    moments = catalogue.moments
     every = moments.with_moments(rows)
-    of_words, of_names = (looked_up(rows, one, moments.lead(every)) for one in levels)
-    witnesses = snapshot.candidates.pool(search, drawn)
-    return Mentions(
-        every,
-        of_words,
-        of_names,
-        share,
-        text_of(_oddest(names)),
-        witnesses,
-        moments.with_moments(occasion),
-        snapshot.contents.soundness(),
+    leads = moments.lead(every)
+    found = Name(
+        looked_up(rows, of_name, leads),
+        int(in_name.sum()),
+        int(capitals[in_name].sum()),
+        bool(proper.any()),
+        text_of(name if rest else words) if proper.any() else None,
+        text_of(rest),
+        catalogue.pool(drawn),
+        moments.with_moments(np.setdiff1d(catalogue.occasion(drawn), best)),
     )
+    return Mentions(every, looked_up(rows, shares, leads), found)
 
 
-def saying(snapshot: Snapshot, words: str) -> Ints:
+def holding(saying: Saying, words: str) -> Ints:
     """The rows whose descriptions hold all the words."""
-    held = [snapshot.contents.saying(term)[0] for term in terms(words, asking=True)]
+    held = [saying(term)[0] for term in terms(words, asking=True)]
     rows, counts = np.unique(np.concatenate([np.zeros(0, int), *held]), return_counts=True)
     return np.asarray(rows[counts == len(held)])
 
@@ -65,16 +89,3 @@ def quotes(image: ImageInfo, words: str, roots: Sequence[str]) -> list[str]:
     texts = (one for path in image.paths for one in wordings(image.description, path, roots))
     held = {text: len(asked & its.keys()) for text, its in texts}
     return sorted(filter(held.__getitem__, held), key=lambda text: -held[text])
-
-
-def _is_name(term: str, is_typed_so: bool, written_so: Bools) -> bool:
-    """In a script without capitals, any word may be one."""
-    is_caseless = term.isalpha() and term == term.upper()
-    return len(written_so) > 0 and (is_typed_so or is_caseless or written_so.mean() > 0.5)
-
-
-def _oddest(names: list[str]) -> str:
-    """Those that are in no dictionary. "Gala" is an apple too, and "Hartwell Gala" is not."""
-    from simplemma import is_known
-
-    return " ".join([name for name in names if not is_known(name, "en")] or names)

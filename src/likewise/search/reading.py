@@ -2,24 +2,28 @@
 
 from collections.abc import Container
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools
+from likewise.arrays import Bools, Ints
 from likewise.errors import LikewiseError
 from likewise.indexing.active import ActiveEncoder
 from likewise.learning import memory
 from likewise.learning.examples import outside_vectors
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query, Text, Unwanted
-from likewise.records import Example, LoggedSearch
-from likewise.search.mentions import mentions, saying
+from likewise.records import Box, Example, LoggedSearch
+from likewise.search.mentions import Catalogue, holding, mentions
 from likewise.search.snapshot import Snapshot
 from likewise.store import Store
 
 Told = list[tuple[Example, float]]
 FAINT = 1e-3  # the weight of a mark that is to count for nothing
+#: Photos within so many seconds of each other are of one occasion, unless they are more than this
+#: share of the collection, which then has one date from a scanner or an import.
+OCCASION_SECONDS, OCCASION_SHARE = 3600, 1 / 3
 
 
 class Reading(NamedTuple):
@@ -77,14 +81,12 @@ def read(
             named.pop(source if isinstance(source, str) else "", None)
         others, theirs = pool_of([(image, 0) for image in named])
         places = {i: n for n, (i, _) in enumerate(own + others) if isinstance(i, str)}
-        reader, verdicts = (
-            snapshot.ranker.reader,
-            np.array([v for _, v in own + others], np.float32),
-        )
-        looks = reader.looks(pool.plus(theirs))
+        likeness = snapshot.ranker.likeness
+        verdicts = np.array([verdict for _, verdict in own + others], np.float32)
+        looks = likeness.looks(pool.plus(theirs))
         user = None if store.tags.of(entry.id) else entry.user  # a tag is the same for everyone
         found = memory.recall(
-            said, places, looks, verdicts, user, store.models.trust(), reader.nearness
+            said, places, looks, verdicts, user, store.models.trust(), likeness.nearness
         )
         recalled, used = list(found.verdicts.items()), found.taught
         pool = pool.plus(theirs.at(np.array([places[i] - len(own) for i in found.verdicts], int)))
@@ -107,15 +109,12 @@ def read(
             return None
         return Text(encoder.phrases([phrase], keep=keep)[phrase], encoder().logit())
 
-    told, described = (
-        own + recalled,
-        mentions(store, snapshot, entry.id, words, text_of) if words else None,
-    )
+    told, catalogue = own + recalled, _catalogue(store, snapshot, entry.id)
+    described = mentions(catalogue, words, text_of) if words else None
     text, unwanted = text_of(words, is_needed=not told and not described), None
     if without:
-        unwanted = Unwanted(
-            text_of(without), snapshot.moments.with_moments(saying(snapshot, without))
-        )
+        rows = snapshot.moments.with_moments(holding(catalogue.saying, without))
+        unwanted = Unwanted(text_of(without), rows)
     if not (text or told or described):
         raise LikewiseError(
             "Nothing is left of this search's examples: they have left the collection, or come "
@@ -127,8 +126,25 @@ def read(
     query = Query(
         pool, verdicts, examples, len(recalled), text, entry.user, boxes, described, unwanted
     )
+    query = replace(query, origins=_origins(store, snapshot, entry))
     query, unmarked = _at_best_moments(snapshot, entry.id, query), snapshot.moments.spread(unmarked)
     return Reading(query, [source for source, _ in told], unmarked, used)
+
+
+def _origins(store: Store, snapshot: Snapshot, entry: LoggedSearch) -> dict[int, Box]:
+    cut = {e["image"]: e["box"] for e in entry.like if not isinstance(e, str) and "box" in e}
+    rows = store.rows.of(cut) if cut else {}
+    return {row: tuple(cut[image]) for image, row in rows.items() if row < snapshot.state.rows}
+
+
+def _catalogue(store: Store, snapshot: Snapshot, search: str) -> Catalogue:
+    def occasion(rows: Ints) -> Ints:
+        near = store.descriptions.uncaptioned_near(rows, OCCASION_SECONDS)
+        near = near[near < snapshot.state.rows]
+        return near if len(near) <= OCCASION_SHARE * contents.count else near[:0]
+
+    contents, pool = snapshot.contents, partial(snapshot.candidates.pool, search)
+    return Catalogue(contents.count, contents.saying, contents.moments, pool, occasion)
 
 
 def _at_best_moments(snapshot: Snapshot, search: str, query: Query) -> Query:
@@ -137,9 +153,9 @@ def _at_best_moments(snapshot: Snapshot, search: str, query: Query) -> Query:
     if not (is_video := np.isin(told.rows, moments.leads) & query.is_mark).any():
         return query
     faint = replace(query, verdicts=query.verdicts * np.where(is_video, FAINT, 1).astype("f4"))
-    score, _ = snapshot.ranker.cautious(faint, told.at(slice(0)), is_video[:0])
     videos = told.rows[is_video]
     frames = snapshot.candidates.pool(search, moments.with_moments(videos))
+    score = snapshot.ranker.score(faint, frames, np.zeros(len(frames), bool))
     best = frames.at(~moments.outshone(frames.rows, score(frames)))
     place_of = {lead: len(told) + n for n, lead in enumerate(moments.lead(best.rows).tolist())}
     places = np.arange(len(told))

@@ -10,11 +10,11 @@ import numpy as np
 from likewise import limits
 from likewise.arguments import as_name
 from likewise.arrays import Floats
+from likewise.encoders import Encoder
 from likewise.errors import LikewiseError
 from likewise.indexing.active import ActiveEncoder
 from likewise.media.decoder import Decoder
 from likewise.ranking import parts
-from likewise.ranking.model import Model
 from likewise.ranking.rerank import FEWEST_WITH_PARTS, MOST_WITH_PARTS, consensus, with_parts
 from likewise.records import Hit
 from likewise.search.snapshot import Snapshots
@@ -55,7 +55,7 @@ def rerank(
     else:
         stored = _stored(store, list(images))
         found = _encoded(encoder, hits, [stored.get(ids.get(name, "")) for name in given])
-        outcomes = _by_model(snapshots, found, mixed_units=encoder().mixed_units)
+        outcomes = _by_model(snapshots, found, encoder())
     scores = {place: s for place, s in enumerate(outcomes) if not isinstance(s, str)}
     low, high = min([0, *scores.values()]), max([1e-6, *scores.values()])
     ranked = [
@@ -92,13 +92,13 @@ def _encoded(
 
 
 def _by_model(
-    snapshots: Snapshots, found: list[Encoded | str], *, mixed_units: bool
+    snapshots: Snapshots, found: list[Encoded | str], encoder: Encoder
 ) -> list[float | str]:
     readable, scores = [one for one in found if not isinstance(one, str)], iter(())
     if readable:
         vectors, now = np.array([vector for vector, _ in readable]), snapshots.contents()
         snapshot = (now.count >= FEWEST_FOR_A_CENTRE or now.state.model) and snapshots.current()
-        model = snapshot.ranker.model if snapshot else Model.blank(vectors, mixed_units=mixed_units)
+        model = snapshot.ranker.model if snapshot else encoder.blank_model(vectors)
         values, width = consensus(model.features(vectors)), vectors.shape[1]
         if FEWEST_WITH_PARTS <= len(readable) <= MOST_WITH_PARTS:
             codes = parts.read([record for _, record in readable], width)

@@ -7,6 +7,7 @@ import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, top
 from likewise.ranking import parts
+from likewise.ranking.boxes import boxes
 from likewise.ranking.feedback import feedback_scores
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.suggesting import suggest
@@ -15,9 +16,7 @@ from likewise.search.options import Options
 from likewise.search.reading import Reading
 from likewise.search.snapshot import Snapshot
 
-CUT_OFF_DEPTH, BOXES_AT_ONCE = 250, 2000
-#: Nothing fits when no image is wanted yet, and the best hit has less than this chance.
-FITS = 0.3
+CUT_OFF_DEPTH, BOXES_AT_ONCE = 250, 500
 
 #: Rows, their scores and their relevance.
 Ranked = tuple[Ints, Floats, Floats]
@@ -79,20 +78,17 @@ class Round:
         scores = self.ranking.score(pool)
         return scores, self.ranking.belief.chances(scores)
 
-    def boxes(self, rows: Ints, fetch: Callable[[Ints], parts.Codes]) -> dict[int, Box]:
+    def boxes(self, rows: Ints, fetch: Callable[[Ints], Pool]) -> dict[int, Box]:
         """Where each of these images matches best, if it has parts."""
         found: dict[int, Box] = {}
-        if (probe := self.ranking.score.part_probe()) is not None:
+        probe, sample = self.ranking.score.part_probe(), self.ranking.score.case.background.parts
+        if probe is not None and sample:
             for some in np.array_split(rows, len(rows) // BOXES_AT_ONCE + 1):
-                codes = fetch(some)
-                best = parts.boxes(codes)[
-                    np.arange(len(some)), parts.products(codes, probe).argmax(1)
-                ]
-                known = parts.present(codes)
-                found |= zip(
-                    some[known].tolist(), map(tuple, best[known].round(3).tolist()), strict=True
-                )
-        return found
+                images = fetch(some)
+                images = images.at(parts.present(images.parts))
+                places = boxes(images, probe, sample).astype(float).round(3).tolist()
+                found |= zip(images.rows.tolist(), map(tuple, places), strict=True)
+        return found | self.reading.query.origins
 
     def wanted(self) -> Ranked:
         """The visible images that are marked yes, and then those that are examples."""
@@ -112,9 +108,10 @@ class Round:
 
     @property
     def nothing_fits(self) -> bool:
+        """No image has been marked yes, and it is more likely than not that no other is wanted."""
         query = self.reading.query
         has_yes = query.wanted[query.examples : query.own].any()
-        return not has_yes and bool(self._relevance.max(initial=0) < FITS)
+        return not has_yes and not self.remaining.expected
 
     @property
     def _by_paper(self) -> bool:

@@ -256,7 +256,8 @@ class BaseSearch:
             return Hits()
         rows, scores, relevance = choose(round_)
         leads, times = round_.snapshot.moments.lead(rows), round_.snapshot.moments.seconds(rows)
-        images, boxes = self._store.rows.images(leads), round_.boxes(rows, self._store.parts.get)
+        images = self._store.rows.images(leads)
+        boxes = round_.boxes(rows, Shelf(self._store, round_.snapshot.ranker).at)
         values = zip(leads.tolist(), rows.tolist(), scores, relevance, strict=True)
         hits = (
             Hit.of(

@@ -18,12 +18,11 @@ from likewise.indexing.active import ActiveEncoder
 from likewise.machine import Once, give_way
 from likewise.progress import Progress
 from likewise.ranking import parts
-from likewise.ranking.mentions import soundness
 from likewise.ranking.model import Model
 from likewise.ranking.moments import Moments
 from likewise.ranking.nearest import TrailingIndex
 from likewise.ranking.ranker import Ranker
-from likewise.ranking.sample import SAMPLE, draw
+from likewise.ranking.sample import SAMPLE, checksums, draw
 from likewise.search.candidates import Candidates, EveryRow, Shelf, Shortlists
 from likewise.search.indexes import Indexes
 from likewise.store import Store
@@ -36,7 +35,7 @@ WITH_PARTS = 0.5
 #: When this share of the images has come or gone, a new ranker is prepared in the background.
 #: At the second share, the old one no longer describes the collection, and searches wait.
 AGED, UNFIT = 0.02, 0.1
-TERMS_KEPT, DESCRIPTIONS_TESTED = 256, 600
+TERMS_KEPT = 256
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,6 @@ class Contents:
     moments: Moments
     #: The rows whose descriptions hold a term, and whether each does as a name.
     saying: Callable[[str], tuple[Ints, Bools]]
-    soundness: Once[float]
 
 
 class Prepared(NamedTuple):
@@ -105,15 +103,8 @@ class Snapshots:
                 count, folders = int(np.count_nonzero(visible)), Once(self._store.files.folders)
                 moments = self._store.moments.among(state.rows)
                 saying = lru_cache(TERMS_KEPT)(partial(self._store.descriptions.saying, state.rows))
-                sound = Once(partial(self._soundness, visible))
-                known = self._contents = Contents(
-                    state, visible, count, folders, moments, saying, sound
-                )
+                known = self._contents = Contents(state, visible, count, folders, moments, saying)
             return known
-
-    def _soundness(self, visible: Bools) -> float:
-        rows = draw(visible, DESCRIPTIONS_TESTED)
-        return soundness(self._store.vectors.get(rows), self._store.descriptions.terms_of(rows))
 
     def current(self) -> Snapshot | None:
         """None while there is no image."""
@@ -166,19 +157,25 @@ class Snapshots:
             old, state, vectors = self._prepared, now.state, self._store.vectors
             if old and _model(old.contents.state) == _model(state) and old.drift(now) <= drift:
                 return old  # another thread has done it meanwhile
-            rows, mixed_units = draw(now.visible, SAMPLE), self._encoder().mixed_units
-            sample = vectors.get(rows)
+            sample = vectors.get(rows := self._sample(now))
             arrays = state.model and self._store.models.arrays(state.model)
-            model = (
-                Model.from_bytes(arrays) if arrays else Model.blank(sample, mixed_units=mixed_units)
-            )
-            ranker = Ranker(model, sample, None, self._parts(rows))
+            model = Model.from_bytes(arrays) if arrays else self._encoder().blank_model(sample)
+            ranker = Ranker(model, sample, self._parts(rows))
             shelf = Shelf(self._store, ranker)
             indexes = self._needed(now, uses_parts=ranker.uses_parts)
             candidates: Candidates = Shortlists(shelf, *indexes) if indexes else EveryRow(shelf)
             candidates.catch_up(state.rows)
             self._prepared = prepared = Prepared(now, ranker, candidates)
             return prepared
+
+    def _sample(self, now: Contents) -> Ints:
+        """Drawn by the vectors themselves, so that the order of indexing changes no relevance.
+        A collection that is too large to read at each start is drawn by its row numbers.
+        """
+        if now.state.rows > SCORED_WHOLE:
+            return draw(now.visible, SAMPLE)
+        keys = [checksums(batch) for batch in self._store.vectors.scan(0, now.state.rows)]
+        return draw(now.visible, SAMPLE, np.concatenate(keys))
 
     def _parts(self, rows: Ints) -> parts.Codes | None:
         if not self._store.parts.exist():

@@ -16,7 +16,7 @@ from likewise.arrays import Floats
 from likewise.errors import LikewiseError
 from likewise.exchange import sidecars
 from likewise.exchange.matches import write_matches
-from likewise.ranking.doubting import misfits
+from likewise.ranking.outliers import misfits
 from likewise.records import Hit, LoggedSearch, TagInfo
 from likewise.search import examples
 from likewise.search.context import Context
@@ -87,7 +87,7 @@ class Tag:
             return Hits()
         query, sources, *_ = round_.reading
         wanted = np.flatnonzero(query.wanted[: query.own])
-        places, fits = misfits(round_.snapshot.ranker.reader.looks(query.images.at(wanted)))
+        places, fits = misfits(round_.snapshot.ranker.likeness.looks(query.images.at(wanted)))
         found = [sources[place] for place in wanted[places]]
         images = self._store.images.by_id(one for one in found if isinstance(one, str))
         hits = (

@@ -1,28 +1,16 @@
-"""A score is a sum of signals. Each scores images, leads an index to them, and explains itself."""
+"""Relevance is a sum of evidence. Each signal gives some, leads an index to it, and explains it."""
 
-from likewise.ranking.signals.base import Reason, Score, Signal
-from likewise.ranking.signals.best_part import BestPart
+from likewise.ranking.signals.base import Reason, Signal, Statement
 from likewise.ranking.signals.description import Description
 from likewise.ranking.signals.look import Look
 from likewise.ranking.signals.memory import Memory
-from likewise.ranking.signals.nearness import Nearness
+from likewise.ranking.signals.naming import Naming
+from likewise.ranking.signals.origin import Origin
+from likewise.ranking.signals.parts import Parts
 from likewise.ranking.signals.without import Without
 from likewise.ranking.signals.words import Words
 
-__all__ = [
-    "SIGNALS",
-    "BestPart",
-    "Description",
-    "Look",
-    "Memory",
-    "Nearness",
-    "Reason",
-    "Score",
-    "Signal",
-    "Without",
-    "Words",
-]
+__all__ = ["SIGNALS", "Reason", "Signal", "Statement"]
 
-SIGNALS: dict[str, type[Signal]] = {
-    kind.name: kind for kind in (Look, Words, Memory, BestPart, Description, Without, Nearness)
-}
+#: Every search asks each of these. A later statement overrules an earlier one.
+SIGNALS: list[type[Signal]] = [Words, Look, Parts, Description, Memory, Naming, Origin, Without]

@@ -1,39 +1,39 @@
-"""What the log says about this very query."""
+"""What people said of these very images, in earlier searches for the same thing."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from typing import Self
 
 import numpy as np
 
 from likewise.arrays import Floats, Ints, looked_up
-from likewise.ranking.model import Model
-from likewise.ranking.pool import Pool
-from likewise.ranking.signals.base import Reason, weightiest
+from likewise.ranking.case import Case
+from likewise.ranking.pool import OUTSIDE, Pool
+from likewise.ranking.signals.base import Signal
 
 
-@dataclass(frozen=True)
-class Memory:
-    name: ClassVar[str] = "memory"
+class Memory(Signal):
+    """The likelihood ratio of a mark that may have been a slip."""
 
-    model: Model
-    #: A row for each recalled image: its share of the probe.
-    shares: Floats
-    #: Their rows, and what each gets on top, since someone has spoken of that very image.
-    rows: Ints
-    bonuses: Floats
+    name = "memory"
 
-    def __call__(self, pool: Pool) -> Floats:
-        order = np.argsort(self.rows)
-        bonuses = looked_up(self.rows[order], self.bonuses[order], pool.rows)
-        scores: Floats = pool.features @ self.shares.sum(0) + bonuses
-        return scores
+    def __init__(self, case: Case) -> None:
+        super().__init__(case)
+        query = case.query
+        rows, verdicts = query.images.rows[query.own :], query.verdicts[query.own :]
+        order = np.argsort(rows)[np.count_nonzero(rows == OUTSIDE) :]
+        self._rows = rows[order]
+        self._ratios = 2 * np.arctanh((1 - 2 * case.settings.slips) * verdicts[order])
 
-    def probes(self) -> Floats:
-        return self.model.directions(self.shares.sum(0))
+    @classmethod
+    def of(cls, case: Case) -> Self | None:
+        return cls(case) if case.query.recalled else None
 
-    def part_probes(self) -> list[Floats]:
-        return []
+    def evidence(self, pool: Pool, odds: Floats) -> Floats:
+        # The query's own images are scored as if nothing had been said of them.
+        is_told = pool is self.case.query.images
+        return looked_up(self._rows, self._ratios, pool.rows) * (not is_told)
 
-    def reasons(self, image: Pool) -> list[Reason]:
-        bonuses = self.bonuses * (self.rows == image.rows[0])
-        return weightiest("recalled", self.shares @ image.features[0] + bonuses)
+    def presence(self) -> float:
+        return float((self._ratios > 0).any())
+
+    def rows(self) -> Ints:
+        return self._rows.compress(self._ratios > 0)

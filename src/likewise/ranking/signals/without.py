@@ -1,35 +1,27 @@
 """What an image loses for showing what must not show."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from typing import Self
 
 import numpy as np
 
-from likewise.arrays import Floats, Ints
+from likewise.arrays import Floats, sigmoid
+from likewise.ranking.case import Case
 from likewise.ranking.pool import Pool
-from likewise.ranking.signals.base import Reason
-from likewise.ranking.signals.words import Words
+from likewise.ranking.query import Unwanted
+from likewise.ranking.signals.base import Statement
 
 
-@dataclass(frozen=True)
-class Without:
-    name: ClassVar[str] = "without"
+class Without(Statement):
+    name = "without"
 
-    #: Where this is 0 or less, the thing does not show, and from 1 on it surely does.
-    shows: Words
-    #: The rows whose descriptions say that it does.
-    rows: Ints
-    penalty: float
+    def __init__(self, case: Case, unwanted: Unwanted) -> None:
+        super().__init__(case)
+        self._rows, self._fit = unwanted.rows, unwanted.text and case.fit_of(unwanted.text)
 
-    def __call__(self, pool: Pool) -> Floats:
-        sure: Floats = np.maximum(self.shows(pool).clip(0, 1), np.isin(pool.rows, self.rows))
-        return -self.penalty * sure
+    @classmethod
+    def of(cls, case: Case) -> Self | None:
+        return cls(case, case.query.without) if case.query.without else None
 
-    def probes(self) -> Floats:
-        return np.zeros((0, len(self.shows.direction)), np.float32)
-
-    def part_probes(self) -> list[Floats]:
-        return []
-
-    def reasons(self, image: Pool) -> list[Reason]:
-        return []
+    def chances(self, pool: Pool) -> tuple[float, Floats]:
+        unsaid = 1 - self.case.settings.described * np.isin(pool.rows, self._rows)
+        return 0.0, unsaid * (sigmoid(-self._fit.odds(pool)) if self._fit else 1)

@@ -1,49 +1,48 @@
 """How well an image fits the words, by the encoder's own judgement."""
 
-from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
-from likewise.arrays import Floats, unit
+from likewise.arrays import Floats
+from likewise.ranking.case import Case
 from likewise.ranking.pool import Pool
-from likewise.ranking.signals.base import Reason
-from likewise.ranking.signals.best_part import BestPart
+from likewise.ranking.settings import Cues
+from likewise.ranking.signals.base import Signal
+from likewise.ranking.wordfit import WordFit
+
+#: Evidence is counted from the log odds of a picture that hardly fits: one in ten.
+UNRELATED = -2.2
 
 
-@dataclass(frozen=True)
-class Words:
-    name: ClassVar[str] = "words"
+class Words(Signal):
+    name = "words"
 
-    direction: Floats
-    offset: float
-    within: BestPart | None = None
+    def __init__(self, case: Case, fit: WordFit) -> None:
+        super().__init__(case)
+        self._fit = fit
 
     @classmethod
-    def standardised(cls, text: Floats, sample: Floats, weights: Floats) -> Self:
-        """Counts in the weighted sample's standard deviations, from its mean."""
-        scores = sample @ text
-        mean = float(weights @ scores)
-        spread = max(float(weights @ (scores - mean) ** 2) ** 0.5, 1e-3)
-        return cls(text / spread, -mean / spread)
+    def of(cls, case: Case) -> Self | None:
+        return cls(case, case.words) if case.words else None
 
-    def with_parts(self, within: BestPart, share: float) -> "Words":
-        return replace(self.times(1 - share), within=within.times(share / within.spread))
+    def cues(self, pool: Pool) -> Cues:
+        return {"words": self.case.trust * (self._fit.odds(pool) - UNRELATED)}
 
-    def plus(self, offset: float) -> "Words":
-        return replace(self, offset=self.offset + offset)
+    def levels(self) -> Cues:
+        """A word that hundreds of pictures fit almost equally goes on fitting far down the list."""
+        trust, breadth = self.case.trust, self._fit.breadth
+        return {
+            "words": trust * UNRELATED,
+            "distrust": 1 - trust,
+            "breadth": trust * breadth,
+            "breadth squared": trust * breadth**2,
+        }
 
-    def times(self, weight: float) -> "Words":
-        within = self.within and self.within.times(weight)
-        return Words(self.direction * weight, self.offset * weight, within)
+    def presence(self) -> float:
+        return self._fit.presence
 
-    def __call__(self, pool: Pool) -> Floats:
-        whole = pool.vectors @ self.direction + self.offset
-        return whole + self.within(pool) if self.within else whole
+    def probes(self) -> list[Floats]:
+        return [self._fit.direction]
 
-    def probes(self) -> Floats:
-        return unit(self.direction[None])
-
-    def part_probes(self) -> list[Floats]:
-        return self.within.part_probes() if self.within else []
-
-    def reasons(self, image: Pool) -> list[Reason]:
-        return []
+    def part_probe(self) -> Floats | None:
+        worth = self.case.weigh({"words": self.case.trust * self._fit.worth_of_parts})
+        return None if self._fit.probe is None else worth * self._fit.probe

@@ -13,11 +13,19 @@ export const when = (seconds, timeZone) =>
 export const counted = (count, noun) =>
   `${count.toLocaleString()} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
 
+const UNLIKELY = 0.2;
+
 export const isDone = ({ expected }) => expected < 1;
 
+/** Where a hit matched. There is nothing to point at if its whole did, or if it hardly fits. */
+export function matchedBox({ box, relevance }, search) {
+  const isWhole = box && box[2] - box[0] === 1 && box[3] - box[1] === 1;
+  return isWhole || search?.nothing_fits || relevance < UNLIKELY ? null : box;
+}
+
 export function rest({ expected, low, high }) {
-  if (!high) return "probably no more";
   const [about, from, to] = [Math.round(expected), low, high].map((count) => count.toLocaleString());
+  if (isDone({ expected })) return `probably no more${high ? ` (up to ${to})` : ""}`;
   return `about ${about} more${low === high ? "" : ` (${from} to ${to})`}`;
 }
 

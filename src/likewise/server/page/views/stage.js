@@ -2,7 +2,7 @@
 import { path } from "../api.js";
 import { $, element, fill, outline, thumbnail } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { isVideo, nameOf } from "../wording.js";
+import { isVideo, matchedBox, nameOf } from "../wording.js";
 
 const LEAST = 0.02;
 const stage = $("stage");
@@ -34,7 +34,7 @@ watch(
 );
 
 watch(
-  ({ photo, drawn, boxes }) => [drawn, photo && (boxes.get(photo.id) ?? photo.box)],
+  ({ photo, drawn, boxes, search }) => [drawn, photo && (boxes.get(photo.id) ?? matchedBox(photo, search))],
   (drawn, known) => outline(box, drawn ?? known).classList.toggle("drawn", Boolean(drawn)),
 );
 

@@ -5,7 +5,7 @@ import { point, range, toggleSelected } from "../actions/selecting.js";
 import { open } from "../actions/viewing.js";
 import { button, element, outline, thumbnail } from "../dom.js";
 import { state } from "../store.js";
-import { chance, clock, isVideo, nameOf } from "../wording.js";
+import { chance, clock, isVideo, matchedBox, nameOf } from "../wording.js";
 import { shapeOf } from "./layout.js";
 
 /** A larger box says little more than that the picture matched. */
@@ -47,7 +47,8 @@ export function tile(image) {
 }
 
 /** Only one tile `isTabbed`, so that Tab can get past the grid. */
-export function paint(node, { id, box }, frame, isTabbed) {
+export function paint(node, image, frame, isTabbed) {
+  const [id, box] = [image.id, matchedBox(image, state.search)];
   for (const [side, length] of Object.entries(frame)) node.style[side] = `${length}px`;
   node.dataset.mark = state.marks.get(id) ?? "";
   node.classList.toggle("unsaved", state.retrying && state.unsaved.has(id));

@@ -7,7 +7,7 @@ import { moveTo, placeOf } from "../actions/selecting.js";
 import { close, step } from "../actions/viewing.js";
 import { $, button, element, fill, note, setOpen } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { chance, isDone, isVideo, nameOf, progress } from "../wording.js";
+import { chance, isDone, isVideo, matchedBox, nameOf, progress } from "../wording.js";
 import { copies, details, reasons } from "./about.js";
 import { shownPicture } from "./stage.js";
 
@@ -38,7 +38,7 @@ function actions({ photo, drawn, search, marks, review }) {
     isExample && button(drawn ? "Search for this part" : "More like this", withExample(moreLike)),
     isExample && search && button("Add as example", withExample((...example) => addExample("like", ...example))),
     !drawn && !photo.src && search && button("Less like this", () => addExample("unlike", photo.id)),
-    !drawn && photo.box && !isVideo(photo) && button("Point at the match", () => update({ drawn: photo.box })),
+    !drawn && matchedBox(photo, search) && !isVideo(photo) && button("Point at the match", () => update({ drawn: photo.box })),
     hint,
   ];
 }

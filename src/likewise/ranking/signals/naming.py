@@ -1,0 +1,85 @@
+"""A description that holds a name, which no picture need show: a person, a place, an event."""
+
+from typing import Self
+
+import numpy as np
+
+from likewise.arrays import Floats, Ints, logit, looked_up, sigmoid
+from likewise.ranking.case import MEANT, Case
+from likewise.ranking.pool import Pool
+from likewise.ranking.posterior import log_chance_of_any_rate, log_chance_of_marks
+from likewise.ranking.query import Mentions
+from likewise.ranking.signals.base import Statement
+
+#: No reading of a request is ever quite ruled out.
+LEAST = 1e-3
+
+
+class Naming(Statement):
+    """Weighs two readings of a request: all its words are about the picture; or some are a name,
+    and the picture or its description must meet the rest. People ask for what there is, so each
+    reading is as likely as its words suggest, times the chance that it finds anything.
+    """
+
+    name = "description"
+
+    def __init__(self, case: Case, mentions: Mentions) -> None:
+        super().__init__(case)
+        name, query, settings = mentions.name, case.query, case.settings
+        self._mentions, self._rest = mentions, name.rest and case.fit_of(name.rest)
+        by_name = max(self._fitting(one).max(initial=LEAST) for one in (case.pool, name.holders))
+        by_looks = max(case.words.presence if case.words else 0, LEAST)
+        hints = 1, name.terms - 1, name.capitals, name.is_proper
+        odds = np.dot(settings.naming, hints) + np.log(by_name / by_looks)
+        if query.wanted[: query.examples].any():  # which is something to find, whatever the words
+            by_looks, odds = 1, odds + np.log(by_looks)
+        odds = min(odds, logit(MEANT))
+        marked = self._fitting(query.images)[query.is_mark].clip(LEAST)
+        verdicts = query.verdicts[query.is_mark]
+        foretold = log_chance_of_marks(np.log(marked / (1 - marked)), verdicts, settings)
+        self._meant = float(sigmoid(odds + foretold - log_chance_of_any_rate(verdicts, settings)))
+        # The name is not enough if the looks foretell the marks better: only some of its images do.
+        self._enough = 1.0
+        if case.looks and len(verdicts):
+            looks = case.weigh({"look": case.looks(query.images)[query.is_mark]})
+            rival = log_chance_of_marks(looks - looks.mean(), verdicts, settings)
+            self._enough = float(np.exp(min(foretold - rival, 0)))
+        self._presence = self._meant * by_name
+        if (query.wanted & query.is_mark).any():
+            by_looks = 1 - self._meant
+        # A proper name rules other images out, unless its own show it, as a brand's cartons do.
+        seen = 0.0
+        if name.is_proper and name.text:
+            fit = case.fit_of(name.text)
+            seen = fit.presence * float(np.median(sigmoid(fit.odds(name.holders))))
+        self._either = 1 - (1 - self._presence) * (1 - by_looks)
+        self._left = max(by_looks * (1 - name.is_proper * self._meant * (1 - seen)), LEAST)
+
+    @classmethod
+    def of(cls, case: Case) -> Self | None:
+        return cls(case, case.query.mentions) if case.query.mentions else None
+
+    def chances(self, pool: Pool) -> tuple[Floats, Floats]:
+        """Both are given that some image is wanted, as all the evidence is."""
+        wanted = self._meant * self._enough * (fitting := self._fitting(pool)) / self._either
+        left = np.maximum(min(self._left / self._either, 1), fitting)
+        return wanted.clip(max=self.case.settings.described), left
+
+    def presence(self) -> float:
+        return float(self._presence)
+
+    def rows(self) -> Ints:
+        name = self._mentions.name
+        return np.union1d(self._mentions.rows[name.shares == name.shares.max()], name.occasion)
+
+    def _fitting(self, pool: Pool) -> Floats:
+        """The chance that each image is wanted, if the name is meant."""
+        (rows, shares, name), settings = self._mentions, self.case.settings
+        named = looked_up(rows, name.shares, pool.rows).astype(float) ** 2
+        named = np.maximum(named, settings.occasion * np.isin(pool.rows, name.occasion))
+        held = looked_up(rows, shares, pool.rows)
+        if self._rest:
+            rest = np.where(held > 0.999, 1, self._rest.presence * sigmoid(self._rest.odds(pool)))
+        else:
+            rest = np.maximum(held, held == 0) ** 2
+        return np.asarray(settings.described * named * rest)

@@ -1,0 +1,90 @@
+"""The chance that a picture shows some words, from the encoder's own logit."""
+
+import numpy as np
+
+from likewise.arrays import Floats, log_mean_exp, sigmoid, unit
+from likewise.ranking import parts
+from likewise.ranking.background import Background
+from likewise.ranking.pool import Pool
+from likewise.ranking.query import Text
+from likewise.ranking.settings import Cues, Settings
+
+#: An encoder that has no logit gets one like SigLIP's, with this mean and standard deviation.
+USUAL_LOGIT, USUAL_SPREAD = -15.0, 2.8
+#: The floor is the logit of this quantile of the sample: of pictures that surely lack the thing.
+FLOOR = 0.1
+#: In a larger collection, the pictures near a peak are counted for each so many, and up to so many.
+COUNTED, MOST_NEAR = 3000, 250
+
+
+def breadth(near: float, size: int) -> float:
+    """The logarithm of a number of pictures near a peak, among `size`, in the range of the fit."""
+    return float(np.log(np.clip(near / max(size / COUNTED, 1), 1, MOST_NEAR)))
+
+
+class WordFit:
+    """Two logistic regressions: does any picture show the words, and if so, does this one?
+
+    The first needs the logit itself. The second also needs the peak of the logits, because the
+    level at which pictures stop fitting moves with the phrase: it is far lower for "people" than
+    for a sentence. `size` is the number of images that the pool is the best of.
+    """
+
+    def __init__(
+        self, text: Text, background: Background, pool: Pool, size: int, settings: Settings
+    ) -> None:
+        self._settings, self._pool, self.direction = settings, pool, unit(text.vector)
+        cosines = background.sample.vectors @ self.direction
+        scale = USUAL_SPREAD / max(float(cosines.std()), 1e-3)
+        self._scale, self._bias = text.logit or (scale, USUAL_LOGIT - scale * float(cosines.mean()))
+        floor = self._scale * float(np.quantile(cosines, FLOOR)) + self._bias
+        #: What it looks for in a part.
+        self.probe, self._bias_of_parts = None, self._bias - settings.luck_of_parts
+        if background.parts and settings.parts_in_words:
+            self.probe = background.parts.denoised(self.direction)
+            lost = (self.direction - self.probe) @ background.parts.centre
+            self._bias_of_parts += self._scale * float(lost)
+
+        # A thing fits some part better than any whole picture, and a scene does not.
+        wholes, best_parts = self._logits(pool)
+        lead = best_parts.max(initial=floor) + settings.luck_of_parts - wholes.max(initial=floor)
+        self._share = 0.0 if self.probe is None else settings.parts_in_words * float(sigmoid(lead))
+        self._fits = wholes + self._share * (best_parts - wholes)
+        #: The log odds that a unit of the probe's product with a part is worth.
+        self.worth_of_parts = settings.odds("words", {"fit": self._share * self._scale})
+
+        # Softmax weights give the peak and its breadth, which no unrelated picture moves.
+        fits = np.r_[self._fits, floor]
+        self._peak = float(np.average(fits, weights=np.exp(fits - fits.max())))
+        self.breadth = breadth(np.exp(fits - self._peak).sum(), size)
+        mean = log_mean_exp(fits, size + 1)
+        self.cues_of_presence = {
+            "one": 1.0,
+            "mean fit": mean,
+            "floor": floor,
+            # Nonsense fits every picture a little, and none much better.
+            "contrast": np.log(max(mean - floor, 0) + 0.5),
+            "share of parts": self._share,
+        }
+        #: The chance that any picture shows the words.
+        self.presence = float(sigmoid(settings.odds("words present", self.cues_of_presence)))
+
+    def cues(self, pool: Pool) -> Cues:
+        if pool is self._pool:
+            fits = self._fits
+        else:
+            wholes, best_parts = self._logits(pool)
+            fits = wholes + self._share * (best_parts - wholes)
+        return {"one": 1.0, "fit": fits, "peak of fits": self._peak}
+
+    def odds(self, pool: Pool) -> Floats:
+        """The log odds that each picture shows the words, if any does."""
+        return np.asarray(self._settings.odds("words", self.cues(pool)), np.float64)
+
+    def _logits(self, pool: Pool) -> tuple[Floats, Floats]:
+        """Of each whole picture, and of its best part."""
+        wholes = pool.vectors @ self.direction * self._scale + self._bias
+        if self.probe is None:
+            return wholes, wholes
+        best = parts.products(pool.parts, self.probe).max(1) * self._scale + self._bias_of_parts
+        return wholes, np.where(parts.present(pool.parts), best, wholes)
