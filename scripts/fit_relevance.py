@@ -13,8 +13,8 @@ from likewise.ranking.settings import WEIGHTS, Settings
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("sources", type=Path, nargs="+")
-parser.add_argument("--libraries", type=int, default=20, help="How many of each source.")
-parser.add_argument("--passes", type=int, default=2, help="The weights move the guesses and marks.")
+parser.add_argument("--libraries", type=int, default=16, help="How many of each source.")
+parser.add_argument("--passes", type=int, default=1, help="The weights move the guesses and marks.")
 given = parser.parse_args()
 
 sources = [Photos.load(source, DEFAULT, silent) for source in given.sources]

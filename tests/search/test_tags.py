@@ -82,7 +82,6 @@ def test_a_folder_starts_a_tag_and_shows_its_strays(tmp_path):
         assert like > 0.5 > unlike
 
 
-@pytest.mark.xfail(reason="Among red pictures of every shape, it misses a blue one.")
 def test_a_stray_shows_among_varied_examples(tmp_path):
     red = save_photos(tmp_path / "red", [*range(0, 360, 36), 20])
     with likewise.open(tmp_path / "c") as c:

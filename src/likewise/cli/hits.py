@@ -45,7 +45,8 @@ def show(
         terminal.notice(str(search.taught))
     if not hits:
         terminal.notice("No matches." if of_matches else "No hits.")
-    terminal.notice(f"{len(search.entry.yes):,} found; {search.remaining}.")
+    remaining = "probably no more" if search.nothing_fits else search.remaining
+    terminal.notice(f"{len(search.entry.yes):,} found; {remaining}.")
     if search.recorded and search.entry.yes and search.remaining.expected < 1 and not of_matches:
         terminal.notice(f"Take them with: likewise matches {search.id}")
     elif search.recorded and hits:

@@ -17,14 +17,17 @@ from likewise.ranking.settings import Settings
 STEP = 0.1
 LEVELS = np.arange(-24, 12, STEP)
 #: A fit to many searches is flatter than one search is, so the slopes are only steeper.
-OFFSETS, SLOPES = (grid.ravel() for grid in np.meshgrid(np.linspace(-4, 4, 33), (1, 1.6, 2.6)))
-PRIOR = np.exp(-(OFFSETS**2) / 2 - np.log(SLOPES) ** 2 / (2 * 0.8**2))
+OFFSETS, SLOPES = (grid.ravel() for grid in np.meshgrid(np.linspace(-6, 6, 49), (1, 1.6, 2.6)))
+#: The offset has the heavy tails of Student's t, since some requests are like no other.
+PRIOR = (1 + OFFSETS**2 / 4) ** -3.5
 PRIOR /= PRIOR.sum()
 #: So many sets of weights for the signals are tried, on so many of the latest marks.
 DRAWS, LATEST = 512, 300
 #: A hypothesis is not exact about large counts: they may be out by this share.
 LEEWAY = 0.1
 COVERAGE = 0.9
+#: No valley counts as deeper than this, so that a few marks can overrule any.
+DEEPEST = 5
 #: The density of scores is smoothed over about 0.25 in log odds, and is never under this count.
 SMOOTHING, SPARSE = np.exp(-(np.linspace(-3, 3, 15) ** 2) / 2), 1.0
 
@@ -96,8 +99,8 @@ def reweigh(evidence: Floats, odds: Floats, verdicts: Floats, settings: Settings
     moved = odds + np.expm1(changes) @ (evidence - evidence.mean(1, keepdims=True))
     chances = sigmoid(steepness(settings.doubt) * moved + settings.doubt * offsets[:, None])
     yes, no = _logs(chances, settings)
-    likelihood = yes @ verdicts.clip(0) - no @ verdicts.clip(max=0)
-    likelihood *= _tempered(verdicts, settings)
+    yeses, noes = _tempered(verdicts, settings)
+    likelihood = yes @ yeses + no @ noes
     change = np.average(changes, 0, np.exp(likelihood - likelihood.max()))
     return np.asarray(np.exp(change - change.mean()))  # their common slope is the belief's to find
 
@@ -111,15 +114,15 @@ def log_chance_of_marks(odds: Floats, verdicts: Floats, settings: Settings) -> f
 def log_chance_of_any_rate(verdicts: Floats, settings: Settings) -> float:
     """How well they are foretold by one unknown rate of yeses, the same for every image."""
     yes, no = _logs(rates := np.linspace(0, 1, 21), settings)
-    likelihood = yes * verdicts.clip(0).sum() - no * verdicts.clip(max=0).sum()
-    return log_mean_exp(_tempered(verdicts, settings) * likelihood, len(rates))
+    yeses, noes = _tempered(verdicts, settings)
+    return log_mean_exp(yes * yeses.sum() + no * noes.sum(), len(rates))
 
 
 def _valleys(odds: Floats) -> Floats:
     """For each level, how many times as dense the scores get on both sides of it."""
     density = np.convolve(_histogram(odds, None), SMOOTHING, "same") + SPARSE
     below, above = np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1]
-    return np.asarray(np.minimum(below, above) / density)
+    return np.asarray((np.minimum(below, above) / density).clip(max=DEEPEST))
 
 
 @cache
@@ -135,9 +138,9 @@ def steepness(doubt: float) -> float:
 
 def _log_likelihood(curves: Floats, odds: Floats, verdicts: Floats, settings: Settings) -> Floats:
     places, which = np.unique(_places(odds), return_inverse=True)
-    yeses, noes = (np.bincount(which, side.clip(0)) for side in (verdicts, -verdicts))
+    yeses, noes = (np.bincount(which, side) for side in _tempered(verdicts, settings))
     yes, no = _logs(curves[:, places], settings)
-    return np.asarray(_tempered(verdicts, settings) * (yes @ yeses + no @ noes))
+    return np.asarray(yes @ yeses + no @ noes)
 
 
 def _logs(chances: Floats, settings: Settings) -> tuple[Floats, Floats]:
@@ -146,8 +149,10 @@ def _logs(chances: Floats, settings: Settings) -> tuple[Floats, Floats]:
     return np.log(yes), np.log1p(-yes)
 
 
-def _tempered(verdicts: Floats, settings: Settings) -> float:
-    return 1 / (1 / settings.temper + float(np.abs(verdicts).sum()) / settings.most_marks)
+def _tempered(verdicts: Floats, settings: Settings) -> list[Floats]:
+    """What each mark counts as a yes, and as a no. Many easy yeses do not drown a few noes."""
+    sides = verdicts.clip(0), (-verdicts).clip(0)
+    return [side / (1 + side.sum() / settings.most_marks) for side in sides]
 
 
 def _places(odds: Floats) -> Ints:

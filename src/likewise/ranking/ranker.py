@@ -79,10 +79,13 @@ class Ranker:
         most = settings.guess_weight * (1 + yes) / (1 + yes + settings.guess_noes * no)
         for _ in range(steps if len(open_) and settings.guesses else 0):
             score = Score(case)
-            scores, found = score(pool)[open_], score(query.images)[query.wanted & query.is_mark]
+            scores, told = score(pool)[open_], score(query.images)
             best = top(scores, settings.guesses)
-            peak = max(scores[best[0]], found.max(initial=1e-9))
-            shares = (scores[best] / peak).clip(0) ** settings.guess_power
+            peak = max(scores[best[0]], told[query.wanted & query.is_mark].max(initial=1e-9))
+            # What an image shares with the noes is no reason to guess it.
+            noes = told[~query.wanted]
+            base = np.clip(noes.sum() / (len(noes) + 2), 0, 0.8 * peak) * (yes >= 1)
+            shares = ((scores[best] - base) / (peak - base)).clip(0) ** settings.guess_power
             weights = most * shares / (1 + np.arange(len(best)) / settings.fade)
             case.guess(open_[best], weights.clip(1e-3).astype(np.float32))
         return Score(case)

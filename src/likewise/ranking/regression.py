@@ -23,6 +23,8 @@ MEASURED = 500
 DECISIVENESS = 4
 #: A kernel among more votes than this would slow a round.
 MOST_IN_KERNEL, SHARPNESS = 2000, 4.0
+#: With so many examples and yeses, a search has said for itself what it wants.
+TAUGHT = 4
 #: A concept counts from half to double, as the wanted images' membership goes from 0.2 to 1.
 EMPHASIS = (0.2, 1), (0.5, 2)
 
@@ -36,13 +38,15 @@ class Wholes(NamedTuple):
     #: The looks at the centres of a Gaussian kernel, if there is one, and the weight of each.
     centres: Floats
     weights: Floats
+    #: A probe that knows no concept. Where it gives more, it holds.
+    plain: Floats | None = None
 
     def __call__(self, pool: Pool) -> Floats:
         scores: Floats = pool.features @ self.shares.sum(0)
         if len(self.weights):
             looks = pool.features[:, : self.model.look_width]
             scores += kernel(looks, self.centres, SHARPNESS) @ self.weights
-        return scores
+        return scores if self.plain is None else np.maximum(scores, pool.features @ self.plain)
 
 
 S = TypeVar("S", Wholes, BestPart)
@@ -132,7 +136,15 @@ class Regression:
         shares, left_out, multiples = background.ridge.fit(votes, discounted, near)
         own = votes.features @ shares.sum(0) - left_out + (0 if near is None else near @ multiples)
         weights = multiples[:0] if near is None else weight * multiples
-        return Wholes(model, shares * self._emphasis, looks, weights), own
+        wholes = Wholes(model, shares * self._emphasis, looks, weights)
+        if model.concepts is None or self._query.wanted[: self._query.own].sum() < TAUGHT:
+            return wholes, own
+        # Other people's concepts may add to what the search's own yeses show, but never take away.
+        is_look = np.arange(votes.features.shape[1]) < model.look_width
+        plain = background.ridge.fit(votes._replace(features=votes.features * is_look))
+        probe, scores = plain.shares.sum(0) * is_look, votes.features @ wholes.shares.sum(0)
+        held_out = np.maximum(scores - own, plain.left_out)
+        return wholes._replace(plain=probe), np.maximum(scores, votes.features @ probe) - held_out
 
 
 def _emphasis(model: Model, query: Query, settings: Settings) -> Floats:

@@ -61,16 +61,16 @@ class Settings:
 
     # Marks
     #: The share of marks that are taken to be slips.
-    slips: float = 0.05
+    slips: float = 0.03
     #: After so many yeses, the weights are halfway to those of a search with many.
     halfway: float = 5.0
     #: The standard deviation of a search's own offset, in log odds.
     doubt: float = 2.5
     #: That of the logarithm of a search's own weight for each signal.
-    reweighing: float = 0.3
-    #: Marks on like images are not independent, so they count as this share, and at most so many.
-    temper: float = 0.7
-    most_marks: float = 30.0
+    reweighing: float = 0.4
+    #: Marks on like images are not independent. So all the yeses, or all the noes, count as fewer,
+    #: and never as more than so many.
+    most_marks: float = 40.0
     #: A border is likelier in a valley of the scores, by this power of the valley's depth.
     valley: float = 2.0
 

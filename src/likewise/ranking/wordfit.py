@@ -50,12 +50,14 @@ class WordFit:
         lead = best_parts.max(initial=floor) + settings.luck_of_parts - wholes.max(initial=floor)
         self._share = 0.0 if self.probe is None else settings.parts_in_words * float(sigmoid(lead))
         self._fits = wholes + self._share * (best_parts - wholes)
-        #: The log odds that a unit of the probe's product with a part is worth.
-        self.worth_of_parts = settings.odds("words", {"fit": self._share * self._scale})
 
         # Softmax weights give the peak and its breadth, which no unrelated picture moves.
         fits = np.r_[self._fits, floor]
         self._peak = float(np.average(fits, weights=np.exp(fits - fits.max())))
+        self._range = self._peak - floor + 1
+        #: The log odds that a unit of the probe's product with a part is worth.
+        slope = settings.odds("words", {"fit": 1, "shortfall": -1 / self._range})
+        self.worth_of_parts = slope * self._share * self._scale
         self.breadth = breadth(np.exp(fits - self._peak).sum(), size)
         mean = log_mean_exp(fits, size + 1)
         self.cues_of_presence = {
@@ -75,7 +77,9 @@ class WordFit:
         else:
             wholes, best_parts = self._logits(pool)
             fits = wholes + self._share * (best_parts - wholes)
-        return {"one": 1.0, "fit": fits, "peak of fits": self._peak}
+        # Where the peak is near the floor, as a broad word's is, each unit of the logit means more.
+        shortfall = (self._peak - fits) / self._range
+        return {"one": 1.0, "fit": fits, "peak of fits": self._peak, "shortfall": shortfall}
 
     def odds(self, pool: Pool) -> Floats:
         """The log odds that each picture shows the words, if any does."""

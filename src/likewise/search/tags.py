@@ -87,7 +87,10 @@ class Tag:
             return Hits()
         query, sources, *_ = round_.reading
         wanted = np.flatnonzero(query.wanted[: query.own])
-        places, fits = misfits(round_.snapshot.ranker.likeness.looks(query.images.at(wanted)))
+        if (looks := round_.ranking.score.case.looks) is None:
+            return Hits()
+        theirs = round_.snapshot.ranker.likeness.looks(query.images.at(wanted))
+        places, fits = misfits(theirs, looks(query.images)[wanted])
         found = [sources[place] for place in wanted[places]]
         images = self._store.images.by_id(one for one in found if isinstance(one, str))
         hits = (

@@ -97,14 +97,6 @@ class DescriptionStore:
         rows = np.unique(found[:, 0])
         return rows, np.isin(rows, found[found[:, 1] > 0, 0])
 
-    def terms_of(self, rows: Ints) -> list[set[str]]:
-        found: dict[int, set[str]] = {row: set() for row in rows.tolist()}
-        query = select(images.c.row, terms.c.term).select_from(_WITH_TERMS)
-        with self._database.read() as connection:
-            for row, term in among(connection, query, images.c.row, found):
-                found[row].add(term)
-        return list(found.values())
-
     def uncaptioned_near(self, rows: Ints, seconds: float) -> Ints:
         """The rows without a caption that were shot within so many seconds of one of these."""
         taken = descriptions.c.taken

@@ -17,10 +17,15 @@ STAGES = "asked", "shown", "marked"
 #: Holds back the weight of a cue that the searches say little about.
 PENALTY = 0.1
 #: Each kind of request counts the same, but that people ask less often for what they do not have.
-RARER = {ABSENT: 0.7}
+RARER = {ABSENT: 0.6}
 #: These weights are not fitted. The likelihood prefers less of the guesses' looks, which
 #: orders worse.
 HELD = {("asked", "look"): 6.0}
+#: Too few searches have these cues in these regressions to fit them.
+HELD |= dict.fromkeys([("asked", "lead of yeses"), ("shown", "lead of yeses")], 0)
+HELD |= dict.fromkeys(
+    [("asked", "distrust"), ("shown", "breadth"), ("shown", "breadth squared")], 0
+)
 
 
 class Design(NamedTuple):

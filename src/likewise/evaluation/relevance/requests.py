@@ -64,8 +64,7 @@ class Library:
 
     def _by_words(self) -> Iterator[Request]:
         photos, rows, rng = self.photos, self.rows, self._rng
-        absent = rng.choice([*PHRASES["absent"], *PHRASES["labels"]])
-        yield Request(ABSENT, str(absent), np.zeros(len(rows), bool))
+        yield Request(ABSENT, str(rng.choice(PHRASES["absent"])), np.zeros(len(rows), bool))
         for number in rng.permutation(len(photos.sentences)):
             text, yes, no = photos.sentences[number]
             if (wanted := np.isin(rows, yes)).any():

@@ -28,7 +28,7 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "Parts, for words": {"parts_in_words": 0},
     "Parts, for looks": {"parts_in_looks": 0},
     "Names": {"naming": (-99, 0, 0, 0)},
-    "Marks move the border": {"temper": 1e-6},
+    "Marks move the border": {"most_marks": 1e-6},
     "Marks reweigh signals": {"reweighing": 0},
     "Valleys": {"valley": 0},
 }
@@ -41,14 +41,15 @@ class Trial(NamedTuple):
 
 
 def trials(sources: Sequence[Photos], libraries: int, seed: int) -> list[Trial]:
-    """So many libraries from each source, and from invented vectors.
+    """So many libraries from each source, and twice as many from invented vectors.
 
-    Cluttered photos are what most people have, so a source with boxes gives twice as many.
+    Cluttered photos are what most people have, so a source with boxes gives four times as many.
     """
     rng, drawn = np.random.default_rng(seed), []
     for _ in range(libraries):
-        for photos in (*sources, Photos.invented(rng, rng.choice([6, 12, 30, 80]))):
-            drawn += [Library(photos, rng) for _ in range(2 if photos.cut_outs else 1)]
+        invented = [Photos.invented(rng, rng.choice([6, 12, 30, 80])) for _ in range(2)]
+        for photos in (*sources, *invented):
+            drawn += [Library(photos, rng) for _ in range(4 if photos.cut_outs else 1)]
     return [Trial(one, [*one.requests(REQUESTS)], int(rng.integers(2**31))) for one in drawn]
 
 

@@ -37,11 +37,15 @@ class Look(Signal):
         return {"look": self._looks.share_of_wholes * self._looks.wholes(pool)}
 
     def levels(self) -> Cues:
-        """Where the best images lie close together, a small difference is another subject."""
+        """Where the best images lie close together, a small difference is another subject. Where
+        the yeses lead all that is left, little of it is wanted.
+        """
         case, peak = self.case, self._looks.peak
-        near = int(np.count_nonzero(self._looks(case.pool)[case.open] > peak / 2))
+        scores = self._looks(case.pool)[case.open]
+        near = int(np.count_nonzero(scores > peak / 2))
         return {
             "peak of looks": peak,
+            "lead of yeses": max(peak - float(scores.max(initial=0)), 0),
             "breadth of looks": breadth(near + 1, case.size),
             "spacing": self._spacing,
             "share of parts": 1 - self._looks.share_of_wholes,

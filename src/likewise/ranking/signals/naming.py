@@ -25,35 +25,22 @@ class Naming(Statement):
 
     def __init__(self, case: Case, mentions: Mentions) -> None:
         super().__init__(case)
-        name, query, settings = mentions.name, case.query, case.settings
+        name, query = mentions.name, case.query
         self._mentions, self._rest = mentions, name.rest and case.fit_of(name.rest)
+        # The chance that each reading finds anything. An example is something to find.
         by_name = max(self._fitting(one).max(initial=LEAST) for one in (case.pool, name.holders))
         by_looks = max(case.words.presence if case.words else 0, LEAST)
+        by_looks = 1 if query.wanted[: query.examples].any() else by_looks
         hints = 1, name.terms - 1, name.capitals, name.is_proper
-        odds = np.dot(settings.naming, hints) + np.log(by_name / by_looks)
-        if query.wanted[: query.examples].any():  # which is something to find, whatever the words
-            by_looks, odds = 1, odds + np.log(by_looks)
-        odds = min(odds, logit(MEANT))
-        marked = self._fitting(query.images)[query.is_mark].clip(LEAST)
-        verdicts = query.verdicts[query.is_mark]
-        foretold = log_chance_of_marks(np.log(marked / (1 - marked)), verdicts, settings)
-        self._meant = float(sigmoid(odds + foretold - log_chance_of_any_rate(verdicts, settings)))
-        # The name is not enough if the looks foretell the marks better: only some of its images do.
-        self._enough = 1.0
-        if case.looks and len(verdicts):
-            looks = case.weigh({"look": case.looks(query.images)[query.is_mark]})
-            rival = log_chance_of_marks(looks - looks.mean(), verdicts, settings)
-            self._enough = float(np.exp(min(foretold - rival, 0)))
+        prior = min(np.dot(case.settings.naming, hints) + np.log(by_name / by_looks), logit(MEANT))
+        self._meant, self._enough = self._after_marks(prior)
         self._presence = self._meant * by_name
         if (query.wanted & query.is_mark).any():
             by_looks = 1 - self._meant
-        # A proper name rules other images out, unless its own show it, as a brand's cartons do.
-        seen = 0.0
-        if name.is_proper and name.text:
-            fit = case.fit_of(name.text)
-            seen = fit.presence * float(np.median(sigmoid(fit.odds(name.holders))))
         self._either = 1 - (1 - self._presence) * (1 - by_looks)
-        self._left = max(by_looks * (1 - name.is_proper * self._meant * (1 - seen)), LEAST)
+        # A proper name rules other images out, unless its own show it, as a brand's cartons do.
+        ruling = self._meant * (1 - self._seen()) if name.is_proper else 0
+        self._left = min(max(by_looks * (1 - ruling), LEAST) / self._either, 1)
 
     @classmethod
     def of(cls, case: Case) -> Self | None:
@@ -61,9 +48,10 @@ class Naming(Statement):
 
     def chances(self, pool: Pool) -> tuple[Floats, Floats]:
         """Both are given that some image is wanted, as all the evidence is."""
+        described = self.case.settings.described
         wanted = self._meant * self._enough * (fitting := self._fitting(pool)) / self._either
-        left = np.maximum(min(self._left / self._either, 1), fitting)
-        return wanted.clip(max=self.case.settings.described), left
+        left = np.maximum(self._left, fitting / described)
+        return wanted.clip(max=described), left
 
     def presence(self) -> float:
         return float(self._presence)
@@ -71,6 +59,27 @@ class Naming(Statement):
     def rows(self) -> Ints:
         name = self._mentions.name
         return np.union1d(self._mentions.rows[name.shares == name.shares.max()], name.occasion)
+
+    def _after_marks(self, prior: float) -> tuple[float, float]:
+        """The chance that the name is meant, and that it is enough. It is not enough if the looks
+        foretell the marks better, since then only some of its images are wanted.
+        """
+        case, query, settings = self.case, self.case.query, self.case.settings
+        if not (case.looks and len(verdicts := query.verdicts[query.is_mark])):
+            return float(sigmoid(prior)), 1
+        chances = self._fitting(query.images)[query.is_mark].clip(LEAST)
+        looks = case.weigh({"look": case.looks(query.images)[query.is_mark]})
+        by_name = log_chance_of_marks(np.log(chances / (1 - chances)), verdicts, settings)
+        by_looks = log_chance_of_marks(looks - looks.mean(), verdicts, settings)
+        meant = sigmoid(prior + by_name - log_chance_of_any_rate(verdicts, settings))
+        return float(meant), float(np.exp(min(by_name - by_looks, 0)))
+
+    def _seen(self) -> float:
+        """The chance that a usual image with the name also shows it."""
+        if not (name := self._mentions.name).text:
+            return 0
+        fit = self.case.fit_of(name.text)
+        return fit.presence * float(np.median(sigmoid(fit.odds(name.holders))))
 
     def _fitting(self, pool: Pool) -> Floats:
         """The chance that each image is wanted, if the name is meant."""

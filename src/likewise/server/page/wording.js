@@ -14,6 +14,7 @@ export const counted = (count, noun) =>
   `${count.toLocaleString()} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
 
 const UNLIKELY = 0.2;
+const NONE = { expected: 0, low: 0, high: 0 };
 
 export const isDone = ({ expected }) => expected < 1;
 
@@ -30,7 +31,8 @@ export function rest({ expected, low, high }) {
 }
 
 /** "18 yes, 7 no; about 5 more (2 to 9)" */
-export function progress(marks, remaining) {
+export function progress(marks, search) {
+  const remaining = search?.nothing_fits ? NONE : search?.remaining;
   const yes = [...marks.values()].filter((verdict) => verdict === "yes").length;
   return `${yes.toLocaleString()} yes, ${(marks.size - yes).toLocaleString()} no${remaining ? `; ${rest(remaining)}` : ""}`;
 }

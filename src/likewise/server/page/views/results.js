@@ -85,7 +85,7 @@ watch(
   ({ search, marks, unsaved, retrying, list }) => [search, marks, unsaved.size, retrying, list.stale],
   (search, marks, unsaved, retrying, stale) => {
     const done = search?.yes.length > 0 && search.remaining && isDone(search.remaining);
-    $("progress").textContent = progress(marks, search?.remaining) + (done ? ". You can stop." : "");
+    $("progress").textContent = progress(marks, search) + (done ? ". You can stop." : "");
     const kept = search?.recorded === false ? "In use, but not saved: the collection is read-only" : "Saved";
     $("saving").textContent = unsaved ? (retrying ? `${unsaved} unsaved. Retrying…` : "Saving…") : marks.size ? kept : "";
     $("sharpen").disabled = !stale && !unsaved;

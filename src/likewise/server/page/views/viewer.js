@@ -53,7 +53,7 @@ function guidance({ photo, search, marks, review }) {
   const canStop = (search?.remaining && isDone(search.remaining)) || (!photo && review.exhausted);
   const seeMatches = () => change({ review: undefined, show: "matches" }, { replace: true });
   return [
-    element("p", { role: "status" }, element("strong", {}, progress(marks, search?.remaining))),
+    element("p", { role: "status" }, element("strong", {}, progress(marks, search))),
     canStop && element("p", { className: "stop" }, "You can stop here. ", button("See the matches", seeMatches, { className: "primary" })),
     note(photo ? `Why this one? ${chance(photo.relevance)} likely. ${whyThis(photo)}` : review.exhausted ? "Nothing is left to ask about." : "Choosing the next…"),
     element("p", { className: "faint keys" }, "Y is yes, N is no, → skips, and U undoes."),
