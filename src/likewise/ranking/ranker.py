@@ -72,23 +72,29 @@ class Ranker:
         self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0, steps: int = 1
     ) -> Score:
         """In each step the best images so far become guesses, and the looks are fitted again."""
-        settings = self.settings
-        case = Case(query, pool, unmarked, beyond, self._background, settings)
-        open_ = np.flatnonzero(case.open & (query.has_words or query.wanted.any()))
-        yes, no = query.verdicts.clip(0).sum(), -query.verdicts.clip(max=0).sum()
-        most = settings.guess_weight * (1 + yes) / (1 + yes + settings.guess_noes * no)
-        for _ in range(steps if len(open_) and settings.guesses else 0):
-            score = Score(case)
-            scores, told = score(pool)[open_], score(query.images)
-            best = top(scores, settings.guesses)
-            peak = max(scores[best[0]], told[query.wanted & query.is_mark].max(initial=1e-9))
-            # What an image shares with the noes is no reason to guess it.
-            noes = told[~query.wanted]
-            base = np.clip(noes.sum() / (len(noes) + 2), 0, 0.8 * peak) * (yes >= 1)
-            shares = ((scores[best] - base) / (peak - base)).clip(0) ** settings.guess_power
-            weights = most * shares / (1 + np.arange(len(best)) / settings.fade)
-            case.guess(open_[best], weights.clip(1e-3).astype(np.float32))
+        case = Case(query, pool, unmarked, beyond, self._background, self.settings)
+        has_aim = query.has_words or query.wanted.any()
+        for _ in range(steps if has_aim and case.open.any() and self.settings.guesses else 0):
+            case.guess(*_guesses(Score(case)))
         return Score(case)
+
+
+def _guesses(score: Score) -> tuple[Ints, Floats]:
+    """The places in the pool of the best open images, and the weight of each as a yes."""
+    query, pool, settings = score.case.query, score.case.pool, score.case.settings
+    open_ = np.flatnonzero(score.case.open)
+    scores, told = score(pool)[open_], score(query.images)
+    best = top(scores, settings.guesses)
+    peak = max(scores[best[0]], told[query.wanted & query.is_mark].max(initial=1e-9))
+    yeses, noes = query.verdicts.clip(0).sum(), told[~query.wanted]
+    # What an image shares with the noes is no reason to guess it.
+    base = np.clip(noes.sum() / (len(noes) + 2), 0, 0.8 * peak) if yeses >= 1 else 0
+    shares = ((scores[best] - base) / (peak - base)).clip(0) ** settings.guess_power
+    # A no that scored like a guess shows that guesses can be wrong here.
+    wrong = settings.guess_noes * (2 * noes / peak).clip(0, 1).sum()
+    weights = settings.guess_weight * shares * (1 + yeses) / (1 + yeses + wrong)
+    weights /= 1 + np.arange(len(best)) / settings.fade
+    return open_[best], weights.clip(1e-3).astype(np.float32)
 
 
 def _lacking(sampled: Floats, known: Floats, beyond: int) -> Floats:

@@ -40,7 +40,7 @@ class Settings:
     #: That is times this weight, and this power of its score's share of the best score.
     guess_weight: float = 0.7
     guess_power: float = 4.0
-    #: Each no weakens the guesses, until this many more yeses make up for it.
+    #: Each no that scored well weakens the guesses, until this many more yeses make up for it.
     guess_noes: float = 0.5
     #: At most this share of the score comes from a second regression, on parts.
     parts_in_looks: float = 0.85
