@@ -3,7 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from likewise.errors import LikewiseError, NotFoundError, StorageError, UnreadableImageError
+from likewise.errors import (
+    LikewiseError,
+    NotAllowedError,
+    NotFoundError,
+    StorageError,
+    UnreadableImageError,
+)
 
 if TYPE_CHECKING:
     from likewise import encoders, learners
@@ -16,6 +22,7 @@ __all__ = [
     "Collection",
     "Hit",
     "LikewiseError",
+    "NotAllowedError",
     "NotFoundError",
     "Part",
     "Search",

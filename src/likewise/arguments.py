@@ -66,6 +66,10 @@ def as_words(name: str, value: object) -> str | None:
     return limits.checked_text(value, f"option {name!r}", limits.TEXT_CHARACTERS).strip() or None
 
 
+def as_user(user: object) -> str | None:
+    return None if user is None else limits.checked_text(user, "user's name")
+
+
 def checked_vectors(values: Any, width: int | None) -> Floats:
     """A float32 matrix of finite numbers, with no row of zeros."""
     try:

@@ -1,7 +1,7 @@
 """The collection, which wires the parts together."""
 
+import logging
 import os
-import secrets
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from likewise import encoders, limits
-from likewise.arguments import Name, Place, as_count, as_list, as_name, as_path
+from likewise.arguments import Name, Place, as_count, as_list, as_name, as_path, as_user
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import vectors as vector_files
@@ -18,24 +18,28 @@ from likewise.exchange.log_export import export_log
 from likewise.indexing import indexer
 from likewise.indexing.active import ActiveEncoder, choose
 from likewise.indexing.folders import register, remove
+from likewise.indexing.following import follow_folders
 from likewise.indexing.run import IndexReport
+from likewise.indexing.stand_ins import cut_again
 from likewise.learning.phrases import phrases
+from likewise.logged import LoggedSearch, new_id
 from likewise.media.decoder import Decoder
+from likewise.messages import counted
 from likewise.progress import Progress, silent
 from likewise.ranking.sample import draw
-from likewise.records import Folder, Group, Hit, ImageInfo, LoggedSearch, ModelInfo, Phrase, Status
+from likewise.records import Folder, Group, Hit, ImageInfo, ModelInfo, Phrase, Status
 from likewise.search import examples, filters
 from likewise.search.context import Context
 from likewise.search.dates import Moment
 from likewise.search.hits import Hits
-from likewise.search.options import NAMES, Options
+from likewise.search.options import NAMES, Options, checked_options
 from likewise.search.overview import overview
 from likewise.search.pictures import intact_file, picture
 from likewise.search.rerank import rerank
 from likewise.search.snapshot import Snapshots
 from likewise.search.tags import Search, Tags
 from likewise.store import Store, checking, copying, migrations
-from likewise.store.forgetting import forget
+from likewise.store.forgetting import forget_search, forget_user
 from likewise.text.terms import terms
 from likewise.users import Users
 
@@ -44,6 +48,8 @@ if TYPE_CHECKING:
     from likewise.learning.evidence import Evidence
     from likewise.learning.report import LearnReport
     from likewise.ranking.model import Model
+
+logger = logging.getLogger(__name__)
 
 
 def open(
@@ -263,13 +269,13 @@ class Collection:
             text = limits.checked_text(text, "query", limits.TEXT_CHARACTERS).strip() or None
         if not (text or as_list(like)):
             text = options.filters.says
-        user = None if user is None else limits.checked_text(user, "user's name")
-        entry = LoggedSearch(secrets.token_hex(6), user, text=text)
+        user, named = as_user(user), self._store.tags.meant_by(text) if text else None
+        entry = LoggedSearch(new_id(), user, text=text, tag=named and named.search)
         entry.like = examples.to_examples(self._store, self._encoder, like)
         entry.unlike = examples.to_examples(self._store, self._encoder, unlike)
         if not (text or entry.like or entry.unlike):
             raise LikewiseError("There is nothing to search for. Give words or an example.")
-        for words in filter(None, (text, options.without)):
+        for words in filter(None, (None if named and options.taught else text, options.without)):
             if not (self._encoder().reads_text or self._is_described(words)):
                 self._encoder().require_text()
         return Search(self._context, entry, options, user, recorded=record).begin()
@@ -291,9 +297,7 @@ class Collection:
 
     def last_search(self, user: str | None) -> str | None:
         """The id of the search that this user started or listed last."""
-        return self._store.lists.latest_search(
-            None if user is None else limits.checked_text(user, "user's name")
-        )
+        return self._store.lists.latest_search(as_user(user))
 
     def rerank(self, items: Iterable[Name], method: str = "auto") -> list[Hit]:
         """Reorder ids or paths, given in another engine's order. Unreadable ones come last."""
@@ -325,9 +329,8 @@ class Collection:
 
     def searches(self, limit: int = 20, user: str | None = None) -> list[LoggedSearch]:
         """The latest searches in the log."""
-        user = None if user is None else limits.checked_text(user, "user's name")
         return self._store.searches.latest(
-            as_count("limit", max(limit, 0) if isinstance(limit, int) else limit), user
+            as_count("limit", max(limit, 0) if isinstance(limit, int) else limit), as_user(user)
         )
 
     def phrases(self, searches: int = 1000) -> list[Phrase]:
@@ -344,23 +347,33 @@ class Collection:
         """Add the searches in JSON lines, CSV or TREC qrels, all or nothing."""
         from likewise.exchange.log_import import import_log
 
-        return import_log(self._store, file, dry_run, skip_unknown)
+        report = import_log(self._store, file, checked_options, dry_run, skip_unknown)
+        if not dry_run:
+            follow_folders(self._store)
+        return report
 
     def export_log(self, file: File) -> int:
         """Write the whole log as JSON lines, and count its searches."""
         return export_log(self._store, file)
 
     def forget(self, *, user: str | None = None, search: str | None = None) -> tuple[int, int]:
-        """Delete one user's searches and marks, or one search. Counts the searches and marks."""
+        """Delete one user's searches and marks, or one search. Counts the searches and marks.
+
+        A user's tags stay, without their name and marks. So do marks that another search holds too.
+        """
         if (user is None) == (search is None):
             raise LikewiseError("Say what to forget: a user or a search.")
-        limits.checked_text(search if user is None else user, "name")
+        name = limits.checked_text(search if user is None else user, "name")
         with self._store.database.exclusively("learn"):  # or a model could miss that it is outdated
-            counts = forget(self._store.database, user, search)
+            gone = (forget_search if user is None else forget_user)(self._store.database, name)
             self._restore(self._store.state().model)
-        if counts == (0, 0):
-            raise NotFoundError(f"The log holds nothing of {user or search!r}.")
-        return counts
+        if not any(gone):
+            raise NotFoundError(f"The log holds nothing of {name!r}.")
+        for tag in gone.tags:
+            logger.warning("The tag %r stays, without the name and the marks of %r.", tag, name)
+        if gone.kept:
+            logger.warning("Other searches or tags still hold %s.", counted(gone.kept, "mark"))
+        return gone.searches, gone.marks
 
     def learn(self, method: str = "auto", *, progress: Progress = silent) -> "LearnReport":
         """Learn from the log. "auto" adopts a model only if it passes a held-out test."""
@@ -396,7 +409,7 @@ class Collection:
 
     def purge(self) -> int:
         """Drop the images whose files are missing, and count them. Their marks stay in the log."""
-        return self._store.images.purge()
+        return indexer.purge(self._store)
 
     def check(self, *, repair: bool = False) -> list[str]:
         """What is wrong with the stored data. An empty list is good news.
@@ -421,5 +434,6 @@ class Collection:
         new = encoders.create(encoder, self._runtime)
         report = indexer.reencode(self._store, self._encoder, new, settings, progress)
         self._encoder.offer(new)
+        cut_again(self._store, self._encoder)
         self._snapshots.build_indexes(progress)
         return report

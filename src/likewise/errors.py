@@ -18,6 +18,14 @@ class NoSuchTagError(NotFoundError, KeyError):
     __str__ = Exception.__str__  # a KeyError would put its message in quotes
 
 
+class NotAllowedError(LikewiseError):
+    """Only a tag's maker, or an admin, may do that."""
+
+
+class NothingToRankByError(LikewiseError):
+    """A search has no words, and nothing is left of its examples."""
+
+
 class UnreadableImageError(LikewiseError):
     """A picture cannot be decoded. The message is the reason."""
 

@@ -1,6 +1,8 @@
 """Which images a search may return."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from likewise import limits
 from likewise.arguments import as_choice, as_count, as_words
@@ -16,7 +18,7 @@ class Filters:
     #: A half-open span, in seconds since 1970.
     since: float | None = None
     until: float | None = None
-    #: Only this tag's matches.
+    #: Only the matches of the tag with this id.
     tag: str | None = None
     #: Words that the description must hold.
     says: str | None = None
@@ -42,5 +44,38 @@ class Filters:
             as_choice("orientation", self.orientation, ("landscape", "portrait", "square"))
         if self.kind is not None:
             as_choice("kind", self.kind, ("photo", "video"))
-        for name in ("says", "camera"):
+        for name in ("says", "camera", "tag"):
             object.__setattr__(self, name, as_words(name, getattr(self, name)))
+        limits.at_most(len(self.among or ()), limits.AMONG, "images to search among")
+        if not all(isinstance(id_, str) and limits.is_text(id_) for id_ in self.among or ()):
+            raise LikewiseError("The images to search among must be given by their ids.")
+
+    def __and__(self, other: "Filters") -> "Filters":
+        """The filters that an image passes if it passes both. Only the first may name a tag."""
+        both: dict[str, Any] = {}
+        for name, mine in vars(self).items():
+            theirs, unset = getattr(other, name), getattr(Filters, name)
+            if mine in (unset, theirs):
+                both[name] = theirs
+            else:
+                both[name] = mine if theirs == unset else _NARROWER[name](mine, theirs)
+                if both[name] in (None, ()):
+                    return Filters(among=())
+        return Filters(**both)
+
+
+def _inner_folders(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
+    sides = (first, second), (second, first)
+    inner = (f for some, others in sides for f in some if any(map(Path(f).is_relative_to, others)))
+    return tuple(dict.fromkeys(inner))
+
+
+#: One filter for two different ones of a kind. None, or nothing, if no image can pass both.
+_NARROWER: dict[str, Any] = {
+    "folder": _inner_folders,
+    "until": min,
+    "among": lambda first, second: tuple(sorted({*first} & {*second})),
+    **dict.fromkeys(("since", "rating", "min_size"), max),
+    **dict.fromkeys(("says", "camera"), "{} {}".format),
+    **dict.fromkeys(("orientation", "kind"), lambda *_: None),
+}

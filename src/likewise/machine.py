@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shutil
 import sys
 import threading
 import uuid
@@ -89,13 +90,26 @@ def as_bytes(text: str) -> bytes:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` on success, so that no reader sees half a file."""
+def replacing(path: Path, like: Path | None = None) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` on success, so that no reader sees half a file.
+
+    From the start, it is no more open to others than the file that it replaces, or else is `like`.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     _sweep(path.parent)
     scratch = path.with_name(f"{_SCRATCH}{os.getpid()}-{uuid.uuid4().hex[:8]}.part")
     try:
+        if model := next((one for one in (path, like) if one and one.is_file()), None):
+            scratch.touch(0o600)
+            with suppress(OSError, AttributeError):  # not every disk or system has owners and modes
+                status = model.stat()
+                scratch.chmod(status.st_mode & 0o666 | 0o200)
+                os.chown(scratch, -1, status.st_gid)
+                os.chown(scratch, status.st_uid, -1)
         yield scratch
+        if model == path:
+            with suppress(OSError):
+                shutil.copymode(path, scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

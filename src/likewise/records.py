@@ -1,17 +1,12 @@
 """What the public API hands out: plain values, which hold no connection to a collection."""
 
-import time
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from likewise import limits
-from likewise.arrays import Floats
 from likewise.errors import LikewiseError
 
 #: (x0, y0, x1, y1) in an upright picture, from 0 at its top left to 1 at its bottom right.
@@ -132,120 +127,6 @@ class Remaining(NamedTuple):
             return "probably no more" + f" (up to {self.high:,})" * (self.high > 0)
         span = f"{self.low:,}" if self.low == self.high else f"{self.low:,} to {self.high:,}"
         return f"about {span} more"
-
-
-#: An image's id, or a picture from outside as {"encoder": its name, "vector": its numbers}.
-#: One from a folder of examples also has its "path", and one that was cut from an image of the
-#: collection has that "image" and the "box".
-Example = str | dict[str, Any]
-
-
-def outside_vector(example: Example, encoder: str, width: int | None) -> Floats | None:
-    """The vector of an example from outside, unless another encoder made it."""
-    if isinstance(example, str) or (example["encoder"], len(example["vector"])) != (encoder, width):
-        return None
-    return np.array(example["vector"], np.float32)
-
-
-class Mark(NamedTuple):
-    image: str
-    #: None takes an earlier mark back.
-    wanted: bool | None
-    round: int
-    user: str | None
-    time: float
-    #: Where the image stood in the list that the user saw, from 1.
-    rank: int | None = None
-    #: Its place in the whole log, once it is stored.
-    number: int = 0
-    #: Where a yes pointed.
-    box: Box | None = None
-
-    def as_entry(self) -> dict[str, Any]:
-        """The mark as it stands in an exported history."""
-        entry = self._asdict()
-        del entry["number"], entry["box"]
-        return entry | ({"box": self.box} if self.box else {})
-
-
-@dataclass
-class LoggedSearch:
-    id: str
-    user: str | None = None
-    time: float = field(default_factory=time.time)
-    text: str | None = None
-    like: list[Example] = field(default_factory=list)
-    unlike: list[Example] = field(default_factory=list)
-    options: dict[str, Any] = field(default_factory=dict)
-    model: int | None = None
-    shown: list[str] = field(default_factory=list)
-    history: list[Mark] = field(default_factory=list)
-
-    @property
-    def round(self) -> int:
-        return max((mark.round for mark in self.history), default=0)
-
-    @property
-    def marks(self) -> dict[str, Mark]:
-        """The mark that stands on each image."""
-        last = {mark.image: mark for mark in self.history}
-        return {image: mark for image, mark in last.items() if mark.wanted is not None}
-
-    @property
-    def yes(self) -> list[str]:
-        return [image for image, mark in self.marks.items() if mark.wanted]
-
-    @property
-    def no(self) -> list[str]:
-        return [image for image, mark in self.marks.items() if not mark.wanted]
-
-    @property
-    def markers(self) -> Counter[str | None]:
-        """How many of the standing marks each user gave."""
-        return Counter(mark.user for mark in self.marks.values())
-
-    @property
-    def images(self) -> list[str]:
-        """Every image that the search names."""
-        examples = [example for example in self.like + self.unlike if isinstance(example, str)]
-        return list(dict.fromkeys(examples + [mark.image for mark in self.history]))
-
-    def as_line(self) -> dict[str, Any]:
-        """The search as it stands in an exported log."""
-        keys = "id", "user", "text", "like", "unlike", "yes", "no", "time", "model", "options"
-        history = [mark.as_entry() for mark in self.history]
-        return {key: getattr(self, key) for key in keys} | {"history": history}
-
-    def add_round(
-        self,
-        answers: Mapping[str, bool | None],
-        user: str | None,
-        ranks: Mapping[str, int],
-        when: float | None = None,
-        boxes: Mapping[str, Box] | None = None,
-    ) -> list[Mark]:
-        """Add the answers that change something, and return those. A plain yes keeps its box."""
-        standing = {image: mark.wanted for image, mark in self.marks.items()}
-        pointed, boxes = {image: mark.box for image, mark in self.marks.items()}, boxes or {}
-        round_, now = self.round + 1, when or time.time()
-        new = [
-            Mark(image, wanted, round_, user, now, ranks.get(image), box=boxes.get(image))
-            for image, wanted in answers.items()
-            if standing.get(image) is not wanted
-            or boxes.get(image) not in (None, pointed.get(image))
-        ]
-        limits.at_most(len(self.history) + len(new), limits.MARKS_PER_SEARCH, "marks in one search")
-        self.history += new
-        return new
-
-
-class TagInfo(NamedTuple):
-    name: str
-    #: The id of the search that it names.
-    search: str
-    time: float
-    #: How many rows the collection had when the tag was last reviewed.
-    reviewed: int
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ def show(
             "remaining": search.remaining._asdict(),
             "nothing_fits": search.nothing_fits,
             "taught": search.taught.users,
+            "disputed": list(search.entry.disputed),
         }
         terminal.print_json({"search": search.id, "hits": listed} | state)
         return
@@ -43,6 +44,11 @@ def show(
     print_hits(hits, null)
     if search.taught:
         terminal.notice(str(search.taught))
+    if disputed := search.entry.disputed:
+        terminal.notice(
+            f"People disagree on {counted(len(disputed), 'image')}, and the latest mark counts. "
+            f"See: likewise log show {search.id}"
+        )
     if not hits:
         terminal.notice("No matches." if of_matches else "No hits.")
     remaining = "probably no more" if search.nothing_fits else search.remaining

@@ -76,12 +76,19 @@ def show(
                 ],
             )
         else:
-            marks = entries[0].history
+            marks, disputed = entries[0].history, entries[0].disputed
             words = {True: "yes", False: "no", None: "cleared"}
             terminal.print_table(
                 ("round", "mark", "user", "rank", "id", "path"),
                 [
-                    (m.round, words[m.wanted], m.user, m.rank, m.image, next(iter(i.paths), None))
+                    (
+                        m.round,
+                        words[m.wanted] + ", disputed" * (m in disputed.get(m.image, ())),
+                        m.user,
+                        m.rank,
+                        m.image,
+                        next(iter(i.paths), None),
+                    )
                     for m, i in zip(marks, c.images(m.image for m in marks), strict=True)
                 ],
             )

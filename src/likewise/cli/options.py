@@ -16,6 +16,7 @@ from likewise.media.formats import SUFFIXES, suffix
 if TYPE_CHECKING:
     from likewise.collection import Collection
     from likewise.search import Search
+    from likewise.search.search import Cut as CutOff
 
 Place = Annotated[
     str | None,
@@ -38,7 +39,16 @@ Cut = Annotated[
     typer.Option(min=0, max=1, metavar="P", help="Every hit that is at least this likely."),
 ]
 Sure = Annotated[
-    float, typer.Option(min=0, max=1, metavar="P", help="How likely an unmarked match must be.")
+    float | None,
+    typer.Option(
+        min=0,
+        max=1,
+        metavar="P",
+        help="How likely an unmarked match must be. Default: a tag's own cut-off, or 0.5.",
+    ),
+]
+Spreadsheet = Annotated[
+    bool, typer.Option("--spreadsheet", help="Write a .csv file whose accents Excel reads.")
 ]
 Marked = Annotated[bool, typer.Option("--marked", help="Only the yes marks.")]
 Vectors = Annotated[bool, typer.Option("--vectors", help="Write each image's vector too.")]
@@ -78,10 +88,10 @@ def opened(place: str | None, *, create: bool = False, **settings: Any) -> "Coll
 
 def read_list(name: str) -> tuple[str, Path | None]:
     """The text of a file, or with "-" of stdin, and the folder from which its paths may start."""
-    from likewise.exchange import files
+    from likewise.exchange import files, lists
 
     source: files.File = sys.stdin.buffer if name == "-" else name
-    return files.read_text(source), files.folder_of(source)
+    return lists.read(source), files.folder_of(source)
 
 
 def user_of(user: str | None) -> str | None:
@@ -89,6 +99,10 @@ def user_of(user: str | None) -> str | None:
         return user or getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return None
+
+
+def cut_of(min_relevance: float | None, *, marked: bool = False) -> "CutOff":
+    return None if marked else "own" if min_relevance is None else min_relevance
 
 
 def resumed(c: "Collection", name: str, user: str | None) -> "Search":

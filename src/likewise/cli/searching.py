@@ -19,10 +19,12 @@ from likewise.cli.options import (
     Marked,
     Null,
     Place,
+    Spreadsheet,
     Sure,
     User,
     Vectors,
     Weights,
+    cut_of,
     knowing,
     opened,
     read_list,
@@ -151,7 +153,7 @@ def mark(
         ),
     ] = None,
     no: Annotated[list[str] | None, Option(metavar="X", help="Not wanted.")] = None,
-    clear: Annotated[list[str] | None, Option(metavar="X", help="Take a mark back.")] = None,
+    clear: Annotated[list[str] | None, Option(metavar="X", help="Take your mark back.")] = None,
     suggest: Annotated[
         bool, Option("--suggest", help="Then list what to mark next, in place of the best hits.")
     ] = False,
@@ -233,21 +235,22 @@ def matches(
     to: Annotated[
         Path | None, Option(metavar="FILE", help="Write a .txt, .csv, .jsonl or .parquet file.")
     ] = None,
-    min_relevance: Sure = 0.5,
+    min_relevance: Sure = None,
     marked: Marked = False,
     vectors: Vectors = False,
+    spreadsheet: Spreadsheet = False,
     user: User = None,
     as_json: Json = False,
     null: Null = False,
     collection: Place = None,
 ) -> None:
     """List the yes marks, and then every unmarked image that is likely to be wanted."""
-    if vectors and to is None:
-        raise typer.BadParameter("--vectors goes with --to.")
+    if (vectors or spreadsheet) and to is None:
+        raise typer.BadParameter(f"--{'vectors' if vectors else 'spreadsheet'} goes with --to.")
     with opened(collection) as c:
-        found, cut = resumed(c, search, user), None if marked else min_relevance
+        found, cut = resumed(c, search, user), cut_of(min_relevance, marked=marked)
         if to is None:
             hits.show(c, found, found.matches(cut), as_json, null, of_matches=True)
         else:
-            count = found.export(to, cut, vectors=vectors)
+            count = found.export(to, cut, vectors=vectors, spreadsheet=spreadsheet)
             terminal.notice(f"Wrote {counted(count, 'match')} to {to}.")

@@ -1,7 +1,7 @@
-"""tag save, list, show, rename, delete and export."""
+"""tag save, list, show, review, rename, delete, restore and export."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -12,15 +12,22 @@ from likewise.cli.options import (
     Marked,
     Null,
     Place,
+    Spreadsheet,
     Sure,
     User,
     Vectors,
+    cut_of,
     opened,
     resumed,
     user_of,
 )
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, NothingToRankByError
 from likewise.messages import counted
+
+if TYPE_CHECKING:
+    from likewise import Tag
+
+SKIPPED_SHOWN = 20
 
 tag = typer.Typer(help="Name a search, so that it goes on learning.", no_args_is_help=True)
 app = typer.Typer()
@@ -35,6 +42,10 @@ def save(
         Path | None, Option("--from", metavar="FOLDER", help="Start from a folder of examples.")
     ] = None,
     replace: Annotated[bool, Option("--replace", help="Take the name from another tag.")] = False,
+    min_relevance: Annotated[
+        float | None,
+        Option(min=0, max=1, metavar="P", help="Its cut-off. Default: the search's, or 0.5."),
+    ] = None,
     user: User = None,
     collection: Place = None,
 ) -> None:
@@ -43,9 +54,13 @@ def save(
         if search != "last" and (name == "last" or name in (one.id for one in c.searches(100))):
             name, search = search, name  # other commands take the search first
         if folder is None:
-            saved = resumed(c, search, user).save(name, replace=replace)
+            saved = resumed(c, search, user).save(
+                name, replace=replace, min_relevance=min_relevance
+            )
         else:
-            saved = c.tags.from_folder(name, folder, user_of(user), replace=replace)
+            saved = c.tags.from_folder(
+                name, folder, user_of(user), replace=replace, min_relevance=min_relevance
+            )
         terminal.say(
             f"Saved the tag {saved.name!r}, with {counted(len(saved.matches()), 'match')}."
         )
@@ -54,17 +69,31 @@ def save(
 
 
 @tag.command("list")
-def list_tags(as_json: Json = False, collection: Place = None) -> None:
+def list_tags(
+    deleted: Annotated[bool, Option("--deleted", help="Those that can be restored.")] = False,
+    as_json: Json = False,
+    collection: Place = None,
+) -> None:
     """List the tags, with their marks and how many matches are new."""
-    header, rows = ("tag", "yes", "no", "new"), []
+    header = "tag", "yes", "no", *(("deleted", "id") if deleted else ("new",)), "maker"
+    rows = []
     with opened(collection) as c:
-        for one in c.tags.values():
-            entry = one.search().entry
-            rows.append((one.name, len(entry.yes), len(entry.no), len(one.new())))
+        for one in c.tags.deleted() if deleted else c.tags.values():
+            entry = c.resume(one.id).entry
+            more = (terminal.when(one.deleted), one.id) if one.deleted else (_count_new(one),)
+            rows.append((one.name, len(entry.yes), len(entry.no), *more, one.maker))
     if as_json:
         terminal.print_json([dict(zip(header, row, strict=True)) for row in rows])
     else:
         terminal.print_table(header, rows)
+
+
+def _count_new(one: "Tag") -> int | None:
+    try:
+        return len(one.new(peek=True))
+    except NothingToRankByError as error:
+        terminal.notice(str(error))
+        return None
 
 
 @tag.command()
@@ -74,7 +103,7 @@ def show(
     doubtful: Annotated[
         bool, Option("--doubtful", help="The examples and yes marks that look mislabelled.")
     ] = False,
-    min_relevance: Sure = 0.5,
+    min_relevance: Sure = None,
     user: User = None,
     as_json: Json = False,
     null: Null = False,
@@ -82,17 +111,24 @@ def show(
 ) -> None:
     """List a tag's matches. `likewise mark NAME` then takes their numbers."""
     with opened(collection) as c:
-        one = c.tags[name]
-        listed = one.doubtful() if doubtful else (one.new if new else one.matches)(min_relevance)
-        hits.show(c, one.search(user_of(user)), listed, as_json, null, of_matches=True)
+        one, cut, user = c.tags[name], cut_of(min_relevance), user_of(user)
+        if doubtful:
+            listed = one.doubtful()
+        else:
+            arrivals = one.new(cut, user=user)  # which are among the matches too
+            listed = arrivals if new else one.matches(cut)
+        hits.show(c, one.search(user), listed, as_json, null, of_matches=True)
 
 
 @tag.command()
-def review(name: str, collection: Place = None) -> None:
-    """Note that you have seen what is new in a tag."""
+def review(name: str, user: User = None, collection: Place = None) -> None:
+    """Note that you have seen what `tag show` last listed as new."""
     with opened(collection) as c:
-        c.tags[name].review()
-    terminal.say(f"Nothing in {name!r} is new now.")
+        (one := c.tags[name]).review(user=user_of(user))
+        if later := _count_new(one):
+            terminal.say(f"{name!r} has {counted(later, 'new match')} since you last looked.")
+        else:
+            terminal.say(f"Nothing in {name!r} is new now.")
 
 
 @tag.command()
@@ -105,10 +141,20 @@ def rename(name: str, new_name: str, collection: Place = None) -> None:
 
 @tag.command()
 def delete(name: str, collection: Place = None) -> None:
-    """Delete a tag. Its marks stay in the log."""
+    """Delete a tag. It can be restored, and its marks stay in the log."""
     with opened(collection) as c:
         (one := c.tags[name]).delete()
-    terminal.say(f"Deleted {one.name!r}. Its marks stay in the search {one.id}.")
+    terminal.say(f"Deleted {one.name!r}. Undo that with: likewise tag restore {one.id}")
+
+
+@tag.command()
+def restore(
+    name: Annotated[str, Argument(help="A name or an id from `tag list --deleted`.")],
+    collection: Place = None,
+) -> None:
+    """Bring back a tag that was deleted or replaced. It replaces any tag of its name."""
+    with opened(collection) as c:
+        terminal.say(f"Restored {c.tags.restore(name).name!r}.")
 
 
 @tag.command()
@@ -122,20 +168,21 @@ def export(
         bool, Option("--xmp-beside-photos", help="Write or update XMP sidecars beside the photos.")
     ] = False,
     lightroom: Annotated[
-        bool, Option("--lightroom", help="Name sidecars photo.xmp, and not photo.jpg.xmp.")
+        bool, Option("--lightroom", help="Name sidecars photo.xmp. For RAW files only.")
     ] = False,
-    min_relevance: Sure = 0.5,
+    min_relevance: Sure = None,
     marked: Marked = False,
     vectors: Vectors = False,
+    spreadsheet: Spreadsheet = False,
     collection: Place = None,
 ) -> None:
     """Write tags' matches to a file, or as keywords for a photo manager."""
     if not (to or xmp or beside):
         raise typer.BadParameter("Give --to FILE, --xmp FOLDER or --xmp-beside-photos.")
-    cut = None if marked else min_relevance
+    cut = cut_of(min_relevance, marked=marked)
     with opened(collection) as c:
         if to:
-            count = c.tags.export(to, names or None, cut, vectors=vectors)
+            count = c.tags.export(to, names or None, cut, vectors=vectors, spreadsheet=spreadsheet)
             terminal.say(f"Wrote {counted(count, 'match')} to {to}.")
         if not (xmp or beside):
             return
@@ -144,7 +191,6 @@ def export(
         f"Wrote {counted(len(report.written), 'sidecar')}; {report.unchanged:,} had the keywords."
     )
     if report.skipped:
-        lines = (
-            f"Left {terminal.printable(path)} as it was: {why}." for path, why in report.skipped
-        )
-        raise LikewiseError("\n".join(lines))
+        shown, rest = report.skipped[:SKIPPED_SHOWN], len(report.skipped) - SKIPPED_SHOWN
+        lines = [f"Left {terminal.printable(path)} as it was: {why}." for path, why in shown]
+        raise LikewiseError("\n".join(lines + [f"And {rest:,} more."] * (rest > 0)))

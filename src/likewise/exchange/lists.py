@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, import_extra
 from likewise.exchange import files, tables
 from likewise.media.formats import SUFFIXES, suffix
 
@@ -50,6 +50,20 @@ def reordered(text: str, reorder: Reorder, known: Known = lambda _: False) -> st
     else:
         return _reordered_lines(text, reorder, known)
     return "".join(f"{lines[place]}\n" for place in reorder(names))
+
+
+def read(file: files.File) -> str:
+    """The text of a list. A Parquet file's is a line of JSON for each row, without its vector."""
+    if not (isinstance(file, str) and suffix(file) == "parquet"):
+        return files.read_text(file)
+    arrow, parquet = (import_extra(name, "tables") for name in ("pyarrow", "pyarrow.parquet"))
+    try:
+        with files.opened(file) as stream:
+            table = parquet.read_table(stream)
+    except arrow.ArrowException as error:
+        raise LikewiseError(f"{file} is not a sound Parquet file.") from error
+    rows = table.select([name for name in table.column_names if name != "vector"]).to_pylist()
+    return "".join(f"{json.dumps(row, default=str)}\n" for row in rows)
 
 
 def names(text: str, known: Known) -> list[str]:
@@ -124,7 +138,8 @@ def _table(text: str, known: Known) -> _Listed | None:
         else:
             continue
         rows = tables.rows(lines, start, separator, len(cells))
-        return lines[:start], [(row.text, row.cells[column]) for row in rows]
+        spare = keys.index("id") if "id" in keys else column  # a vector has no path
+        return lines[:start], [(row.text, row.cells[column] or row.cells[spare]) for row in rows]
     return None
 
 

@@ -3,14 +3,21 @@
 import json
 import os
 import re
-from collections import defaultdict
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from likewise.errors import LikewiseError
 from likewise.exchange import files
+from likewise.logged import LoggedSearch, TagInfo
 from likewise.store import Store
 from likewise.store.database import batches
+from likewise.store.examples import keepsakes
+from likewise.store.folders import Anchors, named_in
 
+MOST_UNREVIEWED = 20_000
+_OF_TAG = "name", "time", "heard", "cut", "deleted", "former"
 #: Those that promise no other format.
 _SUFFIX = re.compile(r"|\.(jsonl?|ndjson|jl|txt|log|out|bak|backup|tmp|[\d_-]+)", re.IGNORECASE)
 
@@ -19,15 +26,50 @@ def export_log(store: Store, file: files.File) -> int:
     is_path = isinstance(file, str | os.PathLike)
     if is_path and not _SUFFIX.fullmatch(Path(str(file)).suffix):
         raise LikewiseError(f"The log is written as JSON lines, so {file} should end in .jsonl.")
-    log, tags = store.searches.everything(), defaultdict(list)
-    for tag in store.tags.all():
-        tags[tag.search].append({"name": tag.name, "time": tag.time})
+    log, watched = store.searches.everything(), store.folders.watched()
+    tags = {tag.search: tag for tag in store.tags.all() + store.tags.all(deleted=True)}
+    anchors = {folder: store.folders.anchors(folder) or its for folder, its in watched.items()}
     with files.written(file) as stream:
         for batch in batches(log, 500):
-            images = store.images.by_id(id_ for search in batch for id_ in search.images)
-            for search in batch:
-                digests = {i: images[i].digest for i in search.images if i in images}
-                line = search.as_line() | {"images": digests}
-                line |= {"tags": tags[search.id]} if search.id in tags else {}
-                stream.write(json.dumps(line).encode() + b"\n")
+            lines = [_line(store, search, tags.get(search.id), anchors) for search in batch]
+            images = store.images.by_id(id_ for _, named in lines for id_ in named)
+            for line, named in lines:
+                digests = {id_: images[id_].digest for id_ in named if id_ in images}
+                stream.write(json.dumps(line | {"images": digests}).encode() + b"\n")
     return len(log)
+
+
+def _line(
+    store: Store, search: LoggedSearch, tag: TagInfo | None, anchors: dict[str, Anchors]
+) -> tuple[dict[str, Any], list[str]]:
+    """The line, and every image that it names."""
+    outside = [one for one in search.like + search.unlike if isinstance(one, dict)]
+    folders = {folder: anchors.get(folder, {}) for folder in named_in(search.options)}
+    unreviewed = _unreviewed(store, tag) if tag else None
+    if tag:
+        stand_ins = keepsakes(store, [search])
+    else:
+        found = zip(outside, store.stand_ins.of(outside), strict=True)
+        stand_ins = [(one, its) for one, its in found if its]
+    more = {
+        "tags": tag and [{key: getattr(tag, key) for key in _OF_TAG} | {"unreviewed": unreviewed}],
+        "folders": folders,
+        "stand_ins": [{"example": one} | its._asdict() for one, its in stand_ins],
+    }
+    named = [
+        *search.images,
+        *(one["image"] for one in outside if "image" in one),
+        *(search.options.get("among") or ()),
+        *(unreviewed or ()),
+        *(id_ for its in folders.values() for id_ in its),
+        *(id_ for _, its in stand_ins for id_ in its.images),
+    ]
+    return search.as_line() | {key: value for key, value in more.items() if value}, named
+
+
+def _unreviewed(store: Store, tag: TagInfo) -> list[str] | None:
+    """None stands for too many to list. After an import, all that is unmarked is then new."""
+    if (rows := store.state().rows) - tag.reviewed > MOST_UNREVIEWED:
+        return None
+    later = store.rows.images(np.arange(tag.reviewed, rows)).values()
+    return [*store.tags.unreviewed(tag.search), *(image.id for image in later)]

@@ -19,6 +19,7 @@ _HEADINGS = {
     **{key: (key,) for key in ("like", "unlike", "yes", "no")},
 }
 COLUMNS = {heading: key for key, headings in _HEADINGS.items() for heading in headings}
+GUESSES = "These are exported matches, which are no marks. To search in them, use --among."
 _ANSWERS = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
 
 
@@ -42,6 +43,8 @@ def read_lines(text: str) -> Iterator[Line]:
             with on_line(number):
                 yield number, files.parse_json(line)
     elif table := tables.read_table(text, lambda row: len({*map(COLUMNS.get, row)} - {None}) > 1):
+        if {"relevance", "marked", "marked by"} <= {*table.headings}:
+            raise LikewiseError(GUESSES)
         keys = [COLUMNS.get(heading) for heading in table.headings]
         if twice := next((key for key in keys if key and keys.count(key) > 1), None):
             raise LikewiseError(f"Line {table.line}: two columns give the {twice}.")

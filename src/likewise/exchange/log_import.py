@@ -1,15 +1,18 @@
 """Add a file of searches to the log, all or nothing."""
 
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from likewise import limits
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import files
 from likewise.exchange.log_formats import on_line, read_lines
-from likewise.exchange.log_lines import to_search
-from likewise.records import Example, LoggedSearch
-from likewise.store import Store, names
+from likewise.exchange.log_lines import Line, checked_line
+from likewise.logged import Example, Mark, check_count
+from likewise.store import Store, names, subjects
+from likewise.store.merging import Incoming, merge
 
 
 @dataclass(frozen=True)
@@ -23,40 +26,52 @@ class ImportReport:
     unknown: list[str]
 
 
-def import_log(store: Store, file: files.File, dry_run: bool, skip_unknown: bool) -> ImportReport:
+#: Gives a search's options as the log is to hold them, or refuses them.
+CheckOptions = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+def import_log(
+    store: Store, file: files.File, check: CheckOptions, dry_run: bool, skip_unknown: bool
+) -> ImportReport:
     text = files.read_text(file)
     try:
-        return _import(store, text, files.folder_of(file), dry_run, skip_unknown)
+        incoming, unknown = _read(store, text, files.folder_of(file), check, skip_unknown)
+        counts = merge(store.database, incoming, dry_run=dry_run)
     except LikewiseError as error:
         raise type(error)(f"{error} Nothing was imported.") from error
+    return ImportReport(*counts, len(incoming.awaited), unknown)
 
 
-def _import(
-    store: Store, text: str, near: Path | None, dry_run: bool, skip_unknown: bool
-) -> ImportReport:
-    lines, hashes, tags = [], dict[str, str | None](), []
-    for number, line in read_lines(text):
+def _read(
+    store: Store, text: str, near: Path | None, check: CheckOptions, skip_unknown: bool
+) -> tuple[Incoming, list[str]]:
+    """What the file holds, by the ids that its images have here; and the names that have none."""
+    lines, hashes = [], dict[str, str | None]()
+    for number, given in read_lines(text):
         with on_line(number):
-            search, given, its_tags = to_search(line)
-        lines.append((number, search))
-        hashes |= given
-        tags += its_tags
+            line = checked_line(given)
+            line.search.options = check(line.search.options)
+            if line.tags and line.search.options.get("tag"):
+                raise LikewiseError("A tag cannot be made of a search that another tag filters.")
+        lines.append((number, line))
+        hashes |= line.hashes
     ids, awaited = _by_hash(store, hashes)
-    named = dict.fromkeys(image for _, search in lines for image in search.images)
+    named = dict.fromkeys(image for _, line in lines for image in line.search.images)
     ids |= names.find(store, (name for name in named if name not in ids), near)
-    merged: dict[str, LoggedSearch] = {}
-    rounds: dict[tuple[str, str], int] = {}
-    for number, search in lines:
+    incoming, latest = Incoming(awaited=awaited), dict[tuple[str, str], Mark]()
+    for number, line in lines:
         with on_line(number):
-            unknown = next((image for image in search.images if image not in ids), None)
+            unknown = next((image for image in line.search.images if image not in ids), None)
             if unknown is not None and not skip_unknown:
                 raise NotFoundError(
                     f"No image has the id, path or hash {unknown!r}. "
                     "Index its folder first, or pass --skip-unknown."
                 )
-            _merge(merged, rounds, _renamed(search, ids))
-    counts = store.searches.merge(list(merged.values()), awaited, tags, dry_run=dry_run)
-    return ImportReport(*counts, len(awaited), [name for name in named if name not in ids])
+            _add(incoming, latest, _renamed(line, ids))
+    for search in incoming.searches.values():
+        check_count(max(Counter(mark.user for mark in search.history).values(), default=0))
+    _separate_tags(incoming)
+    return incoming, [name for name in named if name not in ids]
 
 
 def _by_hash(
@@ -74,30 +89,63 @@ def _by_hash(
     return ids, awaited
 
 
-def _renamed(search: LoggedSearch, ids: dict[str, str]) -> LoggedSearch:
-    def examples(given: list[Example]) -> list[Example]:
-        return [
-            ids[e] if isinstance(e, str) else e for e in given if isinstance(e, dict) or e in ids
-        ]
+def _renamed(line: Line, ids: dict[str, str]) -> Line:
+    def each(given: Iterable[str]) -> list[str]:
+        return [ids.get(name, name) for name in given]
 
-    history = [mark._replace(image=ids[mark.image]) for mark in search.history if mark.image in ids]
-    return replace(
-        search, like=examples(search.like), unlike=examples(search.unlike), history=history
+    def example(given: Example) -> Example:
+        if isinstance(given, str):
+            return ids.get(given, given)
+        return given | {"image": example(given["image"])} if "image" in given else given
+
+    def examples(given: list[Example]) -> list[Example]:
+        return [example(one) for one in given if isinstance(one, dict) or one in ids]
+
+    old = line.search
+    history = [mark._replace(image=ids[mark.image]) for mark in old.history if mark.image in ids]
+    search = replace(old, like=examples(old.like), unlike=examples(old.unlike), history=history)
+    if among := old.options.get("among"):
+        search.options = old.options | {"among": each(among)}
+    return line._replace(
+        search=search,
+        tags=[(tag, unreviewed and each(unreviewed)) for tag, unreviewed in line.tags],
+        folders={f: {ids.get(i, i): n for i, n in its.items()} for f, its in line.folders.items()},
+        stand_ins=[
+            (example(e), its._replace(images=each(its.images))) for e, its in line.stand_ins
+        ],
     )
 
 
-def _merge(
-    merged: dict[str, LoggedSearch], rounds: dict[tuple[str, str], int], search: LoggedSearch
-) -> None:
-    """A search may be spread over many lines. A later mark on an image overrules an earlier."""
-    first = merged.setdefault(search.id, replace(search, history=[]))
+def _add(incoming: Incoming, latest: dict[tuple[str, str], Mark], line: Line) -> None:
+    """A search may be spread over many lines. A mark further down overrules one further up."""
+    search = line.search
+    first = incoming.searches.setdefault(search.id, replace(search, history=[]))
     for part in ("text", "like", "unlike"):
         mine, theirs = getattr(first, part), getattr(search, part)
         if mine and theirs and mine != theirs:
             raise LikewiseError(f"The search {search.id!r} has another {part!r} further up.")
         setattr(first, part, mine or theirs)
     for mark in search.history:
-        key = search.id, mark.image
-        rounds[key] = max(mark.round, rounds.get(key, 0) + 1)
-        first.history.append(mark._replace(round=rounds[key], user=mark.user or first.user))
-    limits.at_most(len(first.history), limits.MARKS_PER_SEARCH, "marks in one search")
+        above = latest.get(key := (search.id, mark.image), mark._replace(round=0))
+        changes: dict[str, Any] = {"time": max(mark.time, above.time)}
+        if line.is_plain:
+            changes |= {"round": above.round + 1, "user": mark.user or first.user}
+        latest[key] = mark._replace(**changes)
+        first.history.append(latest[key])
+    if line.is_plain:
+        incoming.plain.add(search.id)
+    incoming.tags += line.tags
+    incoming.anchors |= {folder: its for folder, its in line.folders.items() if its}
+    incoming.stand_ins |= {subjects.of_example(one): its for one, its in line.stand_ins}
+
+
+def _separate_tags(incoming: Incoming) -> None:
+    """Where a file gives one search several names, each after the first gets a search of its own."""
+    names: dict[str, list[str]] = defaultdict(list)
+    given, incoming.tags = incoming.tags, []
+    for tag, unreviewed in given:
+        if tag.name not in (its := names[tag.search]):
+            id_ = f"{tag.search}-{len(its)}" if its else tag.search
+            incoming.searches[id_] = replace(incoming.searches[tag.search], id=id_)
+            incoming.tags.append((tag._replace(search=id_), unreviewed))
+            its.append(tag.name)

@@ -1,14 +1,16 @@
 """Check one line of a log, and make a search of it."""
 
 import time
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool, ValidationError
 
 from likewise import limits
 from likewise.arguments import checked_vectors
 from likewise.errors import LikewiseError
-from likewise.records import Example, LoggedSearch, Mark, TagInfo, checked_box
+from likewise.exchange.log_formats import GUESSES
+from likewise.logged import USUAL_CUT, Example, LoggedSearch, Mark, StandIn, TagInfo
+from likewise.records import checked_box
 from likewise.store.tags import checked_name
 
 
@@ -41,14 +43,16 @@ def _example(value: Any) -> Example:
     return example
 
 
+_QUERY = "id", "user", "time", "text", "like", "unlike", "options", "model", "tag"
 _SEVERAL = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 _TRIMMED = AfterValidator(lambda text: text.strip() or None)
 Image = Annotated[Any, AfterValidator(_image)]
-Images = Annotated[list[Image], _SEVERAL, Field(max_length=limits.MARKS_PER_SEARCH)]
-Examples = Annotated[
-    list[Annotated[Any, AfterValidator(_example)]], _SEVERAL, Field(max_length=limits.EXAMPLES)
-]
+Images = Annotated[list[Image], _SEVERAL]
+OneExample = Annotated[Any, AfterValidator(_example)]
+Examples = Annotated[list[OneExample], _SEVERAL, Field(max_length=limits.EXAMPLES)]
+Id = Annotated[Any, _text("search's id")]
 User = Annotated[Any, _text("user"), _TRIMMED]
+TagName = Annotated[Any, AfterValidator(checked_name)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Time = Annotated[float, Field(ge=0, le=4e9, allow_inf_nan=False)]
 
@@ -61,15 +65,27 @@ class _Mark(BaseModel):
     time: Time = 0
     rank: Count | None = None
     box: Annotated[Any, AfterValidator(checked_box)] | None = None
+    search: Id | None = None
 
 
 class _Tag(BaseModel):
-    name: Annotated[Any, AfterValidator(checked_name)]
+    name: TagName
+    former: list[TagName] = []
+    heard: Time = Field(default_factory=time.time)
     time: Time = 0
+    cut: Annotated[float, Field(ge=0, le=1)] = USUAL_CUT
+    deleted: Time | None = None
+    unreviewed: list[Image] | None = []
+
+
+class _StandIn(BaseModel):
+    example: OneExample
+    images: list[Image] = []
+    kept: Annotated[dict[str, Any], AfterValidator(_example)] | None = None
 
 
 class _Line(BaseModel):
-    id: Annotated[Any, _text("search's id")]
+    id: Id
     user: User = None
     time: Time = Field(default_factory=time.time)
     text: Annotated[Any, _text("text", limits.TEXT_CHARACTERS), _TRIMMED] = None
@@ -77,18 +93,35 @@ class _Line(BaseModel):
     unlike: Examples = []
     options: dict[str, Any] = {}
     model: Count | None = None
-    history: Annotated[list[_Mark], Field(max_length=limits.MARKS_PER_SEARCH)] = []
+    tag: Id | None = None
+    history: list[_Mark] = []
     yes: Images = []
     no: Images = []
     tags: list[_Tag] = []
+    folders: dict[str, dict[str, Count]] = {}
+    stand_ins: list[_StandIn] = []
     images: dict[Annotated[Any, _text("image")], Annotated[Any, _text("hash")] | None] = {}
 
 
-def to_search(given: Any) -> tuple[LoggedSearch, dict[str, str | None], list[TagInfo]]:
-    """The search, with images named as the line names them; the hashes that it gives; its tags."""
+class Line(NamedTuple):
+    """Its images are named as the file names them."""
+
+    search: LoggedSearch
+    #: Whether it gives plain yes and no, without a history.
+    is_plain: bool
+    hashes: dict[str, str | None]
+    #: Each with the images that it has not reviewed.
+    tags: list[tuple[TagInfo, list[str] | None]]
+    folders: dict[str, dict[str, int]]
+    stand_ins: list[tuple[Example, StandIn]]
+
+
+def checked_line(given: Any) -> Line:
     if not isinstance(given, dict):
         raise LikewiseError('A search must be a JSON object, such as {"id": "s1", "yes": ["7"]}.')
     given = {key.strip().lower(): value for key, value in given.items() if value is not None}
+    if {"relevance", "marked"} <= given.keys():
+        raise LikewiseError(GUESSES)
     if given.get("id", "") == "":
         raise LikewiseError("The search has no id.")
     try:
@@ -99,12 +132,28 @@ def to_search(given: Any) -> tuple[LoggedSearch, dict[str, str | None], list[Tag
         raise LikewiseError(f"{'.'.join(map(str, fault['loc']))}: {cause}.") from error
     if both := set(line.yes) & set(line.no):
         raise LikewiseError(f"The image {min(both)!r} is marked both yes and no.")
-    query = {
-        key: value for key, value in line if key not in ("history", "yes", "no", "images", "tags")
-    }
-    search = LoggedSearch(**query, history=[Mark(**dict(mark)) for mark in line.history])
-    # Where someone has edited an export, `yes` and `no` overrule the history.
+    search = LoggedSearch(**{key: getattr(line, key) for key in _QUERY})
+    for mark in line.history:
+        user = mark.user if "user" in mark.model_fields_set else line.user
+        search.history.append(Mark(**dict(mark))._replace(user=user, search=mark.search or line.id))
     if "yes" in given or "no" in given:
-        answers = dict.fromkeys(line.yes, True) | dict.fromkeys(line.no, False)
-        search.add_round(dict.fromkeys(search.marks) | answers, line.user, {}, line.time)
-    return search, line.images, [TagInfo(tag.name, search.id, tag.time, 0) for tag in line.tags]
+        search.history += _edits(
+            search, dict.fromkeys(line.yes, True) | dict.fromkeys(line.no, False)
+        )
+    tags = [
+        (TagInfo(search=line.id, **tag.model_dump(exclude={"unreviewed"})), tag.unreviewed)
+        for tag in line.tags
+    ]
+    stand_ins = [(one.example, StandIn(one.images, one.kept)) for one in line.stand_ins]
+    return Line(search, not line.history, line.images, tags, line.folders, stand_ins)
+
+
+def _edits(search: LoggedSearch, answers: dict[str, bool]) -> list[Mark]:
+    """Where someone has edited an export, `yes` and `no` overrule the history."""
+    counting = {image: mark.wanted for image, mark in search.marks.items()}
+    when, round_ = max([search.time, *(mark.time for mark in search.history)]), search.round + 1
+    return [
+        Mark(image, wanted, round_, None if wanted is None else search.user, when, search=search.id)
+        for image, wanted in (dict.fromkeys(counting) | answers).items()
+        if wanted is not counting.get(image)
+    ]

@@ -3,7 +3,8 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Sequence
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Sequence
 from typing import IO, Any
 
 from likewise.arguments import Place, as_path
@@ -21,9 +22,10 @@ Columns = dict[str, list[Any]]
 
 def write_matches(
     store: Store,
-    matches: Callable[[], Sequence[tuple[str | None, Sequence[Hit]]]],
+    matches: Callable[[], Iterable[tuple[str | None, Sequence[Hit]]]],
     file: Place,
     vectors: bool,
+    spreadsheet: bool,
 ) -> int:
     """`matches` gives each tag with its hits. It is not called until the file's name is sound."""
     if (write := _WRITERS.get(as_path(file).suffix.lower())) is None:
@@ -32,6 +34,8 @@ def write_matches(
         )
     if vectors and write is _as_list:
         raise LikewiseError("A list has no room for vectors. Use .csv, .jsonl or .parquet.")
+    if spreadsheet and write is not _as_csv:
+        raise LikewiseError("The form for a spreadsheet is CSV. End the file's name in .csv.")
     rows = [(tag, hit) for tag, hits in matches() for hit in hits]
     columns: Columns = {
         "path": [hit.path and str(hit.path) for _, hit in rows],
@@ -45,6 +49,7 @@ def write_matches(
         known = dict(zip(*store.rows.vectors(columns["id"]), strict=True))
         columns["vector"] = [known.get(id_) for id_ in columns["id"]]
     with files.written(file) as stream:
+        stream.write(BOM_UTF8 * spreadsheet)
         return write(columns, stream)
 
 
@@ -62,7 +67,7 @@ def _as_csv(columns: Columns, stream: IO[bytes]) -> int:
             return json.dumps(value.tolist())
         return inert(value) if isinstance(value, str) else value
 
-    text = io.TextIOWrapper(stream, "utf-8-sig", newline="")  # the mark by which Excel knows UTF-8
+    text = io.TextIOWrapper(stream, "utf-8", newline="")
     (table := csv.writer(text)).writerow(columns)
     table.writerows(map(cell, row) for row in zip(*columns.values(), strict=True))
     text.detach()

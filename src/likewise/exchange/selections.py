@@ -26,7 +26,7 @@ def as_line(name: object) -> bytes:
     return as_bytes(str(name).replace("\n", "\\n").replace("\r", "\\r")) + b"\n"
 
 
-def as_csv(images: Sequence[ImageInfo]) -> Iterator[bytes]:
+def as_csv(images: Sequence[ImageInfo], *, spreadsheet: bool) -> Iterator[bytes]:
     table = csv.writer(text := io.StringIO())
     table.writerow(["id", "path", "width", "height", "taken"])
     for image in images:
@@ -34,7 +34,7 @@ def as_csv(images: Sequence[ImageInfo]) -> Iterator[bytes]:
         taken = moment and moment.isoformat(" ", "seconds")
         names = map(inert, (image.id, next(iter(image.paths), "")))
         table.writerow([*names, image.width, image.height, taken])
-    yield text.getvalue().encode("utf-8-sig")  # the mark by which Excel knows UTF-8
+    yield text.getvalue().encode("utf-8-sig" if spreadsheet else "utf-8")  # for Excel
 
 
 def inert(cell: object) -> str:

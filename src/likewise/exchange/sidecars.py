@@ -1,18 +1,24 @@
 """Tags as keywords in XMP sidecars. The photos themselves are never written."""
 
 import os
-import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
 from likewise import limits
 from likewise.arguments import Place, as_path
 from likewise.errors import LikewiseError
-from likewise.exchange.xmp import with_keywords
+from likewise.exchange.xmp import ADDED, Own, with_keywords
 from likewise.machine import replacing
-from likewise.records import Hit, ImageInfo
+from likewise.media.decoder import Decoder
+from likewise.media.formats import RAW_SUFFIXES, suffix
+from likewise.media.sidecars import Sidecars
+
+#: Of any other file, Lightroom reads only what is within it.
+LIGHTROOM_SUFFIXES = RAW_SUFFIXES - {"dng"}
 
 
 @dataclass
@@ -22,73 +28,80 @@ class SidecarReport:
     skipped: list[tuple[Path, str]] = field(default_factory=list)
 
 
-class Keywords:
-    """What each photo should have, and should no longer have."""
+class SidecarWriter:
+    """In a `folder`, the sidecars are laid out as the photos are under the indexed folders."""
 
-    def __init__(self) -> None:
-        self._changes: dict[Path, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-
-    def add(self, keyword: str, hits: Iterable[Hit]) -> None:
-        for path in (path for hit in hits for path in hit.paths):
-            self._changes[path][0].append(keyword)
-
-    def remove(self, keyword: str, images: Iterable[ImageInfo]) -> None:
-        for path in (path for image in images for path in image.paths):
-            self._changes[path][1].append(keyword)
+    def __init__(
+        self, decoder: Decoder, folder: Place | None, roots: Sequence[str], *, lightroom: bool
+    ) -> None:
+        self._decoder, self._lightroom = decoder, lightroom
+        self._folder = None if folder is None else as_path(folder)
+        self._base = Path(os.path.commonpath(roots)) if roots else Path()
+        self._in_folder = cache(_sidecars_in)
 
     def write(
-        self, folder: Place | None, roots: Sequence[str], *, lightroom: bool
+        self, photos: Iterable[Path], wanted: Mapping[Path, list[str]], managed: Collection[str]
     ) -> SidecarReport:
-        """In a `folder`, the sidecars are laid out as the photos are under the indexed folders."""
-        base = Path(os.path.commonpath(roots)) if roots else Path()
-        report = SidecarReport()
-        planned: dict[Path, tuple[Path, dict[str, None], set[str]]] = {}
-        for photo, (add, remove) in self._changes.items():
-            for own in _sidecars(photo, lightroom=lightroom):
-                target = as_path(folder) / own.relative_to(base) if folder else own
-                _, adds, removes = planned.setdefault(target, (own, {}, set()))
-                adds |= dict.fromkeys(add)
-                removes |= set(remove)
-        for target, (own, adds, removes) in planned.items():
+        """Give each photo its `wanted` keywords, and take from all the others that are `managed`."""
+        report, sharing = SidecarReport(), defaultdict[Path, list[Path]](list)
+        for photo in sorted({*photos, *wanted}):
+            for own in self._sidecars(photo):
+                sharing[own].append(photo)
+        for own, its in sharing.items():
+            target = self._folder / own.relative_to(self._base) if self._folder else own
+            add = list(dict.fromkeys(word for photo in its for word in wanted.get(photo, ())))
+            raw = [photo for photo in its if suffix(photo.name) in LIGHTROOM_SUFFIXES]
             try:
-                if _update(target, own, list(adds), removes - adds.keys()):
+                if self._lightroom and add and not raw:
+                    report.skipped.append((its[0], "Lightroom reads sidecars only for RAW files"))
+                elif self._update((raw or its)[0], own, target, add, {*managed} - {*add}):
                     report.written.append(target)
                 else:
-                    report.unchanged += bool(adds)
+                    report.unchanged += bool(add)
             except (OSError, LikewiseError) as error:
                 report.skipped.append((target, getattr(error, "strerror", None) or str(error)))
         return report
 
+    def _sidecars(self, photo: Path) -> list[Path]:
+        """Those that a photo has, in either naming, or else the one that it should get."""
+        found = [path for path in self._beside(photo) if suffix(path.name) == "xmp"]
+        if self._lightroom:
+            return [p for p in found if len(p.stem) < len(photo.name)] or [
+                photo.with_suffix(".xmp")
+            ]
+        return found or [photo.with_name(f"{photo.name}.xmp")]
 
-def _sidecars(photo: Path, *, lightroom: bool) -> list[Path]:
-    """Those that a photo has, in either naming, or else the one that it should get."""
-    long, short = (
-        next(
-            (path for end in ("xmp", "XMP") if (path := photo.with_name(f"{name}.{end}")).exists()),
-            None,
-        )
-        for name in (photo.name, photo.stem)
-    )
-    if lightroom:
-        return [short or photo.with_suffix(".xmp")]
-    return [path for path in (long, short) if path] or [photo.with_name(f"{photo.name}.xmp")]
+    def _beside(self, photo: Path) -> list[Path]:
+        return [photo.with_name(name) for name in self._in_folder(photo.parent).of(photo.name)]
+
+    def _update(
+        self, photo: Path, own: Path, target: Path, add: list[str], remove: set[str]
+    ) -> bool:
+        """A sidecar in another folder starts as the photo's `own`, so that it can replace that."""
+        if not (add or target.is_file()):
+            return False
+        source = next((path for path in (target, own) if path.exists()), None)
+        if source and not source.is_file():
+            raise LikewiseError("it is not a file")
+        size = source.stat().st_size if source else 0
+        limits.at_most(size, limits.SIDECAR_BYTES, "bytes in a sidecar")
+        old = source.read_bytes() if source else b""
+        if not (add or ADDED[0].encode() in old):
+            return False
+        if target.resolve().suffix.lower() != ".xmp":
+            raise LikewiseError("it is a link to another kind of file")
+        new = with_keywords(old, add, remove, cache(partial(self._own, photo)))
+        if new is None and source == target:
+            return False
+        with replacing(target.resolve(), like=source or photo) as scratch:
+            scratch.write_bytes(new or old)
+        return True
+
+    def _own(self, photo: Path) -> Own:
+        return Own(self._decoder.packet(photo), self._decoder.describe(photo, self._beside(photo)))
 
 
-def _update(target: Path, own: Path, add: list[str], remove: set[str]) -> bool:
-    """A sidecar in another folder starts as the photo's `own`, so that it can replace that."""
-    source = next((path for path in (target, own) if path.exists()), None)
-    if source and not source.is_file():
-        raise LikewiseError("it is not a file")
-    if target.resolve().suffix.lower() != ".xmp":
-        raise LikewiseError("it is a link to another kind of file")
-    limits.at_most(
-        source.stat().st_size if source else 0, limits.SIDECAR_BYTES, "bytes in a sidecar"
-    )
-    old = source.read_bytes() if source else b""
-    if (new := with_keywords(old, add, remove)) is None and (source == target or not add):
-        return False
-    with replacing(target.resolve()) as scratch:
-        scratch.write_bytes(new or old)
-        if source == target:
-            shutil.copymode(target, scratch)
-    return True
+def _sidecars_in(folder: Path) -> Sidecars:
+    with suppress(OSError):
+        return Sidecars(path.name for path in folder.iterdir())
+    return Sidecars(())

@@ -1,74 +1,118 @@
-"""Change the keywords in an XMP packet, and nothing else."""
+"""Tags as keywords in XMP, written so that they hide nothing that a photo says of itself."""
 
-from collections.abc import Collection
-from xml.dom import minidom
-from xml.parsers.expat import ExpatError
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import NamedTuple
 
 from likewise.errors import LikewiseError
+from likewise.exchange.packet import Packet
+from likewise.media.describing import xmp
+from likewise.media.describing.fields import merged
+from likewise.records import Description
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-SUBJECT = "http://purl.org/dc/elements/1.1/", "dc:subject"
-#: The keywords that Likewise added. It never takes away any other.
-ADDED = "urn:likewise:xmp:1.0/", "likewise:Added"
-#: Where a packet has one of these, its program reads that in place of the subject.
-RIVALS = (
-    ("http://ns.adobe.com/lightroom/1.0/", "lr:hierarchicalSubject"),
-    ("http://www.digikam.org/ns/1.0/", "digiKam:TagsList"),
+_DC, _XMP, _EXIF = (name.strip("{}") for name in (xmp.DC, xmp.XMP, xmp.EXIF))
+SUBJECT = _DC, "dc:subject"
+#: The keywords that Likewise added. It takes away no other, and reads these as no description.
+ADDED = xmp.LIKEWISE.strip("{}"), "likewise:Added"
+#: Lightroom and darktable read the first, and digiKam and Immich the second, before the subject.
+#: Each has its kind of list, and a mark that parts the levels of a keyword.
+HIERARCHIES = {
+    (xmp.LIGHTROOM.strip("{}"), "lr:hierarchicalSubject"): ("Bag", "|"),
+    (xmp.DIGIKAM.strip("{}"), "digiKam:TagsList"): ("Seq", "/"),
+}
+_LISTS = SUBJECT, ADDED, *HIERARCHIES
+_FIELDS = {
+    "title": ((_DC, "dc:title"), "Alt"),
+    "caption": ((_DC, "dc:description"), "Alt"),
+    "creator": ((_DC, "dc:creator"), "Seq"),
+    "rating": ((_XMP, "xmp:Rating"), None),
+}
+#: In a sidecar, a date would overrule the camera's.
+_DATES = (
+    (_EXIF, "exif:DateTimeOriginal"),
+    (_XMP, "xmp:CreateDate"),
+    (xmp.PHOTOSHOP.strip("{}"), "photoshop:DateCreated"),
+    (xmp.IPTC.strip("{}"), "Iptc4xmpCore:DateCreated"),
 )
-EMPTY = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
- <rdf:RDF xmlns:rdf="{RDF}">
- </rdf:RDF>
-</x:xmpmeta>""".encode()
-
-Property = tuple[str, str]
 
 
-def with_keywords(packet: bytes, add: Collection[str], remove: Collection[str]) -> bytes | None:
+class Own(NamedTuple):
+    """What a photo says without this sidecar's help."""
+
+    #: The XMP within its file, if there is any.
+    packet: bytes
+    description: Description
+
+
+def with_keywords(
+    old: bytes, add: Collection[str], remove: Collection[str], own: Callable[[], Own]
+) -> bytes | None:
     """None if there is nothing to change."""
-    try:
-        document = minidom.parseString(packet.strip(b"\r\n\t ") or EMPTY)
-        [root, *_] = document.getElementsByTagNameNS(RDF, "RDF")
-        before = document.toxml()
-    except (ExpatError, ValueError, LookupError, RecursionError) as error:
-        raise LikewiseError("it is not valid XMP") from error
-    if document.doctype:
-        raise LikewiseError("it is not valid XMP")
-    new = [word for word in add if word not in _items(root, SUBJECT)]
-    gone = [word for word in remove if word in _items(root, ADDED)]
-    for name in (SUBJECT, ADDED, *(rival for rival in RIVALS if _list(root, rival))):
-        items = _items(root, name)
-        for word in items.keys() & gone:
-            items[word].parentNode.removeChild(items[word])  # type: ignore[union-attr]
-        for word in (word for word in new if word not in items):
-            holder = _list(root, name) or _new_list(document, root, name)
-            item = document.createElementNS(RDF, f"{holder.prefix}:li" if holder.prefix else "li")
-            holder.appendChild(item).appendChild(document.createTextNode(word))
-    if document.toxml() == before:
+    packet = Packet(old)
+    before, added = bytes(packet), packet.items(ADDED)
+    gone = {*remove} & {*added}
+    if not (add or gone):
         return None
-    return "\n".join([*(node.toxml() for node in document.childNodes), ""]).encode()
+    if xmp.read(before).keywords is None:
+        is_bare = packet.names() <= {(space, name.partition(":")[2]) for space, name in _LISTS}
+        if is_bare:
+            packet = _started(own())
+        else:
+            _copy_keywords(own(), packet)
+        add = [*(word for word in added if word not in gone), *add]
+    _even_out(packet)
+    there = {*packet.items(SUBJECT)} - {*packet.items(ADDED)}
+    new = [word for word in add if word not in there]
+    for name in _LISTS:
+        packet.remove(name, gone - there)
+        packet.add(name, new, HIERARCHIES.get(name, ("Bag",))[0])
+    return None if bytes(packet) == before else bytes(packet)
 
 
-def _list(root: minidom.Element, name: Property) -> minidom.Element | None:
-    """The bag or sequence of a property of the picture itself."""
-    for found in root.getElementsByTagNameNS(name[0], name[1].partition(":")[2]):
-        if found.parentNode and found.parentNode.parentNode is root:
-            if holders := [*found.getElementsByTagNameNS(RDF, "*")]:
-                return holders[0]
-            raise LikewiseError(f"its {name[1]} is not a list")
-    return None
+def _started(own: Own) -> Packet:
+    packet = _embedded(own)
+    for name in _DATES:
+        packet.drop(name)
+    said = merged([xmp.read(bytes(packet))])
+    for field, (name, kind) in _FIELDS.items():
+        if (value := getattr(own.description, field)) not in (None, getattr(said, field)):
+            packet.put(name, _printable(value), kind)
+    _copy_keywords(own, packet)
+    return packet
 
 
-def _items(root: minidom.Element, name: Property) -> dict[str, minidom.Element]:
-    items = holder.getElementsByTagNameNS(RDF, "li") if (holder := _list(root, name)) else []
-    return {"".join(node.nodeValue or "" for node in item.childNodes): item for item in items}
+def _embedded(own: Own) -> Packet:
+    with suppress(LikewiseError):
+        packet = Packet(own.packet.strip(b"\0"))
+        for name in _LISTS:
+            packet.items(name)  # which refuses one that is no list
+        return packet
+    return Packet(b"")
 
 
-def _new_list(document: minidom.Document, root: minidom.Element, name: Property) -> minidom.Element:
-    others = root.getElementsByTagNameNS(RDF, "Description")
-    description = root.appendChild(document.createElementNS(RDF, "rdf:Description"))
-    description.setAttribute("xmlns:rdf", RDF)
-    description.setAttribute("rdf:about", others[0].getAttributeNS(RDF, "about") if others else "")
-    description.setAttribute(f"xmlns:{name[1].partition(':')[0]}", name[0])
-    root.appendChild(document.createTextNode("\n "))
-    holder = description.appendChild(document.createElementNS(*name))
-    return holder.appendChild(document.createElementNS(RDF, "rdf:Bag"))
+def _copy_keywords(own: Own, packet: Packet) -> None:
+    embedded = _embedded(own)
+    if merged([xmp.read(bytes(embedded))]).keywords != own.description.keywords:
+        packet.add(SUBJECT, map(_printable, own.description.keywords))
+    else:
+        for name in (SUBJECT, *HIERARCHIES):
+            packet.add(name, embedded.items(name), HIERARCHIES.get(name, ("Bag",))[0])
+
+
+def _even_out(packet: Packet) -> None:
+    """A list that held tags alone would hide the other lists' keywords from whoever prefers it."""
+    added = packet.items(ADDED)
+    lists = {name: [one for one in packet.items(name) if one not in added] for name in _LISTS}
+    paths = [path.split(mark) for name, (_, mark) in HIERARCHIES.items() for path in lists[name]]
+    levels = {level for path in paths for level in path}
+    paths += [[word] for word in lists[SUBJECT] if word not in levels]
+    if not lists[SUBJECT]:
+        packet.add(SUBJECT, (path[-1] for path in paths))
+    for name, (kind, mark) in HIERARCHIES.items():
+        if not lists[name]:
+            packet.add(name, map(mark.join, paths), kind)
+
+
+def _printable(value: object) -> str:
+    """XML cannot hold control characters."""
+    return "".join(c for c in str(value) if c >= " " and c not in "\ufffe\uffff")

@@ -13,7 +13,7 @@ from likewise.media.picture import Stamp
 from likewise.records import Description
 from likewise.store import Store
 from likewise.store.descriptions import Described
-from likewise.text import terms
+from likewise.text.wordings import terms_of
 
 SMALLEST_SIDE = 8
 
@@ -38,22 +38,5 @@ class Describer:
             description = self._decoder.describe(file, list(map(Path, sidecars)))
             if with_fingerprint:
                 fingerprint = self._decoder.decode(file, SMALLEST_SIDE).details.fingerprint
-        found: dict[str, bool] = {}
-        for _, its in wordings(description, file, self._roots):
-            found |= {term: as_name or found.get(term, False) for term, as_name in its.items()}
+        found = terms_of(description, file, self._roots)
         return Described(path, hashed(sidecars), description, found, fingerprint)
-
-
-def wordings(
-    description: Description, file: Path, roots: Sequence[str]
-) -> list[tuple[str, dict[str, bool]]]:
-    """Each text by which a file is found, with its terms. Folders count from the indexed one on."""
-    texts = description.title, description.caption, *description.keywords
-    names = *description.people, description.place, description.creator
-    root = next((Path(root) for root in roots if file.is_relative_to(root)), file.parent)
-    steps = *file.parent.relative_to(root.parent).parts, file.stem
-    return [
-        *((text, terms.terms(text)) for text in texts if text),
-        *((name, dict.fromkeys(terms.terms(name), True)) for name in names if name),
-        *((step, terms.of_name(step)) for step in steps),
-    ]

@@ -8,10 +8,10 @@ from PIL import Image
 
 from likewise.encoders.base import Encoder, Marks
 from likewise.indexing.encoding import try_decode
+from likewise.logged import LoggedSearch
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Picture
 from likewise.progress import Progress, tracked
-from likewise.records import LoggedSearch
 
 PICTURES = 300
 

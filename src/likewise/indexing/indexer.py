@@ -18,6 +18,7 @@ from likewise.indexing.cluster import cluster_engine
 from likewise.indexing.encoding import Engine, encode_locally
 from likewise.indexing.fitting import fit
 from likewise.indexing.folders import register, survey
+from likewise.indexing.following import anchor_folders, follow_folders
 from likewise.indexing.notices import announce
 from likewise.indexing.run import IndexReport, IndexRun
 from likewise.indexing.stand_ins import keep_stand_ins
@@ -25,6 +26,7 @@ from likewise.indexing.videos import add_moments
 from likewise.media.decoder import Decoder
 from likewise.progress import Progress
 from likewise.store import Store
+from likewise.store.examples import keepsakes
 
 STAGED_AT_ONCE = 64
 #: A change of encoder is refused if more than this share of the images would lose their vectors.
@@ -45,6 +47,7 @@ def index(
         if not encoder.reads_pictures:
             encoder.load()  # which says so
         roots = register(store.files, folders, exclude)
+        anchor_folders(store)
         announce(changes := survey(store.files, roots), roots, exclude or ())
         if encoder.needs_fitting and (new := changes.new):
             fit(encoder, decoder, {path: Path(path) for path in new}, [], {}, progress)
@@ -53,11 +56,21 @@ def index(
         local: Engine = partial(encode_locally, encoder, decoder)
         with nullcontext(local) if ray is None else cluster_engine(ray, encoder) as engine:
             report = IndexRun(store, engine, decoder, progress, changes).run()
+            follow_folders(store)
             if encoder.has_parts:
                 add_parts(store, engine, progress, roots, report)
         if find_spec("av"):
             add_moments(store, encoder, decoder, progress, roots, report)
         return report
+
+
+def purge(store: Store) -> int:
+    """Drop the missing images. A tag keeps what it has learned from them."""
+    with store.database.exclusively("index"):
+        anchor_folders(store)
+        tags = store.tags.all() + store.tags.all(deleted=True)
+        store.stand_ins.keep(keepsakes(store, (store.searches.get(tag.search) for tag in tags)))
+        return store.images.purge()
 
 
 def reencode(
@@ -98,7 +111,8 @@ def reencode(
                 batch = {}
             progress("Encoding", position + 1, len(todo))
         _refuse_to_lose(count - len(images) + len(report.skipped), count)
-        keep_stand_ins(store, active())
+        staged = store.encoder.staged(label)
+        keep_stand_ins(store, active(), {image.id for image in images if image.digest in staged})
         arrays = encoder.arrays()
         report.updated = store.encoder.swap(encoder.identity, pack(arrays) if arrays else None)
         add_moments(store, encoder, decoder, progress, list(store.files.roots()), report)

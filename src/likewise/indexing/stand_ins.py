@@ -1,27 +1,65 @@
-"""An outside example is kept only as its vector. Before that loses its meaning, find its like."""
+"""An example without a file is known by its vector. Before that loses its meaning, find its like."""
+
+from collections.abc import Container, Sequence
+from contextlib import suppress
 
 import numpy as np
 
+from likewise.arrays import Floats
 from likewise.encoders import Encoder
+from likewise.errors import UnreadableImageError
+from likewise.indexing.active import ActiveEncoder
+from likewise.logged import Example, StandIn
 from likewise.ranking.sample import SAMPLE, draw
-from likewise.records import outside_vector
 from likewise.store import Store, subjects
+from likewise.store.examples import as_outside, outside_vectors
 
 NEAREST = 3
 
 
-def keep_stand_ins(store: Store, encoder: Encoder) -> None:
+def keep_stand_ins(store: Store, encoder: Encoder, staying: Container[str]) -> None:
+    """`staying` has the ids of the images that the next encoder has encoded."""
+    examples = [one for one in _examples(store) if not isinstance(one, str) or one not in staying]
+    stored = dict(zip(*store.rows.vectors(e for e in examples if isinstance(e, str)), strict=True))
+    others = outside_vectors(store, store.state(), examples)
+    known = [
+        (one, vector)
+        for one, other in zip(examples, others, strict=True)
+        if (vector := stored.get(one, other) if isinstance(one, str) else other) is not None
+    ]
+    if known:
+        nearest = _nearest(store, encoder, np.array([vector for _, vector in known]))
+        store.stand_ins.keep(
+            (one, StandIn(ids, as_outside(store.state(), vector)))
+            for (one, vector), ids in zip(known, nearest, strict=True)
+        )
+
+
+def cut_again(store: Store, encoder: ActiveEncoder) -> None:
+    """Give each example that was cut from an image of the collection a vector of this encoder."""
+    parts = [one for one in _examples(store) if isinstance(one, dict) and "box" in one]
+    images, new = store.images.by_id(one["image"] for one in parts), []
+    for one, old in zip(parts, store.stand_ins.of(parts), strict=True):
+        for path in images[one["image"]].paths[:1] if one["image"] in images else ():
+            with suppress(UnreadableImageError):
+                [vector] = encoder.pictures([encoder.cut(path, tuple(one["box"]))])
+                if not isinstance(vector, str):
+                    kept = as_outside(store.state(), vector)
+                    new.append((one, StandIn(old.images if old else [], kept)))
+    store.stand_ins.keep(new)
+
+
+def _examples(store: Store) -> Sequence[Example]:
+    found = (one for search in store.searches.everything() for one in search.like + search.unlike)
+    return list({subjects.of_example(one): one for one in found}.values())
+
+
+def _nearest(store: Store, encoder: Encoder, vectors: Floats) -> list[list[str]]:
     state, visible = store.rows.visible()
-    examples = {
-        subjects.of_example(example): vector
-        for search in store.searches.everything()
-        for example in search.like + search.unlike
-        if (vector := outside_vector(example, state.space, state.width)) is not None
-    }
-    if not examples or not visible.any():
-        return
+    if not visible.any():
+        return [[] for _ in vectors]
     model = encoder.blank_model(store.vectors.get(draw(visible, SAMPLE)))
-    probes = model.looks(np.array(list(examples.values())))
+    probes = model.looks(vectors)
     rows, best, start = np.zeros((len(probes), 0), int), np.zeros((len(probes), 0), np.float32), 0
     for batch in store.vectors.scan(0, state.rows):
         shown = np.flatnonzero(visible[start : start + len(batch)])
@@ -31,5 +69,4 @@ def keep_stand_ins(store: Store, encoder: Encoder) -> None:
         rows, best = np.take_along_axis(rows, kept, 1), np.take_along_axis(best, kept, 1)
         start += len(batch)
     images = store.rows.images(np.unique(rows))
-    nearest = ([images[row].id for row in theirs if row in images] for theirs in rows.tolist())
-    store.encoder.keep_stand_ins(dict(zip(examples, nearest, strict=True)))
+    return [[images[row].id for row in theirs if row in images] for theirs in rows.tolist()]

@@ -9,10 +9,10 @@ import numpy as np
 from likewise.arrays import Floats
 from likewise.indexing.active import ActiveEncoder
 from likewise.learning.evidence import Evidence, MarkedSearch
-from likewise.learning.examples import outside_vectors
+from likewise.logged import Example, Mark, each_mark_once
 from likewise.ranking.sample import SAMPLE, draw
-from likewise.records import Example, Mark
 from likewise.store import Store
+from likewise.store.examples import outside_vectors
 
 #: A log that names more images than this is read from its newest search back.
 MOST_IMAGES = 100_000
@@ -24,8 +24,10 @@ def gather(
     """The evidence in the marks up to a number, and the id of each vector that is an image's."""
     named: dict[str, None] = {}
     used = []
-    for search in reversed(store.searches.everything()):
+    log = store.searches.everything()
+    for search in log:
         search.history = [mark for mark in search.history if mark.number <= until]
+    for search in reversed(list(each_mark_once(log))):
         if len(named) < MOST_IMAGES and (search.marks or len(search.like + search.unlike) > 1):
             examples = [one for one in search.like + search.unlike if isinstance(one, str)]
             named |= dict.fromkeys([*examples, *search.marks])
@@ -41,7 +43,7 @@ def gather(
         found = [
             place[i] for i in dict.fromkeys(i for i in images if isinstance(i, str) and i in place)
         ]
-        for vector in outside_vectors(store, state, images):
+        for vector in outside_vectors(store, state, [i for i in images if isinstance(i, dict)]):
             if vector is not None:
                 found.append(len(ids) + len(outside))
                 outside.append(vector)
@@ -55,7 +57,7 @@ def gather(
             for examples in (search.like, search.unlike)
         )
         by_user: dict[str | None, list[Mark]] = defaultdict(list)
-        for mark in marks.values():
+        for mark in search.standing:
             by_user[mark.user].append(mark)
         for user, theirs in (by_user or {search.user: []}).items():
             yes, no = (places([m.image for m in theirs if m.wanted is w]) for w in (True, False))

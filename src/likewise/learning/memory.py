@@ -3,18 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Floats, top
+from likewise.arrays import Bools, Floats, Ints, top
 from likewise.learning.trust import agreement, weigh
-from likewise.records import Example, LoggedSearch, TagInfo
+from likewise.logged import Example, LoggedSearch, each_mark_once
 from likewise.store import Store, subjects
 from likewise.text.phrasing import gist
 
 MOST_SEARCHES = 20
 MOST_IMAGES = 1000
+#: Two sets of marks are compared by no more than so many of each.
+COMPARED = 500
 FAINTEST = 0.1
 #: Someone who has marked this many yes for a query before has said what they mean by it. Others'
 #: marks then count this much, and more only as far as they agree.
@@ -32,8 +35,9 @@ class Taught:
     searches: list[str] = field(default_factory=list)
     #: The words of those searches.
     phrases: list[str] = field(default_factory=list)
-    #: The tag that the words name.
+    #: The tag that the words name, and whether marks in this search teach it.
     tag: str | None = None
+    teaches: bool = False
 
     @property
     def marks(self) -> int:
@@ -46,7 +50,8 @@ class Taught:
         names = ", ".join(user or "someone" for user in self.users)
         marks = f"{self.marks:,} earlier mark{'s' * (self.marks != 1)} by {names}"
         used = [f"the tag {self.tag!r}"] * bool(self.tag) + [marks] * bool(self.marks)
-        return f"Uses {' and '.join(used) or 'no earlier marks'}."
+        teaches = " Marks here teach that tag." * self.teaches
+        return f"Uses {' and '.join(used) or 'no earlier marks'}.{teaches}"
 
 
 class Statement(NamedTuple):
@@ -61,43 +66,59 @@ class Statement(NamedTuple):
 
 
 def statements(
-    store: Store, entry: LoggedSearch, tag: TagInfo | None, without: str | None
+    store: Store,
+    entry: LoggedSearch,
+    tags: Sequence[LoggedSearch],
+    without: str | None,
+    until: float | None,
 ) -> list[Statement]:
-    """What was said in the latest searches for the same thing. `tag` is the one its words name."""
-    tagged = [store.searches.get(tag.search)] if tag else []
-    found = [one._replace(of_tag=True) for search in tagged for one in _by_user(search)]
-    if not store.state().marks:
-        return found
-    names = [entry.text, *(info.name for info in store.tags.of(entry.id))]
-    phrases = {subjects.of_words(name) for name in names + [s.text for s in tagged] if name}
-    examples = {subjects.of_example(example) for example in entry.like}
-    ids = [example for example in entry.like if isinstance(example, str) and not entry.text]
-    keys = phrases if entry.text else phrases | examples
-    for search in store.searches.about(keys, ids, entry.id, MOST_SEARCHES):
-        if search.id in (s.id for s in tagged):
-            continue
-        if gist(str(search.options.get("without") or "")) != gist(without or ""):
-            continue  # a no for being red says nothing of peppers
-        has_example = bool(examples & {*map(subjects.of_example, search.like)})
-        has_yes = not {*search.yes}.isdisjoint(e for e in entry.like if isinstance(e, str))
-        if search.text and subjects.of_words(search.text) in phrases:
-            # Beside another example, the same words ask for something else: "at night".
-            if not (entry.like and search.like) or has_example or has_yes:
-                found += _by_user(search)
-        elif has_yes or (has_example and not search.text):
-            found += [one._replace(by_example=not has_example) for one in _by_user(search)]
-    return found
+    """What was said in the latest searches for the same thing, up to a time.
+
+    `tags` are those that its words name. A mark that it holds itself is not recalled.
+    """
+    words = [search.text for search in (entry, *tags) if search.text]
+    phrases, examples = {*map(gist, words)}, {*map(subjects.of_example, entry.like)}
+    ids = [example for example in entry.like if isinstance(example, str)]
+
+    def may_count(search: LoggedSearch) -> bool:
+        # A no for being red says nothing of peppers.
+        is_alike = gist(str(search.options.get("without") or "")) == gist(without or "")
+        is_other = all(search.id != known.id for known in (entry, *tags))
+        return is_alike and is_other and (not words or gist(search.text or "") in phrases)
+
+    def shares_example(search: LoggedSearch) -> bool:
+        return not examples.isdisjoint(map(subjects.of_example, search.like))
+
+    def counts(search: LoggedSearch) -> bool:
+        if not {*search.yes}.isdisjoint(ids):
+            return True
+        if not words:
+            return shares_example(search) and not search.text
+        # Beside another example, the same words ask for something else: "at night".
+        return not (entry.like and search.like) or shares_example(search)
+
+    keys, liked = ({*map(subjects.of_words, words)}, []) if words else (examples, ids)
+    others = store.searches.about(keys, liked, until, may_count) if store.state().marks else ()
+    once = each_mark_once(chain([entry], tags, filter(counts, others)))
+    _, *tagged = islice(once, 1 + len(tags))
+    return [one._replace(of_tag=True) for search in tagged for one in _by_user(search)] + [
+        one._replace(by_example=not (words or shares_example(search)))
+        for search in islice((search for search in once if search.history), MOST_SEARCHES)
+        for one in _by_user(search)
+    ]
 
 
 def _by_user(search: LoggedSearch) -> Iterator[Statement]:
+    """Of a search whose history holds standing marks alone."""
     said: dict[str | None, dict[str, int]] = defaultdict(dict)
     for verdict, examples in ((1, search.like), (-1, search.unlike)):
         for example in examples:
             if isinstance(example, str):
                 said[search.user][example] = verdict
-    for image, mark in search.marks.items():
-        said.get(search.user, {}).pop(image, None)
-        said[mark.user][image] = 1 if mark.wanted else -1
+    for mark in search.history:
+        said.get(search.user, {}).pop(mark.image, None)
+    for mark in search.history:
+        said[mark.user][mark.image] = 1 if mark.wanted else -1
     return (Statement(search, user, verdicts) for user, verdicts in said.items() if verdicts)
 
 
@@ -137,8 +158,8 @@ def recall(
 
     def borne_out(verdicts: Floats) -> Floats:
         """From -1 to 1: what these verdicts say of the images that each statement wants."""
-        spoken, yes = np.flatnonzero(verdicts), table.clip(0)
-        near = nearness(looks, looks[spoken])
+        spoken, judged = _some(verdicts), np.unique(np.concatenate([*map(_some, table > 0)]))
+        near, yes = nearness(looks[judged], looks[spoken]), table[:, judged].clip(0)
         support = near @ verdicts[spoken] / (near.sum(1) + 0.2)
         shares: Floats = yes @ support / yes.sum(1).clip(1)
         return shares
@@ -151,7 +172,8 @@ def recall(
     for number in np.flatnonzero([s.by_example for s in said]):
         # The yes that leads to it may have been a slip. It was not, if other yeses are like it.
         others = (table[number] > 0) & (own == 0)
-        weights[number] *= min(float(nearness(looks[own > 0], looks[others]).sum()), 1)
+        near = nearness(looks[_some(own > 0)], looks[_some(others)])
+        weights[number] *= min(float(near.sum()), 1)
         # And looks lead nowhere among marks that do not follow looks.
         theirs = np.concatenate([a for name, a in agreements if name == agreements[number][0]])
         weights[number] *= np.interp(theirs.sum() / max(len(theirs), 1), COHERENT, (0, 1))
@@ -174,3 +196,8 @@ def recall(
     phrases = list(dict.fromkeys(s.search.text for s, _ in used if s.search.text))
     ids = list(dict.fromkeys(s.search.id for s, _ in used))
     return Recollection(verdicts, examples, Taught(dict((+users).most_common()), ids, phrases))
+
+
+def _some(chosen: Floats | Bools) -> Ints:
+    places = np.flatnonzero(chosen)
+    return places[:: len(places) // COMPARED + 1]

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from likewise.records import LoggedSearch, Phrase
+from likewise.logged import LoggedSearch, each_mark_once
+from likewise.records import Phrase
 from likewise.text.phrasing import gist
 
 PICTURES = 6
@@ -12,7 +13,7 @@ PICTURES = 6
 def phrases(searches: Iterable[LoggedSearch]) -> list[Phrase]:
     """The most marked first. Each is worded as in the first of its searches."""
     by_gist = defaultdict(list)
-    for search in searches:
+    for search in each_mark_once(searches):
         if search.text and search.marks:
             by_gist[gist(search.text)].append(search)
     found = []

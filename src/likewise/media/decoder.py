@@ -21,6 +21,7 @@ from likewise.machine import cores
 from likewise.media import video
 from likewise.media.decode import decode, tidy
 from likewise.media.describing import describe
+from likewise.media.describing.embedded import packet_of
 from likewise.media.picture import Moment, Picture, Source, check_file
 from likewise.records import Description
 
@@ -92,6 +93,10 @@ class Decoder:
         for sidecar in unread:
             logger.warning("Passed over %s, which is damaged or too large.", sidecar)
         return description
+
+    def packet(self, path: Path) -> bytes:
+        """The XMP within a file."""
+        return self._run(packet_of, path)
 
     def _run(self, job: Callable[..., T], source: Path | bytes, *arguments: object) -> T:
         if isinstance(source, Path):

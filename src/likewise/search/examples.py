@@ -17,12 +17,14 @@ from likewise.indexing.active import ActiveEncoder
 from likewise.indexing.encoding import Encoding
 from likewise.indexing.folders import real_path
 from likewise.indexing.walk import Listing
+from likewise.logged import Example
 from likewise.media.picture import Source, digest
 from likewise.messages import displayed
 from likewise.ranking import parts
 from likewise.ranking.parts import Codes
-from likewise.records import Example, Part
+from likewise.records import Part
 from likewise.store import Store, names
+from likewise.store.examples import as_outside
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +51,7 @@ def to_examples(store: Store, encoder: ActiveEncoder, items: Any) -> list[Exampl
     limits.at_most(len(items), limits.EXAMPLES, "examples")
     found = (resolve(store, encoder, item) for item in items)
     return [
-        one if isinstance(one, str) else _outside(store, one[0]) | _origin(store, item)
+        one if isinstance(one, str) else as_outside(store.state(), one[0]) | _origin(store, item)
         for item, one in zip(items, found, strict=True)
     ]
 
@@ -130,11 +132,7 @@ def from_folder(store: Store, encoder: ActiveEncoder, folder: Place) -> list[Exa
         if isinstance(outcome, str):
             logger.warning("Left out %s: %s.", path, outcome)
         else:
-            examples.append(_outside(store, outcome) | {"path": displayed(path)})
+            examples.append(as_outside(store.state(), outcome) | {"path": displayed(path)})
     if not examples:
         raise LikewiseError(f"{folder} is not a folder with pictures that can be read.")
     return examples
-
-
-def _outside(store: Store, vector: Floats) -> dict[str, Any]:
-    return {"encoder": store.state().space, "vector": vector.tolist()}

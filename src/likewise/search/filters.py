@@ -28,6 +28,8 @@ def read(store: Store, stored: dict[str, Any], given: dict[str, Any]) -> Options
     """A search's options with some changed, which are checked against the collection."""
     if given.get("among") is not None:
         given = given | {"among": _ids(store, as_list(given["among"]))}
+    if given.get("tag") is not None:
+        given = given | {"tag": store.tags.get(given["tag"]).search}
     options = Options.resumed(stored, given)
     for folder in options.filters.folder if given.get("folder") is not None else ():
         is_within = any(map(Path(folder).is_relative_to, store.files.roots()))
@@ -39,7 +41,7 @@ def read(store: Store, stored: dict[str, Any], given: dict[str, Any]) -> Options
 def allowed(
     store: Store, snapshot: Snapshot, filters: Filters, tagged: Callable[[str], list[str]]
 ) -> Bools | None:
-    """None if there is no filter. `tagged` gives the ids of a tag's matches."""
+    """None if there is no filter. `tagged` gives the ids of the matches of a tag."""
 
     def passing() -> Iterator[Ints]:
         if replace(filters, says=None, tag=None, among=None) != Filters():

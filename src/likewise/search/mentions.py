@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.arrays import Bools, Ints, as_mask, looked_up
-from likewise.indexing.describing import wordings
 from likewise.ranking.moments import Moments
 from likewise.ranking.pool import Pool
 from likewise.ranking.query import Mentions, Name, Text
 from likewise.ranking.sample import draw
 from likewise.records import ImageInfo
 from likewise.text import naming
+from likewise.text.plurals import singular
 from likewise.text.terms import terms
+from likewise.text.wordings import wordings
 
 #: So many of the images that hold a name are looked at.
 HOLDERS = 60
@@ -85,7 +86,7 @@ def holding(saying: Saying, words: str) -> Ints:
 
 def quotes(image: ImageInfo, words: str, roots: Sequence[str]) -> list[str]:
     """The texts of an image's description and paths that hold any of the words, the best first."""
-    asked = terms(words, asking=True).keys()
+    asked = {*map(singular, terms(words, asking=True))}
     texts = (one for path in image.paths for one in wordings(image.description, path, roots))
-    held = {text: len(asked & its.keys()) for text, its in texts}
+    held = {text: len(asked & {*map(singular, its)}) for text, its in texts}
     return sorted(filter(held.__getitem__, held), key=lambda text: -held[text])

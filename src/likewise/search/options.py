@@ -74,6 +74,12 @@ class Options:
         return DEFAULT_K if self.k is None and self.min_relevance is None else self.k
 
 
+def checked_options(stored: dict[str, Any]) -> dict[str, Any]:
+    """Those of an imported search's options that Likewise has, as the log would hold them."""
+    sound = Options.resumed(stored, {}).flat()
+    return {name: sound[name] for name in stored if name in sound}
+
+
 _FILTERS = [one.name for one in fields(Filters)]
 _OTHERS = [one.name for one in fields(Options) if one.name != "filters"]
 #: Exported logs give these keys first, in this order. A new option needs no entry here.

@@ -8,16 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.arrays import Bools, Ints
-from likewise.errors import LikewiseError
+from likewise.errors import NothingToRankByError
 from likewise.indexing.active import ActiveEncoder
 from likewise.learning import memory
-from likewise.learning.examples import outside_vectors
+from likewise.logged import Example, LoggedSearch
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query, Text, Unwanted
-from likewise.records import Box, Example, LoggedSearch
+from likewise.records import Box
+from likewise.search.definition import Definition
 from likewise.search.mentions import Catalogue, holding, mentions
 from likewise.search.snapshot import Snapshot
 from likewise.store import Store
+from likewise.store.examples import outside_vectors
 
 Told = list[tuple[Example, float]]
 FAINT = 1e-3  # the weight of a mark that is to count for nothing
@@ -39,22 +41,23 @@ def read(
     store: Store,
     encoder: ActiveEncoder,
     snapshot: Snapshot,
-    entry: LoggedSearch,
+    definition: Definition,
     *,
-    taught: bool,
-    without: str | None,
     recorded: bool,
 ) -> Reading:
+    entry, options, tag, named, behind = definition
+
     def pool_of(told: Told) -> tuple[Told, Pool]:
         """Those of the images that have a vector, in their order."""
         sources = [source for source, _ in told]
         rows = store.rows.of(source for source in sources if isinstance(source, str))
         rows = {id_: row for id_, row in rows.items() if row < snapshot.state.rows}
-        vectors = outside_vectors(store, snapshot.state, sources)
         inside = [
             n for n, source in enumerate(sources) if isinstance(source, str) and source in rows
         ]
-        outside = {n: vector for n, vector in enumerate(vectors) if vector is not None}
+        rest = sorted({*range(len(sources))} - {*inside})
+        vectors = outside_vectors(store, snapshot.state, [sources[n] for n in rest])
+        outside = {n: vector for n, vector in zip(rest, vectors, strict=True) if vector is not None}
         pool = snapshot.candidates.pool(
             entry.id, np.array([rows[str(sources[n])] for n in inside], int)
         )
@@ -63,9 +66,7 @@ def read(
         places = [*inside, *outside]
         return [told[n] for n in sorted(places)], pool.at(np.argsort(places).astype(int))
 
-    marks, words = entry.marks, entry.text
-    tag = store.tags.meant_by(words) if taught and words else None
-    tag = tag if tag and tag.search != entry.id else None
+    marks, words, without = entry.marks, entry.text, options.without
     own, pool = pool_of(
         _examples(entry, marks) + [(i, 1 if m.wanted else -1) for i, m in marks.items()]
     )
@@ -75,16 +76,17 @@ def read(
 
     recalled: Told = []
     used = memory.Taught()
-    if taught and (said := memory.statements(store, entry, tag, without)):
-        named = dict.fromkeys(image for statement in said for image in statement.verdicts)
+    heard = tag.heard if tag else None
+    if options.taught and (said := memory.statements(store, entry, behind, without, heard)):
+        spoken = dict.fromkeys(image for statement in said for image in statement.verdicts)
         for source, _ in own:
-            named.pop(source if isinstance(source, str) else "", None)
-        others, theirs = pool_of([(image, 0) for image in named])
+            spoken.pop(source if isinstance(source, str) else "", None)
+        others, theirs = pool_of([(image, 0) for image in spoken])
         places = {i: n for n, (i, _) in enumerate(own + others) if isinstance(i, str)}
         likeness = snapshot.ranker.likeness
         verdicts = np.array([verdict for _, verdict in own + others], np.float32)
         looks = likeness.looks(pool.plus(theirs))
-        user = None if store.tags.of(entry.id) else entry.user  # a tag is the same for everyone
+        user = None if tag else entry.user  # a tag is the same for everyone
         found = memory.recall(
             said, places, looks, verdicts, user, store.models.trust(), likeness.nearness
         )
@@ -93,16 +95,19 @@ def read(
         outside = found.examples
     else:
         outside = []
-    if tag:  # its name may mean nothing to the encoder, so the words behind it are used
-        tagged, used = store.searches.get(tag.search), replace(used, tag=tag.name)
+    for tagged in behind:  # a name may mean nothing to the encoder, so the words behind it are used
         outside += [one for one in _examples(tagged, ()) if not isinstance(one[0], str)]
         words, without = tagged.text, without or tagged.options.get("without")
+    if named:
+        used = replace(
+            used, tag=named.name, teaches=recorded and named == tag and not named.deleted
+        )
     if outside := [one for one in outside if one[0] not in entry.like]:
         outside, theirs = pool_of(outside)
         recalled, pool = recalled + outside, pool.plus(theirs)
 
     # Only a search that goes on is worth a write: its words will be needed again.
-    keep = bool(tag) or (recorded and bool(entry.history))
+    keep = bool(tag or named) or (recorded and bool(entry.history))
 
     def text_of(phrase: str | None, *, is_needed: bool = False) -> Text | None:
         if not phrase or not (encoder().reads_text or is_needed):
@@ -116,9 +121,10 @@ def read(
         rows = snapshot.moments.with_moments(holding(catalogue.saying, without))
         unwanted = Unwanted(text_of(without), rows)
     if not (text or told or described):
-        raise LikewiseError(
-            "Nothing is left of this search's examples: they have left the collection, or come "
-            "from another encoder. Search again, with the pictures."
+        whose = f"the tag {tag.name!r}" if tag else "this search"
+        raise NothingToRankByError(
+            f"Nothing is left of the examples of {whose}: they have left the collection, or come "
+            "from another encoder. Mark some images yes, or search again with the pictures."
         )
     verdicts = np.array([verdict for _, verdict in told], np.float32)
     standing = (marks.get(source) if isinstance(source, str) else None for source, _ in own)

@@ -34,6 +34,7 @@ class Round:
         self.snapshot, self.reading, self._options = snapshot, reading, options
         self._moments = snapshot.moments
         allowed = None if allowed is None else self._moments.spread(allowed)
+        self._allowed = snapshot.visible if allowed is None else snapshot.visible & allowed
         self._open = reading.unmarked if allowed is None else reading.unmarked & allowed
         depth = options.limit or CUT_OFF_DEPTH
         while True:
@@ -91,13 +92,17 @@ class Round:
         return found | self.reading.query.origins
 
     def wanted(self) -> Ranked:
-        """The visible images that are marked yes, and then those that are examples."""
+        """The images that are marked yes, and then the examples, as far as filters allow them."""
+        images = self.reading.query.images.at(self._wanted_places)
+        return images.rows, self.ranking.score(images), np.ones(len(images))
+
+    @cached_property
+    def _wanted_places(self) -> Ints:
         query = self.reading.query
         places = np.r_[query.examples : query.own, : query.examples]
-        images = query.images.at(places[query.wanted[places]])
-        is_visible = self.snapshot.visible[self._moments.lead(images.rows)]
-        images = images.at((images.rows != OUTSIDE) & is_visible)
-        return images.rows, self.ranking.score(images), np.ones(len(images))
+        rows = query.images.rows[places]
+        is_allowed = (rows != OUTSIDE) & self._allowed[self._moments.lead(rows)]
+        return np.asarray(places[query.wanted[places] & is_allowed])
 
     @cached_property
     def remaining(self) -> Remaining:
@@ -109,8 +114,7 @@ class Round:
     @property
     def nothing_fits(self) -> bool:
         """No image has been marked yes, and it is more likely than not that no other is wanted."""
-        query = self.reading.query
-        has_yes = query.wanted[query.examples : query.own].any()
+        has_yes = (self._wanted_places >= self.reading.query.examples).any()
         return not has_yes and not self.remaining.expected
 
     @property

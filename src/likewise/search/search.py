@@ -1,21 +1,25 @@
 """One person's query, with all its rounds of marks."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from numbers import Real
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from likewise import limits
-from likewise.arguments import Name, Place, as_count, as_list, as_name
+from likewise.arguments import Name, Place, as_count, as_list, as_name, as_user
 from likewise.arrays import top
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange.matches import write_matches
 from likewise.learning.memory import Taught
-from likewise.records import Box, Hit, ImageInfo, LoggedSearch, Part, Remaining
+from likewise.logged import Answers, LoggedSearch, Mark
+from likewise.records import Box, Hit, ImageInfo, Part, Remaining
 from likewise.search import filters
 from likewise.search.candidates import Shelf
 from likewise.search.context import Context
+from likewise.search.definition import Definition, define
 from likewise.search.explanation import Explanation, explain
 from likewise.search.folding import Folding
 from likewise.search.hits import Hits
@@ -28,6 +32,11 @@ from likewise.store import names
 LIST_REMEMBERED = 1000
 #: A folded list is made from so many times its length of hits.
 FOLDED_FROM = 20
+
+#: How likely an unmarked match must be. "own" is a tag's own cut-off, or else 0.5.
+Cut = float | Literal["own"] | None
+
+logger = logging.getLogger(__name__)
 
 
 class BaseSearch:
@@ -51,17 +60,16 @@ class BaseSearch:
         # Nothing is ranked until it is asked for.
         self._hits: Hits | None = None
         self._ranked: Round | None = None
+        self._defined: Definition | None = None
 
     @classmethod
-    def _of_tag(
-        cls, context: Context, name: str, user: str | None, changes: dict[str, Any]
-    ) -> Self:
-        """The search that a tag names, as the log holds it now."""
+    def _of_tag(cls, context: Context, id_: str, user: str | None, changes: dict[str, Any]) -> Self:
+        """The search of a tag, as the log holds it now."""
         store = context.store
-        entry = store.searches.get(store.tags.get(name).search)
+        entry = store.searches.get(id_)
         stored = entry.options | {"k": None, "min_relevance": None}
-        user = None if user is None else limits.checked_text(user, "user's name")
-        return cls(context, entry, filters.read(store, stored, changes), user, recorded=True)
+        options = filters.read(store, stored, changes)
+        return cls(context, entry, options, as_user(user), recorded=True)
 
     def begin(self) -> Self:
         """Rank a new search for the first time, and put it in the log if it is to be recorded."""
@@ -69,7 +77,7 @@ class BaseSearch:
         entry.shown = [hit.id for hit in self.hits[:LIST_REMEMBERED]]
         entry.options, entry.model = self.options.flat(), self.model
         if self.recorded:
-            self._store.searches.add(entry)
+            self.entry = self._store.searches.add(entry)
         return self
 
     def with_options(self, **options: Any) -> Self:
@@ -95,23 +103,50 @@ class BaseSearch:
         return self._hits
 
     def _best(self) -> Hits:
+        limit, known = self.options.limit, self._known()
         if (round_ := self._round()) is None or not self.options.fold:
-            return self._listed(Round.hits)
-        limit = self.options.limit
+            return Hits([*known, *self._listed(Round.hits)][:limit], self._context.picture)
         hits = self._listed(lambda round_: round_.hits(limit and FOLDED_FROM * limit))
         picture, bursts = self._context.picture, self.options.fold == "bursts"
         folding = Folding(self._store.rows, round_.snapshot.ranker, picture, bursts=bursts)
-        return Hits(folding(hits, limit), picture)
+        return Hits(folding([*known, *hits], limit), picture)
+
+    def _known(self) -> list[Hit]:
+        """Who asks for a tag by name is shown its yeses too, but for those given in this search."""
+        if self._definition.taught_tag is None:
+            return []
+        own = self.entry.marks
+        return [hit for hit in self._wanted() if hit.id not in own]
+
+    def _wanted(self) -> list[Hit]:
+        entry = self._definition.entry
+        marks = entry.marks
+        return [
+            replace(
+                hit,
+                marked=True,
+                marked_by=marks.get(hit.id, entry).user,
+                box=(hit.id in marks and marks[hit.id].box) or hit.box,
+            )
+            for hit in self._listed(Round.wanted)
+        ]
 
     @property
     def remaining(self) -> Remaining:
-        """How many wanted images are not yet marked."""
-        return round_.remaining if (round_ := self._round()) else Remaining(0.0, 0, 0)
+        """How many wanted images are not yet marked in this search."""
+        expected, low, high = round_.remaining if (round_ := self._round()) else (0.0, 0, 0)
+        known = len(self._known())
+        return Remaining(expected + known, low + known, high + known)
 
     @property
     def nothing_fits(self) -> bool:
         """Whether the hits are probably only the nearest misses."""
-        return round_.nothing_fits if (round_ := self._round()) else True
+        return round_.nothing_fits and not self._known() if (round_ := self._round()) else True
+
+    @property
+    def cut_off(self) -> float:
+        """How likely an unmarked match must be: 0.5, unless this is a tag with another."""
+        return self._definition.cut
 
     @property
     def taught(self) -> Taught:
@@ -126,12 +161,13 @@ class BaseSearch:
         *,
         user: str | None = None,
         ranks: Mapping[str, int] | None = None,
+        when: float | None = None,
     ) -> None:
-        """Mark images by id or path, or `clear` their marks. The marks are stored on return.
+        """Mark images by id or path, or `clear` your marks. The marks are stored on return.
 
         A yes may be a `Part`, which says where the wanted thing is.
         `user` is who marks, if not who searched. `ranks` says where each image was shown, if not
-        in the last list.
+        in the last list. `when` is the time of marks that were held up, in seconds since 1970.
         """
         answers: dict[str, bool | None] = {}
         boxes: dict[str, Box] = {}
@@ -156,44 +192,75 @@ class BaseSearch:
         else:
             shown = [hit.id for hit in self._hits] if self._hits else self.shown
             ranks = {image: rank for rank, image in enumerate(shown, 1)}
+        if not (when is None or (isinstance(when, Real) and when > 0)):
+            raise LikewiseError(f"The time of a mark is in seconds since 1970, not {when!r}.")
+        given = Answers(answers, user, ranks, boxes, when and float(when))
         if self.recorded:
-            self.entry = self._store.searches.mark(self.id, answers, user, ranks, boxes)
+            self._go_on(self._store.searches.mark(self.id, given, self._definition.taught_tag))
         else:
-            self.entry.add_round(answers, user, ranks, boxes=boxes)
-        self._hits = self._ranked = None
+            self._hold(self.entry.news(given))
+        for mark in self.entry.standing if None in answers.values() else ():
+            if mark.user != user and answers.get(mark.image, True) is None:
+                logger.warning("The mark by %s on %s stays.", mark.user or "someone", mark.image)
+
+    def take_marks(self, other: "BaseSearch") -> None:
+        """Count another search's marks here too, but for those on this one's examples.
+
+        They stay their makers' marks, and what is marked from now on counts in one search alone.
+        """
+        examples = {one for one in self.entry.like + self.entry.unlike if isinstance(one, str)}
+        marks = [mark for mark in other.entry.standing if mark.image not in examples]
+        if self.recorded:
+            self._go_on(self._store.searches.take(self.id, marks))
+        else:
+            self._hold(marks)
+
+    def _hold(self, marks: Sequence[Mark]) -> None:
+        """In place, since an unrecorded search shares its entry with its `with_options`."""
+        self.entry.history = self.entry.holding(marks).history
+        self._go_on(self.entry)
+
+    def _go_on(self, entry: LoggedSearch) -> None:
+        self.entry = entry
+        self._hits = self._ranked = self._defined = None
 
     def suggest(self, k: int = 10) -> Hits:
         """The images to mark next: they find the rest, and settle the border."""
         count = Options(k=k).k or 0
         return self._listed(lambda round_: round_.suggestions(count))
 
-    def matches(self, min_relevance: float | None = 0.5) -> Hits:
+    def matches(self, min_relevance: Cut = "own") -> Hits:
         """The yes marks and the examples, and then every unmarked image that is this likely.
 
         With None, only the yes marks.
         """
-        cut, marks = Options(min_relevance=min_relevance).min_relevance, self.entry.marks
-        found = [
-            replace(
-                hit,
-                marked=True,
-                marked_by=marks.get(hit.id, self.entry).user,
-                box=(hit.id in marks and marks[hit.id].box) or hit.box,
-            )
-            for hit in self._listed(Round.wanted)
-            if cut is not None or hit.id in marks
-        ]
-        if cut is not None:
-            found += self._listed(lambda round_: round_.passing(cut))
+        if (cut := self._cut(min_relevance)) is None:
+            marks = self._definition.entry.marks
+            found = [hit for hit in self._wanted() if hit.id in marks]
+        else:
+            found = self._wanted() + self._listed(lambda round_: round_.passing(cut))
         return Hits(found, self._context.picture)
 
+    def _cut(self, given: Cut) -> float | None:
+        if isinstance(given, str) and given == "own":
+            return self.cut_off
+        return Options(min_relevance=given).min_relevance
+
     def export(
-        self, file: Place, min_relevance: float | None = 0.5, *, vectors: bool = False
+        self,
+        file: Place,
+        min_relevance: Cut = "own",
+        *,
+        vectors: bool = False,
+        spreadsheet: bool = False,
     ) -> int:
-        """Write the matches to a .txt, .csv, .jsonl or .parquet file, and count them."""
-        tag = next((info.name for info in self._store.tags.of(self.id)), None)
+        """Write the matches to a .txt, .csv, .jsonl or .parquet file, and count them.
+
+        For a `spreadsheet`, a .csv file starts with the mark by which Excel knows UTF-8.
+        """
+        tag = info.name if (info := self._definition.tag) and not info.deleted else None
         return write_matches(
-            self._store, lambda: [(tag, self.matches(min_relevance))], file, vectors
+            self._store, lambda: [(tag, self.matches(min_relevance))], file, vectors, spreadsheet
         )
 
     def explain(self, image: Name) -> Explanation:
@@ -208,7 +275,7 @@ class BaseSearch:
         )
         pool = pool.at(top(round_.ranking.score(pool), 1))
         concepts = self._store.models.get(model).summary["concepts"] if model else []
-        words = " ".join(filter(None, (self.entry.text, self.options.filters.says)))
+        words = " ".join(filter(None, (self._definition.entry.text, self.options.filters.says)))
         quoted = quotes(
             self._store.images.by_id([id_])[id_], words, list(self._store.files.roots())
         )
@@ -229,27 +296,26 @@ class BaseSearch:
         if self.recorded:
             self._store.lists.put(self.id, self.user, self.entry.shown)
 
+    @property
+    def _definition(self) -> Definition:
+        if self._defined is None:
+            self._defined = define(self._store, self.entry, self.options)
+        return self._defined
+
     def _round(self) -> Round | None:
         """None while the collection has no image."""
         if self._ranked is None and (snapshot := self._context.snapshots.current()):
-            store, options = self._store, self.options
+            store, encoder, definition = self._store, self._context.encoder, self._definition
             if self.entry.text:  # while the encoder and the dictionary load
                 self._context.snapshots.meanwhile(snapshot.ranker.get_ready_for_words)
-            reading = read(
-                store,
-                self._context.encoder,
-                snapshot,
-                self.entry,
-                taught=options.taught,
-                without=options.without,
-                recorded=self.recorded,
-            )
-            allowed = filters.allowed(store, snapshot, options.filters, self._tagged)
-            self._ranked = Round(self.id, snapshot, reading, allowed, options)
+            reading = read(store, encoder, snapshot, definition, recorded=self.recorded)
+            allowed = filters.allowed(store, snapshot, definition.options.filters, self._tagged)
+            self._ranked = Round(self.id, snapshot, reading, allowed, definition.options)
         return self._ranked
 
-    def _tagged(self, name: str) -> list[str]:
-        return [hit.id for hit in self._of_tag(self._context, name, None, {}).matches()]
+    def _tagged(self, id_: str) -> list[str]:
+        tag = self._store.tags.of(id_) or self._store.tags.get(id_)  # an import may give a name
+        return [hit.id for hit in self._of_tag(self._context, tag.search, None, {}).matches()]
 
     def _listed(self, choose: Callable[[Round], Ranked]) -> Hits:
         if (round_ := self._round()) is None:
@@ -273,7 +339,7 @@ class BaseSearch:
 
     def _within_folders(self, image: ImageInfo) -> ImageInfo:
         """A search in some folders never names a file outside them."""
-        folders = self.options.filters.folder
+        folders = self._definition.options.filters.folder
         within = tuple(path for path in image.paths if any(map(path.is_relative_to, folders)))
         return replace(image, paths=within) if within else image
 

@@ -3,70 +3,125 @@
 A search is saved as a tag, and a tag gives its search, so both public classes are defined here.
 """
 
-import secrets
+import logging
+import time
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace as changed
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from likewise import limits
-from likewise.arguments import Place, as_list
+from likewise.arguments import Place, as_list, as_user
 from likewise.arrays import Floats
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, NoSuchTagError, NothingToRankByError
 from likewise.exchange import sidecars
 from likewise.exchange.matches import write_matches
+from likewise.logged import LoggedSearch, TagInfo, new_id
+from likewise.media.decoder import Decoder
 from likewise.ranking.outliers import misfits
-from likewise.records import Hit, LoggedSearch, TagInfo
+from likewise.records import Hit
 from likewise.search import examples
 from likewise.search.context import Context
 from likewise.search.hits import Hits
 from likewise.search.options import Options
-from likewise.search.search import BaseSearch
+from likewise.search.search import BaseSearch, Cut
 from likewise.store.tags import checked_name
+
+logger = logging.getLogger(__name__)
 
 
 class Search(BaseSearch):
     """Made by `Collection.search`, `Collection.resume` and `Tag.search`."""
 
-    def save(self, name: str, *, replace: bool = False) -> "Tag":
-        """Make a tag of it. A search that was not being recorded now is."""
+    def save(
+        self,
+        name: str,
+        *,
+        replace: bool = False,
+        min_relevance: float | None = None,
+        by: str | None = None,
+    ) -> "Tag":
+        """Make a tag of it, with its filters and its cut-off. From here on, it is the tag's search.
+
+        It gets a new id if it was another user's or another tag's, which stay as they are.
+        With `by`, a tag that another user made is neither replaced nor changed.
+        """
         if self.options.filters.tag is not None:
             raise LikewiseError("A tag cannot be made of a search that another tag filters.")
-        entry = self.entry
-        entry.options = self.options.flat()
-        self._store.searches.save(entry, name, is_new=not self.recorded, replace=replace)
-        self.recorded = True
-        return Tag(self._context, self._store.tags.get(name))
+        now, name = time.time(), checked_name(name)
+        if self.recorded:
+            self._go_on(self._store.searches.get(self.id))
+        entry, options, tag, *_ = definition = self._definition
+        if definition.taught_tag:
+            entry = entry.fork(self.user)
+        asked = options.min_relevance if min_relevance is None else min_relevance
+        cut = self._cut("own" if asked is None else asked) or 0
+        heard = tag.heard if tag else now
+        maker = entry.user if self.user is None else self.user
+        new = TagInfo(name, entry.id, now, heard, cut, maker=maker)
+        entry = changed(entry, options=options.flat() | {"min_relevance": None})
+        self._go_on(self._store.tags.save(entry, new, replacing=replace, by=by))
+        self.options, self.recorded = options, True
+        return Tags(self._context).of(self.id)[0]
 
 
 class Tag:
-    """Made by `Search.save` and `Collection.tags`. Each call reads the log as it is then."""
+    """Made by `Search.save` and `Collection.tags`. Each call reads the log as it is then.
+
+    A change `by` a user is refused unless that user made the tag.
+    """
 
     def __init__(self, context: Context, info: TagInfo) -> None:
         self._context, self._store = context, context.store
-        self.name = info.name
+        self.name, self.maker = info.name, info.maker
         #: The id of its search in the log.
         self.id = info.search
+        #: How likely an unmarked match must be.
+        self.min_relevance = info.cut
+        #: When it was deleted or replaced, in seconds since 1970.
+        self.deleted = info.deleted
 
     def search(self, user: str | None = None, **options: Any) -> Search:
         """A search whose marks go on teaching the tag. The options are those of `resume`."""
-        return Search._of_tag(self._context, self.name, user, options)
+        return Search._of_tag(self._context, self._now().search, user, options)
 
-    def matches(self, min_relevance: float | None = 0.5) -> Hits:
+    def _now(self) -> TagInfo:
+        info = self._store.tags.of(self.id)
+        if info is None or (info.deleted and not self.deleted):
+            raise NoSuchTagError(f"The tag {self.name!r} has been deleted, or replaced by another.")
+        return info
+
+    def matches(self, min_relevance: Cut = "own") -> Hits:
         """As `Search.matches`."""
         return self.search().matches(min_relevance)
 
-    def new(self, min_relevance: float = 0.5) -> Hits:
-        """The unmarked matches that were added since the tag was saved or last reviewed."""
-        cut, start = Options(min_relevance=min_relevance), self._store.tags.get(self.name).reviewed
-        if start >= self._store.state().rows:
-            return Hits()
-        return self.search()._listed(lambda round_: round_.passing(cut.min_relevance or 0, start))
+    def new(
+        self, min_relevance: Cut = "own", *, user: str | None = None, peek: bool = False
+    ) -> Hits:
+        """The unmarked matches that were added since the tag was saved or last reviewed.
 
-    def review(self) -> None:
-        """Note that someone has seen what is new."""
-        self._store.tags.review(self.name, self._store.state().rows)
+        Unless this is only a `peek`, they are what this user's next `review` dismisses.
+        """
+        search, rows, hits = self.search(user), self._store.state().rows, Hits()
+        cut, start = search._cut(min_relevance) or 0, self._now().reviewed
+        older = [*self._store.rows.of(self._store.tags.unreviewed(self.id)).values()]
+        if (older or start < rows) and (round_ := search._round()):
+            rows = round_.snapshot.state.rows
+            found = round_.passing(cut, min([start, *older]))
+            leads = round_.snapshot.moments.lead(found[0])
+            kept = (leads >= start) | np.isin(leads, older)
+            hits = search._listed(lambda _: (found[0][kept], found[1][kept], found[2][kept]))
+        if not (peek or self._store.database.read_only):
+            self._store.tags.note_listing(self.id, search.user, rows)
+        return hits
+
+    def review(self, *, user: str | None = None) -> None:
+        """Note that what `new` last listed for this user has been seen. Later arrivals stay new."""
+        self._store.tags.review(self.id, as_user(user))
 
     def predict(self, images: Any) -> Floats:
         """The relevance of pictures or vectors, which need not be in the collection."""
@@ -104,19 +159,24 @@ class Tag:
         return Hits(hits, self._context.picture)
 
     def export(
-        self, file: Place, min_relevance: float | None = 0.5, *, vectors: bool = False
+        self,
+        file: Place,
+        min_relevance: Cut = "own",
+        *,
+        vectors: bool = False,
+        spreadsheet: bool = False,
     ) -> int:
         """As `Search.export`."""
-        return Tags(self._context).export(file, [self.name], min_relevance, vectors=vectors)
+        return self.search().export(file, min_relevance, vectors=vectors, spreadsheet=spreadsheet)
 
-    def rename(self, name: str) -> None:
-        self.name = self._store.tags.rename(self.name, name).name
+    def rename(self, name: str, *, by: str | None = None) -> None:
+        self.name = self._store.tags.rename(self.id, name, by).name
 
-    def delete(self) -> None:
-        """Its search and its marks stay in the log."""
-        self._store.tags.delete(self.name)
+    def delete(self, *, by: str | None = None) -> None:
+        """It can be restored. Its search and its marks stay in the log."""
+        self._store.tags.delete(self.id, by)
 
-    def to_pandas(self, min_relevance: float | None = 0.5) -> Any:
+    def to_pandas(self, min_relevance: Cut = "own") -> Any:
         return self.matches(min_relevance).to_pandas().assign(tag=self.name)
 
     def _repr_html_(self) -> str:
@@ -151,38 +211,45 @@ class Tags(Mapping[str, Tag]):
         return len(self._store.tags.all())
 
     def from_folder(
-        self, name: str, folder: Place, user: str | None = None, *, replace: bool = False
+        self,
+        name: str,
+        folder: Place,
+        user: str | None = None,
+        *,
+        replace: bool = False,
+        min_relevance: float | None = None,
     ) -> Tag:
         """Start a tag from a folder of examples, in the collection or not."""
-        name, user = (
-            checked_name(name),
-            None if user is None else limits.checked_text(user, "user's name"),
-        )
+        name, user = checked_name(name), as_user(user)
         like = examples.from_folder(self._store, self._context.encoder, folder)
-        entry = LoggedSearch(secrets.token_hex(6), user, like=like)
+        entry = LoggedSearch(new_id(), user, like=like)
         return Search(self._context, entry, Options(), user, recorded=False).save(
-            name, replace=replace
+            name, replace=replace, min_relevance=min_relevance
         )
 
     def export(
         self,
         file: Place,
         names: Sequence[str] | None = None,
-        min_relevance: float | None = 0.5,
+        min_relevance: Cut = "own",
         *,
         vectors: bool = False,
+        spreadsheet: bool = False,
     ) -> int:
         """Write the matches of these tags, or of all, to one file. Counts its rows."""
-        tags = self._named(names)
         return write_matches(
-            self._store, lambda: [(t.name, t.matches(min_relevance)) for t in tags], file, vectors
+            self._store,
+            lambda: self._matches(names, min_relevance).items(),
+            file,
+            vectors,
+            spreadsheet,
         )
 
     def write_sidecars(
         self,
         folder: Place | None = None,
         names: Sequence[str] | None = None,
-        min_relevance: float | None = 0.5,
+        min_relevance: Cut = "own",
         *,
         beside: bool = False,
         lightroom: bool = False,
@@ -190,28 +257,51 @@ class Tags(Mapping[str, Tag]):
         """Write tags as keywords to XMP sidecars: in a `folder`, or `beside` the photos.
 
         A new sidecar is photo.jpg.xmp, as digiKam and darktable name it, or with `lightroom`,
-        photo.xmp.
+        photo.xmp. A keyword that Likewise wrote goes again once the photo does not match its tag.
         """
         if (folder is None) != beside:
             raise LikewiseError(
                 "Name a folder for the sidecars, or ask for them beside the photos."
             )
-        keywords = sidecars.Keywords()
-        for tag in self._named(names):
-            search = tag.search()
-            keywords.add(tag.name, search.matches(min_relevance))
-            keywords.remove(tag.name, self._store.images.by_id(search.entry.no).values())
-        return keywords.write(folder, list(self._store.files.roots()), lightroom=lightroom)
+        found, wanted = self._matches(names, min_relevance), defaultdict[Path, list[str]](list)
+        for name, hits in found.items():
+            for path in (path for hit in hits for path in hit.paths):
+                wanted[path].append(name)
+        live = self._store.tags.all()
+        covered = [tag for tag in live if tag.name in found]
+        covered += self._store.tags.all(deleted=True) if names is None else []
+        managed = {name for tag in covered for name in (tag.name, *tag.former)}
+        managed -= {tag.name for tag in live if tag.name not in found}
+        roots = list(self._store.files.roots())
+        photos = (Path(path) for root in roots for path, _ in self._store.files.stamps(root))
+        with closing(Decoder()) as decoder:
+            writer = sidecars.SidecarWriter(decoder, folder, roots, lightroom=lightroom)
+            return writer.write(photos, wanted, managed)
+
+    def deleted(self) -> list[Tag]:
+        """Those that were deleted, replaced or saved anew with other filters. The last is first."""
+        return [Tag(self._context, info) for info in self._store.tags.all(deleted=True)]
+
+    def restore(self, name: str, *, by: str | None = None) -> Tag:
+        """Bring back one of `deleted`, by its name or id. It replaces any tag of that name."""
+        return Tag(self._context, self._store.tags.restore(name, by))
 
     def of(self, search: str) -> list[Tag]:
-        """Those that name the search with this id."""
-        return [
-            Tag(self._context, info)
-            for info in self._store.tags.of(limits.checked_text(search, "search's id"))
-        ]
+        """The tag that has the search with this id, if one does."""
+        info = self._store.tags.of(limits.checked_text(search, "search's id"))
+        return [Tag(self._context, info)] if info and not info.deleted else []
 
-    def _named(self, names: Sequence[str] | None) -> list[Tag]:
-        return [self[name] for name in (self if names is None else as_list(names))]
+    def _matches(self, names: Sequence[str] | None, cut: Cut) -> dict[str, Hits]:
+        """Among all the tags, one that cannot be ranked is named, and does not stop the rest."""
+        found: dict[str, Hits] = {}
+        for tag in [self[name] for name in (self if names is None else as_list(names))]:
+            try:
+                found[tag.name] = tag.matches(cut)
+            except NothingToRankByError as error:
+                if names is not None:
+                    raise
+                logger.warning("%s", error)
+        return found
 
     def __repr__(self) -> str:
         return f"Tags({list(self)!r})"

@@ -12,7 +12,7 @@ from starlette.responses import FileResponse, Response
 
 from likewise import __version__
 from likewise.collection import Collection
-from likewise.errors import LikewiseError, NotFoundError, StorageError
+from likewise.errors import LikewiseError, NotAllowedError, NotFoundError, StorageError
 from likewise.server import messages
 from likewise.server.background import Background
 from likewise.server.guard import Guard, refusal
@@ -58,7 +58,7 @@ def create_app(
 def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         return refusal(422, messages.of_validation(error))
-    statuses = {NotFoundError: 404, StorageError: 503, Exception: 400}
+    statuses = {NotAllowedError: 403, NotFoundError: 404, StorageError: 503, Exception: 400}
     return refusal(
         next(statuses[kind] for kind in statuses if isinstance(error, kind)), messages.plain(error)
     )

@@ -34,6 +34,11 @@ class Person(BaseModel):
     admin: bool
     signed_in: bool
 
+    @property
+    def limited_to(self) -> str | None:
+        """Whose tags this person may change. None is everyone's."""
+        return None if self.admin else self.name
+
 
 class Filters(Strict):
     folder: str | None = Field(None, description="One of those in GET /folders.")
@@ -66,19 +71,22 @@ class NewSearch(Window):
     among: Ids | None = None
     method: Literal["auto", "svm", "cpsl-i", "cpsl-ii"] = "auto"
     record: bool = True
-    marks_from: Id | None = Field(None, description="A search whose marks this one starts with.")
+    marks_from: Id | None = Field(None, description="A search whose marks count here too.")
 
 
 class NewMarks(Window):
     yes: Ids = []
     no: Ids = []
     clear: Ids = []
-    boxes: dict[Id, Box] = Field({}, description="Where a yes points.")
+    boxes: dict[Id, Box] = Field({}, description="Where a yes points. A plain yes has no box.")
     ranks: dict[Id, Annotated[int, Field(ge=1, le=10**9)]] | None = Field(
         None, description="Where each image was shown, from 1."
     )
     only_if: dict[Id, Verdict] = Field(
         {}, description="Leave an image alone unless this mark stands on it, as for an undo."
+    )
+    when: float | None = Field(
+        None, gt=0, description="When they were given, by `now` in GET /status. The latest stands."
     )
     user: Id | None = Field(None, description="Refuse the marks if anyone else is signed in.")
 
@@ -122,6 +130,9 @@ class SearchSummary(BaseModel):
     without: str | None = None
     boxes: dict[str, Box] = Field({}, description="Where yes marks point.")
     markers: dict[str, int] = Field({}, description="How many marks each user gave.")
+    disputed: dict[str, dict[str, bool]] = Field(
+        {}, description="What each user says of an image on which they disagree. The last counts."
+    )
 
 
 class Remaining(BaseModel):
@@ -141,17 +152,23 @@ class SearchPage(SearchSummary):
     nothing_fits: bool | None = None
     taught: str | None = Field(None, description="Whose earlier marks it used, in words.")
     taught_by: dict[str, int] = Field({}, description="How many of those each user gave.")
-    tags: list[str] = Field([], description="The tags that name this search.")
+    tags: list[str] = Field([], description="The tag whose search this is, if any.")
+    teaches: str | None = Field(None, description="The tag that its words name, and marks teach.")
+    cut_off: float = Field(description="How likely an unmarked match must be.")
+    of_others: dict[str, str] = Field(
+        {}, description="Who marked each image that only others have. You cannot clear those."
+    )
 
 
 class MarkedPage(SearchPage):
-    before: dict[str, Verdict] = Field({}, description="With `user`: what stood on each image.")
+    before: dict[str, Verdict] = Field({}, description="With `user`: what they had said before.")
 
 
 class Matches(BaseModel):
-    #: Of them all, and of those that are marked yes or are examples.
+    #: Of them all, of those that are marked yes or are examples, and of the first of those two.
     count: int
     marked: int
+    yes: int
     hits: list[Image]
 
 

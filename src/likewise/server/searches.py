@@ -27,7 +27,10 @@ class Searches:
                     del self._unrecorded[next(iter(self._unrecorded))]
         return search
 
-    def resume(self, id_: str, **options: Any) -> Search:
+    def resume(self, id_: str, user: str | None = None, **options: Any) -> Search:
         if search := self._unrecorded.get(id_):
             return search.with_options(**options)
-        return self._collection.resume(id_, **options)
+        found = self._collection.resume(id_, user=user)
+        if len(found.options.filters.folder) > 1 and options.get("folder") is None:
+            options.pop("folder", None)  # a request can name only one, so it cannot repeat these
+        return found.with_options(**options)

@@ -9,11 +9,12 @@ from likewise.arguments import as_path
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.ranking.nearest import Index
-from likewise.store import migrations, schema
+from likewise.store import derived, migrations, schema
 from likewise.store.database import NO_COLLECTION, Database
 from likewise.store.descriptions import DescriptionStore
 from likewise.store.encoder import EncoderStore
 from likewise.store.files import FileStore
+from likewise.store.folders import FolderStore
 from likewise.store.images import ImageStore
 from likewise.store.lists import ListStore
 from likewise.store.models import ModelStore
@@ -25,6 +26,7 @@ from likewise.store.row_records import RowRecordStore
 from likewise.store.rows import RowStore
 from likewise.store.searches import SearchStore
 from likewise.store.sqlite import SQLite
+from likewise.store.stand_ins import StandInStore
 from likewise.store.state import State, read_state
 from likewise.store.tags import TagStore
 from likewise.store.users import UserStore
@@ -57,6 +59,7 @@ class Store:
         self.tags, self.lists = TagStore(database), ListStore(database)
         self.descriptions, self.row_records = DescriptionStore(database), RowRecordStore(database)
         self.parts, self.moments = PartStore(database), MomentStore(database)
+        self.folders, self.stand_ins = FolderStore(database), StandInStore(database)
 
     def state(self) -> State:
         with self.database.read() as connection:
@@ -81,9 +84,11 @@ class Store:
             raise NotFoundError(NO_COLLECTION.format(name))
         if version < migrations.FORMAT:
             with self.database.migrating() as connection:
-                is_new = migrations.version(connection) == 0
+                version = migrations.version(connection)  # another process may have been first
                 migrations.upgrade(connection)
-                if is_new:
+                if version == 0:
                     counters = dict.fromkeys(("rows", "generation", "marks", "learned"), 0)
                     first = {"identity": uuid.uuid4().hex, "encoder": new_encoder, **counters}
                     connection.execute(schema.state.insert(), first)
+                elif version < migrations.FORMAT:
+                    derived.rebuild(self.database, connection)

@@ -13,6 +13,7 @@ from likewise.store.schema import (
     RECORD_KINDS,
     absent,
     files,
+    holds,
     images,
     marks,
     models,
@@ -42,7 +43,9 @@ def check(store: Store) -> list[str]:
             **dict(_record_faults(now.width or 0)),
             "files belong to no image": select(files.c.image).except_(select(images.c.id)),
             "marked images are unknown": select(marks.c.image).except_(select(images.c.id)),
-            "marked searches are unknown": select(marks.c.search).except_(select(searches.c.id)),
+            "marked searches are unknown": select(holds.c.search).except_(select(searches.c.id)),
+            "marks belong to no search": select(marks.c.number).except_(select(holds.c.mark)),
+            "marks are lost": select(holds.c.mark).except_(select(marks.c.number)),
             "tags name no search": select(tags.c.search).except_(select(searches.c.id)),
             "marks are numbered too high": select(marks.c.number).where(marks.c.number > now.marks),
             "active models are missing": select(state.c.model)

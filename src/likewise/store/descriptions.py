@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,10 @@ from sqlalchemy import Connection, bindparam, func, or_, select
 from likewise.arrays import Bools, Ints
 from likewise.records import Description
 from likewise.store.database import Database, among, batches, delete
-from likewise.store.schema import descriptions, files, images, terms
+from likewise.store.schema import descriptions, files, images, roots, terms
 from likewise.store.state import images_changed
+from likewise.text.plurals import forms
+from likewise.text.wordings import terms_of
 
 _FIELDS = [field.name for field in fields(Description)]
 COLUMNS = [descriptions.c[name].label(f"its_{name}") for name in _FIELDS]
@@ -49,6 +52,22 @@ def drop(connection: Connection, paths: Iterable[bytes]) -> None:
     keys = list(map(_key, paths))
     delete(connection, terms.c.description, keys)
     delete(connection, descriptions.c.key, keys)
+
+
+def restate_terms(database: Database, connection: Connection) -> None:
+    """Work out every stored description's terms again."""
+    folders = list(map(os.fsdecode, connection.scalars(select(roots.c.path).order_by("path"))))
+    query = select(descriptions.c.key, descriptions.c.path, *COLUMNS)
+    connection.execute(terms.delete())
+    for batch in batches(connection.scalars(select(descriptions.c.key)).all()):
+        words = [
+            {"term": term, "description": row.key, "as_name": as_name}
+            for row in among(connection, query, descriptions.c.key, batch)
+            for term, as_name in terms_of(
+                as_description([row]), Path(os.fsdecode(row.path)), folders
+            ).items()
+        ]
+        database.insert(connection, terms, words)
 
 
 class DescriptionStore:
@@ -89,9 +108,9 @@ class DescriptionStore:
         return {os.fsdecode(path) for (path,) in found}
 
     def saying(self, count: int, term: str) -> tuple[Ints, Bools]:
-        """Which of the first `count` rows hold a term, and whether each does as a name."""
+        """Which of the first `count` rows hold a term or its plural, and whether as a name."""
         query = select(images.c.row, terms.c.as_name).select_from(_WITH_TERMS)
-        query = query.where(terms.c.term == term, images.c.row < count)
+        query = query.where(terms.c.term.in_(forms(term)), images.c.row < count)
         with self._database.read() as connection:
             found = np.array(list(map(tuple, connection.execute(query))), int).reshape(-1, 2)
         rows = np.unique(found[:, 0])

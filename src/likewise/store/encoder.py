@@ -2,13 +2,13 @@
 
 import hashlib
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from sqlalchemy import Connection, func, select
 
 from likewise.arrays import Floats
 from likewise.store import schema
-from likewise.store.database import Database, among, delete
+from likewise.store.database import Database, delete
 from likewise.store.rows import FOLLOWERS
 from likewise.store.schema import (
     RECORD_KINDS,
@@ -17,7 +17,6 @@ from likewise.store.schema import (
     images,
     moments,
     staged,
-    stand_ins,
     vectors,
 )
 from likewise.store.state import FIT, images_changed, read_state, set_state
@@ -53,17 +52,6 @@ class EncoderStore:
         ]
         with self._database.write() as connection:
             self._database.insert(connection, staged, rows)
-
-    def stand_ins(self, keys: Iterable[str]) -> dict[str, list[str]]:
-        """For outside examples from an earlier encoder, the images that were nearest to each."""
-        with self._database.read() as connection:
-            return dict(map(tuple, among(connection, select(stand_ins), stand_ins.c.subject, keys)))
-
-    def keep_stand_ins(self, new: Mapping[str, list[str]]) -> None:
-        with self._database.write() as connection:
-            delete(connection, stand_ins.c.subject, new)
-            rows = [{"subject": key, "images": ids} for key, ids in new.items()]
-            self._database.insert(connection, stand_ins, rows)
 
     def swap(self, identity: dict[str, str], arrays: bytes | None) -> int:
         """Put the staged vectors in the old ones' rows, all at once, and count them.

@@ -1,34 +1,80 @@
 """Delete a part of the log, and everything that was made from it."""
 
-from sqlalchemy import func, select
+from typing import NamedTuple
 
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from likewise.errors import LikewiseError
+from likewise.store import schema, stand_ins
+from likewise.store import searches as log
 from likewise.store.database import Database
+from likewise.store.marks import HELD, hold
 from likewise.store.models import empty
-from likewise.store.schema import lists, marks, models, phrases, searches, subjects, tags, trust
+from likewise.store.schema import holds, marks, models, searches, tags
 from likewise.store.state import set_state
 
+_LIVE_TAGS = select(tags.c.search).where(tags.c.deleted.is_(None))
 
-def forget(database: Database, user: str | None, search: str | None) -> tuple[int, int]:
-    """Delete a search, or a user's searches and marks. Counts the searches and the marks."""
-    theirs = searches.c.id == search if user is None else searches.c.user == user
-    marked = marks.c.search == search if user is None else marks.c.user == user
+
+class Forgotten(NamedTuple):
+    searches: int
+    marks: int
+    #: The names of the tags that lost marks or their maker.
+    tags: list[str]
+    #: Marks of a forgotten search that stay, because another holds them too.
+    kept: int = 0
+
+
+def forget_user(database: Database, user: str) -> Forgotten:
+    """A tag stays, and so does a search that holds colleagues' marks, without its owner's name."""
+    theirs = searches.c.user == user
     with database.write() as connection:
-        first = connection.scalar(select(func.min(marks.c.number)).where(marked))
-        # Several examples teach a model too, and they have no number.
-        queries = connection.execute(select(searches.c.like, searches.c.unlike).where(theirs))
-        if any(len(like + unlike) > 1 for like, unlike in queries.all()):
-            first = 0
-        mark_count = connection.execute(marks.delete().where(marked)).rowcount
-        # Where colleagues have marked too, the search stays for them, without its owner's name.
-        shared = searches.c.id.in_(select(marks.c.search))
-        search_count = connection.execute(searches.delete().where(theirs, ~shared)).rowcount
+        holders = select(holds.c.search).select_from(HELD).where(marks.c.user == user).distinct()
+        owned = select(searches.c.id).where(theirs)
+        touched = _LIVE_TAGS.where(tags.c.search.in_(holders.union(owned))).order_by(tags.c.key)
+        names = list(connection.scalars(touched.with_only_columns(tags.c.name)))
+        changed = list(connection.scalars(holders))
+        taught_by_examples = _has_several_examples(connection, theirs)
+        their_marks = select(marks.c.number).where(marks.c.user == user)
+        connection.execute(holds.delete().where(holds.c.mark.in_(their_marks)))
+        needed = searches.c.id.in_(select(holds.c.search).union(_LIVE_TAGS))
+        count = connection.execute(searches.delete().where(theirs, ~needed)).rowcount
         connection.execute(searches.update().where(theirs).values(user=None))
-        for table in (subjects, lists, tags):
-            connection.execute(table.delete().where(table.c.search.not_in(select(searches.c.id))))
-        for table in (lists, trust):
+        hold(database, connection, log.several(connection, changed))
+        for table in (schema.lists, schema.reviews, schema.trust):
             connection.execute(table.delete().where(table.c.user == user))
-        connection.execute(phrases.delete())
-        if first is not None:
-            empty(connection, models.c.marks >= first)
-            set_state(connection, learned=-1)
-    return search_count, mark_count
+        return Forgotten(count, _sweep(connection, taught_by_examples), names)
+
+
+def forget_search(database: Database, id_: str) -> Forgotten:
+    this = searches.c.id == id_
+    with database.write() as connection:
+        named = _LIVE_TAGS.with_only_columns(tags.c.name).where(tags.c.search == id_)
+        if name := connection.scalar(named):
+            raise LikewiseError(f"That search is the tag {name!r}. Delete the tag first.")
+        taught_by_examples = _has_several_examples(connection, this)
+        held = connection.execute(holds.delete().where(holds.c.search == id_)).rowcount
+        count = connection.execute(searches.delete().where(this)).rowcount
+        gone = _sweep(connection, taught_by_examples)
+        return Forgotten(count, gone, [], held - gone)
+
+
+def _has_several_examples(connection: Connection, which: ColumnElement[bool]) -> bool:
+    """Several examples teach a model too, and they have no number."""
+    queries = select(searches.c.like, searches.c.unlike).where(which)
+    return any(len(like + unlike) > 1 for like, unlike in connection.execute(queries).all())
+
+
+def _sweep(connection: Connection, taught_by_examples: bool) -> int:
+    """Delete what no search needs any more, and empty the models that knew it. Counts the marks."""
+    loose = ~select(holds.c.mark).where(holds.c.mark == marks.c.number).exists()
+    first = connection.scalar(select(func.min(marks.c.number)).where(loose))
+    count = connection.execute(marks.delete().where(loose)).rowcount
+    for table in (schema.subjects, schema.lists, schema.reviews, tags):
+        connection.execute(table.delete().where(table.c.search.not_in(select(searches.c.id))))
+    connection.execute(schema.phrases.delete())
+    stand_ins.drop_unused(connection)
+    if taught_by_examples or first is not None:
+        empty(connection, models.c.marks >= (0 if taught_by_examples else first))
+        set_state(connection, learned=-1)
+    return count

@@ -16,6 +16,8 @@ from likewise.media.picture import digest
 from likewise.store import Store
 
 _DIGEST = re.compile(r"(?:sha256:)?([0-9a-f]{64})", re.IGNORECASE)
+#: How an export writes a line break, or a byte that is no text.
+_ESCAPE = re.compile(r"\\(udc[89a-f][0-9a-f]|[nr])")
 
 
 def find(store: Store, names: Iterable[str], near: Path | None = None) -> dict[str, str]:
@@ -27,6 +29,9 @@ def find(store: Store, names: Iterable[str], near: Path | None = None) -> dict[s
         return found
     composed = store.images.known(normalize("NFC", name) for name in rest if limits.is_text(name))
     found |= {name: id_ for name in rest if (id_ := composed.get(normalize("NFC", name)))}
+    # A table has an apostrophe before what a spreadsheet would take for a formula.
+    bare = store.images.known(n[1:] for n in rest if n.startswith("'") and limits.is_text(n))
+    found |= {name: bare[name[1:]] for name in rest if name[0] == "'" and name[1:] in bare}
     digests = {name: match[1].lower() for name in rest if (match := _DIGEST.fullmatch(name))}
     starts = [[near or Path()], [Path()], list(map(Path, store.files.roots()))]
     for folders in starts:
@@ -57,6 +62,7 @@ def local_path(name: str, near: Path | None = None) -> Path:
 def _spellings(name: str) -> list[str]:
     """A path as it was given, and as another system may have written it."""
     forms = [name, *(normalize(form, name) for form in ("NFC", "NFD"))]
+    forms.append(_ESCAPE.sub(lambda found: found[0].encode().decode("unicode_escape"), name))
     forms += [form.replace("\\", "/") for form in forms]
     return [os.path.expanduser(os.fsdecode(as_bytes(form))) for form in dict.fromkeys(forms)]  # noqa: PTH111
 

@@ -57,6 +57,7 @@ images = Table(
     Column("taken", Double),
     Column("duration", Double),  # of a video
     Column("fingerprint", Text, index=True),  # see media/fingerprint.py
+    Column("sketch", LargeBinary),  # see media/sketch.py
 )
 
 files = Table(
@@ -176,9 +177,10 @@ searches = Table(
     Column("options", JSON, nullable=False),
     Column("model", Integer),
     Column("shown", JSON, nullable=False),  # the ids of its first list
+    Column("tag", Text),  # the tag that its words named
 )
 
-# A history: the last row for a search and an image is the mark that stands.
+# A mark never changes. It goes when its user is forgotten, or the last search that holds it.
 marks = Table(
     "marks",
     metadata,
@@ -188,7 +190,7 @@ marks = Table(
         primary_key=True,
         autoincrement=False,
     ),
-    Column("search", Text, nullable=False, index=True),
+    Column("search", Text, nullable=False, index=True),  # where it was made, which may be forgotten
     Column("image", Text, nullable=False, index=True),
     Column("wanted", Boolean),  # null takes a mark back
     Column("round", Integer, nullable=False),
@@ -196,6 +198,16 @@ marks = Table(
     Column("time", Double, nullable=False),
     Column("rank", Integer),
     Column("box", JSON),  # where a yes pointed
+)
+
+# The marks of each search: those made in it, and those that it took over.
+holds = Table(
+    "holds",
+    metadata,
+    Column("search", Text, primary_key=True),
+    Column("mark", BigInteger, primary_key=True, index=True),
+    Column("stands", Boolean, nullable=False),  # see `logged.standing`
+    sqlite_with_rowid=False,
 )
 
 # What a search with marks asked for, so that memory can find it. See subjects.py.
@@ -216,23 +228,46 @@ lists = Table(
     Column("shown", JSON, nullable=False),
 )
 
+# See `logged.TagInfo`. Of the tags that have one key, all but one have been deleted.
 tags = Table(
     "tags",
     metadata,
-    Column("key", Text, primary_key=True),  # the name, whatever its case
-    Column("subject", Text, nullable=False, index=True),  # the name, however it is worded
+    Column("search", Text, primary_key=True),
+    Column("key", Text, nullable=False, index=True),  # the name, whatever its case
     Column("name", Text, nullable=False),
-    Column("search", Text, nullable=False, index=True),
     Column("time", Double, nullable=False),
-    Column("reviewed", Integer, nullable=False),  # the rows from this one on are new
+    Column("heard", Double, nullable=False),
+    Column("cut", Double, nullable=False),
+    Column("reviewed", Integer, nullable=False),
+    Column("unreviewed", JSON, nullable=False),  # ids that are new although their rows are not
+    Column("deleted", Double),
+    Column("former", JSON, nullable=False),
 )
 
-# The images that were nearest to an outside example, when its encoder was replaced.
+# How many rows there were when a user was last shown what is new in a tag.
+reviews = Table(
+    "reviews",
+    metadata,
+    Column("search", Text, primary_key=True),
+    Column("user", Text, primary_key=True),  # empty for a user with no name
+    Column("rows", Integer, nullable=False),
+)
+
+# The folders that filters name. See folders.py.
+folders = Table(
+    "folders",
+    metadata,
+    Column("path", LargeBinary, primary_key=True),
+    Column("anchors", JSON, nullable=False),
+)
+
+# See `logged.StandIn`.
 stand_ins = Table(
     "stand_ins",
     metadata,
     Column("subject", Text, primary_key=True),
     Column("images", JSON, nullable=False),
+    Column("kept", JSON),
 )
 
 # What the last learn made of each user's marks, from 0 to 1.

@@ -1,12 +1,22 @@
-"""Keys for what a search asks: the same for the same words or the same example."""
+"""Keys for what a search asks. Other words may share a key, so a reader checks their gist."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from sqlalchemy import Connection
 
-from likewise.records import Example
-from likewise.text.phrasing import gist
+from likewise.logged import Example, LoggedSearch
+from likewise.store.database import Database, delete
+from likewise.store.schema import subjects
+from likewise.text.phrasing import skeleton
+
+
+def note(database: Database, connection: Connection, searches: Sequence[LoggedSearch]) -> None:
+    """Let memory find these searches."""
+    delete(connection, subjects.c.search, (search.id for search in searches))
+    keys = [{"key": key, "search": s.id} for s in searches for key in of(s.text, s.like)]
+    database.insert(connection, subjects, keys)
 
 
 def of(text: str | None, like: Iterable[Example]) -> set[str]:
@@ -14,7 +24,7 @@ def of(text: str | None, like: Iterable[Example]) -> set[str]:
 
 
 def of_words(text: str) -> str:
-    return _key(b"words", gist(text).encode())
+    return _key(b"words", skeleton(text).encode())
 
 
 def of_example(example: Example) -> str:

@@ -2,34 +2,50 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
+
+from likewise.text.plurals import singular
 
 _FRAME = re.compile(r"\b(?:photo(?:graph)?|picture|pic|image|shot)s? (?:of|showing|with) ")
 _FILLERS = frozenset({"a", "an", "the", "some", "our", "my", "all"})
 #: At the end of a phrase, these add nothing.
-_ENDINGS = frozenset({"photo", "photograph", "picture", "pic", "image", "item", "product", "thing"})
+_ENDING = re.compile("(photo(graph)?|picture|pic|image|item|product|thing)s?")
+#: All in which a plural may differ from its singular.
+_INFLECTION = re.compile("(?<=child)ren|[aeiouyscfv]")
+
+
+def wording(text: str) -> str:
+    """The same for "House-brand" and "a photo of the house brand", but not for "house brands"."""
+    return _joined(_words(text)) or text.strip()
 
 
 @lru_cache(maxsize=2**16)
 def gist(text: str) -> str:
     """The same for "Red barns" and "a photo of the red barn". Fillers and plurals are English."""
-    plain = unaccented(text).casefold()
-    words = re.findall(r"[^\s.,;:!?\"'()_-]+", _FRAME.sub("", plain))
-    # The last word is never a filler: "client A" is not "client".
-    words = [lemma(word) for word in words[:-1] if word not in _FILLERS] + [*map(lemma, words[-1:])]
-    if len(words) > 1 and words[-1] in _ENDINGS:
-        words.pop()
-    # People differ on "house brand" and "housebrand", but not on "1 12" and "11 2".
-    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words)) or plain.strip()
+    return _joined(map(singular, _subject(text))) or text.strip()
+
+
+def skeleton(text: str) -> str:
+    """The same for phrases of one gist, and for some others. It is part of the stored format."""
+    return _INFLECTION.sub("", "".join(_subject(text)))
 
 
 def unaccented(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
-@lru_cache(maxsize=2**16)
-def lemma(word: str) -> str:
-    from simplemma import lemmatize
+def _words(text: str) -> list[str]:
+    words = re.findall(r"[^\s.,;:!?\"'()_-]+", _FRAME.sub("", unaccented(text).casefold()))
+    # The last word is never a filler: "client A" is not "client".
+    return [word for word in words[:-1] if word not in _FILLERS] + words[-1:]
 
-    # In a query these are nouns and adjectives: a painting is not paint, nor a fried egg a fry.
-    return word if word.endswith(("ing", "ed")) else lemmatize(word, "en").casefold()
+
+def _subject(text: str) -> list[str]:
+    words = _words(text)
+    return words[:-1] if len(words) > 1 and _ENDING.fullmatch(words[-1]) else words
+
+
+def _joined(words: Iterable[str]) -> str:
+    """People differ on "house brand" and "housebrand", but not on "1 12" and "11 2"."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))

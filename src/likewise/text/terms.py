@@ -1,11 +1,14 @@
-"""Text as the terms by which descriptions are found. They are stored, and so part of the format."""
+"""Text as the terms by which descriptions are found. They are stored, and so part of the format.
+
+A term is a word as it was written, less its case and accents. Plurals are matched when asking.
+"""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from likewise.text.phrasing import lemma, unaccented
+from likewise.text.phrasing import unaccented
 
 LONGEST = 40
 #: Scripts with no space between words, from Thai to Chinese. And Korean, for its endings.
@@ -38,8 +41,7 @@ def terms(text: str, *, asking: bool = False) -> dict[str, bool]:
         elif not _FUNCTION_WORDS.fullmatch(plain := word.casefold().translate(_PLAIN)[:LONGEST]):
             # Any word has a capital at the start of a text, but only a name has two in a row.
             is_telling = asking or place > 0 or "".join(words[1:2]).istitle()
-            term = lemma(plain)
-            found[term] = found.get(term, False) or (word.istitle() and is_telling)
+            found[plain] = found.get(plain, False) or (word.istitle() and is_telling)
     return found
 
 

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from PIL import ExifTags, Image, IptcImagePlugin
 
 from likewise.media.describing import xmp
 from likewise.media.describing.fields import Fields, as_text
-from likewise.media.formats import DECODERS
+from likewise.media.formats import DECODERS, RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
 
 Tag = ExifTags.Base
 Readers = Iterator[Callable[[], Fields]]
@@ -44,8 +45,7 @@ _IPTC_DATES = {"created": (55, 60), "digitised": (62, 63)}
 
 def of_picture(path: Path) -> Readers:
     with path.open("rb") as file, Image.open(file, formats=DECODERS) as image:
-        # A PNG's packet may follow its pixels.
-        if packet := image.info.get("xmp") or (image.format == "PNG" and _packet(file)):
+        if packet := _picture_packet(image, file):
             yield partial(xmp.read, packet, embedded=True)
         yield partial(_iptc, image)
         yield lambda: _exif(image.getexif())
@@ -60,6 +60,21 @@ def of_container(path: Path) -> Readers:
         head = file.read(SEARCHED)
         for match in list(_TIFF.finditer(head))[:4]:
             yield partial(_of_tiff, path, match.start(1))
+
+
+def packet_of(path: Path) -> bytes:
+    """A file's XMP. It is empty if there is none that can be read."""
+    with suppress(Exception), path.open("rb") as file:  # each parser has errors of its own
+        if suffix(path.name) in RAW_SUFFIXES | VIDEO_SUFFIXES:
+            return _packet(file) or b""
+        with Image.open(file, formats=DECODERS) as image:
+            return _picture_packet(image, file) or b""
+    return b""
+
+
+def _picture_packet(image: Image.Image, file: Any) -> bytes | None:
+    """A PNG's may follow its pixels."""
+    return image.info.get("xmp") or (_packet(file) if image.format == "PNG" else None)
 
 
 def _packet(file: Any) -> bytes | None:

@@ -17,6 +17,7 @@ IPTC = "{http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/}"
 IPTC_EXTENSION = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}"
 REGIONS = "{http://www.metadataworkinggroup.com/schemas/regions/}"
 WINDOWS_REGION = "{http://ns.microsoft.com/photo/1.2/t/Region#}"
+LIKEWISE = "{urn:likewise:xmp:1.0/}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 _PROPERTIES = {
@@ -50,9 +51,13 @@ def read(packet: bytes, *, embedded: bool = False) -> Fields:
             found[name].append(value)
     fields = {f: [v for name in names for v in found[name]] for f, names in _PROPERTIES.items()}
     fields["created" if embedded else "corrected"] = [v for name in _DATES for v in found[name]]
+    # What Likewise wrote is a guess, or a mark that it knows already. It describes nothing.
+    added = {*found[f"{LIKEWISE}Added"]}
     if found.keys() & _KEYWORDS:
-        paths = (path.split(mark) for name, mark in _KEYWORDS.items() for path in found[name])
-        fields["keywords"] = [level for path in paths for level in path]
+        paths = [(path, mark) for name, mark in _KEYWORDS.items() for path in found[name]]
+        levels = [level for path, mark in paths if path not in added for level in path.split(mark)]
+        if not added or any(map(str.strip, levels)):
+            fields["keywords"] = levels
     return Fields(**fields)
 
 

@@ -13,6 +13,12 @@ export const when = (seconds, timeZone) =>
 export const counted = (count, noun) =>
   `${count.toLocaleString()} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
 
+/** "ana says yes and ben says no", if people disagree on an image. */
+export function dispute(id, search) {
+  const said = Object.hasOwn(search?.disputed ?? {}, id) ? Object.entries(search.disputed[id]) : [];
+  return people(said.map(([name, wanted]) => `${name || "someone"} says ${wanted ? "yes" : "no"}`));
+}
+
 const UNLIKELY = 0.2;
 const NONE = { expected: 0, low: 0, high: 0 };
 

@@ -1,12 +1,13 @@
 """Search, mark and rerank."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query
 
 from likewise import Collection, Part, Search
-from likewise.records import Box, LoggedSearch
+from likewise.logged import LoggedSearch, Mark
+from likewise.records import Box
 from likewise.search.explanation import Explanation
 from likewise.server import schemas
 from likewise.server.lanes import RANKING
@@ -18,6 +19,7 @@ from likewise.server.schemas import (
     MarkedPage,
     NewMarks,
     NewSearch,
+    Person,
     SearchPage,
     SearchSummary,
     Strict,
@@ -42,6 +44,10 @@ def _summary(entry: LoggedSearch) -> dict[str, Any]:
         "no": entry.no,
         "boxes": {image: mark.box for image, mark in entry.marks.items() if mark.box},
         "markers": by_name(entry.markers),
+        "disputed": {
+            image: {mark.user or "": mark.wanted for mark in its}
+            for image, its in entry.disputed.items()
+        },
     }
     query = {"search": entry.id, "without": str(entry.options.get("without") or "") or None}
     return vars(entry) | examples | marks | query
@@ -59,15 +65,29 @@ def _pointing(images: list[str], boxes: Mapping[str, Box | None]) -> list[str | 
     return [Part(image, box) if (box := boxes.get(image)) else image for image in images]
 
 
-def _page(collection: Collection, search: Search, window: Window) -> SearchPage:
+def _own(entry: LoggedSearch, person: Person) -> dict[str, Verdict]:
+    """The marks that a person can take back."""
+    theirs = (m for m in entry.standing if None in (m.user, person.name) or m.user == person.name)
+    return _verdicts(theirs)
+
+
+def _verdicts(marks: Iterable[Mark]) -> dict[str, Verdict]:
+    return {mark.image: "yes" if mark.wanted else "no" for mark in marks}
+
+
+def _page(collection: Collection, search: Search, window: Window, person: Person) -> SearchPage:
     hits = list(map(Image.of, search.hits[window.offset :]))
     ranking: dict[str, Any] = {"model": search.model, "recorded": search.recorded, "hits": hits}
     ranking["tags"] = [tag.name for tag in collection.tags.of(search.id)]
+    own, standing = _own(search.entry, person), search.entry.standing
+    ranking["of_others"] = {mark.image: mark.user for mark in standing if mark.image not in own}
+    ranking["cut_off"] = search.cut_off
     if window.k:
         ranking |= {
             "remaining": search.remaining._asdict(),
             "nothing_fits": search.nothing_fits,
             "taught": str(search.taught) if search.taught else None,
+            "teaches": search.taught.tag if search.taught.teaches else None,
             "taught_by": by_name(search.taught.users),
         }
     return SearchPage.model_validate(_summary(search.entry) | ranking)
@@ -79,15 +99,14 @@ def search(
 ) -> SearchPage:
     like, unlike = (_examples(collection, side) for side in (body.like, body.unlike))
     collection.images(body.among or ())
-    earlier = searches.resume(body.marks_from).entry.marks if body.marks_from else {}
+    earlier = searches.resume(body.marks_from) if body.marks_from else None
     query = body.model_dump(include={"method", "without", "among", "record"})
     found = searches.begin(
         body.text, like, unlike, user=person.name, **query, **options(collection, body)
     )
-    if kept := {image: mark for image, mark in earlier.items() if image not in like + unlike}:
-        yes, no = ([i for i, mark in kept.items() if mark.wanted is side] for side in (True, False))
-        found.mark(_pointing(yes, {image: kept[image].box for image in yes}), no, ranks={})
-    return _page(collection, found, body)
+    if earlier:
+        found.take_marks(earlier)
+    return _page(collection, found, body, person)
 
 
 @router.get("/searches")
@@ -101,10 +120,14 @@ def latest(
 
 @router.get("/searches/{search}")
 def resume(
-    search: str, window: InQuery, collection: TheCollection, searches: TheSearches
+    search: str,
+    window: InQuery,
+    collection: TheCollection,
+    searches: TheSearches,
+    person: ThePerson,
 ) -> SearchPage:
     """The search, ranked with all its marks and the active model."""
-    return _page(collection, searches.resume(search, **options(collection, window)), window)
+    return _page(collection, searches.resume(search, **options(collection, window)), window, person)
 
 
 @router.post("/searches/{search}/marks")
@@ -119,16 +142,16 @@ def mark(
         raise HTTPException(409, "These marks are another user's.")
     collection.images(named := body.yes + body.no + body.clear)
     found = searches.resume(search, **options(collection, body))
-    standing: dict[str, Verdict] = {
-        i: "yes" if m.wanted else "no" for i, m in found.entry.marks.items()
-    }
-    before = {image: standing.get(image, "clear") for image in named}
+    standing, own = _verdicts(found.entry.standing), _own(found.entry, person)
+    before = {image: own.get(image, "clear") for image in named}
     yes, no, clear = (
-        [image for image in side if body.only_if.get(image) in (None, before[image])]
+        [image for image in side if body.only_if.get(image) in (None, standing.get(image, "clear"))]
         for side in (body.yes, body.no, body.clear)
     )
-    found.mark(_pointing(yes, body.boxes), no, clear, user=person.name, ranks=body.ranks)
-    page = dict(_page(collection, found, body))
+    found.mark(
+        _pointing(yes, body.boxes), no, clear, user=person.name, ranks=body.ranks, when=body.when
+    )
+    page = dict(_page(collection, found, body, person))
     return MarkedPage(**page, before={} if body.user is None else before)
 
 
@@ -137,7 +160,7 @@ def marked(
     search: str, wanted: bool, collection: TheCollection, searches: TheSearches
 ) -> list[Image]:
     """The images that are marked yes, or no. The latest comes first."""
-    marks = sorted(searches.resume(search).entry.marks.values(), key=lambda mark: -mark.round)
+    marks = sorted(searches.resume(search).entry.marks.values(), key=lambda mark: -mark.time)
     return list(map(Image.of, collection.images(m.image for m in marks if m.wanted is wanted)))
 
 

@@ -1,5 +1,7 @@
 """Signing in, and the state of the server."""
 
+import time
+
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel
 
@@ -17,6 +19,8 @@ class Credentials(Strict):
 
 class Status(BaseModel):
     person: Person
+    #: In seconds since 1970.
+    now: float
     encoder: str
     reads_text: bool
     images: int
@@ -58,4 +62,6 @@ def sign_out(response: Response) -> None:
 @router.get("/status")
 def status(collection: TheCollection, background: TheBackground, person: ThePerson) -> Status:
     jobs = {job: getattr(background, job).activity for job in ("indexing", "learning", "comparing")}
-    return Status.model_validate(vars(collection.status()) | jobs | {"person": person})
+    return Status.model_validate(
+        vars(collection.status()) | jobs | {"person": person, "now": time.time()}
+    )

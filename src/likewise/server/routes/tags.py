@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from likewise import Tag
 from likewise.messages import displayed
 from likewise.server.lanes import RANKING
-from likewise.server.routes import TheCollection, TheSearches
+from likewise.server.routes import TheCollection, ThePerson, TheSearches
 from likewise.server.routes.windows import filtered
 from likewise.server.schemas import Filters, Id, Image, Strict
 from likewise.server.settings import MOST_HITS
@@ -24,12 +24,16 @@ class TagSummary(BaseModel):
     filters: dict[str, Any] = Field(description="Those that it was saved with.")
     yes: int
     images: list[str]
+    maker: str | None
+    min_relevance: float
+    deleted: float | None = Field(description="When it was deleted or replaced.")
 
 
 class NewTag(Filters):
     name: Id
     search: Id
     replace: bool = False
+    min_relevance: float | None = Field(None, ge=0, le=1, description="Its cut-off.")
 
 
 class Name(Strict):
@@ -47,40 +51,57 @@ def _summary(tag: Tag) -> TagSummary:
     if isinstance(folder := filters.pop("folder", None), str):
         filters["folder"] = displayed(folder)
     images = [one for one in entry.yes + entry.like if isinstance(one, str)][:PICTURES]
-    return TagSummary(
-        name=tag.name, search=tag.id, filters=filters, yes=len(entry.yes), images=images
+    return TagSummary.model_validate(
+        vars(tag) | {"search": tag.id, "filters": filters, "yes": len(entry.yes), "images": images}
     )
 
 
 @router.get("/tags")
-def tags(collection: TheCollection) -> list[TagSummary]:
-    return list(map(_summary, collection.tags.values()))
+def tags(collection: TheCollection, deleted: bool = False) -> list[TagSummary]:
+    """With `deleted`, those that can be restored, the last to go first."""
+    return list(map(_summary, collection.tags.deleted() if deleted else collection.tags.values()))
 
 
 @router.post("/tags")
-def save(body: NewTag, collection: TheCollection, searches: TheSearches) -> TagSummary:
-    search = searches.resume(body.search, **filtered(collection, body) | {"fold": None})
-    return _summary(search.save(body.name, replace=body.replace))
+def save(
+    body: NewTag, collection: TheCollection, searches: TheSearches, person: ThePerson
+) -> TagSummary:
+    """The tag gets a search of its own, if this one is another user's or another tag's."""
+    search = searches.resume(
+        body.search, person.name, **filtered(collection, body) | {"fold": None}
+    )
+    given = body.model_dump(include={"name", "replace", "min_relevance"})
+    return _summary(search.save(**given, by=person.limited_to))
 
 
 @router.patch("/tags")
-def rename(name: str, body: Name, collection: TheCollection) -> TagSummary:
-    (tag := collection.tags[name]).rename(body.name)
+def rename(name: str, body: Name, collection: TheCollection, person: ThePerson) -> TagSummary:
+    (tag := collection.tags[name]).rename(body.name, by=person.limited_to)
     return _summary(tag)
 
 
 @router.delete("/tags", status_code=204)
-def delete(name: str, collection: TheCollection) -> None:
-    """Its search and its marks stay in the log."""
-    collection.tags[name].delete()
+def delete(name: str, collection: TheCollection, person: ThePerson) -> None:
+    """It can be restored. Its search and its marks stay in the log."""
+    collection.tags[name].delete(by=person.limited_to)
+
+
+@router.post("/tags/restorations")
+def restore(body: Name, collection: TheCollection, person: ThePerson) -> TagSummary:
+    """By a deleted tag's name, or the id of its search. It replaces any tag of that name."""
+    return _summary(collection.tags.restore(body.name, by=person.limited_to))
 
 
 @router.get("/tags/new", dependencies=RANKING)
-def new(name: str, collection: TheCollection) -> list[Image]:
-    """The unmarked matches that were added since the tag was saved or last reviewed."""
-    return list(map(Image.of, collection.tags[name].new()[:MOST_HITS]))
+def new(name: str, collection: TheCollection, person: ThePerson, peek: bool = False) -> list[Image]:
+    """The unmarked matches that were added since the tag was saved or last reviewed.
+
+    Unless this is only a `peek`, they are what your next review dismisses.
+    """
+    return list(map(Image.of, collection.tags[name].new(user=person.name, peek=peek)[:MOST_HITS]))
 
 
 @router.post("/tags/reviews", status_code=204)
-def review(body: Name, collection: TheCollection) -> None:
-    collection.tags[body.name].review()
+def review(body: Name, collection: TheCollection, person: ThePerson) -> None:
+    """What has arrived since your last list stays new."""
+    collection.tags[body.name].review(user=person.name)

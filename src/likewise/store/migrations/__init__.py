@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-FORMAT = 3
+FORMAT = 4
 _MIGRATING = threading.Lock()  # Alembic keeps its context in a global
 
 

@@ -1,6 +1,7 @@
 // The marks of the open search: the server's, with those that are on their way laid over them.
 import { api, path } from "../api.js";
 import { state, tell, update, watch } from "../store.js";
+import { people } from "../wording.js";
 import * as outbox from "./outbox.js";
 
 const VERDICTS = ["yes", "no", "clear"];
@@ -10,6 +11,8 @@ let acknowledged = 0;
 const user = () => state.status?.person.name ?? "";
 const verdictsOf = (round) => VERDICTS.flatMap((verdict) => (round[verdict] ?? []).map((id) => [id, verdict]));
 const verdictOf = (id) => state.marks.get(id) ?? "clear";
+/** Who marked an image that this user has not. */
+const otherOf = (id) => (!state.unsaved.has(id) && Object.hasOwn(state.search?.of_others ?? {}, id) ? state.search.of_others[id] : null);
 const isSame = (one, other) => JSON.stringify([...one]) === JSON.stringify([...other]);
 
 function combine() {
@@ -19,8 +22,8 @@ function combine() {
     for (const [id, verdict] of verdictsOf(round)) {
       if (verdict === "clear") marks.delete(id);
       else marks.set(id, verdict);
-      if (verdict !== "yes") boxes.delete(id);
-      else if (round.boxes[id]) boxes.set(id, round.boxes[id]);
+      if (verdict === "yes" && round.boxes[id]) boxes.set(id, round.boxes[id]);
+      else boxes.delete(id);
     }
   }
   const unsaved = new Set(rounds.flatMap(verdictsOf).map(([id]) => id));
@@ -33,8 +36,8 @@ export function adopt({ hits, ...page }, since = acknowledged) {
   if (page.search !== state.place.search) return;
   const old = state.search?.search === page.search ? state.search : null;
   const keep = (...names) => names.forEach((name) => (page[name] = old[name]));
-  if (old && !page.remaining) keep("remaining", "nothing_fits", "taught", "taught_by");
-  if (old && since !== acknowledged) keep("yes", "no", "boxes");
+  if (old && !page.remaining) keep("remaining", "nothing_fits", "taught", "taught_by", "teaches");
+  if (old && since !== acknowledged) keep("yes", "no", "boxes", "disputed", "of_others");
   if (JSON.stringify(page) !== JSON.stringify(old)) update({ search: page });
   combine();
 }
@@ -87,8 +90,10 @@ function send(changes, more) {
 }
 
 export function mark(ids, to, box) {
-  const changes = ids.map((id) => ({ id, from: verdictOf(id), to, box: box ?? state.boxes.get(id) }));
+  const changes = ids.map((id) => ({ id, from: otherOf(id) ? "clear" : verdictOf(id), to, box: box ?? (otherOf(id) ? null : state.boxes.get(id)) }));
   const changing = changes.filter(({ from }) => from !== to || box);
+  const others = to === "clear" ? [...new Set(ids.map(otherOf).filter(Boolean))] : [];
+  if (others.length) tell(`Marks by ${people(others)} stay. To disagree, give the opposite mark.`);
   update({ selected: new Set() });
   if (!state.search || !state.status || !changing.length) return;
   const chosen = new Set(ids);
@@ -97,17 +102,19 @@ export function mark(ids, to, box) {
   if (key && changing.some(({ from }) => from !== to)) update({ undo: [...state.undo, { key, changes: changing }], redo: [] });
 }
 
+export const removeBox = (id) => send([{ id, to: "yes" }], { ranks: {} });
+
 export const toggle = (ids, verdict) => mark(ids, ids.every((id) => verdictOf(id) === verdict) ? "clear" : verdict);
 
 /** Reverses the last step of one stack, where nobody has marked since, and puts that on the other. */
 function reverse(source, target) {
   const step = state[source].at(-1);
   if (!step) return;
-  const own = step.changes.filter(({ id, from, to }) => from !== to && verdictOf(id) === to);
+  const own = step.changes.filter(({ id, from, to }) => from !== to && (otherOf(id) ? "clear" : verdictOf(id)) === to);
   const changes = own.map((one) => ({ ...one, from: one.to, to: one.from }));
   update({ [source]: state[source].slice(0, -1) });
   if (!changes.length) return tell("That was also marked elsewhere, so it stays.");
-  send(changes, { ranks: {}, only_if: Object.fromEntries(changes.map(({ id, from }) => [id, from])) });
+  send(changes, { ranks: {}, only_if: Object.fromEntries(changes.map(({ id }) => [id, verdictOf(id)])) });
   update({ [target]: [...state[target], { changes }] });
 }
 

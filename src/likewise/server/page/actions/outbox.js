@@ -5,6 +5,8 @@ import { api, path } from "../api.js";
 const PREFIX = "likewise-round ";
 const REFUSED = [400, 404, 413, 422];
 let latest = 0;
+/** How many seconds the server's clock is ahead of this one, and the time of the last round by it. */
+let [ahead, stamped] = [0, 0];
 let sending = Promise.resolve();
 
 export function waiting(user) {
@@ -12,10 +14,14 @@ export function waiting(user) {
   return keys.map((key) => ({ key, ...JSON.parse(localStorage.getItem(key)) })).filter((round) => round.user === user);
 }
 
+export const setClock = (now) => (ahead = now - Date.now() / 1000);
+
+/** A round carries its time, so that one which was held up does not overrule a later mark. */
 export function add(round) {
+  stamped = Math.max(stamped + 0.001, Date.now() / 1000 + ahead);
   latest = Math.max(latest + 1, Date.now());
   const key = `${PREFIX}${latest} ${Math.random()}`;
-  localStorage.setItem(key, JSON.stringify(round));
+  localStorage.setItem(key, JSON.stringify({ ...round, when: stamped }));
   return key;
 }
 

@@ -7,7 +7,7 @@ const TAGS_CHECKED = 24;
 const latest = latestOnly();
 
 const ROUTES = {
-  welcome: () => ({ tags: "tags", groups: "overview" }),
+  welcome: () => ({ tags: "tags", deleted: "tags?deleted=true", groups: "overview" }),
   searches: () => ({ searches: "searches?limit=120" }),
   learning: () => ({ models: "models", phrases: "phrases", markers: "log/users" }),
   library: (admin) => ({ duplicates: "duplicates", ...(admin && { folders: "folders/indexed", skipped: "folders/skipped" }) }),
@@ -22,7 +22,7 @@ async function load() {
   const fetched = await latest(Promise.all(routes.map(async ([key, route]) => [key, await api("GET", route)])));
   update({ panel: { name, news: state.panel?.news ?? new Map(), ...Object.fromEntries(fetched) } });
   for (const tag of state.panel.tags?.slice(0, TAGS_CHECKED) ?? []) {
-    const images = await latest(api("GET", "tags/new", { name: tag.name }));
+    const images = await latest(api("GET", "tags/new", { name: tag.name, peek: true }).catch(() => undefined));
     update({ panel: { ...state.panel, news: new Map(state.panel.news).set(tag.name, images) } });
   }
 }

@@ -21,7 +21,7 @@ export const change = (changes, options) => go({ ...state.place, ...changes }, o
 const picked = (names) => Object.fromEntries(names.map((name) => [name, state.place[name]]));
 export const filters = () => picked([...FILTERS, "taught"]);
 /** Dates can order only a set with an end, so they bring a cut-off for as long as they do. */
-export const cutOff = ({ cut, order, show } = state.place) => (cut ? cut / 100 : order || show === "matches" ? 0.5 : undefined);
+export const cutOff = ({ cut, order, show } = state.place) => (cut ? cut / 100 : order && show !== "matches" ? 0.5 : undefined);
 
 history.scrollRestoration = "manual";
 addEventListener("popstate", arrive);

@@ -2,6 +2,7 @@
 import { api, leave } from "../api.js";
 import { state, tell, update } from "../store.js";
 import { refreshMarks, resend } from "./marks.js";
+import { setClock } from "./outbox.js";
 import { forgetPictures } from "./pictures.js";
 
 export const isBusy = (job) => Boolean(job?.stage);
@@ -14,7 +15,8 @@ export async function followServer() {
 
 export async function check() {
   try {
-    const [before, status] = [state.status, await api("GET", "status")];
+    const [before, { now, ...status }] = [state.status, await api("GET", "status")];
+    setClock(now);
     if (before && before.person.name !== status.person.name) return leave();
     if (JSON.stringify(status) !== JSON.stringify(state.status)) update({ status });
     if (status.indexing.message && before && before.indexing.message !== status.indexing.message) {

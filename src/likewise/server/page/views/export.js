@@ -21,7 +21,7 @@ function choices({ sets, chosen, likely }) {
 watch(
   ({ exporting }) => [exporting?.sets],
   (sets) => {
-    if (sets) fill($("sets"), choices(state.exporting), note(state.exporting.problem ?? "A yes counts whatever the filters, and a no is never exported."));
+    if (sets) fill($("sets"), choices(state.exporting), note(state.exporting.problem ?? "The filters hold for yes marks too, and a no is never exported."));
     setOpen($("export"), sets);
   },
 );
@@ -36,6 +36,7 @@ $("export").onclick = ({ target }) => target.dataset.format && download(target.d
 
 $("tag-button").onclick = () => {
   $("tag-name").value = state.search?.tags[0] ?? state.search?.text ?? "";
+  $("tag-cut").textContent = percent(state.place.cut / 100 || (state.search?.cut_off ?? 0.5));
   $("tag").showModal();
   $("tag-name").select();
 };

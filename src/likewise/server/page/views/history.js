@@ -2,7 +2,7 @@
 import { act, marksAndTagsOf } from "../actions/panels.js";
 import { link } from "../actions/place.js";
 import { button, card, cards, element, heading, note, small, strip } from "../dom.js";
-import { state } from "../store.js";
+import { state, tell } from "../store.js";
 import { counted, people, when } from "../wording.js";
 
 export const searches = ({ searches }) => [
@@ -13,11 +13,9 @@ export const searches = ({ searches }) => [
 /** Asks the server first, since colleagues may have marked since this view was drawn. */
 async function forget(search) {
   const { markers, tags } = await marksAndTagsOf(search);
+  if (tags.length) return tell(`That search is the tag “${tags[0]}”. Delete the tag first.`, true);
   const others = Object.entries(markers).filter(([name]) => name !== state.status.person.name);
-  const losses = [
-    ...others.map(([name, count]) => `${counted(count, "mark")} by ${name || "someone"}`),
-    ...tags.map((name) => `the tag “${name}”`),
-  ];
+  const losses = others.map(([name, count]) => `${counted(count, "mark")} by ${name || "someone"}`);
   const warning = losses.length ? ` With it go ${people(losses)}.` : "";
   await act("DELETE", "log", { search }, `Delete this search and all its marks for good?${warning}`);
 }

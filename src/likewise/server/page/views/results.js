@@ -43,11 +43,12 @@ watch(
   },
 );
 
-function taught({ taught_by: users }, { taught }, me) {
+function taught({ taught_by: users, teaches }, { taught }, me) {
   if (taught === "false") return ["Earlier marks are left out. ", button("Use them", () => change({ taught: undefined }))];
   const names = Object.keys(users).map((name) => (name === me ? "you" : name));
   const whose = names.length > 3 ? counted(names.length, "colleague") : people(names);
   const turnOff = button("Turn off", () => change({ taught: "false" }));
+  if (teaches) return [`This is the tag “${teaches}”, and your marks teach it. `, turnOff];
   return names.length > 0 && [`Uses ${counted(total(users), "earlier mark")} by ${whose}. `, turnOff];
 }
 
@@ -84,8 +85,9 @@ watch(
 watch(
   ({ search, marks, unsaved, retrying, list }) => [search, marks, unsaved.size, retrying, list.stale],
   (search, marks, unsaved, retrying, stale) => {
+    const disputed = Object.keys(search?.disputed ?? {}).length;
     const done = search?.yes.length > 0 && search.remaining && isDone(search.remaining);
-    $("progress").textContent = progress(marks, search) + (done ? ". You can stop." : "");
+    $("progress").textContent = progress(marks, search) + (disputed ? `; ${disputed} disputed` : "") + (done ? ". You can stop." : "");
     const kept = search?.recorded === false ? "In use, but not saved: the collection is read-only" : "Saved";
     $("saving").textContent = unsaved ? (retrying ? `${unsaved} unsaved. Retrying…` : "Saving…") : marks.size ? kept : "";
     $("sharpen").disabled = !stale && !unsaved;

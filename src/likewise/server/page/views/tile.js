@@ -5,7 +5,7 @@ import { point, range, toggleSelected } from "../actions/selecting.js";
 import { open } from "../actions/viewing.js";
 import { button, element, outline, thumbnail } from "../dom.js";
 import { state } from "../store.js";
-import { chance, clock, isVideo, matchedBox, nameOf } from "../wording.js";
+import { chance, clock, dispute, isVideo, matchedBox, nameOf } from "../wording.js";
 import { shapeOf } from "./layout.js";
 
 /** A larger box says little more than that the picture matched. */
@@ -34,6 +34,7 @@ export function tile(image) {
     { className: "tile" },
     control("open", image.path ? picture : id, description?.caption ?? "Open", (event) => click(event, id)),
     notes.length > 0 && element("span", { className: "badge" }, notes.join(" · ")),
+    element("span", { className: "disputed", hidden: true }),
     element(
       "div",
       { className: "tools" },
@@ -51,6 +52,8 @@ export function paint(node, image, frame, isTabbed) {
   const [id, box] = [image.id, matchedBox(image, state.search)];
   for (const [side, length] of Object.entries(frame)) node.style[side] = `${length}px`;
   node.dataset.mark = state.marks.get(id) ?? "";
+  const said = dispute(id, state.search);
+  Object.assign(node.querySelector(".disputed"), { textContent: said, hidden: !said });
   node.classList.toggle("unsaved", state.retrying && state.unsaved.has(id));
   node.classList.toggle("selected", state.selected.has(id));
   node.classList.toggle("cursor", state.cursor === id);

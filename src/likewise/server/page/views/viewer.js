@@ -1,6 +1,6 @@
 // One image at full size. Under review, it is the next suggestion, and each answer brings another.
 import { addExample, encode, moreLike } from "../actions/asking.js";
-import { mark, toggle, undo } from "../actions/marks.js";
+import { mark, removeBox, toggle, undo } from "../actions/marks.js";
 import { cut } from "../actions/pictures.js";
 import { change } from "../actions/place.js";
 import { moveTo, placeOf } from "../actions/selecting.js";
@@ -20,7 +20,7 @@ const withExample = (search) => async () => {
   search(await encode(await new Promise((resolve) => picture.toBlob(resolve))));
 };
 
-function actions({ photo, drawn, search, marks, review }) {
+function actions({ photo, drawn, search, marks, boxes, review }) {
   const verdict = (className, text, box) => {
     const onclick = ({ detail }) => {
       if (detail > 1) return; // a double click's second half would answer for the next picture
@@ -35,6 +35,7 @@ function actions({ photo, drawn, search, marks, review }) {
   if (review) return [answers, button("Skip", () => step(1)), button("Undo", undo), hint];
   return [
     answers,
+    !drawn && boxes.has(photo.id) && button("Remove the box", () => removeBox(photo.id)),
     isExample && button(drawn ? "Search for this part" : "More like this", withExample(moreLike)),
     isExample && search && button("Add as example", withExample((...example) => addExample("like", ...example))),
     !drawn && !photo.src && search && button("Less like this", () => addExample("unlike", photo.id)),
@@ -71,7 +72,7 @@ watch(
 );
 
 watch(
-  ({ photo, drawn, search, marks, review }) => [photo, Boolean(drawn), search?.search, marks, Boolean(review)],
+  ({ photo, drawn, search, marks, review, boxes }) => [photo, Boolean(drawn), search?.search, marks, Boolean(review), boxes],
   (photo, _drawn, _search, _marks, isReview) => {
     $("name").textContent = isReview ? "Is this one?" : photo ? nameOf(photo) : "";
     $("previous").hidden = $("next").hidden = isReview;

@@ -5,7 +5,8 @@ import { link } from "../actions/place.js";
 import { isBusy } from "../actions/server.js";
 import { query } from "../api.js";
 import { button, card, cards, element, heading, note, small, strip, thumbnail } from "../dom.js";
-import { counted } from "../wording.js";
+import { state } from "../store.js";
+import { counted, when } from "../wording.js";
 
 export function greeting({ images, reads_text, indexing, person }) {
   if (!images) {
@@ -19,28 +20,41 @@ export function greeting({ images, reads_text, indexing, person }) {
   ];
 }
 
-export function welcome({ tags, groups, news }) {
+export function welcome({ tags, deleted, groups, news }) {
   return [
     tags.length > 0 && [heading("Tags"), cards(tags.map((tag) => tagCard(tag, news.get(tag.name))))],
+    deleted.length > 0 && element("details", {}, element("summary", {}, counted(deleted.length, "deleted tag")), cards(deleted.map(deletedCard))),
     groups.length > 1 && [heading("What is here"), element("ul", { className: "groups" }, groups.map(groupCard))],
     groups.length > 0 && heading("A sample"),
   ];
 }
 
-function tagCard({ name, search, filters, yes, images }, news) {
+const mayChange = (maker) => state.status.person.admin || maker === state.status.person.name;
+
+function deletedCard({ name, search, yes, images, maker, deleted }) {
+  const restore = () => act("POST", "tags/restorations", { name: search });
+  return card(
+    element("strong", {}, name),
+    small(maker, `${yes.toLocaleString()} marked yes`, `until ${when(deleted)}`),
+    strip(images),
+    mayChange(maker) && button("Restore", restore, { className: "quiet", ariaLabel: `Restore ${name}` }),
+  );
+}
+
+function tagCard({ name, search, filters, yes, images, maker }, news) {
   const place = { search, ...filters, taught: filters.taught ? undefined : "false" };
   const rename = () => {
     const given = prompt("A new name for this tag", name);
     if (given) act("PATCH", `tags${query({ name })}`, { name: given });
   };
-  const remove = () => act("DELETE", "tags", { name }, `Delete the tag “${name}”? Its marks stay in the log.`);
+  const remove = () => act("DELETE", "tags", { name }, `Delete the tag “${name}”? It can be restored.`);
   return card(
     element("a", { href: link({ ...place, show: "matches" }) }, name),
     news?.length > 0 && element("a", { className: "news", href: link({ ...place, show: "new", of: name }) }, `${news.length.toLocaleString()} new`),
-    small(`${yes.toLocaleString()} marked yes`, news?.length === 0 && "nothing new"),
+    small(!mayChange(maker) && maker && `By ${maker}`, `${yes.toLocaleString()} marked yes`, news?.length === 0 && "nothing new"),
     strip(news?.length ? news.slice(0, 6).map(({ id }) => id) : images),
-    button("Rename", rename, { className: "quiet", ariaLabel: `Rename ${name}` }),
-    button("Delete", remove, { className: "quiet", ariaLabel: `Delete ${name}` }),
+    mayChange(maker) && button("Rename", rename, { className: "quiet", ariaLabel: `Rename ${name}` }),
+    mayChange(maker) && button("Delete", remove, { className: "quiet", ariaLabel: `Delete ${name}` }),
   );
 }
 

@@ -1,21 +1,7 @@
 """Format 2: memory, tags, a list for each user, and pinned models."""
 
 from alembic import op
-from sqlalchemy import (
-    JSON,
-    Boolean,
-    Column,
-    Double,
-    Integer,
-    Text,
-    column,
-    false,
-    select,
-    table,
-    text,
-)
-
-from likewise.store import subjects
+from sqlalchemy import JSON, Boolean, Column, Double, Integer, Text, false, text
 
 revision = "2"
 down_revision = "1"
@@ -25,7 +11,7 @@ def upgrade() -> None:
     op.add_column("state", Column("pinned", Boolean, nullable=False, server_default=false()))
     op.add_column("state", Column("refits", Integer, nullable=False, server_default="0"))
     op.create_index("ix_marks_image", "marks", ["image"])
-    asked = op.create_table(
+    op.create_table(
         "subjects",
         Column("key", Text, primary_key=True),
         Column("search", Text, primary_key=True, index=True),
@@ -62,8 +48,3 @@ def upgrade() -> None:
             "(SELECT 1 FROM models WHERE NOT outdated AND version > COALESCE(state.model, 0))"
         )
     )
-    searches = table("searches", column("id"), column("text"), column("like", JSON))
-    marked = searches.c.id.in_(select(table("marks", column("search"))))
-    found = op.get_bind().execute(select(searches).where(marked)).all()
-    keys = [{"key": key, "search": id_} for id_, *query in found for key in subjects.of(*query)]
-    op.bulk_insert(asked, keys)

@@ -1,0 +1,244 @@
+"""What the log holds: searches, marks and tags.
+
+A mark is a fact: who said what of which image, and when. It is stored once. A search *holds* the
+marks that were made in it, and any that it took over from another.
+"""
+
+import secrets
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from likewise import limits
+from likewise.arrays import Floats
+from likewise.records import Box
+
+#: An image's id, or a picture from outside as {"encoder": its name, "vector": its numbers}.
+#: One from a folder of examples also has its "path", and one that was cut from an image of the
+#: collection has that "image" and the "box".
+Example = str | dict[str, Any]
+#: How likely an unmarked match must be, unless a tag or a caller says otherwise.
+USUAL_CUT = 0.5
+
+
+def outside_vector(example: Example | None, encoder: str, width: int | None) -> Floats | None:
+    """The vector of an example from outside, unless another encoder made it."""
+    if isinstance(example, dict) and (example["encoder"], len(example["vector"])) == (
+        encoder,
+        width,
+    ):
+        return np.array(example["vector"], np.float32)
+    return None
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+class Mark(NamedTuple):
+    image: str
+    #: None takes the user's mark back.
+    wanted: bool | None
+    round: int
+    user: str | None
+    time: float
+    #: Where the image stood in the list that the user saw, from 1.
+    rank: int | None = None
+    #: Its place in the whole log, once it is stored.
+    number: int = 0
+    #: Where a yes pointed.
+    box: Box | None = None
+    #: The search in which it was made.
+    search: str = ""
+
+    def as_entry(self, holder: str) -> dict[str, Any]:
+        """The mark as it stands in the exported history of a search."""
+        entry = self._asdict()
+        del entry["number"], entry["box"], entry["search"]
+        origin = {} if self.search == holder else {"search": self.search}
+        return entry | ({"box": self.box} if self.box else {}) | origin
+
+
+class Answers(NamedTuple):
+    """A round of marks, as one user gives it."""
+
+    wanted: Mapping[str, bool | None]
+    user: str | None = None
+    ranks: Mapping[str, int] = {}
+    boxes: Mapping[str, Box] = {}
+    #: When it was given, if that was not just now.
+    when: float | None = None
+
+
+def standing(history: Iterable[Mark]) -> list[Mark]:
+    """Each user's last word on each image, oldest first.
+
+    Users take back their own marks. A mark with no name is anyone's to take back, and someone
+    with no name takes back everyone's.
+    """
+    said: dict[str, list[Mark]] = {}
+    for mark in history:
+        kept = [old for old in said.get(mark.image, ()) if not _is_undone(old, mark)]
+        said[mark.image] = kept if mark.wanted is None else [*kept, mark]
+    return [mark for marks in said.values() for mark in marks]
+
+
+def _is_undone(old: Mark, new: Mark) -> bool:
+    return old.user == new.user or (new.wanted is None and None in (old.user, new.user))
+
+
+@dataclass
+class LoggedSearch:
+    id: str
+    user: str | None = None
+    time: float = field(default_factory=time.time)
+    text: str | None = None
+    like: list[Example] = field(default_factory=list)
+    unlike: list[Example] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)
+    model: int | None = None
+    shown: list[str] = field(default_factory=list)
+    #: The marks that it holds, oldest first.
+    history: list[Mark] = field(default_factory=list)
+    #: The id of the tag whose name its words were when it began.
+    tag: str | None = None
+
+    @property
+    def round(self) -> int:
+        return max((mark.round for mark in self.history), default=0)
+
+    @property
+    def standing(self) -> list[Mark]:
+        return standing(self.history)
+
+    @property
+    def marks(self) -> dict[str, Mark]:
+        """The mark that counts for each image: the latest that stands."""
+        return {mark.image: mark for mark in self.standing}
+
+    @property
+    def disputed(self) -> dict[str, list[Mark]]:
+        """The standing marks of each image of which one user says yes and another no."""
+        by_image: dict[str, list[Mark]] = {}
+        for mark in self.standing:
+            by_image.setdefault(mark.image, []).append(mark)
+        return {i: its for i, its in by_image.items() if len({m.wanted for m in its}) > 1}
+
+    @property
+    def yes(self) -> list[str]:
+        return [image for image, mark in self.marks.items() if mark.wanted]
+
+    @property
+    def no(self) -> list[str]:
+        return [image for image, mark in self.marks.items() if not mark.wanted]
+
+    @property
+    def markers(self) -> Counter[str | None]:
+        """How many of the standing marks each user gave."""
+        return Counter(mark.user for mark in self.standing)
+
+    @property
+    def images(self) -> list[str]:
+        """The images that are examples, or have been marked."""
+        examples = [example for example in self.like + self.unlike if isinstance(example, str)]
+        return list(dict.fromkeys(examples + [mark.image for mark in self.history]))
+
+    def as_line(self) -> dict[str, Any]:
+        """The search as it stands in an exported log."""
+        keys = "id", "user", "text", "like", "unlike", "yes", "no", "time", "model", "options"
+        line = {key: getattr(self, key) for key in keys} | ({"tag": self.tag} if self.tag else {})
+        return line | {"history": [mark.as_entry(self.id) for mark in self.history]}
+
+    def holding(self, marks: Iterable[Mark]) -> Self:
+        """The same search with these marks too. Of two from the same moment, the stored is first."""
+        held = {mark.number for mark in self.history}
+        history = self.history + [m for m in marks if not m.number or m.number not in held]
+        return replace(self, history=sorted(history, key=lambda m: (m.time, m.number or np.inf)))
+
+    def until(self, moment: float) -> Self:
+        return replace(self, history=[mark for mark in self.history if mark.time <= moment])
+
+    def fork(self, user: str | None) -> Self:
+        """Another search, which asks the same and holds the marks that stand."""
+        twin = replace(self, id=new_id(), user=user, time=time.time(), history=[])
+        return twin.holding(self.standing)
+
+    def news(self, answers: Answers, others: Sequence["LoggedSearch"] = ()) -> list[Mark]:
+        """The marks for those of the answers that change something, here or in the others."""
+        holders, user = [self, *others], answers.user
+        now, round_ = time.time(), self.round + 1
+        latest = max((one.history[-1].time for one in holders if one.history), default=0)
+        # A clock that has been set back must not make a new mark lose to an old one.
+        when = latest if latest > now else min(answers.when or now, now)
+        given = [
+            Mark(i, wanted, round_, user, when, answers.ranks.get(i), 0, answers.boxes.get(i))
+            for i, wanted in answers.wanted.items()
+        ]
+        changed = {image for one in holders for image in one.until(when)._changed_by(given)}
+        new = [mark._replace(search=self.id) for mark in given if mark.image in changed]
+        for one in holders if new else ():
+            check_count(sum(mark.user == user for mark in one.history) + len(new))
+        return new
+
+    def _changed_by(self, marks: Iterable[Mark]) -> Iterator[str]:
+        by_image: dict[str, list[Mark]] = {}
+        for old in self.standing:
+            by_image.setdefault(old.image, []).append(old)
+        for mark in marks:
+            before = by_image.get(mark.image, [])
+            if _view(before, mark.user) != _view(standing([*before, mark]), mark.user):
+                yield mark.image
+
+
+def _view(marks: Sequence[Mark], user: str | None) -> object:
+    """What an image's standing marks say: who has spoken, what counts, and the user's own word."""
+    own = [(mark.wanted, mark.box) for mark in marks if mark.user == user]
+    return {mark.user for mark in marks}, [mark.wanted for mark in marks[-1:]], own
+
+
+def check_count(marks: int) -> None:
+    """The limit is for each user, so that nobody can use up what others need."""
+    limits.at_most(marks, limits.MARKS_PER_SEARCH, "marks by one user in one search")
+
+
+def each_mark_once(searches: Iterable[LoggedSearch]) -> Iterator[LoggedSearch]:
+    """The searches with their standing marks, less those that one before them has given."""
+    seen: set[int] = set()
+    for search in searches:
+        new = {mark.number for mark in search.standing} - seen
+        seen |= new
+        yield replace(search, history=[mark for mark in search.history if mark.number in new])
+
+
+class TagInfo(NamedTuple):
+    """A tag has a search of its own, which holds its query, its filters and its marks."""
+
+    name: str
+    #: The id of that search, which is the tag's id too.
+    search: str
+    time: float
+    #: Of what other searches say of the same thing, it knows what was said up to this time.
+    heard: float
+    #: How likely an unmarked match must be.
+    cut: float = USUAL_CUT
+    #: The rows from this one on are new.
+    reviewed: int = 0
+    #: When it was deleted or replaced.
+    deleted: float | None = None
+    #: The names that it had before.
+    former: Sequence[str] = ()
+    #: The user of its search.
+    maker: str | None = None
+
+
+class StandIn(NamedTuple):
+    """What takes the place of an image or an example whose own vector is gone."""
+
+    #: The images that were nearest to it when the encoder was last changed.
+    images: list[str]
+    #: A vector for it, in the form of an example from outside.
+    kept: dict[str, Any] | None = None

@@ -1,0 +1,53 @@
+"""What a search ranks by, which for the name of a tag is that tag's own definition."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from likewise.logged import USUAL_CUT, LoggedSearch, TagInfo
+from likewise.search.options import Options
+from likewise.store import Store
+
+
+class Definition(NamedTuple):
+    entry: LoggedSearch
+    options: Options
+    #: The tag that it is, or whose name alone it asks for.
+    tag: TagInfo | None = None
+    #: The tag that its words name, if they do.
+    named: TagInfo | None = None
+    #: The tags that it builds on, as far as it has heard them: the one that its words name, the one
+    #: that the words of that name, and so on.
+    behind: tuple[LoggedSearch, ...] = ()
+
+    @property
+    def cut(self) -> float:
+        return self.tag.cut if self.tag else USUAL_CUT
+
+    @property
+    def taught_tag(self) -> str | None:
+        """The id of the tag that holds the search's marks too."""
+        return self.tag.search if self.tag and self.tag == self.named else None
+
+
+def define(store: Store, entry: LoggedSearch, options: Options) -> Definition:
+    if tag := store.tags.of(entry.id):
+        behind = _behind(store, entry, tag.heard) if options.taught else ()
+        return Definition(entry, options, tag, store.tags.of(entry.tag) if behind else None, behind)
+    if not (options.taught and (named := store.tags.of(entry.tag))):
+        return Definition(entry, options)
+    theirs = store.searches.get(named.search)
+    its = Options.resumed(theirs.options, {})
+    options = replace(options, filters=options.filters & its.filters)
+    if entry.like or entry.unlike or options.without:
+        return Definition(entry, options, None, named, _behind(store, entry, float("inf")))
+    method = its.method if options.method == "auto" else options.method
+    options = replace(options, method=method, taught=its.taught, without=its.without)
+    behind = _behind(store, theirs, named.heard) if its.taught else ()
+    return Definition(theirs.holding(entry.history), options, named, named, behind)
+
+
+def _behind(store: Store, entry: LoggedSearch, heard: float) -> tuple[LoggedSearch, ...]:
+    found = {entry.id: entry}
+    while entry.tag not in found and (tag := store.tags.of(entry.tag)):
+        entry = found[tag.search] = store.searches.get(tag.search).until(heard)
+    return tuple(found.values())[1:]

@@ -1,0 +1,18 @@
+"""What is worked out from the rest by today's rules. No migration keeps it up: it is made anew."""
+
+from sqlalchemy import Connection, select
+
+from likewise.store import descriptions, folders, marks, schema, searches
+from likewise.store.database import Database, batches
+from likewise.store.subjects import note
+
+
+def rebuild(database: Database, connection: Connection) -> None:
+    connection.execute(schema.subjects.delete())
+    marked = set(connection.scalars(select(schema.holds.c.search).distinct()))
+    for batch in batches(connection.scalars(select(schema.searches.c.id)).all(), 1000):
+        found = searches.several(connection, batch)
+        marks.hold(database, connection, found)
+        note(database, connection, [search for search in found if search.id in marked])
+        folders.watch(database, connection, (search.options for search in found))
+    descriptions.restate_terms(database, connection)

@@ -1,0 +1,55 @@
+"""The vectors of examples that have no row: from outside the collection, or gone from it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from likewise.arrays import Floats, unit
+from likewise.logged import Example, LoggedSearch, StandIn, outside_vector
+from likewise.store import Store, subjects
+from likewise.store.state import State
+
+
+def outside_vectors(store: Store, state: State, examples: Sequence[Example]) -> list[Floats | None]:
+    """None for one that nothing stands for with today's encoder."""
+
+    def standing_in(found: StandIn) -> Floats | None:
+        if (kept := outside_vector(found.kept, state.space, state.width)) is not None:
+            return kept
+        if not len(near := store.rows.vectors(found.images)[1]):
+            return None
+        vector: Floats = unit(near.mean(0)) * np.linalg.norm(near, axis=1).mean()
+        return vector
+
+    vectors = [outside_vector(example, state.space, state.width) for example in examples]
+    stale = [place for place, vector in enumerate(vectors) if vector is None]
+    for place, found in zip(stale, store.stand_ins.of(examples[p] for p in stale), strict=True):
+        vectors[place] = found and standing_in(found)
+    return vectors
+
+
+def keepsakes(store: Store, searches: Iterable[LoggedSearch]) -> list[tuple[Example, StandIn]]:
+    """What it takes to rank by these searches without the images that are missing now."""
+    state, visible = store.rows.visible()
+    told = {
+        subjects.of_example(one): one
+        for search in searches
+        for one in (*search.like, *search.unlike, *search.marks)
+        if outside_vector(one, state.space, state.width) is None
+    }
+    rows = store.rows.of(one for one in told.values() if isinstance(one, str))
+    shown = {id_ for id_, row in rows.items() if row >= state.rows or visible[row]}
+    hidden = dict(zip(*store.rows.vectors(rows.keys() - shown), strict=True))
+    gone = [one for one in told.values() if not isinstance(one, str) or one not in shown]
+    found = []
+    stored = store.stand_ins.of(gone)
+    for one, old, vector in zip(gone, stored, outside_vectors(store, state, gone), strict=True):
+        vector = hidden.get(one, vector) if isinstance(one, str) else vector
+        if vector is not None:
+            found.append((one, StandIn(old.images if old else [], as_outside(state, vector))))
+    return found
+
+
+def as_outside(state: State, vector: Floats) -> dict[str, Any]:
+    return {"encoder": state.space, "vector": vector.tolist()}

@@ -1,0 +1,99 @@
+"""Add another log to this one. What is here already is never changed."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy import Connection
+
+from likewise.errors import LikewiseError
+from likewise.logged import LoggedSearch, Mark, StandIn, TagInfo
+from likewise.store import folders, marks, searches, stand_ins, tags
+from likewise.store.database import Database
+from likewise.store.schema import images
+from likewise.store.state import read_state
+
+
+@dataclass
+class Incoming:
+    searches: dict[str, LoggedSearch] = field(default_factory=dict)
+    #: Those of the searches that came as plain yes and no, without a history.
+    plain: set[str] = field(default_factory=set)
+    #: Each with the images that it has not reviewed, or None if that may be any.
+    tags: list[tuple[TagInfo, list[str] | None]] = field(default_factory=list)
+    #: The id and digest of each image that the searches name and the collection lacks.
+    awaited: dict[str, str | None] = field(default_factory=dict)
+    anchors: dict[str, folders.Anchors] = field(default_factory=dict)
+    stand_ins: dict[str, StandIn] = field(default_factory=dict)
+
+
+def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int, int]:
+    """Count the searches and the marks that are new."""
+    with database.read() if dry_run else database.write() as connection:
+        stored = {s.id: s for s in searches.several(connection, incoming.searches)}
+        new = [search for id_, search in incoming.searches.items() if id_ not in stored]
+        given = {
+            id_: dict(_identified(_may_add(search, stored.get(id_), id_ in incoming.plain)))
+            for id_, search in incoming.searches.items()
+        }
+        every = {key: mark for its in given.values() for key, mark in its.items()}
+        known = dict(_identified(marks.made_in(connection, (m.search for m in every.values()))))
+        added = {key: mark for key, mark in every.items() if key not in known}
+        named = _new_tags(connection, incoming.tags)
+        if dry_run:
+            return len(new), len(added)
+
+        stubs = [{"id": id_, "digest": digest} for id_, digest in incoming.awaited.items()]
+        database.insert(connection, images, stubs)
+        searches.insert(database, connection, new)
+        known |= zip(added, marks.stored(database, connection, [*added.values()]), strict=True)
+        holders = [
+            (stored.get(id_) or replace(search, history=[])).holding(known[k] for k in given[id_])
+            for id_, search in incoming.searches.items()
+        ]
+        marks.hold(database, connection, holders)
+        rows = read_state(connection).rows
+        for tag, unreviewed in named:
+            options = incoming.searches[tag.search].options
+            searches.set_options(database, connection, tag.search, options)
+            reviewed = 0 if unreviewed is None else rows
+            tags.put(connection, tag._replace(reviewed=reviewed), unreviewed or ())
+        folders.anchor(connection, incoming.anchors)
+        there = stand_ins.by_key(connection, incoming.stand_ins)
+        stand_ins.put(database, connection, incoming.stand_ins | there)
+    return len(new), len(added)
+
+
+def _identified(given: Iterable[Mark]) -> Iterator[tuple[Hashable, Mark]]:
+    """Each mark with a key that it has in any collection."""
+    counts = Counter[Hashable]()
+    for mark in given:
+        said = mark.search, mark.image, mark.user, mark.time, mark.wanted, mark.box
+        counts[said] += 1
+        yield (said, counts[said]), mark
+
+
+def _may_add(incoming: LoggedSearch, stored: LoggedSearch | None, is_plain: bool) -> list[Mark]:
+    """A plain yes or no has no time of its own, and so never overrules a stored mark."""
+    if stored is None:
+        return incoming.history
+    query = incoming.text, incoming.like
+    if any(query) and query != (stored.text, stored.like):
+        raise LikewiseError(
+            f"The log has a search {stored.id!r} with another query. Give this one a new id."
+        )
+    rounds = {mark.image: mark.round for mark in stored.history if is_plain}
+    return [mark for mark in incoming.history if mark.round > rounds.get(mark.image, -1)]
+
+
+def _new_tags(
+    connection: Connection, given: Sequence[tuple[TagInfo, list[str] | None]]
+) -> list[tuple[TagInfo, list[str] | None]]:
+    new = [one for one in given if tags.with_id(connection, one[0].search) is None]
+    names = Counter(tag.name.casefold() for tag, _ in new if not tag.deleted)
+    for tag, _ in new:
+        if not tag.deleted and (
+            names[tag.name.casefold()] > 1 or tags.is_taken(connection, tag.name)
+        ):
+            raise LikewiseError(f"There is a tag {tag.name!r} already. Rename one of the two.")
+    return new

@@ -1,0 +1,53 @@
+"""The singular and the plurals of an English word.
+
+This needs a dictionary, whose answers change between its versions. So nothing that is stored may
+come from here.
+"""
+
+from functools import lru_cache
+
+#: How a singular's ending may change in its plural.
+_ENDINGS = {
+    "": ("s", "es"),
+    "y": ("ies",),
+    "f": ("ves",),
+    "fe": ("ves",),
+    "us": ("i",),
+    "man": ("men",),
+    "ouse": ("ice",),
+    "oot": ("eet",),
+    "ooth": ("eeth",),
+    "oose": ("eese",),
+    "child": ("children",),
+}
+#: Plurals that mostly mean something other than several of their singular.
+_WORDS_OF_THEIR_OWN = (
+    "arms ashes blinds blues boxers braces briefs checkers chips customs darts draughts flats "
+    "glasses goods greens jeans means news pants quarters remains rapids savings scales shades "
+    "shorts slacks spectacles spirits sweets tights trunks woods works"
+)
+
+
+@lru_cache(maxsize=2**16)
+def singular(word: str) -> str:
+    """Of a word in small letters. Any word that is no plural stays as it is."""
+    from simplemma import lemmatize
+
+    found = lemmatize(word, "en").casefold()
+    return found if word in _spelled(found) and word not in _WORDS_OF_THEIR_OWN.split() else word
+
+
+def forms(word: str) -> list[str]:
+    """The word in the singular and in the plural."""
+    one = singular(word)
+    return [one, *(plural for plural in _spelled(one) if singular(plural) == one)]
+
+
+def _spelled(word: str) -> list[str]:
+    """Every way in which its plural might be spelled."""
+    return [
+        word.removesuffix(ending) + plural
+        for ending, plurals in _ENDINGS.items()
+        if word.endswith(ending)
+        for plural in plurals
+    ]
