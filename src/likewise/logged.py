@@ -154,7 +154,7 @@ class LoggedSearch:
         return line | {"history": [mark.as_entry(self.id) for mark in self.history]}
 
     def holding(self, marks: Iterable[Mark]) -> Self:
-        """The same search with these marks too. Of two from the same moment, the stored is first."""
+        """The same search with these marks too. Their numbers settle a tie in time."""
         held = {mark.number for mark in self.history}
         history = self.history + [m for m in marks if not m.number or m.number not in held]
         return replace(self, history=sorted(history, key=lambda m: (m.time, m.number or np.inf)))

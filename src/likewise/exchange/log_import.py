@@ -140,7 +140,7 @@ def _add(incoming: Incoming, latest: dict[tuple[str, str], Mark], line: Line) ->
 
 
 def _separate_tags(incoming: Incoming) -> None:
-    """Where a file gives one search several names, each after the first gets a search of its own."""
+    """Where a file gives one search several names, each gets a search of its own."""
     names: dict[str, list[str]] = defaultdict(list)
     given, incoming.tags = incoming.tags, []
     for tag, unreviewed in given:

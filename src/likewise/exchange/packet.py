@@ -109,7 +109,7 @@ class Packet:
 
 
 def _written(node: Node) -> str:
-    """The library's own writer leaves line breaks in attributes bare, which makes spaces of them."""
+    """The library's own writer would let line breaks in attributes turn into spaces."""
     if isinstance(node, minidom.Text):
         return escape(node.data, {"\r": "&#13;"})
     if not isinstance(node, minidom.Element):

@@ -42,7 +42,7 @@ class SidecarWriter:
     def write(
         self, photos: Iterable[Path], wanted: Mapping[Path, list[str]], managed: Collection[str]
     ) -> SidecarReport:
-        """Give each photo its `wanted` keywords, and take from all the others that are `managed`."""
+        """Give each photo its `wanted` keywords, and take away any other that is `managed`."""
         report, sharing = SidecarReport(), defaultdict[Path, list[Path]](list)
         for photo in sorted({*photos, *wanted}):
             for own in self._sidecars(photo):

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from likewise.encoders import Encoder
 from likewise.encoders.base import Regions
 from likewise.errors import LikewiseError, UnreadableImageError
 from likewise.machine import cores, workers
+from likewise.media import sketch
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Picture, Source
 from likewise.ranking import parts
@@ -54,15 +56,19 @@ def encode_batch(
     decoded = [try_decode(decoder, source, encoder.side) for source in sources]
     pictures = {place: one for place, one in enumerate(decoded) if isinstance(one, Picture)}
     outcomes = [
-        one if isinstance(one, str) else Encoding(KNOWN, one.details, {}) for one in decoded
+        one if isinstance(one, str) else Encoding(KNOWN, _details(one), {}) for one in decoded
     ]
     if new := {n: one for n, one in pictures.items() if one.details.fingerprint not in known}:
         wholes, regions = encoder.encode_parts([one.pixels for one in new.values()])
         wholes = _checked(encoder, wholes, len(new))
         for (place, one), vector, its in zip(new.items(), wholes, regions, strict=True):
             records = {schema.parts.name: _packed(encoder, its, len(vector))} if its else {}
-            outcomes[place] = Encoding(vector, one.details, records)
+            outcomes[place] = Encoding(vector, _details(one), records)
     return outcomes
+
+
+def _details(picture: Picture) -> Details:
+    return replace(picture.details, sketch=sketch.of(picture.pixels))
 
 
 def _packed(encoder: Encoder, regions: Regions, width: int) -> bytes:

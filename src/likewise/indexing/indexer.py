@@ -15,6 +15,7 @@ from likewise.errors import LikewiseError
 from likewise.indexing.active import ActiveEncoder
 from likewise.indexing.backfill import add_parts
 from likewise.indexing.cluster import cluster_engine
+from likewise.indexing.edits import Edits
 from likewise.indexing.encoding import Engine, encode_locally
 from likewise.indexing.fitting import fit
 from likewise.indexing.folders import register, survey
@@ -55,7 +56,8 @@ def index(
                 store.encoder.keep_arrays(pack(arrays))
         local: Engine = partial(encode_locally, encoder, decoder)
         with nullcontext(local) if ray is None else cluster_engine(ray, encoder) as engine:
-            report = IndexRun(store, engine, decoder, progress, changes).run()
+            edits = Edits(store, encoder, decoder)
+            report = IndexRun(store, engine, edits, decoder, progress, changes).run()
             follow_folders(store)
             if encoder.has_parts:
                 add_parts(store, engine, progress, roots, report)

@@ -11,6 +11,7 @@ import numpy as np
 
 from likewise.errors import UnreadableImageError
 from likewise.indexing.describing import Describer
+from likewise.indexing.edits import Edits
 from likewise.indexing.encoding import Encoding, Engine, Outcome
 from likewise.indexing.folders import Changes
 from likewise.indexing.order import soonest_useful
@@ -31,6 +32,8 @@ class IndexReport:
     added: int = 0
     #: Images whose file was edited. They keep their ids and marks.
     updated: int = 0
+    #: Images hidden, with their marks, because another picture has taken their file's place.
+    replaced: int = 0
     moved: int = 0
     #: Images hidden because their last file is gone.
     removed: int = 0
@@ -54,12 +57,13 @@ class IndexRun:
         self,
         store: Store,
         engine: Engine,
+        edits: Edits,
         decoder: Decoder,
         progress: Progress,
         changes: Changes,
     ) -> None:
         self._store, self._engine, self._progress = store, engine, progress
-        self._changes = changes
+        self._changes, self._edits = changes, edits
         self._report = IndexReport(unchanged=changes.unchanged)
         self._report.skipped = [(Path(path), reason) for path, reason in changes.listing.problems]
         self._describe = Describer(store, decoder, changes.listing.sidecars)
@@ -156,7 +160,7 @@ class IndexRun:
         elif not len(outcome.vector):
             self._recognise(file, outcome.details)
         else:
-            edited = self._edited_image(file)
+            edited = self._edited_image(file, outcome)
             self._encoded.append(Encoded(file, *outcome, replaces=edited))
             self._report.updated += edited is not None
             self._report.added += edited is None
@@ -188,14 +192,17 @@ class IndexRun:
             return not self._has_left(path) and digest(Path(path)) == content
         return False
 
-    def _edited_image(self, file: File) -> str | None:
-        """The image that was at this path, unless its old content lives on in another file."""
+    def _edited_image(self, file: File, new: Encoding) -> str | None:
+        """The image that was at this path, if this is an edit of it and no other file holds it."""
         path = os.fsencode(file.path)
         image = self._store.images.ids_of_paths([path]).get(path)
         if image is None or image in self._replaced or image in self._recognised:
             return None
-        others = {str(other) for other in self._store.images.by_id([image])[image].paths}
-        if any(other != file.path and not self._has_left(other) for other in others):
+        old = self._store.images.by_id([image])[image]
+        if any(other != file.path and not self._has_left(other) for other in map(str, old.paths)):
+            return None
+        if not self._edits.is_edit(old, Path(file.path), new):
+            self._report.replaced += bool(old.paths)
             return None
         self._replaced.add(image)
         return image

@@ -1,4 +1,4 @@
-"""An example without a file is known by its vector. Before that loses its meaning, find its like."""
+"""An example without a file is known by its vector. Before the encoder changes, find its like."""
 
 from collections.abc import Container, Sequence
 from contextlib import suppress

@@ -39,6 +39,8 @@ class Details:
     fingerprint: str | None = None
     #: Of a video, in seconds. It is 0 where the file does not say.
     duration: float | None = None
+    #: See sketch.py. Only a picture that is being encoded has one.
+    sketch: bytes | None = None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The folders that filters name. Each is known by some of its images, so that it can be followed."""
+"""The folders that filters name. Each is known by some of its images, in case it moves."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -43,7 +43,7 @@ class FolderStore:
             return {os.fsdecode(path): anchors for path, anchors in connection.execute(_ALL)}
 
     def anchors(self, folder: str) -> Anchors:
-        """From the files that are on record there. An id is a hash, so the first are a fair draw."""
+        """From the files that are on record there. Ids are hashes, so this is a fair draw."""
         query = select(files.c.image, files.c.path).where(under(folder))
         with self._database.read() as connection:
             found = connection.execute(query.order_by(files.c.missing, "image").limit(ANCHORS))

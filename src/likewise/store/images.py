@@ -35,6 +35,10 @@ class ImageStore:
     def ids_of_paths(self, paths: Iterable[bytes]) -> dict[bytes, str]:
         return self._pairs(files.c.path, files.c.image, paths)
 
+    def sketch(self, id_: str) -> bytes | None:
+        """An image that was indexed in an earlier format has none."""
+        return self._pairs(images.c.id, images.c.sketch, [id_]).get(id_)
+
     def add_vectors(self, ids: Sequence[str], new: Floats) -> None:
         """Add images, or replace the vectors of those that have these ids."""
         with self._database.write() as connection:
@@ -71,7 +75,9 @@ class ImageStore:
         """Drop the vectors and paths of missing images. Their ids stay, for the log's sake."""
         with self._database.write() as connection:
             rows: list[int] = list(connection.scalars(_MISSING))
-            connection.execute(images.update().where(images.c.row.in_(_MISSING)).values(row=None))
+            connection.execute(
+                images.update().where(images.c.row.in_(_MISSING)).values(row=None, sketch=None)
+            )
             vector_rows.retire(self._database, connection, rows)
             drop(connection, connection.scalars(select(files.c.path).where(files.c.missing)))
             connection.execute(files.delete().where(files.c.missing))
@@ -107,10 +113,10 @@ def _info(rows: list[Any]) -> ImageInfo:
     return ImageInfo(first.id, paths, *details, as_description(rows))
 
 
-_DETAILS = "digest", "width", "height", "taken", "fingerprint"
+_DETAILS = "digest", "width", "height", "taken", "fingerprint", "sketch"
 _MISSING = select(absent.c.row).join(vectors, vectors.c.row == absent.c.row)
 _DESCRIBE = (
-    select(images, files.c.path, *COLUMNS)
+    select(*images.c["id", "row", "digest", "width", "height", "taken"], files.c.path, *COLUMNS)
     .outerjoin(files, (files.c.image == images.c.id) & ~files.c.missing)
     .outerjoin(descriptions, descriptions.c.path == files.c.path)
 )

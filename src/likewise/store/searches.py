@@ -57,7 +57,7 @@ class SearchStore:
             return one(connection, id_)
 
     def mark(self, id_: str, answers: Answers, tag: str | None) -> LoggedSearch:
-        """Store a round of marks, for the search and for a tag that it teaches. Returns the search."""
+        """Store a round of marks for a search, and for a tag that it teaches."""
         with self._database.write() as connection:
             search = one(connection, id_)
             is_live = tag is not None and connection.scalar(_LIVE_TAG, {"id": tag})

@@ -71,7 +71,7 @@ export function neighbour(place, direction) {
 }
 
 watch(({ list }) => [list.images], lay);
-watch(({ marks, boxes, unsaved, retrying, selected, cursor }) => [marks, boxes, unsaved, retrying, selected, cursor], draw);
+watch(({ marks, boxes, unsaved, retrying, selected, cursor, search }) => [marks, boxes, unsaved, retrying, selected, cursor, search], draw);
 watch(({ destination }) => [destination], (destination) => destination && requestAnimationFrame(() => travel(destination)));
 watch(({ list, asking }) => [Boolean(list.replacing || asking)], (isBusy) => (grid.ariaBusy = isBusy));
 

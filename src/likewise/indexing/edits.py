@@ -1,0 +1,59 @@
+"""Tell an edit of a picture, which keeps its id and its marks, from another at the same path."""
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from likewise.arrays import unit
+from likewise.encoders import Encoder
+from likewise.errors import UnreadableImageError
+from likewise.indexing.encoding import Encoding
+from likewise.media import sketch
+from likewise.media.decoder import Decoder
+from likewise.ranking.model import Model
+from likewise.ranking.sample import SAMPLE, draw
+from likewise.records import ImageInfo
+from likewise.store import Store
+
+#: Other photos' sketches are less alike than the first. Most edits' are more so than the second.
+#: A picture whose camera gives another time must reach the third.
+UNLIKE, ALIKE, TWIN = 0.6, 0.75, 0.9
+#: Where the sketches leave it open, the centred vectors must have this cosine.
+NEAR = 0.5
+DAY = 86_400
+
+
+class Edits:
+    def __init__(self, store: Store, encoder: Encoder, decoder: Decoder) -> None:
+        self._store, self._encoder, self._decoder = store, encoder, decoder
+
+    def is_edit(self, old: ImageInfo, path: Path, new: Encoding) -> bool:
+        before, after = self._store.images.sketch(old.id), new.details.sketch
+        likeness = sketch.likeness(before, after) if before and after else None
+        if old.description.taken is not None and (taken := self._taken(path)) is not None:
+            if taken != old.description.taken:
+                return likeness is not None and likeness >= TWIN
+            if taken % DAY:  # a bare day is shared by a whole roll of scans
+                return True
+        if likeness is None or UNLIKE <= likeness < ALIKE:
+            return self._is_near(old, new)
+        return likeness >= ALIKE
+
+    def _taken(self, path: Path) -> float | None:
+        """By the file alone, since a sidecar may be left over from the picture before."""
+        with suppress(UnreadableImageError):
+            return self._decoder.describe(path, []).taken
+        return None
+
+    def _is_near(self, old: ImageInfo, new: Encoding) -> bool:
+        if not len(vectors := self._store.rows.vectors([old.id])[1]):
+            return False
+        first, second = unit(self._model.centred(np.vstack([vectors, new.vector])))
+        return bool(first @ second >= NEAR)
+
+    @cached_property
+    def _model(self) -> Model:
+        sample = self._store.vectors.get(draw(self._store.rows.stored(), SAMPLE))
+        return self._encoder.blank_model(sample)
