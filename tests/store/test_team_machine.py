@@ -1,0 +1,228 @@
+"""Several users work on one collection, and after each step it says what a plain model says.
+
+For a long run, set LIKEWISE_TEST_RUNS to a few hundred.
+"""
+
+import io
+import os
+import shutil
+import time
+from collections import Counter
+from contextlib import closing
+from itertools import count
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+from sqlalchemy import MetaData
+
+import likewise
+from likewise.encoders.base import Encoder
+from likewise.store import connect
+from tests.store.team import Asked, RefusedError, Said, Team
+from tests.support import save_photos
+
+LIBRARY = {"a": range(4), "b": range(4, 8)}
+USERS = st.sampled_from(["ana", "ben", "admin"])
+NAMES = st.sampled_from(["barns", "Barns", "é/1", "'; --"])
+FOLDERS, CUTS = st.sampled_from([None, *LIBRARY]), st.sampled_from([0.5, 0.8])
+IMAGES, PICKS = st.integers(0, 7), st.integers(0, 99)
+VERDICTS = st.sampled_from(["yes", "no", "clear"])
+
+
+class Pixels(Encoder):
+    side = 16
+
+    def __init__(self, size):
+        super().__init__()
+        self.name, self._size = f"Pixels{size}", (size, size)
+
+    def encode_images(self, pictures):
+        return np.array([np.asarray(one.resize(self._size)).ravel() / 255 + 0.1 for one in pictures])
+
+
+def by(user):
+    return None if user == "admin" else user
+
+
+def pick(items, number):
+    return items[number % len(items)]
+
+
+class Machine(RuleBasedStateMachine):
+    def __init__(self, place, scratch):
+        super().__init__()
+        self.place, self.scratch, self.root = place, scratch, scratch / "photos"
+        for folder, numbers in LIBRARY.items():
+            save_photos(self.root / folder, numbers)
+        self.size, self.team, self.ticks, self.start = 2, Team(), count(1), time.time() - 10**5
+        self.c = likewise.open(place, Pixels(self.size))
+        self.c.index(self.root)
+        self.ids = {int(image.paths[0].stem): image.id for image in self.c.sample(8)}
+
+    def teardown(self):
+        self.c.close()
+        with closing(connect(self.place, create=False)) as database, database.write() as writer:
+            (tables := MetaData()).reflect(writer)
+            tables.drop_all(writer)
+        shutil.rmtree(self.scratch)
+
+    def path(self, folder):
+        return folder and self.root / folder
+
+    def both(self, in_model, in_product):
+        """Either both refuse, or neither does."""
+        try:
+            expected = in_model()
+        except RefusedError:
+            with pytest.raises(likewise.LikewiseError):
+                in_product()
+            return None, None
+        return expected, in_product()
+
+    @initialize(user=USERS, example=IMAGES)
+    def begin_with_a_tag(self, user, example):
+        self.search(user, example, "a")
+        self.save(0, user, "barns", "a", 0.5, False)
+
+    @rule(user=USERS, example=IMAGES, folder=FOLDERS)
+    def search(self, user, example, folder):
+        found = self.c.search(like=self.ids[example], user=user, folder=self.path(folder))
+        self.team.add(Asked(user, example, folder, id=found.id))
+
+    @precondition(lambda self: self.team.tags())
+    @rule(user=USERS, number=PICKS)
+    def type_a_name(self, user, number):
+        tag = pick(self.team.tags(), number)
+        found = self.c.search(tag.name, user=user)
+        assert found.matches() == self.c.tags[tag.name].matches()
+        self.team.add(Asked(user, None, means=tag, id=found.id))
+
+    @precondition(lambda self: self.team.searches)
+    @rule(number=PICKS, user=USERS, marks=st.dictionaries(IMAGES, VERDICTS, min_size=1), late=st.booleans())
+    def mark(self, number, user, marks, late):
+        """A late round was given a while ago, in a browser that was offline."""
+        search, tick = pick(self.team.searches, number), 10 * next(self.ticks) - 35 * late + 100
+        sides = {v: [self.ids[i] for i in marks if marks[i] == v] for v in ("yes", "no", "clear")}
+        self.c.resume(search.id).mark(**sides, user=user, when=self.start + tick)
+        for image, verdict in marks.items():
+            self.team.mark(search, Said(tick, user, image, verdict))
+
+    @precondition(lambda self: self.team.searches)
+    @rule(number=PICKS, user=USERS, example=IMAGES)
+    def refine(self, number, user, example):
+        old = pick(self.team.searches, number)
+        self.search(user, example, None)
+        (new := self.team.searches[-1]).marks = [s for s in old.standing() if s.image != example]
+        self.c.resume(new.id).take_marks(self.c.resume(old.id))
+
+    def by_example(self):
+        return [search for search in self.team.searches if search.example is not None]
+
+    @precondition(by_example)
+    @rule(number=PICKS, user=USERS, name=NAMES, folder=FOLDERS, cut=CUTS, replace=st.booleans())
+    def save(self, number, user, name, folder, cut, replace):
+        search = pick(self.by_example(), number)
+        found = self.c.resume(search.id, user=user, folder=self.path(folder))
+        tag, saved = self.both(
+            lambda: self.team.save(search, user, name, folder, cut, replace),
+            lambda: found.save(name, replace=replace, min_relevance=cut, by=by(user)),
+        )
+        if tag:
+            tag.id = saved.id
+            for earlier in (one for one in self.team.searches if one.id is None):
+                earlier.id = self.c.tags.deleted()[0].id
+
+    @precondition(lambda self: self.team.tags())
+    @rule(number=PICKS, user=USERS, name=NAMES)
+    def rename(self, number, user, name):
+        real = self.c.tags[(tag := pick(self.team.tags(), number)).name]
+        self.both(lambda: self.team.rename(tag, user, name), lambda: real.rename(name, by=by(user)))
+
+    @precondition(lambda self: self.team.tags())
+    @rule(number=PICKS, user=USERS)
+    def delete(self, number, user):
+        real = self.c.tags[(tag := pick(self.team.tags(), number)).name]
+        self.both(lambda: self.team.delete(tag, user), lambda: real.delete(by=by(user)))
+
+    @rule(name=NAMES, user=USERS)
+    def restore(self, name, user):
+        self.both(lambda: self.team.restore(name, user), lambda: self.c.tags.restore(name, by=by(user)))
+
+    @rule(user=USERS)
+    def forget_user(self, user):
+        self.both(lambda: self.team.forget_user(user), lambda: self.c.forget(user=user))
+
+    @precondition(lambda self: self.team.searches)
+    @rule(number=PICKS)
+    def forget_search(self, number):
+        search = pick(self.team.searches, number)
+        self.both(lambda: self.team.forget_search(search), lambda: self.c.forget(search=search.id))
+
+    @rule(purge_between=st.booleans())
+    def move_the_library(self, purge_between):
+        old, self.root = self.root, self.root.rename(self.scratch / f"moved{next(self.ticks)}")
+        if purge_between:
+            self.c.remove_folder(old)
+            self.c.purge()
+        self.c.index(self.root)
+
+    @rule()
+    def reencode(self):
+        self.size = 5 - self.size
+        self.c.reencode(Pixels(self.size))
+
+    @rule()
+    def learn(self):
+        self.c.learn()
+
+    @rule()
+    def export_and_import(self):
+        self.c.export_log(log := io.BytesIO())
+        again = self.c.import_log(io.BytesIO(log.getvalue()))
+        assert (again.searches, again.marks, self.c.check()) == (0, 0, [])
+        root = shutil.copytree(self.root, self.scratch / f"copy{next(self.ticks)}")
+        with likewise.open(f"{root}-collection", Pixels(self.size)) as other:
+            other.index(root)
+            other.import_log(io.BytesIO(log.getvalue()))
+            self.compare(other, root)
+
+    @invariant()
+    def agrees(self):
+        self.compare(self.c, self.root)
+
+    def compare(self, c, root):
+        entries = {entry.id: entry for entry in c.searches(1000)}
+        assert entries.keys() == {search.id for search in self.team.searches}
+        for search in self.team.searches:
+            entry, like = entries[search.id], [self.ids.get(search.example)]
+            assert (entry.user, entry.like or [None]) == (search.user, like)
+            assert entry.options["folder"] == (search.folder and str(root / search.folder))
+            said = {(s.user, self.ids[s.image], s.verdict == "yes") for s in search.standing()}
+            assert {(mark.user, mark.image, mark.wanted) for mark in entry.standing} == said
+            assert {*entry.yes} == {self.ids[i] for i, v in search.verdicts().items() if v == "yes"}
+            sides = Counter(image for image, _ in {one[1:] for one in said})
+            assert entry.disputed.keys() == {image for image in sides if sides[image] == 2}
+        facts = {said for search in self.team.searches for said in search.standing()}
+        assert c.markers() == Counter(said.user for said in facts)
+        for real, deleted in ((c.tags.values(), False), (c.tags.deleted(), True)):
+            expected = {(tag.id, tag.name, tag.user, tag.cut) for tag in self.team.tags(deleted)}
+            assert {(tag.id, tag.name, tag.maker, tag.min_relevance) for tag in real} == expected
+        for tag in self.team.tags():
+            allowed = {*LIBRARY.get(tag.folder, range(8))}
+            noes = {image for image, verdict in tag.verdicts().items() if verdict == "no"}
+            assert {int(hit.path.stem) for hit in c.tags[tag.name].matches(0)} == allowed - noes
+
+
+def test_every_tag_is_what_its_users_made_it(place, tmp_path):
+    runs = settings(max_examples=int(os.environ.get("LIKEWISE_TEST_RUNS", 6)), stateful_step_count=30)
+    run_state_machine_as_test(lambda: Machine(place, tmp_path.resolve() / "scratch"), settings=runs)
