@@ -39,7 +39,7 @@ def test_a_bad_argument_gives_a_clear_error(toy, tmp_path, monkeypatch, kind):
     good = {"id": search.id, "ids": ["1"], "vectors": np.ones((1, 32)), "file": "out.jsonl"}
     good |= {"images": ["1"], "image": "1", "items": ["1", "2"], "texts": "a", "like": "0", "k": 1}
     good |= {"folder": ".", "place": "copy", "version": None, "user": "ana", "name": "n"}
-    good |= {"token": "t", "search": search.id, "key": "t"}
+    good |= {"token": "t", "search": search.id, "key": "t", "other": search}
     faults = set()
     for name, given, open_ in calls(thing, good):
         for bad in BAD:

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 
 import numpy as np
 import pytest
@@ -20,7 +21,7 @@ def tag(album, photos):
 def read(file):
     if file.suffix == ".parquet":
         return parquet.read_table(file).to_pylist()
-    lines = file.read_text("utf-8-sig").splitlines()
+    lines = file.read_text("utf-8").splitlines()
     return list(csv.DictReader(lines) if file.suffix == ".CSV" else map(json.loads, lines))
 
 
@@ -50,3 +51,25 @@ def test_an_unknown_suffix_is_refused(album, tag, tmp_path, name):
         album.export_log(tmp_path / "log.csv")
     assert {file: file.read_bytes() for file in tmp_path.glob("*/*.png")} == before
     assert not [*tmp_path.glob("out*"), *tmp_path.glob("log*")]
+
+
+@pytest.mark.parametrize("name", ["out.txt", "out.csv", "excel.csv", "out.jsonl", "out.parquet"])
+def test_whatever_is_exported_is_read_back(tag, tmp_path, run, name):
+    tag.export(file := tmp_path / name, 0, spreadsheet=name == "excel.csv")
+    assert file.read_bytes().startswith(b"\xef\xbb\xbf") == (name == "excel.csv")
+    assert {*run("rerank", file).split()} == {str(hit.path) for hit in tag.matches(0)}
+
+
+def test_exported_guesses_are_not_imported_as_marks(album, tag, tmp_path):
+    tag.export(file := tmp_path / "out.csv", 0)
+    with pytest.raises(LikewiseError, match="matches"):
+        album.import_log(file)
+    assert album.status().marks == 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_a_private_file_stays_private(album, tag, tmp_path):
+    for write, name in ((tag.export, "out.csv"), (album.export_log, "log.jsonl")):
+        (file := tmp_path / name).touch(0o600)
+        write(file)
+        assert (file.stat().st_mode & 0o777, file.stat().st_size > 0) == (0o600, True)

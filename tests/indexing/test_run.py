@@ -31,7 +31,7 @@ def test_add_edit_move_and_remove(place, photos):
         assert counts(c.index(photos)) == {"added": 9}
         assert counts(c.index(photos)) == {}
         before = {image.paths[0].name: image.id for image in c.sample(9)}
-        picture(20).save(photos / "0.png")
+        picture(0).point(lambda value: value * 0.9).save(photos / "0.png")
         (photos / "1.png").rename(photos / "one.PNG")
         (photos / "2.png").unlink()
         save_photos(photos / "more", [30])
@@ -181,7 +181,7 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_noticed(album, photos):
     picture(20).save(path := photos / "a.bmp")
     album.index()
     before = path.stat()
-    picture(21).save(path)
+    picture(20).point(lambda value: value * 0.9).save(path)
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert (path.stat().st_size, counts(album.index())) == (before.st_size, {"updated": 1})
 

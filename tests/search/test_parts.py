@@ -68,13 +68,14 @@ def test_a_corner_is_found_and_pointed_at(c, folder, monkeypatch, scored_whole):
 def test_a_yes_that_points_teaches_that_thing_and_is_kept(c, folder, tmp_path, box, wanted):
     search = c.search(unlike=folder / "99.png", k=4)
     search.mark(yes=[Part(folder / f"{n}.png", box) for n in (0, 1)])
-    search.mark(yes=folder / "0.png")
     assert numbers(c.resume(search.id).hits) == wanted - {0, 1}
     assert [hit.box for hit in search.matches(None)] == [box, box]
     with likewise.open(tmp_path / "other", Tiles()) as other:
         other.index(folder)
         other.import_log(as_file(exported(c)))
         assert numbers(other.resume(search.id, k=4).hits) == wanted - {0, 1}
+    search.mark(yes=folder / "0.png")
+    assert {mark.box for mark in c.resume(search.id).entry.standing} == {None, box}
 
 
 def test_plain_yeses_teach_the_part_that_they_share(c, folder):

@@ -239,8 +239,27 @@ def test_a_disk_that_is_mounted_after_the_start_is_taken_up(album, photos, monke
         wait_for(lambda: len(album) == 10)
 
 
+def test_a_member_marks_a_colleagues_tag_but_cannot_change_it(team, album, photos):
+    _, ben, ana = team
+    tag, name = album.search(like=photos / "0.png", user="cat").save("red"), {"name": "red"}
+    anew = name | {"search": tag.id, "rating": 5, "replace": True}
+    refused = [
+        ben.delete("/api/v1/tags", params=name),
+        ben.patch("/api/v1/tags", params=name, json={"name": "mine"}),
+        ben.post("/api/v1/tags", json=anew),
+    ]
+    assert {answer.status_code for answer in refused} == {403}
+    [image], marks = album.images([photos / "3.png"]), f"/api/v1/searches/{tag.id}/marks"
+    ben.post(marks, json={"yes": [image.id]})
+    disputed = ana.post(marks, json={"no": [image.id]}).json()["disputed"]
+    assert disputed == {image.id: {"ben": True, "ana": False}}
+    assert ana.delete("/api/v1/tags", params=name).is_success
+    statuses = [one.post("/api/v1/tags/restorations", json=name).status_code for one in (ben, ana)]
+    assert (statuses, list(album.tags)) == ([403, 200], ["red"])
+
+
 def test_a_resumed_search_keeps_its_tag_filter(api, album, photos):
-    album.search(like=photos / "0.png", among=["3.png"]).save("one")
+    album.search(like=photos / "0.png", among=["0.png", "3.png"]).save("one")
     search = album.search(like=photos / "1.png", tag="one")
     hits = api.get(f"/searches/{search.id}").json()["hits"]
     assert [hit["id"] for hit in hits] == [hit.id for hit in search.hits]

@@ -43,6 +43,35 @@ def listed(page):
     return Path(download.value.path()).read_text().split()
 
 
+def test_a_disagreement_is_shown_and_a_colleagues_mark_stays(page, url, path, collection):
+    search = collection.resume(collection.last_search("ana"))
+    search.mark(yes="8", user="ben")
+    page.goto(f"{url}{path}&show=matches")
+    tile(page, "8").locator(".yes").click()
+    expect(page.get_by_text("Marks by ben stay.")).to_be_visible()
+    tile(page, "8").locator(".no").click()
+    expect(tile(page, "8").locator(".disputed")).to_contain_text("ben")
+    assert collection.markers() == {"ana": 1, "ben": 1}
+
+
+def test_a_box_is_taken_back_and_its_yes_stays(page, url, path, collection):
+    id_ = collection.last_search("ana")
+    collection.resume(id_).mark(yes=likewise.Part("8", (0, 0, 0.5, 0.5)))
+    page.goto(f"{url}{path}&photo=8")
+    press(page, "Remove the box")
+    wait_for(lambda: collection.resume(id_).entry.marks["8"].box is None)
+    assert marks(collection) == (["8"], [])
+
+
+def test_a_deleted_tag_is_restored(page, url, collection):
+    collection.search(like="0", user="ana").save("barns").delete()
+    page.goto(url)
+    page.get_by_text("1 deleted tag").click()
+    press(page, "Restore barns")
+    expect(page.get_by_role("link", name="barns")).to_be_visible()
+    assert list(collection.tags) == ["barns"]
+
+
 def test_marks_move_nothing_and_can_be_undone_and_redone(page, url, path, collection):
     page.goto(url + path)
     ids = shown(page)[:12]

@@ -41,7 +41,9 @@ class Asked:
         return {said.image: said.verdict for said in self.standing(until)}
 
     def is_news(self, new):
-        own = [s.verdict for s in self.standing(new.time) if (s.user, s.image) == (new.user, new.image)]
+        own = [
+            s.verdict for s in self.standing(new.time) if (s.user, s.image) == (new.user, new.image)
+        ]
         if new.verdict == "clear":
             return bool(own)
         return own != [new.verdict] or self.verdicts(new.time)[new.image] != new.verdict

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import sqlite3
@@ -12,7 +13,7 @@ from sqlalchemy import MetaData
 
 import likewise
 from likewise.store import connect, migrations, schema
-from tests.support import ROOT, exported
+from tests.support import ROOT, exported, ids
 
 #: Opens a collection, and dies just after the first statement that holds some words.
 DIES = """
@@ -24,10 +25,10 @@ likewise.open(sys.argv[1])
 """
 
 
-def restore(version, place, scratch):
+def restore(version, place, scratch, kind=""):
     """scripts/make_fixture.py made each fixture with the release that wrote the format."""
     folder = scratch if isinstance(place, str) else place
-    shutil.unpack_archive(ROOT / f"tests/fixtures/format-{version}.zip", folder)
+    shutil.unpack_archive(ROOT / f"tests/fixtures/format-{version}{kind}.zip", folder)
     if folder is place:
         return
     with (
@@ -64,11 +65,23 @@ def test_every_released_format_opens_whole(place, tmp_path, version):
     assert assert_whole(place) == ["kept"] * (version > 1)
 
 
+def test_a_teams_tags_match_what_they_did_and_are_apart_from_then_on(place, tmp_path):
+    restore(3, place, tmp_path / "scratch", "-team")
+    [file] = tmp_path.glob("*/expected.json")
+    with likewise.open(place, create=False) as c:
+        for name, expected in json.loads(file.read_text()).items():
+            found = c.tags[name].matches() if name in c.tags else c.resume(name).hits
+            assert sorted(ids(found)) == expected, name
+        assert ([tag.maker for tag in c.tags.values()], c.check()) == (["ana", "ben", "ana"], [])
+        c.tags["sheds"].search("ben").mark(no=20)
+        assert "20" in {*ids(c.tags["barns"].matches())} - {*ids(c.tags["sheds"].matches())}
+
+
 @pytest.mark.parametrize("version", range(1, migrations.FORMAT))
 def test_a_migration_survives_a_kill(place, tmp_path, version):
     restore(version, place, tmp_path / "scratch")
-    steps = ["ALTER TABLE", "CREATE TABLE moments", "UPDATE alembic_version"]
-    for words in steps + ["INSERT INTO subjects"] * (version < 2):
+    steps = ["ALTER TABLE", "CREATE TABLE holds", "INSERT INTO subjects", "UPDATE alembic_version"]
+    for words in steps + ["CREATE TABLE moments"] * (version < 3):
         assert subprocess.run([sys.executable, "-c", DIES, place, words]).returncode == 9
     assert_whole(place)
 

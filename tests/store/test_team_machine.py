@@ -47,7 +47,9 @@ class Pixels(Encoder):
         self.name, self._size = f"Pixels{size}", (size, size)
 
     def encode_images(self, pictures):
-        return np.array([np.asarray(one.resize(self._size)).ravel() / 255 + 0.1 for one in pictures])
+        return np.array(
+            [np.asarray(one.resize(self._size)).ravel() / 255 + 0.1 for one in pictures]
+        )
 
 
 def by(user):
@@ -108,7 +110,12 @@ class Machine(RuleBasedStateMachine):
         self.team.add(Asked(user, None, means=tag, id=found.id))
 
     @precondition(lambda self: self.team.searches)
-    @rule(number=PICKS, user=USERS, marks=st.dictionaries(IMAGES, VERDICTS, min_size=1), late=st.booleans())
+    @rule(
+        number=PICKS,
+        user=USERS,
+        marks=st.dictionaries(IMAGES, VERDICTS, min_size=1),
+        late=st.booleans(),
+    )
     def mark(self, number, user, marks, late):
         """A late round was given a while ago, in a browser that was offline."""
         search, tick = pick(self.team.searches, number), 10 * next(self.ticks) - 35 * late + 100
@@ -156,7 +163,9 @@ class Machine(RuleBasedStateMachine):
 
     @rule(name=NAMES, user=USERS)
     def restore(self, name, user):
-        self.both(lambda: self.team.restore(name, user), lambda: self.c.tags.restore(name, by=by(user)))
+        self.both(
+            lambda: self.team.restore(name, user), lambda: self.c.tags.restore(name, by=by(user))
+        )
 
     @rule(user=USERS)
     def forget_user(self, user):
@@ -224,5 +233,7 @@ class Machine(RuleBasedStateMachine):
 
 
 def test_every_tag_is_what_its_users_made_it(place, tmp_path):
-    runs = settings(max_examples=int(os.environ.get("LIKEWISE_TEST_RUNS", 6)), stateful_step_count=30)
+    runs = settings(
+        max_examples=int(os.environ.get("LIKEWISE_TEST_RUNS", 6)), stateful_step_count=30
+    )
     run_state_machine_as_test(lambda: Machine(place, tmp_path.resolve() / "scratch"), settings=runs)

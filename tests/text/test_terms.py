@@ -12,7 +12,7 @@ from likewise.text.terms import of_name, terms
         ),
         ("3f2a9c1e-77aa-4b1c-9d3e-0c1f2e3d4b5a", ""),
         ("2019-07-04_HartwellGala_012", "2019 Hartwell Gala"),
-        ("horses03", "a horse"),
+        ("horses03", "the horses"),
     ],
 )
 def test_the_terms_of_a_name(name, words):

@@ -26,7 +26,7 @@ def as_line(name: object) -> bytes:
     return as_bytes(str(name).replace("\n", "\\n").replace("\r", "\\r")) + b"\n"
 
 
-def as_csv(images: Sequence[ImageInfo], *, spreadsheet: bool) -> Iterator[bytes]:
+def as_csv(images: Sequence[ImageInfo], *, spreadsheet: bool = False) -> Iterator[bytes]:
     table = csv.writer(text := io.StringIO())
     table.writerow(["id", "path", "width", "height", "taken"])
     for image in images:

@@ -66,7 +66,8 @@ def with_keywords(
     for name in _LISTS:
         packet.remove(name, gone - there)
         packet.add(name, new, HIERARCHIES.get(name, ("Bag",))[0])
-    return None if bytes(packet) == before else bytes(packet)
+    after = bytes(Packet(bytes(packet)))  # reading puts attributes in one order
+    return None if after == before else after
 
 
 def _started(own: Own) -> Packet:

@@ -208,6 +208,8 @@ class BaseSearch:
 
         They stay their makers' marks, and what is marked from now on counts in one search alone.
         """
+        if not isinstance(other, BaseSearch) or other._store is not self._store:
+            raise LikewiseError("Marks can only be taken from another search of this collection.")
         examples = {one for one in self.entry.like + self.entry.unlike if isinstance(one, str)}
         marks = [mark for mark in other.entry.standing if mark.image not in examples]
         if self.recorded:

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, select
 
 from likewise import limits
+from likewise.arguments import as_user
 from likewise.errors import LikewiseError, NoSuchTagError, NotAllowedError
 from likewise.logged import LoggedSearch, TagInfo
 from likewise.store import searches as log
@@ -199,7 +200,7 @@ def _live(connection: Connection, id_: str) -> TagInfo:
 
 
 def _change(connection: Connection, tag: TagInfo, by: str | None, **values: object) -> None:
-    if by not in (None, tag.maker):
+    if as_user(by) not in (None, tag.maker):
         maker = f"{tag.maker}, who made it, or " if tag.maker else ""
         raise NotAllowedError(f"Only {maker}an admin may change the tag {tag.name!r}.")
     connection.execute(tags.update().where(tags.c.search == tag.search), values)
