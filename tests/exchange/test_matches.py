@@ -57,7 +57,8 @@ def test_an_unknown_suffix_is_refused(album, tag, tmp_path, name):
 def test_whatever_is_exported_is_read_back(tag, tmp_path, run, name):
     tag.export(file := tmp_path / name, 0, spreadsheet=name == "excel.csv")
     assert file.read_bytes().startswith(b"\xef\xbb\xbf") == (name == "excel.csv")
-    assert {*run("rerank", file).split()} == {str(hit.path) for hit in tag.matches(0)}
+    found = json.loads(run("search", "--like", tag.matches()[0].id, "--among", file, "--json"))
+    assert {hit["id"] for hit in found["hits"]} == {hit.id for hit in tag.matches(0)[1:]}
 
 
 def test_exported_guesses_are_not_imported_as_marks(album, tag, tmp_path):

@@ -94,13 +94,13 @@ def test_a_new_sidecar_hides_nothing_that_the_photo_says(album, photos, search, 
     )
     album.index()
     search.mark(yes=photo)
-    [before] = album.images([photo])
+    [before] = album.images(search.entry.yes[-1:])
     album.tags.write_sidecars(min_relevance=None, beside=True)
     said = exiftool(photos / "a.jpg.xmp")
     assert [said[name] for name in LISTS] == [["Lisbon", NAME]] * 3
     assert (said["XMP-dc:Description"], said["XMP-xmp:Rating"]) == ("A tram", 4)
     album.index()
-    assert album.images([photo])[0].description == before.description
+    assert album.images([before.id])[0].description == before.description
 
 
 def test_guesses_are_not_read_back_and_go_with_their_tag(album, photos, search, exiftool):

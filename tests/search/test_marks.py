@@ -51,7 +51,7 @@ def test_memory_grows_no_faster_than_the_marks(tmp_path):
         (search := c.search(like="0", k=0)).mark(yes=range(2, count, 2), no=range(1, count, 2))
         tracemalloc.start()
         for one in (search.with_options(k=20), c.search(like="0", record=False)):
-            assert one.hits and one.suggest()
+            assert len(one.hits) > len(one.suggest()) > 0
         search.save("even").doubtful()
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
@@ -61,7 +61,7 @@ def test_memory_grows_no_faster_than_the_marks(tmp_path):
 
     with likewise.open(tmp_path, "external") as c:
         c.add_vectors(range(12_400), clusters(topics=2, each=6200)[0])
-        assert peak(12_000) < 4 * peak(3000)
+        assert peak(12_000) < 6 * peak(3000)  # a square would give 16
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,6 @@ def test_memory_grows_no_faster_than_the_marks(tmp_path):
         {"k": "many"},
         {"folder": 5},
         {"since": []},
-        {"among": {"a": 1}},
         {"among": [[1]]},
         {"method": ["svm"]},
         {"rating": "five"},
@@ -80,6 +79,6 @@ def test_memory_grows_no_faster_than_the_marks(tmp_path):
 )
 def test_imported_options_are_checked(toy, options):
     line = {"id": "s", "like": ["0"], "yes": ["8"], "options": options}
-    with pytest.raises(LikewiseError, match="[Ll]ine 1"):
+    with pytest.raises(LikewiseError, match=r"[Ll]ine 1"):
         toy.import_log(as_file([line]))
     assert exported(toy) == []

@@ -249,7 +249,7 @@ def test_a_member_marks_a_colleagues_tag_but_cannot_change_it(team, album, photo
         ben.post("/api/v1/tags", json=anew),
     ]
     assert {answer.status_code for answer in refused} == {403}
-    [image], marks = album.images([photos / "3.png"]), f"/api/v1/searches/{tag.id}/marks"
+    image, marks = tag.search().hits[0], f"/api/v1/searches/{tag.id}/marks"
     ben.post(marks, json={"yes": [image.id]})
     disputed = ana.post(marks, json={"no": [image.id]}).json()["disputed"]
     assert disputed == {image.id: {"ben": True, "ana": False}}
