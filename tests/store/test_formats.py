@@ -71,8 +71,7 @@ def test_a_teams_tags_match_what_they_did_and_are_apart_from_then_on(place, tmp_
     with likewise.open(place, create=False) as c:
         for name, expected in json.loads(file.read_text()).items():
             found = c.tags[name].matches() if name in c.tags else c.resume(name).hits
-            # Someone who typed "barns" said no to 16, and such a mark is now the tag's own.
-            assert {*ids(found)} == {*expected} - ({"16"} if name == "barns" else set()), name
+            assert sorted(ids(found)) == expected, name
         assert ([tag.maker for tag in c.tags.values()], c.check()) == (["ana", "ben", "ana"], [])
         c.tags["sheds"].search("ben").mark(no=20)
         assert "20" in {*ids(c.tags["barns"].matches())} - {*ids(c.tags["sheds"].matches())}

@@ -139,14 +139,17 @@ def _separate_tags(marks: Table, holds: Table) -> None:
 
 
 def _teach(marks: Table, holds: Table, tag: Any, query: Any) -> None:
-    """A tag used to recall the marks of those who typed its name. Now it holds them."""
+    """A tag used to recall the marks of those who typed its name, which added matches and took
+    none away. Now it holds their yeses.
+    """
     recalls_them = _wording(tag["text"] or "") == _wording(query["text"])
     if recalls_them or query["like"] or query["unlike"] or query["options"].get("without"):
         return
     own = {row["image"] for row in _rows(select(marks).where(marks.c.search == tag["id"]))}
     own |= {example for example in tag["like"] + tag["unlike"] if isinstance(example, str)}
-    theirs = _rows(select(marks).where(marks.c.search == query["id"]))
-    _hold(holds, tag["id"], [mark for mark in theirs if mark["image"] not in own])
+    theirs = _rows(select(marks).where(marks.c.search == query["id"]).order_by("number"))
+    last = {mark["image"]: mark for mark in theirs if mark["image"] not in own}
+    _hold(holds, tag["id"], [mark for mark in last.values() if mark["wanted"]])
 
 
 def _hold(holds: Table, search: str, marks: list[Any]) -> None:
