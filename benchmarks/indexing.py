@@ -74,7 +74,7 @@ def rescan(folder):
             blank = Encoding(np.ones(510, np.float32), Details(8, 8, "none"), {})
             return ((n, blank) for n, _ in enumerate(sources))
 
-        changes = survey(c._store.files, [c.add_folder(folder / "photos")])
+        changes = survey(c._store.files, [c.add_folder(folder / "photos")], lambda _: None)
         IndexRun(c._store, engine, c._decoder, lambda *_: None, changes).run()
         ours, bare = seconds(c.index, 5), seconds(walk, 5)
     print(

@@ -13,7 +13,7 @@ prepare() {
     [ -d "$bin" ] || bin=$venv/Scripts
     if ! cmp -s "$root/pyproject.toml" "$venv/installed-$1"; then
         echo "Installing Likewise in $venv, once." >&2
-        (cd "$root" && "$bin/python" -m pip install --quiet --no-compile --disable-pip-version-check -e ".[$1]" >&2)
+        (cd "$root" && "$bin/python" -m pip install --quiet --prefer-binary --no-compile --disable-pip-version-check -e ".[$1]" >&2)
         cp "$root/pyproject.toml" "$venv/installed-$1"
     fi
 }

@@ -34,11 +34,11 @@ from likewise.search.dates import Moment
 from likewise.search.hits import Hits
 from likewise.search.options import NAMES, Options, checked_options
 from likewise.search.overview import overview
-from likewise.search.pictures import intact_file, picture
+from likewise.search.pictures import intact_file, picture, stretch
 from likewise.search.rerank import rerank
 from likewise.search.snapshot import Snapshots
 from likewise.search.tags import Search, Tags
-from likewise.store import Store, checking, copying, migrations
+from likewise.store import Store, checking, copying, migrations, names
 from likewise.store.forgetting import forget_search, forget_user
 from likewise.text.terms import terms
 from likewise.users import Users
@@ -93,7 +93,7 @@ class Collection:
         self._snapshots = Snapshots(store, self._encoder)
         #: Who may use a server: `add(name, admin=False)`, `remove(name)` and `all()`.
         self.users = Users(store.users)
-        self._context = Context(store, self._encoder, self._snapshots, self.picture)
+        self._context = Context(store, self._encoder, self._snapshots, self._decoder)
         #: A mapping of names to tags.
         self.tags: Tags = Tags(self._context)
 
@@ -131,6 +131,7 @@ class Collection:
             state.marks - max(state.learned, 0),
             state.marks != state.learned,
             state.pinned,
+            store.copies.has_begun(),
         )
 
     def index(
@@ -216,9 +217,19 @@ class Collection:
                 raise NotFoundError(f"No image in the collection has the id {id_!r}.")
         return [found[id_] for id_ in ids if id_ in found]
 
-    def picture(self, id: str | Hit | ImageInfo, *, large: bool = False) -> bytes:
-        """An image as an upright JPEG: a cached thumbnail, or one that fills a screen."""
-        return picture(self._store, self._decoder, as_name(id), large=large)
+    def picture(
+        self, id: str | Hit | ImageInfo, *, large: bool = False, time: float | None = None
+    ) -> bytes:
+        """An image as an upright JPEG: a cached thumbnail, or one that fills a screen.
+
+        Of a video, it is the frame at `time`, or else the one at which the hit matched.
+        """
+        time = id.time if time is None and isinstance(id, Hit) else time
+        return picture(self._store, self._decoder, as_name(id), large=large, time=time)
+
+    def stretch(self, id: str | Hit | ImageInfo, start: float = 0) -> bytes:
+        """Some seconds of a video, as an MP4 file that any browser plays."""
+        return stretch(self._store, self._decoder, as_name(id), start)
 
     def file(self, id: str | Hit | ImageInfo) -> Path | None:
         """A file that still holds the image. One that was replaced since it was indexed is none."""
@@ -315,17 +326,30 @@ class Collection:
 
         The image is an id, a path, bytes or a PIL image.
         """
-        from likewise.search.copies import copies
+        from likewise.search.copies.finding import copies
 
-        found = copies(self._store, self._encoder, self._snapshots.current(), self.picture, image)
-        return Hits(found, self.picture)
+        return Hits(copies(self._context, image), self.picture)
 
-    def duplicates(self, *, progress: Progress = silent) -> list[list[Hit]]:
-        """Each group of copies, with a hit for each file and the best first. Nothing is deleted."""
-        from likewise.search.copies import duplicates
+    def duplicates(self, *, compare: bool = True, progress: Progress = silent) -> list[list[Hit]]:
+        """Each group of files whose first shows all that the others do. Nothing is deleted.
 
-        groups = duplicates(self._store, self._snapshots.current(), self.picture, progress)
-        return [Hits(group, self.picture) for group in groups]
+        It first compares the images that are new since its last call, unless told not to.
+        """
+        from likewise.search.copies.duplicates import compare_new, groups
+
+        new = compare_new(self._context, progress) if compare else set()
+        return [Hits(group, self.picture) for group in groups(self._context, new)]
+
+    def not_a_copy(self, image: Name, of: Iterable[Name] = (), *, undo: bool = False) -> int:
+        """Keep an image apart from these, or else from the rest of its group. Counts them.
+
+        An `undo` takes back all that was said of it.
+        """
+        from likewise.search.copies.duplicates import deny
+
+        if undo:
+            return self._store.copies.allow(*names.require(self._store, [image]))
+        return deny(self._context, image, as_list(of))
 
     def searches(self, limit: int = 20, user: str | None = None) -> list[LoggedSearch]:
         """The latest searches in the log."""

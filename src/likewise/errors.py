@@ -3,6 +3,9 @@
 import importlib
 from types import ModuleType
 
+#: Starts the reason for skipping a file, if the fault is probably in a library.
+DECODER_FAULT = "the decoder does not work"
+
 
 class LikewiseError(Exception):
     """Something that the user can put right."""

@@ -52,6 +52,10 @@ class Description:
     camera: str | None = None
     #: The camera's time, in seconds since 1970.
     taken: float | None = None
+    #: How far into that second it was shot, if the camera says.
+    fraction: float | None = None
+    #: What a Live Photo's still shares with its clip.
+    identifier: str | None = None
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class ImageInfo:
     digest: str | None
     width: int | None
     height: int | None
-    #: The camera's time, or else the file's, in seconds since 1970.
+    #: The camera's time, or else the date in its name or the file's time, in seconds since 1970.
     taken: float | None
     #: Its place among the vectors. None while it has no vector.
     row: int | None
@@ -85,7 +89,7 @@ class Hit:
     paths: tuple[Path, ...] = ()
     width: int | None = None
     height: int | None = None
-    #: The camera's time, or else the file's, in seconds since 1970.
+    #: The camera's time, or else the date in its name or the file's time, in seconds since 1970.
     taken: float | None = None
     #: Whether it was marked yes, or given as an example, and by whom.
     marked: bool = False
@@ -169,6 +173,8 @@ class Status:
     learn_due: bool
     #: Whether someone has pinned an earlier model. A server then does not learn by itself.
     rolled_back: bool
+    #: Whether anyone has looked for duplicates. A server then keeps them up to date.
+    has_compared: bool
 
 
 class Phrase(NamedTuple):

@@ -1,9 +1,9 @@
-"""copies and duplicates."""
+"""copies, duplicates and not-a-copy."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 from likewise.cli import terminal
 from likewise.cli.options import Json, Null, Place, opened
@@ -37,7 +37,7 @@ def copies(
 
 @app.command()
 def duplicates(as_json: Json = False, collection: Place = None) -> None:
-    """List each group of copies, the best file first. Nothing is deleted."""
+    """List each group of files whose first shows all that the others do. Nothing is deleted."""
     with opened(collection) as c, terminal.progress() as progress:
         groups = c.duplicates(progress=progress)
     if as_json:
@@ -47,6 +47,19 @@ def duplicates(as_json: Json = False, collection: Place = None) -> None:
         terminal.print_table(("group", "size", "path"), rows)
     files = counted(sum(map(len, groups)), "file")
     terminal.notice(f"{files} in {counted(len(groups), 'group')}." if groups else "No duplicates.")
+
+
+@app.command()
+def not_a_copy(
+    image: Annotated[str, Argument(help="An id or a path.")],
+    of: Annotated[list[str] | None, Argument(help="Default: the rest of its group.")] = None,
+    undo: Annotated[bool, Option("--undo", help="Take back all that was said of it.")] = False,
+    collection: Place = None,
+) -> None:
+    """Keep an image apart from those that it was taken for a copy of."""
+    with opened(collection) as c:
+        others = counted(c.not_a_copy(image, of or (), undo=undo), "other image")
+    terminal.notice(f"It is {'no longer ' * undo}kept apart from {others}.")
 
 
 def _entry(hit: "Hit") -> dict[str, Any]:

@@ -60,12 +60,19 @@ def index(
         terminal.print_json(asdict(report))
     else:
         terminal.say(f"{summary} The collection has {counted(total, 'image')}.")
+    if report.failed:
+        raise typer.Exit(1)
 
 
 def summarise(report: "IndexReport") -> str:
     """Name each skipped file in a notice, and return the counts as a sentence."""
+    together = {path for failure in report.failed for path in failure.paths}
     for path, reason in report.skipped:
-        terminal.notice(f"Skipped {terminal.printable(path)}: {reason}")
+        if path not in together:
+            terminal.notice(f"Skipped {terminal.printable(path)}: {reason}")
+    for kind, paths, reason in report.failed:
+        files, first = counted(len(paths), f"{kind} file"), terminal.printable(paths[0])
+        terminal.notice(f"Could not read {files}, such as {first}: {reason}")
     return str(report)
 
 

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from likewise.cli import terminal
 from likewise.cli.options import Place, knowing, opened, read_list
+from likewise.errors import LikewiseError
 
 app = typer.Typer()
 
@@ -23,9 +24,15 @@ def rerank(
     from likewise.exchange import lists
 
     text, near = read_list(listing)
+    given: list[str] = []
     with opened(collection, create=True) as c:
 
         def reorder(names: list[str]) -> list[int]:
-            return [place for place, _ in c.rerank_positions(names, method, near)]
+            ranked = c.rerank_positions(names, method, near)
+            given.extend(str(name) for _, hit in ranked for name in (hit.id, hit.path) if name)
+            return [place for place, _ in ranked]
 
-        terminal.write(lists.reordered(text, reorder, knowing(c, near)))
+        ordered = lists.reordered(text, reorder, known := knowing(c, near))
+        if given and not any(map(known, given)):
+            raise LikewiseError(f"Nothing in {listing} is an image's id or a picture's path.")
+    terminal.write(ordered)

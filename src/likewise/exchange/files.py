@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeGuard
 
-from charset_normalizer import from_bytes
-
 from likewise import limits
 from likewise.arguments import as_path
 from likewise.errors import LikewiseError
@@ -21,13 +19,15 @@ File = str | os.PathLike[str] | IO[bytes]
 
 def read_text(file: File) -> str:
     """UTF-8 or UTF-16, or else the code page in which Western Windows saves."""
+    from ftfy import guess_bytes
+
     with opened(file) as stream:
         data = stream.read(limits.TABLE_BYTES + 1)
     limits.at_most(len(data), limits.TABLE_BYTES, "bytes in a text file")
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if best is None or "\0" in str(best):
+    text = guess_bytes(data)[0].removeprefix("\ufeff")
+    if "\0" in text:
         raise LikewiseError(f"{file} is not text. Save it as CSV or plain text, in UTF-8.")
-    return io.StringIO(str(best), newline=None).read()
+    return io.StringIO(text, newline=None).read()
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from likewise import limits
 from likewise.errors import LikewiseError, import_extra
 from likewise.exchange import files, tables
 from likewise.media.formats import SUFFIXES, suffix
@@ -43,7 +44,9 @@ def reordered(text: str, reorder: Reorder, known: Known = lambda _: False) -> st
         return ""
     if len(lines) > 1 and all(line.startswith("{") and line.endswith("}") for line in lines):
         names = [_name(files.parse_json(line)) for line in lines]
-    elif re.match(r'\[\s*(["{\]]|\d+\s*[,\]]\s*[\d"]|\d+\s*\]$)|\{\s*"', text.strip()):
+    elif re.match(
+        r'\[\s*(["{\]]|(\[\s*)+(["{\]]|$)|\d+\s*[,\]]\s*[\d"]|\d+\s*\]$)|\{\s*"', text.strip()
+    ):
         return _reordered_json(files.parse_json(text), reorder)
     elif any(_RUN_LINE.fullmatch(line) and suffix(line) not in SUFFIXES for line in lines[:3]):
         return _reordered_run(read_run(text), reorder)
@@ -140,6 +143,10 @@ def _table(text: str, known: Known) -> _Listed | None:
         rows = tables.rows(lines, start, separator, len(cells))
         spare = keys.index("id") if "id" in keys else column  # a vector has no path
         return lines[:start], [(row.text, row.cells[column] or row.cells[spare]) for row in rows]
+    for number, line in enumerate(lines[tables.TITLE_LINES + 1 :], tables.TITLE_LINES + 1):
+        if len(cells := re.split(f"[{tables.SEPARATORS}]", line.lower())) > 1:
+            is_header = any(cell.strip('" ') in NAME_KEYS for cell in cells) and not known(line)
+            limits.at_most(number * is_header, tables.TITLE_LINES, "lines above a table's header")
     return None
 
 

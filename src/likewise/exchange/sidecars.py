@@ -1,12 +1,12 @@
 """Tags as keywords in XMP sidecars. The photos themselves are never written."""
 
-import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from likewise import limits
 from likewise.arguments import Place, as_path
@@ -36,7 +36,7 @@ class SidecarWriter:
     ) -> None:
         self._decoder, self._lightroom = decoder, lightroom
         self._folder = None if folder is None else as_path(folder)
-        self._base = Path(os.path.commonpath(roots)) if roots else Path()
+        self._roots = list(map(Path, roots))
         self._in_folder = cache(_sidecars_in)
 
     def write(
@@ -48,7 +48,7 @@ class SidecarWriter:
             for own in self._sidecars(photo):
                 sharing[own].append(photo)
         for own, its in sharing.items():
-            target = self._folder / own.relative_to(self._base) if self._folder else own
+            target = self._folder / laid_out(own, self._roots) if self._folder else own
             add = list(dict.fromkeys(word for photo in its for word in wanted.get(photo, ())))
             raw = [photo for photo in its if suffix(photo.name) in LIGHTROOM_SUFFIXES]
             try:
@@ -99,6 +99,14 @@ class SidecarWriter:
 
     def _own(self, photo: Path) -> Own:
         return Own(self._decoder.packet(photo), self._decoder.describe(photo, self._beside(photo)))
+
+
+def laid_out(path: PurePath, roots: Sequence[PurePath]) -> PurePath:
+    """Below the folder that all the roots share. On Windows they may share none."""
+    for folder in path.parents:
+        if all(root.is_relative_to(folder) for root in roots):
+            return path.relative_to(folder)
+    return type(path)(*re.findall(r"[^\\/:]+", path.drive), *path.parts[1:])
 
 
 def _sidecars_in(folder: Path) -> Sidecars:

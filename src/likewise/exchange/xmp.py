@@ -93,11 +93,13 @@ def _embedded(own: Own) -> Packet:
 
 def _copy_keywords(own: Own, packet: Packet) -> None:
     embedded = _embedded(own)
-    if merged([xmp.read(bytes(embedded))]).keywords != own.description.keywords:
-        packet.add(SUBJECT, map(_printable, own.description.keywords))
-    else:
-        for name in (SUBJECT, *HIERARCHIES):
-            packet.add(name, embedded.items(name), HIERARCHIES.get(name, ("Bag",))[0])
+    there = {word.casefold() for word in merged([xmp.read(bytes(embedded))]).keywords}
+    words = own.description.keywords
+    is_current = there <= {word.casefold() for word in words}
+    others = [_printable(word) for word in words if not (is_current and word.casefold() in there)]
+    for name in (SUBJECT, *HIERARCHIES):
+        if (listed := embedded.items(name) * is_current) or name == SUBJECT:
+            packet.add(name, listed + others, HIERARCHIES.get(name, ("Bag",))[0])
 
 
 def _even_out(packet: Packet) -> None:

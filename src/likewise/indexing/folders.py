@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
@@ -61,7 +61,9 @@ def register(
     return named
 
 
-def survey(store: FileStore, folders: Sequence[str]) -> Changes:
+def survey(
+    store: FileStore, folders: Sequence[str], leave_out: Callable[[Listing], None]
+) -> Changes:
     roots, listing = store.roots(), Listing()
     # Inner roots go first. A folder is listed once, so each is walked with its own patterns.
     for root in sorted(roots, reverse=True):
@@ -76,6 +78,7 @@ def survey(store: FileStore, folders: Sequence[str]) -> Changes:
             )
             if root in folders or not is_excluded:
                 listing.walk(root, [pattern for one in (*outer, root) for pattern in roots[one]])
+    leave_out(listing)
     known = dict(file for folder in folders for file in store.stamps(folder))
     new, edited, undescribed = {}, {}, []
     for path, stamp in listing.files.items():

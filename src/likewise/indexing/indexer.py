@@ -20,6 +20,7 @@ from likewise.indexing.encoding import Engine, encode_locally
 from likewise.indexing.fitting import fit
 from likewise.indexing.folders import register, survey
 from likewise.indexing.following import anchor_folders, follow_folders
+from likewise.indexing.leaving_out import leave_out
 from likewise.indexing.notices import announce
 from likewise.indexing.run import IndexReport, IndexRun
 from likewise.indexing.stand_ins import keep_stand_ins
@@ -49,7 +50,8 @@ def index(
             encoder.load()  # which says so
         roots = register(store.files, folders, exclude)
         anchor_folders(store)
-        announce(changes := survey(store.files, roots), roots, exclude or ())
+        sift = partial(leave_out, decoder=decoder, cache=store.database.cache)
+        announce(changes := survey(store.files, roots, sift), roots, exclude or ())
         if encoder.needs_fitting and (new := changes.new):
             fit(encoder, decoder, {path: Path(path) for path in new}, [], {}, progress)
             if arrays := encoder.arrays():

@@ -22,6 +22,8 @@ def announce(changes: Changes, folders: Iterable[str], exclude: Iterable[str]) -
         logger.warning(
             "Left out %s. Install likewise[video] to index videos.", counted(left, "video")
         )
+    if listing.trashed:
+        logger.info("Left out %s from Google Photos' trash.", counted(listing.trashed, "file"))
     if others := listing.others.most_common(KINDS_NAMED):
         kinds = (f"{count:,} {f'.{end}' if end else 'without a suffix'}" for end, count in others)
         logger.info("Passed over files of other kinds: %s.", ", ".join(kinds))

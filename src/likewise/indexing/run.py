@@ -13,6 +13,7 @@ from likewise.errors import UnreadableImageError
 from likewise.indexing.describing import Describer
 from likewise.indexing.edits import Edits
 from likewise.indexing.encoding import Encoding, Engine, Outcome
+from likewise.indexing.failures import Failure, failures
 from likewise.indexing.folders import Changes
 from likewise.indexing.order import soonest_useful
 from likewise.media.decoder import Decoder
@@ -45,9 +46,11 @@ class IndexReport:
     gained_parts: int = 0
     #: Files that are as they were, but whose sidecars have changed.
     described: int = 0
+    #: The kinds of file of which none could be read. Their files are among `skipped`.
+    failed: list[Failure] = field(default_factory=list)
 
     def __str__(self) -> str:
-        counts = vars(self) | {"skipped": len(self.skipped)}
+        counts = vars(self) | {"skipped": len(self.skipped), "failed": 0}
         said = [f"{count:,} {what.replace('_', ' ')}" for what, count in counts.items() if count]
         return f"{', '.join(said) or 'No photos found'}."
 
@@ -97,6 +100,7 @@ class IndexRun:
         for root in self._store.files.roots():
             if not os.path.lexists(root) and not self._store.files.any_under(root):
                 self._store.files.drop_root(root)
+        self._report.failed = failures(self._changes.listing.files, self._report.skipped)
         return self._report
 
     def _hashed(self, stamps: dict[str, Stamp]) -> Iterator[File]:

@@ -10,8 +10,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from likewise.indexing.excluding import Excluded, is_not_for_photos
-from likewise.media import live_photos
-from likewise.media.formats import RAW_SUFFIXES, SUFFIXES, VIDEO_SUFFIXES, suffix
+from likewise.media.formats import (
+    AMBIGUOUS_SUFFIXES,
+    RAW_SUFFIXES,
+    SUFFIXES,
+    VIDEO_SUFFIXES,
+    suffix,
+)
 from likewise.media.picture import Stamp
 from likewise.media.sidecars import SIDECAR_SUFFIXES, Sidecars
 
@@ -33,6 +38,8 @@ class Listing:
     videos_left: set[str] = field(default_factory=set)
     #: How many files of each other suffix were passed over, sidecars apart.
     others: Counter[str] = field(default_factory=Counter)
+    #: How many were left out because Google Takeout says that they were in the trash.
+    trashed: int = 0
     patterns_used: set[str] = field(default_factory=set)
     _visited: set[tuple[int, int]] = field(default_factory=set)
     _reads_raw: bool = field(default_factory=lambda: find_spec("rawpy") is not None)
@@ -75,14 +82,13 @@ class Listing:
             return {}
         if CACHE_TAG in entries:
             return {}
-        names = entries.keys() - live_photos.clips(Path(folder), entries)
-        return {name: entries[name] for name in sorted(names)}
+        return dict(sorted(entries.items()))
 
     def _add(self, entry: os.DirEntry[str], beside: Entries, sidecars: Sidecars) -> None:
         ending = suffix(entry.name)
         if entry.name.startswith(_PASSED_FILES):
             return
-        if ending not in SUFFIXES:
+        if ending not in SUFFIXES or (ending in AMBIGUOUS_SUFFIXES and _is_text(entry)):
             if ending not in SIDECAR_SUFFIXES and not entry.name.startswith("."):
                 self.others[ending] += 1
             return
@@ -99,6 +105,13 @@ class Listing:
                 with suppress(OSError):
                     stamp = Stamp.of(sidecar.stat())
                     self.sidecars.setdefault(entry.path, {})[sidecar.path] = stamp
+
+
+def _is_text(entry: os.DirEntry[str]) -> bool:
+    if not entry.is_file():
+        return True
+    with Path(entry).open("rb") as file:
+        return b"\0" not in file.read(256)
 
 
 def _is_anothers(link: os.DirEntry[str]) -> bool:

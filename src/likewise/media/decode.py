@@ -9,11 +9,10 @@ from typing import Any, BinaryIO
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from likewise import limits
-from likewise.errors import UnreadableImageError, import_extra
-from likewise.media import colour, deep, fingerprint, hdr, metadata, video
-from likewise.media.formats import DECODERS, RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
-from likewise.media.picture import LONGEST_SIDE, Details, Picture
+from likewise.errors import UnreadableImageError
+from likewise.media import colour, deep, fingerprint, hdr, metadata, raw, video
+from likewise.media.formats import DECODERS, is_raw, is_video
+from likewise.media.picture import LONGEST_SIDE, Details, Picture, check_size
 
 _HEAD, _PNG_SIGNATURE = 1 << 16, b"\x89PNG"
 _JPEG_END = b"\xff\xd9"
@@ -23,16 +22,18 @@ def decode(source: Path | bytes, side: int) -> Picture:
     """The first frame, reduced as far as leaves `side` pixels on its shorter side."""
     if isinstance(source, bytes):
         return _decode(io.BytesIO(source), side)
-    if suffix(source.name) in VIDEO_SUFFIXES:
-        return video.poster(source, side)
+    if is_video(source.name):
+        return video.still(source, side)
     with source.open("rb") as file:
-        is_raw = suffix(source.name) in RAW_SUFFIXES
-        return (is_raw and _develop(file, side)) or _decode(file, side)
+        if is_raw(source.name) and (developed := raw.develop(file)):
+            pixels, size, hashed = developed
+            return _known_by(hashed, tidy(pixels, side, size))
+        return _decode(file, side)
 
 
 def tidy(image: Image.Image, side: int, size: tuple[int, int] | None = None) -> Picture:
     """An open image, upright, reduced and in sRGB. `size` is its size before a draft."""
-    _check_size(*image.size)
+    check_size(*image.size)
     image.load()
     width, height = size or image.size
     reduced = colour.reduce(image, _factor(*image.size, side))
@@ -49,17 +50,10 @@ def _factor(width: int, height: int, side: int) -> int:
     return max(1, min(width, height) // side, max(width, height) // LONGEST_SIDE)
 
 
-def _check_size(width: int, height: int) -> None:
-    if not 0 < width * height <= limits.PIXELS:
-        raise UnreadableImageError(
-            f"{width:,} x {height:,} is outside the limit of {limits.PIXELS:,} pixels"
-        )
-
-
 def _decode(file: BinaryIO, side: int) -> Picture:
     head = _read(file, _HEAD)
     if head.startswith(deep.JPEG_XL_SIGNATURES):
-        _check_size(*deep.jpeg_xl_size(data := _read(file)))
+        check_size(*deep.jpeg_xl_size(data := _read(file)))
         return _of_samples(deep.jpeg_xl_samples(data), Image.Exif(), side, fills_its_type=True)
     try:
         return _with_pillow(file, head, side)
@@ -77,7 +71,7 @@ def _decode(file: BinaryIO, side: int) -> Picture:
 
 def _with_pillow(file: BinaryIO, head: bytes, side: int) -> Picture:
     image: Image.Image = Image.open(file, formats=DECODERS)
-    _check_size(*image.size)
+    check_size(*image.size)
     if image.format in ("JPEG", "MPO"):
         hashed = fingerprint.of_jpeg(data := _read(file), image)
         return _known_by(hashed, _decode_jpeg(data, image, side))
@@ -118,7 +112,7 @@ def _decode_jpeg(data: bytes, image: Image.Image, side: int) -> Picture:
 
 def _decode_deep(file: BinaryIO, side: int) -> Picture | None:
     tags = deep.tiff_tags(data := _read(file))
-    _check_size(tags.get(ExifTags.Base.ImageWidth, 1), tags.get(ExifTags.Base.ImageLength, 1))
+    check_size(tags.get(ExifTags.Base.ImageWidth, 1), tags.get(ExifTags.Base.ImageLength, 1))
     if (samples := deep.tiff_samples(data, tags)) is None:
         return None
     # An editor's 16 bits are all in use, however dark the photo. An instrument's may be 12.
@@ -133,21 +127,6 @@ def _of_samples(samples: Any, tags: Image.Exif, side: int, *, fills_its_type: bo
     image.getexif()[ExifTags.Base.Orientation] = turn = tags.get(ExifTags.Base.Orientation, 1)
     hashed = fingerprint.of(map(np.ndarray.tobytes, samples), samples.shape, turn, profile)
     return _known_by(hashed, tidy(image, side, (width, height)))
-
-
-def _develop(file: BinaryIO, side: int) -> Picture | None:
-    """A camera RAW file, or None if it only has the suffix of one."""
-    rawpy = import_extra("rawpy", "raw")
-    try:
-        with rawpy.imread(file) as raw:
-            width, height = raw.sizes.width, raw.sizes.height
-            _check_size(width, height)
-            size = (height, width) if raw.sizes.flip & 4 else (width, height)
-            hashed = fingerprint.of([raw.raw_image.tobytes()], size, raw.sizes.flip)
-            pixels = raw.postprocess(half_size=True, use_camera_wb=True)
-    except (rawpy.LibRawFileUnsupportedError, rawpy.LibRawIOError):
-        return None
-    return _known_by(hashed, tidy(Image.fromarray(pixels), side, size))
 
 
 def _read(file: BinaryIO, count: int = -1) -> bytes:

@@ -18,7 +18,7 @@ from PIL import Image
 from likewise import limits
 from likewise.errors import UnreadableImageError
 from likewise.machine import cores
-from likewise.media import video
+from likewise.media import moments, stretches, video
 from likewise.media.decode import decode, tidy
 from likewise.media.describing import describe
 from likewise.media.describing.embedded import packet_of
@@ -86,7 +86,18 @@ class Decoder:
 
     def moments(self, path: Path, side: int) -> list[Moment]:
         """A video's frames. It has half the time, so that a slow one gives some and not none."""
-        return self._run(video.moments, path, side, self._seconds / 2)
+        return self._run(moments.moments, path, side, self._seconds / 2)
+
+    def frame(self, path: Path, side: int, second: float) -> Picture:
+        return self._run(video.still, path, side, second)
+
+    def stretch(self, path: Path, start: float) -> bytes:
+        """A part of a video that any browser plays."""
+        return self._run(stretches.convert, path, start)
+
+    def seconds(self, path: Path) -> float:
+        """How long a video is."""
+        return self._run(video.length, path)
 
     def describe(self, path: Path, sidecars: Sequence[Path]) -> Description:
         description, unread = self._run(describe, path, sidecars)

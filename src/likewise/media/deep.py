@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image
 
-from likewise.media import colour
+from likewise.media import colour, containers
 
 Tag = ExifTags.Base
 TIFF_SIGNATURES = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
-JPEG_XL_SIGNATURES = b"\xff\x0a", b"\0\0\0\x0cJXL "
+JPEG_XL_SIGNATURES = b"\xff\x0a", containers.JPEG_XL
 _PLANAR, _INKS = 2, 5
 #: The shapes that a JPEG XL header can name in place of a width.
 _SHAPES = 1, 1.2, 4 / 3, 1.5, 16 / 9, 1.25, 2
@@ -38,12 +38,14 @@ def tiff_samples(data: bytes, tags: Image.Exif) -> Any:
 
 def jpeg_xl_size(data: bytes) -> tuple[int, int]:
     """From the bits after the signature of its codestream, which may lie in a container."""
-    start = 0
-    while not data.startswith(JPEG_XL_SIGNATURES[0], start) and start < len(data):
-        size, kind = int.from_bytes(data[start : start + 4]), data[start + 4 : start + 8]
-        header = 16 if size == 1 else 8  # such a size says that a longer one follows
-        start += {b"jxlc": header, b"jxlp": header + 4}.get(kind, max(size, 8))
-    bits = int.from_bytes(data[start + 2 : start + 14], "little")
+    stream = memoryview(data)
+    if data.startswith(containers.JPEG_XL):
+        found = (
+            (kind, content) for kind, content in containers.sections(data) if kind[:3] == b"jxl"
+        )
+        parts = (content[4 * (kind == b"jxlp") :] for kind, content in found if kind[3] in b"cp")
+        stream = next(parts, stream)
+    bits = int.from_bytes(stream[2:14], "little")
 
     def take(count: int) -> int:
         nonlocal bits

@@ -2,9 +2,10 @@
 
 import struct
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from likewise.arrays import Floats
 
@@ -38,6 +39,16 @@ def to_srgb(pixels: Image.Image, primaries: int, transfer: int) -> Image.Image:
     light *= (KNEE + (1 - KNEE) * np.tanh((peak - KNEE) / (1 - KNEE))) / peak
     shown = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
     return Image.fromarray(np.rint(255 * shown).astype(np.uint8))
+
+
+@cache
+def table(primaries: int, transfer: int) -> ImageFilter.Color3DLUT:
+    """The same as a filter, which is quick enough for every frame of a video."""
+    steps = np.arange(0, 256, 5, dtype=np.uint8)
+    blue, green, red = np.meshgrid(steps, steps, steps, indexing="ij")
+    colours = Image.fromarray(np.stack([red, green, blue], -1).reshape(-1, len(steps), 3))
+    shown = np.asarray(to_srgb(colours, primaries, transfer), np.float32) / 255
+    return ImageFilter.Color3DLUT(len(steps), shown.ravel())
 
 
 def _of_pq(codes: Floats) -> Floats:

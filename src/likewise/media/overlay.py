@@ -45,10 +45,10 @@ class Features(NamedTuple):
         import cv2
 
         pixels = picture.width * picture.height
-        grey = _scaled(np.asarray(picture.convert("L")), min(MOST_PIXELS / pixels, 1) ** 0.5)
+        grey = scaled(np.asarray(picture.convert("L")), min(MOST_PIXELS / pixels, 1) ** 0.5)
         enlarged = max(FEWEST_PIXELS / pixels, 1) ** 0.5
         sift = cv2.SIFT.create(FEATURES, contrastThreshold=0.02, enable_precise_upscale=True)
-        found, descriptors = sift.detectAndCompute(_scaled(grey, enlarged), None)
+        found, descriptors = sift.detectAndCompute(scaled(grey, enlarged), None)
         points = (np.array([point.pt for point in found]).reshape(-1, 2) + 0.5) / enlarged - 0.5
         return cls(grey, points, np.array(descriptors if found else [], np.uint8).reshape(-1, 128))
 
@@ -67,13 +67,29 @@ def glance(grey: Grey) -> Floats:
     return unit((small + small[:, ::-1] - 2 * small.mean()).ravel())
 
 
-def likeness(first: Features, second: Features) -> float:
-    """How well their detail correlates, if they are one photograph, and otherwise 0."""
-    for one in (first, first.mirrored()):
+class Fit(NamedTuple):
+    """How one picture lies on another."""
+
+    #: How well their detail correlates.
+    likeness: float
+    #: The affine map from the first to the second, where each is a square of side 1.
+    placing: Floats
+
+
+def fit(first: Features, second: Features) -> Fit | None:
+    """None unless most of their detail agrees."""
+    mirror = np.array([(-1, 0, 1), (0, 1, 0), (0, 0, 1)])
+    for one, turn in ((first, np.eye(3)), (first.mirrored(), mirror)):
         for placing in _placings(one, second):
             if found := _agreement(one.grey, second.grey, placing):
-                return found
-    return 0.0
+                square = np.vstack([placing, (0, 0, 1)]) @ to_pixels(one.grey) @ turn
+                return Fit(found, np.linalg.inv(to_pixels(second.grey)) @ square)
+    return None
+
+
+def to_pixels(grey: Any) -> Floats:
+    """The map from a square of side 1 to a picture's pixels, whose middles are whole numbers."""
+    return np.array([(grey.shape[1], 0, -0.5), (0, grey.shape[0], -0.5), (0, 0, 1)])
 
 
 def _placings(first: Features, second: Features) -> Iterator[Floats]:
@@ -157,8 +173,8 @@ def _detail(grey: Floats, overlap: Floats) -> Floats:
     return np.asarray((fine - coarse) * overlap)
 
 
-def _scaled(grey: Any, factor: float) -> Any:
+def scaled(grey: Any, factor: float) -> Any:
     import cv2
 
-    size = [max(round(length * factor), 1) for length in grey.shape[::-1]]
+    size = [max(round(length * factor), 1) for length in grey.shape[1::-1]]
     return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from likewise import limits
 from likewise.errors import UnreadableImageError
-from likewise.media.formats import VIDEO_SUFFIXES, suffix
+from likewise.media.formats import is_video
 
 LONGEST_SIDE = 4096  # of a decoded picture
 Source = Path | bytes | Image.Image
@@ -56,6 +56,13 @@ class Moment(NamedTuple):
     pixels: Image.Image
 
 
+def check_size(width: int, height: int) -> None:
+    if not 0 < width * height <= limits.PIXELS:
+        raise UnreadableImageError(
+            f"{width:,} x {height:,} is outside the limit of {limits.PIXELS:,} pixels"
+        )
+
+
 def check_file(path: Path) -> None:
     """Refuse what could not be a picture, or would block whoever reads it."""
     try:
@@ -64,7 +71,7 @@ def check_file(path: Path) -> None:
         raise UnreadableImageError(getattr(error, "strerror", "not a file name")) from error
     if not regular:
         raise UnreadableImageError("not a regular file")
-    limit = limits.VIDEO_BYTES if suffix(path.name) in VIDEO_SUFFIXES else limits.FILE_BYTES
+    limit = limits.VIDEO_BYTES if is_video(path.name) else limits.FILE_BYTES
     if size > limit:
         raise UnreadableImageError(f"the file is over the limit of {limit:,} bytes")
 

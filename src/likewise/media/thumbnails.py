@@ -13,23 +13,25 @@ THUMBNAIL_BOX = 1080, 360
 PREVIEW_BOX = 2560, 2560
 
 
-def render(decoder: Decoder, path: Path, box: tuple[int, int]) -> bytes:
-    pixels = decoder.decode(path, min(box)).pixels
+def render(decoder: Decoder, path: Path, box: tuple[int, int], second: float | None) -> bytes:
+    side = min(box)
+    picture = decoder.decode(path, side) if second is None else decoder.frame(path, side, second)
+    pixels = picture.pixels
     pixels.thumbnail(box)
     buffer = io.BytesIO()
     pixels.save(buffer, "JPEG", quality=85)
     return buffer.getvalue()
 
 
-def thumbnail(decoder: Decoder, file: Callable[[], Path], digest: str, cache: Path) -> bytes:
+def kept(cache: Path, name: str, make: Callable[[], bytes]) -> bytes:
     """The cached thumbnail, made again if it is missing or fails the checksum at its end."""
-    kept = cache / "thumbnails" / digest[:2] / f"{digest}.jpg"
+    file = cache / "thumbnails" / name[:2] / f"{name}.jpg"
     with suppress(OSError):
-        data = kept.read_bytes()
+        data = file.read_bytes()
         if data[:-4] and data[-4:] == _checksum(data[:-4]):
             return data[:-4]
-    data = render(decoder, file(), THUMBNAIL_BOX)
-    with suppress(OSError), replacing(kept) as scratch:  # a cache may be full or read-only
+    data = make()
+    with suppress(OSError), replacing(file) as scratch:  # a cache may be full or read-only
         scratch.write_bytes(data + _checksum(data))
     return data
 

@@ -1,105 +1,94 @@
-"""Videos to frames. `Decoder` runs this in a process of its own."""
+"""Read a video's frames. `Decoder` runs this in a process of its own."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PIL import Image
 
 from likewise import limits
-from likewise.arrays import Floats
 from likewise.errors import UnreadableImageError, import_extra
-from likewise.media.picture import LONGEST_SIDE, Details, Moment, Picture
+from likewise.media import hdr
+from likewise.media.formats import CONTAINERS
+from likewise.media.picture import LONGEST_SIDE, Details, Picture
 
-#: A playlist under a video's name would make the decoder open other files and addresses.
-_CONTAINERS = {"format_whitelist": "mov,matroska,avi", "protocol_whitelist": "none"}
+_OPTIONS = {"format_whitelist": ",".join(CONTAINERS), "protocol_whitelist": "none"}
 POSTER_SECONDS = 1.0  # the very first frame is often black
-EVERY_SECONDS, GLANCE_SECONDS = 3.0, 0.2
-#: Mean gaps between small copies of two frames, out of 255: a new scene, and nothing new at all.
-CUT, SAME = 25.0, 1.0
 #: Past this many pixels, only key frames are decoded. Encoders put one at each change of scene.
 DECODED_PIXELS = 6e9
+#: A stream without an index is entered between key frames, so a seek may have to aim further back.
+LEAD_SECONDS = 0, 2, 15
 
 
-def poster(path: Path, side: int) -> Picture:
-    """The frame that stands for a video wherever one picture must."""
-    with _opened(path) as video:
-        _, frame = video.poster()
+def still(path: Path, side: int, second: float | None = None) -> Picture:
+    """The frame at a second, or else the poster, which stands for a video where one must."""
+    with opened(path) as video:
+        _, frame = video.poster() if second is None else video.frame_at(second)
         width, height = video.size(frame)[:: -1 if frame.rotation % 180 else 1]
         details = Details(width, height, duration=video.duration)
         return Picture(video.upright(frame, side), details)
 
 
-def shot(path: Path) -> list[str]:
-    """The camera's clock, in each way that the file gives it."""
-    with _opened(path) as video:
-        return video.shot
+def length(path: Path) -> float:
+    with opened(path) as video:
+        return video.duration
 
 
-def moments(path: Path, side: int, seconds: float) -> list[Moment]:
-    """The poster, and then a frame at each change of scene and every few seconds.
-
-    It gives what it has after so many `seconds` of work, and where the file turns bad.
-    """
-    deadline = time.monotonic() + seconds
-    with _opened(path) as video:
-        second, frame = video.poster()
-        first, looks = Moment(second, video.upright(frame, side)), _glance(frame)
-    with _opened(path) as video:
-        found, gap = list[Moment](), video.duration / (limits.MOMENTS - 1)
-        kept = before = looks
-        glanced = last = -np.inf
-        for second, frame in video.frames(sparingly=True):
-            if time.monotonic() > deadline:
-                break
-            if second - glanced < GLANCE_SECONDS:
-                continue
-            looks, glanced = _glance(frame), second
-            is_due = _gap(looks, before) > CUT or second - last >= EVERY_SECONDS
-            if is_due and second - last >= gap and _gap(looks, kept) > SAME:
-                found.append(Moment(second, video.upright(frame, side)))
-                kept, last = looks, second
-            if len(found) == limits.MOMENTS:  # it is longer than it says
-                found, gap = found[::2], 2 * second / limits.MOMENTS
-            before = looks
-    return [first, *found]
-
-
-class _Video:
+class Video:
     def __init__(self, container: Any) -> None:
-        self._container, self._stream = container, container.streams.best("video")
-        if self._stream is None or self._stream.codec_context is None:
+        self.container, self.stream = container, container.streams.best("video")
+        if self.stream is None or self.stream.codec_context is None:
             raise UnreadableImageError("the file has no pictures that Likewise can decode")
-        self._stream.codec_context.options = {"max_pixels": str(limits.PIXELS)}
+        self.stream.codec_context.options = {"max_pixels": str(limits.PIXELS)}
         self.duration = max((container.duration or 0) / 1e6, 0)
+        self.rate = float(self.stream.guessed_rate or 30)
 
-    @property
-    def shot(self) -> list[str]:
-        keys, tags = ("com.apple.quicktime.creationdate", "creation_time"), self._container.metadata
-        return [tags[key] for key in keys if key in tags]
+    def frames(self, *others: Any, sparingly: bool = False) -> Iterator[tuple[float, Any]]:
+        """With their seconds, and among them those of any other streams.
 
-    def frames(self, *, sparingly: bool = False) -> Iterator[tuple[float, Any]]:
-        """With their seconds. A damaged packet is passed over, and a damaged container ends."""
+        A damaged packet is passed over, and a damaged container ends.
+        """
         from av import FFmpegError
 
-        codec, rate = self._stream.codec_context, float(self._stream.guessed_rate or 30)
-        is_long = sparingly and self.duration * rate * codec.width * codec.height > DECODED_PIXELS
-        codec.skip_frame = "NONKEY" if is_long else "DEFAULT"
-        start, second = (self._container.start_time or 0) / 1e6, -1 / rate
+        codec = self.stream.codec_context
+        pixels = self.duration * self.rate * codec.width * codec.height
+        codec.skip_frame = "NONKEY" if sparingly and pixels > DECODED_PIXELS else "DEFAULT"
+        start, second = (self.container.start_time or 0) / 1e6, -1 / self.rate
         with suppress(FFmpegError):
-            for packet in self._container.demux(self._stream):
+            for packet in self.container.demux(self.stream, *others):
                 with suppress(FFmpegError):
                     for frame in packet.decode():
-                        second = second + 1 / rate if frame.time is None else frame.time - start
+                        step = (packet.stream is self.stream) / self.rate
+                        second = second + step if frame.time is None else frame.time - start
                         yield max(second, 0), frame
 
+    def seek(self, second: float) -> None:
+        """Go to a key frame that is no later than this second."""
+        from av import FFmpegError
+
+        def go(to: float) -> None:
+            with suppress(FFmpegError):
+                self.container.seek(round(to * 1e6) + (self.container.start_time or 0))
+
+        for lead in LEAD_SECONDS if second else ():
+            go(aim := max(second - lead, 0))
+            found = next((time for time, frame in self.frames() if frame.key_frame), None)
+            go(aim)
+            if found is not None and found <= second:
+                return
+
     def poster(self) -> tuple[float, Any]:
+        return self._first_from(min(POSTER_SECONDS, self.duration / 2))
+
+    def frame_at(self, second: float) -> tuple[float, Any]:
+        self.seek(second)
+        return self._first_from(second - 0.5 / self.rate)
+
+    def _first_from(self, second: float) -> tuple[float, Any]:
         found = None
         for found in self.frames():
-            if found[0] >= min(POSTER_SECONDS, self.duration / 2):
+            if found[0] >= second:
                 break
         if found is None:
             raise UnreadableImageError("the video has no frame that can be decoded")
@@ -107,34 +96,30 @@ class _Video:
 
     def size(self, frame: Any) -> tuple[int, int]:
         """In square pixels, before it is turned."""
-        return max(round(frame.width * (self._stream.sample_aspect_ratio or 1)), 1), frame.height
+        return max(round(frame.width * (self.stream.sample_aspect_ratio or 1)), 1), frame.height
 
     def upright(self, frame: Any, side: int) -> Image.Image:
-        size = self.size(frame)
+        """In sRGB, and with no more than `side` pixels on its shorter side."""
+        size, codec = self.size(frame), self.stream.codec_context
         scale = min(side / min(size), LONGEST_SIDE / max(size), 1)
         width, height = (max(round(length * scale), 1) for length in size)
         pixels: Image.Image = frame.to_image(width=width, height=height, interpolation="AREA")
+        if codec.color_trc in (hdr.PQ, hdr.HLG):
+            pixels = pixels.filter(hdr.table(codec.color_primaries, codec.color_trc))
         return pixels.rotate(frame.rotation, expand=True)
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[_Video]:
+def opened(path: Path) -> Iterator[Video]:
     av = import_extra("av", "video")
+    # Before version 19, PyAV refuses a file whose tags are not UTF-8, unless it is told not to.
+    lenient = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
     with path.open("rb") as file:
         try:
-            container = av.open(file, container_options=_CONTAINERS, metadata_errors="replace")
+            container = av.open(file, container_options=_OPTIONS, **lenient)
         except (av.FFmpegError, OSError) as error:
             raise UnreadableImageError(
                 "damaged, or not a kind of video that Likewise reads"
             ) from error
         with container:
-            yield _Video(container)
-
-
-def _glance(frame: Any) -> Floats:
-    small = frame.to_ndarray(width=32, height=24, format="rgb24", interpolation="AREA")
-    return np.asarray(small, np.float32)
-
-
-def _gap(first: Floats, second: Floats) -> float:
-    return float(np.abs(first - second).mean())
+            yield Video(container)

@@ -8,6 +8,8 @@ import warnings
 import pillow_heif
 from PIL import Image, PngImagePlugin
 
+from likewise.errors import DECODER_FAULT
+
 
 def serve() -> None:
     # Native decoders print warnings, which must not land among the answers.
@@ -21,6 +23,8 @@ def serve() -> None:
         job, *arguments = pickle.load(sys.stdin.buffer)
         try:
             pickle.dump(job(*arguments), answers)
+        except (TypeError, AttributeError, ImportError) as error:
+            pickle.dump(f"{DECODER_FAULT}: {error}", answers)
         except Exception as error:  # whatever a decoder raises, it costs this one file
             pickle.dump(getattr(error, "strerror", None) or str(error) or repr(error), answers)
         answers.flush()

@@ -1,9 +1,11 @@
 """What every search of a collection works with."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from likewise.indexing.active import ActiveEncoder
+from likewise.media.decoder import Decoder
+from likewise.media.picture import Picture
+from likewise.search import pictures
 from likewise.search.snapshot import Snapshots
 from likewise.store import Store
 
@@ -12,5 +14,11 @@ class Context(NamedTuple):
     store: Store
     encoder: ActiveEncoder
     snapshots: Snapshots
-    #: Gives the thumbnail of the image with an id.
-    picture: Callable[[str], bytes]
+    decoder: Decoder
+
+    def picture(self, id_: str) -> bytes:
+        """An image's thumbnail."""
+        return pictures.picture(self.store, self.decoder, id_)
+
+    def pixels(self, id_: str, side: int) -> Picture:
+        return self.decoder.decode(pictures.Original(self.store, id_).file(), side)

@@ -1,5 +1,6 @@
 """A large collection's indexes. They hold the encoder's own vectors, and outlive every ranker."""
 
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -29,6 +30,16 @@ class Indexes(NamedTuple):
     def close(self) -> None:
         for index in (self.wholes, *self.parts.made):
             index.close()
+
+
+def drop_outdated(store: Store) -> None:
+    """Delete the index files of vectors that have since been replaced."""
+    identity = store.state().identity
+    for kind in ("index", "parts"):
+        for file in store.database.cache.glob(f"{kind}-*.npz"):
+            if file.stem != f"{kind}-{identity}":
+                with suppress(OSError):
+                    file.unlink()
 
 
 def _of_wholes(store: Store, state: State) -> TrailingIndex:

@@ -19,9 +19,9 @@ from likewise.records import Box, Hit, ImageInfo, Part, Remaining
 from likewise.search import filters
 from likewise.search.candidates import Shelf
 from likewise.search.context import Context
+from likewise.search.copies.folding import Folding
 from likewise.search.definition import Definition, define
 from likewise.search.explanation import Explanation, explain
-from likewise.search.folding import Folding
 from likewise.search.hits import Hits
 from likewise.search.mentions import quotes
 from likewise.search.options import Options
@@ -107,9 +107,8 @@ class BaseSearch:
         if (round_ := self._round()) is None or not self.options.fold:
             return Hits([*known, *self._listed(Round.hits)][:limit], self._context.picture)
         hits = self._listed(lambda round_: round_.hits(limit and FOLDED_FROM * limit))
-        picture, bursts = self._context.picture, self.options.fold == "bursts"
-        folding = Folding(self._store.rows, round_.snapshot.ranker, picture, bursts=bursts)
-        return Hits(folding([*known, *hits], limit), picture)
+        fold = Folding(self._context, round_.snapshot.ranker, bursts=self.options.fold == "bursts")
+        return Hits(fold([*known, *hits], limit), self._context.picture)
 
     def _known(self) -> list[Hit]:
         """Who asks for a tag by name is shown its yeses too, but for those given in this search."""

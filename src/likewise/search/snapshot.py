@@ -24,7 +24,7 @@ from likewise.ranking.nearest import TrailingIndex
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.sample import SAMPLE, checksums, draw
 from likewise.search.candidates import Candidates, EveryRow, Shelf, Shortlists
-from likewise.search.indexes import Indexes
+from likewise.search.indexes import Indexes, drop_outdated
 from likewise.store import Store
 from likewise.store.state import State
 
@@ -134,6 +134,7 @@ class Snapshots:
 
     def build_indexes(self, progress: Progress) -> None:
         """For whoever has added images, so that the next search finds its indexes ready."""
+        drop_outdated(self._store)
         if self._store.state().rows > min(SCORED_WHOLE, SCORED_WHOLE_WITH_PARTS):
             now = self.contents()
             with self._preparing:

@@ -33,9 +33,10 @@ class Background:
         self.indexing = Job(self._index, RESCAN_SECONDS)
         self.learning = Job(self._learn, LEARN_POLL_SECONDS, self._learning_is_due)
         self.comparing = Job(self._compare)
-        #: What the last runs found.
+        #: What the last run found.
         self.skipped: list[tuple[Path, str]] = []
-        self.duplicates: list[list[Hit]] = []
+        #: The duplicates of a read-only collection.
+        self.unstored: list[list[Hit]] | None = None
         self._unwanted: set[str] = set()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._folders_changed, self._quiet = threading.Event(), (0, time.monotonic())
@@ -94,13 +95,16 @@ class Background:
             self.skipped = []
             return said
         report = self._collection.index(folders, progress=progress)
-        is_news = report != IndexReport(unchanged=report.unchanged, skipped=self.skipped)
+        same = IndexReport(unchanged=report.unchanged, skipped=self.skipped, failed=report.failed)
+        if (is_news := report != same) and self._collection.status().has_compared:
+            self.comparing.asked.set()
         self.skipped = report.skipped
         return str(report) if is_news or not said else said
 
     def _compare(self, progress: Progress) -> str:
-        self.duplicates = self._collection.duplicates(progress=progress)
-        return f"Found {counted(len(self.duplicates), 'group')} of copies."
+        found = self._collection.duplicates(progress=progress)
+        self.unstored = found if self._collection.read_only else None
+        return f"Found {counted(len(found), 'group')} of copies."
 
     def _watch(self) -> None:
         cache = self._collection.status().collection

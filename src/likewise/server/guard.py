@@ -24,6 +24,7 @@ from likewise.server.settings import Settings, address, is_loopback
 COOKIE = "likewise_token"
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; "
+    "media-src 'self' blob:; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",

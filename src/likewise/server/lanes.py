@@ -11,7 +11,8 @@ from likewise.machine import cores
 
 def new_lanes() -> dict[str, Semaphore]:
     """More requests at once than there are cores would only make each of them slower."""
-    return {"ranking": Semaphore(cores()), "pictures": Semaphore(2 * cores())}
+    turns = {"ranking": cores(), "pictures": 2 * cores(), "converting": max(cores() // 2, 1)}
+    return {name: Semaphore(count) for name, count in turns.items()}
 
 
 def _lane(name: str) -> list[Any]:
@@ -23,4 +24,4 @@ def _lane(name: str) -> list[Any]:
     return [Depends(wait_for_a_turn, scope="function")]
 
 
-RANKING, PICTURES = _lane("ranking"), _lane("pictures")
+RANKING, PICTURES, CONVERTING = map(_lane, ("ranking", "pictures", "converting"))

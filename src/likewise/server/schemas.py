@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from likewise import Hit, limits
+from likewise.media.formats import is_video
 from likewise.messages import displayed
 from likewise.records import Box, Description, ImageInfo
 from likewise.server.settings import MOST_EXAMPLES, MOST_HITS
@@ -104,6 +105,7 @@ class Image(BaseModel):
         default=None, description="Where it matched: left, top, right and bottom, from 0 to 1."
     )
     time: float | None = Field(default=None, description="The second at which a video matched.")
+    video: bool = False
     description: Description | None = None
     #: Whether it was marked yes, or given as an example.
     marked: bool = False
@@ -113,9 +115,8 @@ class Image(BaseModel):
     def of(cls, image: Hit | ImageInfo) -> Self:
         paths = list(map(str, image.paths))
         folded = [hit.id for hit in getattr(image, "folded", ())]
-        return cls.model_validate(
-            vars(image) | {"path": paths[0] if paths else None, "paths": paths, "folded": folded}
-        )
+        files = {"path": next(iter(paths), None), "paths": paths, "folded": folded}
+        return cls.model_validate(vars(image) | files | {"video": any(map(is_video, paths))})
 
 
 class SearchSummary(BaseModel):

@@ -10,6 +10,7 @@ from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.ranking.nearest import Index
 from likewise.store import derived, migrations, schema
+from likewise.store.copies import CopyStore
 from likewise.store.database import NO_COLLECTION, Database
 from likewise.store.descriptions import DescriptionStore
 from likewise.store.encoder import EncoderStore
@@ -60,6 +61,7 @@ class Store:
         self.descriptions, self.row_records = DescriptionStore(database), RowRecordStore(database)
         self.parts, self.moments = PartStore(database), MomentStore(database)
         self.folders, self.stand_ins = FolderStore(database), StandInStore(database)
+        self.copies = CopyStore(database)
 
     def state(self) -> State:
         with self.database.read() as connection:

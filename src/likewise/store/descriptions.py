@@ -11,6 +11,7 @@ import numpy as np
 from sqlalchemy import Connection, bindparam, func, or_, select
 
 from likewise.arrays import Bools, Ints
+from likewise.media import names
 from likewise.records import Description
 from likewise.store.database import Database, among, batches, delete
 from likewise.store.schema import descriptions, files, images, roots, terms
@@ -79,7 +80,9 @@ class DescriptionStore:
         with self._database.write() as connection:
             drop(connection, paths)
             records = [
-                asdict(d.description) | {"key": _key(p), "path": p} for p, d in paths.items()
+                asdict(one.description)
+                | {"key": _key(path), "path": path, "named": names.date(Path(one.path).name)}
+                for path, one in paths.items()
             ]
             self._database.insert(connection, descriptions, records)
             words = [
@@ -137,10 +140,11 @@ class DescriptionStore:
 
 
 def _date(connection: Connection, paths: Sequence[bytes]) -> None:
-    """An image's date is the earliest that a description gives, or else that of its oldest file."""
+    """An image's date is the earliest that a description gives, or else a name, or else a file."""
     its = (files.c.image == images.c.id) & ~files.c.missing
     joined = files.outerjoin(descriptions, descriptions.c.path == files.c.path)
-    earliest = func.coalesce(func.min(descriptions.c.taken), func.min(files.c.modified) / 1e9)
+    said = (func.min(column) for column in descriptions.c["taken", "named"])
+    earliest = func.coalesce(*said, func.min(files.c.modified) / 1e9)
     taken = select(earliest).select_from(joined).where(its).scalar_subquery()
     for batch in batches(paths):
         holders = select(files.c.image).where(files.c.path.in_(batch))

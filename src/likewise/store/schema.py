@@ -89,6 +89,9 @@ descriptions = Table(
     Column("rating", Integer),
     Column("camera", Text),
     Column("taken", Double, index=True),
+    Column("fraction", Double),
+    Column("identifier", Text),
+    Column("named", Double),  # the date in the file's name
 )
 
 # The words of each description and path. See text/terms.py.
@@ -154,6 +157,26 @@ moments = Table(
 
 # Rows that no search returns: those of missing files, and of replaced or purged vectors.
 absent = Table("absent", metadata, Column("row", Integer, primary_key=True, autoincrement=False))
+
+# The rows that have been compared with their like, and each pair whose first shows all that the
+# second does. A row that is gone stays, since what it held is still held by its holder.
+compared = Table(
+    "compared", metadata, Column("row", Integer, primary_key=True, autoincrement=False)
+)
+copies = Table(
+    "copies",
+    metadata,
+    Column("holder", Integer, primary_key=True),
+    Column("copy", Integer, primary_key=True),
+)
+
+# The ids of two images that someone has said are not copies of each other.
+not_copies = Table(
+    "not_copies",
+    metadata,
+    Column("image", Text, primary_key=True),
+    Column("other", Text, primary_key=True),
+)
 
 # The finished part of an interrupted change of encoder.
 staged = Table(

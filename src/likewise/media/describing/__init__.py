@@ -4,15 +4,14 @@ Each field comes from the first source that has it: an XMP sidecar, Google Takeo
 file's own XMP, IPTC and EXIF. A damaged source counts as none.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from likewise import limits
-from likewise.media import video
-from likewise.media.describing import embedded, takeout, xmp
+from likewise.media.describing import clips, embedded, takeout, xmp
 from likewise.media.describing.fields import Fields, merged
-from likewise.media.formats import RAW_SUFFIXES, VIDEO_SUFFIXES, suffix
+from likewise.media.formats import is_video, suffix
 from likewise.records import Description
 
 
@@ -24,18 +23,11 @@ def describe(path: Path, sidecars: Sequence[Path]) -> tuple[Description, list[Pa
             found.append(_of_sidecar(sidecar))
         except Exception:  # each parser has errors of its own
             unread.append(sidecar)
-    for read in _within(path):
+    within = embedded.read(path)
+    if is_video(path.name):
         with suppress(Exception):
-            found.append(read())
-    return merged(found), unread
-
-
-def _within(path: Path) -> Iterator[Callable[[], Fields]]:
-    if suffix(path.name) in VIDEO_SUFFIXES:
-        yield lambda: Fields(shot=video.shot(path))
-    with suppress(Exception):
-        is_plain = suffix(path.name) not in RAW_SUFFIXES | VIDEO_SUFFIXES
-        yield from embedded.of_picture(path) if is_plain else embedded.of_container(path)
+            within.append(clips.read(path))
+    return merged(found, within), unread
 
 
 def _of_sidecar(path: Path) -> Fields:

@@ -22,3 +22,8 @@ def read(data: bytes) -> Fields:
         people=[str(person["name"]) for person in given.get("people") or ()],
         created=[datetime.fromtimestamp(int(seconds), UTC).isoformat()] if seconds else [],
     )
+
+
+def is_trashed(data: bytes) -> bool:
+    given = json.loads(data)
+    return isinstance(given, dict) and given.get("trashed") is True

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from xml.etree.ElementTree import Element, fromstring
 
+from likewise.media.describing.boilerplate import is_for_people
 from likewise.media.describing.fields import Fields
 
 RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
@@ -51,6 +52,7 @@ def read(packet: bytes, *, embedded: bool = False) -> Fields:
             found[name].append(value)
     fields = {f: [v for name in names for v in found[name]] for f, names in _PROPERTIES.items()}
     fields["created" if embedded else "corrected"] = [v for name in _DATES for v in found[name]]
+    fields["caption"] += filter(is_for_people, found[f"{EXIF}UserComment"])
     # What Likewise wrote is a guess, or a mark that it knows already. It describes nothing.
     added = {*found[f"{LIKEWISE}Added"]}
     if found.keys() & _KEYWORDS:

@@ -3,19 +3,20 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse
 
 from likewise import NotFoundError
 from likewise.media.formats import VIDEO_SUFFIXES, suffix
-from likewise.server.lanes import PICTURES, RANKING
+from likewise.server.lanes import CONVERTING, PICTURES, RANKING
 from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection
-from likewise.server.schemas import Image
+from likewise.server.schemas import Id, Image, Strict
 
 router = APIRouter(tags=["images"])
 
 REGROUPED = 0.02
+Second = Annotated[float, Field(ge=0, description="Of a video, from its start.")]
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
 _JPEG: dict[str, Any] = {
     "dependencies": PICTURES,
@@ -29,6 +30,11 @@ _VIDEO_TYPES = {"webm": "video/webm", "mkv": "video/webm", "avi": "video/x-msvid
 class Group(BaseModel):
     count: int
     images: list[Image]
+
+
+class NotACopy(Strict):
+    image: Id
+    undo: bool = False
 
 
 def _jpeg(content: bytes) -> Response:
@@ -49,13 +55,13 @@ def details(image: str, collection: TheCollection) -> Image:
 
 
 @router.get("/thumbnails/{image:path}", **_JPEG)
-def thumbnail(image: str, collection: TheCollection) -> Response:
-    return _jpeg(collection.picture(image))
+def thumbnail(image: str, collection: TheCollection, time: Second | None = None) -> Response:
+    return _jpeg(collection.picture(image, time=time))
 
 
 @router.get("/previews/{image:path}", **_JPEG)
-def preview(image: str, collection: TheCollection) -> Response:
-    return _jpeg(collection.picture(image, large=True))
+def preview(image: str, collection: TheCollection, time: Second | None = None) -> Response:
+    return _jpeg(collection.picture(image, large=True, time=time))
 
 
 @router.post(
@@ -75,6 +81,12 @@ def video(image: str, collection: TheCollection) -> Response:
     raise NotFoundError(f"The image {image!r} has no video file now.")
 
 
+@router.get("/stretches/{image:path}", dependencies=CONVERTING, response_class=Response)
+def stretch(image: str, collection: TheCollection, start: Second = 0) -> Response:
+    """Some seconds of a video, converted so that any browser plays them."""
+    return Response(collection.stretch(image, start), media_type="video/mp4")
+
+
 @router.get("/overview", dependencies=RANKING)
 def overview(collection: TheCollection, request: Request) -> list[Group]:
     """The main groups of like images, the largest first. They are made anew as the count moves."""
@@ -92,9 +104,17 @@ def copies(image: str, collection: TheCollection) -> list[Image]:
 
 
 @router.get("/duplicates")
-def duplicates(background: TheBackground) -> list[list[Image]]:
-    """The groups of copies that the last POST found, each with its best file first."""
-    return [list(map(Image.of, group)) for group in background.duplicates]
+def duplicates(collection: TheCollection, background: TheBackground) -> list[list[Image]]:
+    """The groups of copies that have been found so far, each with its best file first."""
+    found = background.unstored or collection.duplicates(compare=False)
+    return [list(map(Image.of, group)) for group in found]
+
+
+@router.post("/duplicates/exceptions", status_code=204)
+def not_a_copy(body: NotACopy, collection: TheCollection) -> None:
+    """Keep an image apart from the rest of its group."""
+    collection.images([body.image])
+    collection.not_a_copy(body.image, undo=body.undo)
 
 
 @router.post("/duplicates", status_code=202, dependencies=ADMIN_ONLY)

@@ -1,4 +1,4 @@
-"""Format 4: searches hold marks by reference, and each tag has a search of its own."""
+"""Format 4: searches hold marks by reference, each tag has a search, and copies are kept."""
 
 import re
 import time
@@ -31,6 +31,12 @@ def upgrade() -> None:
     op.add_column("searches", Column("tag", Text))
     op.add_column("stand_ins", Column("kept", JSON))
     op.add_column("images", Column("sketch", LargeBinary))
+    op.add_column("descriptions", Column("fraction", Double))
+    op.add_column("descriptions", Column("identifier", Text))
+    op.add_column("descriptions", Column("named", Double))
+    op.create_table("compared", Column("row", Integer, primary_key=True, autoincrement=False))
+    op.create_table("copies", *(Column(n, Integer, primary_key=True) for n in ("holder", "copy")))
+    op.create_table("not_copies", *(Column(n, Text, primary_key=True) for n in ("image", "other")))
     op.create_table(
         "folders",
         Column("path", LargeBinary, primary_key=True),
@@ -54,8 +60,8 @@ def upgrade() -> None:
     every = select(marks.c.search, marks.c.number, false())
     op.execute(holds.insert().from_select(["search", "mark", "stands"], every))
     _separate_tags(marks, holds)
-    # A sidecar's keywords may be Likewise's own, which are no longer read as a description.
-    op.execute(text("UPDATE files SET sidecars = NULL WHERE sidecars <> 0"))
+    # More is read from files now, and Likewise's own keywords are not. So each is described anew.
+    op.execute(text("UPDATE files SET sidecars = NULL"))
 
 
 def _table(name: str) -> Table:

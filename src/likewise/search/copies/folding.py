@@ -1,6 +1,6 @@
 """Show copies, and perhaps a burst, as one hit: the best ranked of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -8,10 +8,11 @@ import numpy as np
 
 from likewise.arrays import top
 from likewise.media.overlay import AT_A_GLANCE
+from likewise.media.shots import seconds_apart
 from likewise.ranking.ranker import Ranker
 from likewise.records import Hit
-from likewise.search.examiner import Examiner, is_pair, seconds_apart
-from likewise.store.rows import RowStore
+from likewise.search.context import Context
+from likewise.search.copies.examiner import Examiner
 
 #: Comparing is slow, so only two kinds of pair are: those that agree at a glance, and those whose
 #: cosine stands out by so much from that of either's next but so many neighbours.
@@ -23,11 +24,9 @@ BURST_SECONDS, BURST_NEARNESS = 2, 0.7
 
 
 class Folding:
-    def __init__(
-        self, rows: RowStore, ranker: Ranker, picture: Callable[[str], bytes], *, bursts: bool
-    ) -> None:
-        self._rows, self._ranker, self._bursts = rows, ranker, bursts
-        self._examiner = Examiner(picture)
+    def __init__(self, context: Context, ranker: Ranker, *, bursts: bool) -> None:
+        self._rows, self._ranker, self._bursts = context.store.rows, ranker, bursts
+        self._examiner = Examiner(context)
 
     def __call__(self, hits: Sequence[Hit], limit: int | None) -> list[Hit]:
         ids, vectors = self._rows.vectors(hit.id for hit in hits)
@@ -49,7 +48,7 @@ class Folding:
             suspects += [n for n in nearest if stands_out[n] and n not in suspects]
             same = chain(
                 (n for n in nearest if self._is_shoot(hit, hits[n], alike[n] / likeness.usual)),
-                (n for n in suspects if self._examiner.between(hit, hits[n])),
+                (n for n in suspects if self._examiner.likeness(hit, hits[n])),
             )
             leaders.append(next((leaders[other] for other in same), place))
             groups.setdefault(leaders[place], []).append(hit)
@@ -57,9 +56,11 @@ class Folding:
 
     def _is_shoot(self, hit: Hit, other: Hit, nearness: float) -> bool:
         """Whether they are a RAW file and its JPEG, or else a burst that is to be folded."""
+        apart = seconds_apart(hit.description, other.description)
         is_burst = (
-            seconds_apart(hit, other) <= BURST_SECONDS
+            apart is not None
+            and apart <= BURST_SECONDS
             and hit.description.camera == other.description.camera
             and nearness > BURST_NEARNESS
         )
-        return (self._bursts and is_burst) or is_pair(hit, other)
+        return (self._bursts and is_burst) or self._examiner.is_pair(hit, other)

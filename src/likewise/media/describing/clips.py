@@ -1,0 +1,53 @@
+"""What a video says of itself in its container's tags, or as camcorders write it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from likewise.media import names, video
+from likewise.media.describing.dates import seconds
+from likewise.media.describing.embedded import ends
+from likewise.media.describing.fields import Fields
+
+#: By the last word of a key, which QuickTime, iTunes, Android, Matroska and others mostly share.
+_TAGS = {
+    "title": ("title", "displayname"),
+    "caption": ("description", "comment", "synopsis"),
+    "creator": ("artist", "author"),
+    "make": ("make", "manufacturer"),
+    "model": ("model",),
+    "identifier": ("identifier",),
+    "universal": ("creation_time",),
+}
+_LOCAL = "creationdate", "date_recorded", "date"
+_SONY = re.compile(rb'<CreationDate value="([^"]+)"')
+#: AVCHD keeps its clock in the picture stream, in decimal digits.
+_AVCHD = re.compile(rb"MDPM.{1,60}?\x18.(...)\x19(....)", re.DOTALL)
+ZONE_SECONDS = 14 * 3600 + 600
+
+
+def read(path: Path) -> Fields:
+    with video.opened(path) as opened:
+        given = opened.stream.metadata | opened.container.metadata
+    tags = {key.lower().rpartition(".")[2]: value for key, value in given.items()}
+    fields = {f: [tags[key] for key in keys if key in tags] for f, keys in _TAGS.items()}
+    keywords = re.split("[,;]", tags["keywords"]) if "keywords" in tags else None
+    return Fields(keywords=keywords, shot=list(_local_times(path, tags)), **fields)
+
+
+def _local_times(path: Path, tags: dict[str, str]) -> Iterator[str]:
+    """The container's own time is in UTC, where an evening in America is the next day."""
+    yield from (tags[key] for key in _LOCAL if len(tags.get(key, "")) >= len("20240131"))
+    for data in ends(path):
+        yield from (found.decode() for found in _SONY.findall(data)[:1])
+        for month, rest in _AVCHD.findall(data.replace(b"\0\0\3", b"\0\0"))[:1]:
+            yield f"{month.hex()}{rest[:1].hex()} {rest[1:].hex()}"
+    for universal in seconds([tags.get("creation_time", "")]):
+        with suppress(KeyError, ValueError):
+            zone = datetime.strptime(tags["utc_offset"], "%z").tzinfo
+            yield datetime.fromtimestamp(universal, zone).isoformat()
+        named = names.date(path.name)
+        if named and named % 86_400 and abs(named - universal) < ZONE_SECONDS:
+            yield datetime.fromtimestamp(named, UTC).isoformat()

@@ -1,0 +1,86 @@
+"""A stretch of any video as an MP4 file that every browser plays. It is made on demand."""
+
+import io
+import time
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from likewise import limits
+from likewise.errors import UnreadableImageError
+from likewise.media.video import Video, opened
+
+SIDE, MOST_FRAMES, SOUND_RATE = 540, 30, 48_000
+_TICK = Fraction(1, 1000)
+
+
+def convert(path: Path, start: float) -> bytes:
+    """It is shorter than `STRETCH_SECONDS` if the video ends, or the time for the work does."""
+    import av
+
+    deadline, made = time.monotonic() + limits.CONVERTING_SECONDS, io.BytesIO()
+    with opened(path) as video, av.open(made, "w", "mp4") as container:
+        video.stream.thread_type = "AUTO"
+        sound = video.container.streams.best("audio")
+        sounds = [sound] if sound and sound.codec_context else []
+        writer = _Writer(container, video, has_sound=bool(sounds))
+        video.seek(start)
+        for second, frame in video.frames(*sounds):
+            is_picture, second = isinstance(frame, av.VideoFrame), second - start
+            is_late = time.monotonic() > deadline and writer.has_begun
+            if is_picture and (second >= limits.STRETCH_SECONDS or is_late):
+                break
+            if -0.5 / video.rate <= second < limits.STRETCH_SECONDS:
+                (writer.show if is_picture else writer.play)(frame, max(second, 0))
+        writer.finish()
+    return made.getvalue()
+
+
+class _Writer:
+    def __init__(self, container: Any, video: Video, *, has_sound: bool) -> None:
+        from av import AudioResampler
+
+        self._container, self._video, self._last = container, video, -1.0
+        self._pictures = container.add_stream("libx264", MOST_FRAMES, {"preset": "ultrafast"})
+        self._pictures.codec_context.time_base = _TICK
+        self._sound = container.add_stream("aac", SOUND_RATE) if has_sound else None
+        self._resampler = AudioResampler("fltp", "stereo", SOUND_RATE)
+        # Sound waits for the first picture, whose size the file's header needs.
+        self._waiting: list[Any] = []
+        self._samples: int | None = None
+
+    @property
+    def has_begun(self) -> bool:
+        return self._last >= 0
+
+    def show(self, frame: Any, second: float) -> None:
+        from av import VideoFrame
+
+        if second - self._last < 0.9 / MOST_FRAMES:
+            return
+        pixels = self._video.upright(frame, SIDE)
+        if not self.has_begun:  # H.264 takes even sides only
+            self._pictures.width, self._pictures.height = (n + n % 2 for n in pixels.size)
+        shown = VideoFrame.from_image(pixels)  # type: ignore[no-untyped-call]
+        shown.pts, shown.time_base, self._last = round(second / _TICK), _TICK, second
+        self._container.mux(self._pictures.encode(shown))
+
+    def play(self, frame: Any, second: float) -> None:
+        self._samples = round(second * SOUND_RATE) if self._samples is None else self._samples
+        frame.pts = None
+        for piece in self._resampler.resample(frame):
+            piece.pts, piece.time_base = self._samples, Fraction(1, SOUND_RATE)
+            self._samples += piece.samples
+            self._waiting.append(piece)
+        self._flush()
+
+    def finish(self) -> None:
+        if not self.has_begun:
+            raise UnreadableImageError("the video has no frame from that second on")
+        self._waiting.append(None)
+        self._flush()
+        self._container.mux(self._pictures.encode())
+
+    def _flush(self) -> None:
+        while self._sound and self.has_begun and self._waiting:
+            self._container.mux(self._sound.encode(self._waiting.pop(0)))

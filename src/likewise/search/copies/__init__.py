@@ -1,0 +1,1 @@
+"""The same photograph in other files. Vectors propose candidates, and pixels confirm them."""

@@ -1,0 +1,141 @@
+"""Groups of files of which all but the first can be deleted, and no picture is lost."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+from likewise.arguments import Name
+from likewise.errors import LikewiseError
+from likewise.machine import workers
+from likewise.progress import Progress, tracked
+from likewise.records import Hit, ImageInfo
+from likewise.search.context import Context
+from likewise.search.copies.examiner import Examiner
+from likewise.search.copies.finding import best_first, candidates, files_of, worth
+from likewise.search.pictures import intact_file
+from likewise.search.snapshot import Snapshot
+from likewise.store import Store, names
+from likewise.store.database import batches
+
+#: So many images are looked at closely for each, by their wholes and as many by their parts.
+#: Its copies look for it in turn.
+CANDIDATES = 4
+SAVED_AT_ONCE = 100
+
+#: Rows, of which the first holds all that the second shows.
+Pairs = set[tuple[int, int]]
+
+
+def compare_new(context: Context, progress: Progress) -> Pairs:
+    """Compare each image with its like, once. A read-only collection keeps nothing of that."""
+    store, found = context.store, Pairs()
+    if (snapshot := context.snapshots.current()) is None:
+        return found
+    todo = sorted({*np.flatnonzero(snapshot.visible).tolist()} - store.copies.compared())
+    graph = _candidates(store, snapshot, todo, progress)
+    # In this order, an image's candidates come soon after it, while their features are kept.
+    order = reverse_cuthill_mckee(graph, True)
+    order = order[np.isin(order, todo)].tolist()
+    examiner, done = Examiner(context), set[int]()
+    with workers() as pool:
+        for rows in batches(order, SAVED_AT_ONCE):
+            pairs = []
+            for row in rows:
+                pairs += [(row, n) for n in graph[[row]].indices.tolist() if n not in done]
+                done.add(row)
+            images = store.rows.images(np.unique(pairs).astype(int))
+            new = Pairs().union(*pool.map(partial(_judged, examiner, images), pairs))
+            unread = {row for row, image in images.items() if image.id in examiner.unread}
+            if not store.database.read_only:
+                store.copies.add([row for row in rows if row not in unread], new)
+            found |= new
+            progress("Comparing", len(done), len(order))
+    return found
+
+
+def _candidates(store: Store, snapshot: Snapshot, rows: list[int], progress: Progress) -> Any:
+    """A sparse graph that joins each of these rows to those that may be its copies."""
+    vectors = (one for batch in batches(rows) for one in store.vectors.get(np.array(batch)))
+    pairs = [
+        (row, other)
+        for row, vector in zip(tracked(rows, "Finding candidates", progress), vectors, strict=True)
+        for other in candidates(snapshot, vector, CANDIDATES + 1).tolist()
+        if other != row
+    ]
+    ends, count = np.array(pairs, np.int32).reshape(-1, 2).T, snapshot.state.rows
+    one_way = sparse.csr_array((np.ones(len(pairs)), tuple(ends)), shape=(count, count))
+    return one_way + one_way.T
+
+
+def _judged(examiner: Examiner, images: Mapping[int, ImageInfo], pair: tuple[int, int]) -> Pairs:
+    if not all(row in images and images[row].paths for row in pair):
+        return set()
+    holds = examiner.holds(images[pair[0]], images[pair[1]])
+    return {one for one, is_so in zip((pair, pair[::-1]), holds, strict=True) if is_so}
+
+
+def groups(context: Context, unsaved: Pairs) -> list[list[Hit]]:
+    """Of the files as they are now, with a hit for each. The largest group comes first.
+
+    A chain of likenesses would join two pictures through a small copy that could be of either.
+    So a group is one image, and those that it holds.
+    """
+    store, held = context.store, defaultdict[int, set[int]](set)
+    for holder, copy in store.copies.found() | unsaved:
+        held[holder].add(copy)
+    rows = {*held, *store.copies.rows_with_several_files()}.union(*held.values())
+    known = store.rows.images(np.array(sorted(rows), int))
+    images = {row: now for row, image in known.items() if (now := _as_it_is(context, image)).paths}
+    files = {row: best_first(files_of(image)) for row, image in images.items()}
+    reach = {row: _reached(row, held) & images.keys() for row in images}
+    examiner, taken, found = Examiner(context), set[int](), []
+
+    def fitness(row: int) -> tuple[object, ...]:
+        stands_alone, *rest = worth(files[row][0])
+        return stands_alone, len(reach[row]), *rest
+
+    for leader in sorted(images, key=fitness, reverse=True):
+        if leader in taken or files[leader][0].paths[0].is_symlink():
+            continue
+        members = [leader]
+        for row in sorted(reach[leader] - taken - {leader}, key=fitness, reverse=True):
+            if not any(examiner.are_apart(images[row], images[one]) for one in members):
+                members.append(row)
+        taken.update(members)
+        found.append([hit for row in members for hit in files[row]])
+    return sorted((group for group in found if len(group) > 1), key=len, reverse=True)
+
+
+def _as_it_is(context: Context, image: ImageInfo) -> ImageInfo:
+    """Without the files that have gone or changed since they were indexed."""
+    singly = (intact_file(context.store, replace(image, paths=(path,))) for path in image.paths)
+    return replace(image, paths=tuple(filter(None, singly)))
+
+
+def _reached(row: int, held: Mapping[int, set[int]]) -> set[int]:
+    found, fresh = {row}, {row}
+    while fresh := set[int]().union(*(held.get(one, ()) for one in fresh)) - found:
+        found |= fresh
+    return found
+
+
+def deny(context: Context, image: Name, of: list[Name]) -> int:
+    """With no other image named, it is a copy of none that it was found to be like."""
+    id_, *others = names.require(context.store, [image, *of])
+    if id_ in others:
+        raise LikewiseError("Those files have the very same bytes, so they are one image.")
+    if not others:
+        ids = ({hit.id for hit in group} for group in groups(context, set()))
+        others = [other for group in ids if id_ in group for other in group - {id_}]
+    if not others:
+        raise LikewiseError(
+            "It is in no group with another image. Name the one that it is no copy of."
+        )
+    context.store.copies.deny(id_, others)
+    return len({*others})
