@@ -162,3 +162,36 @@ def xmp(caption="", keywords=(), rating=""):
         </rdf:Description>
       </rdf:RDF>
     </x:xmpmeta>""".encode()
+
+
+def film(path, scenes, seconds=2, rate=5, codec=None, format=None, tags=(), **settings):
+    """A small video that shows each scene for some seconds."""
+    import av
+
+    with av.open(str(path), "w", format, {"movflags": "use_metadata_tags"}) as container:
+        container.metadata.update(tags)
+        codec = codec or ("libvpx" if path.suffix == ".webm" else "mpeg4")
+        stream = container.add_stream(codec, rate, {"x265-params": "log-level=none"})
+        stream.width, stream.height, stream.bit_rate = 64, 64, 10**6
+        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        for name, value in settings.items():
+            setattr(stream.codec_context, name, value)
+        for scene in scenes:
+            for _ in range(seconds * rate):
+                container.mux(stream.encode(av.VideoFrame.from_image(scene)))
+        container.mux(stream.encode())
+    return path
+
+
+def dng(path, image, when, *, linear=False, **options):
+    """A camera RAW file of a picture: a Bayer mosaic, or all three colours of each pixel."""
+    import tifffile
+
+    light = ((np.asarray(image) / 255) ** 2.2 * 65535).astype(np.uint16)
+    mosaic = light[..., 1].copy()
+    mosaic[::2, ::2], mosaic[1::2, 1::2] = light[::2, ::2, 0], light[1::2, 1::2, 2]
+    tags = [(0x9003, "s", 0, when), (50706, "B", 4, (1, 7, 0, 0)), (271, "s", 0, "Acme")]
+    tags += [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))] * (not linear)
+    layout = {"photometric": 34892, "planarconfig": "contig"} if linear else {"photometric": "cfa"}
+    tifffile.imwrite(path, light if linear else mosaic, extratags=tags, **layout, **options)
+    return path

@@ -1,8 +1,12 @@
+import io
 import json
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from likewise import LikewiseError
+from likewise.exchange.files import read_text
 from likewise.exchange.lists import reordered
 
 
@@ -67,3 +71,25 @@ def test_the_images_settle_what_a_lists_shape_leaves_open(above, rows, names):
 def test_two_columns_of_ids_need_a_heading():
     with pytest.raises(LikewiseError, match="Head one column"):
         reordered("1,7\n2,9\n", sorted, str.isdigit)
+
+
+@given(st.text(st.characters(exclude_categories=["Cs", "Cc"], exclude_characters="\ufeff")))
+@example("€5 note")
+@example("Q1–Q2")
+def test_unicode_is_read_as_it_was_written(text):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        assert read_text(io.BytesIO(text.encode(encoding))) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("title\n" * 51 + "path,note\n0.png,x\n", "above a table's header"),
+        ("[" * 5000 + "]" * 5000, "nested too deeply"),
+        ("<html>\n<p>Not found</p>\n", "Nothing in"),
+    ],
+    ids=["title", "nesting", "no list"],
+)
+def test_a_file_that_is_no_list_is_refused(album, photos, run, text, cause):
+    (photos / "list").write_text(text)
+    assert cause in run("rerank", photos / "list", status=1)

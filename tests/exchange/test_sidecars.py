@@ -1,10 +1,12 @@
 import json
 import shutil
 import subprocess
+from pathlib import PureWindowsPath
 
 import pytest
 
 from likewise import LikewiseError
+from likewise.exchange.sidecars import laid_out
 from tests.support import picture, xmp
 
 NAME = "Café <&> 猫"
@@ -122,3 +124,9 @@ def test_a_sidecar_keeps_its_line_breaks_and_its_privacy(album, photos, search, 
     file.write_bytes(xmp().replace(b'xmp:Rating=""', b'xmp:Label="one&#xA;two"'))
     album.tags.write_sidecars(min_relevance=None, beside=True)
     assert (exiftool(file)["XMP-xmp:Label"], file.stat().st_mode & 0o777) == ("one\ntwo", 0o600)
+
+
+def test_folders_on_two_drives_are_laid_out_apart():
+    roots = list(map(PureWindowsPath, ("C:/Photos", "D:/Photos", "//nas/share/old")))
+    found = [laid_out(root / "a.xmp", roots).as_posix() for root in roots]
+    assert found == ["C/Photos/a.xmp", "D/Photos/a.xmp", "nas/share/old/a.xmp"]

@@ -1,9 +1,12 @@
 import json
 import shutil
+import struct
 import subprocess
 from contextlib import closing
 from datetime import UTC, datetime
 
+import imagecodecs
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -27,6 +30,17 @@ def describe():
             return decoder.describe(path, [path.with_name(name) for name in names])
 
         yield describe
+
+
+def saved(path):
+    if path.suffix == ".jxl":
+        path.write_bytes(imagecodecs.jpegxl_encode(np.asarray(picture()), usecontainer=True))
+    elif path.suffix == ".psd":
+        header = b"8BPS" + struct.pack(">H6xHIIHH", 1, 1, 8, 8, 8, 1)
+        path.write_bytes(header + bytes(14 + 64))
+    else:
+        picture().save(path)
+    return path
 
 
 def test_real_files_and_their_sidecars(describe, shared):
@@ -63,14 +77,48 @@ def test_real_sidecars(describe, shared, tmp_path, name, field, value):
 @pytest.mark.parametrize(
     ("ending", "caption", "keyword"),
     [(end, "XMP:Description", "XMP:Subject") for end in ("jpg", "png", "tif", "webp", "avif")]
+    + [(end, "XMP:Description", "XMP:Subject") for end in ("gif", "jp2", "jxl", "psd")]
+    + [(end, "IPTC:Caption-Abstract", "IPTC:Keywords") for end in ("png", "jp2", "psd")]
+    + [(end, "EXIF:UserComment", "EXIF:XPKeywords") for end in ("jpg", "jp2", "jxl", "psd")]
+    + [("png", "PNG:Description", "XMP:Subject"), ("gif", "Comment", "XMP:Subject")]
     + [(end, "IPTC:Caption-Abstract", "IPTC:Keywords") for end in ("jpg", "tif")]
     + [(end, "EXIF:ImageDescription", "EXIF:XPKeywords") for end in ("jpg", "png", "tif")],
 )
 def test_what_exiftool_writes_is_read(describe, tmp_path, ending, caption, keyword):
-    picture().save(path := tmp_path / f"a.{ending}")
+    path = saved(tmp_path / f"a.{ending}")
     tags = f"-{caption}=Zoë à Köln", f"-{keyword}=fête", "-DateTimeOriginal=2015:06:07 08:09:10"
     subprocess.run(["exiftool", "-q", *tags, path], check=True)
     assert describe(path) == Description(caption="Zoë à Köln", keywords=("fête",), taken=WHEN)
+
+
+@pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
+def test_compressed_metadata_and_every_list_of_keywords_are_read(describe, tmp_path):
+    tags = "-XMP:Subject=Boats", "-IPTC:Keywords=boats", "-IPTC:Keywords=dawn"
+    subprocess.run(["exiftool", "-q", *tags, path := saved(tmp_path / "a.jpg")], check=True)
+    assert describe(path).keywords == ("Boats", "dawn")
+    packed = b"brobxml " + imagecodecs.brotli_encode(xmp(keywords=["quay"]))
+    data = saved(path := tmp_path / "b.jxl").read_bytes()
+    path.write_bytes(data[:32] + (len(packed) + 4).to_bytes(4) + packed + data[32:])
+    assert describe(path).keywords == ("quay",)
+
+
+@pytest.mark.parametrize(
+    ("tag", "written", "caption"),
+    [
+        *((0x010E, text, None) for text in ("SONY DSC", "<Samsung D70 / D75>", "DCIM\\100GOPRO")),
+        *((0x010E, text, text) for text in ("My first digital camera", "Minolta", "Dad at DSC")),
+        *((0x010E, text, text) for text in ("Untitled", "<3 you >", "Unknown")),
+        (0x9286, b"UNICODE\0" + "Москва".encode("utf-16-be"), "Москва"),
+        (0x9286, b"UNICODE\0" + "€5 note".encode("utf-16-le"), "€5 note"),
+        (0x9286, bytes(8) + "€5 note".encode(), "€5 note"),
+        (0x9286, b"ASCII\0\0\0filter: 0; scene: 2;", None),
+        (0x9286, b"ASCII\0\0\0Screenshot", None),
+        (0x9286, bytes(range(1, 40)), None),
+    ],
+)
+def test_a_persons_caption_is_kept_and_a_cameras_is_not(describe, tmp_path, tag, written, caption):
+    picture().save(tmp_path / "a.jpg", exif=exif({tag: written, 0x010F: "Minolta", 0x0110: "X1"}))
+    assert describe(tmp_path / "a.jpg") == Description(caption=caption, camera="Minolta X1")
 
 
 def test_which_source_wins_and_a_damaged_one_counts_as_none(describe, tmp_path, caplog):
@@ -128,6 +176,12 @@ def test_a_raw_file_has_its_date_and_camera(describe, tmp_path, ending, wrap):
         ("IMG_1(2).jpg", "IMG_1.jpg.supplemental-metadata(2).json"),
         ("IMG_1-edited.jpg", "IMG_1.jpg.json"),
         ("PXL_20240107_110258123.MP.jpg", "PXL_20240107_110258123.MP.jpg.supplemental-met.json"),
+        ("IMG_1-modifié(2).jpg", "IMG_1.jpg.métadonnées supplémentaires(2).json"),
+        ("IMG_1-編集済み.jpg", "IMG_1.jpg..json"),
+        ("a" * 47 + "(1).jpg", "a" * 46 + "(1).json"),
+        ("a" * 44 + ".jpeg", "a" * 44 + ".j.json"),
+        ("a" * 42 + "-bear.jpg", "a" * 42 + ".jpg.json"),
+        ("я" * 30 + ".jpg", "я" * 23 + ".json"),
         ("caf\u00e9.nef", "cafe\u0301.XMP"),
     ],
 )

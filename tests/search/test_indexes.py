@@ -87,3 +87,11 @@ def test_parts_are_found_with_their_index_and_without(tmp_path, trained_in, monk
     shutil.rmtree(tmp_path / "c" / "cache")
     assert found() >= {"1", "2", "3"}
     assert len(trained_in) == 2
+
+
+def test_index_files_of_replaced_vectors_are_deleted(album, tmp_path):
+    (old := tmp_path / "collection/cache" / f"index-{album._store.state().identity}.npz").touch()
+    album.index()
+    assert old.exists()
+    album.reencode("classic")
+    assert not old.exists()

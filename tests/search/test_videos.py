@@ -1,30 +1,19 @@
+import io
 from contextlib import closing
 from socket import create_server
 
-import av
 import numpy as np
 import pytest
 from PIL import Image
 
 import likewise
 from likewise import limits
-from likewise.media import video
 from likewise.media.decoder import Decoder
+from likewise.media.moments import moments
 from likewise.search import snapshot
-from tests.support import Tiles, difference, ids, tiled
+from tests.support import Tiles, difference, film, ids, tiled
 
 RED = 255, 0, 0
-
-
-def film(path, scenes, seconds=2, rate=5):
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("libvpx" if path.suffix == ".webm" else "mpeg4", rate)
-        stream.width, stream.height, stream.bit_rate = 64, 64, 10**6
-        for scene in scenes:
-            for _ in range(seconds * rate):
-                container.mux(stream.encode(av.VideoFrame.from_image(scene)))
-        container.mux(stream.encode())
-    return path
 
 
 def plain(colour):
@@ -44,7 +33,7 @@ def folder(tmp_path):
 @pytest.mark.parametrize("suffix", ["mp4", "MOV", "webm", "mkv", "avi"])
 def test_each_scene_gives_one_moment_at_its_start(tmp_path, suffix):
     scenes = [tiled(number) for number in range(4)]
-    poster, *rest = video.moments(film(tmp_path / f"v.{suffix}", scenes), 64, 60)
+    poster, *rest = moments(film(tmp_path / f"v.{suffix}", scenes), 64, 60)
     assert [poster.time] + [one.time for one in rest] == pytest.approx([1, 2, 4, 6], abs=0.41)
     assert max(map(difference, scenes, [one.pixels for one in (poster, *rest)])) < 20
 
@@ -52,10 +41,10 @@ def test_each_scene_gives_one_moment_at_its_start(tmp_path, suffix):
 def test_a_long_video_is_covered_within_the_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MOMENTS", 10)
     path = film(tmp_path / "v.mp4", [tiled(number) for number in range(60)], 1)
-    times = [moment.time for moment in video.moments(path, 64, 60)]
+    times = [moment.time for moment in moments(path, 64, 60)]
     assert 8 <= len(times) <= 10
     assert max(times) > 50
-    assert len(video.moments(path, 64, 0)) == 1  # with no time left
+    assert len(moments(path, 64, 0)) == 1  # with no time left
 
 
 @pytest.mark.parametrize("scored_whole", [10_000, 0])
@@ -70,7 +59,7 @@ def test_a_video_is_one_hit_at_its_best_moment(place, folder, monkeypatch, score
             assert len(hits) == len({hit.id for hit in hits}) == 42
         assert search.remaining.expected < 3
         assert search.explain(best).score == pytest.approx(best.score, abs=1e-4)
-        assert c.picture(best).startswith(b"\xff\xd8")
+        assert difference(Image.open(io.BytesIO(c.picture(best))), plain(RED)) < 20
         search.mark(yes=best)
         assert len(search.hits) == 41
         assert [hit.time for hit in search.matches(None)] == [best.time]
@@ -102,14 +91,6 @@ def test_moments_follow_their_video(place, folder):
         (folder / "a.mp4").unlink()
         c.index()
         assert (second(), c.purge(), len(c), c.check()) == (None, 1, 41, [])
-
-
-def test_a_live_photo_is_one_hit_but_a_film_with_a_cover_is_two(album, photos):
-    film(photos / "0.MOV", [tiled(0)], 3)
-    film(photos / "1.mp4", [tiled(1)], 20)
-    album.index()
-    hits = album.search(like=tiled(0), k=99).hits
-    assert [hit.path.name for hit in hits if hit.time is not None] == ["1.mp4"]
 
 
 def test_a_bad_video_costs_only_itself(album, photos):

@@ -13,7 +13,9 @@ THUMBNAIL_BOX = 1080, 360
 PREVIEW_BOX = 2560, 2560
 
 
-def render(decoder: Decoder, path: Path, box: tuple[int, int], second: float | None) -> bytes:
+def render(
+    decoder: Decoder, path: Path, box: tuple[int, int], second: float | None = None
+) -> bytes:
     side = min(box)
     picture = decoder.decode(path, side) if second is None else decoder.frame(path, side, second)
     pixels = picture.pixels

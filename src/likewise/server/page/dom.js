@@ -1,8 +1,8 @@
-import { path } from "./api.js";
+import { path, query } from "./api.js";
 
 export const $ = (id) => document.getElementById(id);
 
-const present = (children) => children.flat(2).filter(Boolean);
+const present = (children) => children.flat(Infinity).filter(Boolean);
 
 /** Builds an element. Children become nodes or text, and never markup. */
 export function element(tag, properties = {}, ...children) {
@@ -22,8 +22,10 @@ export function fill(node, ...children) {
 export const button = (content, onclick, properties = {}) =>
   element("button", { type: "button", onclick, ...properties }, content);
 
-export const thumbnail = (id, alt = "") =>
-  element("img", { loading: "lazy", draggable: false, alt, src: path`/api/v1/thumbnails/${id}` });
+export const thumbnail = (id, time) => element("img", { loading: "lazy", draggable: false, alt: "", src: frameUrl({ id, time }) });
+
+/** Of a video, it is the frame that matched. */
+export const frameUrl = ({ id, time }, size = "thumbnails") => path`/api/v1/${size}/${id}` + query({ time });
 
 export const strip = (ids) => element("div", { className: "strip" }, ids.map((id) => thumbnail(id)));
 export const heading = (text) => element("h2", {}, text);

@@ -64,4 +64,5 @@ export function watch(select, react) {
   });
 }
 
-export const tell = (text, bad = false) => update({ notice: { text, bad } });
+/** An `offer` has a `label`, and an `act` for its button. */
+export const tell = (text, bad = false, offer = null) => update({ notice: { text, bad, offer } });

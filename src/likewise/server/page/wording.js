@@ -1,9 +1,9 @@
 // Numbers and names as people read them.
 export const nameOf = (image) => image.path?.split(/[\\/]/).pop() ?? image.id;
-export const isVideo = (image) => /\.(mp4|m4v|mov|webm|mkv|avi)$/i.test(image.path ?? "");
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const chance = (share) => percent(Math.min(share, 0.99));
 export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+export const bytes = (count) => (count < 1e6 ? `${Math.ceil(count / 1e3)} kB` : `${(count / 1e6).toFixed(1)} MB`);
 export const total = (counts) => Object.values(counts).reduce((sum, count) => sum + count, 0);
 export const people = (names) => new Intl.ListFormat("en").format(names.map((name) => name || "someone"));
 

@@ -1,5 +1,6 @@
 """Pictures in and out."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
@@ -7,7 +8,7 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse
 
-from likewise import NotFoundError
+from likewise import Hit, NotFoundError
 from likewise.media.formats import VIDEO_SUFFIXES, suffix
 from likewise.server.lanes import CONVERTING, PICTURES, RANKING
 from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection
@@ -35,6 +36,17 @@ class Group(BaseModel):
 class NotACopy(Strict):
     image: Id
     undo: bool = False
+
+
+class File(Image):
+    bytes: int = 0
+
+
+def _file(hit: Hit) -> File:
+    file = File.of(hit)
+    with suppress(OSError):
+        file.bytes = hit.paths[0].stat().st_size
+    return file
 
 
 def _jpeg(content: bytes) -> Response:
@@ -104,10 +116,10 @@ def copies(image: str, collection: TheCollection) -> list[Image]:
 
 
 @router.get("/duplicates")
-def duplicates(collection: TheCollection, background: TheBackground) -> list[list[Image]]:
+def duplicates(collection: TheCollection, background: TheBackground) -> list[list[File]]:
     """The groups of copies that have been found so far, each with its best file first."""
     found = background.unstored or collection.duplicates(compare=False)
-    return [list(map(Image.of, group)) for group in found]
+    return [list(map(_file, group)) for group in found]
 
 
 @router.post("/duplicates/exceptions", status_code=204)

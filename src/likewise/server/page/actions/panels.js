@@ -10,7 +10,7 @@ const ROUTES = {
   welcome: () => ({ tags: "tags", deleted: "tags?deleted=true", groups: "overview" }),
   searches: () => ({ searches: "searches?limit=120" }),
   learning: () => ({ models: "models", phrases: "phrases", markers: "log/users" }),
-  library: (admin) => ({ duplicates: "duplicates", ...(admin && { folders: "folders/indexed", skipped: "folders/skipped" }) }),
+  library: (admin) => ({ groups: "duplicates", ...(admin && { folders: "folders/indexed", skipped: "folders/skipped" }) }),
 };
 
 export const panelOf = ({ view, search }) => (Object.hasOwn(ROUTES, view) ? view : search ? null : "welcome");
@@ -20,7 +20,7 @@ async function load() {
   if (!name || !state.status) return latest(Promise.resolve());
   const routes = Object.entries(ROUTES[name](state.status.person.admin));
   const fetched = await latest(Promise.all(routes.map(async ([key, route]) => [key, await api("GET", route)])));
-  update({ panel: { name, news: state.panel?.news ?? new Map(), ...Object.fromEntries(fetched) } });
+  update({ panel: { name, shown: state.panel?.shown, news: state.panel?.news ?? new Map(), ...Object.fromEntries(fetched) } });
   for (const tag of state.panel.tags?.slice(0, TAGS_CHECKED) ?? []) {
     const images = await latest(api("GET", "tags/new", { name: tag.name, peek: true }).catch(() => undefined));
     update({ panel: { ...state.panel, news: new Map(state.panel.news).set(tag.name, images) } });

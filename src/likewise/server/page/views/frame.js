@@ -1,6 +1,6 @@
 // What surrounds every view: the title, the navigation and the notices.
 import { signOut } from "../actions/server.js";
-import { $ } from "../dom.js";
+import { $, button, fill } from "../dom.js";
 import { state, update, watch } from "../store.js";
 import { nameOf } from "../wording.js";
 
@@ -30,7 +30,9 @@ watch(
   (state) => [activity(state), state.notice, Boolean(state.photo || state.exporting)],
   (text, notice) => {
     Object.assign($("activity"), { textContent: text ?? "", hidden: !text });
-    Object.assign($("notice"), { textContent: notice?.text ?? "", hidden: !notice, className: notice?.bad ? "bad" : "" });
+    const accept = () => (update({ notice: null }), notice.offer.act());
+    Object.assign($("notice"), { hidden: !notice, className: notice?.bad ? "bad" : "" });
+    fill($("notice"), notice?.text, notice?.offer && button(notice.offer.label, accept));
     requestAnimationFrame(() => [false, true].forEach((shown) => $("notices").togglePopover(shown))); // above any dialog
   },
 );
@@ -39,7 +41,7 @@ watch(
   ({ notice }) => [notice],
   (notice) => {
     clearTimeout(timer);
-    timer = setTimeout(() => state.notice === notice && update({ notice: null }), notice?.bad ? 12000 : 6000);
+    timer = setTimeout(() => state.notice === notice && update({ notice: null }), notice?.bad || notice?.offer ? 12000 : 6000);
   },
 );
 

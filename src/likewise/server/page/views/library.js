@@ -1,22 +1,19 @@
 // The view of the files: their folders, those that were skipped, and their copies.
 import { act } from "../actions/panels.js";
-import { isBusy } from "../actions/server.js";
-import { button, card, cards, element, heading, note, small, strip } from "../dom.js";
+import { button, card, cards, element, heading, note, small } from "../dom.js";
 import { state } from "../store.js";
 import { counted } from "../wording.js";
+import { duplicates } from "./duplicates.js";
 
-export function library({ folders, skipped, duplicates }) {
-  const { indexing, comparing, person } = state.status;
+export function library({ folders, skipped, groups, shown }) {
+  const { indexing } = state.status;
   return [
     folders && [heading("Folders"), note(indexing.message && `The last run: ${indexing.message}`), cards(folders.map(folderCard))],
     skipped?.length > 0 && [
       heading(`${counted(skipped.length, "file")} skipped`),
       element("ul", { className: "files" }, skipped.map(({ path, reason }) => card(`${path}: ${reason}`))),
     ],
-    heading("Duplicates"),
-    note(comparing.message || "The same photograph in several files, even if resized, edited or cropped. Nothing is ever deleted."),
-    person.admin && button("Look for duplicates", () => act("POST", "duplicates"), { disabled: isBusy(comparing) }),
-    cards(duplicates.map((group) => card(strip(group.map(({ id }) => id)), group.map(({ path, width, height }) => small(path, `${width} × ${height}`))))),
+    ...duplicates(groups, shown),
   ];
 }
 

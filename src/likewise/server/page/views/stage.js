@@ -2,7 +2,8 @@
 import { path } from "../api.js";
 import { $, element, fill, outline, thumbnail } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { isVideo, matchedBox, nameOf } from "../wording.js";
+import { matchedBox, nameOf } from "../wording.js";
+import { film } from "./film.js";
 
 const LEAST = 0.02;
 const stage = $("stage");
@@ -19,17 +20,11 @@ function still(photo) {
   return [picture, box];
 }
 
-function film(photo) {
-  const [src, poster] = [path`/api/v1/videos/${photo.id}#t=${photo.time ?? 0}`, path`/api/v1/previews/${photo.id}`];
-  const onerror = () => state.photo === photo && fill(stage, still(photo)); // the browser lacks its codec
-  return element("video", { src, poster, onerror, controls: true, autoplay: true, muted: true, playsInline: true });
-}
-
 watch(
   ({ photo }) => [photo],
   (photo) => {
     stage.style.setProperty("--shape", photo?.width / photo?.height || 1);
-    fill(stage, photo && (isVideo(photo) ? film(photo) : still(photo)));
+    fill(stage, photo && (photo.video ? film(photo) : still(photo)));
   },
 );
 
@@ -44,7 +39,7 @@ function pointOf({ clientX, clientY }) {
 }
 
 stage.onpointerdown = (start) => {
-  if (!shownPicture() || isVideo(state.photo) || start.button) return;
+  if (!shownPicture() || state.photo.video || start.button) return;
   const [x, y] = pointOf(start);
   stage.setPointerCapture(start.pointerId);
   update({ drawn: null });

@@ -5,7 +5,7 @@ import { point, range, toggleSelected } from "../actions/selecting.js";
 import { open } from "../actions/viewing.js";
 import { button, element, outline, thumbnail } from "../dom.js";
 import { state } from "../store.js";
-import { chance, clock, dispute, isVideo, matchedBox, nameOf } from "../wording.js";
+import { chance, clock, dispute, matchedBox, nameOf } from "../wording.js";
 import { shapeOf } from "./layout.js";
 
 /** A larger box says little more than that the picture matched. */
@@ -22,11 +22,11 @@ export function tile(image) {
   const { id, relevance, marked, time, folded, description } = image;
   const control = (className, content, title, onclick) =>
     button(content, onclick, { className, title, ariaLabel: `${title}: ${nameOf(image)}` });
-  const picture = element("span", { className: "picture" }, thumbnail(id), element("span", { className: "box" }));
+  const picture = element("span", { className: "picture" }, thumbnail(id, time), element("span", { className: "box" }));
   picture.style.setProperty("--shape", shapeOf(image));
   const notes = [
     relevance !== null && !marked && chance(relevance),
-    isVideo(image) && `▶ ${time === null ? "" : clock(time)}`,
+    image.video && `▶ ${time === null ? "" : clock(time)}`,
     folded.length > 0 && `+${folded.length}`,
   ].filter(Boolean);
   const node = element(

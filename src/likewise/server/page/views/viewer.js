@@ -7,7 +7,7 @@ import { moveTo, placeOf } from "../actions/selecting.js";
 import { close, step } from "../actions/viewing.js";
 import { $, button, element, fill, note, setOpen } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { chance, isDone, isVideo, matchedBox, nameOf, progress } from "../wording.js";
+import { chance, isDone, matchedBox, nameOf, progress } from "../wording.js";
 import { copies, details, reasons } from "./about.js";
 import { shownPicture } from "./stage.js";
 
@@ -30,7 +30,7 @@ function actions({ photo, drawn, search, marks, boxes, review }) {
     return search && !photo.src && button(text, onclick, { className, ariaPressed: !box && marks.get(photo.id) === className });
   };
   const isExample = drawn || !photo.src;
-  const hint = !drawn && !isVideo(photo) && note("Drag on the picture to point at a thing.");
+  const hint = !drawn && !photo.video && note("Drag on the picture to point at a thing.");
   const answers = [verdict("yes", drawn ? "✓ Yes, this part" : "✓ Yes", drawn), verdict("no", "✕ No")];
   if (review) return [answers, button("Skip", () => step(1)), button("Undo", undo), hint];
   return [
@@ -39,7 +39,7 @@ function actions({ photo, drawn, search, marks, boxes, review }) {
     isExample && button(drawn ? "Search for this part" : "More like this", withExample(moreLike)),
     isExample && search && button("Add as example", withExample((...example) => addExample("like", ...example))),
     !drawn && !photo.src && search && button("Less like this", () => addExample("unlike", photo.id)),
-    !drawn && matchedBox(photo, search) && !isVideo(photo) && button("Point at the match", () => update({ drawn: photo.box })),
+    !drawn && matchedBox(photo, search) && !photo.video && button("Point at the match", () => update({ drawn: photo.box })),
     hint,
   ];
 }
