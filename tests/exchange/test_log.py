@@ -35,10 +35,17 @@ def marks(collection):
         "sep=;\nID;User;Yes;No\ns1;José;8;9\ns2;José;10;\n",
     ],
 )
-def test_files_as_people_save_them(toy, text, encoding):
+def test_files_as_people_save_them(toy, text, encoding, request):
+    if encoding == "cp1252" and "\n" not in text:
+        request.applymarker(pytest.mark.xfail(reason="such line ends are taken for a Mac's file"))
     for added in (3, 0):
         assert toy.import_log(io.BytesIO(text.encode(encoding))).marks == added
     assert marks(toy) == {"s1": ("José", ["8"], ["9"]), "s2": ("José", ["10"], [])}
+
+
+def test_a_file_of_excel_for_the_mac(toy):
+    toy.import_log(io.BytesIO(CSV.replace("\n", "\r").encode("mac_roman")))
+    assert marks(toy)["s2"] == ("José", ["10"], [])
 
 
 def test_qrels(toy):

@@ -15,9 +15,8 @@ from PIL import Image, ImageCms
 
 from likewise import UnreadableImageError
 from likewise.indexing.walk import Listing
-from likewise.media.decode import decode
 from likewise.media.decoder import Decoder
-from tests.support import difference, dng, encoded
+from tests.support import difference, dng, encoded, picture
 
 ROWS, COLUMNS = np.mgrid[:64, :96]
 UPRIGHT = Image.fromarray(
@@ -253,17 +252,17 @@ def test_a_pil_image_is_treated_as_its_file_is(decode):
 
 
 @pytest.mark.parametrize("ending", ["pbm", "pgm", "ppm", "pnm", "tga", "pcx", "qoi", "sgi", "dds"])
-def test_plain_formats_are_read(album, photos, ending):
+def test_plain_formats_are_read(decode, album, photos, ending):
     image = picture(30).convert({"pbm": "1", "pgm": "L"}.get(ending, "RGB"))
     image.save(path := photos / f"a.{ending}")
     assert album.index().added == 1
-    assert difference(decode(path, 224).pixels, image.convert("RGB")) < 1
+    assert difference(decode(path).pixels, image.convert("RGB")) < 1
 
 
 @pytest.mark.parametrize("linear", [False, True])
-def test_a_dng_that_is_compressed_with_jpeg_xl_is_read(tmp_path, linear):
+def test_a_dng_that_is_compressed_with_jpeg_xl_is_read(decode, tmp_path, linear):
     def developed(**options):
         path = dng(tmp_path / "a.dng", picture(), "2024:05:06 10:00:00", linear=linear, **options)
-        return decode(path, 64).pixels
+        return decode(path).pixels
 
     assert difference(developed(compression=52546, tile=(128, 128)), developed()) < 2

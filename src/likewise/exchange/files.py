@@ -18,7 +18,7 @@ File = str | os.PathLike[str] | IO[bytes]
 
 
 def read_text(file: File) -> str:
-    """UTF-8 or UTF-16, or else the code page in which Western Windows saves."""
+    """UTF-8 or UTF-16, or else the Western code page of Windows, or of a Mac by its line ends."""
     from ftfy import guess_bytes
 
     with opened(file) as stream:

@@ -23,8 +23,6 @@ from likewise.media.shots import is_live_pair
 from likewise.records import Description
 
 LONGEST_SECONDS = 6
-#: Sketches of other photos are less alike than this.
-ALIKE = 0.6
 
 
 def leave_out(listing: Listing, decoder: Decoder, cache: Path) -> None:
@@ -127,4 +125,4 @@ class _LivePhotos:
 
     def _look_alike(self, *paths: str) -> bool:
         pictures = (self._decoder.decode(Path(path), 8 * sketch.SIDE) for path in paths)
-        return sketch.likeness(*(sketch.of(picture.pixels) for picture in pictures)) >= ALIKE
+        return sketch.look_alike(*(picture.pixels for picture in pictures))

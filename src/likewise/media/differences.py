@@ -24,6 +24,7 @@ MARGIN, SHADING = 3, 15
 COLOURED, AS_COLOURED = 4, 0.5
 #: A picture is as sharp as another at this share of its resolution.
 AS_SHARP = 0.97
+MOSTLY = 0.6
 
 
 class Comparison(NamedTuple):
@@ -128,22 +129,29 @@ def _smooth(grey: Any) -> Floats:
 def _strangeness(first: Grey, second: Grey, shared: Any) -> float:
     """Of the spot that differs most. Past 1, compression does not explain it.
 
-    An edit may have burnt out either picture's tones, so each is given the other's in turn.
+    An edit may have burnt out either picture's tones, before it was resized or after. Of those
+    four ways to give one the other's tones, the one that leaves least at the edges counts.
     """
     import cv2
 
     shared = cv2.erode(shared.view("u1"), np.ones((2 * MARGIN + 1,) * 2), borderValue=0) > 0
     found = []
-    for source, target in ((first, _smooth(second)), (second, _smooth(first))):
-        toned = _smooth(cv2.LUT(source, _tones(_smooth(source)[shared], target[shared])))
-        gap = (toned - target) * shared
-        gap = np.abs(gap - cv2.blur(gap, (SHADING, SHADING)))[shared]
-        slope = np.minimum(_slope(toned), _slope(target))[shared]
-        usual = np.quantile(gap[slope > EDGE], 0.9) if (slope > EDGE).any() else 0
-        found.append((gap - SHIFT * slope).max(initial=0) / (LEVELS + TIMES_USUAL * usual))
-    return float(min(found))
+    for source, other in ((first, second), (second, first)):
+        smooth, target = _smooth(source), _smooth(other)
+        slope = np.minimum(_slope(smooth), _slope(target))[shared]
+        for toned in (
+            _smooth(cv2.LUT(source, _tones(source[shared], other[shared]))),
+            cv2.LUT(smooth.astype("u1"), _tones(smooth[shared], target[shared])) + smooth % 1,
+        ):
+            gap = (toned - target) * shared
+            gap = np.abs(gap - cv2.blur(gap, (SHADING, SHADING)))[shared]
+            usual = np.quantile(gap[slope > EDGE], 0.9) if (slope > EDGE).any() else 0
+            found.append((usual, (gap - SHIFT * slope).max(initial=0)))
+    usual, most = min(found)
+    return float(most / (LEVELS + TIMES_USUAL * usual))
 
 
 def is_document(thumbnail: Grey) -> bool:
-    """Whether it is mostly blank, as forms, screens and charts are. There, any mark may matter."""
-    return bool((_slope(thumbnail.astype("f4")) < BLANK).mean() > 0.5)
+    """Whether it is mostly blank or of one tone, as forms, screens and charts are."""
+    tones = np.convolve(np.bincount(thumbnail.ravel()), np.ones(SHADING)) / thumbnail.size
+    return bool(max(tones.max(), (_slope(thumbnail.astype("f4")) < BLANK).mean()) > MOSTLY)

@@ -13,6 +13,8 @@ from likewise.arrays import Floats, unit
 SIDE = 24
 #: Sketches are compared at this size, which is also that of the smallest crop.
 COMPARED = 12
+#: Other photos are less alike than this: in their sketches, and in the layout of their colours.
+ALIKE, SAME_COLOURS = 0.6, 0.85
 
 
 def of(pixels: Image.Image) -> bytes:
@@ -27,6 +29,13 @@ def likeness(first: bytes, second: bytes) -> float:
     if not (np.ptp(one) or np.ptp(other)):
         return float(first == second)
     return max(_within(one, other), _within(other, one))
+
+
+def look_alike(first: Image.Image, second: Image.Image) -> bool:
+    """Whether two pictures show one scene, in their edges and in their colours."""
+    small = (np.asarray(one.resize((8, 8), Image.Resampling.BOX), "f4") for one in (first, second))
+    ours, theirs = (unit((one - one.mean((0, 1))).ravel()) for one in small)
+    return bool(ours @ theirs >= SAME_COLOURS) and likeness(of(first), of(second)) >= ALIKE
 
 
 def _within(whole: Floats, piece: Floats) -> float:

@@ -72,7 +72,7 @@ class Video:
                 self.container.seek(round(to * 1e6) + (self.container.start_time or 0))
 
         for lead in LEAD_SECONDS if second else ():
-            go(aim := max(second - lead, 0))
+            go(aim := second - lead)
             found = next((time for time, frame in self.frames() if frame.key_frame), None)
             go(aim)
             if found is not None and found <= second:

@@ -18,8 +18,6 @@ from likewise.records import Hit, ImageInfo
 from likewise.search.context import Context
 
 FEATURES_KEPT, PICTURES_KEPT = 600, 8
-#: The sketches of a RAW file and its JPEG are at least this alike.
-ALIKE = 0.6
 
 Known = ImageInfo | Hit
 
@@ -107,9 +105,10 @@ class Examiner:
         }
         if True in verdicts or None not in verdicts:
             return True in verdicts
-        both = [one for image in (first, second) if (one := self._features(image.id))]
-        sketches = [sketch.of(Image.fromarray(one.grey)) for one in both]
-        return len(both) == 2 and sketch.likeness(*sketches) >= ALIKE
+        with suppress(LikewiseError):
+            thumbnails = (self._context.picture(image.id) for image in (first, second))
+            return sketch.look_alike(*(Image.open(io.BytesIO(one)) for one in thumbnails))
+        return False
 
     def _features(self, id_: str) -> Features | None:
         with suppress(LikewiseError):

@@ -30,6 +30,7 @@ class Status(BaseModel):
     model: int | None
     learn_due: bool
     rolled_back: bool
+    has_compared: bool
     indexing: Activity
     learning: Activity
     comparing: Activity
