@@ -168,12 +168,18 @@ def film(path, scenes, seconds=2, rate=5, codec=None, format=None, tags=(), **se
     """A small video that shows each scene for some seconds."""
     import av
 
-    with av.open(str(path), "w", format, {"movflags": "use_metadata_tags"}) as container:
+    options = (
+        {"movflags": "use_metadata_tags"}
+        if tags and path.suffix.lower() in (".mov", ".mp4")
+        else {}
+    )
+    with av.open(str(path), "w", format, options) as container:
         container.metadata.update(tags)
         codec = codec or ("libvpx" if path.suffix == ".webm" else "mpeg4")
-        stream = container.add_stream(codec, rate, {"x265-params": "log-level=none"})
-        stream.width, stream.height, stream.bit_rate = 64, 64, 10**6
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        quiet = {"x265-params": "log-level=none"} if codec == "libx265" else {}
+        stream = container.add_stream(codec, rate, quiet)
+        settings |= {"width": 64, "height": 64, "bit_rate": 10**6}
+        settings["pix_fmt"] = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for name, value in settings.items():
             setattr(stream.codec_context, name, value)
         for scene in scenes:

@@ -130,7 +130,7 @@ def _strangeness(first: Grey, second: Grey, shared: Any) -> float:
     """Of the spot that differs most. Past 1, compression does not explain it.
 
     An edit may have burnt out either picture's tones, before it was resized or after. Of those
-    four ways to give one the other's tones, the one that leaves least at the edges counts.
+    four ways to give one the other's tones, those count that leave little at the edges.
     """
     import cv2
 
@@ -147,8 +147,9 @@ def _strangeness(first: Grey, second: Grey, shared: Any) -> float:
             gap = np.abs(gap - cv2.blur(gap, (SHADING, SHADING)))[shared]
             usual = np.quantile(gap[slope > EDGE], 0.9) if (slope > EDGE).any() else 0
             found.append((usual, (gap - SHIFT * slope).max(initial=0)))
-    usual, most = min(found)
-    return float(most / (LEVELS + TIMES_USUAL * usual))
+    least = min(found)[0]
+    fitting = ((usual, most) for usual, most in found if usual <= 2 * least)
+    return float(min(most / (LEVELS + TIMES_USUAL * usual) for usual, most in fitting))
 
 
 def is_document(thumbnail: Grey) -> bool:

@@ -20,7 +20,7 @@ def convert(path: Path, start: float) -> bytes:
 
     deadline, made = time.monotonic() + limits.CONVERTING_SECONDS, io.BytesIO()
     with opened(path) as video, av.open(made, "w", "mp4") as container:
-        video.stream.thread_type = "AUTO"
+        video.stream.codec_context.thread_type = "AUTO"
         sound = video.container.streams.best("audio")
         sounds = [sound] if sound and sound.codec_context else []
         writer = _Writer(container, video, has_sound=bool(sounds))
@@ -60,7 +60,8 @@ class _Writer:
             return
         pixels = self._video.upright(frame, SIDE)
         if not self.has_begun:  # H.264 takes even sides only
-            self._pictures.width, self._pictures.height = (n + n % 2 for n in pixels.size)
+            codec = self._pictures.codec_context
+            codec.width, codec.height = (n + n % 2 for n in pixels.size)
         shown = VideoFrame.from_image(pixels)  # type: ignore[no-untyped-call]
         shown.pts, shown.time_base, self._last = round(second / _TICK), _TICK, second
         self._container.mux(self._pictures.encode(shown))
