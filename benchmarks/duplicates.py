@@ -80,7 +80,9 @@ def pairs(photos, pages):
 
 
 def is_duplicate(first, second):
-    small = (ImageOps.contain(one, tuple(map(min, one.size, THUMBNAIL_BOX))) for one in (first, second))
+    small = (
+        ImageOps.contain(one, tuple(map(min, one.size, THUMBNAIL_BOX))) for one in (first, second)
+    )
     if (fit := overlay.fit(*(overlay.Features.of(jpeg(one, 85)) for one in small))) is None:
         return False
     seen = differences.compare(*(tidy(i, differences.SIDE) for i in (first, second)), fit.placing)

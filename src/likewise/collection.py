@@ -239,7 +239,7 @@ class Collection:
         """The main groups of like images, the largest first."""
         count, snapshot = Options(k=groups).k, self._snapshots.current()
         limits.at_most(count or 0, limits.GROUPS, "groups")
-        return overview(self._store, snapshot, count) if snapshot else []
+        return overview(self._context, snapshot, count) if snapshot else []
 
     def search(
         self,

@@ -1,6 +1,6 @@
 """What the public API hands out: plain values, which hold no connection to a collection."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -138,8 +138,12 @@ class Group:
     """Images that look alike."""
 
     count: int
-    #: The most typical first. Search by them to see the rest.
+    #: The most typical first.
     images: list[ImageInfo]
+    #: What they mostly show, or else the folder that holds most of them.
+    name: str | None
+    #: Of them all, the most typical first.
+    ids: list[str] = field(repr=False)
 
 
 @dataclass(frozen=True)

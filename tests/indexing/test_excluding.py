@@ -4,7 +4,6 @@ import sys
 import pytest
 
 import likewise
-from likewise.exchange.selections import as_zip
 from tests.support import save_photos
 
 
@@ -65,7 +64,7 @@ def test_what_takes_a_photos_place_is_not_handed_out(album, photos, tmp_path):
     assert album.file(hit) == hit.path
     hit.path.unlink()
     hit.path.symlink_to(save_photos(tmp_path / "private", [40]) / "40.png")
-    assert b"IDAT" not in b"".join(as_zip(album.images([hit.id]), album.file))
+    assert album.file(hit) is None
     for large in (True, False):
         with pytest.raises(likewise.LikewiseError, match="gone or changed"):
             album.picture(hit, large=large)

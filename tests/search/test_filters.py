@@ -9,7 +9,7 @@ import pytest
 import likewise
 from likewise import LikewiseError, NotFoundError
 from likewise.cli import searching
-from likewise.exchange.selections import as_csv
+from likewise.exchange.matches import as_csv, details_of
 from likewise.filters import Filters
 from likewise.server.schemas import NewSearch
 from tests.support import exif, exported, picture, save_photos, xmp
@@ -97,7 +97,7 @@ def test_a_bad_filter_is_named(album, photos):
 
 
 def test_an_old_date_is_exported_and_a_corrected_file_time_is_taken_up(c, photos):
-    assert b"1965-03-04 05:06:07" in b"".join(as_csv(c.sample(99)))
+    assert b"1965-03-04 05:06:07" in as_csv(details_of(c.sample(99)))
     os.utime(photos / "5.png", (0, datetime(2010, 5, 5, tzinfo=UTC).timestamp()))
     c.index()
     assert found(c, since=2010, until=2010) == {"5"}

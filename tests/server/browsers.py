@@ -57,6 +57,13 @@ def shown(page):
     return page.locator(".tile").evaluate_all("tiles => tiles.map(tile => tile.dataset.id)")
 
 
+def search(page, words):
+    page.get_by_role("searchbox").fill(words)
+    page.keyboard.press("Enter")
+    page.wait_for_function("words => document.title == `${words} · Likewise`", arg=words)
+    return shown(page)
+
+
 def tile(page, id_):
     return page.locator(f".tile[data-id='{id_}']")
 

@@ -258,6 +258,21 @@ def test_a_member_marks_a_colleagues_tag_but_cannot_change_it(team, album, photo
     assert (statuses, list(album.tags)) == ([403, 200], ["red"])
 
 
+def test_a_zip_file_never_holds_what_has_taken_a_photos_place(api, album, photos, tmp_path):
+    [hit] = album.rerank([photos / "1.png"])
+    with album._store.database.exclusively("index"):
+        hit.path.unlink()
+        hit.path.symlink_to(save_photos(tmp_path / "private", [40]) / "40.png")
+        answer = api.post("/exports", json={"ids": [hit.id], "format": "zip"})
+    assert (b"IDAT" in answer.content, answer.headers["Likewise-Left-Out"]) == (False, "1")
+
+
+@pytest.mark.parametrize("path", ["", " ", ".", "photos"])
+def test_a_folder_is_added_by_its_whole_path_alone(api, album, photos, path):
+    assert api.post("/folders", json={"path": path}).status_code == 400
+    assert album.status().folders == [str(photos)]
+
+
 def test_a_resumed_search_keeps_its_tag_filter(api, album, photos):
     album.search(like=photos / "0.png", among=["0.png", "3.png"]).save("one")
     search = album.search(like=photos / "1.png", tag="one")

@@ -8,7 +8,16 @@ import pytest
 from playwright.sync_api import expect
 
 import likewise
-from tests.server.browsers import FULL_HD, PHONE, assert_accessible, press, says, shown, tile
+from tests.server.browsers import (
+    FULL_HD,
+    PHONE,
+    assert_accessible,
+    press,
+    says,
+    search,
+    shown,
+    tile,
+)
 from tests.support import exported, picture, save_photos, xmp
 
 HOSTILE = "<img src=x onerror=document.title='run'>"
@@ -23,13 +32,6 @@ def library(tmp_path_factory):
     with likewise.open(folder / "collection") as collection:
         collection.index(photos)
     return folder / "collection"
-
-
-def search(page, words):
-    page.get_by_role("searchbox").fill(words)
-    page.keyboard.press("Enter")
-    page.wait_for_function("words => document.title == `${words} · Likewise`", arg=words)
-    return shown(page)
 
 
 def is_red(name):
@@ -50,7 +52,7 @@ def test_from_a_question_to_a_finished_set(page, url, collection, tmp_path):
         says(page, " yes")
         assert len(exported(collection)[0]["history"]) == count
         page.wait_for_timeout(150)
-        if page.get_by_text("You can stop here").is_visible():
+        if page.get_by_text("You have probably found them all").is_visible():
             break
     press(page, "See the matches")
     expect(page.get_by_role("link", name="Matches (20)")).to_be_visible()
@@ -146,6 +148,7 @@ def test_on_a_phone_all_is_within_reach_and_words_stay_text(page, url, collectio
     assert_accessible(page)
     search(page, HOSTILE)
     page.locator("#upload").set_input_files([good, bad])
+    press(page, "Add to this search")
     expect(page.get_by_role("alert")).to_contain_text("bad.png was left out. Cannot read")
     page.reload()
     expect(page.locator(".chip img")).to_have_js_property("naturalWidth", picture(500).width)
@@ -159,4 +162,4 @@ def test_on_a_phone_all_is_within_reach_and_words_stay_text(page, url, collectio
     page.get_by_role("link", name="Searches").click()
     expect(page.get_by_role("link", name=HOSTILE)).to_have_count(2)
     page.goto(f"{url}/?search=nothing")
-    expect(page.locator("#end")).to_have_text("There is no search 'nothing'. Try again")
+    expect(page.locator("#message")).to_have_text("There is no search 'nothing'. Try again")

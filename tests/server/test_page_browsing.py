@@ -40,6 +40,63 @@ def test_a_list_scrolls_to_its_true_end_with_few_tiles(page, start, collection, 
     assert len(shown(page)) < 150
 
 
+def test_the_place_is_kept_when_a_page_arrives_and_the_window_changes(page, start, collection):
+    last, held = collection.search(like="0", k=240, record=False).hits[-1].id, []
+    page.goto(start)
+    shown(page)
+    page.route("**/searches/*k=960*", lambda route: held.append(route), times=1)
+    page.evaluate("scrollTo(0, 1e7)")
+    expect(page.get_by_text("Loading more…")).to_be_in_viewport()
+    with page.expect_response("**/searches/*k=960*"):
+        page.wait_for_timeout(300)
+        held.pop().continue_()
+    expect(page.get_by_text("Loading more…")).not_to_be_in_viewport()
+    expect(tile(page, last)).to_be_in_viewport()
+    top = page.evaluate("document.elementFromPoint(60, 150).closest('.tile').dataset.id")
+    page.set_viewport_size({"width": 900, "height": 860})
+    page.wait_for_timeout(300)
+    expect(tile(page, top)).to_be_in_viewport()
+
+
+def test_a_link_to_a_deep_hit_steps_on_and_keeps_its_box(page, start, collection):
+    hits = collection.search(like="0", k=1200, record=False).hits
+    page.goto(f"{start}&photo={hits[1100].id}&box=0.25,0.25,0.5,0.5")
+    expect(page.locator("#stage .box")).to_have_attribute("style", "inset: 25% 50% 50% 25%;")
+    press(page, "Previous image")
+    expect(page.locator("#name")).to_have_text(hits[1099].id)
+
+
+def test_on_a_phone_a_swipe_steps_and_nothing_is_covered(launch, start, collection):
+    def swipe():
+        for kind, x in (
+            ("touchStart", 300),
+            ("touchMove", 200),
+            ("touchMove", 100),
+            ("touchEnd", 0),
+        ):
+            points = [{"x": x, "y": 350 - x / 2}] if x else []
+            browser.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    with launch("chromium").new_context(viewport=PHONE, has_touch=True, is_mobile=True) as context:
+        browser = context.new_cdp_session(page := context.new_page())
+        page.goto(start)
+        first, second, *_ = shown(page)
+        tile(page, first).locator(".open").tap()
+        swipe()
+        expect(page.locator("#name")).to_have_text(second)
+        press(page, "Point at a thing")
+        swipe()
+        expect(page.get_by_role("button", name="✓ Yes, this part")).to_be_visible()
+        page.locator("#about").evaluate("about => about.scrollTo(0, 1e4)")
+        expect(page.get_by_role("button", name="Close")).to_be_in_viewport()
+        press(page, "Close")
+        page.route("**/api/**", lambda route: route.abort())
+        expect(notice := page.locator("#activity")).to_be_visible()
+        page.wait_for_timeout(100)
+        frame, tray = notice.bounding_box(), page.locator("#tray").bounding_box()
+        assert frame["y"] + frame["height"] <= tray["y"]
+
+
 def test_a_failed_page_says_so_and_the_list_goes_on_by_itself(page, start):
     page.goto(start)
     shown(page)

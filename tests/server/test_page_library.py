@@ -51,6 +51,8 @@ def test_a_video_plays_from_its_moment_and_no_picture_lingers(page, album, photo
         tile(page, hit.id).locator(".open").click()
         page.wait_for_function("() => document.querySelector('video').played.length")
         assert page.locator("video").evaluate("video => video.played.start(0)") >= 3.9
+        page.reload()
+        expect(page.locator("video")).to_have_attribute("src", re.compile("#t=4"))
         ids = shown(page)
         for id_ in ids[ids.index(hit.id) + 1 :][:2]:
             page.keyboard.press("ArrowRight")

@@ -88,11 +88,13 @@ def test_marks_move_nothing_and_can_be_undone_and_redone(page, url, path, collec
     press(page, "Sharpen")
     expect(tile(page, ids[0])).to_have_count(0)
     tile(page, unwanted := shown(page)[0]).locator(".no").click()
+    listed_now = page.get_by_role("button", name="Deselect 315")
     press(page, "Select all")
+    expect(listed_now).to_be_visible()
     press(page, "Export…")
     assert_accessible(page)
     taken = set(listed(page))
-    assert (taken > set(ids[:3]), taken & {ids[3], unwanted}) == (True, set())
+    assert (len(taken), taken & {*ids[:4], unwanted}) == (314, set())
 
 
 def test_a_double_click_under_review_answers_once(page, url, path, collection):
@@ -100,6 +102,25 @@ def test_a_double_click_under_review_answers_once(page, url, path, collection):
     page.get_by_role("button", name="✓ Yes").dblclick(delay=100)
     says(page, "1 yes, 0 no")
     assert len(exported(collection)[0]["history"]) == 1
+
+
+def test_two_reviewers_get_different_images_and_keep_their_own(page, url, collection):
+    tag = collection.resume(collection.last_search("ana")).save("eights")
+    tabs, judged = [page, page.context.new_page()], []
+    for tab in tabs:
+        tab.goto(f"{url}/?search={tag.id}&review=1")
+        expect(tab.get_by_text("Why this one?")).to_be_visible()
+        judged.append(tab.title().partition(" ")[0])
+    assert judged[0] != judged[1]
+    page.bring_to_front()
+    tag.search("ben").mark(yes=judged[0])
+    expect(page.get_by_text("ben marked it yes.")).to_be_visible()
+    press(page, "✕ No")
+    expect(page).not_to_have_title(f"{judged[0]} · eights · Likewise")
+    assert page.title().partition(" ")[0] != judged[1]
+    press(page, "Close")
+    page.get_by_role("link", name="Disputed (1)").click()
+    expect(page.locator(".tile")).to_contain_text("ben says yes and ana says no")
 
 
 def test_sharpen_waits_for_the_marks(page, url, path):
@@ -207,8 +228,9 @@ def test_an_admin_rolls_back_and_is_told_whose_marks_go(page, url, collection):
     asked = []
     page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.accept()))
     page.goto(f"{url}/?view=learning")
-    press(page, "Roll back to no model")
-    expect(page.get_by_text("(active)")).to_have_text("No model (active)")
+    press(page, "Use no model")
+    expect(page.locator(".now")).to_contain_text("No model is in use")
+    expect(page.get_by_role("button", name="Use model 1")).to_be_visible()
     press(page, "Remove these marks, by cy")
     expect(page.get_by_text("5 marks in 1 search")).to_be_visible()
     page.get_by_role("link", name="Searches").click()

@@ -90,8 +90,7 @@ def overview(
         return
     for group in found:
         examples = " ".join(f"--like {shlex.quote(image.id)}" for image in group.images[:3])
-        terminal.say(
-            f"{counted(group.count, 'image')}: likewise search {terminal.printable(examples)}"
-        )
+        title = ", ".join(filter(None, (group.name, counted(group.count, "image"))))
+        terminal.say(terminal.printable(f"{title}: likewise search {examples}"))
         for image in group.images[:3]:
             terminal.say(f"    {terminal.printable(next(iter(image.paths), image.id))}")

@@ -1,1 +1,1 @@
-"""Logs, lists, vectors and selections, in and out of files."""
+"""Logs, lists, vectors, matches and sidecars, in and out of files."""

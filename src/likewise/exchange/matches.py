@@ -3,21 +3,23 @@
 import csv
 import io
 import json
+import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime, timedelta
 from typing import IO, Any
 
 from likewise.arguments import Place, as_path
 from likewise.errors import LikewiseError, import_extra
 from likewise.exchange import files
-from likewise.exchange.selections import inert
 from likewise.machine import as_bytes
 from likewise.messages import displayed
-from likewise.records import Hit
+from likewise.records import Hit, ImageInfo
 from likewise.store import Store
 
 #: A list of values for each column.
 Columns = dict[str, list[Any]]
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def write_matches(
@@ -36,8 +38,18 @@ def write_matches(
         raise LikewiseError("A list has no room for vectors. Use .csv, .jsonl or .parquet.")
     if spreadsheet and write is not _as_csv:
         raise LikewiseError("The form for a spreadsheet is CSV. End the file's name in .csv.")
-    rows = [(tag, hit) for tag, hits in matches() for hit in hits]
-    columns: Columns = {
+    columns = columns_of([(tag, hit) for tag, hits in matches() for hit in hits])
+    if vectors:
+        known = dict(zip(*store.rows.vectors(columns["id"]), strict=True))
+        columns["vector"] = [known.get(id_) for id_ in columns["id"]]
+    with files.written(file) as stream:
+        stream.write(BOM_UTF8 * spreadsheet)
+        return write(columns, stream)
+
+
+def columns_of(rows: Sequence[tuple[str | None, Hit]]) -> Columns:
+    """From each hit with its tag."""
+    return {
         "path": [hit.path and str(hit.path) for _, hit in rows],
         "id": [hit.id for _, hit in rows],
         "tag": [tag for tag, _ in rows],
@@ -45,12 +57,28 @@ def write_matches(
         "marked": [hit.marked for _, hit in rows],
         "marked_by": [hit.marked_by for _, hit in rows],
     }
-    if vectors:
-        known = dict(zip(*store.rows.vectors(columns["id"]), strict=True))
-        columns["vector"] = [known.get(id_) for id_ in columns["id"]]
-    with files.written(file) as stream:
-        stream.write(BOM_UTF8 * spreadsheet)
-        return write(columns, stream)
+
+
+def details_of(images: Sequence[ImageInfo]) -> Columns:
+    """For images that come from no search."""
+    moments = (None if i.taken is None else _EPOCH + timedelta(seconds=i.taken) for i in images)
+    return {
+        "id": [image.id for image in images],
+        "path": [next(map(str, image.paths), None) for image in images],
+        "width": [image.width for image in images],
+        "height": [image.height for image in images],
+        "taken": [moment and moment.isoformat(" ", "seconds") for moment in moments],
+    }
+
+
+def as_csv(columns: Columns, *, spreadsheet: bool = False) -> bytes:
+    _as_csv(columns, stream := io.BytesIO())
+    return BOM_UTF8 * spreadsheet + stream.getvalue()
+
+
+def inert(cell: object) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", displayed(cell))
 
 
 def _as_list(columns: Columns, stream: IO[bytes]) -> int:

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
@@ -41,13 +41,15 @@ def real_path(path: str | os.PathLike[str]) -> str:
 
 
 def register(
-    store: FileStore, folders: Iterable[str | os.PathLike[str]], exclude: Sequence[str] | None
+    store: FileStore, folders: Sequence[str | os.PathLike[str]], exclude: Sequence[str] | None
 ) -> list[str]:
     """Remember the folders as roots, and return them; all the roots, if none is named.
 
     A root that has gone is no error, since its disk may only be unplugged.
     """
     known = store.roots()
+    if any(isinstance(folder, str) and not folder.strip() for folder in folders):
+        raise LikewiseError("A folder's name is blank. Name the folder that holds the photos.")
     named = [real_path(folder) for folder in folders] or list(known)
     for folder in named:
         if folder not in known and not os.path.isdir(folder):  # noqa: PTH112 - never raises

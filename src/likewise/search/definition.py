@@ -38,10 +38,11 @@ def define(store: Store, entry: LoggedSearch, options: Options) -> Definition:
     theirs = store.searches.get(named.search)
     its = Options.resumed(theirs.options, {})
     options = replace(options, filters=options.filters & its.filters)
-    if entry.like or entry.unlike or options.without:
+    if entry.like or entry.unlike or entry.options.get("without"):
         return Definition(entry, options, None, named, _behind(store, entry, float("inf")))
     method = its.method if options.method == "auto" else options.method
-    options = replace(options, method=method, taught=its.taught, without=its.without)
+    without = options.without or its.without
+    options = replace(options, method=method, taught=its.taught, without=without)
     behind = _behind(store, theirs, named.heard) if its.taught else ()
     return Definition(theirs.holding(entry.history), options, named, named, behind)
 

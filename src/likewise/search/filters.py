@@ -12,7 +12,7 @@ import numpy as np
 from likewise import limits
 from likewise.arguments import as_list, as_name
 from likewise.arrays import Bools, Ints, as_mask
-from likewise.errors import NotFoundError
+from likewise.errors import LikewiseError, NotFoundError
 from likewise.filters import Filters
 from likewise.messages import counted
 from likewise.search.mentions import holding
@@ -20,6 +20,8 @@ from likewise.search.options import Options
 from likewise.search.snapshot import Snapshot
 from likewise.store import Store, names
 from likewise.store.filters import matching
+
+_DATES = {"since", "until"}
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +33,9 @@ def read(store: Store, stored: dict[str, Any], given: dict[str, Any]) -> Options
     if given.get("tag") is not None:
         given = given | {"tag": store.tags.get(given["tag"]).search}
     options = Options.resumed(stored, given)
+    since, until = options.filters.since, options.filters.until
+    if since is not None and until is not None and since >= until and given.keys() & _DATES:
+        raise LikewiseError("The dates are the wrong way round: the first is after the last.")
     for folder in options.filters.folder if given.get("folder") is not None else ():
         is_within = any(map(Path(folder).is_relative_to, store.files.roots()))
         if not (is_within and os.path.isdir(folder)) and not store.files.any_under(folder):  # noqa: PTH112

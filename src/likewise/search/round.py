@@ -74,6 +74,9 @@ class Round:
         order = order[is_kept[order]]
         return rows[order], scores[order], relevance[order]
 
+    def allows(self, row: int) -> bool:
+        return row < len(self._allowed) and bool(self._allowed[row])
+
     def judge(self, pool: Pool) -> tuple[Floats, Floats]:
         """Scores and relevance, whatever has been marked."""
         scores = self.ranking.score(pool)

@@ -1,7 +1,7 @@
 """One person's query, with all its rounds of marks."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Literal, Self
@@ -14,7 +14,7 @@ from likewise.arrays import top
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange.matches import write_matches
 from likewise.learning.memory import Taught
-from likewise.logged import Answers, LoggedSearch, Mark
+from likewise.logged import Answers, LoggedSearch, Mark, TagInfo
 from likewise.records import Box, Hit, ImageInfo, Part, Remaining
 from likewise.search import filters
 from likewise.search.candidates import Shelf
@@ -74,8 +74,9 @@ class BaseSearch:
     def begin(self) -> Self:
         """Rank a new search for the first time, and put it in the log if it is to be recorded."""
         entry = self.entry
+        entry.options = self.options.flat()
         entry.shown = [hit.id for hit in self.hits[:LIST_REMEMBERED]]
-        entry.options, entry.model = self.options.flat(), self.model
+        entry.model = self.model
         if self.recorded:
             self.entry = self._store.searches.add(entry)
         return self
@@ -146,6 +147,22 @@ class BaseSearch:
     def cut_off(self) -> float:
         """How likely an unmarked match must be: 0.5, unless this is a tag with another."""
         return self._definition.cut
+
+    @property
+    def tag(self) -> TagInfo | None:
+        """The tag that it is, or whose name alone it asks for."""
+        return None if (tag := self._definition.tag) is None or tag.deleted else tag
+
+    @property
+    def disputed(self) -> dict[str, list[Mark]]:
+        """The marks on each image about which people disagree, here or in its tag."""
+        return self._definition.entry.disputed
+
+    def passing(self, ids: Iterable[str]) -> list[str]:
+        """Those of the images that are there now, and pass the filters."""
+        ids, round_ = list(map(as_name, as_list(ids))), self._round()
+        rows = self._store.rows.of(filter(limits.is_text, ids))
+        return [id_ for id_ in ids if round_ and id_ in rows and round_.allows(rows[id_])]
 
     @property
     def taught(self) -> Taught:
@@ -259,7 +276,7 @@ class BaseSearch:
 
         For a `spreadsheet`, a .csv file starts with the mark by which Excel knows UTF-8.
         """
-        tag = info.name if (info := self._definition.tag) and not info.deleted else None
+        tag = self.tag.name if self.tag else None
         return write_matches(
             self._store, lambda: [(tag, self.matches(min_relevance))], file, vectors, spreadsheet
         )

@@ -15,10 +15,11 @@ from likewise.collection import Collection
 from likewise.errors import LikewiseError, NotAllowedError, NotFoundError, StorageError
 from likewise.server import messages
 from likewise.server.background import Background
+from likewise.server.dealing import Dealer
 from likewise.server.guard import Guard, refusal
 from likewise.server.lanes import new_lanes
 from likewise.server.routes import folders as folder_routes
-from likewise.server.routes import images, learning, matches, searches, session, tags
+from likewise.server.routes import groups, images, learning, matches, searches, session, tags
 from likewise.server.searches import Searches
 from likewise.server.settings import Settings
 
@@ -42,7 +43,8 @@ def create_app(
     )
     app.state.collection, app.state.background = collection, background
     app.state.searches, app.state.lanes = Searches(collection), new_lanes()
-    for routes in (session, searches, matches, tags, images, folder_routes, learning):
+    app.state.dealer = Dealer()
+    for routes in (session, searches, matches, tags, images, groups, folder_routes, learning):
         app.include_router(routes.router, prefix="/api/v1")
     app.add_exception_handler(LikewiseError, _explain)
     app.add_exception_handler(RequestValidationError, _explain)

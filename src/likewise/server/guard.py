@@ -53,7 +53,8 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request, received = Request(scope), 0
-        most = limits.UPLOAD_BYTES if scope["path"] == "/api/v1/examples" else limits.JSON_BYTES
+        is_upload = scope["path"] in ("/api/v1/examples", "/api/v1/copies")
+        most = limits.UPLOAD_BYTES if is_upload else limits.JSON_BYTES
         too_large = f"The request is over the limit of {most // 10**6} MB."
 
         async def receive_within_limit() -> Message:

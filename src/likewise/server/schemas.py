@@ -47,6 +47,7 @@ class Filters(Strict):
     until: str | None = None
     tag: str | None = Field(None, description="Only this tag's matches.")
     says: Text | None = Field(None, description="Words that the description must hold.")
+    without: Text | None = Field(None, description="Words for what must not show.")
     rating: int | None = Field(None, ge=0, le=5)
     camera: Text | None = None
     orientation: Literal["landscape", "portrait", "square"] | None = None
@@ -68,7 +69,6 @@ class NewSearch(Window):
     text: Text | None = None
     like: Examples = Field([], description="Ids, parts, or vectors from POST /examples.")
     unlike: Examples = []
-    without: Text | None = Field(None, description="Words for what must not show.")
     among: Ids | None = None
     method: Literal["auto", "svm", "cpsl-i", "cpsl-ii"] = "auto"
     record: bool = True
@@ -144,6 +144,11 @@ class Remaining(BaseModel):
     high: int
 
 
+class TagName(BaseModel):
+    name: str
+    search: str
+
+
 class SearchPage(SearchSummary):
     model: int | None
     recorded: bool = Field(description="If false, the search and its marks are not in the log.")
@@ -154,6 +159,7 @@ class SearchPage(SearchSummary):
     taught: str | None = Field(None, description="Whose earlier marks it used, in words.")
     taught_by: dict[str, int] = Field({}, description="How many of those each user gave.")
     tags: list[str] = Field([], description="The tag whose search this is, if any.")
+    tag: TagName | None = Field(None, description="The tag that it is, or whose name it asks for.")
     teaches: str | None = Field(None, description="The tag that its words name, and marks teach.")
     cut_off: float = Field(description="How likely an unmarked match must be.")
     of_others: dict[str, str] = Field(

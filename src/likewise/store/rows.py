@@ -38,6 +38,10 @@ class RowStore:
         with self._database.read() as connection:
             return list(connection.scalars(_ROWS.order_by(images.c.row)))
 
+    def ids_by_row(self) -> dict[int, str]:
+        with self._database.read() as connection:
+            return {row: id_ for id_, row in connection.execute(_ROWS)}
+
     def vectors(self, ids: Iterable[str]) -> tuple[list[str], Floats]:
         """Those of the images that have a vector, each once and in their order, and the vectors."""
         ids = list(dict.fromkeys(ids))

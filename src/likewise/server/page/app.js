@@ -7,6 +7,7 @@ import "./views/export.js";
 import "./views/filters.js";
 import "./views/frame.js";
 import "./views/grid.js";
+import "./views/message.js";
 import "./views/panel.js";
 import "./views/query.js";
 import "./views/results.js";
@@ -15,8 +16,9 @@ import "./views/viewer.js";
 addEventListener("unhandledrejection", (event) => {
   if (event.reason?.status === undefined) return; // a fault of the page's, for the console
   event.preventDefault();
-  if (event.reason.status) tell(event.reason.message, true);
-  else dispatchEvent(new Event("offline"));
+  const { status, message, wasAct } = event.reason;
+  if (status || wasAct) tell(status ? message : `That was not done. ${message}`, true);
+  if (!status) dispatchEvent(new Event("offline"));
 });
 arrive();
 followServer();

@@ -27,6 +27,8 @@ export const thumbnail = (id, time) => element("img", { loading: "lazy", draggab
 /** Of a video, it is the frame that matched. */
 export const frameUrl = ({ id, time }, size = "thumbnails") => path`/api/v1/${size}/${id}` + query({ time });
 
+export const chip = (content, name, remove) =>
+  element("span", { className: "chip" }, content, button("×", remove, { ariaLabel: `Remove ${name}` }));
 export const strip = (ids) => element("div", { className: "strip" }, ids.map((id) => thumbnail(id)));
 export const heading = (text) => element("h2", {}, text);
 export const note = (text) => text && element("p", { className: "faint report" }, text);

@@ -8,7 +8,14 @@ export const state = {
   /** The open search as the server has it, and the counts of its matches. */
   search: null,
   matches: null,
+  /** Whether it has been deleted since it was opened. */
+  gone: false,
   asking: false,
+  /** The words in the box, once they have been edited, until they are asked. */
+  draft: null,
+  /** Pictures that wait to be given a use, and what the last one is a copy of. */
+  dropped: null,
+  origin: null,
   /** Each marked image's verdict and box, with the marks that are still on their way. */
   marks: new Map(),
   boxes: new Map(),
@@ -16,7 +23,7 @@ export const state = {
   retrying: false,
   undo: [],
   redo: [],
-  /** The images in the grid. `stale` says that marks have come since they were ranked. */
+  /** The images in the grid. `stale` says that marks or images have come since they were ranked. */
   list: { images: [], complete: true, loading: false, replacing: false, error: null, stale: false },
   /** The places of the first tile on the screen, of the last, and of the last that is drawn. */
   sight: [0, -1, -1],
@@ -27,6 +34,8 @@ export const state = {
   /** The image in the viewer, a box drawn on it, and what is known of it so far. */
   photo: null,
   drawn: null,
+  /** Whether a finger is to draw a box, where it would otherwise swipe. */
+  pointing: false,
   about: {},
   /** The suggestions under review. */
   review: null,

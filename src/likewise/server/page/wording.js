@@ -13,13 +13,36 @@ export const when = (seconds, timeZone) =>
 export const counted = (count, noun) =>
   `${count.toLocaleString()} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
 
+const FILTERS = {
+  without: (words) => `without ${words}`,
+  says: (words) => `described with “${words}”`,
+  folder: (path) => `in ${nameOf({ path })}`,
+  tag: (name) => `tagged ${name}`,
+  since: (day) => `from ${day}`,
+  until: (day) => `until ${day}`,
+  rating: (stars) => (stars > 0 ? `${"★".repeat(Math.min(stars, 5))} or more` : "not rejected"),
+  camera: (name) => `camera ${name}`,
+  orientation: (shape) => shape,
+  min_size: (pixels) => `at least ${pixels} pixels`,
+  kind: (kind) => `only ${kind}s`,
+  fold: (what) => `${what} as one`,
+  cut: (share) => `${share}% or more`,
+};
+
+/** Each filter that is set, as its name and some words. */
+export const filterNames = (given) =>
+  Object.entries(FILTERS).flatMap(([name, say]) => ((given[name] ?? "") === "" ? [] : [[name, say(given[name])]]));
+
+/** Changes with the number of images. While they pour in, only each time that it has doubled. */
+export const growth = ({ images, indexing }) => (indexing.stage && indexing.total ? -Math.floor(Math.log2(images + 1)) : images);
+
 /** "ana says yes and ben says no", if people disagree on an image. */
 export function dispute(id, search) {
   const said = Object.hasOwn(search?.disputed ?? {}, id) ? Object.entries(search.disputed[id]) : [];
   return people(said.map(([name, wanted]) => `${name || "someone"} says ${wanted ? "yes" : "no"}`));
 }
 
-const UNLIKELY = 0.2;
+export const UNLIKELY = 0.2;
 const NONE = { expected: 0, low: 0, high: 0 };
 
 export const isDone = ({ expected }) => expected < 1;
@@ -27,12 +50,12 @@ export const isDone = ({ expected }) => expected < 1;
 /** Where a hit matched. There is nothing to point at if its whole did, or if it hardly fits. */
 export function matchedBox({ box, relevance }, search) {
   const isWhole = box && box[2] - box[0] === 1 && box[3] - box[1] === 1;
-  return isWhole || search?.nothing_fits || relevance < UNLIKELY ? null : box;
+  return isWhole || search?.nothing_fits || (relevance ?? 1) < UNLIKELY ? null : box;
 }
 
 export function rest({ expected, low, high }) {
   const [about, from, to] = [Math.round(expected), low, high].map((count) => count.toLocaleString());
-  if (isDone({ expected })) return `probably no more${high ? ` (up to ${to})` : ""}`;
+  if (isDone({ expected })) return high ? `probably no more (at worst ${to})` : "no more";
   return `about ${about} more${low === high ? "" : ` (${from} to ${to})`}`;
 }
 

@@ -7,6 +7,7 @@ from fastapi import Depends, HTTPException, Request
 
 from likewise.collection import Collection
 from likewise.server.background import Background
+from likewise.server.dealing import Dealer
 from likewise.server.schemas import Person
 from likewise.server.searches import Searches
 
@@ -32,7 +33,11 @@ TheCollection = Annotated[Collection, _state("collection")]
 TheBackground = Annotated[Background, _state("background")]
 TheSearches = Annotated[Searches, _state("searches")]
 ThePerson = Annotated[Person, Depends(_person)]
+TheDealer = Annotated[Dealer, _state("dealer")]
 ADMIN_ONLY = [Depends(_admin)]
+BINARY = {"schema": {"type": "string", "format": "binary"}}
+#: For the schema of a route whose body is a picture's bytes.
+UPLOAD = {"requestBody": {"content": {"application/octet-stream": BINARY}}}
 
 
 def by_name(counts: Mapping[str | None, int]) -> dict[str, int]:

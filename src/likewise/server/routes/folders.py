@@ -3,7 +3,8 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from likewise import NotFoundError
+from likewise import LikewiseError, NotFoundError
+from likewise.arguments import as_path
 from likewise.messages import displayed
 from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection
 from likewise.server.schemas import Shown, Strict
@@ -45,6 +46,8 @@ def skipped(background: TheBackground) -> list[Skipped]:
 @router.post("/folders", status_code=202, dependencies=ADMIN_ONLY)
 def add_folder(body: Folder, background: TheBackground) -> None:
     """Index and watch another folder on the server."""
+    if not as_path(body.path).is_absolute():
+        raise LikewiseError("Give the folder's whole path on the server, such as /srv/photos.")
     background.add_folder(body.path)
 
 

@@ -56,9 +56,10 @@ def learn(background: TheBackground) -> None:
 
 
 @router.put("/models/active", status_code=204, dependencies=ADMIN_ONLY)
-def use(body: Choice, collection: TheCollection) -> None:
+def use(body: Choice, collection: TheCollection, background: TheBackground) -> None:
     """Roll back to a model, or to none. The server then stops learning by itself."""
     collection.use_model(body.version)
+    background.learning.activity.message = ""  # which names the model that was active
 
 
 @router.get("/phrases")

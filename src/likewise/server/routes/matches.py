@@ -1,18 +1,25 @@
 """A finished set, and the way out for it."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
+from io import BytesIO
+from tempfile import TemporaryDirectory
 from typing import Literal
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import Field
 from starlette.responses import StreamingResponse
 
 from likewise import Collection, Hit, Search
-from likewise.exchange import selections
+from likewise.exchange.archives import as_line, as_zip
+from likewise.exchange.matches import Columns, as_csv, columns_of, details_of
+from likewise.messages import displayed
+from likewise.search.search import Cut
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, TheSearches
 from likewise.server.routes.windows import InQuery, filtered
-from likewise.server.schemas import Filters, Ids, Image, Matches, Strict
+from likewise.server.schemas import Filters, Id, Ids, Image, Matches, Strict
 
 router = APIRouter(tags=["matches"])
 
@@ -38,6 +45,12 @@ class SearchExport(Filters):
     count: int | None = Field(None, description="Refuse with 409 unless it holds so many.")
 
 
+class SidecarExport(Strict):
+    name: Id
+    min_relevance: float | None = Field(None, ge=0, le=1)
+    marked: bool = Field(False, description="Only the yes marks.")
+
+
 @router.get("/searches/{search}/matches", dependencies=RANKING)
 def matches(
     search: str, window: InQuery, collection: TheCollection, searches: TheSearches
@@ -57,32 +70,64 @@ def export_matches(
     """It never holds an image that is marked no."""
     found = searches.resume(search, **filtered(collection, body))
     if body.ids is not None:
-        noes = set(found.entry.no)
-        ids = [id_ for id_ in body.ids if id_ not in noes]
+        known = [image.id for image in collection.images(body.ids)]
+        chosen = {hit.id: hit for hit in found.with_options(among=known).matches(0)}
+        hits: Sequence[Hit] = [chosen[id_] for id_ in known if id_ in chosen]
     else:
         hits = found.matches(None) if body.marked else _matches(found, body.min_relevance)
-        ids = [hit.id for hit in hits]
-    if body.count not in (None, len(ids)):
-        raise HTTPException(409, f"The set has changed, and now holds {len(ids):,}.")
-    return _download(collection, ids, body.format)
+    if body.count is not None and body.count != (now := _count(found, body, hits)):
+        raise HTTPException(409, f"The set has changed, and now holds {now:,}.")
+    tag = found.tag.name if found.tag else None
+    return _download(collection, columns_of([(tag, hit) for hit in hits]), body.format)
 
 
 @router.post("/exports", response_class=StreamingResponse)
 def export(body: Export, collection: TheCollection) -> Response:
-    return _download(collection, body.ids, body.format)
+    return _download(collection, details_of(collection.images(body.ids)), body.format)
+
+
+@router.post("/tags/sidecars", response_class=StreamingResponse, dependencies=RANKING)
+def export_sidecars(body: SidecarExport, collection: TheCollection) -> Response:
+    """A ZIP file of XMP sidecars with the tag as a keyword, laid out as the photos are."""
+    cut: Cut = "own" if body.min_relevance is None else body.min_relevance
+    with TemporaryDirectory() as folder, ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
+        report = collection.tags.write_sidecars(folder, [body.name], None if body.marked else cut)
+        for path in report.written:
+            archive.write(path, displayed(path.relative_to(folder)))
+    return _answer([packed.getvalue()], "zip", len(report.written), len(report.skipped))
 
 
 def _matches(search: Search, min_relevance: float | None) -> Sequence[Hit]:
     return search.matches("own" if min_relevance is None else min_relevance)
 
 
-def _download(collection: Collection, ids: Sequence[str], format: Format) -> Response:
-    images, (media_type, suffix) = collection.images(ids), _TYPES[format]
+def _count(search: Search, body: SearchExport, hits: Sequence[Hit]) -> int:
+    """As the caller can know it: of a selection, all but the noes."""
+    return len(hits if body.ids is None else {*body.ids} - {*search.entry.no})
+
+
+def _download(collection: Collection, columns: Columns, format: Format) -> Response:
+    """A list and a ZIP file leave out the images whose files have gone or changed."""
+    ids, paths = columns["id"], columns["path"]
+    if format in ("csv", "spreadsheet"):
+        return _answer([as_csv(columns, spreadsheet=format == "spreadsheet")], format, len(ids), 0)
+    files = [
+        file if (file := collection.file(id_)) and os.access(file, os.R_OK) else None for id_ in ids
+    ]
     if format == "zip":
-        content = selections.as_zip(images, collection.file)
-    elif format == "list":
-        content = selections.as_list(images)
-    else:
-        content = selections.as_csv(images, spreadsheet=format == "spreadsheet")
+        missing = [
+            path or id_ for id_, path, file in zip(ids, paths, files, strict=True) if not file
+        ]
+        found = list(filter(None, files))
+        return _answer(as_zip(found, missing), format, len(found), len(missing))
+    # An image that was added as a vector never had a file, and goes by its id.
+    images = zip(collection.images(ids), paths, files, strict=True)
+    names = [path or image.id for image, path, file in images if file or image.digest is None]
+    return _answer([b"".join(map(as_line, names))], format, len(names), len(ids) - len(names))
+
+
+def _answer(content: Iterable[bytes], format: Format, count: int, left_out: int) -> Response:
+    media_type, suffix = _TYPES[format]
     headers = {"Content-Disposition": f'attachment; filename="likewise.{suffix}"'}
+    headers |= {"Likewise-Exported": str(count), "Likewise-Left-Out": str(left_out)}
     return StreamingResponse(content, 200, headers, media_type)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query
+from pydantic import Field
 
 from likewise import Collection, Part, Search
 from likewise.logged import LoggedSearch, Mark
@@ -11,9 +12,11 @@ from likewise.records import Box
 from likewise.search.explanation import Explanation
 from likewise.server import schemas
 from likewise.server.lanes import RANKING
-from likewise.server.routes import TheCollection, ThePerson, TheSearches, by_name
-from likewise.server.routes.windows import InQuery, options
+from likewise.server.routes import TheCollection, TheDealer, ThePerson, TheSearches, by_name
+from likewise.server.routes.windows import InQuery, filtered, options
 from likewise.server.schemas import (
+    Filters,
+    Id,
     Ids,
     Image,
     MarkedPage,
@@ -34,6 +37,21 @@ class Listing(Strict):
     ids: Ids
 
 
+class Marked(Filters):
+    wanted: bool | None = Field(None, description="Without it, those on which people disagree.")
+
+
+class Suggestions(Window):
+    reviewer: Id | None = Field(None, description="Any name. Each gets images that no other holds.")
+    judging: Id | None = Field(None, description="The image on that reviewer's screen.")
+
+
+def _sides(disputed: Mapping[str, list[Mark]]) -> dict[str, dict[str, bool | None]]:
+    return {
+        image: {mark.user or "": mark.wanted for mark in its} for image, its in disputed.items()
+    }
+
+
 def _summary(entry: LoggedSearch) -> dict[str, Any]:
     examples = {
         side: [one if isinstance(one, str) else one["vector"] for one in getattr(entry, side)]
@@ -44,10 +62,7 @@ def _summary(entry: LoggedSearch) -> dict[str, Any]:
         "no": entry.no,
         "boxes": {image: mark.box for image, mark in entry.marks.items() if mark.box},
         "markers": by_name(entry.markers),
-        "disputed": {
-            image: {mark.user or "": mark.wanted for mark in its}
-            for image, its in entry.disputed.items()
-        },
+        "disputed": _sides(entry.disputed),
     }
     query = {"search": entry.id, "without": str(entry.options.get("without") or "") or None}
     return vars(entry) | examples | marks | query
@@ -81,7 +96,8 @@ def _page(collection: Collection, search: Search, window: Window, person: Person
     ranking["tags"] = [tag.name for tag in collection.tags.of(search.id)]
     own, standing = _own(search.entry, person), search.entry.standing
     ranking["of_others"] = {mark.image: mark.user for mark in standing if mark.image not in own}
-    ranking["cut_off"] = search.cut_off
+    ranking |= {"cut_off": search.cut_off, "disputed": _sides(search.disputed)}
+    ranking["tag"] = search.tag and {"name": search.tag.name, "search": search.tag.search}
     if window.k:
         ranking |= {
             "remaining": search.remaining._asdict(),
@@ -100,7 +116,7 @@ def search(
     like, unlike = (_examples(collection, side) for side in (body.like, body.unlike))
     collection.images(body.among or ())
     earlier = searches.resume(body.marks_from) if body.marks_from else None
-    query = body.model_dump(include={"method", "without", "among", "record"})
+    query = body.model_dump(include={"method", "among", "record"})
     found = searches.begin(
         body.text, like, unlike, user=person.name, **query, **options(collection, body)
     )
@@ -157,19 +173,34 @@ def mark(
 
 @router.get("/searches/{search}/marks")
 def marked(
-    search: str, wanted: bool, collection: TheCollection, searches: TheSearches
+    search: str, asked: Annotated[Marked, Query()], collection: TheCollection, searches: TheSearches
 ) -> list[Image]:
-    """The images that are marked yes, or no. The latest comes first."""
-    marks = sorted(searches.resume(search).entry.marks.values(), key=lambda mark: -mark.time)
-    return list(map(Image.of, collection.images(m.image for m in marks if m.wanted is wanted)))
+    """The images that are marked yes, or no, and pass the filters. The latest comes first."""
+    found = searches.resume(search, **filtered(collection, asked))
+    marks = sorted(found.entry.marks.values(), key=lambda mark: -mark.time)
+    ids = (
+        found.disputed
+        if asked.wanted is None
+        else [m.image for m in marks if m.wanted is asked.wanted]
+    )
+    return list(map(Image.of, collection.images(found.passing(ids))))
 
 
 @router.get("/searches/{search}/suggestions")
 def suggest(
-    search: str, window: InQuery, collection: TheCollection, searches: TheSearches
+    search: str,
+    asked: Annotated[Suggestions, Query()],
+    collection: TheCollection,
+    searches: TheSearches,
+    dealer: TheDealer,
 ) -> list[Image]:
-    found = searches.resume(search, **options(collection, window))
-    return list(map(Image.of, found.suggest(min(window.k, 200))))
+    found, count = searches.resume(search, **options(collection, asked)), min(asked.k, 200)
+    if asked.reviewer is None:
+        return list(map(Image.of, found.suggest(count)))
+    subject = found.tag.search if found.tag else search
+    return list(
+        map(Image.of, dealer.deal(subject, asked.reviewer, asked.judging, count, found.suggest))
+    )
 
 
 @router.get("/searches/{search}/explanations/{image:path}")

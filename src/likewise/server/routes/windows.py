@@ -12,9 +12,9 @@ InQuery = Annotated[Window, Query()]
 
 
 def filtered(collection: Collection, filters: Filters) -> dict[str, Any]:
-    """A filter that is left out is off. But `taught` and `tag` stay as the search has them."""
+    """A filter that is left out is off. But `taught`, `tag` and `without` stay as they were."""
     options = filters.model_dump(include=set(Filters.model_fields))
-    for name in ("taught", "tag"):
+    for name in ("taught", "tag", "without"):
         if options[name] is None:
             del options[name]
     if filters.folder is not None:

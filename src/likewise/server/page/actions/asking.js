@@ -1,10 +1,10 @@
-// Starts searches. New words are a new question. Any other change of the query keeps the marks.
+// The two ways to ask. A new search starts from nothing. Adding to one keeps its marks and filters.
 import { api, latestOnly } from "../api.js";
 import { state, tell, update, watch } from "../store.js";
 import { sharpen } from "./listing.js";
 import { resend } from "./marks.js";
 import { cut as cutOut, keepPicture } from "./pictures.js";
-import { filters, go } from "./place.js";
+import { change, filters, go } from "./place.js";
 
 const latest = latestOnly();
 let underWay = null;
@@ -16,24 +16,45 @@ export const queryOf = (search) => ({
   unlike: search?.unlike ?? [],
 });
 
+/** The words in the box. */
+export const words = () => (state.draft ?? state.search?.text ?? "").trim() || null;
+export const isEdited = () => state.draft !== null && words() !== (state.search?.text ?? null);
+
 /** `picture` shows the last example of `like`, if that is a box. */
-export async function ask(changes, { anew = false, picture = null } = {}) {
-  const [old, query] = [queryOf(state.search), { ...queryOf(anew ? null : state.search), ...changes }];
-  const asked = JSON.stringify(query);
+export const newSearch = (query, picture) => ask({ ...queryOf(null), ...query }, picture, {});
+
+export function addToSearch(changes, picture) {
+  const { search, place } = state;
+  const { show, cut, order, left } = place.show === "new" ? {} : place;
+  const query = { ...queryOf(search), text: words(), without: place.without ?? search?.without ?? null, ...changes };
+  const kept = { ...filters(), without: undefined, show, cut, order, left: search?.tag?.name ?? left };
+  return ask(query, picture, kept, search?.search);
+}
+
+/** What Enter does. With no words, it only takes them out of the search. */
+export function submit() {
+  if (state.search && !isEdited()) return sharpen();
+  return words() ? newSearch({ text: words() }) : addToSearch({});
+}
+
+/** On a tag, this only narrows the view, so that marks go on teaching it. */
+export function leaveOut(without) {
+  const isView = state.place.without || (without && state.search?.tag);
+  return isView ? change({ without }) : addToSearch({ without });
+}
+
+async function ask(query, picture, place, marks_from) {
+  const [asked, typed] = [JSON.stringify([query, marks_from]), state.draft];
   if (asked === underWay) return;
   if (!query.text && !query.like.length && !query.unlike.length) return go({});
-  if (asked === JSON.stringify(old)) {
-    cancel();
-    return state.place.photo ? go({ search: state.place.search, ...filters() }) : sharpen();
-  }
-  const marks_from = anew || query.text !== old.text ? undefined : state.search?.search;
   underWay = asked;
   update({ asking: true });
   try {
     const page = await latest(resend().then(() => api("POST", "searches", { ...query, marks_from, k: 0 })));
     if (picture) keepPicture(page.like.at(-1), picture);
-    const { show, cut, order } = marks_from && state.place.show !== "new" ? state.place : {};
-    go({ search: page.search, ...filters(), show, cut, order });
+    const draft = state.draft === typed ? null : state.draft; // words that were typed meanwhile stay
+    go({ search: page.search, ...place });
+    update({ draft });
   } finally {
     cancel();
   }
@@ -45,9 +66,8 @@ function cancel() {
   update({ asking: false });
 }
 
-export const moreLike = (example, picture) => ask({ like: [example] }, { anew: true, picture });
-export const addExample = (side, example, picture) =>
-  ask({ [side]: [...queryOf(state.search)[side], example] }, { picture });
+export const moreLike = (example, picture) => newSearch({ like: [example] }, picture);
+export const addExample = (side, example, picture) => addToSearch({ [side]: [...queryOf(state.search)[side], example] }, picture);
 
 export async function encode(file) {
   const vector = await api("POST", "examples", file);
@@ -56,16 +76,31 @@ export async function encode(file) {
   return vector;
 }
 
-/** Searches with those of the files that can be read, and names the others. */
-export async function addPictures(files, text) {
+/** Beside an open search, the user is asked what the pictures are for. */
+export function drop(files) {
   if (!files.length) return;
-  update({ asking: true });
+  if (state.search) update({ dropped: files });
+  else searchWith(files, false);
+}
+
+/** Searches with those of the files that can be read, and names the others. */
+export async function searchWith(files, isAdding) {
+  update({ asking: true, dropped: null });
   const outcomes = await Promise.allSettled(files.map(encode));
   update({ asking: false });
   const faults = outcomes.flatMap(({ reason }, n) => (reason ? `${files[n].name} was left out. ${reason.message}` : []));
-  const vectors = outcomes.flatMap(({ value }) => (value ? [value] : []));
-  if (vectors.length) await ask({ text, like: [...queryOf(state.search).like, ...vectors] });
+  const like = outcomes.flatMap(({ value }) => (value ? [value] : []));
+  if (like.length && isAdding) await addToSearch({ like: [...queryOf(state.search).like, ...like] });
+  else if (like.length) await newSearch({ text: isEdited() ? words() : null, like });
   if (faults.length) tell(faults.join("\n"), true);
+  if (like.length === 1) await findCopies(files[outcomes.findIndex(({ value }) => value)]);
+}
+
+async function findCopies(file) {
+  const origin = { search: state.place.search, name: file.name, copies: null };
+  update({ origin });
+  const copies = await api("POST", "copies", file).catch(() => undefined);
+  if (state.origin === origin) update({ origin: copies ? { ...origin, copies } : null });
 }
 
 watch(({ place }) => [place.search, place.view], cancel);

@@ -1,6 +1,7 @@
 // Fetches the images of the grid. What has been on the screen stays still until it is sharpened.
 import { api, latestOnly, path } from "../api.js";
 import { state, update, watch } from "../store.js";
+import { growth } from "../wording.js";
 import { fetchSearch, resend } from "./marks.js";
 import { cutOff, filters } from "./place.js";
 
@@ -13,19 +14,22 @@ let fresh = null;
 
 const setList = (changes) => update({ list: { ...state.list, ...changes } });
 /** The same for two places that list the same images. */
-const listOf = ({ photo, review, ...place }) => JSON.stringify(Object.entries(place).sort());
+const listOf = ({ photo, review, time, box, left, ...place }) => JSON.stringify(Object.entries(place).sort());
 /** Changes when the server has other marks. */
 export const savedMarks = ({ search }) => search && JSON.stringify([search.yes, search.no, search.boxes]);
 
 async function fetchList() {
-  const { view, search, show, of, order } = state.place;
+  const { view, search, show, of, order, group } = state.place;
+  if (group) return api("GET", path`overview/${group}`).then(({ images, ...group }) => ({ images, group, complete: true }));
   if (!search) return { images: view ? [] : await api("GET", "images"), complete: true };
   await resend();
   const window = { ...filters(), min_relevance: cutOff(), k: order ? MOST : Math.min(depth, MOST) };
+  const marked = (wanted) => api("GET", path`searches/${search}/marks`, { ...filters(), wanted });
   const others = {
     matches: async () => (await api("GET", path`searches/${search}/matches`, window)).hits,
-    yes: () => api("GET", path`searches/${search}/marks`, { wanted: true }),
-    no: () => api("GET", path`searches/${search}/marks`, { wanted: false }),
+    yes: () => marked(true),
+    no: () => marked(false),
+    disputed: () => marked(null),
     new: () => api("GET", "tags/new", { name: of }),
   };
   const other = Object.hasOwn(others, show) && others[show]();
@@ -39,12 +43,12 @@ async function fetchList() {
 async function load({ keepAll = false } = {}) {
   setList({ loading: true, replacing: Boolean(fresh) });
   try {
-    const { page, images, complete } = await latestList(fetchList());
+    const { page, images, complete, group } = await latestList(fetchList());
     page?.adopt();
-    const kept = fresh ? [] : state.list.images.slice(0, keepAll ? MOST : state.sight[2] + 1);
+    const kept = fresh ? [] : state.list.images.slice(0, keepAll || state.selected.size ? MOST : state.sight[2] + 1);
     const shown = new Set(kept.map(({ id }) => id));
     const all = [...kept, ...images.filter(({ id }) => !shown.has(id))];
-    setList({ images: all, complete, loading: false, replacing: false, error: null, savedMarks: savedMarks(state) });
+    setList({ images: all, complete, group, loading: false, replacing: false, error: null, savedMarks: savedMarks(state) });
     if (fresh) {
       setList({ stale: false });
       update({ destination: fresh, cursor: null, selected: new Set() });
@@ -61,6 +65,12 @@ export function sharpen(destination = { place: 0 }) {
   return load();
 }
 
+function rankUnseen() {
+  setList({ stale: true });
+  if (!fresh) depth = state.sight[2] + FIRST;
+  load();
+}
+
 export const retry = () => load({ keepAll: true });
 
 export function more() {
@@ -69,13 +79,23 @@ export function more() {
   return retry();
 }
 
+const settled = () => new Promise(function wait(resolve) {
+  if (state.list.loading) setTimeout(wait, 20, resolve);
+  else resolve();
+});
+
+/** Fetches more of the list until it passes a test, or there is no more. */
+export async function loadUntil(isEnough) {
+  for (await settled(); !isEnough() && !state.list.complete && !state.list.error; await settled()) more();
+}
+
 export const countMatches = () =>
   api("GET", path`searches/${state.place.search}/matches`, { ...filters(), min_relevance: cutOff(), k: 0 });
 
 watch(
   ({ place }) => [listOf(place)],
   () => {
-    setList({ images: [], complete: true, error: null, stale: false, savedMarks: null });
+    setList({ images: [], group: null, complete: true, error: null, stale: false, savedMarks: null });
     sharpen(history.state?.destination);
   },
 );
@@ -83,15 +103,22 @@ watch(
   (state) => [savedMarks(state)],
   (marks) => {
     const { savedMarks: ranked } = state.list;
-    if (!marks || !ranked || marks === ranked) return;
-    setList({ stale: true });
-    if (!fresh) depth = state.sight[2] + FIRST;
-    load();
+    if (marks && ranked && marks !== ranked) rankUnseen();
+  },
+);
+// A search follows the library. One that has found nothing so far starts again from the top.
+watch(
+  ({ status }) => [status && growth(status)],
+  () => {
+    const { search, list, place } = state;
+    if (!search || list.replacing) return;
+    if (!list.images.length || (search.nothing_fits && !state.marks.size && !place.photo)) sharpen();
+    else rankUnseen();
   },
 );
 watch(
-  (state) => [savedMarks(state), listOf(state.place), state.offline],
-  async (marks, _, offline) => {
+  (state) => [savedMarks(state), state.offline, listOf(state.place), state.status && growth(state.status)],
+  async (marks, offline) => {
     const isWanted = marks && !offline && state.place.search;
     update({ matches: await latestCount(isWanted ? countMatches().catch(() => null) : Promise.resolve(null)) });
   },
@@ -103,6 +130,6 @@ watch(
 // The welcome screen's sample grows with the first images.
 watch(
   ({ status }) => [status?.images],
-  (count) => !state.place.search && Math.min(count, 60) !== state.list.images.length && !state.place.photo && sharpen(),
+  (count) => !state.place.search && !state.place.group && Math.min(count, 60) !== state.list.images.length && !state.place.photo && sharpen(),
 );
 setInterval(() => [0, 429, 503].includes(state.list.error?.status) && !state.list.loading && retry(), 2000);

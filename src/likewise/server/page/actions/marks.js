@@ -5,6 +5,7 @@ import { people } from "../wording.js";
 import * as outbox from "./outbox.js";
 
 const VERDICTS = ["yes", "no", "clear"];
+const STEPS_KEPT = 200;
 /** Counts the rounds that the server has taken. An answer from before the last has old marks. */
 let acknowledged = 0;
 
@@ -13,6 +14,7 @@ const verdictsOf = (round) => VERDICTS.flatMap((verdict) => (round[verdict] ?? [
 const verdictOf = (id) => state.marks.get(id) ?? "clear";
 /** Who marked an image that this user has not. */
 const otherOf = (id) => (!state.unsaved.has(id) && Object.hasOwn(state.search?.of_others ?? {}, id) ? state.search.of_others[id] : null);
+export const isOwn = (id) => state.marks.has(id) && otherOf(id) === null;
 const isSame = (one, other) => JSON.stringify([...one]) === JSON.stringify([...other]);
 
 function combine() {
@@ -49,7 +51,13 @@ export async function fetchSearch(window) {
 }
 
 export async function refreshMarks() {
-  if (state.search) (await fetchSearch({ k: 0 })).adopt();
+  const { search } = state;
+  try {
+    if (search && !state.gone) (await fetchSearch({ k: 0 })).adopt();
+  } catch (error) {
+    if (error.status !== 404) throw error;
+    if (state.place.search === search.search) update({ gone: true });
+  }
 }
 
 /** Resolves when every round has been sent, or the server has failed to take one. */
@@ -90,6 +98,7 @@ function send(changes, more) {
 }
 
 export function mark(ids, to, box) {
+  if (state.gone) return tell("This search has been deleted, so it takes no marks.", true);
   const changes = ids.map((id) => ({ id, from: otherOf(id) ? "clear" : verdictOf(id), to, box: box ?? (otherOf(id) ? null : state.boxes.get(id)) }));
   const changing = changes.filter(({ from }) => from !== to || box);
   const others = to === "clear" ? [...new Set(ids.map(otherOf).filter(Boolean))] : [];
@@ -109,7 +118,7 @@ export const toggle = (ids, verdict) => mark(ids, ids.every((id) => verdictOf(id
 /** Reverses the last step of one stack, where nobody has marked since, and puts that on the other. */
 function reverse(source, target) {
   const step = state[source].at(-1);
-  if (!step) return;
+  if (!step || !state.search || state.gone) return;
   const own = step.changes.filter(({ id, from, to }) => from !== to && (otherOf(id) ? "clear" : verdictOf(id)) === to);
   const changes = own.map((one) => ({ ...one, from: one.to, to: one.from }));
   update({ [source]: state[source].slice(0, -1) });
@@ -121,11 +130,26 @@ function reverse(source, target) {
 export const undo = () => reverse("undo", "redo");
 export const redo = () => reverse("redo", "undo");
 
+// Each search's steps outlast a reload, in the tab that made them.
+const stepsKey = (search) => `likewise-steps ${search}`;
+let stepsOf = null;
 watch(
   ({ place }) => [place.search],
-  () => {
-    update({ search: null, matches: null, undo: [], redo: [] });
+  (search) => {
+    const [undo, redo] = JSON.parse(sessionStorage.getItem(stepsKey((stepsOf = search))) ?? "[[], []]");
+    update({ search: null, gone: false, matches: null, undo, redo });
     combine();
+  },
+);
+watch(
+  ({ undo, redo }) => [undo, redo],
+  (undo, redo) => {
+    try {
+      if (undo.length + redo.length) sessionStorage.setItem(stepsKey(stepsOf), JSON.stringify([undo.slice(-STEPS_KEPT), redo]));
+      else sessionStorage.removeItem(stepsKey(stepsOf));
+    } catch {
+      sessionStorage.removeItem(stepsKey(stepsOf)); // with no room, older steps must not pass for the last
+    }
   },
 );
 watch(({ status }) => [Boolean(status)], combine);

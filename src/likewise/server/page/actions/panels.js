@@ -1,30 +1,38 @@
 // Fetches what the welcome screen and the other views show, and again when it may have changed.
 import { api, latestOnly, path } from "../api.js";
 import { state, update, watch } from "../store.js";
+import { growth } from "../wording.js";
 import { check, isBusy } from "./server.js";
 
 const TAGS_CHECKED = 24;
-const latest = latestOnly();
+const [latest, latestGroups] = [latestOnly(), latestOnly()];
 
 const ROUTES = {
-  welcome: () => ({ tags: "tags", deleted: "tags?deleted=true", groups: "overview" }),
+  welcome: () => ({ tags: "tags", deleted: "tags?deleted=true" }),
   searches: () => ({ searches: "searches?limit=120" }),
   learning: () => ({ models: "models", phrases: "phrases", markers: "log/users" }),
   library: (admin) => ({ groups: "duplicates", ...(admin && { folders: "folders/indexed", skipped: "folders/skipped" }) }),
 };
 
-export const panelOf = ({ view, search }) => (Object.hasOwn(ROUTES, view) ? view : search ? null : "welcome");
+export const panelOf = ({ view, search, group }) => (Object.hasOwn(ROUTES, view) ? view : search || group ? null : "welcome");
 
 async function load() {
   const name = panelOf(state.place);
   if (!name || !state.status) return latest(Promise.resolve());
   const routes = Object.entries(ROUTES[name](state.status.person.admin));
   const fetched = await latest(Promise.all(routes.map(async ([key, route]) => [key, await api("GET", route)])));
-  update({ panel: { name, shown: state.panel?.shown, news: state.panel?.news ?? new Map(), ...Object.fromEntries(fetched) } });
+  update({ panel: { news: new Map(), ...(state.panel?.name === name && state.panel), name, ...Object.fromEntries(fetched) } });
+  if (name === "welcome") loadGroups();
   for (const tag of state.panel.tags?.slice(0, TAGS_CHECKED) ?? []) {
     const images = await latest(api("GET", "tags/new", { name: tag.name, peek: true }).catch(() => undefined));
     update({ panel: { ...state.panel, news: new Map(state.panel.news).set(tag.name, images) } });
   }
+}
+
+/** They take longer than the rest of the welcome screen. */
+async function loadGroups() {
+  const groups = await latestGroups(api("GET", "overview"));
+  if (state.panel?.name === "welcome") update({ panel: { ...state.panel, groups } });
 }
 
 /** Does something on the server, if the user confirms any `question`, and shows what came of it. */
@@ -42,10 +50,10 @@ export async function loadChoices() {
   update({ folders, tags });
 }
 
-/** While images pour in, it is enough to look again each time their number has doubled. */
-function signs({ images, marks, model, indexing, learning, comparing }) {
+function signs(status) {
+  const { marks, model, indexing, learning, comparing } = status;
   const jobs = [indexing, learning, comparing].map((job) => isBusy(job) || job.message);
-  return JSON.stringify([isBusy(indexing) ? Math.floor(Math.log2(images)) : images, marks, model, jobs]);
+  return JSON.stringify([growth(status), marks, model, jobs]);
 }
 
 watch(

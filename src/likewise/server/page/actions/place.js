@@ -2,12 +2,16 @@
 import { query } from "../api.js";
 import { state, update } from "../store.js";
 
-export const FILTERS = ["folder", "since", "until", "tag", "says", "rating", "camera", "orientation", "min_size", "kind", "fold"];
+export const FILTERS = ["folder", "since", "until", "tag", "says", "rating", "camera", "orientation", "min_size", "kind", "fold", "without"];
+/** The parameters of the viewer, unset. */
+export const CLOSED = { photo: undefined, review: undefined, time: undefined, box: undefined };
 
 export const link = (place) => `/${query(place)}`;
 
 export function arrive() {
-  update({ place: Object.fromEntries(new URLSearchParams(location.search)) });
+  const place = Object.fromEntries(new URLSearchParams(location.search));
+  const hasLeft = ["search", "view", "group"].some((name) => place[name] !== state.place[name]);
+  update({ place, draft: hasLeft ? null : state.draft });
 }
 
 /** `kept` stays with the entry in the browser's history. */
@@ -20,6 +24,8 @@ export const change = (changes, options) => go({ ...state.place, ...changes }, o
 
 const picked = (names) => Object.fromEntries(names.map((name) => [name, state.place[name]]));
 export const filters = () => picked([...FILTERS, "taught"]);
+/** A tag's search shows what the tag does only with the tag's filters. */
+export const placeOfTag = ({ search, filters: { taught, without, ...filters } }) => ({ search, ...filters, taught: taught ? undefined : "false" });
 /** Dates can order only a set with an end, so they bring a cut-off for as long as they do. */
 export const cutOff = ({ cut, order, show } = state.place) => (cut ? cut / 100 : order && show !== "matches" ? 0.5 : undefined);
 

@@ -1,5 +1,6 @@
 // The cursor and the selection, which are what a key acts on.
-import { state, update } from "../store.js";
+import { state, tell, update } from "../store.js";
+import { loadUntil } from "./listing.js";
 
 let anchor = null;
 
@@ -38,10 +39,11 @@ export function toggleSelected(id) {
   update({ selected });
 }
 
-/** Every yes, and all that is listed but the noes, unless those are what is listed. */
-export function selectAll() {
-  const { marks, list, place, selected } = state;
-  const listed = list.images.map(({ id }) => id);
-  if (selected.size || place.show === "no") return select(selected.size ? [] : listed);
-  select([...marks.keys(), ...listed].filter((id) => marks.get(id) !== "no"));
+/** All that the view holds, even what has not been scrolled to, and nothing else. */
+export async function selectAll() {
+  const { place, selected } = state;
+  if (selected.size || !place.search) return select([]);
+  await loadUntil(() => state.place !== place);
+  if (state.list.error) return tell(`Nothing was selected. ${state.list.error.message}`, true);
+  if (state.place === place) select(state.list.images.map(({ id }) => id));
 }

@@ -33,6 +33,7 @@ export async function check() {
 export async function signOut() {
   await api("DELETE", "session");
   forgetPictures();
+  sessionStorage.clear();
   leave();
 }
 

@@ -3,16 +3,17 @@ import { api, path, request } from "../api.js";
 import { state, tell, update } from "../store.js";
 import { counted } from "../wording.js";
 import { countMatches, MOST } from "./listing.js";
-import { refreshMarks, resend } from "./marks.js";
+import { fetchSearch, refreshMarks, resend } from "./marks.js";
 import { change, cutOff, filters } from "./place.js";
 
-const SUFFIXES = { list: "txt", spreadsheet: "csv" };
+const SUFFIXES = { list: "txt", spreadsheet: "csv", sidecars: "zip" };
 
 /** Works out each set that can be exported, as the server has it now. */
 export async function prepareExport(problem = null) {
   await resend();
   if (state.retrying) return tell("Some marks are not saved yet, so an export would lack them.", true);
-  const [matches] = await Promise.all([countMatches(), refreshMarks()]);
+  const [matches, page] = await Promise.all([countMatches(), fetchSearch({ k: 0 })]);
+  page.adopt();
   const { search, selected, marks, place } = state;
   const [cut, ids] = [cutOff() ?? search.cut_off, [...selected].filter((id) => marks.get(id) !== "no").slice(0, MOST)];
   const sets = {
@@ -27,29 +28,36 @@ export async function prepareExport(problem = null) {
 export async function download(format) {
   const { sets, chosen } = state.exporting;
   try {
-    const body = { ...filters(), ...sets[chosen], format };
-    const response = await request("POST", path`searches/${state.place.search}/exports`, body);
+    const { marked, min_relevance } = sets[chosen];
+    const response = await (format === "sidecars"
+      ? request("POST", "tags/sidecars", { name: state.search.tag.name, marked, min_relevance })
+      : request("POST", path`searches/${state.place.search}/exports`, { ...filters(), ...sets[chosen], format }));
     const href = URL.createObjectURL(await response.blob());
     Object.assign(document.createElement("a"), { href, download: `likewise.${SUFFIXES[format] ?? format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
     update({ exporting: null });
-    tell(`Exported ${counted(sets[chosen].count, "image")}.`);
+    const [count, left] = ["Exported", "Left-Out"].map((name) => +response.headers.get(`Likewise-${name}`));
+    const [noun, reason] = format === "sidecars" ? ["sidecar", "cannot be read"] : ["image", "have gone or changed"];
+    tell(`Exported ${counted(count, noun)}.${left ? ` Left out ${left.toLocaleString()} whose files ${reason}.` : ""}`, left > 0);
   } catch (error) {
     if (error.status !== 409) throw error;
     await prepareExport(error.message);
   }
 }
 
+/** Resolves to whether it was saved, and rejects with the reason if it could not be. */
 export async function saveTag(name, replace = false) {
   await resend();
+  if (state.retrying) throw new Error("Some marks have not reached the server yet.");
   try {
     const { search, cut } = state.place;
     const tag = await api("POST", "tags", { ...filters(), search, name, replace, min_relevance: cut ? cut / 100 : undefined });
     tell(`Saved as “${tag.name}”. Anyone who types that gets these, and new photos like them.`);
-    if (tag.search === search) await refreshMarks();
-    else change({ search: tag.search }); // further marks are to teach the new tag
+    change({ search: tag.search, left: undefined, without: undefined }, { replace: tag.search === search }); // further marks teach the new tag
+    refreshMarks();
+    return true;
   } catch (error) {
     if (replace || !error.message.startsWith("There is a tag")) throw error;
-    if (confirm(`There is a tag “${name}” already. Replace it? It can be restored.`)) await saveTag(name, true);
+    return confirm(`There is a tag “${name}” already. Replace it? It can be restored.`) && saveTag(name, true);
   }
 }

@@ -1,7 +1,7 @@
 // What the viewer says of an image: its description, its copies, and the reasons for its rank.
 import { open } from "../actions/viewing.js";
 import { button, element, note, strip } from "../dom.js";
-import { chance, when } from "../wording.js";
+import { chance, UNLIKELY, when } from "../wording.js";
 
 export function details({ id, width, height, taken, paths, description }) {
   const { title, caption, keywords, people, place, creator, rating, camera } = description ?? {};
@@ -29,7 +29,8 @@ export function copies(found) {
   return found && [element("h3", {}, "Copies"), found.length ? element("ul", {}, found.map(entry)) : note("None found.")];
 }
 
-export function reasons(why) {
+/** `marked` says who has marked it, if anyone has. Then it has no chance to speak of. */
+export function reasons(why, marked) {
   if (!why) return null;
   const reason = (text, ids = []) => element("li", {}, text, ids.length > 0 && strip(ids));
   const likeness = (marks, wanted, text) => {
@@ -38,8 +39,8 @@ export function reasons(why) {
   };
   const concepts = why.concepts.filter(({ weight }) => weight > 0);
   const items = [
-    reason(`The chance that you want it is ${chance(why.relevance)}.`),
-    why.words > 0.1 && reason("It looks like the words."),
+    reason(marked || `The chance that you want it is ${chance(why.relevance)}.`),
+    why.words > 0.1 && reason(why.relevance < UNLIKELY ? "It is nearer to the words than most, but not near enough." : "It looks like the words."),
     why.signals.description > 0.01 && reason(why.quotes.length ? `It is described as “${why.quotes[0]}”.` : "It was taken at the same time as photos that are described so."),
     why.signals.without < -0.05 && reason("It is held back, since it may show what you left out."),
     likeness(why.marks, true, "It resembles what you asked for or marked yes:"),

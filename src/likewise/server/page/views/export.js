@@ -26,8 +26,14 @@ watch(
   },
 );
 watch(
-  ({ exporting }) => [exporting?.sets[exporting.chosen].count],
-  (count) => $("export").querySelectorAll("[data-format]").forEach((control) => (control.disabled = !count)),
+  ({ exporting }) => [exporting?.sets[exporting.chosen].count, exporting?.chosen],
+  (count, chosen) => {
+    const hasSidecars = Boolean(state.search?.tag) && chosen !== "selection";
+    for (const control of $("export").querySelectorAll("[data-format]")) control.disabled = !count || (control.dataset.format === "sidecars" && !hasSidecars);
+    $("sidecars-note").textContent = hasSidecars
+      ? `Sidecars give a photo manager the keyword “${state.search.tag.name}”, for the whole tag as it is saved.`
+      : "Sidecars, for a photo manager, are made of a whole tag. Save the search as one first.";
+  },
 );
 
 $("export-button").onclick = () => prepareExport();
@@ -35,10 +41,19 @@ $("export").onclose = () => $("export").open || update({ exporting: null });
 $("export").onclick = ({ target }) => target.dataset.format && download(target.dataset.format);
 
 $("tag-button").onclick = () => {
-  $("tag-name").value = state.search?.tags[0] ?? state.search?.text ?? "";
+  $("tag-name").value = state.search?.tag?.name ?? state.search?.text ?? "";
   $("tag-cut").textContent = percent(state.place.cut / 100 || (state.search?.cut_off ?? 0.5));
+  $("tag-problem").textContent = "";
   $("tag").showModal();
   $("tag-name").select();
 };
-$("tag-form").onsubmit = () => void saveTag($("tag-name").value);
+// The dialog stays until the tag is on the server.
+$("tag-form").onsubmit = async (event) => {
+  event.preventDefault();
+  try {
+    if (await saveTag($("tag-name").value)) $("tag").close();
+  } catch (error) {
+    $("tag-problem").textContent = `It is not saved. ${error.message}`;
+  }
+};
 $("tag-cancel").onclick = () => $("tag").close();

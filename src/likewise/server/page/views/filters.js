@@ -1,9 +1,10 @@
 // The filters, behind one button.
-import { ask } from "../actions/asking.js";
+import { leaveOut } from "../actions/asking.js";
 import { loadChoices } from "../actions/panels.js";
 import { change, FILTERS } from "../actions/place.js";
-import { $ } from "../dom.js";
+import { $, chip, element, fill } from "../dom.js";
 import { state, update, watch } from "../store.js";
+import { filterNames } from "../wording.js";
 
 const NAMES = [...FILTERS, "cut", "order"];
 const fields = $("filters").elements;
@@ -24,12 +25,14 @@ watch(
     const common = folders.every((path) => path.startsWith(folders[0])) ? folders[0]?.length : 0;
     offer(fields.folder, folders.map((path) => [path.slice(common && common + 1) || path, path]));
     offer(fields.tag, tags.map(({ name }) => [name, name]));
-    for (const [name, value] of [...NAMES.map((name) => [name, place[name]]), ["without", without]]) {
+    for (const [name, value] of NAMES.map((name) => [name, place[name] ?? (name === "without" ? without : null)])) {
       const isBeingTyped = fields[name] === editing && editing === document.activeElement && editing.type === "date";
       if (!isBeingTyped) fields[name].value = value ?? (name === "cut" ? 0 : "");
     }
     showCut();
-    const count = NAMES.filter((name) => place[name]).length + Boolean(without);
+    const count = NAMES.filter((name) => place[name] || (name === "without" && without)).length;
+    const named = place.search && !isOpen ? filterNames(place) : [];
+    fill($("active"), named.map(([name, text]) => chip(element("span", {}, text), `the filter: ${text}`, () => change({ [name]: "" }))));
     Object.assign($("filters-button"), { textContent: count ? `Filters (${count})` : "Filters", ariaExpanded: isOpen });
     $("filters").hidden = !isOpen;
   },
@@ -39,7 +42,7 @@ $("filters").oninput = showCut;
 $("filters").onsubmit = (event) => event.preventDefault();
 $("filters").addEventListener("focusout", () => (editing = null));
 $("filters").onchange = ({ target }) => {
-  if (target.name === "without") return ask({ without: target.value.trim() || null });
+  if (target.name === "without") return leaveOut(target.value.trim() || null);
   if (!target.validity.valid) return; // a date that is half typed
   const replace = editing === target && ["date", "range"].includes(target.type);
   editing = target;
@@ -48,7 +51,7 @@ $("filters").onchange = ({ target }) => {
 addEventListener("popstate", () => (editing = null));
 $("clear-filters").onclick = () => {
   change(Object.fromEntries(NAMES.map((name) => [name, ""])));
-  if (state.search?.without) ask({ without: null });
+  if (state.search?.without && !state.search.tag) leaveOut(null);
 };
 $("filters-button").onclick = () => {
   update({ filtering: !state.filtering });

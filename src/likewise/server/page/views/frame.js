@@ -10,7 +10,7 @@ let timer;
 watch(
   ({ place, search, photo }) => [
     photo && nameOf(photo),
-    TITLES.get(place.view) ?? (search && (search.tags[0] ?? search.text ?? "By example")),
+    TITLES.get(place.view) ?? (search && (search.tag?.name ?? search.text ?? "By example")),
   ],
   (...names) => (document.title = [...names, "Likewise"].filter(Boolean).join(" · ")),
 );
@@ -33,6 +33,7 @@ watch(
     const accept = () => (update({ notice: null }), notice.offer.act());
     Object.assign($("notice"), { hidden: !notice, className: notice?.bad ? "bad" : "" });
     fill($("notice"), notice?.text, notice?.offer && button(notice.offer.label, accept));
+    $("notices").classList.toggle("above", Boolean(state.photo));
     requestAnimationFrame(() => [false, true].forEach((shown) => $("notices").togglePopover(shown))); // above any dialog
   },
 );

@@ -75,8 +75,20 @@ watch(({ marks, boxes, unsaved, retrying, selected, cursor, search }) => [marks,
 watch(({ destination }) => [destination], (destination) => destination && requestAnimationFrame(() => travel(destination)));
 watch(({ list, asking }) => [Boolean(list.replacing || asking)], (isBusy) => (grid.ariaBusy = isBusy));
 
-let width = 0;
-new ResizeObserver(() => (width === grid.clientWidth ? draw() : ((width = grid.clientWidth), requestAnimationFrame(lay)))).observe(document.querySelector("main"));
+/** The tile that keeps its place while the window is being resized. */
+let [width, anchor, resizing] = [0, null, 0];
+
+function resize() {
+  const [place] = state.sight;
+  const offset = frames[place]?.top + grid.getBoundingClientRect().top;
+  anchor ??= place > 0 && frames[place] && { place, offset };
+  lay();
+  if (anchor) travel(anchor);
+  clearTimeout(resizing);
+  resizing = setTimeout(() => (anchor = null), 400);
+}
+
+new ResizeObserver(() => (width === grid.clientWidth ? draw() : ((width = grid.clientWidth), requestAnimationFrame(resize)))).observe(document.querySelector("main"));
 addEventListener("resize", draw);
 addEventListener("scroll", () => {
   draw();

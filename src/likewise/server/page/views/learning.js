@@ -1,5 +1,5 @@
 // The view of what has been learned.
-import { ask } from "../actions/asking.js";
+import { newSearch } from "../actions/asking.js";
 import { act } from "../actions/panels.js";
 import { isBusy } from "../actions/server.js";
 import { button, card, cards, element, heading, note, small, strip } from "../dom.js";
@@ -13,6 +13,7 @@ export function learning({ models, phrases, markers }) {
   const { admin } = status.person;
   const active = models.find((model) => model.active);
   return [
+    element("p", { className: "now", role: "status" }, now(active, status)),
     heading("Phrases"),
     note(phrases.length ? "Whoever types these words gets their marks at once." : "None yet. Search by words and mark some hits, and the next person gets those marks."),
     cards(phrases.slice(0, 60).map(phraseCard)),
@@ -20,8 +21,7 @@ export function learning({ models, phrases, markers }) {
     note(active?.concepts.length ? "Kinds of picture that searches keep wanting. They help with other words and examples too." : "None yet. A concept forms when searches keep wanting the same kind of picture."),
     cards(active?.concepts.map(conceptCard) ?? []),
     heading("Models"),
-    note(`The log holds ${counted(status.marks, "mark")} in ${counted(status.searches, "search")}. ` +
-      (status.rolled_back ? "After a roll back, Likewise learns only when an admin asks it to." : "A model counts as far as searches that it has not seen bear it out.")),
+    note(`The log holds ${counted(status.marks, "mark")} in ${counted(status.searches, "search")}. A model counts as far as searches that it has not seen bear it out.`),
     note(status.learning.message),
     admin && button("Learn now", () => act("POST", "models"), { className: "primary", disabled: isBusy(status.learning) }),
     cards([...models.toReversed(), { version: null, active: !active }].map((model) => modelCard(model, admin))),
@@ -29,8 +29,15 @@ export function learning({ models, phrases, markers }) {
   ];
 }
 
+function now(active, { rolled_back }) {
+  const using = active
+    ? `Every search uses model ${active.version}, which was learned from ${counted(active.marks, "mark")} on ${when(active.time)}.`
+    : "No model is in use, so marks help only searches for the same words or examples.";
+  return rolled_back ? `${using} An admin chose that, and it stays so until one presses “Learn now”.` : using;
+}
+
 function phraseCard({ words, users, images }) {
-  const search = button(title(words), () => ask({ text: words }, { anew: true }), { className: "link" });
+  const search = button(title(words), () => newSearch({ text: words }), { className: "link" });
   return card(search, small(`${counted(total(users), "mark")} by ${people(Object.keys(users))}`), strip(images));
 }
 
@@ -45,10 +52,10 @@ function modelCard({ version, active, outdated, time, marks, gain, margin, stren
       : `It ranked searches that it had not seen ${Math.abs(gain).toFixed(1)} ± ${margin.toFixed(1)} points ${gain > 0 ? "better" : "worse"}.`;
   return Object.assign(
     card(
-      title(name, active && " (active)"),
+      title(name, active && " (in use)"),
       element("div", {}, version ? effect() : "The encoder’s own idea of alike."),
       version && small(when(time), counted(marks, "mark"), `${percent(strength)} strength`, outdated && "the log no longer bears it out"),
-      admin && !active && button(`Roll back to ${name.toLowerCase()}`, () => act("PUT", "models/active", { version })),
+      admin && !active && button(`Use ${name.toLowerCase()}`, () => act("PUT", "models/active", { version })),
     ),
     { className: active ? "active" : "" },
   );

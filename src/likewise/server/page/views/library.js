@@ -25,7 +25,7 @@ function folderCard({ path, files }) {
 
 export function folderForm() {
   const label = "A folder on the server";
-  const path = element("input", { ariaLabel: label, placeholder: label, required: true });
+  const path = element("input", { ariaLabel: label, placeholder: label, required: true, pattern: ".*\\S.*", title: "Its whole path" });
   const onsubmit = async (event) => {
     event.preventDefault();
     await act("POST", "folders", { path: path.value.trim() });

@@ -15,8 +15,13 @@ watch(
 );
 
 watch(
-  ({ place, panel, status }) => [panelOf(place), panel, Boolean(status)],
-  (name, panel) => fill($("panel"), panel?.name === name && VIEWS[name](panel)),
+  ({ place, panel, status }) => [panelOf(place), panel, Boolean(status), status?.rolled_back],
+  (name, panel) => {
+    const scrolled = document.querySelector(".groups")?.scrollLeft;
+    fill($("panel"), panel?.name === name && VIEWS[name](panel));
+    document.querySelector(".groups")?.scrollTo(scrolled, 0);
+    document.body.classList.toggle("awaiting", Boolean(name) && panel?.name !== name); // or the grid would be pushed down
+  },
 );
 
 // The form is never redrawn, so that what is typed in it stays.

@@ -1,23 +1,17 @@
 // The search box: words, and a chip for each example.
-import { addPictures, ask, queryOf } from "../actions/asking.js";
+import { addToSearch, drop, isEdited, leaveOut, queryOf, searchWith, submit } from "../actions/asking.js";
 import { pictureOf } from "../actions/pictures.js";
 import { open } from "../actions/viewing.js";
-import { $, button, element, fill, thumbnail } from "../dom.js";
-import { state, watch } from "../store.js";
-
-const typed = () => $("words").value.trim() || null;
-
-function chip(content, name, change) {
-  const remove = button("×", () => ask(change), { ariaLabel: `Remove ${name}` });
-  return element("span", { className: "chip" }, content, remove);
-}
+import { $, button, chip, element, fill, setOpen, thumbnail } from "../dom.js";
+import { state, update, watch } from "../store.js";
+import { counted } from "../wording.js";
 
 function exampleChip(side, example, place, examples) {
   const [isId, name] = [typeof example === "string", `${side === "like" ? "example" : "counter-example"} ${place + 1}`];
   const src = !isId && pictureOf(example);
   const show = () => open({ photo: isId ? example : `${side}:${place}` });
   const picture = isId || src ? button(isId ? thumbnail(example) : element("img", { src, alt: "" }), show, { ariaLabel: `Show ${name}` }) : "a picture";
-  return chip([side === "unlike" && "not", picture], name, { [side]: examples.toSpliced(place, 1) });
+  return chip([side === "unlike" && "not", picture], name, () => addToSearch({ [side]: examples.toSpliced(place, 1) }));
 }
 
 watch(
@@ -27,35 +21,54 @@ watch(
     fill(
       $("chips"),
       ["like", "unlike"].map((side) => query[side].map((...each) => exampleChip(side, ...each))),
-      without && chip(element("span", {}, `without ${without}`), `without ${without}`, { without: null }),
+      without && chip(element("span", {}, `without ${without}`), `without ${without}`, () => leaveOut(null)),
     );
   },
 );
 
-// Words that someone has typed while a search was loading are not overwritten.
-let isEdited = false;
 watch(
-  ({ place, search }) => [place.search && !search ? undefined : (search?.text ?? ""), place.search],
-  (text) => text === undefined || isEdited || ($("words").value = text),
+  ({ draft, place, search }) => [draft ?? (place.search && !search ? null : (search?.text ?? "")), place.search],
+  (text) => text === null || $("words").value === text || ($("words").value = text),
+);
+// While the box holds other words than the results are for, the page says so.
+watch(
+  ({ search, asking }) => [Boolean(search) && isEdited() && !asking, search?.text],
+  (isAhead, text) => {
+    $("edited").hidden = !isAhead;
+    $("edited-note").textContent = isAhead ? `These results are still for ${text ? `“${text}”` : "the examples alone"}.` : "";
+    document.body.classList.toggle("edited", isAhead);
+  },
+);
+watch(
+  ({ dropped }) => [dropped],
+  (files) => {
+    if (files) $("dropped-title").textContent = `Search with ${files.length > 1 ? counted(files.length, "picture") : files[0].name}`;
+    setOpen($("dropped"), files);
+  },
 );
 watch(
   ({ status }) => [status?.reads_text ?? true],
   (reads) => ($("words").placeholder = reads ? "Describe it, or drop a picture" : "Drop a picture, or type a keyword"),
 );
 
-function add(files) {
-  isEdited &&= !files.length;
-  addPictures([...files], typed());
-}
+const add = (files) => drop([...files]);
 
-$("words").oninput = () => (isEdited = true);
-addEventListener("popstate", () => (isEdited = false));
-addEventListener("click", ({ target }) => (isEdited &&= Boolean(target.closest("#box"))));
+$("words").oninput = ({ target }) => update({ draft: target.value });
+$("words").onkeydown = (event) => {
+  const action = { Escape: () => update({ draft: null }), Enter: event.shiftKey && isEdited() && (() => addToSearch({})) }[event.key];
+  if (!action) return;
+  event.preventDefault();
+  action();
+};
 $("box").onsubmit = (event) => {
   event.preventDefault();
-  isEdited = false;
-  ask({ text: typed() });
+  submit();
 };
+$("new-words").onclick = submit;
+$("add-words").onclick = () => addToSearch({});
+$("new-pictures").onclick = () => searchWith(state.dropped, false);
+$("add-pictures").onclick = () => searchWith(state.dropped, true);
+$("dropped").onclose = () => $("dropped").open || update({ dropped: null });
 $("choose").onclick = () => $("upload").click();
 $("upload").onchange = ({ target }) => {
   add(target.files);

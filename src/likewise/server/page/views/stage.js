@@ -1,11 +1,12 @@
-// The picture in the viewer. Dragging on it draws a box.
+// The picture in the viewer. A mouse draws a box on it, and a finger swipes to the next.
+import { step } from "../actions/viewing.js";
 import { path } from "../api.js";
 import { $, element, fill, outline, thumbnail } from "../dom.js";
 import { state, update, watch } from "../store.js";
 import { matchedBox, nameOf } from "../wording.js";
 import { film } from "./film.js";
 
-const LEAST = 0.02;
+const [LEAST, SWIPE] = [0.02, 50];
 const stage = $("stage");
 const box = element("span", { className: "box" });
 
@@ -38,8 +39,16 @@ function pointOf({ clientX, clientY }) {
   return [(clientX - left) / width, (clientY - top) / height].map((share) => Math.min(Math.max(share, 0), 1));
 }
 
+const swipes = ({ pointerType }) => pointerType === "touch" && !state.pointing;
+
+$("theatre").onpointerdown = (start) => {
+  $("theatre").onpointerup = ({ clientX, clientY }) => {
+    const [across, down] = [clientX - start.clientX, clientY - start.clientY];
+    if (swipes(start) && start.isPrimary && Math.abs(across) > Math.max(SWIPE, Math.abs(down))) step(-Math.sign(across));
+  };
+};
 stage.onpointerdown = (start) => {
-  if (!shownPicture() || state.photo.video || start.button) return;
+  if (swipes(start) || !shownPicture() || state.photo.video || start.button) return;
   const [x, y] = pointOf(start);
   stage.setPointerCapture(start.pointerId);
   update({ drawn: null });

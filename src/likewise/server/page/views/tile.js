@@ -11,7 +11,8 @@ import { shapeOf } from "./layout.js";
 /** A larger box says little more than that the picture matched. */
 const SMALL = 0.3;
 
-function click({ shiftKey, ctrlKey, metaKey }, id, verdict) {
+function click({ shiftKey, ctrlKey, metaKey, detail }, id, verdict) {
+  if (verdict && detail > 1) return; // a double click's second half would take the mark back
   if (verdict) toggle(shiftKey ? range(id) : state.selected.has(id) ? [...state.selected] : [id], verdict);
   else if (ctrlKey || metaKey) toggleSelected(id);
   else if (!shiftKey) open({ photo: id });

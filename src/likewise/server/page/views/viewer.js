@@ -1,13 +1,13 @@
 // One image at full size. Under review, it is the next suggestion, and each answer brings another.
 import { addExample, encode, moreLike } from "../actions/asking.js";
-import { mark, removeBox, toggle, undo } from "../actions/marks.js";
+import { isOwn, mark, removeBox, toggle, undo } from "../actions/marks.js";
 import { cut } from "../actions/pictures.js";
 import { change } from "../actions/place.js";
 import { moveTo, placeOf } from "../actions/selecting.js";
 import { close, step } from "../actions/viewing.js";
 import { $, button, element, fill, note, setOpen } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { chance, isDone, matchedBox, nameOf, progress } from "../wording.js";
+import { chance, dispute, isDone, matchedBox, nameOf, progress } from "../wording.js";
 import { copies, details, reasons } from "./about.js";
 import { shownPicture } from "./stage.js";
 
@@ -20,17 +20,18 @@ const withExample = (search) => async () => {
   search(await encode(await new Promise((resolve) => picture.toBlob(resolve))));
 };
 
-function actions({ photo, drawn, search, marks, boxes, review }) {
+function actions({ photo, drawn, pointing, search, marks, boxes, review }) {
   const verdict = (className, text, box) => {
     const onclick = ({ detail }) => {
       if (detail > 1) return; // a double click's second half would answer for the next picture
-      if (box) mark([photo.id], className, state.drawn);
+      if (box || review) mark([photo.id], className, box && state.drawn);
       else toggle([photo.id], className);
     };
-    return search && !photo.src && button(text, onclick, { className, ariaPressed: !box && marks.get(photo.id) === className });
+    return search && !photo.src && button(text, onclick, { className, ariaPressed: !box && !review && marks.get(photo.id) === className });
   };
   const isExample = drawn || !photo.src;
-  const hint = !drawn && !photo.video && note("Drag on the picture to point at a thing.");
+  const swipes = !pointing && matchMedia("(pointer: coarse)").matches;
+  const hint = !drawn && !photo.video && (swipes ? button("Point at a thing", () => update({ pointing: true })) : note("Drag on the picture to point at a thing."));
   const answers = [verdict("yes", drawn ? "✓ Yes, this part" : "✓ Yes", drawn), verdict("no", "✕ No")];
   if (review) return [answers, button("Skip", () => step(1)), button("Undo", undo), hint];
   return [
@@ -50,13 +51,22 @@ function whyThis({ relevance }) {
   return "It is unlikely, but the likeliest that is left. A no makes surer that you have them all.";
 }
 
+/** Who has said what of an image. */
+function marked(id) {
+  const { search, marks } = state;
+  if (dispute(id, search)) return `People disagree: ${dispute(id, search)}.`;
+  if (marks.has(id)) return `${isOwn(id) ? "You" : search.of_others[id]} marked it ${marks.get(id)}.`;
+  return ["like", "unlike"].some((side) => search?.[side].includes(id)) && "It is an example of this search.";
+}
+
 function guidance({ photo, search, marks, review }) {
-  const canStop = (search?.remaining && isDone(search.remaining)) || (!photo && review.exhausted);
+  const canStop = search?.remaining && isDone(search.remaining) && search.yes.length > 0;
   const seeMatches = () => change({ review: undefined, show: "matches" }, { replace: true });
   return [
     element("p", { role: "status" }, element("strong", {}, progress(marks, search))),
-    canStop && element("p", { className: "stop" }, "You can stop here. ", button("See the matches", seeMatches, { className: "primary" })),
-    note(photo ? `Why this one? ${chance(photo.relevance)} likely. ${whyThis(photo)}` : review.exhausted ? "Nothing is left to ask about." : "Choosing the next…"),
+    photo && note(marked(photo.id)),
+    canStop && element("p", { className: "stop" }, "You have probably found them all. ", button("See the matches", seeMatches, { className: "primary" })),
+    note(photo ? `Why this one? ${chance(photo.relevance)} likely. ${whyThis(photo)}` : review.exhausted ? "Nothing is left to ask you about." : "Choosing the next…"),
     element("p", { className: "faint keys" }, "Y is yes, N is no, → skips, and U undoes."),
   ];
 }
@@ -72,18 +82,18 @@ watch(
 );
 
 watch(
-  ({ photo, drawn, search, marks, review, boxes }) => [photo, Boolean(drawn), search?.search, marks, Boolean(review), boxes],
+  ({ photo, drawn, search, marks, review, boxes, pointing, list }) => [photo, Boolean(drawn), search?.search, marks, Boolean(review), boxes, pointing, list.images.length > 0],
   (photo, _drawn, _search, _marks, isReview) => {
     $("name").textContent = isReview ? "Is this one?" : photo ? nameOf(photo) : "";
-    $("previous").hidden = $("next").hidden = isReview;
+    $("previous").hidden = $("next").hidden = isReview || !state.list.images.length;
     fill($("viewer-actions"), photo && actions(state));
     if ($("viewer").open && !$("viewer").contains(document.activeElement)) $("close").focus();
   },
 );
 
 watch(
-  ({ photo, about, review, search, marks }) => [photo, about, review, review && search, review && marks],
-  (photo, about, review) => fill($("facts"), review ? guidance(state) : photo && [details(photo), copies(about.copies), reasons(about.why)]),
+  ({ photo, about, review, search, marks }) => [photo, about, review, search, marks],
+  (photo, about, review) => fill($("facts"), review ? guidance(state) : photo && [details(photo), reasons(about.why, marked(photo.id)), copies(about.copies)]),
 );
 
 $("previous").onclick = () => step(-1);

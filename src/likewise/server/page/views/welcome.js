@@ -1,12 +1,14 @@
 // What stands above the grid before there is a search.
-import { ask } from "../actions/asking.js";
 import { act } from "../actions/panels.js";
-import { link } from "../actions/place.js";
+import { go, link, placeOfTag } from "../actions/place.js";
 import { isBusy } from "../actions/server.js";
+import { prepareExport } from "../actions/taking.js";
 import { query } from "../api.js";
 import { button, card, cards, element, heading, note, small, strip, thumbnail } from "../dom.js";
 import { state } from "../store.js";
-import { counted, when } from "../wording.js";
+import { counted, filterNames, percent, when } from "../wording.js";
+
+const FEWEST_GROUPED = 9;
 
 export function greeting({ images, reads_text, indexing, person }) {
   if (!images) {
@@ -24,8 +26,9 @@ export function welcome({ tags, deleted, groups, news }) {
   return [
     tags.length > 0 && [heading("Tags"), cards(tags.map((tag) => tagCard(tag, news.get(tag.name))))],
     deleted.length > 0 && element("details", {}, element("summary", {}, counted(deleted.length, "deleted tag")), cards(deleted.map(deletedCard))),
-    groups.length > 1 && [heading("What is here"), element("ul", { className: "groups" }, groups.map(groupCard))],
-    groups.length > 0 && heading("A sample"),
+    // The groups come late, so their row has its height from the start.
+    state.status.images >= FEWEST_GROUPED && [heading("What is here"), element("ul", { className: "groups" }, groups?.map(groupCard) ?? card(small("Looking…")))],
+    state.status.images > 0 && heading("A sample"),
   ];
 }
 
@@ -41,8 +44,9 @@ function deletedCard({ name, search, yes, images, maker, deleted }) {
   );
 }
 
-function tagCard({ name, search, filters, yes, images, maker }, news) {
-  const place = { search, ...filters, taught: filters.taught ? undefined : "false" };
+function tagCard(tag, news) {
+  const [{ name, filters, min_relevance, yes, images, maker }, place] = [tag, placeOfTag(tag)];
+  const take = () => (go({ ...place, show: "matches" }), prepareExport());
   const rename = () => {
     const given = prompt("A new name for this tag", name);
     if (given) act("PATCH", `tags${query({ name })}`, { name: given });
@@ -52,15 +56,15 @@ function tagCard({ name, search, filters, yes, images, maker }, news) {
     element("a", { href: link({ ...place, show: "matches" }) }, name),
     news?.length > 0 && element("a", { className: "news", href: link({ ...place, show: "new", of: name }) }, `${news.length.toLocaleString()} new`),
     small(!mayChange(maker) && maker && `By ${maker}`, `${yes.toLocaleString()} marked yes`, news?.length === 0 && "nothing new"),
+    small(...filterNames(filters).map(([, text]) => text), min_relevance !== 0.5 && `cut-off ${percent(min_relevance)}`),
     strip(news?.length ? news.slice(0, 6).map(({ id }) => id) : images),
+    button("Export…", take, { className: "quiet", ariaLabel: `Export ${name}` }),
     mayChange(maker) && button("Rename", rename, { className: "quiet", ariaLabel: `Rename ${name}` }),
     mayChange(maker) && button("Delete", remove, { className: "quiet", ariaLabel: `Delete ${name}` }),
   );
 }
 
-function groupCard({ count, images }, place) {
-  const ids = images.map(({ id }) => id);
-  const content = [ids.slice(0, 4).map((id) => thumbnail(id)), element("span", {}, counted(count, "image"))];
-  const ariaLabel = `Group ${place + 1}, ${counted(count, "image")}`;
-  return card(button(content, () => ask({ like: ids.slice(0, 3) }, { anew: true }), { ariaLabel }));
+function groupCard({ name, count, images }, place) {
+  const caption = element("span", {}, element("strong", {}, name ?? `Group ${place + 1}`), small(counted(count, "image")));
+  return card(element("a", { href: link({ group: images[0].id }), title: name ?? "" }, images.slice(0, 4).map(({ id }) => thumbnail(id)), caption));
 }

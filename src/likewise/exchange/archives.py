@@ -1,0 +1,32 @@
+"""Files as one ZIP file, which is written as it is sent."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from zipstream import ZIP_DEFLATED, ZipStream
+
+from likewise.machine import as_bytes
+
+
+def as_zip(files: Sequence[Path], missing: Sequence[object]) -> Iterator[bytes]:
+    """The names of what is `missing` are listed in a last entry."""
+    # Pictures do not shrink. But only deflated entries can be read as a stream, as Java does.
+    archive = ZipStream(compress_type=ZIP_DEFLATED, compress_level=0)
+    for number, path in enumerate(files, 1):
+        archive.add_path(path, _name(number, path))
+        yield from archive.all_files()
+    if missing:
+        archive.add(b"".join(map(as_line, missing)), "missing.txt")
+    yield from archive.finalize()
+
+
+def as_line(name: object) -> bytes:
+    """A line break in a name is written as an escape, or it would make two names of one."""
+    return as_bytes(str(name).replace("\n", "\\n").replace("\r", "\\r")) + b"\n"
+
+
+def _name(number: int, path: Path) -> str:
+    """Unique, in order, and one plain file on any system."""
+    plain = re.sub(r'[\x00-\x1f\\/:*?"<>|\ud800-\udfff]', "_", path.name)
+    return f"{number:04}-{plain.encode()[-200:].decode(errors='ignore')}"

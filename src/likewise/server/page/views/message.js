@@ -1,0 +1,68 @@
+// What a list has to say of itself, above the grid.
+import { newSearch } from "../actions/asking.js";
+import { retry } from "../actions/listing.js";
+import { act } from "../actions/panels.js";
+import { change, cutOff, FILTERS } from "../actions/place.js";
+import { open } from "../actions/viewing.js";
+import { $, button, element, fill } from "../dom.js";
+import { state, watch } from "../store.js";
+import { counted, filterNames, nameOf, people, percent, total } from "../wording.js";
+
+const COPIES_NAMED = 3;
+const EMPTY = {
+  yes: "Nothing is marked yes",
+  no: "Nothing is marked no",
+  disputed: "Nobody disagrees",
+  new: "Nothing is new since this tag was last reviewed",
+  matches: "There are no matches yet",
+};
+
+const strong = (text) => element("strong", {}, text);
+const unfiltered = () => change(Object.fromEntries([...FILTERS, "cut"].map((name) => [name, ""])));
+
+function verdict({ search, list, place }) {
+  const names = filterNames(place).map(([, text]) => text);
+  const within = names.length ? ` within these filters: ${names.join("; ")}.` : ".";
+  const widen = names.length > 0 && [" ", button("Clear the filters", unfiltered, { ariaLabel: "Clear these filters" })];
+  if (list.replacing) return null;
+  if (list.error) return !list.images.length && [strong(list.error.message), " ", button("Try again", retry), widen];
+  if (!search) return null;
+  if (!list.images.length) return [`${Object.hasOwn(EMPTY, place.show) ? EMPTY[place.show] : "There are no hits"}${within}`, widen];
+  if (place.show === "new") {
+    const seen = () => act("POST", "tags/reviews", { name: place.of }).then(() => change({ show: "matches", of: undefined }));
+    return [`${counted(list.images.length, "new image")} for “${place.of}”. `, button("Done with these", seen)];
+  }
+  if (["yes", "no"].includes(place.show)) return names.length > 0 && [`Only those${within}`, widen];
+  if (search.nothing_fits && !place.show) return [strong(`Nothing fits${within}`), " These are the nearest misses.", widen];
+  return place.order && !place.show && `By date, among the hits of ${percent(cutOff())} or more.`;
+}
+
+function taught({ search, place, status }) {
+  if (!search) return null;
+  if (place.taught === "false") return ["Earlier marks are left out. ", button("Use them", () => change({ taught: undefined }))];
+  const turnOff = button("Turn off", () => change({ taught: "false" }));
+  if (search.tag) return [`This is the tag “${search.tag.name}”, and your marks teach it. `, search.teaches && search.tag.search !== search.search && turnOff];
+  if (place.left) return [strong(`This is no longer the tag “${place.left}”`), ", so marks here do not teach it. ", button("Back to the tag", () => newSearch({ text: place.left }))];
+  const names = Object.keys(search.taught_by).map((name) => (name === status?.person.name ? "you" : name));
+  const whose = names.length > 3 ? counted(names.length, "colleague") : people(names);
+  return names.length > 0 && [`Uses ${counted(total(search.taught_by), "earlier mark")} by ${whose}. `, turnOff];
+}
+
+function copied({ origin, place }) {
+  if (!origin || origin.search !== place.search) return null;
+  const { name, copies } = origin;
+  if (!copies?.length) return copies ? `The library holds no copy of ${name}.` : `Looking for copies of ${name}…`;
+  const named = (image, n) => [n > 0 && ", ", button(nameOf(image), () => open({ photo: image.id }), { className: "link", title: image.path })];
+  return [`${name} is a copy of `, copies.slice(0, COPIES_NAMED).map(named), copies.length > COPIES_NAMED ? ` and ${copies.length - COPIES_NAMED} more.` : "."];
+}
+
+function group({ list: { group, images } }) {
+  const search = () => newSearch({ like: images.slice(0, 3).map(({ id }) => id) });
+  return group && [strong(group.name ?? "A group"), `: ${counted(group.count, "image")} that look alike. `, button("Search for more like these", search)];
+}
+
+// Only a new list redraws these, so that nothing moves while someone marks.
+watch(
+  ({ search, list, place, origin }) => [search?.search, search?.tag?.name, list.replacing, list.error, list.images.length > 0, place.taught, origin],
+  () => fill($("message"), [group, verdict, taught, copied].map((line) => line(state)).filter(Boolean).map((line) => element("p", {}, line))),
+);

@@ -1,0 +1,183 @@
+"""The box, the chips, the filters and the results always speak of one search."""
+
+import csv
+import io
+import zipfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import likewise
+from tests.server.browsers import assert_accessible, press, says, search, shown, tile
+from tests.support import exported, picture, save_photos, serving
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("library").resolve()
+    save_photos(folder / "photos/early", range(12))
+    save_photos(folder / "photos/late", range(12, 24))
+    with likewise.open(folder / "collection") as collection:
+        collection.index(folder / "photos")
+    return folder / "collection"
+
+
+@pytest.fixture
+def reds(collection):
+    found = collection.search("something red", user="ana")
+    found.mark(yes=[f"{n}.png" for n in range(0, 24, 3)], no="1.png")
+    return found
+
+
+def asked(collection):
+    entry = collection.searches(1)[0]
+    return entry.text, len(entry.like), len(entry.marks)
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        press(page, button)
+    return Path(download.value.path()).read_bytes()
+
+
+def test_new_words_start_afresh_unless_they_are_added(page, url, collection, tmp_path):
+    picture(3).resize((150, 150)).save(file := tmp_path / "mine.jpg")
+    page.goto(url)
+    page.locator("#upload").set_input_files(file)
+    expect(page.locator("#message")).to_contain_text("mine.jpg is a copy of 3.png.")
+    tile(page, shown(page)[0]).locator(".yes").click()
+    page.get_by_role("searchbox").fill("red things")
+    expect(page.get_by_text("These results are still for the examples alone.")).to_be_visible()
+    assert_accessible(page)
+    press(page, "Add to this search")
+    expect(page).to_have_title("red things · Likewise")
+    assert asked(collection) == ("red things", 1, 1)
+    page.goto(f"{page.url}&kind=video")
+    expect(page.locator("#message")).to_contain_text("no hits within these filters: only videos.")
+    assert len(search(page, "a blue star")) == 24
+    assert asked(collection) == ("a blue star", 0, 0)
+
+    picture(100).save(file)
+    page.locator("#upload").set_input_files(file)
+    press(page, "Add to this search")
+    expect(page.locator("#message")).to_contain_text("The library holds no copy of mine.jpg.")
+    assert asked(collection) == ("a blue star", 1, 0)
+    page.get_by_role("searchbox").fill("a green star")
+    press(page, "Remove example 1")
+    expect(page).to_have_title("a green star · Likewise")
+
+
+def test_words_that_were_not_asked_never_pass_for_the_results(page, url, reds):
+    page.goto(f"{url}/?search={reds.id}")
+    shown(page)
+    page.route("**/api/**", lambda route: route.abort())
+    for words in ("", "a blue star"):
+        page.get_by_role("searchbox").fill(words)
+        expect(page.get_by_text("still for “something red”")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("That was not done.")
+    expect(page.get_by_text("still for “something red”")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("searchbox")).to_have_value("something red")
+    press(page, "Save as tag")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("It is not saved.")).to_be_visible()
+    page.unroute("**/api/**")
+    press(page, "Save")
+    expect(page.get_by_text("This is the tag “something red”")).to_be_visible()
+
+
+def test_a_tag_is_left_only_with_a_word(page, url, reds, collection):
+    tag = reds.save("reds")
+    page.goto(url)
+    search(page, "reds")
+    press(page, "Filters")
+    page.get_by_label("Without").fill("a star")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**without=a+star")
+    tile(page, last := shown(page)[-1]).locator(".no").click()
+    says(page, "0 yes, 1 no")
+    expect(page.get_by_text("This is the tag “reds”")).to_be_visible()
+    assert last in tag.search().entry.no
+    tile(page, shown(page)[0]).locator(".open").click()
+    press(page, "Add as example")
+    expect(page.get_by_text("This is no longer the tag “reds”")).to_be_visible()
+
+
+def test_select_all_takes_the_view_and_undo_outlasts_a_reload(page, url, reds, collection):
+    early = collection.folders()[1]
+    page.goto(f"{url}/?search={reds.id}&show=yes&folder={early}")
+    expect(page.locator("#message")).to_contain_text("Only those within these filters: in early.")
+    press(page, "Select all")
+    expect(page.get_by_role("button", name="Deselect 4")).to_be_visible()
+    page.keyboard.press("n")
+    says(page, "4 yes, 5 no")
+    page.reload()
+    says(page, "4 yes, 5 no")
+    press(page, "Undo")
+    says(page, "8 yes, 1 no")
+    page.goto(f"{url}/?search={reds.id}&since=2024-05-02&until=2024-05-01")
+    expect(page.locator("#message")).to_contain_text("The dates are the wrong way round")
+
+
+def test_a_tags_card_shows_its_filters_and_exports_as_the_command_does(
+    page, url, reds, collection, tmp_path
+):
+    tag = reds.with_options(folder=collection.folders()[1]).save("reds")
+    tag.export(table := tmp_path / "reds.csv")
+    page.goto(url)
+    expect(page.locator(".cards")).to_contain_text("in early")
+    press(page, "Export reds")
+    assert downloaded(page, "CSV") == table.read_bytes()
+    assert {row["tag"] for row in csv.DictReader(table.read_text().splitlines())} == {"reds"}
+    press(page, "Export…")
+    with zipfile.ZipFile(io.BytesIO(downloaded(page, "Sidecars"))) as sidecars:
+        assert {*sidecars.namelist()} == {f"early/{n}.png.xmp" for n in (0, 3, 6, 9)}
+        assert b">reds<" in sidecars.read("early/0.png.xmp")
+
+
+def test_an_export_counts_what_it_holds(page, album, photos):
+    (found := album.search(like=photos / "0.png")).mark(yes=["3.png", "6.png"])
+    with serving(album) as url:
+        page.goto(f"{url}/?search={found.id}&show=yes")
+        press(page, "Export…")
+        with album._store.database.exclusively("index"):  # so the server cannot notice
+            (photos / "6.png").unlink()
+            assert downloaded(page, "List of paths").decode().split() == [str(photos / "3.png")]
+            expect(page.get_by_role("alert")).to_contain_text("Exported 1 image. Left out 1 whose")
+
+
+def test_a_group_has_a_name_and_opens_what_it_counts(page, url, collection):
+    held = []
+    page.route("**/overview", lambda route: held.append(route), times=1)
+    page.goto(url)
+    expect(first := tile(page, shown(page)[0])).to_be_visible()
+    frame, [group, *_] = first.bounding_box(), collection.overview()
+    held.pop().continue_()
+    expect(link := page.locator(".groups a").first).to_contain_text(group.name)
+    assert first.bounding_box() == frame
+    link.click()
+    expect(page.locator("#end")).to_have_text(f"That is all {group.count} images.")
+    assert shown(page) == group.ids
+
+
+def test_a_search_follows_the_first_indexing(page, tmp_path, photos):
+    with likewise.open(tmp_path / "c", "classic") as c, serving(c) as url:
+        page.goto(f"{url}/?search={c.search(like=picture(30)).id}")
+        expect(page.locator("#message")).to_contain_text("There are no hits")
+        c.index(photos)
+        expect(page.locator(".tile")).to_have_count(9)
+
+
+def test_marks_are_told_of_and_a_deleted_search_says_so(page, url, reds, collection):
+    page.goto(f"{url}/?search={reds.id}")
+    tile(page, first := shown(page)[0]).locator(".no").dblclick(delay=80)
+    says(page, "8 yes, 2 no")
+    tile(page, first).locator(".open").click()
+    expect(page.locator("#facts")).to_contain_text("You marked it no.")
+    expect(page.locator("#facts")).not_to_contain_text("It looks like the words")
+    press(page, "Close")
+    collection.forget(search=reds.id)
+    expect(page.locator("#tray p")).to_have_text("This search has been deleted, with its marks.")
+    assert exported(collection) == []
