@@ -26,7 +26,8 @@ def library(tmp_path_factory):
 @pytest.fixture
 def reds(collection):
     found = collection.search("something red", user="ana")
-    found.mark(yes=[f"{n}.png" for n in range(0, 24, 3)], no="1.png")
+    images = {int(image.paths[0].stem): image for image in collection.sample(24)}
+    found.mark(yes=[images[n] for n in range(0, 24, 3)], no=images[1])
     return found
 
 
