@@ -97,6 +97,18 @@ def test_on_a_phone_a_swipe_steps_and_nothing_is_covered(launch, start, collecti
         assert frame["y"] + frame["height"] <= tray["y"]
 
 
+def test_on_a_phone_every_tile_has_room_for_both_buttons(page, url):
+    page.goto(url)
+    narrowest = page.evaluate(
+        """async () => {
+            const { justify } = await import("/page/views/layout.js");
+            const images = Array.from({ length: 500 }, (_, n) => ({ width: 1 + (n * n) % 7, height: 3 }));
+            return Math.min(...justify(images, 378).map(({ width }) => width));
+        }"""
+    )
+    assert narrowest >= 2 * 44 + 6
+
+
 def test_a_failed_page_says_so_and_the_list_goes_on_by_itself(page, start):
     page.goto(start)
     shown(page)

@@ -10,10 +10,14 @@ export function justify(images, width) {
     const ratios = [];
     let fitted = Infinity;
     while (fitted > height * 1.2 && frames.length + ratios.length < images.length) {
-      ratios.push(Math.max(ratioOf(images[frames.length + ratios.length]), narrowest / height));
-      fitted = (width - gap * (ratios.length - 1)) / ratios.reduce((sum, ratio) => sum + ratio);
+      const longer = [...ratios, Math.max(ratioOf(images[frames.length + ratios.length]), narrowest / height)];
+      const lower = (width - gap * ratios.length) / longer.reduce((sum, ratio) => sum + ratio);
+      if (ratios.length && lower * Math.min(...longer) < narrowest) break; // a tile needs room for both its buttons
+      ratios.push(longer.at(-1));
+      fitted = lower;
     }
-    const rowHeight = Math.min(fitted, height * 1.2);
+    const isLast = frames.length + ratios.length === images.length;
+    const rowHeight = isLast ? Math.min(fitted, height * 1.2) : fitted;
     let left = 0;
     for (const ratio of ratios) {
       frames.push({ left, top, width: ratio * rowHeight, height: rowHeight });

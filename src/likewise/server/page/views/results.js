@@ -5,8 +5,8 @@ import { CLOSED, link } from "../actions/place.js";
 import { selectAll } from "../actions/selecting.js";
 import { open } from "../actions/viewing.js";
 import { $, button, element, fill } from "../dom.js";
-import { watch } from "../store.js";
-import { counted, progress } from "../wording.js";
+import { state, watch } from "../store.js";
+import { counted, filterNames, progress } from "../wording.js";
 
 watch(
   ({ place }) => [Boolean(place.search)],
@@ -48,7 +48,7 @@ watch(
   ({ search, marks, unsaved, retrying, list, gone }) => [search, marks, unsaved.size, retrying, list.stale, gone],
   (search, marks, unsaved, retrying, stale, gone) => {
     const done = search?.yes.length > 0 && search.remaining?.high === 0;
-    $("progress").textContent = gone ? "This search has been deleted, with its marks." : progress(marks, search) + (done ? ". You can stop." : "");
+    $("progress").textContent = gone ? "This search has been deleted, with its marks." : progress(marks, search) + (filterNames(state.place).length ? " within the filters" : done ? ". You can stop." : "");
     $("review").disabled = gone;
     const kept = search?.recorded === false ? "In use, but not saved: the collection is read-only" : "Saved";
     $("saving").textContent = unsaved ? (retrying ? `${unsaved} unsaved. Retrying…` : "Saving…") : marks.size && !gone ? kept : "";
