@@ -102,7 +102,8 @@ def test_on_a_phone_every_tile_has_room_for_both_buttons(page, url):
     narrowest = page.evaluate(
         """async () => {
             const { justify } = await import("/page/views/layout.js");
-            const images = Array.from({ length: 500 }, (_, n) => ({ width: 1 + (n * n) % 7, height: 3 }));
+            const shaped = (_, n) => ({ width: 1 + (n * n) % 7, height: 3 });
+            const images = Array.from({ length: 500 }, shaped);
             return Math.min(...justify(images, 378).map(({ width }) => width));
         }"""
     )
