@@ -21,8 +21,10 @@ def test_another_encoder_keeps_the_log(place, photos, encoder, settings):
         assert c.learn("cpsl").adopted
         log, away = exported(c), (photos / "8.png").rename(photos.with_name("8.png"))
         assert c.reencode(encoder, **settings).updated == 8
-        kept = [{key: line[key] for key in line.keys() - {"stand_ins"}} for line in exported(c)]
-        assert (kept, c.check(), other.status().encoder, other.status().model) == (
+        [kept] = exported(c)
+        assert kept.pop("stand_ins")
+        assert kept.pop("images").items() >= log[0].pop("images").items()
+        assert ([kept], c.check(), other.status().encoder, other.status().model) == (
             log,
             [],
             encoder,

@@ -31,7 +31,8 @@ def trained_in(monkeypatch):
 
 
 def test_adding_vectors_leaves_the_index_ready(tmp_path, trained_in, monkeypatch):
-    monkeypatch.setattr(snapshot, "SCORED_WHOLE", 1000)
+    for size in ("SCORED_WHOLE", "DRAWN_BY_VECTORS"):
+        monkeypatch.setattr(snapshot, size, 1000)
     with likewise.open(tmp_path, "external") as c:
         c.add_vectors(range(1000), VECTORS[:1000])
         assert not trained_in

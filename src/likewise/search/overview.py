@@ -2,10 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import sha256
 
 import numpy as np
 
 from likewise.arrays import Floats, unit
+from likewise.encoders import Encoder
+from likewise.machine import cache_folder, replacing
 from likewise.messages import displayed
 from likewise.ranking.sample import draw
 from likewise.records import Group, ImageInfo
@@ -25,13 +29,12 @@ def overview(context: Context, snapshot: Snapshot, count: int | None) -> list[Gr
     near = np.vstack([looks(one) @ centres.T for one in store.vectors.scan(0, snapshot.state.rows)])
     rows, ids, found = np.flatnonzero(snapshot.visible), store.rows.ids_by_row(), []
     rows = rows[np.argsort(-near[rows].max(1), kind="stable")]
+    words = _words(context.encoder.matching()) if context.encoder().reads_text else None
     labels = near[rows].argmax(1)
     for label, _ in Counter(labels.tolist()).most_common():
         members = rows[labels == label]
         voters = members[:: len(members) // VOTERS + 1]
-        name = (
-            _subjects(context, store.vectors.get(voters)) if context.encoder().reads_text else None
-        )
+        name = None if words is None else _subjects(words, store.vectors.get(voters))
         name = name or _folder(list(store.rows.images(voters).values()))
         its = [ids[row] for row in members.tolist() if row in ids]
         typical = store.images.by_id(its[:PICTURES])
@@ -47,9 +50,19 @@ def _centres(looks: Floats, count: int | None) -> Floats:
     return unit(KMeans(count, n_init=3, random_state=0).fit(looks).cluster_centers_)
 
 
-def _subjects(context: Context, vectors: Floats) -> str:
-    known = context.encoder.phrases(SUBJECTS, keep=True)
-    words = unit(np.array([known[subject] for subject in SUBJECTS]))
+def _words(encoder: Encoder) -> Floats:
+    """The subjects' vectors take seconds to make, so all of a user's collections share them."""
+    key = sha256(repr((encoder.identity, SUBJECTS)).encode()).hexdigest()[:16]
+    with suppress(OSError, ValueError, EOFError):
+        return np.asarray(np.load(cache_folder() / f"subjects-{key}.npy"))
+    words = unit(np.asarray(encoder.encode_text(SUBJECTS), np.float32))
+    file = cache_folder() / f"subjects-{key}.npy"
+    with suppress(OSError), replacing(file) as scratch, scratch.open("wb") as stream:
+        np.save(stream, words)
+    return words
+
+
+def _subjects(words: Floats, vectors: Floats) -> str:
     votes = Counter((vectors @ words.T).argmax(1).tolist()).most_common(2)
     chosen = votes[:1] + [one for one in votes[1:] if one[1] >= SECOND_SUBJECT * len(vectors)]
     return " and ".join(SUBJECTS[place] for place, _ in chosen).capitalize()

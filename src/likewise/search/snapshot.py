@@ -30,6 +30,8 @@ from likewise.store.state import State
 
 #: Up to this many rows, every image is scored. Past it, an index proposes candidates.
 SCORED_WHOLE, SCORED_WHOLE_WITH_PARTS = 50_000, 10_000
+#: Up to this many rows, all the vectors are read to draw the sample.
+DRAWN_BY_VECTORS = SCORED_WHOLE
 #: Parts are used once this share of the images have them.
 WITH_PARTS = 0.5
 #: When this share of the images has come or gone, a new ranker is prepared in the background.
@@ -173,7 +175,7 @@ class Snapshots:
         """Drawn by the vectors themselves, so that the order of indexing changes no relevance.
         A collection that is too large to read at each start is drawn by its row numbers.
         """
-        if now.state.rows > SCORED_WHOLE:
+        if now.state.rows > DRAWN_BY_VECTORS:
             return draw(now.visible, SAMPLE)
         keys = [checksums(batch) for batch in self._store.vectors.scan(0, now.state.rows)]
         return draw(now.visible, SAMPLE, np.concatenate(keys))
