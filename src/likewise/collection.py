@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,6 +16,7 @@ from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import vectors as vector_files
 from likewise.exchange.files import File
 from likewise.exchange.log_export import export_log
+from likewise.filters import Filters
 from likewise.indexing import indexer
 from likewise.indexing.active import ActiveEncoder, choose
 from likewise.indexing.folders import register, remove
@@ -38,9 +40,9 @@ from likewise.search.pictures import intact_file, picture, stretch
 from likewise.search.rerank import rerank
 from likewise.search.snapshot import Snapshots
 from likewise.search.tags import Search, Tags
+from likewise.search.understanding import Understanding
 from likewise.store import Store, checking, copying, migrations, names
 from likewise.store.forgetting import forget_search, forget_user
-from likewise.text.terms import terms
 from likewise.users import Users
 
 if TYPE_CHECKING:
@@ -139,6 +141,7 @@ class Collection:
         *folders: Place | Iterable[Place],
         exclude: Sequence[str] | None = None,
         ray: str | None = None,
+        writing: bool = True,
         progress: Progress = silent,
     ) -> IndexReport:
         """Bring the collection in line with these folders, or with all that it has indexed."""
@@ -148,9 +151,9 @@ class Collection:
             if exclude is None
             else [os.fspath(p) if isinstance(p, os.PathLike) else p for p in as_list(exclude)]
         )
-        report = indexer.index(self._store, self._encoder, named, patterns, ray, progress)
-        self._snapshots.build_indexes(progress)
-        return report
+        ready = partial(self._snapshots.build_indexes, progress)
+        parts = self._store, self._encoder, named, patterns, ray, progress, ready
+        return indexer.index(*parts, writing=writing)
 
     def add_vectors(self, ids: Iterable[str | int], vectors: Any) -> None:
         """Add images by your own ids and vectors. An id that is there gets the new vector."""
@@ -266,13 +269,16 @@ class Collection:
         min_size: int | None = None,
         kind: str | None = None,
         fold: str | bool | None = None,
+        place: str | None = None,
+        literal: bool = False,
     ) -> Search:
         """Search by words, examples and counter-examples, in any mix.
 
         Examples are ids, paths, bytes, PIL images, vectors or `Part`s. `k` is 20, unless
         `min_relevance` alone says how many hits to return. With `taught=False`, earlier marks for
         the same query do not count. `without` is words for what must not show. `fold` shows
-        "copies", or those and "bursts", as one hit. The other options filter the hits.
+        "copies", or those and "bursts", as one hit. The other options filter the hits; given alone,
+        they list all that pass, the newest first. `literal` words are not read for dates and such.
         """
         given = {name: value for name, value in locals().items() if name in NAMES}
         options = filters.read(self._store, {}, given)
@@ -284,17 +290,22 @@ class Collection:
         entry = LoggedSearch(new_id(), user, text=text, tag=named and named.search)
         entry.like = examples.to_examples(self._store, self._encoder, like)
         entry.unlike = examples.to_examples(self._store, self._encoder, unlike)
-        if not (text or entry.like or entry.unlike):
-            raise LikewiseError("There is nothing to search for. Give words or an example.")
-        for words in filter(None, (None if named and options.taught else text, options.without)):
-            if not (self._encoder().reads_text or self._is_described(words)):
+        if (
+            not (text or entry.like or entry.unlike or options.without)
+            and options.filters == Filters()
+        ):
+            raise LikewiseError(
+                "There is nothing to search for. Give words, an example or a filter."
+            )
+        search = Search(self._context, entry, options, user, recorded=record)
+        if not self._encoder().reads_text:
+            own = (
+                () if named and options.taught else (search.request.words, *search.request.without)
+            )
+            known = Understanding(self._store, self._snapshots.contents())
+            if not all(map(known.can_find, filter(None, (*own, options.without)))):
                 self._encoder().require_text()
-        return Search(self._context, entry, options, user, recorded=record).begin()
-
-    def _is_described(self, words: str) -> bool:
-        """Whether descriptions give these words a meaning, for an encoder that reads none."""
-        saying = self._snapshots.contents().saying
-        return any(len(saying(term)[0]) for term in terms(words, asking=True))
+        return search.begin()
 
     def resume(self, id: str, *, user: str | None = None, **options: Any) -> Search:
         """Go on with a recorded search, as `user` or else as its owner.

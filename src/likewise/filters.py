@@ -28,6 +28,8 @@ class Filters:
     rating: int | None = None
     #: A piece of the camera's name.
     camera: str | None = None
+    #: A town, a region or a country, or several with commas between.
+    place: str | None = None
     orientation: str | None = None
     #: At least so many pixels on the longer side.
     min_size: int | None = None
@@ -44,7 +46,7 @@ class Filters:
             as_choice("orientation", self.orientation, ("landscape", "portrait", "square"))
         if self.kind is not None:
             as_choice("kind", self.kind, ("photo", "video"))
-        for name in ("says", "camera", "tag"):
+        for name in ("says", "camera", "place", "tag"):
             object.__setattr__(self, name, as_words(name, getattr(self, name)))
         limits.at_most(len(self.among or ()), limits.AMONG, "images to search among")
         if not all(isinstance(id_, str) and limits.is_text(id_) for id_ in self.among or ()):
@@ -74,6 +76,7 @@ def _inner_folders(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str
 _NARROWER: dict[str, Any] = {
     "folder": _inner_folders,
     "until": min,
+    "place": "{}, {}".format,
     "among": lambda first, second: tuple(sorted({*first} & {*second})),
     **dict.fromkeys(("since", "rating", "min_size"), max),
     **dict.fromkeys(("says", "camera"), "{} {}".format),

@@ -1,5 +1,7 @@
 """What the public API hands out: plain values, which hold no connection to a collection."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
@@ -56,6 +58,23 @@ class Description:
     fraction: float | None = None
     #: What a Live Photo's still shares with its clip.
     identifier: str | None = None
+    #: The town, region and country at its GPS position. The position itself is not kept.
+    location: str | None = None
+
+
+class Line(NamedTuple):
+    """Some words that were read in a picture."""
+
+    text: str
+    box: Box
+
+
+def pack_lines(lines: Sequence[Line]) -> bytes:
+    return json.dumps(lines, separators=(",", ":")).encode()
+
+
+def unpack_lines(record: bytes) -> list[Line]:
+    return [Line(text, tuple(box)) for text, box in json.loads(record)]
 
 
 @dataclass(frozen=True)
@@ -74,6 +93,8 @@ class ImageInfo:
     #: Its place among the vectors. None while it has no vector.
     row: int | None
     description: Description = Description()
+    #: The lines that were read in it.
+    writing: str | None = None
 
 
 @dataclass(frozen=True)
@@ -101,6 +122,13 @@ class Hit:
     description: Description = Description()
     #: The hits that were folded into this one: its copies, and perhaps its burst.
     folded: tuple["Hit", ...] = ()
+    #: The lines that were read in it.
+    writing: str | None = None
+
+    @property
+    def place(self) -> str | None:
+        """As someone wrote it, or else as its GPS position is called."""
+        return self.description.place or self.description.location
 
     @property
     def caption(self) -> str | None:
@@ -115,7 +143,7 @@ class Hit:
     def of(cls, image: ImageInfo, score: float, relevance: float, **more: Any) -> Self:
         path = image.paths[0] if image.paths else None
         details = image.paths, image.width, image.height, image.taken
-        more["description"] = image.description
+        more |= {"description": image.description, "writing": image.writing}
         return cls(image.id, path, float(score), float(relevance), *details, **more)
 
 

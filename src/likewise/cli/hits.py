@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from likewise import Collection, Hit, Search
 
 ECHOED, CAPTION_SHOWN = 12, 50
+_REQUEST = "shows", "without", "writing", "places", "since", "until"
 
 
 def show(
@@ -26,11 +27,14 @@ def show(
         search.remember_list(hits)
     if as_json:
         keys = "id", "path", "score", "relevance", "box", "time", "caption", "keywords"
+        more = "place", "writing"
         listed = [
-            {key: getattr(hit, key) for key in keys} | {"folded": [one.path for one in hit.folded]}
+            {key: getattr(hit, key) for key in keys + more}
+            | {"folded": [one.path for one in hit.folded]}
             for hit in hits
         ]
         state = {
+            "request": {name: getattr(search.request, name) for name in _REQUEST},
             "found": len(search.entry.yes),
             "remaining": search.remaining._asdict(),
             "nothing_fits": search.nothing_fits,
@@ -39,6 +43,8 @@ def show(
         }
         terminal.print_json({"search": search.id, "hits": listed} | state)
         return
+    if search.request.pieces:
+        terminal.notice(terminal.printable(f"Read as: {search.request}. If not, add --literal."))
     if hits and search.nothing_fits and not of_matches:
         terminal.notice("Nothing fits. These are the nearest misses.")
     print_hits(hits, null)

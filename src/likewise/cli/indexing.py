@@ -34,6 +34,7 @@ def index(
     exclude: Annotated[
         list[str] | None, Option(metavar="PATTERN", help="Pass over these names from now on.")
     ] = None,
+    writing: Annotated[bool, Option(help="Last of all, read the words in the pictures.")] = True,
     precision: Precision = "int8",
     device: Device = "cpu",
     weights: Weights = None,
@@ -53,7 +54,9 @@ def index(
             raise
         raise LikewiseError(f"{folders[0]} is not a folder. Name a folder of photos.") from None
     with c, terminal.progress() as progress:
-        report = c.index(folders or (), exclude=exclude, ray=ray, progress=progress)
+        report = c.index(
+            folders or (), exclude=exclude, ray=ray, writing=writing, progress=progress
+        )
         total = len(c)
     summary = summarise(report)
     if as_json:

@@ -71,6 +71,7 @@ def search(
     until: Annotated[str | None, Option(metavar="DATE", help="Taken in or before it.")] = None,
     rating: Annotated[int | None, Option(metavar="STARS", help="At least so many.")] = None,
     camera: Annotated[str | None, Option(metavar="NAME", help="A piece of its name.")] = None,
+    place: Annotated[str | None, Option(metavar="NAME", help="A town, region or country.")] = None,
     orientation: Annotated[
         str | None, Option(metavar="NAME", help="landscape, portrait or square.")
     ] = None,
@@ -83,6 +84,9 @@ def search(
     k: K = None,
     min_relevance: Cut = None,
     taught: Annotated[bool, Option(help="Use earlier marks for the same query.")] = True,
+    literal: Annotated[
+        bool, Option("--literal", help="Do not read the words for dates, places, writing or 'no'.")
+    ] = False,
     method: Annotated[
         str, Option(metavar="NAME", help="How marks are used: auto, svm, cpsl-i or cpsl-ii.")
     ] = "auto",
@@ -93,12 +97,14 @@ def search(
     null: Null = False,
     collection: Place = None,
 ) -> None:
-    """Search by words, examples and counter-examples, in any mix."""
-    if not (text or like or unlike or says):
-        raise typer.BadParameter("Give words, or an example with --like.")
+    """Search by words, examples and counter-examples, in any mix. Filters alone list by date."""
+    from likewise.filters import Filters
     from likewise.search.options import NAMES
 
     options = {name: value for name, value in locals().items() if name in NAMES}
+    filters = (options.get(name) is not None for name in vars(Filters()))
+    if not (text or like or unlike or without or folders or any(filters)):
+        raise typer.BadParameter("Give words, an example with --like, or a filter.")
     listing = None if among is None else read_list(among)
     create = any(Path(folder).expanduser().is_dir() for folder in folders or ())
     with opened(collection, create=create, weights=weights) as c:

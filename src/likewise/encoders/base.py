@@ -1,6 +1,6 @@
 """What an encoder is."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -91,6 +91,10 @@ class Encoder:
     def encode_parts(self, pictures: Sequence[Image.Image]) -> tuple[Floats, list[Regions | None]]:
         """What `encode_images` gives, and each picture's parts."""
         return self.encode_images(pictures), [None] * len(pictures)
+
+    def records(self, picture: Image.Image) -> Mapping[str, bytes]:
+        """Whatever else it makes of a picture, by the kind of record."""
+        return {}
 
     def blank_model(self, sample: Floats) -> Model:
         """How its vectors are compared in a collection like `sample`, with nothing learned."""

@@ -74,6 +74,9 @@ def _started(own: Own) -> Packet:
     packet = _embedded(own)
     for name in _DATES:
         packet.drop(name)
+    for space, bare in packet.names():  # where it was taken stays in the photo alone
+        if space and bare and bare.upper().startswith("GPS"):
+            packet.drop((space, f":{bare}"))
     said = merged([xmp.read(bytes(packet))])
     for field, (name, kind) in _FIELDS.items():
         if (value := getattr(own.description, field)) not in (None, getattr(said, field)):

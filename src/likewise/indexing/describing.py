@@ -33,10 +33,10 @@ class Describer:
 
     def _read(self, path: str, with_fingerprint: bool) -> Described:
         file, sidecars = Path(path), self._sidecars.get(path, {})
-        description, fingerprint = Description(), None
+        description, spellings, fingerprint = Description(), dict[str, list[str]](), None
         with suppress(UnreadableImageError):
-            description = self._decoder.describe(file, list(map(Path, sidecars)))
+            description, spellings, _ = self._decoder.said(file, list(map(Path, sidecars)))
             if with_fingerprint:
                 fingerprint = self._decoder.decode(file, SMALLEST_SIDE).details.fingerprint
         found = terms_of(description, file, self._roots)
-        return Described(path, hashed(sidecars), description, found, fingerprint)
+        return Described(path, hashed(sidecars), description, found, fingerprint, spellings)

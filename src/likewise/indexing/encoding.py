@@ -63,7 +63,9 @@ def encode_batch(
         wholes = _checked(encoder, wholes, len(new))
         for (place, one), vector, its in zip(new.items(), wholes, regions, strict=True):
             records = {schema.parts.name: _packed(encoder, its, len(vector))} if its else {}
-            outcomes[place] = Encoding(vector, _details(one), records)
+            outcomes[place] = Encoding(
+                vector, _details(one), {**records, **encoder.records(one.pixels)}
+            )
     return outcomes
 
 

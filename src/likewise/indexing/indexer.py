@@ -1,8 +1,8 @@
 """Give every picture a vector: for the first time, or again with another encoder."""
 
 import os
-from collections.abc import Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from likewise.arguments import Place
 from likewise.arrays import pack
 from likewise.encoders import Encoder
+from likewise.encoders.reader import Reader
 from likewise.errors import LikewiseError
 from likewise.indexing.active import ActiveEncoder
 from likewise.indexing.backfill import add_parts
@@ -25,6 +26,7 @@ from likewise.indexing.notices import announce
 from likewise.indexing.run import IndexReport, IndexRun
 from likewise.indexing.stand_ins import keep_stand_ins
 from likewise.indexing.videos import add_moments
+from likewise.indexing.writing import add_writing
 from likewise.media.decoder import Decoder
 from likewise.progress import Progress
 from likewise.store import Store
@@ -42,8 +44,14 @@ def index(
     exclude: Sequence[str] | None,
     ray: str | None,
     progress: Progress,
+    ready: Callable[[], None],
+    *,
+    writing: bool,
 ) -> IndexReport:
-    """A run has decoders of its own, so that no thumbnail and no example waits behind it."""
+    """A run has decoders of its own, so that no thumbnail and no example waits behind it.
+
+    It calls `ready` when every picture has its vector, and then goes on to read their writing.
+    """
     with store.database.exclusively("index"), closing(Decoder()) as decoder:
         encoder = active.matching()
         if not encoder.reads_pictures:
@@ -56,15 +64,23 @@ def index(
             fit(encoder, decoder, {path: Path(path) for path in new}, [], {}, progress)
             if arrays := encoder.arrays():
                 store.encoder.keep_arrays(pack(arrays))
-        local: Engine = partial(encode_locally, encoder, decoder)
-        with nullcontext(local) if ray is None else cluster_engine(ray, encoder) as engine:
+
+        def engine_of(one: Encoder) -> AbstractContextManager[Engine]:
+            local: Engine = partial(encode_locally, one, decoder)
+            return nullcontext(local) if ray is None else cluster_engine(ray, one)
+
+        with engine_of(encoder) as engine:
             edits = Edits(store, encoder, decoder)
             report = IndexRun(store, engine, edits, decoder, progress, changes).run()
             follow_folders(store)
             if encoder.has_parts:
                 add_parts(store, engine, progress, roots, report)
-        if find_spec("av"):
-            add_moments(store, encoder, decoder, progress, roots, report)
+            if find_spec("av"):
+                add_moments(store, encoder, decoder, progress, roots, report)
+            ready()
+            if writing:
+                with engine_of(Reader()) as reading:
+                    add_writing(store, reading, progress, roots)
         return report
 
 

@@ -19,7 +19,7 @@ from likewise.indexing.order import soonest_useful
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Stamp, digest
 from likewise.progress import Progress
-from likewise.store import Store
+from likewise.store import Store, schema
 from likewise.store.database import batches
 from likewise.store.files import Encoded, File
 
@@ -181,7 +181,9 @@ class IndexRun:
             self._take(file, outcome)
         elif id_ in self._recognised or any(self._holds(path, image.digest) for path in others):
             [vector] = store.vectors.get(np.array([image.row]))
-            self._take(file, Encoding(vector, details, store.row_records.of(image.row)))
+            records = store.row_records.of(image.row)
+            records.pop(schema.writing.name, None)  # which enters its index when it is read
+            self._take(file, Encoding(vector, details, records))
         else:
             self._recognised.add(id_)
             self._rewritten[id_] = file.digest

@@ -20,7 +20,7 @@ from likewise.errors import UnreadableImageError
 from likewise.machine import cores
 from likewise.media import moments, stretches, video
 from likewise.media.decode import decode, tidy
-from likewise.media.describing import describe
+from likewise.media.describing import Said, describe
 from likewise.media.describing.embedded import packet_of
 from likewise.media.picture import Moment, Picture, Source, check_file
 from likewise.records import Description
@@ -100,10 +100,13 @@ class Decoder:
         return self._run(video.length, path)
 
     def describe(self, path: Path, sidecars: Sequence[Path]) -> Description:
-        description, unread = self._run(describe, path, sidecars)
-        for sidecar in unread:
+        return self.said(path, sidecars).description
+
+    def said(self, path: Path, sidecars: Sequence[Path]) -> Said:
+        found = self._run(describe, path, sidecars)
+        for sidecar in found.unread:
             logger.warning("Passed over %s, which is damaged or too large.", sidecar)
-        return description
+        return found
 
     def packet(self, path: Path) -> bytes:
         """The XMP within a file."""

@@ -52,6 +52,27 @@ class Unwanted(NamedTuple):
     rows: Ints
 
 
+class Written(NamedTuple):
+    """The images in which any of a request's terms can be read."""
+
+    #: In rising order.
+    rows: Ints
+    #: The share of the terms that each holds, where a rare term counts for more.
+    shares: Floats
+
+
+class Condition(NamedTuple):
+    """Something that a request says of an image, such as its date."""
+
+    #: In rising order, those that may meet it; and the chance that each does.
+    rows: Ints
+    chances: Floats
+    #: The chance that the request does not mean it.
+    doubt: float
+    #: Whether an image that meets all conditions is wanted, whatever it shows.
+    is_enough: bool = False
+
+
 @dataclass(frozen=True)
 class Query:
     #: The examples, then the images marked in this search, then those that memory recalls.
@@ -65,13 +86,17 @@ class Query:
     #: Where a yes pointed, by its place among the images.
     boxes: Mapping[int, Sequence[float]] = field(default_factory=dict)
     mentions: Mentions | None = None
-    without: Unwanted | None = None
+    without: Sequence[Unwanted] = ()
     #: The box of each example that was cut from an image of the collection, by that image's row.
     origins: dict[int, tuple[float, float, float, float]] = field(default_factory=dict)
+    #: The things that the words list, if there are several.
+    clauses: Sequence[Text] = ()
+    writing: Written | None = None
+    conditions: Sequence[Condition] = ()
 
     @property
     def has_words(self) -> bool:
-        return self.text is not None or self.mentions is not None
+        return any(one is not None for one in (self.text, self.mentions, self.writing))
 
     @property
     def wanted(self) -> Bools:

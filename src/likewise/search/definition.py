@@ -43,6 +43,7 @@ def define(store: Store, entry: LoggedSearch, options: Options) -> Definition:
     method = its.method if options.method == "auto" else options.method
     without = options.without or its.without
     options = replace(options, method=method, taught=its.taught, without=without)
+    options = replace(options, literal=its.literal)
     behind = _behind(store, theirs, named.heard) if its.taught else ()
     return Definition(theirs.holding(entry.history), options, named, named, behind)
 

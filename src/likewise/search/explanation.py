@@ -48,13 +48,20 @@ class Explanation:
     recalled: list[MarkReason]
     #: The texts of its description and path that hold any of the words.
     quotes: list[str]
+    #: The lines that were read in it, and hold any of the words.
+    writing: list[str]
+
+
+def of_listed(id_: str, is_wanted: bool) -> Explanation:
+    """Where nothing is ranked, an image passes or it does not."""
+    return Explanation(id_, 0, float(is_wanted), 0, [], [], [], {}, [], [], [])
 
 
 def explain(
     id_: str, image: Pool, round_: Round, concepts: Sequence[dict[str, Any]], quotes: list[str]
 ) -> Explanation:
     """Give names to the signals' reasons, which are places in the query and among the concepts."""
-    (query, sources, _, taught), score = round_.reading, round_.ranking.score
+    (query, sources, _, taught, lines), score = round_.reading, round_.ranking.score
     values: dict[str, float] = {}
     reasons: list[Reason] = []
     for signal, weight, [value] in zip(
@@ -84,4 +91,5 @@ def explain(
         values,
         marks("recalled", query.own),
         list(map(displayed, quotes)),
+        [line.text for line in lines.get(int(image.rows[0]), ())],
     )

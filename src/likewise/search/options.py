@@ -23,6 +23,8 @@ class Options:
     taught: bool = True
     #: Words for what must not show.
     without: str | None = None
+    #: Whether the words go to the encoder as they are.
+    literal: bool = False
     filters: Filters = field(default_factory=Filters)
     #: What to show as one hit.
     fold: str | None = None
@@ -54,6 +56,7 @@ class Options:
             "until": seconds(given.get("until"), end=True),
             "among": None if given.get("among") is None else tuple(as_list(given["among"])),
             "taught": bool(given.get("taught", True)),
+            "literal": bool(given.get("literal")),
         }
         if isinstance(fold := given.get("fold"), bool):
             given["fold"] = "copies" if fold else None

@@ -13,13 +13,15 @@ from likewise.indexing.active import ActiveEncoder
 from likewise.learning import memory
 from likewise.logged import Example, LoggedSearch
 from likewise.ranking.pool import OUTSIDE, Pool
-from likewise.ranking.query import Query, Text, Unwanted
-from likewise.records import Box
+from likewise.ranking.query import Query, Text
+from likewise.records import Box, Line
+from likewise.search.asked import Asked
 from likewise.search.definition import Definition
-from likewise.search.mentions import Catalogue, holding, mentions
+from likewise.search.mentions import Catalogue
 from likewise.search.snapshot import Snapshot
 from likewise.store import Store
 from likewise.store.examples import outside_vectors
+from likewise.text.request import Request
 
 Told = list[tuple[Example, float]]
 FAINT = 1e-3  # the weight of a mark that is to count for nothing
@@ -35,6 +37,8 @@ class Reading(NamedTuple):
     #: The rows that are visible, and neither an example nor marked.
     unmarked: Bools
     taught: memory.Taught
+    #: The lines of writing in each row that hold any of the words, the best first.
+    lines: dict[int, list[Line]]
 
 
 def read(
@@ -42,6 +46,7 @@ def read(
     encoder: ActiveEncoder,
     snapshot: Snapshot,
     definition: Definition,
+    request: Request,
     *,
     recorded: bool,
 ) -> Reading:
@@ -66,7 +71,7 @@ def read(
         places = [*inside, *outside]
         return [told[n] for n in sorted(places)], pool.at(np.argsort(places).astype(int))
 
-    marks, words, without = entry.marks, entry.text, options.without
+    marks, without = entry.marks, options.without
     own, pool = pool_of(
         _examples(entry, marks) + [(i, 1 if m.wanted else -1) for i, m in marks.items()]
     )
@@ -95,9 +100,9 @@ def read(
         outside = found.examples
     else:
         outside = []
-    for tagged in behind:  # a name may mean nothing to the encoder, so the words behind it are used
+    for tagged in behind:
         outside += [one for one in _examples(tagged, ()) if not isinstance(one[0], str)]
-        words, without = tagged.text, without or tagged.options.get("without")
+        without = without or tagged.options.get("without")
     if named:
         used = replace(
             used, tag=named.name, teaches=recorded and named == tag and not named.deleted
@@ -115,12 +120,11 @@ def read(
         return Text(encoder.phrases([phrase], keep=keep)[phrase], encoder().logit())
 
     told, catalogue = own + recalled, _catalogue(store, snapshot, entry.id)
-    described = mentions(catalogue, words, text_of) if words else None
-    text, unwanted = text_of(words, is_needed=not told and not described), None
-    if without:
-        rows = snapshot.moments.with_moments(holding(catalogue.saying, without))
-        unwanted = Unwanted(text_of(without), rows)
-    if not (text or told or described):
+    unwanted = [*filter(None, [without]), *request.without]
+    asked = Asked.of(
+        store, snapshot, catalogue, request, unwanted, text_of, has_pictures=bool(told)
+    )
+    if not (told or asked.has_aim):
         whose = f"the tag {tag.name!r}" if tag else "this search"
         raise NothingToRankByError(
             f"Nothing is left of the examples of {whose}: they have left the collection, or come "
@@ -129,12 +133,10 @@ def read(
     verdicts = np.array([verdict for _, verdict in told], np.float32)
     standing = (marks.get(source) if isinstance(source, str) else None for source, _ in own)
     boxes = {place: mark.box for place, mark in enumerate(standing) if mark and mark.box}
-    query = Query(
-        pool, verdicts, examples, len(recalled), text, entry.user, boxes, described, unwanted
-    )
-    query = replace(query, origins=_origins(store, snapshot, entry))
+    query = Query(pool, verdicts, examples, len(recalled), user=entry.user, boxes=boxes)
+    query = asked.added_to(replace(query, origins=_origins(store, snapshot, entry)))
     query, unmarked = _at_best_moments(snapshot, entry.id, query), snapshot.moments.spread(unmarked)
-    return Reading(query, [source for source, _ in told], unmarked, used)
+    return Reading(query, [source for source, _ in told], unmarked, used, asked.lines)
 
 
 def _origins(store: Store, snapshot: Snapshot, entry: LoggedSearch) -> dict[int, Box]:

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, top
+from likewise.arrays import Bools, Floats, Ints, looked_up, top
 from likewise.ranking import parts
 from likewise.ranking.boxes import boxes
 from likewise.ranking.feedback import feedback_scores
@@ -17,6 +17,8 @@ from likewise.search.reading import Reading
 from likewise.search.snapshot import Snapshot
 
 CUT_OFF_DEPTH, BOXES_AT_ONCE = 250, 500
+#: A picture's box is round its writing if that holds this share of the words.
+WRITING_BOXED = 0.5
 
 #: Rows, their scores and their relevance.
 Ranked = tuple[Ints, Floats, Floats]
@@ -92,6 +94,12 @@ class Round:
                 images = images.at(parts.present(images.parts))
                 places = boxes(images, probe, sample).astype(float).round(3).tolist()
                 found |= zip(images.rows.tolist(), map(tuple, places), strict=True)
+        if (writing := self.reading.query.writing) is not None:
+            is_reason = looked_up(writing.rows, writing.shares, rows) >= WRITING_BOXED
+        else:
+            is_reason = np.ones(len(rows), bool)  # the request quotes it, if there are any lines
+        lines = {row: self.reading.lines.get(row) for row in rows[is_reason].tolist()}
+        found |= {row: its[0].box for row, its in lines.items() if its}
         return found | self.reading.query.origins
 
     def wanted(self) -> Ranked:

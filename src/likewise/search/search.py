@@ -10,7 +10,7 @@ import numpy as np
 
 from likewise import limits
 from likewise.arguments import Name, Place, as_count, as_list, as_name, as_user
-from likewise.arrays import top
+from likewise.arrays import as_mask, top
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange.matches import write_matches
 from likewise.learning.memory import Taught
@@ -21,13 +21,16 @@ from likewise.search.candidates import Shelf
 from likewise.search.context import Context
 from likewise.search.copies.folding import Folding
 from likewise.search.definition import Definition, define
-from likewise.search.explanation import Explanation, explain
+from likewise.search.explanation import Explanation, explain, of_listed
 from likewise.search.hits import Hits
+from likewise.search.listing import Listing
 from likewise.search.mentions import quotes
 from likewise.search.options import Options
 from likewise.search.reading import read
 from likewise.search.round import Ranked, Round
+from likewise.search.understanding import Understanding
 from likewise.store import names
+from likewise.text.request import Request
 
 LIST_REMEMBERED = 1000
 #: A folded list is made from so many times its length of hits.
@@ -59,7 +62,8 @@ class BaseSearch:
         self.user = user
         # Nothing is ranked until it is asked for.
         self._hits: Hits | None = None
-        self._ranked: Round | None = None
+        self._request: Request | None = None
+        self._ranked: Round | Listing | None = None
         self._defined: Definition | None = None
 
     @classmethod
@@ -97,6 +101,16 @@ class BaseSearch:
         return (round_.snapshot.state if round_ else self._store.state()).model
 
     @property
+    def request(self) -> Request:
+        """How its words were read. A tag's name stands for that tag's own words."""
+        if self._request is None:
+            entry, options, _, _, behind = self._definition
+            literal = behind[-1].options.get("literal") if behind else options.literal
+            understanding = Understanding(self._store, self._context.snapshots.contents())
+            self._request = understanding.read((entry, *behind)[-1], literal=bool(literal))
+        return self._request
+
+    @property
     def hits(self) -> Hits:
         """The best images, without the examples and those that are marked."""
         if self._hits is None:
@@ -106,7 +120,9 @@ class BaseSearch:
     def _best(self) -> Hits:
         limit, known = self.options.limit, self._known()
         if (round_ := self._round()) is None or not self.options.fold:
-            return Hits([*known, *self._listed(Round.hits)][:limit], self._context.picture)
+            return Hits(
+                [*known, *self._listed(lambda round_: round_.hits())][:limit], self._context.picture
+            )
         hits = self._listed(lambda round_: round_.hits(limit and FOLDED_FROM * limit))
         fold = Folding(self._context, round_.snapshot.ranker, bursts=self.options.fold == "bursts")
         return Hits(fold([*known, *hits], limit), self._context.picture)
@@ -128,7 +144,7 @@ class BaseSearch:
                 marked_by=marks.get(hit.id, entry).user,
                 box=(hit.id in marks and marks[hit.id].box) or hit.box,
             )
-            for hit in self._listed(Round.wanted)
+            for hit in self._listed(lambda round_: round_.wanted())
         ]
 
     @property
@@ -167,7 +183,10 @@ class BaseSearch:
     @property
     def taught(self) -> Taught:
         """Whose earlier marks it used. It is false if there are none."""
-        return round_.reading.taught if (round_ := self._round()) else Taught()
+        if isinstance(round_ := self._round(), Round):
+            return round_.reading.taught
+        named = self._definition.named
+        return Taught(tag=named.name, teaches=self.recorded) if round_ and named else Taught()
 
     def mark(
         self,
@@ -287,13 +306,15 @@ class BaseSearch:
         row, round_ = self._store.rows.of([id_]).get(id_), self._round()
         if row is None or round_ is None:
             raise NotFoundError(f"The image {id_!r} is not indexed now. Index its folder.")
+        if isinstance(round_, Listing):
+            return of_listed(id_, round_.allows(row) and id_ not in self._definition.entry.no)
         model = round_.snapshot.state.model
         pool = Shelf(self._store, round_.snapshot.ranker).at(
             round_.snapshot.moments.with_moments(np.array([row]))
         )
         pool = pool.at(top(round_.ranking.score(pool), 1))
         concepts = self._store.models.get(model).summary["concepts"] if model else []
-        words = " ".join(filter(None, (self._definition.entry.text, self.options.filters.says)))
+        words = " ".join(filter(None, (self.request.words, self.options.filters.says)))
         quoted = quotes(
             self._store.images.by_id([id_])[id_], words, list(self._store.files.roots())
         )
@@ -320,28 +341,42 @@ class BaseSearch:
             self._defined = define(self._store, self.entry, self.options)
         return self._defined
 
-    def _round(self) -> Round | None:
+    def _round(self) -> Round | Listing | None:
         """None while the collection has no image."""
         if self._ranked is None and (snapshot := self._context.snapshots.current()):
             store, encoder, definition = self._store, self._context.encoder, self._definition
             if self.entry.text:  # while the encoder and the dictionary load
                 self._context.snapshots.meanwhile(snapshot.ranker.get_ready_for_words)
-            reading = read(store, encoder, snapshot, definition, recorded=self.recorded)
-            allowed = filters.allowed(store, snapshot, definition.options.filters, self._tagged)
-            self._ranked = Round(self.id, snapshot, reading, allowed, definition.options)
+            entry, options, request = definition.entry, definition.options, self.request
+            allowed = filters.allowed(store, snapshot, options.filters, self._tagged)
+            pictures = (one.like or one.unlike for one in (entry, *definition.behind))
+            aims = *pictures, request.words, request.writing, request.without, options.without
+            # An imported search may have nothing but marks.
+            if any(aims) or (allowed is None and not request.spans):
+                reading = read(
+                    store, encoder, snapshot, definition, request, recorded=self.recorded
+                )
+                self._ranked = Round(self.id, snapshot, reading, allowed, options)
+            else:
+                passing = snapshot.visible if allowed is None else allowed
+                if request.spans:
+                    dated = Understanding(store, snapshot.contents).dated(request)
+                    passing = passing & as_mask(dated, len(passing))
+                self._ranked = Listing(store, snapshot, entry, passing, options)
         return self._ranked
 
     def _tagged(self, id_: str) -> list[str]:
         tag = self._store.tags.of(id_) or self._store.tags.get(id_)  # an import may give a name
         return [hit.id for hit in self._of_tag(self._context, tag.search, None, {}).matches()]
 
-    def _listed(self, choose: Callable[[Round], Ranked]) -> Hits:
+    def _listed(self, choose: Callable[[Round | Listing], Ranked]) -> Hits:
         if (round_ := self._round()) is None:
             return Hits()
         rows, scores, relevance = choose(round_)
         leads, times = round_.snapshot.moments.lead(rows), round_.snapshot.moments.seconds(rows)
         images = self._store.rows.images(leads)
-        boxes = round_.boxes(rows, Shelf(self._store, round_.snapshot.ranker).at)
+        fetch = Shelf(self._store, round_.snapshot.ranker).at
+        boxes = round_.boxes(rows, fetch) if isinstance(round_, Round) else {}
         values = zip(leads.tolist(), rows.tolist(), scores, relevance, strict=True)
         hits = (
             Hit.of(

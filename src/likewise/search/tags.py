@@ -28,6 +28,7 @@ from likewise.search import examples
 from likewise.search.context import Context
 from likewise.search.hits import Hits
 from likewise.search.options import Options
+from likewise.search.round import Round
 from likewise.search.search import BaseSearch, Cut
 from likewise.store.tags import checked_name
 
@@ -126,9 +127,9 @@ class Tag:
     def predict(self, images: Any) -> Floats:
         """The relevance of pictures or vectors, which need not be in the collection."""
         vectors, parts = examples.to_vectors(self._store, self._context.encoder, images)
-        if (round_ := self.search()._round()) is None:
+        if not isinstance(round_ := self.search()._round(), Round):
             raise LikewiseError(
-                "A tag needs a collection with images, to tell its own from others."
+                "To judge pictures, a tag needs words or examples, and a collection with images."
             )
         return (
             round_.judge(round_.snapshot.ranker.pool(vectors, None, parts))[1]
@@ -138,7 +139,7 @@ class Tag:
 
     def doubtful(self) -> Hits:
         """The examples and yes marks that look mislabelled, the oddest first."""
-        if (round_ := self.search()._round()) is None:
+        if not isinstance(round_ := self.search()._round(), Round):
             return Hits()
         query, sources, *_ = round_.reading
         wanted = np.flatnonzero(query.wanted[: query.own])

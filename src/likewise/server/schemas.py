@@ -50,6 +50,7 @@ class Filters(Strict):
     without: Text | None = Field(None, description="Words for what must not show.")
     rating: int | None = Field(None, ge=0, le=5)
     camera: Text | None = None
+    place: Text | None = Field(None, description="A town, a region or a country.")
     orientation: Literal["landscape", "portrait", "square"] | None = None
     min_size: int | None = Field(None, ge=0, description="Pixels on the longer side.")
     kind: Literal["photo", "video"] | None = None
@@ -72,6 +73,7 @@ class NewSearch(Window):
     among: Ids | None = None
     method: Literal["auto", "svm", "cpsl-i", "cpsl-ii"] = "auto"
     record: bool = True
+    literal: bool = Field(False, description="The words go to the encoder as they are.")
     marks_from: Id | None = Field(None, description="A search whose marks count here too.")
 
 
@@ -107,6 +109,7 @@ class Image(BaseModel):
     time: float | None = Field(default=None, description="The second at which a video matched.")
     video: bool = False
     description: Description | None = None
+    writing: str | None = Field(default=None, description="The lines that were read in it.")
     #: Whether it was marked yes, or given as an example.
     marked: bool = False
     folded: list[str] = Field(default=[], description="The ids of the hits folded into it.")
@@ -129,6 +132,7 @@ class SearchSummary(BaseModel):
     yes: list[str]
     no: list[str]
     without: str | None = None
+    literal: bool = False
     boxes: dict[str, Box] = Field({}, description="Where yes marks point.")
     markers: dict[str, int] = Field({}, description="How many marks each user gave.")
     disputed: dict[str, dict[str, bool]] = Field(
@@ -149,6 +153,12 @@ class TagName(BaseModel):
     search: str
 
 
+class Piece(BaseModel):
+    kind: Literal["without", "writing", "place", "date"]
+    label: str = Field(description="How it was read.")
+    rest: str = Field(description="The words without it.")
+
+
 class SearchPage(SearchSummary):
     model: int | None
     recorded: bool = Field(description="If false, the search and its marks are not in the log.")
@@ -161,6 +171,7 @@ class SearchPage(SearchSummary):
     tags: list[str] = Field([], description="The tag whose search this is, if any.")
     tag: TagName | None = Field(None, description="The tag that it is, or whose name it asks for.")
     teaches: str | None = Field(None, description="The tag that its words name, and marks teach.")
+    pieces: list[Piece] = Field([], description="What its words were read to say, beside things.")
     cut_off: float = Field(description="How likely an unmarked match must be.")
     of_others: dict[str, str] = Field(
         {}, description="Who marked each image that only others have. You cannot clear those."

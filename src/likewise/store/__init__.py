@@ -32,6 +32,7 @@ from likewise.store.state import State, read_state
 from likewise.store.tags import TagStore
 from likewise.store.users import UserStore
 from likewise.store.vectors import VectorStore
+from likewise.store.writing import WritingStore
 
 
 def connect(place: str | os.PathLike[str], *, create: bool) -> Database:
@@ -61,7 +62,7 @@ class Store:
         self.descriptions, self.row_records = DescriptionStore(database), RowRecordStore(database)
         self.parts, self.moments = PartStore(database), MomentStore(database)
         self.folders, self.stand_ins = FolderStore(database), StandInStore(database)
-        self.copies = CopyStore(database)
+        self.copies, self.writing = CopyStore(database), WritingStore(database)
 
     def state(self) -> State:
         with self.database.read() as connection:

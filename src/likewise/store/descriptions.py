@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,9 +14,10 @@ from likewise.arrays import Bools, Ints
 from likewise.media import names
 from likewise.records import Description
 from likewise.store.database import Database, among, batches, delete
-from likewise.store.schema import descriptions, files, images, roots, terms
+from likewise.store.schema import descriptions, files, images, roots, spellings, terms
 from likewise.store.state import images_changed
 from likewise.text.plurals import forms
+from likewise.text.terms import of_place
 from likewise.text.wordings import terms_of
 
 _FIELDS = [field.name for field in fields(Description)]
@@ -37,6 +38,8 @@ class Described(NamedTuple):
     terms: dict[str, bool]
     #: Given if its image lacks one.
     fingerprint: str | None = None
+    #: The other spellings of the names in its location.
+    spellings: Mapping[str, Sequence[str]] = {}
 
 
 def as_description(rows: Sequence[Any]) -> Description:
@@ -99,8 +102,29 @@ class DescriptionStore:
                 if one.fingerprint:
                     values = {"its_path": path, "fingerprint": one.fingerprint}
                     connection.execute(images.update().where(its_image), values)
+            self._add_spellings(connection, batch)
             _date(connection, list(paths))
             images_changed(connection)
+
+    def _add_spellings(self, connection: Connection, batch: Sequence[Described]) -> None:
+        given = {name: list(its) for one in batch for name, its in one.spellings.items()}
+        for one in batch:
+            given = {name: [] for name in (one.description.place or "").split(", ") if name} | given
+        new = {(of_place(one), name) for name, its in given.items() for one in (name, *its)}
+        new -= set(map(tuple, among(connection, select(spellings), spellings.c.name, given)))
+        rows = [{"spelling": key, "name": name} for key, name in new if 0 < len(name + key) < 300]
+        self._database.insert(connection, spellings, rows)
+
+    def usual_places(self, names: Sequence[str]) -> dict[str, str]:
+        """The usual name of each of these that is a place of some photos."""
+        keys = {name: of_place(name) for name in names}
+        with self._database.read() as connection:
+            found = among(
+                connection, select(spellings), spellings.c.spelling, {*keys.values()} - {""}
+            )
+        # A place's own name comes before another's other spelling.
+        usual = dict(sorted(map(tuple, found), key=lambda pair: pair[0] == of_place(pair[1])))
+        return {name: usual[key] for name, key in keys.items() if key in usual}
 
     def lacking_fingerprints(self, paths: Iterable[str]) -> set[str]:
         """Those of the files whose images were indexed before there were fingerprints."""

@@ -10,7 +10,8 @@ from likewise.filters import Filters
 from likewise.store.database import Database
 from likewise.store.descriptions import DESCRIBED
 from likewise.store.files import under
-from likewise.store.schema import descriptions, files, images
+from likewise.store.schema import descriptions, files, images, spellings
+from likewise.text.terms import of_place
 
 
 def matching(database: Database, wanted: Filters) -> Ints:
@@ -40,6 +41,8 @@ def _conditions(connection: Connection, wanted: Filters) -> Iterator[ColumnEleme
         words = wanted.camera.casefold().split()
         meant = [name for name in known if name and all(w in name.casefold() for w in words)]
         yield images.c.id.in_(described.where(descriptions.c.camera.in_(meant)))
+    if wanted.place:
+        yield images.c.id.in_(described.where(or_(*_at(connection, wanted.place))))
     if wanted.orientation:
         shapes = {
             "landscape": width > height,
@@ -51,3 +54,15 @@ def _conditions(connection: Connection, wanted: Filters) -> Iterator[ColumnEleme
         yield (width >= wanted.min_size) | (height >= wanted.min_size)
     if wanted.kind:
         yield images.c.duration.is_(None) if wanted.kind == "photo" else images.c.duration >= 0
+
+
+def _at(connection: Connection, place: str) -> Iterator[ColumnElement[bool]]:
+    """Each name of "Lisbon, Portugal" must be one of the place's, in any spelling."""
+    meant = []
+    for key in map(of_place, place.split(",")):
+        usual = connection.scalars(select(spellings.c.name).filter_by(spelling=key))
+        meant.append({key, *map(of_place, usual)})
+    for column in descriptions.c["place", "location"]:
+        known = filter(None, connection.scalars(select(column).distinct()))
+        names = {one: {*map(of_place, one.split(","))} for one in known}
+        yield column.in_([one for one, its in names.items() if all(its & keys for keys in meant)])

@@ -10,12 +10,13 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, select
 
 from likewise.arrays import Floats
-from likewise.records import ImageInfo
+from likewise.records import ImageInfo, unpack_lines
 from likewise.store import vectors as vector_rows
 from likewise.store.database import Database, among, batches, delete
 from likewise.store.descriptions import COLUMNS, as_description, drop
-from likewise.store.schema import absent, descriptions, files, images, vectors
+from likewise.store.schema import absent, descriptions, files, images, vectors, writing
 from likewise.store.state import images_changed
+from likewise.store.writing import drop_unused
 
 
 class ImageStore:
@@ -81,6 +82,7 @@ class ImageStore:
             vector_rows.retire(self._database, connection, rows)
             drop(connection, connection.scalars(select(files.c.path).where(files.c.missing)))
             connection.execute(files.delete().where(files.c.missing))
+            drop_unused(connection)
             images_changed(connection)
         return len(rows)
 
@@ -110,13 +112,16 @@ def _info(rows: list[Any]) -> ImageInfo:
     """There is a row for each file, or one without a path."""
     first, paths = rows[0], tuple(Path(os.fsdecode(row.path)) for row in rows if row.path)
     details = first.digest, first.width, first.height, first.taken, first.row
-    return ImageInfo(first.id, paths, *details, as_description(rows))
+    read = first.record and "\n".join(line.text for line in unpack_lines(first.record))
+    return ImageInfo(first.id, paths, *details, as_description(rows), read or None)
 
 
 _DETAILS = "digest", "width", "height", "taken", "fingerprint", "sketch"
 _MISSING = select(absent.c.row).join(vectors, vectors.c.row == absent.c.row)
 _DESCRIBE = (
-    select(*images.c["id", "row", "digest", "width", "height", "taken"], files.c.path, *COLUMNS)
+    select(*images.c["id", "row", "digest", "width", "height", "taken"], files.c.path)
+    .add_columns(writing.c.record, *COLUMNS)
+    .outerjoin(writing, writing.c.row == images.c.row)
     .outerjoin(files, (files.c.image == images.c.id) & ~files.c.missing)
     .outerjoin(descriptions, descriptions.c.path == files.c.path)
 )

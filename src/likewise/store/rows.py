@@ -1,9 +1,9 @@
 """Which row of the vectors stands for which image."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import and_, false, or_, select
 
 from likewise.arrays import Bools, Floats, Ints
 from likewise.records import ImageInfo
@@ -37,6 +37,19 @@ class RowStore:
         """Every image that has a vector, in the order of the rows."""
         with self._database.read() as connection:
             return list(connection.scalars(_ROWS.order_by(images.c.row)))
+
+    def during(self, spans: Sequence[tuple[float, float]], limit: int | None = None) -> Ints:
+        """The rows of the images that were taken in any of these spans."""
+        within = (and_(images.c.taken >= start, images.c.taken < end) for start, end in spans)
+        query = select(images.c.row).where(images.c.row.is_not(None), or_(false(), *within))
+        with self._database.read() as connection:
+            return np.fromiter(connection.scalars(query.limit(limit)), int)
+
+    def newest_first(self) -> Ints:
+        order = images.c.taken.desc().nulls_last(), images.c.row.desc()
+        query = select(images.c.row).where(images.c.row.is_not(None)).order_by(*order)
+        with self._database.read() as connection:
+            return np.fromiter(connection.scalars(query), int)
 
     def ids_by_row(self) -> dict[int, str]:
         with self._database.read() as connection:

@@ -91,7 +91,16 @@ descriptions = Table(
     Column("taken", Double, index=True),
     Column("fraction", Double),
     Column("identifier", Text),
+    Column("location", Text),
     Column("named", Double),  # the date in the file's name
+)
+
+# How the places where the photos were taken are spelled, as `terms.of_place` gives that.
+spellings = Table(
+    "spellings",
+    metadata,
+    Column("spelling", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
 )
 
 # The words of each description and path. See text/terms.py.
@@ -139,11 +148,22 @@ def record_table(name: str) -> Table:
 # See ranking/parts.py for what a record of parts holds.
 parts = record_table("parts")
 
+# The lines that were read in a picture; and the rows whose writing has each run of three letters.
+writing = record_table("writing")
+grams = Table(
+    "grams",
+    metadata,
+    Column("gram", Text, primary_key=True),
+    Column("row", Integer, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
 #: Each kind has the name of its table.
 RECORD_KINDS = {
     parts.name: RecordKind(
         parts, from_encoder=True, length=lambda width: parts_record(width).itemsize
     ),
+    writing.name: RecordKind(writing),
 }
 
 # A video's frames are rows too. Its image has the row of its poster, which leads the others.

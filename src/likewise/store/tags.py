@@ -180,7 +180,9 @@ def _defining(options: dict[str, Any]) -> dict[str, Any]:
     """The options that decide what matches."""
     shown = "k", "min_relevance", "fold"
     given = {name: value for name, value in options.items() if value is not None}
-    return {"method": "auto", "taught": True} | {n: v for n, v in given.items() if n not in shown}
+    return {"method": "auto", "taught": True, "literal": False} | {
+        n: v for n, v in given.items() if n not in shown
+    }
 
 
 def _where(connection: Connection, condition: ColumnElement[bool]) -> list[TagInfo]:

@@ -30,7 +30,7 @@ _NOISE = re.compile(
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
-def terms(text: str, *, asking: bool = False) -> dict[str, bool]:
+def terms(text: str, *, asking: bool = False, all_words: bool = False) -> dict[str, bool]:
     """Each term, and whether it is written as a name. Who is `asking` needs only the longest."""
     found: dict[str, bool] = {}
     words = list(_words(text))
@@ -38,7 +38,7 @@ def terms(text: str, *, asking: bool = False) -> dict[str, bool]:
         if _UNSPACED.match(word):
             pairs = list(map("".join, pairwise(word)))
             found |= dict.fromkeys(pairs if asking and pairs else [*word, *pairs], False)
-        elif not _FUNCTION_WORDS.fullmatch(plain := word.casefold().translate(_PLAIN)[:LONGEST]):
+        elif not _FUNCTION_WORDS.fullmatch(plain := _plain(word)) or all_words:
             # Any word has a capital at the start of a text, but only a name has two in a row.
             is_telling = asking or place > 0 or "".join(words[1:2]).istitle()
             found[plain] = found.get(plain, False) or (word.istitle() and is_telling)
@@ -53,6 +53,19 @@ def of_name(name: str) -> dict[str, bool]:
         if is_year or not re.fullmatch(r"[\da-f]*\d[\da-f]*", word, re.IGNORECASE):
             words += re.split(r"(?<=[a-z])(?=[A-Z])|(?<=\D)\d+", word)
     return terms(" ".join(word for word in words if not _NOISE.fullmatch(word)))
+
+
+def of_file(stem: str) -> str:
+    """The term for a file's whole name, which no word can be."""
+    return "/" + unaccented(stem).casefold().encode(errors="replace").decode()[-200:]
+
+
+def of_place(name: str) -> str:
+    return " ".join(map(_plain, _words(name)))
+
+
+def _plain(word: str) -> str:
+    return word.casefold().translate(_PLAIN)[:LONGEST]
 
 
 def _words(text: str) -> Iterator[str]:

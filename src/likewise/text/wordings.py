@@ -12,7 +12,7 @@ def wordings(
 ) -> list[tuple[str, dict[str, bool]]]:
     """Each text by which a file is found, with its terms. Folders count from the indexed one on."""
     texts = description.title, description.caption, *description.keywords
-    names = *description.people, description.place, description.creator
+    names = *description.people, description.place, description.location, description.creator
     root = next((Path(root) for root in roots if file.is_relative_to(root)), file.parent)
     steps = *file.parent.relative_to(root.parent).parts, file.stem
     return [
@@ -24,7 +24,7 @@ def wordings(
 
 def terms_of(description: Description, file: Path, roots: Sequence[str]) -> dict[str, bool]:
     """Each term of a file, and whether any of its texts writes it as a name."""
-    found: dict[str, bool] = {}
+    found = {terms.of_file(file.stem): False}
     for _, its in wordings(description, file, roots):
         found |= {term: as_name or found.get(term, False) for term, as_name in its.items()}
     return found

@@ -10,7 +10,7 @@ from likewise.errors import LikewiseError
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
-def open_session(path: Path, device: str) -> Any:
+def open_session(path: Path, device: str, *, varied_shapes: bool = False) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read when the library is imported
     import onnxruntime
 
@@ -25,6 +25,8 @@ def open_session(path: Path, device: str) -> Any:
     options = onnxruntime.SessionOptions()
     # Callers run one picture on each core, which beats splitting every picture among them.
     options.intra_op_num_threads = 1
+    # Memory that is kept for each shape of input would pile up.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = not varied_shapes
     options.log_severity_level = 4  # a failure is raised, and need not be printed too
     session = onnxruntime.InferenceSession(path, options, providers=[PROVIDERS[device]])
     if PROVIDERS[device] not in session.get_providers():  # it would go on slowly, without a word

@@ -6,17 +6,27 @@ file's own XMP, IPTC and EXIF. A damaged source counts as none.
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from likewise import limits
+from likewise.media import gazetteer
 from likewise.media.describing import clips, embedded, takeout, xmp
 from likewise.media.describing.fields import Fields, merged
 from likewise.media.formats import is_video, suffix
 from likewise.records import Description
 
 
-def describe(path: Path, sidecars: Sequence[Path]) -> tuple[Description, list[Path]]:
-    """With the sidecars that could not be read."""
+class Said(NamedTuple):
+    description: Description
+    #: The other spellings of the names in its location.
+    spellings: dict[str, list[str]]
+    #: The sidecars that could not be read.
+    unread: list[Path]
+
+
+def describe(path: Path, sidecars: Sequence[Path]) -> Said:
     found, unread = [], []
     for sidecar in sidecars:
         try:
@@ -27,7 +37,16 @@ def describe(path: Path, sidecars: Sequence[Path]) -> tuple[Description, list[Pa
     if is_video(path.name):
         with suppress(Exception):
             within.append(clips.read(path))
-    return merged(found, within), unread
+    position = next(filter(_is_real, (one.position for one in found + within)), None)
+    if not (place := position and gazetteer.locate(*position)):
+        return Said(merged(found, within), {}, unread)
+    description = replace(merged(found, within, place.zone), location=", ".join(place.names))
+    return Said(description, place.names, unread)
+
+
+def _is_real(position: Sequence[float]) -> bool:
+    """A receiver without a fix writes zeros."""
+    return any(position) and abs(position[0]) <= 90 and abs(position[1]) <= 180
 
 
 def _of_sidecar(path: Path) -> Fields:

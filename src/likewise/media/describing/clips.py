@@ -34,7 +34,10 @@ def read(path: Path) -> Fields:
     tags = {key.lower().rpartition(".")[2]: value for key, value in given.items()}
     fields = {f: [tags[key] for key in keys if key in tags] for f, keys in _TAGS.items()}
     keywords = re.split("[,;]", tags["keywords"]) if "keywords" in tags else None
-    return Fields(keywords=keywords, shot=list(_local_times(path, tags)), **fields)
+    angles = re.findall(r"[-+]\d+(?:\.\d+)?", tags.get("iso6709") or tags.get("location") or "")
+    position = list(map(float, angles[:2])) * (len(angles) >= 2)
+    shot = list(_local_times(path, tags))
+    return Fields(keywords=keywords, shot=shot, position=position, **fields)
 
 
 def _local_times(path: Path, tags: dict[str, str]) -> Iterator[str]:

@@ -1,12 +1,14 @@
 """A description in EXIF."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from PIL import ExifTags, Image
 
 from likewise.media.describing.boilerplate import is_for_people
-from likewise.media.describing.fields import Fields, as_text
+from likewise.media.describing.fields import Fields, as_text, degrees
 
 Tag = ExifTags.Base
 
@@ -40,7 +42,15 @@ def read(given: Image.Exif | bytes) -> Fields:
     if isinstance(note, bytes) and (live := _LIVE.match(note)):
         length, start = map(int.from_bytes, live.groups())
         fields["identifier"] = [as_text(note[start : start + length])]
-    return Fields(keywords=keywords or None, **fields)
+    return Fields(keywords=keywords or None, position=_position(tags), **fields)
+
+
+def _position(tags: Image.Exif) -> list[float]:
+    """The tags 1 to 4 are north or south, the latitude, east or west, and the longitude."""
+    with suppress(Exception):  # whatever is wrong here, the rest stands
+        gps = tags.get_ifd(ExifTags.IFD.GPSInfo)
+        return [degrees(np.ravel(gps[tag]), as_text(gps.get(tag - 1, ""))) for tag in (2, 4)]
+    return []
 
 
 def _loaded(block: bytes) -> Image.Exif:

@@ -1,8 +1,11 @@
 """What one source says, as it is written there, and what several come to."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 from likewise import limits
 from likewise.media.describing.boilerplate import is_boilerplate
@@ -40,9 +43,13 @@ class Fields(NamedTuple):
     #: The digits of the camera's time after the second.
     fraction: Values = ()
     identifier: Values = ()
+    #: Its latitude and longitude, in degrees.
+    position: Sequence[Any] = ()
 
 
-def merged(sidecars: Sequence[Fields], within: Sequence[Fields] = ()) -> Description:
+def merged(
+    sidecars: Sequence[Fields], within: Sequence[Fields] = (), zone: str = "UTC"
+) -> Description:
     """A sidecar's keywords replace the file's. Within the file, those of all lists count."""
     sources = [*sidecars, *within]
 
@@ -69,7 +76,7 @@ def merged(sidecars: Sequence[Fields], within: Sequence[Fields] = ()) -> Descrip
         ", ".join(first("creator")) or None,
         _rating(one("rating")),
         (model if repeats else f"{make} {model}".strip()) or None,
-        _taken(sources),
+        _taken(sources, zone),
         float(f"0.{fraction}") if fraction.isdecimal() else None,
         one("identifier"),
     )
@@ -80,6 +87,12 @@ def as_text(value: object) -> str:
     from ftfy import guess_bytes
 
     return guess_bytes(value)[0] if isinstance(value, bytes) else str(value)
+
+
+def degrees(numbers: Iterable[Any], side: str) -> float:
+    """From degrees, and perhaps minutes and seconds, to the north, south, east or west."""
+    angle = sum(abs(float(number)) / 60**place for place, number in enumerate(numbers))
+    return float(-angle if re.search("[SW-]", side.upper()) else angle)
 
 
 def _keywords(sources: Iterable[Fields]) -> tuple[str, ...]:
@@ -101,7 +114,13 @@ def _rating(text: str | None) -> int | None:
     return None
 
 
-def _taken(sources: Sequence[Fields]) -> float | None:
+def _local(universal: float, zone: str) -> float:
+    with suppress(LookupError, OSError, OverflowError, ValueError):  # a system may lack the zones
+        return datetime.fromtimestamp(universal, ZoneInfo(zone)).replace(tzinfo=UTC).timestamp()
+    return universal
+
+
+def _taken(sources: Sequence[Fields], zone: str) -> float | None:
     def of(*kinds: str) -> list[float]:
         return list(seconds(text for kind in kinds for s in sources for text in getattr(s, kind)))
 
@@ -109,7 +128,7 @@ def _taken(sources: Sequence[Fields]) -> float | None:
     times = [
         time for time in of("corrected", "shot", "created", "digitised") if time not in universal
     ]
-    times += universal + of("modified")
+    times += [_local(time, zone) for time in universal] + of("modified")
     if times and times[0] % _DAY == 0:  # a bare day, whose hour another tag may know
         return next((time for time in times if 0 < time - times[0] < _DAY), times[0])
     return next(iter(times), None)

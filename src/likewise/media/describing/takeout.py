@@ -17,7 +17,12 @@ def read(data: bytes) -> Fields:
     }:
         return Fields()  # another program's file
     seconds = given.get("photoTakenTime", {}).get("timestamp")
+    places = (given.get(key) or {} for key in ("geoData", "geoDataExif"))
+    positions = (
+        [float(one.get(side) or 0) for side in ("latitude", "longitude")] for one in places
+    )
     return Fields(
+        position=next(filter(any, positions), []),
         caption=[str(given.get("description") or "")],
         people=[str(person["name"]) for person in given.get("people") or ()],
         created=[datetime.fromtimestamp(int(seconds), UTC).isoformat()] if seconds else [],

@@ -1,10 +1,11 @@
 """A description in XMP, as Lightroom, digiKam, darktable and Windows write it."""
 
+import re
 from collections import defaultdict
 from xml.etree.ElementTree import Element, fromstring
 
 from likewise.media.describing.boilerplate import is_for_people
-from likewise.media.describing.fields import Fields
+from likewise.media.describing.fields import Fields, degrees
 
 RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 DC = "{http://purl.org/dc/elements/1.1/}"
@@ -38,6 +39,7 @@ _PROPERTIES = {
     "modified": (f"{XMP}ModifyDate", f"{TIFF}DateTime"),
 }
 _DATES = f"{EXIF}DateTimeOriginal", f"{PHOTOSHOP}DateCreated", f"{IPTC}DateCreated"
+_POSITION = f"{EXIF}GPSLatitude", f"{EXIF}GPSLongitude"
 #: The lists of keywords, and what parts the levels of each.
 _KEYWORDS = {f"{DC}subject": "|", f"{LIGHTROOM}hierarchicalSubject": "|", f"{DIGIKAM}TagsList": "/"}
 
@@ -60,7 +62,9 @@ def read(packet: bytes, *, embedded: bool = False) -> Fields:
         levels = [level for path, mark in paths if path not in added for level in path.split(mark)]
         if not added or any(map(str.strip, levels)):
             fields["keywords"] = levels
-    return Fields(**fields)
+    angles = [text for name in _POSITION for text in found[name][:1] if re.search(r"\d", text)]
+    position = [degrees(re.findall(r"\d+(?:\.\d+)?", text), text) for text in angles]
+    return Fields(position=position * (len(position) == 2), **fields)
 
 
 def _values(element: Element) -> list[str]:

@@ -7,21 +7,25 @@ import numpy as np
 from likewise.arrays import Floats, sigmoid
 from likewise.ranking.case import Case
 from likewise.ranking.pool import Pool
-from likewise.ranking.query import Unwanted
 from likewise.ranking.signals.base import Statement
 
 
 class Without(Statement):
     name = "without"
 
-    def __init__(self, case: Case, unwanted: Unwanted) -> None:
-        super().__init__(case)
-        self._rows, self._fit = unwanted.rows, unwanted.text and case.fit_of(unwanted.text)
-
     @classmethod
     def of(cls, case: Case) -> Self | None:
-        return cls(case, case.query.without) if case.query.without else None
+        return cls(case) if case.query.without else None
 
-    def chances(self, pool: Pool) -> tuple[float, Floats]:
-        unsaid = 1 - self.case.settings.described * np.isin(pool.rows, self._rows)
-        return 0.0, unsaid * (sigmoid(-self._fit.odds(pool)) if self._fit else 1)
+    def chances(self, pool: Pool) -> tuple[Floats | float, Floats]:
+        case, left = self.case, np.ones(len(pool))
+        for text, rows in case.query.without:
+            left *= 1 - case.settings.described * np.isin(pool.rows, rows)
+            if text:
+                left *= sigmoid(-case.fit_of(text).odds(pool) - case.settings.unwanted)
+        return self.presence() * case.settings.described * left, left
+
+    def presence(self) -> float:
+        """Where nothing else is asked for, to lack these things is enough."""
+        query = self.case.query
+        return float(not (query.has_words or query.wanted[: query.examples].any()))

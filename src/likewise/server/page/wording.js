@@ -22,6 +22,7 @@ const FILTERS = {
   until: (day) => `until ${day}`,
   rating: (stars) => (stars > 0 ? `${"★".repeat(Math.min(stars, 5))} or more` : "not rejected"),
   camera: (name) => `camera ${name}`,
+  place: (name) => `in ${name}`,
   orientation: (shape) => shape,
   min_size: (pixels) => `at least ${pixels} pixels`,
   kind: (kind) => `only ${kind}s`,

@@ -65,7 +65,7 @@ def _summary(entry: LoggedSearch) -> dict[str, Any]:
         "disputed": _sides(entry.disputed),
     }
     query = {"search": entry.id, "without": str(entry.options.get("without") or "") or None}
-    return vars(entry) | examples | marks | query
+    return vars(entry) | examples | marks | query | {"literal": bool(entry.options.get("literal"))}
 
 
 def _examples(collection: Collection, given: list[Any]) -> list[Any]:
@@ -98,6 +98,7 @@ def _page(collection: Collection, search: Search, window: Window, person: Person
     ranking["of_others"] = {mark.image: mark.user for mark in standing if mark.image not in own}
     ranking |= {"cut_off": search.cut_off, "disputed": _sides(search.disputed)}
     ranking["tag"] = search.tag and {"name": search.tag.name, "search": search.tag.search}
+    ranking["pieces"] = [piece._asdict() for piece in search.request.pieces]
     if window.k:
         ranking |= {
             "remaining": search.remaining._asdict(),
@@ -116,7 +117,7 @@ def search(
     like, unlike = (_examples(collection, side) for side in (body.like, body.unlike))
     collection.images(body.among or ())
     earlier = searches.resume(body.marks_from) if body.marks_from else None
-    query = body.model_dump(include={"method", "among", "record"})
+    query = body.model_dump(include={"method", "among", "record", "literal"})
     found = searches.begin(
         body.text, like, unlike, user=person.name, **query, **options(collection, body)
     )

@@ -4,7 +4,7 @@ import { state, tell, update, watch } from "../store.js";
 import { sharpen } from "./listing.js";
 import { resend } from "./marks.js";
 import { cut as cutOut, keepPicture } from "./pictures.js";
-import { change, filters, go } from "./place.js";
+import { change, FILTERS, filters, go } from "./place.js";
 
 const latest = latestOnly();
 let underWay = null;
@@ -12,6 +12,7 @@ let underWay = null;
 export const queryOf = (search) => ({
   text: search?.text ?? null,
   without: search?.without ?? null,
+  literal: search?.literal ?? false,
   like: search?.like ?? [],
   unlike: search?.unlike ?? [],
 });
@@ -31,6 +32,9 @@ export function addToSearch(changes, picture) {
   return ask(query, picture, kept, search?.search);
 }
 
+/** With nothing else to go by, it lists all that pass, the newest first. */
+export const browse = (filters) => ask(queryOf(null), null, filters);
+
 /** What Enter does. With no words, it only takes them out of the search. */
 export function submit() {
   if (state.search && !isEdited()) return sharpen();
@@ -44,13 +48,15 @@ export function leaveOut(without) {
 }
 
 async function ask(query, picture, place, marks_from) {
-  const [asked, typed] = [JSON.stringify([query, marks_from]), state.draft];
+  const [asked, typed] = [JSON.stringify([query, marks_from, place]), state.draft];
   if (asked === underWay) return;
-  if (!query.text && !query.like.length && !query.unlike.length) return go({});
+  const narrowing = Object.fromEntries(FILTERS.filter((name) => place[name] && name !== "without").map((name) => [name, place[name]]));
+  const isBare = !query.text && !query.like.length && !query.unlike.length && !query.without;
+  if (isBare && !Object.keys(narrowing).some((name) => name !== "fold")) return go({});
   underWay = asked;
   update({ asking: true });
   try {
-    const page = await latest(resend().then(() => api("POST", "searches", { ...query, marks_from, k: 0 })));
+    const page = await latest(resend().then(() => api("POST", "searches", { ...(isBare && narrowing), ...query, marks_from, k: 0 })));
     if (picture) keepPicture(page.like.at(-1), picture);
     const draft = state.draft === typed ? null : state.draft; // words that were typed meanwhile stay
     go({ search: page.search, ...place });

@@ -2,7 +2,7 @@
 import { query } from "../api.js";
 import { state, update } from "../store.js";
 
-export const FILTERS = ["folder", "since", "until", "tag", "says", "rating", "camera", "orientation", "min_size", "kind", "fold", "without"];
+export const FILTERS = ["folder", "since", "until", "tag", "says", "rating", "camera", "place", "orientation", "min_size", "kind", "fold", "without"];
 /** The parameters of the viewer, unset. */
 export const CLOSED = { photo: undefined, review: undefined, time: undefined, box: undefined };
 

@@ -3,14 +3,17 @@ import { open } from "../actions/viewing.js";
 import { button, element, note, strip } from "../dom.js";
 import { chance, UNLIKELY, when } from "../wording.js";
 
-export function details({ id, width, height, taken, paths, description }) {
-  const { title, caption, keywords, people, place, creator, rating, camera } = description ?? {};
+const WRITING_SHOWN = 300;
+
+export function details({ id, width, height, taken, paths, description, writing }) {
+  const { title, caption, keywords, people, place, location, creator, rating, camera } = description ?? {};
   const rows = [
     ["Title", title !== caption && title],
     ["Caption", caption],
     ["Keywords", keywords?.join(", ")],
     ["People", people?.join(", ")],
-    ["Place", place],
+    ["Place", place ?? location],
+    ["Writing", writing && writing.slice(0, WRITING_SHOWN).replaceAll("\n", " · ") + "…".repeat(writing.length > WRITING_SHOWN)],
     ["By", creator],
     ["Rating", rating < 0 ? "Rejected" : "★".repeat(rating)],
     ["Camera", camera],
@@ -42,6 +45,8 @@ export function reasons(why, marked) {
     reason(marked || `The chance that you want it is ${chance(why.relevance)}.`),
     why.words > 0.1 && reason(why.relevance < UNLIKELY ? "It is nearer to the words than most, but not near enough." : "It looks like the words."),
     why.signals.description > 0.01 && reason(why.quotes.length ? `It is described as “${why.quotes[0]}”.` : "It was taken at the same time as photos that are described so."),
+    why.writing.length > 0 && reason(`“${why.writing[0]}” can be read in it.`),
+    why.signals.conditions < -0.5 && reason("It is held back, since it lacks the date or the writing that you asked for."),
     why.signals.without < -0.05 && reason("It is held back, since it may show what you left out."),
     likeness(why.marks, true, "It resembles what you asked for or marked yes:"),
     likeness(why.marks, false, "It is held back by its likeness to what you marked no:"),

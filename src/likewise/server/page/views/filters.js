@@ -1,5 +1,5 @@
 // The filters, behind one button.
-import { leaveOut } from "../actions/asking.js";
+import { browse, leaveOut } from "../actions/asking.js";
 import { loadChoices } from "../actions/panels.js";
 import { change, FILTERS } from "../actions/place.js";
 import { $, chip, element, fill } from "../dom.js";
@@ -20,7 +20,7 @@ function offer(select, choices) {
 }
 
 watch(
-  ({ place, folders, tags, filtering, search }) => [place, folders, tags, filtering && Boolean(place.search), search?.without],
+  ({ place, folders, tags, filtering, search }) => [place, folders, tags, filtering && !place.view && !place.group, search?.without],
   (place, folders, tags, isOpen, without) => {
     const common = folders.every((path) => path.startsWith(folders[0])) ? folders[0]?.length : 0;
     offer(fields.folder, folders.map((path) => [path.slice(common && common + 1) || path, path]));
@@ -44,6 +44,7 @@ $("filters").addEventListener("focusout", () => (editing = null));
 $("filters").onchange = ({ target }) => {
   if (target.name === "without") return leaveOut(target.value.trim() || null);
   if (!target.validity.valid) return; // a date that is half typed
+  if (!state.place.search) return browse({ [target.name]: target.value.trim() });
   const replace = editing === target && ["date", "range"].includes(target.type);
   editing = target;
   change({ [target.name]: target.name === "cut" && !+target.value ? "" : target.value.trim() }, { replace });
@@ -53,7 +54,7 @@ $("clear-filters").onclick = () => {
   change(Object.fromEntries(NAMES.map((name) => [name, ""])));
   if (state.search?.without && !state.search.tag) leaveOut(null);
 };
-$("filters-button").onclick = () => {
+$("filters-button").onclick = $("browse").onclick = () => {
   update({ filtering: !state.filtering });
   if (state.filtering) loadChoices();
 };

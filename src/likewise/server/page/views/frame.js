@@ -10,7 +10,7 @@ let timer;
 watch(
   ({ place, search, photo }) => [
     photo && nameOf(photo),
-    TITLES.get(place.view) ?? (search && (search.tag?.name ?? search.text ?? "By example")),
+    TITLES.get(place.view) ?? (search && (search.tag?.name ?? search.text ?? (search.like.length + search.unlike.length ? "By example" : "By filters"))),
   ],
   (...names) => (document.title = [...names, "Likewise"].filter(Boolean).join(" · ")),
 );

@@ -20,9 +20,9 @@ async function forget(search) {
   await act("DELETE", "log", { search }, `Delete this search and all its marks for good?${warning}`);
 }
 
-function searchCard({ search, text, user, time, like, yes, no }) {
+function searchCard({ search, text, user, time, like, unlike, yes, no }) {
   return card(
-    element("a", { href: link({ search }) }, text ?? "By example"),
+    element("a", { href: link({ search }) }, text ?? (like.length + unlike.length ? "By example" : "By filters")),
     small(user, when(time), `${yes.length} yes, ${no.length} no`),
     strip([...like.filter((example) => typeof example === "string"), ...yes].slice(0, 6)),
     state.status.person.admin && button("Forget", () => forget(search)),

@@ -11,7 +11,10 @@ const VIEWS = { welcome, searches, learning, library };
 
 watch(
   ({ place, status }) => [panelOf(place) === "welcome" && status],
-  (status) => fill($("greeting"), status && greeting(status)),
+  (status) => {
+    fill($("greeting"), status && greeting(status));
+    $("browsing").hidden = !status?.images;
+  },
 );
 
 watch(

@@ -26,6 +26,17 @@ watch(
   },
 );
 
+// A tag's words are not the ones in the box, so its pieces cannot be removed there.
+watch(
+  ({ search }) => [search?.search, search?.tag?.name],
+  () => {
+    const { pieces = [], literal, tag, text } = state.search ?? {};
+    const piece = ({ label, rest }) => chip(element("span", {}, label), label, () => addToSearch({ text: rest || null }));
+    const asTyped = (literal) => button(literal ? "Take the words as they are" : "Read them for dates, places and “no”", () => addToSearch({ literal }), { className: "quiet" });
+    const isOwn = text && !tag;
+    fill($("reading"), isOwn && pieces.length > 0 && ["Read as", pieces.map(piece), asTyped(true)], isOwn && literal && ["The words are taken as they are.", asTyped(false)]);
+  },
+);
 watch(
   ({ draft, place, search }) => [draft ?? (place.search && !search ? null : (search?.text ?? "")), place.search],
   (text) => text === null || $("words").value === text || ($("words").value = text),

@@ -33,6 +33,19 @@ def upgrade() -> None:
     op.add_column("images", Column("sketch", LargeBinary))
     op.add_column("descriptions", Column("fraction", Double))
     op.add_column("descriptions", Column("identifier", Text))
+    op.create_table("spellings", *(Column(n, Text, primary_key=True) for n in ("spelling", "name")))
+    op.create_table(
+        "writing",
+        Column("row", Integer, primary_key=True, autoincrement=False),
+        Column("record", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "grams",
+        Column("gram", Text, primary_key=True),
+        Column("row", Integer, primary_key=True),
+        sqlite_with_rowid=False,
+    )
+    op.add_column("descriptions", Column("location", Text))
     op.add_column("descriptions", Column("named", Double))
     op.create_table("compared", Column("row", Integer, primary_key=True, autoincrement=False))
     op.create_table("copies", *(Column(n, Integer, primary_key=True) for n in ("holder", "copy")))
@@ -137,6 +150,8 @@ def _separate_tags(marks: Table, holds: Table) -> None:
             is_tag = id_ in ids.values()  # which could not be saved so, nor ranked
             filter_ = None if is_tag else ids.get(str(name).casefold(), name)
             changes["options"] = query["options"] | {"tag": filter_}
+        if id_ in ids.values() and query["text"]:  # its words are to mean what they did
+            changes["options"] = changes.get("options", query["options"]) | {"literal": True}
         if (tag_id := by_wording.get(_wording(query["text"] or ""), id_)) != id_:
             changes["tag"] = tag_id
             _teach(marks, holds, queries[tag_id], query)

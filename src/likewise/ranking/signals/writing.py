@@ -1,0 +1,79 @@
+"""Words that can be read in a picture."""
+
+from typing import Self
+
+import numpy as np
+
+from likewise.arrays import Floats, Ints, logit, looked_up, sigmoid
+from likewise.ranking.case import Case
+from likewise.ranking.pool import Pool
+from likewise.ranking.posterior import log_chance_of_any_rate, log_chance_of_marks
+from likewise.ranking.query import Written
+from likewise.ranking.signals.base import Signal, Statement
+
+LEAST = 1e-3
+
+
+class Lettering(Signal):
+    """Writing as a hint at what a picture shows, as a brand on a carton is."""
+
+    name = "writing"
+
+    def __init__(self, case: Case, written: Written) -> None:
+        super().__init__(case)
+        self._written = written
+
+    @classmethod
+    def of(cls, case: Case) -> Self | None:
+        written = case.query.writing
+        return cls(case, written) if written else None
+
+    def evidence(self, pool: Pool, odds: Floats) -> Floats:
+        held = looked_up(self._written.rows, self._written.shares, pool.rows)
+        return np.asarray(self.case.settings.lettering * held**2)
+
+    def rows(self) -> Ints:
+        rows, shares = self._written
+        return rows.compress(shares > shares.max(initial=0) / 2)
+
+
+class Writing(Statement):
+    """Weighs two readings of a request: it is about a thing, or about these very words.
+
+    People ask for what there is, so each reading is as likely as that it finds anything.
+    """
+
+    name = "writing"
+
+    def __init__(self, case: Case, written: Written) -> None:
+        super().__init__(case)
+        query, self._written = case.query, written
+        by_writing = float(self._held(written.shares).max(initial=LEAST))
+        by_looks = max(case.words.presence if case.words else 0, LEAST)
+        by_looks = 1 if query.wanted[: query.examples].any() else by_looks
+        odds = case.settings.writing + np.log(by_writing / by_looks)
+        if len(verdicts := query.verdicts[query.is_mark]):
+            chances = self._chances(query.images)[query.is_mark].clip(LEAST)
+            odds += log_chance_of_marks(np.log(chances / (1 - chances)), verdicts, case.settings)
+            odds -= log_chance_of_any_rate(verdicts, case.settings)
+        self._meant = float(sigmoid(min(odds, logit(1 - LEAST))))
+        self._presence = self._meant * by_writing
+
+    @classmethod
+    def of(cls, case: Case) -> Self | None:
+        written = case.query.writing
+        return cls(case, written) if written else None
+
+    def chances(self, pool: Pool) -> tuple[Floats, Floats | float]:
+        chances = self._chances(pool)
+        return self._meant * chances, np.maximum(1 - self._presence, chances)
+
+    def presence(self) -> float:
+        return self._presence
+
+    def _chances(self, pool: Pool) -> Floats:
+        return self._held(looked_up(self._written.rows, self._written.shares, pool.rows))
+
+    def _held(self, shares: Floats) -> Floats:
+        """Half of the words are far less than half of an answer."""
+        return np.asarray(self.case.settings.described * shares.astype(float) ** 3)

@@ -1,0 +1,92 @@
+"""From a request to the arrays that a ranker takes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from likewise.arrays import Ints, looked_up
+from likewise.ranking.boxes import WHOLE
+from likewise.ranking.query import Condition, Mentions, Query, Text, Unwanted, Written
+from likewise.records import Line
+from likewise.search import written
+from likewise.search.mentions import Catalogue, holding, mentions
+from likewise.search.snapshot import Snapshot
+from likewise.search.understanding import Understanding
+from likewise.store import Store
+from likewise.text.request import Request
+
+#: The chance that a condition is not meant: one that is plain, and a word that may be a date.
+SLIGHT, REAL = 0.01, 0.25
+
+
+class Asked(NamedTuple):
+    text: Text | None
+    mentions: Mentions | None
+    without: list[Unwanted]
+    clauses: list[Text]
+    writing: Written | None
+    conditions: list[Condition]
+    #: The rows of the files that the words name.
+    files: Ints
+    lines: dict[int, list[Line]]
+
+    @classmethod
+    def of(
+        cls,
+        store: Store,
+        snapshot: Snapshot,
+        catalogue: Catalogue,
+        request: Request,
+        unwanted: Sequence[str],
+        text_of: Callable[..., Text | None],
+        *,
+        has_pictures: bool,
+    ) -> Self:
+        known, spread = Understanding(store, snapshot.contents), snapshot.moments.with_moments
+        words, count, conditions = request.words, snapshot.state.rows, []
+        found = written.find(store, count, words) if words else None
+        lines = found.lines if found else {}
+        for phrase in request.writing:
+            quoted, said = written.find(store, count, phrase), holding(catalogue.saying, phrase)
+            rows, shares = quoted.written if quoted else (said[:0], np.zeros(0))
+            every = np.union1d(rows, said)
+            chances = np.maximum(looked_up(rows, shares, every) ** 2, 0.5 * np.isin(every, said))
+            conditions.append(Condition(every, chances, SLIGHT, not (words or has_pictures)))
+            lines = lines | (quoted.lines if quoted else {})
+        if request.spans:
+            rows, doubt = spread(known.dated(request)), SLIGHT if request.is_surely_dated else REAL
+            conditions.append(Condition(rows, np.ones(len(rows)), doubt))
+        described, files = mentions(catalogue, words, text_of), known.files_named(words)
+        # Where quoted words were read nowhere, the encoder may yet know them when it sees them.
+        is_needed = bool(words) and not (has_pictures or described or found or len(files))
+        text = text_of(words or " ".join(request.writing), is_needed=is_needed)
+        return cls(
+            text,
+            described,
+            [Unwanted(text_of(one), spread(holding(catalogue.saying, one))) for one in unwanted],
+            [one for one in map(text_of, request.shows * (len(request.shows) > 1)) if one],
+            found.written if found and not request.writing else None,
+            conditions,
+            files,
+            lines,
+        )
+
+    @property
+    def has_aim(self) -> bool:
+        aims = (
+            self.text,
+            self.mentions,
+            self.writing,
+            self.conditions,
+            self.without,
+            len(self.files),
+        )
+        return any(aims)
+
+    def added_to(self, query: Query) -> Query:
+        given = {name: getattr(self, name) for name in self._fields if hasattr(query, name)}
+        return replace(
+            query, origins=query.origins | dict.fromkeys(self.files.tolist(), WHOLE), **given
+        )

@@ -1,0 +1,51 @@
+"""The words that were read in pictures, and an index of their letters by which they are found."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+from sqlalchemy import Connection, func, select
+
+from likewise.records import Line, unpack_lines
+from likewise.store.database import Database, among
+from likewise.store.schema import absent, grams, vectors, writing
+from likewise.store.state import images_changed
+from likewise.store.vectors import by_row
+from likewise.text import spelling
+
+
+class WritingStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, records: Mapping[int, bytes]) -> None:
+        database = self._database
+        with database.write() as connection:
+            rows = [
+                row for (row,) in among(connection, select(vectors.c.row), vectors.c.row, records)
+            ]
+            database.insert(connection, writing, [{"row": r, "record": records[r]} for r in rows])
+            texts = {
+                row: " ".join(line.text for line in unpack_lines(records[row])) for row in rows
+            }
+            keys = [{"gram": g, "row": row} for row in rows for g in spelling.grams(texts[row])]
+            database.insert(connection, grams, keys)
+            if keys:
+                images_changed(connection)
+
+    def lines(self, rows: Collection[int]) -> dict[int, list[Line]]:
+        with self._database.read() as connection:
+            records = by_row(connection, writing, np.array(list(rows), int))
+        return {row: unpack_lines(one) for row, one in zip(rows, records, strict=True) if one}
+
+    def sharing(self, keys: Collection[str], least: int, most: int) -> list[int]:
+        """The `most` rows that have the most of these grams, and `least` or more."""
+        query = select(grams.c.row).where(
+            grams.c.gram.in_(keys), grams.c.row.not_in(select(absent))
+        )
+        query = query.group_by(grams.c.row).having(func.count() >= least)
+        with self._database.read() as connection:
+            return list(connection.scalars(query.order_by(func.count().desc(), "row").limit(most)))
+
+
+def drop_unused(connection: Connection) -> None:
+    connection.execute(grams.delete().where(grams.c.row.not_in(select(writing.c.row))))

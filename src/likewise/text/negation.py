@@ -1,0 +1,104 @@
+"""What an English request says must not show."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_CUE = re.compile(
+    r"(?:(?:but|and|that|which|who|where|with|has|have|having|showing|containing|there|is|are"
+    r"|shows?) )*(?:(?P<nobody>nobody|no[ -]one)\b"
+    r"|(?P<cue>without|w/o|no|not|neither|except(?: for)?|excluding"
+    r"|other than|apart from|(?:free|empty|devoid|clear) of|lacking|minus|sans"
+    r"|(?:is|are|do|does)(?:n't| not)) |-(?=[^\W\d]))",
+    re.IGNORECASE,
+)
+#: Between a cue and its thing: "not with any people", "does not show a single car".
+_FILLER = re.compile(
+    r"(?:(?:with|show|showing|contain|containing|have|having|include|including|any|an?|the|single"
+    r"|even|ones?|those|of|visible|wear(?:ing)?|hold(?:ing)?|carry(?:ing)?) )*",
+    re.IGNORECASE,
+)
+#: After it: "in the picture".
+_TAIL = re.compile(
+    r"(?: (?:is |are )?(?:visible|present|around|there|about|nearby|anywhere|at all|whatsoever"
+    r"|to be seen|(?:in|on) (?:it|them|sight|view|shot|frame)|in$|on$|please"
+    r"|in the (?:picture|photo|image|shot|frame|background|way))\b)*",
+    re.IGNORECASE,
+)
+_BOUNDARY = re.compile(
+    "in|on|at|by|near|under|over|beside|behind|next|with|without|but|while|from|during|since|before"
+    "|after|is|are|was|were|has|have|that|who|which|to|into|last|this|visible|present|around|there"
+    r"|nearby|anywhere|about|whatsoever|please|no|not|-.*",
+    re.IGNORECASE,
+)
+_ANYONE = re.compile("any ?(one|body)|(a )?(person|soul|humans?)", re.IGNORECASE)
+#: Then "no" is part of what is asked for: a no parking sign.
+_NOTICE = re.compile(r"\b(sign|notice|sticker|symbol|poster|label|zone|logo)s?$", re.IGNORECASE)
+LONGEST = 3
+
+
+class Negated(NamedTuple):
+    start: int
+    end: int
+    things: list[str]
+    #: The cue and its first thing, as they were typed.
+    phrase: str
+
+
+def find(text: str) -> Iterator[Negated]:
+    """`text` has single spaces."""
+    end = 0
+    for word in re.finditer(r"(?<![^\s,;(])\S", text):
+        if word.start() < end or not (cue := _CUE.match(text, word.start())):
+            continue
+        things, stop = (["people"], cue.end()) if cue["nobody"] else _things(text, cue.end())
+        if things and not _is_literal(text, cue, things[0]):
+            tail = _TAIL.match(text, stop)
+            end = tail.end() if tail else stop
+            named = ["people" if _ANYONE.fullmatch(thing) else thing for thing in things]
+            yield Negated(word.start(), end, named, f"{cue['cue'] or ''} {things[0]}".strip())
+
+
+def _things(text: str, start: int) -> tuple[list[str], int]:
+    """A list of short phrases, such as "cars, bikes or people", and where it ends."""
+    things, kept = list[str](), (0, start)
+    while thing := _thing(text, start):
+        things.append(thing[0])
+        link = re.compile(r",? (or|nor|and) |(,) ", re.IGNORECASE).match(text, thing[1])
+        if len(things) == 1 or not text[:start].endswith(", "):  # a list ends with "or"
+            kept = len(things), thing[1]
+        # "No hat and a red shirt" goes on with something that is wanted.
+        if not link or (link[1] == "and" and re.match(r"(an?|the) ", text[link.end() :])):
+            break
+        if _CUE.match(text, start := link.end()):
+            break
+    return things[: kept[0]], kept[1]
+
+
+def _thing(text: str, start: int) -> tuple[str, int] | None:
+    filler, words = _FILLER.match(text, start), list[str]()
+    start = end = filler.end() if filler else start
+    while found := re.compile(r" ?([^\s,;.!?()\"]+)").match(text, end):
+        word = found[1]
+        is_verb = (
+            words and word.endswith("ing") and len(word) > 5 and text[found.end() :][:1] == " "
+        )
+        is_next = word in ("or", "nor", "and", "a", "an", "the") or len(words) == LONGEST
+        # "Not at night" is about the night, where "no cars at night" is about cars.
+        if is_verb or is_next or (words and _BOUNDARY.fullmatch(word)):
+            break
+        words.append(word)
+        end = found.end()
+    return (" ".join(words), end) if words and not _BOUNDARY.fullmatch(words[-1]) else None
+
+
+def _is_literal(text: str, cue: re.Match[str], thing: str) -> bool:
+    """As in "a no entry sign", "no smoking" and "Doctors Without Borders"."""
+    word, before = cue["cue"] or "", text[: cue.start("cue")]
+    if word.istitle() and thing[:1].isupper() and before:
+        return True
+    is_named = _NOTICE.search(thing) and " " in thing
+    is_rule = not before and thing.endswith("ing") and thing.lower() not in ("writing", "lettering")
+    return word.lower() == "no" and bool(
+        is_named or is_rule or thing[0].isdigit() or re.search(r"\b(an?|the) $", before, re.I)
+    )
