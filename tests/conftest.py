@@ -58,6 +58,14 @@ def _collections_share_their_decoders(_idle_decoders, monkeypatch):
         monkeypatch.setattr(f"likewise.{module}.Decoder", Shared)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _drawings_are_not_read():
+    """They have no writing, and looking for it would take a tenth of the suite's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(likewise.Collection.index.__kwdefaults__, "writing", False)
+        yield
+
+
 @pytest.fixture
 def shared():
     if not SHARED.is_dir():

@@ -221,6 +221,8 @@ def test_schemathesis_finds_no_server_error(album, tmp_path):
             "--exclude-operation-id",
             "add_folder_api_v1_folders_post",
         ]  # it would index "/"
+        if not os.environ.get("LIKEWISE_TEST_RUNS"):  # every boundary value takes two minutes more
+            options += ["--phases", "fuzzing,stateful"]
         program = Path(sys.executable).with_name("schemathesis")
         result = subprocess.run(
             [program, "run", f"{url}/openapi.json", *options], cwd=tmp_path, capture_output=True

@@ -182,3 +182,24 @@ def test_marks_are_told_of_and_a_deleted_search_says_so(page, url, reds, collect
     collection.forget(search=reds.id)
     expect(page.locator("#tray p")).to_have_text("This search has been deleted, with its marks.")
     assert exported(collection) == []
+
+
+def test_pieces_of_a_request_are_shown_and_removed(page, url, collection):
+    page.goto(url)
+    search(page, "a star since 2001 with no <b>red</b>")
+    expect(page.locator("#reading")).to_contain_text("from 1 Jan 2001×without <b>red</b>×")
+    assert_accessible(page)
+    press(page, "Remove from 1 Jan 2001")
+    expect(page.get_by_role("searchbox")).to_have_value("a star with no <b>red</b>")
+    press(page, "Take the words as they are")
+    expect(page.get_by_text("The words are taken as they are.")).to_be_visible()
+    assert collection.resume(collection.searches(1)[0].id).request.without == ()
+
+
+def test_filters_alone_list_what_passes(page, url, collection):
+    page.goto(url)
+    press(page, "Browse by date, folder or place")
+    page.locator("[name=folder]").select_option(label="late")
+    expect(page.locator("#end")).to_have_text("That is all 12 images.")
+    tile(page, shown(page)[0]).locator(".no").click()
+    expect(page.get_by_role("link", name="Matches (11)")).to_be_visible()

@@ -21,10 +21,10 @@ from likewise.records import Line, pack_lines
 
 #: A first look, with so many pixels, tells whether a closer one with so many is worth its time.
 GLANCE, CLOSE = 300_000, 1_600_000
-#: A small picture is enlarged towards so many pixels, but no more than doubled.
+#: A small picture is enlarged towards so many pixels, and to no more than twice its own.
 FEWEST = 150_000
 #: How sure the first network must be of a pixel and of a line, and the second of its letters.
-PIXEL, LINE, LETTERS = 0.3, 0.5, 0.6
+PIXEL, LINE, LETTERS = 0.3, 0.5, 0.5
 #: The first network marks the core of a line, which is widened by this times area over perimeter.
 WIDENING = 1.6
 HEIGHT, LONGEST_LINE, LEAST_HEIGHT, MOST_LINES = 48, 2400, 8, 200
@@ -51,21 +51,21 @@ class Reader(Encoder):
     def read(self, picture: Image.Image) -> list[Line]:
         """From top to bottom."""
         pixels, found = np.asarray(picture)[..., ::-1], []
-        outlines = list(self._outlines(pixels, GLANCE))
+        outlines = list(self._outlines(pixels, FEWEST, GLANCE))
         if outlines and picture.width * picture.height > GLANCE:
-            outlines = list(self._outlines(pixels, CLOSE))
+            outlines = list(self._outlines(pixels, CLOSE, CLOSE))
         for corners in sorted(outlines, key=lambda one: -np.ptp(one, axis=0).prod())[:MOST_LINES]:
             if text := self._spelled(pixels, corners):
                 box = np.r_[corners.min(0), corners.max(0)] / (picture.size * 2)
                 found.append(Line(text, tuple(box.clip(0, 1).round(3).tolist())))
         return sorted(found, key=lambda line: (round(line.box[1] + line.box[3], 2), line.box[0]))
 
-    def _outlines(self, pixels: Any, most: int) -> Iterator[Floats]:
+    def _outlines(self, pixels: Any, least: int, most: int) -> Iterator[Floats]:
         """The four corners of each line, clockwise from its top left."""
         import cv2
 
         size = np.array(pixels.shape[1::-1])
-        scale = (np.clip(size.prod(), min(FEWEST, 4 * size.prod()), most) / size.prod()) ** 0.5
+        scale = (np.clip(size.prod(), min(least, 2 * size.prod()), most) / size.prod()) ** 0.5
         seen = 32 * np.maximum(np.rint(size * scale / 32), 1).astype(int)
         way = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
         [[[chances]]] = _run(self._sessions()[0], cv2.resize(pixels, seen, interpolation=way))

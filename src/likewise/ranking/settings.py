@@ -61,12 +61,12 @@ class Settings:
 
     # Requests
     #: The weight of the log chance that an image shows every thing of a list.
-    clauses: float = 1.0
+    clauses: float = 2.0
     #: What must not show counts by its log odds plus this, since a glimpse of it is too much.
-    unwanted: float = 0.0
+    unwanted: float = 0.5
     #: The log odds that writing of all the words adds; and that a request is for writing at all.
-    lettering: float = 2.0
-    writing: float = -1.0
+    lettering: float = 4.0
+    writing: float = 0.0
 
     # Marks
     #: The share of marks that are taken to be slips.

@@ -19,6 +19,8 @@ from likewise.text.request import Request
 
 #: The chance that a condition is not meant: one that is plain, and a word that may be a date.
 SLIGHT, REAL = 0.01, 0.25
+#: The chance that writing which is there was not read.
+UNREAD = 0.1
 
 
 class Asked(NamedTuple):
@@ -53,15 +55,18 @@ class Asked(NamedTuple):
             rows, shares = quoted.written if quoted else (said[:0], np.zeros(0))
             every = np.union1d(rows, said)
             chances = np.maximum(looked_up(rows, shares, every) ** 2, 0.5 * np.isin(every, said))
-            conditions.append(Condition(every, chances, SLIGHT, not (words or has_pictures)))
+            # Beside other words, writing that was read nowhere holds no image back.
+            is_all = not (words or has_pictures)
+            doubt = SLIGHT if is_all else max(UNREAD, 1 - float(chances.max(initial=0)))
+            conditions.append(Condition(every, chances, doubt, is_all))
             lines = lines | (quoted.lines if quoted else {})
         if request.spans:
             rows, doubt = spread(known.dated(request)), SLIGHT if request.is_surely_dated else REAL
             conditions.append(Condition(rows, np.ones(len(rows)), doubt))
         described, files = mentions(catalogue, words, text_of), known.files_named(words)
-        # Where quoted words were read nowhere, the encoder may yet know them when it sees them.
         is_needed = bool(words) and not (has_pictures or described or found or len(files))
-        text = text_of(words or " ".join(request.writing), is_needed=is_needed)
+        # The encoder gets the quoted words too, since it may know them where reading failed.
+        text = text_of(" ".join([words, *request.writing]).strip(), is_needed=is_needed)
         return cls(
             text,
             described,

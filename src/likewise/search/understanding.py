@@ -23,7 +23,7 @@ class Understanding:
         self._store, self._contents = store, contents
 
     def read(self, entry: LoggedSearch, *, literal: bool) -> Request:
-        """ "Last summer" is counted from the day on which it was asked, so a tag does not drift."""
+        """Dates are counted from the day on which it was asked, so that a tag does not drift."""
         if literal or not entry.text or len(self.files_named(entry.text)):
             return Request.literal(entry.text)
         return request.read(entry.text, datetime.fromtimestamp(entry.time, UTC).date(), self)
@@ -40,7 +40,7 @@ class Understanding:
 
     def dated(self, read: Request) -> Ints:
         """The rows that were taken then, or whose descriptions say that they were."""
-        said = holding(self._contents.saying, read.dated) if re.search(r"\d{4}", read.dated) else []
+        said = holding(self._contents.saying, read.dated if re.search(r"\d{4}", read.dated) else "")
         rows = np.union1d(self._store.rows.during(read.spans), said).astype(int)
         return rows[rows < self._contents.state.rows]
 

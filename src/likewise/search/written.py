@@ -29,7 +29,7 @@ def find(store: Store, rows: int, words: str) -> Found | None:
     worth: dict[int, dict[Line, float]] = {}
     for term in asked:
         keys, its = spelling.grams(term), dict[int, float]()
-        near = store.writing.sharing(keys, max(len(keys) // 4, 1), CANDIDATES)
+        near = store.writing.sharing(keys, max(len(keys) // 5, 1), CANDIDATES)
         for row, lines in store.writing.lines([row for row in near if row < rows]).items():
             for line in lines:
                 if chance := spelling.chance(term, spelling.words_of(line.text)):

@@ -23,7 +23,7 @@ def grams(text: str) -> set[str]:
     """The keys by which writing is found. They are stored, and so part of the format."""
     found = set[str]()
     for word in words_of(text):
-        found |= {word[n : n + GRAM] for n in range(max(len(word) - GRAM, 0) + 1)}
+        found |= {f" {word} "[n : n + GRAM] for n in range(len(word))}
     return found
 
 

@@ -1,0 +1,139 @@
+from datetime import UTC, date, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from likewise.text import request
+
+TODAY = date(2024, 3, 13)  # a Wednesday
+PLACES = {"lisbon": "Lisbon", "roma": "Rome", "nice": "Nice", "orange": "Orange", "paris": "Paris"}
+
+
+class Library:
+    def has_photos(self, during):
+        return any(end > datetime(2000, 1, 1, tzinfo=UTC).timestamp() for _, end in during)
+
+    def is_said(self, phrase):
+        return phrase == "no entry"
+
+    def is_name(self, word):
+        return word == "June"
+
+    def places(self, names):
+        return {name: PLACES[name.lower()] for name in names if name.lower() in PLACES}
+
+
+def read(text):
+    return request.read(text, TODAY, Library())
+
+
+def day(seconds):
+    return seconds and datetime.fromtimestamp(seconds, UTC).date().isoformat()
+
+
+def test_every_kind_of_piece_at_once():
+    found = read("horses in Lisbon last summer, with no riders")
+    assert (found.shows, found.places, found.without) == (("horses",), ("Lisbon",), ("riders",))
+    assert [piece.rest for piece in found.pieces] == [
+        "horses last summer, with no riders",
+        "horses in Lisbon, with no riders",
+        "horses in Lisbon last summer",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "since", "until"),
+    [
+        ("October 2008", "2008-10-01", "2008-11-01"),
+        ("last summer", "2023-06-01", "2023-09-01"),
+        ("last winter", "2023-12-01", "2024-03-01"),
+        ("two summers ago", "2022-06-01", "2022-09-01"),
+        ("July 4th, 2019", "2019-07-04", "2019-07-05"),
+        ("25/12/2019", "2019-12-25", "2019-12-26"),
+        ("between May and July 2019", "2019-05-01", "2019-08-01"),
+        ("2015-2017", "2015-01-01", "2018-01-01"),
+        ("since March 2020", "2020-03-01", None),
+        ("taken before 2010", None, "2010-01-01"),
+        ("last weekend", "2024-03-09", "2024-03-11"),
+        ("yesterday", "2024-03-12", "2024-03-13"),
+        ("the past 3 months", "2023-12-13", "2024-03-14"),
+        ("photos from the 2010s", "2010-01-01", "2020-01-01"),
+    ],
+)
+def test_dates(text, since, until):
+    for typed, shows in ((text, ()), (f"dogs, {text.removeprefix('photos ')}", ("dogs",))):
+        found = read(typed)
+        assert (day(found.since), day(found.until), found.shows) == (since, until, shows)
+
+
+@pytest.mark.parametrize(
+    ("text", "shows", "without"),
+    [
+        ("kitchen without anyone", "kitchen", ["people"]),
+        ("pizza but not with people in it", "pizza", ["people"]),
+        ("a room with nobody in it", "a room", ["people"]),
+        (
+            "a street with no cars, bikes or buses at night",
+            "a street at night",
+            ["cars", "bikes", "buses"],
+        ),
+        ("a man who is not wearing a hat", "a man", ["hat"]),
+        ("a man with no shirt riding a bike", "a man riding a bike", ["shirt"]),
+        ("a table that doesn’t have any food on it", "a table", ["food"]),
+        ("animals except dogs and no cats", "animals", ["dogs", "cats"]),
+        ("beach -people", "beach", ["people"]),
+    ],
+)
+def test_what_must_not_show(text, shows, without):
+    assert (read(text).shows, list(read(text).without)) == ((shows,), without)
+
+
+@pytest.mark.parametrize(
+    ("text", "shows", "writing"),
+    [
+        ("the word Horizon", (), "Horizon"),
+        ("“no entry in May 2019”", (), "no entry in May 2019"),
+        ("a sign that says open late", ("a sign",), "open late"),
+    ],
+)
+def test_writing(text, shows, writing):
+    assert (read(text).shows, read(text).writing, len(read(text).pieces)) == (shows, (writing,), 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "no parking sign",
+            "a no entry sign",
+            "no entry",
+            "no smoking",
+            "Doctors Without Borders",
+        ),
+        *("a 1960s car", "a protest march", "June", "a forest in winter", "christmas tree", "1984"),
+        *("the last supper", "bus number 2000", "a man in orange", "a nice beach", "Paris Hilton"),
+        *("black and white dog", "a dog's owner's hat", "a t-shirt", "Küche ohne Menschen"),
+        "A dog runs over the grass and a boy jumps over a fence.",
+    ],
+)
+def test_words_that_only_look_like_more_stay_as_they_are(text):
+    assert read(text) == request.Request.literal(text)
+
+
+def test_places_and_lists():
+    assert [read(text).words for text in ("Roma trams", "a beach in Nice")] == [
+        "trams in Rome",
+        "a beach in Nice",
+    ]
+    assert read("a cat and a dog").shows == ("a cat", "a dog")
+
+
+WORDS = 'no not with in May 2019 last the word " , - and or 31 0 999 years ago Nice since a to 90s'
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=300).map(" ".join) | st.text())
+def test_any_text_is_read_into_a_bounded_request(text):
+    found = read(text)
+    assert max(len(found.pieces), len(found.without)) <= request.MOST_PIECES
+    assert all(start < end for start, end in found.spans)
