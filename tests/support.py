@@ -12,7 +12,7 @@ from socket import create_server
 
 import numpy as np
 import uvicorn
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from likewise.encoders.base import Encoder, Regions
 from likewise.evaluation.drawing import COLOURS, SHAPES, Design, draw
@@ -201,3 +201,10 @@ def dng(path, image, when, *, linear=False, **options):
     layout = {"photometric": 34892, "planarconfig": "contig"} if linear else {"photometric": "cfa"}
     tifffile.imwrite(path, light if linear else mosaic, extratags=tags, **layout, **options)
     return path
+
+
+def sign(text, ground=None):
+    image = (ground or Image.new("RGB", (1, 1), "white")).resize((480, 320))
+    ImageDraw.Draw(image).rectangle((20, 230, 460, 300), "white")
+    ImageDraw.Draw(image).text((40, 245), text, "black", ImageFont.load_default(36))
+    return image

@@ -14,7 +14,7 @@ import pytest
 
 import likewise
 from likewise.indexing.cluster import Worker, _checked, no_plain_http
-from tests.support import command, save_photos, wait_for
+from tests.support import command, save_photos, sign, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Ray clusters need Linux")
 LOOPBACK = os.environ | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
@@ -94,7 +94,9 @@ def test_killing_a_worker_and_the_driver_changes_nothing(cluster, tmp_path):
 
 
 def test_a_local_cluster(photos):
-    assert b"9 added" in command("index", photos, "--encoder", "classic", "--ray", "local").stdout
+    sign("Larkfield").save(photos / "sign.png")
+    assert b"10 added" in command("index", photos, "--encoder", "classic", "--ray", "local").stdout
+    assert command("search", "larkfield", "-k", 1).stdout.strip().endswith(b"sign.png")
 
 
 def test_a_worker_that_cannot_see_the_files(photos):

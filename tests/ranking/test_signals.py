@@ -8,7 +8,7 @@ from likewise.arrays import unit
 from likewise.ranking import parts
 from likewise.ranking.model import Model
 from likewise.ranking.pool import GrowingPool
-from likewise.ranking.query import Mentions, Name, Query, Text, Unwanted
+from likewise.ranking.query import Condition, Mentions, Name, Query, Text, Unwanted, Written
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.signals import SIGNALS, Signal
 from likewise.search import snapshot
@@ -17,7 +17,7 @@ from tests.support import clusters, ids
 VECTORS, TOPIC = clusters()
 #: The topic that each signal is made to point at.
 AIMS = {"Look": 1, "Parts": 1, "Words": 2, "Memory": 3, "Description": 4, "Naming": 4}
-AIMS |= {"Without": 5, "Origin": 6}
+AIMS |= {"Without": 5, "Origin": 6, "Clauses": 2, "Lettering": 7, "Writing": 7, "Conditions": 0}
 
 
 def text_of(signal):
@@ -36,7 +36,10 @@ def fitted():
         query,
         text=text_of("Words"),
         mentions=Mentions(rows, name.shares, name),
-        without=Unwanted(text_of("Without"), rows[:0]),
+        without=[Unwanted(text_of("Without"), rows[:0])],
+        clauses=[text_of("Clauses")],
+        writing=Written(rows + 3, name.shares),
+        conditions=[Condition(rows + 4, name.shares, 0.25, is_enough=True)],
         origins={AIMS["Origin"]: (0, 0, 0.5, 0.5)},
     )
     return ranker, pool, ranker.fit(query, pool, np.ones(len(VECTORS), bool)).score

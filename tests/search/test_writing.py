@@ -1,26 +1,18 @@
 """Words that can be read in pictures."""
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
 
 import likewise
 from likewise.text import spelling
-from tests.support import picture, save_photos
+from tests.support import picture, save_photos, sign
 
 SIGNS = {"horizon": "HORIZON Dairy", "bank": "BANK", "formula": "=cmd <b>Okonkwo</b>"}
-
-
-def sign(text, ground=None):
-    image = (ground or Image.new("RGB", (1, 1), "white")).resize((480, 320))
-    ImageDraw.Draw(image).rectangle((20, 230, 460, 300), "white")
-    ImageDraw.Draw(image).text((40, 245), text, "black", ImageFont.load_default(36))
-    return image
 
 
 @pytest.fixture(scope="module")
 def c(tmp_path_factory):
     folder = tmp_path_factory.mktemp("library").resolve()
-    photos = save_photos(folder / "photos", range(9))
+    photos = save_photos(folder / "photos", range(12))
     for n, text in enumerate([*SIGNS.values(), "STAR"]):
         sign(text, picture(1)).save(photos / f"{100 + n}.png")
     with likewise.open(folder / "collection") as collection:

@@ -59,6 +59,8 @@ class Written(NamedTuple):
     rows: Ints
     #: The share of the terms that each holds, where a rare term counts for more.
     shares: Floats
+    #: Whether any term is no plain word, as a brand's name is not.
+    is_proper: bool = False
 
 
 class Condition(NamedTuple):

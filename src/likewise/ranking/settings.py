@@ -64,9 +64,10 @@ class Settings:
     clauses: float = 2.0
     #: What must not show counts by its log odds plus this, since a glimpse of it is too much.
     unwanted: float = 0.5
-    #: The log odds that writing of all the words adds; and that a request is for writing at all.
+    #: The log odds that writing of all the words adds.
     lettering: float = 4.0
-    writing: float = 0.0
+    #: The log odds that a request is for writing, if its words are plain, and if one is a name.
+    writing: tuple[float, float] = (-3.0, 2.0)
 
     # Marks
     #: The share of marks that are taken to be slips.

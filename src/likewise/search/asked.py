@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from likewise.arrays import Ints, looked_up
-from likewise.ranking.boxes import WHOLE
+from likewise.arrays import looked_up
 from likewise.ranking.query import Condition, Mentions, Query, Text, Unwanted, Written
 from likewise.records import Line
 from likewise.search import written
@@ -19,7 +18,7 @@ from likewise.text.request import Request
 
 #: The chance that a condition is not meant: one that is plain, and a word that may be a date.
 SLIGHT, REAL = 0.01, 0.25
-#: The chance that writing which is there was not read.
+#: The chance that writing which is there was not read, or that a file's name is meant as words.
 UNREAD = 0.1
 
 
@@ -30,8 +29,6 @@ class Asked(NamedTuple):
     clauses: list[Text]
     writing: Written | None
     conditions: list[Condition]
-    #: The rows of the files that the words name.
-    files: Ints
     lines: dict[int, list[Line]]
 
     @classmethod
@@ -52,7 +49,7 @@ class Asked(NamedTuple):
         lines = found.lines if found else {}
         for phrase in request.writing:
             quoted, said = written.find(store, count, phrase), holding(catalogue.saying, phrase)
-            rows, shares = quoted.written if quoted else (said[:0], np.zeros(0))
+            rows, shares = quoted.written[:2] if quoted else (said[:0], np.zeros(0))
             every = np.union1d(rows, said)
             chances = np.maximum(looked_up(rows, shares, every) ** 2, 0.5 * np.isin(every, said))
             # Beside other words, writing that was read nowhere holds no image back.
@@ -63,7 +60,9 @@ class Asked(NamedTuple):
         if request.spans:
             rows, doubt = spread(known.dated(request)), SLIGHT if request.is_surely_dated else REAL
             conditions.append(Condition(rows, np.ones(len(rows)), doubt))
-        described, files = mentions(catalogue, words, text_of), known.files_named(words)
+        if len(files := known.files_named(words)):
+            conditions.append(Condition(files, np.ones(len(files)), UNREAD, is_enough=True))
+        described = mentions(catalogue, words, text_of)
         is_needed = bool(words) and not (has_pictures or described or found or len(files))
         # The encoder gets the quoted words too, since it may know them where reading failed.
         text = text_of(" ".join([words, *request.writing]).strip(), is_needed=is_needed)
@@ -74,24 +73,13 @@ class Asked(NamedTuple):
             [one for one in map(text_of, request.shows * (len(request.shows) > 1)) if one],
             found.written if found and not request.writing else None,
             conditions,
-            files,
             lines,
         )
 
     @property
     def has_aim(self) -> bool:
-        aims = (
-            self.text,
-            self.mentions,
-            self.writing,
-            self.conditions,
-            self.without,
-            len(self.files),
-        )
-        return any(aims)
+        return any((self.text, self.mentions, self.writing, self.conditions, self.without))
 
     def added_to(self, query: Query) -> Query:
         given = {name: getattr(self, name) for name in self._fields if hasattr(query, name)}
-        return replace(
-            query, origins=query.origins | dict.fromkeys(self.files.tolist(), WHOLE), **given
-        )
+        return replace(query, **given)

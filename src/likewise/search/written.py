@@ -8,6 +8,7 @@ from likewise.ranking.query import Written
 from likewise.records import Line
 from likewise.store import Store
 from likewise.text import spelling
+from likewise.text.naming import is_proper
 from likewise.text.terms import terms
 
 #: So many pictures are looked at for each term, and so many terms for each request.
@@ -43,4 +44,4 @@ def find(store: Store, rows: int, words: str) -> Found | None:
     rarity = np.log1p(rows / table.sum(1).clip(1))  # a rare term counts for more
     shares = rarity @ table / rarity.sum()
     best = {r: sorted(filter(its.get, its), key=lambda n: -its[n]) for r, its in worth.items()}
-    return Found(Written(np.array(sorted(worth)), shares), best)
+    return Found(Written(np.array(sorted(worth)), shares, any(map(is_proper, asked))), best)

@@ -31,5 +31,8 @@ class Clauses(Signal):
     def evidence(self, pool: Pool, odds: Floats) -> Floats:
         return self.case.trust * self.case.settings.clauses * (self._log_chance(pool) - self._best)
 
+    def probes(self) -> list[Floats]:
+        return [np.sum([fit.direction for fit in self._fits], 0)]
+
     def _log_chance(self, pool: Pool) -> Floats:
         return np.asarray(-sum(np.logaddexp(0, -fit.odds(pool)) for fit in self._fits))

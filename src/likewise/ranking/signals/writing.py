@@ -33,7 +33,7 @@ class Lettering(Signal):
         return np.asarray(self.case.settings.lettering * held**2)
 
     def rows(self) -> Ints:
-        rows, shares = self._written
+        rows, shares, _ = self._written
         return rows.compress(shares > shares.max(initial=0) / 2)
 
 
@@ -51,7 +51,7 @@ class Writing(Statement):
         by_writing = float(self._held(written.shares).max(initial=LEAST))
         by_looks = max(case.words.presence if case.words else 0, LEAST)
         by_looks = 1 if query.wanted[: query.examples].any() else by_looks
-        odds = case.settings.writing + np.log(by_writing / by_looks)
+        odds = case.settings.writing[written.is_proper] + np.log(by_writing / by_looks)
         if len(verdicts := query.verdicts[query.is_mark]):
             chances = self._chances(query.images)[query.is_mark].clip(LEAST)
             odds += log_chance_of_marks(np.log(chances / (1 - chances)), verdicts, case.settings)
@@ -70,6 +70,10 @@ class Writing(Statement):
 
     def presence(self) -> float:
         return self._presence
+
+    def rows(self) -> Ints:
+        rows, shares, _ = self._written
+        return rows.compress(shares == shares.max())
 
     def _chances(self, pool: Pool) -> Floats:
         return self._held(looked_up(self._written.rows, self._written.shares, pool.rows))
