@@ -42,7 +42,7 @@ def end_to_end(folder):
         with workers() as pool:
             alone = seconds(lambda: list(pool.map(c._encoder().encode_parts, small)))
         threading.Thread(target=watch).start()
-        whole = seconds(lambda: c.index(folder))
+        whole = seconds(lambda: c.index(folder, writing=False))
         done.set()
     print(
         f"{PHOTOS / whole:.1f} photos a second, {alone / whole:.0%} of the encoder alone, in "
@@ -76,7 +76,7 @@ def rescan(folder):
 
         changes = survey(c._store.files, [c.add_folder(folder / "photos")], lambda _: None)
         IndexRun(c._store, engine, c._decoder, lambda *_: None, changes).run()
-        ours, bare = seconds(c.index, 5), seconds(walk, 5)
+        ours, bare = seconds(lambda: c.index(writing=False), 5), seconds(walk, 5)
     print(
         f"A rescan: {ours:.2f} s. A bare walk with stat: {bare:.2f} s, {ours / bare:.1f}x its time"
     )

@@ -10,6 +10,7 @@ import tempfile
 import time
 import zlib
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +62,8 @@ def make_files(source, folder, count):
 
 def index(source, place, photos):
     with likewise.open(place, Blends(source)) as c:
-        figures = {"Index, s": seconds(lambda: c.index(photos)), "Rescan, s": seconds(c.index, 3)}
+        index = partial(c.index, photos, writing=False)
+        figures = {"Index, s": seconds(index), "Rescan, s": seconds(index, 3)}
     print(json.dumps(figures | {"Memory to index, MB": peak_megabytes()}))
 
 

@@ -7,7 +7,7 @@ from likewise.progress import Progress
 from likewise.store import Store
 from likewise.store.schema import writing
 
-STORED_AT_ONCE = 32
+READING, STORED_AT_ONCE = "Reading", 32
 
 
 def add_writing(store: Store, engine: Engine, progress: Progress, folders: Sequence[str]) -> None:
@@ -20,4 +20,4 @@ def add_writing(store: Store, engine: Engine, progress: Progress, folders: Seque
         if len(records) == STORED_AT_ONCE or done == len(rows):
             store.writing.add(records)
             records = {}
-        progress("Reading", done, len(rows))
+        progress(READING, done, len(rows))

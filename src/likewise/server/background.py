@@ -12,6 +12,7 @@ import watchfiles
 
 from likewise.collection import Collection
 from likewise.indexing.run import IndexReport
+from likewise.indexing.writing import READING
 from likewise.media.formats import SUFFIXES, suffix
 from likewise.media.sidecars import SIDECAR_SUFFIXES
 from likewise.messages import counted
@@ -94,7 +95,14 @@ class Background:
         if not (folders := [folder for folder in self._folders if folder in known]):
             self.skipped = []
             return said
-        report = self._collection.index(folders, progress=progress)
+
+        def giving_way(stage: str, done: int, total: int) -> None:
+            """New photos do not wait for hours of reading, which resumes after them."""
+            if stage == READING and self.indexing.asked.is_set():
+                self.indexing.restart()
+            progress(stage, done, total)
+
+        report = self._collection.index(folders, progress=giving_way)
         same = IndexReport(unchanged=report.unchanged, skipped=self.skipped, failed=report.failed)
         if (is_news := report != same) and self._collection.status().has_compared:
             self.comparing.asked.set()

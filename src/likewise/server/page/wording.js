@@ -35,7 +35,7 @@ export const filterNames = (given) =>
   Object.entries(FILTERS).flatMap(([name, say]) => ((given[name] ?? "") === "" ? [] : [[name, say(given[name])]]));
 
 /** Changes with the number of images. While they pour in, only each time that it has doubled. */
-export const growth = ({ images, indexing }) => (indexing.stage && indexing.total ? -Math.floor(Math.log2(images + 1)) : images);
+export const growth = ({ images, indexing }) => (indexing.stage === "Indexing" ? -Math.floor(Math.log2(images + 1)) : images);
 
 /** "ana says yes and ben says no", if people disagree on an image. */
 export function dispute(id, search) {
