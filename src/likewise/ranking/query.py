@@ -61,6 +61,9 @@ class Written(NamedTuple):
     shares: Floats
     #: Whether any term is no plain word, as a brand's name is not.
     is_proper: bool = False
+    #: The rows that hold its rarest name, and the request without that name.
+    named: Ints = np.zeros(0, int)
+    rest: Text | None = None
 
 
 class Condition(NamedTuple):

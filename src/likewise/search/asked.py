@@ -71,7 +71,7 @@ class Asked(NamedTuple):
             described,
             [Unwanted(text_of(one), spread(holding(catalogue.saying, one))) for one in unwanted],
             [one for one in map(text_of, request.shows * (len(request.shows) > 1)) if one],
-            found.written if found and not request.writing else None,
+            found.written._replace(rest=text_of(found.rest)) if found else None,
             conditions,
             lines,
         )

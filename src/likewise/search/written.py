@@ -7,8 +7,7 @@ import numpy as np
 from likewise.ranking.query import Written
 from likewise.records import Line
 from likewise.store import Store
-from likewise.text import spelling
-from likewise.text.naming import is_proper
+from likewise.text import naming, spelling
 from likewise.text.terms import terms
 
 #: So many pictures are looked at for each term, and so many terms for each request.
@@ -21,6 +20,8 @@ class Found(NamedTuple):
     written: Written
     #: The lines of each row that hold any of the words, the best first.
     lines: dict[int, list[Line]]
+    #: The words without the rarest name that is written anywhere.
+    rest: str
 
 
 def find(store: Store, rows: int, words: str) -> Found | None:
@@ -44,4 +45,11 @@ def find(store: Store, rows: int, words: str) -> Found | None:
     rarity = np.log1p(rows / table.sum(1).clip(1))  # a rare term counts for more
     shares = rarity @ table / rarity.sum()
     best = {r: sorted(filter(its.get, its), key=lambda n: -its[n]) for r, its in worth.items()}
-    return Found(Written(np.array(sorted(worth)), shares, any(map(is_proper, asked))), best)
+    every, capitals = np.array(sorted(worth)), terms(words, asking=True)
+    is_proper = np.array(list(map(naming.is_proper, asked)))
+    may_be_name = is_proper | [capitals.get(term, False) for term in asked]
+    is_named = (table >= spelling.PIECE) & may_be_name[:, None]
+    name = int(np.argmin(np.where(is_named.any(1), is_named.sum(1), rows + 1)))
+    rest = naming.split(words, {asked[name]})[1] if is_named.any() else ""
+    found = Written(every, shares, bool(is_proper.any()), every[is_named[name]])
+    return Found(found, best, rest)

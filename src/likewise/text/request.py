@@ -10,7 +10,7 @@ from likewise.text import naming, negation, spans
 from likewise.text.terms import terms
 
 #: Each piece costs an encoding or a query. Any further ones stay plain words.
-MOST_PIECES, LONGEST_PLACE, LONGEST_CLAUSE, MOST_CLAUSES = 8, 4, 2, 3
+MOST_PIECES, LONGEST_PLACE, LONGEST_CLAUSE, MOST_CLAUSES = 6, 4, 2, 3
 
 #: In seconds since 1970, with the end left out.
 Seconds = tuple[float, float]
@@ -32,7 +32,7 @@ _SAID = re.compile(
 _AT = re.compile(r"\b(?:(?:taken|shot) )?(?:in|at|near|around|from|of) (?:the )?$", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:an?|the|of|my|his|her|their) $", re.IGNORECASE)
 _GOES_ON = re.compile(
-    r"$|[,.;]| (?:in|at|on|with|without|but|no|not|from|near|and)\b", re.IGNORECASE
+    r"$| ?[,.;]| (?:in|at|on|with|without|but|no|not|from|near|and)\b", re.IGNORECASE
 )
 #: These are also things to see, or people's names.
 _SEASON = re.compile("spring|summer|autumn|fall|winter|christmas|halloween|year's", re.IGNORECASE)
@@ -137,7 +137,7 @@ def read(typed: str, today: date, known: Knowledge) -> Request:
     rest = _tidy(text.left)
     return Request(
         _clauses(rest) if rest else (),
-        tuple(dict.fromkeys(without))[:MOST_PIECES],
+        _few(list(dict.fromkeys(without))),
         tuple(writing),
         tuple(places),
         tuple(sorted(during)),
@@ -226,6 +226,12 @@ def _places(text: _Text, known: Knowledge) -> list[str]:
             ):
                 found.append((start, name))
     return [name for _, name in sorted(found)]
+
+
+def _few(things: list[str]) -> tuple[str, ...]:
+    """Each costs an encoding, so the last ones of a long list share one."""
+    others = ", ".join(things[MOST_CLAUSES - 1 :])
+    return *things[: MOST_CLAUSES - 1], *filter(None, [others])
 
 
 def _clauses(words: str) -> tuple[str, ...]:

@@ -10,12 +10,16 @@ from likewise.ranking.pool import Pool
 from likewise.ranking.posterior import log_chance_of_any_rate, log_chance_of_marks
 from likewise.ranking.query import Written
 from likewise.ranking.signals.base import Signal, Statement
+from likewise.ranking.signals.words import UNRELATED
 
 LEAST = 1e-3
 
 
 class Lettering(Signal):
-    """Writing as a hint at what a picture shows, as a brand on a carton is."""
+    """Writing as a hint at what a picture shows, as a brand on a carton is.
+
+    It counts as far as the other words are met too: by more writing or, beside a name, by looks.
+    """
 
     name = "writing"
 
@@ -29,12 +33,16 @@ class Lettering(Signal):
         return cls(case, written) if written else None
 
     def evidence(self, pool: Pool, odds: Floats) -> Floats:
-        held = looked_up(self._written.rows, self._written.shares, pool.rows)
-        return np.asarray(self.case.settings.lettering * held**2)
+        rows, shares, _, named, rest = self._written
+        met = looked_up(rows, shares, pool.rows).astype(float) ** 2
+        if rest and (is_named := np.isin(pool.rows, named)).any():
+            shown = sigmoid(self.case.fit_of(rest).odds(pool.at(is_named)) - UNRELATED)
+            met[is_named] += (1 - met[is_named]) * shown
+        return np.asarray(self.case.settings.lettering * met)
 
     def rows(self) -> Ints:
-        rows, shares, _ = self._written
-        return rows.compress(shares > shares.max(initial=0) / 2)
+        rows, shares, *_ = self._written
+        return np.union1d(rows[shares > shares.max(initial=0) / 2], self._written.named)
 
 
 class Writing(Statement):
@@ -72,7 +80,7 @@ class Writing(Statement):
         return self._presence
 
     def rows(self) -> Ints:
-        rows, shares, _ = self._written
+        rows, shares, *_ = self._written
         return rows.compress(shares == shares.max())
 
     def _chances(self, pool: Pool) -> Floats:
