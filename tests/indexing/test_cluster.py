@@ -72,7 +72,7 @@ def test_killing_a_worker_and_the_driver_changes_nothing(cluster, tmp_path):
     (photos / "bad.jpg").write_text("no picture")
     with likewise.open(tmp_path / "local", "dinov2") as local:
         local.index(photos)
-    index = ["-c", tmp_path / "ray", "index", photos, "--ray", address]
+    index = ["-c", tmp_path / "ray", "index", photos, "--ray", address, "--no-writing"]
     with likewise.open(tmp_path / "ray", "dinov2") as c:
         driver = subprocess.Popen([sys.executable, "-m", "likewise", *index], env=LOOPBACK)
         wait_for(lambda: len(c), 180)

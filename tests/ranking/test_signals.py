@@ -17,7 +17,7 @@ from tests.support import clusters, ids
 VECTORS, TOPIC = clusters()
 #: The topic that each signal is made to point at.
 AIMS = {"Look": 1, "Parts": 1, "Words": 2, "Memory": 3, "Description": 4, "Naming": 4}
-AIMS |= {"Without": 5, "Origin": 6, "Clauses": 2, "Lettering": 7, "Writing": 7, "Conditions": 0}
+AIMS |= {"Without": 5, "Origin": 6, "Clauses": 2, "Lettering": 7, "Writing": 7, "Conditions": 1}
 
 
 def text_of(signal):
@@ -39,7 +39,7 @@ def fitted():
         without=[Unwanted(text_of("Without"), rows[:0])],
         clauses=[text_of("Clauses")],
         writing=Written(rows + 3, name.shares),
-        conditions=[Condition(rows + 4, name.shares, 0.25, is_enough=True)],
+        conditions=[Condition(rows + 45, name.shares, 0.25, is_enough=True)],
         origins={AIMS["Origin"]: (0, 0, 0.5, 0.5)},
     )
     return ranker, pool, ranker.fit(query, pool, np.ones(len(VECTORS), bool)).score

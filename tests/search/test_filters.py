@@ -70,7 +70,8 @@ def test_the_log_holds_filters_and_other_options_side_by_side(album, photos):
     expected = {"k": None, "min_relevance": None, "folder": str(photos), "since": None}
     expected |= {"until": 365 * 86_400, "method": "auto", "taught": True, "tag": None}
     expected |= {"without": None, "says": None, "among": [hit.id], "rating": None, "camera": "R5"}
-    expected |= {"orientation": None, "min_size": None, "kind": None, "fold": None}
+    expected |= {"place": None, "orientation": None, "min_size": None, "kind": None}
+    expected |= {"literal": False, "fold": None}
     [line] = exported(album)
     assert list(line["options"].items()) == list(expected.items())
     assert album.resume(search.id).options == search.with_options().options == search.options

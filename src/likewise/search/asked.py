@@ -14,7 +14,9 @@ from likewise.search.mentions import Catalogue, holding, mentions
 from likewise.search.snapshot import Snapshot
 from likewise.search.understanding import Understanding
 from likewise.store import Store
+from likewise.text import naming
 from likewise.text.request import Request
+from likewise.text.terms import terms
 
 #: The chance that a condition is not meant: one that is plain, and a word that may be a date.
 SLIGHT, REAL = 0.01, 0.25
@@ -70,7 +72,7 @@ class Asked(NamedTuple):
             text,
             described,
             [Unwanted(text_of(one), spread(holding(catalogue.saying, one))) for one in unwanted],
-            [one for one in map(text_of, request.shows * (len(request.shows) > 1)) if one],
+            [one for one in map(text_of, _things(request)) if one],
             found.written._replace(rest=text_of(found.rest)) if found else None,
             conditions,
             lines,
@@ -83,3 +85,16 @@ class Asked(NamedTuple):
     def added_to(self, query: Query) -> Query:
         given = {name: getattr(self, name) for name in self._fields if hasattr(query, name)}
         return replace(query, **given)
+
+
+def _things(request: Request) -> list[str]:
+    """The clauses that a picture must show, if there are several. It need not show a name."""
+    if len(request.shows) < 2:
+        return []
+    names = naming.capitalised(request.words)
+    plain = [
+        clause
+        for clause in request.shows
+        if not any(term in names or naming.is_proper(term) for term in terms(clause, asking=True))
+    ]
+    return plain if len(plain) > 1 else []
