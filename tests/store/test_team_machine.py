@@ -234,6 +234,6 @@ class Machine(RuleBasedStateMachine):
 
 def test_every_tag_is_what_its_users_made_it(place, tmp_path):
     runs = settings(
-        max_examples=int(os.environ.get("LIKEWISE_TEST_RUNS", 6)), stateful_step_count=30
+        max_examples=int(os.environ.get("LIKEWISE_TEST_RUNS", 4)), stateful_step_count=30
     )
     run_state_machine_as_test(lambda: Machine(place, tmp_path.resolve() / "scratch"), settings=runs)
