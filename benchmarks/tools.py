@@ -8,13 +8,15 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from likewise.arrays import top, unit
 
-FIRST_RELEASE = "5fd52a7"
+#: The release that `life` and `million` compare with.
+RELEASE = "33984c8"
 
 # pip compiles the peers' modules as it installs them. Ours are compiled on first use, and kept.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -30,10 +32,15 @@ def seconds(work, repeats=1):
     return float(np.median(times))
 
 
-def first_search_seconds(place):
+def first_search_seconds(place, source=None):
     """The time of a search by words, from the start of its process."""
     search = [sys.executable, "-m", "likewise", "-c", place, "search", "a horse"]
-    return seconds(lambda: subprocess.run(search, check=True, capture_output=True), 3)
+    run = partial(subprocess.run, search, check=True, capture_output=True, env=_variables(source))
+    return seconds(run, 5)
+
+
+def _variables(source):
+    return os.environ | ({"PYTHONPATH": str(source)} if source else {})
 
 
 def peak_megabytes():
@@ -42,17 +49,16 @@ def peak_megabytes():
 
 def in_a_process(*arguments, python=sys.executable, source=None):
     """Run Python afresh, perhaps on other source, and read the JSON on its last line of output."""
-    variables = os.environ | ({"PYTHONPATH": str(source)} if source else {})
-    output = subprocess.check_output([python, *map(str, arguments)], env=variables)
+    output = subprocess.check_output([python, *map(str, arguments)], env=_variables(source))
     return json.loads(output.splitlines()[-1])
 
 
 @contextmanager
-def first_release():
+def release():
     """The folder of its source, from git."""
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "release.zip")
-        subprocess.run(["git", "archive", "--output", archive, FIRST_RELEASE, "src"], check=True)
+        subprocess.run(["git", "archive", "--output", archive, RELEASE, "src"], check=True)
         shutil.unpack_archive(archive, folder)
         yield Path(folder, "src")
 

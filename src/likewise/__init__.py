@@ -14,13 +14,17 @@ from likewise.errors import (
 if TYPE_CHECKING:
     from likewise import encoders, learners
     from likewise.collection import Collection, open
+    from likewise.curating.labelling import Labelling
     from likewise.records import Hit, Part
     from likewise.search import Search, Tag
+    from likewise.search.audit import Audit
 
 __version__ = "0.1.0"
 __all__ = [
+    "Audit",
     "Collection",
     "Hit",
+    "Labelling",
     "LikewiseError",
     "NotAllowedError",
     "NotFoundError",
@@ -37,6 +41,8 @@ __all__ = [
 _MODULES = {
     "Collection": "collection",
     "open": "collection",
+    "Audit": "search.audit",
+    "Labelling": "curating.labelling",
     "Hit": "records",
     "Part": "records",
     "Search": "search",

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from PIL import Image
@@ -14,6 +14,8 @@ from likewise.arrays import Floats
 from likewise.errors import LikewiseError
 
 Name = str | int | os.PathLike[str]
+#: For the keys of a mapping, whose type must be the very one that the caller has.
+AnyName = TypeVar("AnyName", bound=Name)
 Place = str | os.PathLike[str]
 
 

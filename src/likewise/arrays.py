@@ -71,6 +71,12 @@ def sigmoid(odds: Floats | float) -> Floats:
     return np.asarray(1 / (1 + np.exp(-np.clip(np.asarray(odds, float), -500, 500))))
 
 
+def softmax(odds: Floats) -> Floats:
+    """Along the last axis."""
+    weights = np.exp(odds - odds.max(-1, keepdims=True))
+    return np.asarray(weights / weights.sum(-1, keepdims=True))
+
+
 def logit(chance: float) -> float:
     return float(np.log(max(chance, 1e-12) / max(1 - chance, 1e-12)))
 

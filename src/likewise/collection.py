@@ -24,7 +24,7 @@ from likewise.indexing.following import follow_folders
 from likewise.indexing.run import IndexReport
 from likewise.indexing.stand_ins import cut_again
 from likewise.learning.phrases import phrases
-from likewise.logged import LoggedSearch, new_id
+from likewise.logged import LoggedSearch, is_model, new_id
 from likewise.media.decoder import Decoder
 from likewise.messages import counted
 from likewise.progress import Progress, silent
@@ -36,8 +36,9 @@ from likewise.search.dates import Moment
 from likewise.search.hits import Hits
 from likewise.search.options import NAMES, Options, checked_options
 from likewise.search.overview import overview
-from likewise.search.pictures import intact_file, picture, stretch
+from likewise.search.pictures import intact_file, picture, sheet, stretch
 from likewise.search.rerank import rerank
+from likewise.search.search_audit import SearchAudit
 from likewise.search.snapshot import Snapshots
 from likewise.search.tags import Search, Tags
 from likewise.search.understanding import Understanding
@@ -46,6 +47,9 @@ from likewise.store.forgetting import forget_search, forget_user
 from likewise.users import Users
 
 if TYPE_CHECKING:
+    from likewise.curating.classes import Classes
+    from likewise.curating.labelling import Labelling, Labellings
+    from likewise.curating.labelling_audit import LabellingAudit
     from likewise.exchange.log_import import ImportReport
     from likewise.learning.evidence import Evidence
     from likewise.learning.report import LearnReport
@@ -211,14 +215,16 @@ class Collection:
             ).values()
         )
 
-    def images(self, ids: Iterable[str], *, skip_unknown: bool = False) -> list[ImageInfo]:
+    def images(
+        self, ids: Iterable[str | Hit | ImageInfo], *, skip_unknown: bool = False
+    ) -> list[ImageInfo]:
         """What is known of the images with exactly these ids."""
-        ids = list(map(as_name, as_list(ids)))
-        found = self._store.images.by_id(filter(limits.is_text, ids))
-        for id_ in ids:
+        asked = list(map(as_name, as_list(ids)))
+        found = self._store.images.by_id(filter(limits.is_text, asked))
+        for id_ in asked:
             if id_ not in found and not skip_unknown:
                 raise NotFoundError(f"No image in the collection has the id {id_!r}.")
-        return [found[id_] for id_ in ids if id_ in found]
+        return [found[id_] for id_ in asked if id_ in found]
 
     def picture(
         self, id: str | Hit | ImageInfo, *, large: bool = False, time: float | None = None
@@ -286,7 +292,8 @@ class Collection:
             text = limits.checked_text(text, "query", limits.TEXT_CHARACTERS).strip() or None
         if not (text or as_list(like)):
             text = options.filters.says
-        user, named = as_user(user), self._store.tags.meant_by(text) if text else None
+        user = as_user(user)
+        named = self._store.tags.meant_by(text, user) if text else None
         entry = LoggedSearch(new_id(), user, text=text, tag=named and named.search)
         entry.like = examples.to_examples(self._store, self._encoder, like)
         entry.unlike = examples.to_examples(self._store, self._encoder, unlike)
@@ -313,9 +320,56 @@ class Collection:
         The options are those of `search`, from `k` on.
         """
         entry = self._store.searches.get(id)
-        user = entry.user if user is None else limits.checked_text(user, "user's name")
+        is_shared = is_model(entry.user) and self._store.tags.of(entry.id)
+        user = (None if is_shared else entry.user) if user is None else as_user(user)
         changed = filters.read(self._store, entry.options, options)
         return Search(self._context, entry, changed, user, recorded=True)
+
+    @property
+    def labellings(self) -> "Labellings":
+        """A mapping of names to labellings."""
+        from likewise.curating.labelling import Labellings
+
+        return Labellings(self._context)
+
+    def labelling(
+        self,
+        name: str,
+        classes: "Classes | None" = None,
+        *,
+        user: str | None = None,
+        **filters: Any,
+    ) -> "Labelling":
+        """Start to sort the images into classes, or go on with that by its name alone.
+
+        `classes` maps names to words or examples. It may also be a list of names, or a folder with
+        a subfolder for each. The `filters` of `search` say which images to sort.
+        """
+        return self.labellings.open(name, classes, user, filters)
+
+    def audit(self, id: str, *, user: str | None = None) -> "SearchAudit | LabellingAudit":
+        """Go on with a stored audit, or read it."""
+        from likewise.curating.labelling_audit import LabellingAudit
+
+        logged = self._store.audits.get(id)
+        if (tag := self._store.tags.of(logged.search)) and tag.is_labelling:
+            return LabellingAudit(self._context, logged, as_user(user))
+        entry, options = (
+            self._store.searches.get(logged.search),
+            Options.resumed(logged.options, {}),
+        )
+        return SearchAudit(
+            Search(self._context, entry, options, as_user(user), recorded=True), logged
+        )
+
+    def audits(self, subject: str) -> "list[SearchAudit | LabellingAudit]":
+        """Those of the search, tag or labelling with this id. The latest is first."""
+        found = self._store.audits.of(limits.checked_text(subject, "id"))
+        return [self.audit(logged.id) for logged in found]
+
+    def sheet(self, images: Iterable[str | Hit | ImageInfo]) -> bytes:
+        """A contact sheet of some images, numbered from 1, as a JPEG."""
+        return sheet(self._store, self._decoder, [image.id for image in self.images(images)])
 
     def last_search(self, user: str | None) -> str | None:
         """The id of the search that this user started or listed last."""

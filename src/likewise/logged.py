@@ -6,6 +6,7 @@ marks that were made in it, and any that it took over from another.
 
 import secrets
 import time
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,12 @@ from likewise.records import Box
 Example = str | dict[str, Any]
 #: How likely an unmarked match must be, unless a tag or a caller says otherwise.
 USUAL_CUT = 0.5
+#: A model's name as a user starts so, which every list and export of its marks then shows.
+MODEL = "model-labelled:"
+
+
+def is_model(user: str | None) -> bool:
+    return user is not None and user.startswith(MODEL)
 
 
 def outside_vector(example: Example | None, encoder: str, width: int | None) -> Floats | None:
@@ -33,6 +40,11 @@ def outside_vector(example: Example | None, encoder: str, width: int | None) -> 
     ):
         return np.array(example["vector"], np.float32)
     return None
+
+
+def key(name: str) -> str:
+    """Two names of tags or classes are the same if their keys are."""
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 def new_id() -> str:
@@ -77,7 +89,7 @@ class Answers(NamedTuple):
 def standing(history: Iterable[Mark]) -> list[Mark]:
     """Each user's last word on each image, oldest first.
 
-    Users take back their own marks. A mark with no name is anyone's to take back, and someone
+    Users take back their own marks. A mark with no name is any person's to take back, and someone
     with no name takes back everyone's.
     """
     said: dict[str, list[Mark]] = {}
@@ -88,7 +100,8 @@ def standing(history: Iterable[Mark]) -> list[Mark]:
 
 
 def _is_undone(old: Mark, new: Mark) -> bool:
-    return old.user == new.user or (new.wanted is None and None in (old.user, new.user))
+    is_cleared = new.wanted is None and None in (old.user, new.user) and not is_model(new.user)
+    return old.user == new.user or is_cleared
 
 
 @dataclass
@@ -117,14 +130,21 @@ class LoggedSearch:
 
     @property
     def marks(self) -> dict[str, Mark]:
-        """The mark that counts for each image: the latest that stands."""
-        return {mark.image: mark for mark in self.standing}
+        """The mark that counts for each image: the latest that stands, and a person's if any."""
+        in_turn = sorted(self.standing, key=lambda mark: not is_model(mark.user))
+        return {mark.image: mark for mark in in_turn}
+
+    @property
+    def proposed(self) -> list[Mark]:
+        """The marks of models on images that no person has marked, or given as an example."""
+        given = () if is_model(self.user) else self.like + self.unlike
+        return [m for m in self.marks.values() if is_model(m.user) and m.image not in given]
 
     @property
     def disputed(self) -> dict[str, list[Mark]]:
-        """The standing marks of each image of which one user says yes and another no."""
+        """The standing marks of each image of which one person says yes and another no."""
         by_image: dict[str, list[Mark]] = {}
-        for mark in self.standing:
+        for mark in self.heard_by(None).standing:
             by_image.setdefault(mark.image, []).append(mark)
         return {i: its for i, its in by_image.items() if len({m.wanted for m in its}) > 1}
 
@@ -161,6 +181,16 @@ class LoggedSearch:
 
     def until(self, moment: float) -> Self:
         return replace(self, history=[mark for mark in self.history if mark.time <= moment])
+
+    def heard_by(self, user: str | None) -> Self:
+        """Without the marks of any model but this user, or those against a person's examples."""
+        given = () if is_model(self.user) else self.like + self.unlike
+        kept = [
+            mark
+            for mark in self.history
+            if not is_model(mark.user) or (mark.user == user and mark.image not in given)
+        ]
+        return self if len(kept) == len(self.history) else replace(self, history=kept)
 
     def fork(self, user: str | None) -> Self:
         """Another search, which asks the same and holds the marks that stand."""
@@ -206,9 +236,13 @@ def check_count(marks: int) -> None:
 
 
 def each_mark_once(searches: Iterable[LoggedSearch]) -> Iterator[LoggedSearch]:
-    """The searches with their standing marks, less those that one before them has given."""
+    """The searches with people's standing marks, less those that one before them has given.
+
+    All that learns from the log reads it so. What a model marked or gave as an example is left out.
+    """
     seen: set[int] = set()
-    for search in searches:
+    for search in (one.heard_by(None) for one in searches):
+        search = replace(search, like=[], unlike=[]) if is_model(search.user) else search
         new = {mark.number for mark in search.standing} - seen
         seen |= new
         yield replace(search, history=[mark for mark in search.history if mark.number in new])
@@ -233,6 +267,14 @@ class TagInfo(NamedTuple):
     former: Sequence[str] = ()
     #: The user of its search.
     maker: str | None = None
+    #: The id of the labelling that it is a class of. A labelling's own row has its own id here.
+    labelling: str | None = None
+    #: The id of the class that it was merged into, when it was deleted.
+    merged: str | None = None
+
+    @property
+    def is_labelling(self) -> bool:
+        return self.labelling == self.search
 
 
 class StandIn(NamedTuple):

@@ -7,12 +7,12 @@ import sys
 import threading
 import uuid
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import platformdirs
 
@@ -150,3 +150,18 @@ class Once(Generic[T]):
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """Another process makes its own."""
         return Once, (self._make,)
+
+
+class Recent:
+    """The last few things that were made. One thread makes each, while the others wait."""
+
+    def __init__(self, room: int) -> None:
+        self._room, self._lock = room, threading.RLock()
+        self._made: dict[Hashable, object] = {}
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        with self._lock:
+            made = self._made[key] = self._made.pop(key) if key in self._made else make()
+            while len(self._made) > self._room:
+                del self._made[next(iter(self._made))]
+        return cast(T, made)

@@ -1,6 +1,7 @@
 """What the public API hands out: plain values, which hold no connection to a collection."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Real
@@ -112,7 +113,7 @@ class Hit:
     height: int | None = None
     #: The camera's time, or else the date in its name or the file's time, in seconds since 1970.
     taken: float | None = None
-    #: Whether it was marked yes, or given as an example, and by whom.
+    #: Whether it was marked yes, labelled or given as an example, and by whom.
     marked: bool = False
     marked_by: str | None = None
     #: Where it matched best. None for an image without parts.
@@ -124,6 +125,8 @@ class Hit:
     folded: tuple["Hit", ...] = ()
     #: The lines that were read in it.
     writing: str | None = None
+    #: Its class in a labelling. None is "none of these".
+    label: str | None = None
 
     @property
     def place(self) -> str | None:
@@ -159,6 +162,27 @@ class Remaining(NamedTuple):
             return "probably no more" + f" (up to {self.high:,})" * (self.high > 0)
         span = f"{self.low:,}" if self.low == self.high else f"{self.low:,} to {self.high:,}"
         return f"about {span} more"
+
+
+class Interval(NamedTuple):
+    """A share from 0 to 1, as an audit has measured it, with a 90% interval."""
+
+    expected: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        """The limits are rounded outward."""
+        low, high = math.floor(100 * self.low + 1e-9), math.ceil(100 * self.high - 1e-9)
+        return f"{self.expected:.0%}" + f" ({low}% to {high}%)" * (self.low < self.high)
+
+
+class ClassCount(NamedTuple):
+    """How many images a class of a labelling has, by who gave them that label."""
+
+    people: int
+    models: int
+    guessed: int
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import secrets
 
 from likewise import limits
 from likewise.errors import LikewiseError, NotFoundError
+from likewise.logged import MODEL, is_model
 from likewise.records import User
 from likewise.store.users import UserStore
 
@@ -17,6 +18,8 @@ class Users:
         """Add a user, and return the token, which cannot be shown again."""
         if not limits.checked_text(name, "user's name").strip():
             raise LikewiseError("A user needs a name.")
+        if is_model(name):
+            raise LikewiseError(f"Only a model's name starts with {MODEL!r}. Choose another.")
         token = f"lw_{secrets.token_urlsafe(32)}"
         if not self._store.add(User(name, admin), _digest(token)):
             raise LikewiseError(f"{name!r} is a user already. For a new token, remove them first.")

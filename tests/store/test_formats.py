@@ -80,8 +80,9 @@ def test_a_teams_tags_match_what_they_did_and_are_apart_from_then_on(place, tmp_
 @pytest.mark.parametrize("version", range(1, migrations.FORMAT))
 def test_a_migration_survives_a_kill(place, tmp_path, version):
     restore(version, place, tmp_path / "scratch")
-    steps = ["ALTER TABLE", "CREATE TABLE holds", "INSERT INTO subjects", "UPDATE alembic_version"]
-    for words in steps + ["CREATE TABLE moments"] * (version < 3):
+    steps = ["ALTER TABLE", "CREATE TABLE audits", "INSERT INTO subjects", "UPDATE alembic_version"]
+    steps += ["CREATE TABLE moments"] * (version < 3) + ["CREATE TABLE holds"] * (version < 4)
+    for words in steps:
         assert subprocess.run([sys.executable, "-c", DIES, place, words]).returncode == 9
     assert_whole(place)
 

@@ -11,11 +11,13 @@ import typer
 
 from likewise import __version__
 from likewise.cli import (
+    audits,
     copies,
     evaluation,
     folders,
     indexing,
     keeping,
+    labels,
     learning,
     log,
     reranking,
@@ -42,6 +44,8 @@ for group in (
     searching,
     reranking,
     tags,
+    labels,
+    audits,
     copies,
     learning,
     log,

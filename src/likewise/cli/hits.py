@@ -1,9 +1,13 @@
 """A list of hits, with what a person needs to know of it."""
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from likewise import limits
 from likewise.cli import terminal
+from likewise.errors import LikewiseError, NotFoundError
 from likewise.messages import counted
 
 if TYPE_CHECKING:
@@ -19,12 +23,14 @@ def show(
     hits: Sequence["Hit"],
     as_json: bool,
     null: bool,
+    sheet: Path | None,
     *,
     of_matches: bool = False,
 ) -> None:
     """It becomes this user's last list."""
     if not c.read_only:
         search.remember_list(hits)
+    write_sheet(c, hits, sheet)
     if as_json:
         keys = "id", "path", "score", "relevance", "box", "time", "caption", "keywords"
         more = "place", "writing"
@@ -54,6 +60,11 @@ def show(
         terminal.notice(
             f"People disagree on {counted(len(disputed), 'image')}, and the latest mark counts. "
             f"See: likewise log show {search.id}"
+        )
+    if proposed := search.proposed:
+        terminal.notice(
+            f"Model-labelled, and not counted: {counted(len(proposed), 'mark')}. "
+            f"If they are right: likewise accept {search.id}"
         )
     if not hits:
         terminal.notice("No matches." if of_matches else "No hits.")
@@ -88,9 +99,39 @@ def _where(hit: "Hit") -> str:
     return f"{hit.path or ''}{when}{more}{caption}"
 
 
-def echo(c: "Collection", *marks: list[str]) -> None:
-    """Say which images got a yes, got a no, and were cleared, since a number can be mistyped."""
-    for verdict, names in zip(("Yes", "No", "Cleared"), marks, strict=True):
+def write_sheet(c: "Collection", hits: Sequence["Hit"], file: Path | None) -> None:
+    from likewise.exchange.files import written
+    from likewise.media import sheets
+
+    if file and hits:
+        if file.suffix.lower() not in (".jpg", ".jpeg"):
+            raise LikewiseError(f"A sheet is a JPEG, so {file} should end in .jpg.")
+        if file.exists() and not sheets.is_sheet(file):
+            raise LikewiseError(f"{file} is there already, and is no sheet. Give another name.")
+        picture = c.sheet(hits[: limits.ON_A_SHEET])
+        with written(file) as stream:
+            stream.write(picture)
+
+
+def named(c: "Collection", shown: Sequence[str], name: str) -> list[str]:
+    """An id or a path; or numbers like 1,4-6, which are places in the list that was `shown`."""
+    if not re.fullmatch(r"#?\d{1,9}([-,]#?\d{1,9})*", name):
+        return [name]
+    try:
+        return [c.images([name])[0].id]
+    except NotFoundError:
+        ids: list[str] = []
+    for span in name.replace("#", "").split(","):
+        places = [int(number) for number in span.split("-")]
+        if not 1 <= min(places) <= max(places) <= len(shown):
+            raise NotFoundError(f"{span} is neither an id nor in the last list of {len(shown)}.")
+        ids += shown[min(places) - 1 : max(places)]
+    return ids
+
+
+def echo(c: "Collection", answers: dict[str, list[str]]) -> None:
+    """Say which images got which answer, since a number can be mistyped."""
+    for verdict, names in answers.items():
         paths = {i.id: i.paths[0] for i in c.images(names[:ECHOED], skip_unknown=True) if i.paths}
         for name in names[:ECHOED]:
             terminal.notice(f"{verdict}: {terminal.printable(paths.get(name, name))}")

@@ -50,6 +50,9 @@ Sure = Annotated[
 Spreadsheet = Annotated[
     bool, typer.Option("--spreadsheet", help="Write a .csv file whose accents Excel reads.")
 ]
+Sheet = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also draw the list as a numbered .jpg sheet.")
+]
 Marked = Annotated[bool, typer.Option("--marked", help="Only the yes marks.")]
 Vectors = Annotated[bool, typer.Option("--vectors", help="Write each image's vector too.")]
 EncoderName = Annotated[

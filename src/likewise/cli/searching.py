@@ -19,6 +19,7 @@ from likewise.cli.options import (
     Marked,
     Null,
     Place,
+    Sheet,
     Spreadsheet,
     Sure,
     User,
@@ -31,7 +32,6 @@ from likewise.cli.options import (
     resumed,
     user_of,
 )
-from likewise.errors import NotFoundError
 from likewise.messages import counted
 
 if TYPE_CHECKING:
@@ -93,6 +93,7 @@ def search(
     record: Annotated[bool, Option(help="Keep the search in the log.")] = True,
     user: User = None,
     weights: Weights = None,
+    sheet: Sheet = None,
     as_json: Json = False,
     null: Null = False,
     collection: Place = None,
@@ -121,7 +122,7 @@ def search(
         )
         if record and c.read_only:
             terminal.notice("The collection is read-only, so this search is not in the log.")
-        hits.show(c, found, found.hits, as_json, null)
+        hits.show(c, found, found.hits, as_json, null, sheet)
 
 
 def _index(c: "Collection", folders: list[str]) -> None:
@@ -166,6 +167,7 @@ def mark(
     k: K = None,
     min_relevance: Cut = None,
     user: User = None,
+    sheet: Sheet = None,
     as_json: Json = False,
     null: Null = False,
     collection: Place = None,
@@ -183,9 +185,10 @@ def mark(
         ]
         if any(marks):
             found.mark(*marks)
-            hits.echo(c, *([str(getattr(one, "image", one)) for one in side] for side in marks))
+            images = ([str(getattr(one, "image", one)) for one in side] for side in marks)
+            hits.echo(c, dict(zip(("Yes", "No", "Cleared"), images, strict=True)))
         listed = found.suggest(10 if k is None else k) if suggest else found.hits
-        hits.show(c, found, listed, as_json, null)
+        hits.show(c, found, listed, as_json, null, sheet)
 
 
 def _pointed(name: str) -> "str | Part":
@@ -201,23 +204,8 @@ def _pointed(name: str) -> "str | Part":
 
 def _marked(c: "Collection", search: "Search", name: str) -> "Sequence[str | Part]":
     if isinstance(part := _pointed(name), str):
-        return _named(c, search, name)
-    return [replace(part, image=image) for image in _named(c, search, part.image)]
-
-
-def _named(c: "Collection", search: "Search", name: str) -> list[str]:
-    if not re.fullmatch(r"#?\d{1,9}([-,]#?\d{1,9})*", name):
-        return [name]
-    try:
-        return [c.images([name])[0].id]
-    except NotFoundError:
-        shown, ids = search.shown, []
-    for span in name.replace("#", "").split(","):
-        places = [int(number) for number in span.split("-")]
-        if not 1 <= min(places) <= max(places) <= len(shown):
-            raise NotFoundError(f"{span} is neither an id nor in the last list of {len(shown)}.")
-        ids += shown[min(places) - 1 : max(places)]
-    return ids
+        return hits.named(c, search.shown, name)
+    return [replace(part, image=image) for image in hits.named(c, search.shown, part.image)]
 
 
 @app.command()
@@ -225,6 +213,7 @@ def suggest(
     search: Which = "last",
     k: Annotated[int, Option("-k", min=0, metavar="N", help="How many.")] = 10,
     user: User = None,
+    sheet: Sheet = None,
     as_json: Json = False,
     null: Null = False,
     collection: Place = None,
@@ -232,7 +221,7 @@ def suggest(
     """List the images to mark next: they find the rest, and settle the border."""
     with opened(collection) as c:
         found = resumed(c, search, user)
-        hits.show(c, found, found.suggest(k), as_json, null)
+        hits.show(c, found, found.suggest(k), as_json, null, sheet)
 
 
 @app.command()
@@ -246,6 +235,7 @@ def matches(
     vectors: Vectors = False,
     spreadsheet: Spreadsheet = False,
     user: User = None,
+    sheet: Sheet = None,
     as_json: Json = False,
     null: Null = False,
     collection: Place = None,
@@ -256,7 +246,7 @@ def matches(
     with opened(collection) as c:
         found, cut = resumed(c, search, user), cut_of(min_relevance, marked=marked)
         if to is None:
-            hits.show(c, found, found.matches(cut), as_json, null, of_matches=True)
+            hits.show(c, found, found.matches(cut), as_json, null, sheet, of_matches=True)
         else:
             count = found.export(to, cut, vectors=vectors, spreadsheet=spreadsheet)
             terminal.notice(f"Wrote {counted(count, 'match')} to {to}.")

@@ -12,6 +12,7 @@ from likewise.cli.options import (
     Marked,
     Null,
     Place,
+    Sheet,
     Spreadsheet,
     Sure,
     User,
@@ -82,10 +83,7 @@ def list_tags(
             entry = c.resume(one.id).entry
             more = (terminal.when(one.deleted), one.id) if one.deleted else (_count_new(one),)
             rows.append((one.name, len(entry.yes), len(entry.no), *more, one.maker))
-    if as_json:
-        terminal.print_json([dict(zip(header, row, strict=True)) for row in rows])
-    else:
-        terminal.print_table(header, rows)
+    terminal.print_rows(header, rows, as_json)
 
 
 def _count_new(one: "Tag") -> int | None:
@@ -105,6 +103,7 @@ def show(
     ] = False,
     min_relevance: Sure = None,
     user: User = None,
+    sheet: Sheet = None,
     as_json: Json = False,
     null: Null = False,
     collection: Place = None,
@@ -117,7 +116,7 @@ def show(
         else:
             arrivals = one.new(cut, user=user)  # which are among the matches too
             listed = arrivals if new else one.matches(cut)
-        hits.show(c, one.search(user), listed, as_json, null, of_matches=True)
+        hits.show(c, one.search(user), listed, as_json, null, sheet, of_matches=True)
 
 
 @tag.command()

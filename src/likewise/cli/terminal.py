@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shlex
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -66,6 +67,18 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in cells:
         table.add_row(*map(Text, row))
     Console().print(table)
+
+
+def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]], as_json: bool) -> None:
+    if as_json:
+        print_json([dict(zip(header, row, strict=True)) for row in rows])
+    else:
+        print_table(header, rows)
+
+
+def quoted(name: str) -> str:
+    """For a command that the reader may paste."""
+    return shlex.quote(name)
 
 
 def when(seconds: float) -> str:

@@ -21,6 +21,15 @@ def as_zip(files: Sequence[Path], missing: Sequence[object]) -> Iterator[bytes]:
     yield from archive.finalize()
 
 
+def folder_as_zip(folder: Path) -> Iterator[bytes]:
+    """A link in it becomes the file that it leads to."""
+    archive = ZipStream(compress_type=ZIP_DEFLATED, compress_level=0)
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+        archive.add_path(path.resolve(), path.relative_to(folder).as_posix())
+        yield from archive.all_files()
+    yield from archive.finalize()
+
+
 def as_line(name: object) -> bytes:
     """A line break in a name is written as an escape, or it would make two names of one."""
     return as_bytes(str(name).replace("\n", "\\n").replace("\r", "\\r")) + b"\n"

@@ -3,11 +3,13 @@
 import json
 import os
 import re
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError
 from likewise.exchange import files
 from likewise.logged import LoggedSearch, TagInfo
@@ -17,7 +19,7 @@ from likewise.store.examples import keepsakes
 from likewise.store.folders import Anchors, named_in
 
 MOST_UNREVIEWED = 20_000
-_OF_TAG = "name", "time", "heard", "cut", "deleted", "former"
+_OF_TAG = "name", "time", "heard", "cut", "deleted", "former", "labelling", "merged"
 #: Those that promise no other format.
 _SUFFIX = re.compile(r"|\.(jsonl?|ndjson|jl|txt|log|out|bak|backup|tmp|[\d_-]+)", re.IGNORECASE)
 
@@ -27,11 +29,20 @@ def export_log(store: Store, file: files.File) -> int:
     if is_path and not _SUFFIX.fullmatch(Path(str(file)).suffix):
         raise LikewiseError(f"The log is written as JSON lines, so {file} should end in .jsonl.")
     log, watched = store.searches.everything(), store.folders.watched()
-    tags = {tag.search: tag for tag in store.tags.all() + store.tags.all(deleted=True)}
+    tags = {
+        tag.search: tag
+        for tag in (*store.tags.all(), *store.labellings.all(), *store.tags.all(deleted=True))
+    }
+    audits = defaultdict(list)
+    for audit in store.audits.of():
+        audits[audit.search].append(audit)
     anchors = {folder: store.folders.anchors(folder) or its for folder, its in watched.items()}
     with files.written(file) as stream:
         for batch in batches(log, 500):
-            lines = [_line(store, search, tags.get(search.id), anchors) for search in batch]
+            lines = [
+                _line(store, search, tags.get(search.id), anchors, audits[search.id])
+                for search in batch
+            ]
             images = store.images.by_id(id_ for _, named in lines for id_ in named)
             for line, named in lines:
                 digests = {id_: images[id_].digest for id_ in named if id_ in images}
@@ -40,7 +51,11 @@ def export_log(store: Store, file: files.File) -> int:
 
 
 def _line(
-    store: Store, search: LoggedSearch, tag: TagInfo | None, anchors: dict[str, Anchors]
+    store: Store,
+    search: LoggedSearch,
+    tag: TagInfo | None,
+    anchors: dict[str, Anchors],
+    audits: list[LoggedAudit],
 ) -> tuple[dict[str, Any], list[str]]:
     """The line, and every image that it names."""
     outside = [one for one in search.like + search.unlike if isinstance(one, dict)]
@@ -53,6 +68,7 @@ def _line(
         stand_ins = [(one, its) for one, its in found if its]
     more = {
         "tags": tag and [{key: getattr(tag, key) for key in _OF_TAG} | {"unreviewed": unreviewed}],
+        "audits": list(map(vars, audits)),
         "folders": folders,
         "stand_ins": [{"example": one} | its._asdict() for one, its in stand_ins],
     }
@@ -61,6 +77,7 @@ def _line(
         *(one["image"] for one in outside if "image" in one),
         *(search.options.get("among") or ()),
         *(unreviewed or ()),
+        *(draw.image for audit in audits for draw in audit.draws),
         *(id_ for its in folders.values() for id_ in its),
         *(id_ for _, its in stand_ins for id_ in its.images),
     ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import files
 from likewise.exchange.log_formats import on_line, read_lines
@@ -51,6 +52,8 @@ def _read(
         with on_line(number):
             line = checked_line(given)
             line.search.options = check(line.search.options)
+            for audit in line.audits:
+                audit.options = check(audit.options)
             if line.tags and line.search.options.get("tag"):
                 raise LikewiseError("A tag cannot be made of a search that another tag filters.")
         lines.append((number, line))
@@ -101,6 +104,11 @@ def _renamed(line: Line, ids: dict[str, str]) -> Line:
     def examples(given: list[Example]) -> list[Example]:
         return [example(one) for one in given if isinstance(one, dict) or one in ids]
 
+    def audit(given: LoggedAudit) -> LoggedAudit:
+        draws = [draw._replace(image=ids.get(draw.image, draw.image)) for draw in given.draws]
+        answers = dict(zip(each(given.answers), given.answers.values(), strict=True))
+        return replace(given, draws=draws, answers=answers)
+
     old = line.search
     history = [mark._replace(image=ids[mark.image]) for mark in old.history if mark.image in ids]
     search = replace(old, like=examples(old.like), unlike=examples(old.unlike), history=history)
@@ -108,6 +116,7 @@ def _renamed(line: Line, ids: dict[str, str]) -> Line:
         search.options = old.options | {"among": each(among)}
     return line._replace(
         search=search,
+        audits=list(map(audit, line.audits)),
         tags=[(tag, unreviewed and each(unreviewed)) for tag, unreviewed in line.tags],
         folders={f: {ids.get(i, i): n for i, n in its.items()} for f, its in line.folders.items()},
         stand_ins=[
@@ -135,6 +144,7 @@ def _add(incoming: Incoming, latest: dict[tuple[str, str], Mark], line: Line) ->
     if line.is_plain:
         incoming.plain.add(search.id)
     incoming.tags += line.tags
+    incoming.audits += line.audits
     incoming.anchors |= {folder: its for folder, its in line.folders.items() if its}
     incoming.stand_ins |= {subjects.of_example(one): its for one, its in line.stand_ins}
 

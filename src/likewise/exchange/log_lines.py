@@ -1,12 +1,14 @@
 """Check one line of a log, and make a search of it."""
 
 import time
+from collections import Counter
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool, ValidationError
 
 from likewise import limits
 from likewise.arguments import checked_vectors
+from likewise.audited import STRATA, LoggedAudit
 from likewise.errors import LikewiseError
 from likewise.exchange.log_formats import GUESSES
 from likewise.logged import USUAL_CUT, Example, LoggedSearch, Mark, StandIn, TagInfo
@@ -76,6 +78,26 @@ class _Tag(BaseModel):
     cut: Annotated[float, Field(ge=0, le=1)] = USUAL_CUT
     deleted: Time | None = None
     unreviewed: list[Image] | None = []
+    labelling: Id | None = None
+    merged: Id | None = None
+
+
+class _Audit(BaseModel):
+    id: Id
+    user: User | None = None
+    time: Time
+    strata: list[tuple[str, Count, Count]]
+    draws: Annotated[list[tuple[Image, str, Id | None]], Field(max_length=limits.AUDITED)]
+    options: dict[str, Any]
+    basis: dict[str, str]
+    answers: dict[str, tuple[StrictBool | str, User | None, Time]]
+
+    def checked(self, search: str) -> LoggedAudit:
+        audit = LoggedAudit.of(dict(self, search=search))
+        sizes = Counter({stratum.name: stratum.size for stratum in audit.strata})
+        if tuple(sizes) not in STRATA or not Counter(d.stratum for d in audit.draws) <= sizes:
+            raise LikewiseError(f"The draws of the audit {self.id!r} do not fit its strata.")
+        return audit
 
 
 class _StandIn(BaseModel):
@@ -98,6 +120,7 @@ class _Line(BaseModel):
     yes: Images = []
     no: Images = []
     tags: list[_Tag] = []
+    audits: list[_Audit] = []
     folders: dict[str, dict[str, Count]] = {}
     stand_ins: list[_StandIn] = []
     images: dict[Annotated[Any, _text("image")], Annotated[Any, _text("hash")] | None] = {}
@@ -114,6 +137,7 @@ class Line(NamedTuple):
     tags: list[tuple[TagInfo, list[str] | None]]
     folders: dict[str, dict[str, int]]
     stand_ins: list[tuple[Example, StandIn]]
+    audits: list[LoggedAudit]
 
 
 def checked_line(given: Any) -> Line:
@@ -145,7 +169,8 @@ def checked_line(given: Any) -> Line:
         for tag in line.tags
     ]
     stand_ins = [(one.example, StandIn(one.images, one.kept)) for one in line.stand_ins]
-    return Line(search, not line.history, line.images, tags, line.folders, stand_ins)
+    audits = [audit.checked(line.id) for audit in line.audits]
+    return Line(search, not line.history, line.images, tags, line.folders, stand_ins, audits)
 
 
 def _edits(search: LoggedSearch, answers: dict[str, bool]) -> list[Mark]:

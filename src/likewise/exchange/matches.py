@@ -30,9 +30,9 @@ def write_matches(
     spreadsheet: bool,
 ) -> int:
     """`matches` gives each tag with its hits. It is not called until the file's name is sound."""
-    if (write := _WRITERS.get(as_path(file).suffix.lower())) is None:
+    if (write := WRITERS.get(as_path(file).suffix.lower())) is None:
         raise LikewiseError(
-            f"Cannot tell which format {file} should have. End it in {', '.join(_WRITERS)}."
+            f"Cannot tell which format {file} should have. End it in {', '.join(WRITERS)}."
         )
     if vectors and write is _as_list:
         raise LikewiseError("A list has no room for vectors. Use .csv, .jsonl or .parquet.")
@@ -122,7 +122,7 @@ def _as_parquet(columns: Columns, stream: IO[bytes]) -> int:
     return len(paths)
 
 
-_WRITERS = {
+WRITERS = {
     ".txt": _as_list,
     ".csv": _as_csv,
     ".jsonl": _as_lines,

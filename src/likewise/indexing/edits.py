@@ -19,7 +19,7 @@ from likewise.store import Store
 
 #: Other photos' sketches are less alike than the first. Most edits' are more so than the second.
 #: A picture whose camera gives another time must reach the third.
-UNLIKE, ALIKE, TWIN = 0.6, 0.75, 0.9
+UNLIKE, ALIKE, TWIN = sketch.ALIKE, 0.75, 0.9
 #: Where the sketches leave it open, the centred vectors must have this cosine.
 NEAR = 0.5
 DAY = 86_400

@@ -99,7 +99,9 @@ def statements(
 
     keys, liked = ({*map(subjects.of_words, words)}, []) if words else (examples, ids)
     others = store.searches.about(keys, liked, until, may_count) if store.state().marks else ()
-    once = each_mark_once(chain([entry], tags, filter(counts, others)))
+    once = each_mark_once(
+        chain([entry], tags, filter(counts, (one.heard_by(None) for one in others)))
+    )
     _, *tagged = islice(once, 1 + len(tags))
     return [one._replace(of_tag=True) for search in tagged for one in _by_user(search)] + [
         one._replace(by_example=not (words or shares_example(search)))

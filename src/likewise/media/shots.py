@@ -8,6 +8,8 @@ from likewise.records import Description
 
 #: Two pictures whose cameras' clocks differ, but by less than this, are two shots.
 SHOTS_SECONDS = 600
+#: One camera's shots are a burst if they follow each other within so many seconds.
+BURST_SECONDS = 2
 #: A camera may stamp a RAW file and its JPEG so far apart, and a Live Photo's clip and its still.
 PAIR_SECONDS, LIVE_SECONDS = 2, 15
 #: A clip's time may be in UTC. Time zones are whole quarters of an hour, up to so many.

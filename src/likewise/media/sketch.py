@@ -3,18 +3,24 @@
 Sketches are stored, and so part of the format.
 """
 
+from collections.abc import Sequence
 from functools import cache
+from math import ceil
 
 import numpy as np
 from PIL import Image
 
-from likewise.arrays import Floats, unit
+from likewise.arrays import Bools, Floats, unit
 
 SIDE = 24
 #: Sketches are compared at this size, which is also that of the smallest crop.
 COMPARED = 12
 #: Other photos are less alike than this: in their sketches, and in the layout of their colours.
 ALIKE, SAME_COLOURS = 0.6, 0.85
+#: At this rougher size, nearly all copies are so alike, and nine in ten mere neighbours are not.
+ROUGH, ROUGHLY = 8, 0.69
+#: A sketch whose greys vary by less than this has no slopes to go by.
+FLAT = 3
 
 
 def of(pixels: Image.Image) -> bytes:
@@ -52,12 +58,51 @@ def _edges(greys: Floats) -> Floats:
     return unit(np.sign(corners) * np.sqrt(np.abs(corners)))
 
 
+def may_be_copies(own: bytes, others: Sequence[bytes]) -> Bools:
+    """A rough and quick `likeness` of one sketch to several, which hardly ever misses a copy."""
+    greys = np.frombuffer(b"".join([own, *others]), np.uint8).reshape(-1, SIDE, SIDE).astype("f4")
+    spans = _rough_spans()
+    # Every crop of every sketch, with the crops last, so that NumPy works along long rows.
+    rows = (spans.transpose(1, 0, 2).reshape(-1, SIDE) @ greys).reshape(
+        len(greys), ROUGH, 1, -1, SIDE
+    )
+    crops = (rows @ spans.transpose(1, 2, 0)).reshape(len(greys), ROUGH, ROUGH, -1)
+    wholes = crops[..., 0]
+    turns = [np.rot90(side, n, (1, 2)) for side in (wholes, wholes.mT) for n in range(4)]
+    pieces, (slopes, lengths) = np.divide(*_slopes(np.stack(turns, -1))).mT, _slopes(crops)
+    in_own, in_others = pieces[1:] @ slopes[0] / lengths[0], pieces[0] @ slopes[1:] / lengths[1:]
+    is_flat = wholes.std((1, 2)) < FLAT
+    return np.asarray(
+        (np.maximum(in_own, in_others).max((1, 2)) >= ROUGHLY) | is_flat[0] & is_flat[1:]
+    )
+
+
+def _slopes(greys: Floats) -> tuple[Floats, Floats]:
+    """From (sketches, down, across, crops) to (sketches, slopes, crops), and each crop's length."""
+    each = (np.diff(greys, axis=axis).reshape(len(greys), -1, greys.shape[-1]) for axis in (1, 2))
+    slopes = np.concatenate(list(each), 1)
+    return slopes, np.sqrt(np.einsum("ijk,ijk->ik", slopes, slopes))[:, None] + 1e-3
+
+
+@cache
+def _rough_spans() -> Floats:
+    """As `_spans`, down to half of a side, in steps of three quarters of a cell."""
+    return np.array(
+        [
+            _span(start, length, ROUGH)
+            for length in np.geomspace(SIDE, SIDE / 2, 6)
+            for start in np.linspace(0, SIDE - length, ceil(1.3 * ROUGH * (SIDE / length - 1)) + 1)
+        ]
+    )
+
+
 @cache
 def _spans() -> Floats:
     """For each stretch of a side, the matrix that averages it down. The whole side is first."""
-    found = []
-    for length in range(SIDE, COMPARED - 1, -1):
-        for start in range(SIDE - length + 1):
-            ends = np.linspace(start, start + length, COMPARED + 1)[:, None] - np.arange(SIDE)
-            found.append(np.diff(ends.clip(0, 1), axis=0) * COMPARED / length)
-    return np.array(found, np.float32)
+    lengths = range(SIDE, COMPARED - 1, -1)
+    return np.array([_span(s, n, COMPARED) for n in lengths for s in range(SIDE - n + 1)])
+
+
+def _span(start: float, length: float, cells: int) -> Floats:
+    ends = np.linspace(start, start + length, cells + 1)[:, None] - np.arange(SIDE)
+    return np.asarray(np.diff(ends.clip(0, 1), axis=0) * cells / length, np.float32)

@@ -47,9 +47,9 @@ class Ranker:
         self.settings = settings or Settings.fitted()
         self._record = np.dtype([]) if parts is None else parts.dtype
         self.sample = self.pool(sample, None, parts)
-        self._background = Background(model, self.sample, sample, self.settings)
-        self.likeness = self._background.likeness
-        self.get_ready_for_words = self._background.get_ready_for_words
+        self.background = Background(model, self.sample, sample, self.settings)
+        self.likeness = self.background.likeness
+        self.get_ready_for_words = self.background.get_ready_for_words
 
     def pool(self, vectors: Floats, rows: Ints | None = None, parts: Codes | None = None) -> Pool:
         rows = np.full(len(vectors), OUTSIDE) if rows is None else rows
@@ -72,7 +72,7 @@ class Ranker:
         self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0, steps: int = 1
     ) -> Score:
         """In each step the best images so far become guesses, and the looks are fitted again."""
-        case = Case(query, pool, unmarked, beyond, self._background, self.settings)
+        case = Case(query, pool, unmarked, beyond, self.background, self.settings)
         has_aim = query.has_words or query.wanted.any()
         for _ in range(steps if has_aim and case.open.any() and self.settings.guesses else 0):
             case.guess(*_guesses(Score(case)))

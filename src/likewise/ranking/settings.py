@@ -84,6 +84,24 @@ class Settings:
     #: A border is likelier in a valley of the scores, by this power of the valley's depth.
     valley: float = 2.0
 
+    # Labellings
+    #: A class ends at this logit of its words: a share of their peak, and a constant.
+    class_border: tuple[float, float] = (0.7, -3.6)
+    #: What it adds to the log odds that any picture shows the words, that they name a class.
+    class_expected: float = 2.0
+    #: For a class without words, the log odds between a stranger and the peak of its looks.
+    class_looks: float = 6.0
+    #: How far the classes are drawn toward one size, from 0 to 1.
+    class_balance: float = 0.5
+    #: The variance of a label that its neighbours do not share.
+    class_noise: float = 0.1
+    #: The weights of a guess and of a label in the regression, whose penalty is 1.
+    class_guess: float = 10.0
+    class_label: float = 50.0
+    #: The log odds that the regression's whole range is worth: a constant, and so much times the
+    #: logarithm of the number of classes, since each rival takes some of the chance.
+    class_sharpness: tuple[float, float] = (4.0, 1.6)
+
     @staticmethod
     @cache
     def fitted() -> "Settings":

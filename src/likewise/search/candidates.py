@@ -31,8 +31,20 @@ class Candidates(Protocol):
     def pool(self, search: str, rows: Ints) -> Pool:
         """These very rows, in their order."""
 
+    def at(self, rows: Ints) -> Pool:
+        """As `pool`, for rows that no later round needs."""
+
     def every(self, start: int, stop: int) -> Iterator[Pool]:
         """All the rows from one number up to another, in batches."""
+
+    def features(self, stop: int) -> Iterator[Floats]:
+        """Those of the first rows, in batches."""
+
+    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+        """The best `k` allowed rows along each of some directions among the encoder's vectors."""
+
+    def neighbours(self, images: Pool, k: int, allowed: Bools) -> list[Ints]:
+        """For each image, the `k` allowed rows that look most like it."""
 
     def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
         """About `k` allowed rows, among which are those nearest to an image."""
@@ -72,15 +84,29 @@ class EveryRow:
                 self._pool.append(pool)
 
     def pool(self, search: str, rows: Ints) -> Pool:
+        return self.at(rows)
+
+    def at(self, rows: Ints) -> Pool:
         return self._pool.first(self._pool.count).at(rows)
 
     def every(self, start: int, stop: int) -> Iterator[Pool]:
         yield self._pool.first(stop).at(slice(start, None))
 
+    def features(self, stop: int) -> Iterator[Floats]:
+        yield self._pool.first(stop).features
+
+    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+        rows = np.flatnonzero(allowed)
+        table = probes @ self._pool.first(len(allowed)).vectors.T
+        return np.unique([rows[top(scores[rows], k)] for scores in table])
+
+    def neighbours(self, images: Pool, k: int, allowed: Bools) -> list[Ints]:
+        rows = np.flatnonzero(allowed)
+        table = images.features @ self._pool.first(len(allowed)).features.T
+        return [rows[top(nearness[rows], k)] for nearness in table]
+
     def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
-        pool = self._pool.first(len(allowed))
-        nearness = np.where(allowed, pool.features @ image.features[0], -np.inf)
-        return pool.at(top(nearness, min(k, int(np.count_nonzero(allowed)))))
+        return self.at(*self.neighbours(image, k, allowed))
 
     def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
@@ -111,8 +137,21 @@ class Shortlists:
         order = np.argsort(pool.rows)
         return pool.at(order[np.searchsorted(pool.rows, rows, sorter=order)])
 
+    def at(self, rows: Ints) -> Pool:
+        return self._shelf.at(rows)
+
     def every(self, start: int, stop: int) -> Iterator[Pool]:
         return self._shelf.every(start, stop)
+
+    def features(self, stop: int) -> Iterator[Floats]:
+        return map(self._ranker.model.features, self._shelf.store.vectors.scan(0, stop))
+
+    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+        return self._index.nearest(probes, k, allowed)
+
+    def neighbours(self, images: Pool, k: int, allowed: Bools) -> list[Ints]:
+        looks = self._ranker.likeness.looks(images)
+        return [self._index.nearest(look[None], k, allowed) for look in looks]
 
     def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
         [look] = self._ranker.likeness.looks(image)

@@ -18,6 +18,10 @@ class Definition(NamedTuple):
     #: The tags that it builds on, as far as it has heard them: the one that its words name, the one
     #: that the words of that name, and so on.
     behind: tuple[LoggedSearch, ...] = ()
+    #: The id of the search that asks, who asks, and whether the log holds it.
+    search: str = ""
+    user: str | None = None
+    recorded: bool = False
 
     @property
     def cut(self) -> float:
@@ -29,7 +33,16 @@ class Definition(NamedTuple):
         return self.tag.search if self.tag and self.tag == self.named else None
 
 
-def define(store: Store, entry: LoggedSearch, options: Options) -> Definition:
+def define(
+    store: Store, entry: LoggedSearch, options: Options, user: str | None, *, recorded: bool
+) -> Definition:
+    """A model's marks count for that model alone."""
+    found = _define(store, entry, options)
+    heard = found.entry.heard_by(user)
+    return found._replace(entry=heard, search=entry.id, user=user, recorded=recorded)
+
+
+def _define(store: Store, entry: LoggedSearch, options: Options) -> Definition:
     if tag := store.tags.of(entry.id):
         behind = _behind(store, entry, tag.heard) if options.taught else ()
         return Definition(entry, options, tag, store.tags.of(entry.tag) if behind else None, behind)

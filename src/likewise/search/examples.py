@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from likewise import limits
-from likewise.arguments import Place, as_list, as_name, checked_vectors
+from likewise.arguments import Name, Place, as_list, as_name, checked_vectors
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError, UnreadableImageError
 from likewise.indexing.active import ActiveEncoder
@@ -22,9 +22,12 @@ from likewise.media.picture import Source, digest
 from likewise.messages import displayed
 from likewise.ranking import parts
 from likewise.ranking.parts import Codes
-from likewise.records import Part
+from likewise.records import Hit, ImageInfo, Part
 from likewise.store import Store, names
 from likewise.store.examples import as_outside
+
+#: An id or a path, a picture or its bytes, a vector, a hit, or a part of one of those.
+Given = Name | bytes | Image.Image | Floats | Hit | ImageInfo | Part
 
 logger = logging.getLogger(__name__)
 

@@ -52,9 +52,9 @@ class Explanation:
     writing: list[str]
 
 
-def of_listed(id_: str, is_wanted: bool) -> Explanation:
-    """Where nothing is ranked, an image passes or it does not."""
-    return Explanation(id_, 0, float(is_wanted), 0, [], [], [], {}, [], [], [])
+def of_listed(id_: str, relevance: float) -> Explanation:
+    """Where no signals rank, there is only a relevance to give."""
+    return Explanation(id_, 0, relevance, 0, [], [], [], {}, [], [], [])
 
 
 def explain(

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -43,19 +43,16 @@ def read(store: Store, stored: dict[str, Any], given: dict[str, Any]) -> Options
     return options
 
 
-def allowed(
-    store: Store, snapshot: Snapshot, filters: Filters, tagged: Callable[[str], list[str]]
-) -> Bools | None:
-    """None if there is no filter. `tagged` gives the ids of the matches of a tag."""
+def allowed(store: Store, snapshot: Snapshot, filters: Filters) -> Bools | None:
+    """None if there is no filter. That by a tag takes a search, and is left to the caller."""
 
     def passing() -> Iterator[Ints]:
         if replace(filters, says=None, tag=None, among=None) != Filters():
             yield matching(store.database, filters)
         if filters.says is not None:
             yield holding(snapshot.contents.saying, filters.says)
-        for ids in (filters.among, None if filters.tag is None else tagged(filters.tag)):
-            if ids is not None:
-                yield np.fromiter(store.rows.of(ids).values(), int)
+        if filters.among is not None:
+            yield np.fromiter(store.rows.of(filters.among).values(), int)
 
     count = snapshot.state.rows
     masks = [as_mask(rows, count) for rows in passing()]

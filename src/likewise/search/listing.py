@@ -1,55 +1,45 @@
-"""A search with nothing to rank by: all that pass its filters and dates, the newest first."""
+"""A search whose order is given: by date where there is nothing to rank by, or by a labelling."""
 
 import numpy as np
 
 from likewise.arrays import Bools, Ints
-from likewise.logged import LoggedSearch
-from likewise.records import Remaining
+from likewise.records import Box, Remaining
 from likewise.search.options import Options
 from likewise.search.round import Ranked
 from likewise.search.snapshot import Snapshot
-from likewise.store import Store
 
 
 class Listing:
-    """It answers as a `Round` does. Every image that passes is wanted, unless it is marked no."""
+    """It answers as a `Round` does. `unmarked` is every allowed row that has no mark, in order."""
 
     def __init__(
-        self,
-        store: Store,
-        snapshot: Snapshot,
-        entry: LoggedSearch,
-        allowed: Bools,
-        options: Options,
+        self, snapshot: Snapshot, allowed: Bools, yeses: Ints, unmarked: Ranked, options: Options
     ) -> None:
-        self.snapshot, self._allowed, self._limit = (
-            snapshot,
-            snapshot.visible & allowed,
-            options.limit,
-        )
-        rows = store.rows.newest_first()
-        rows = rows[rows < len(self._allowed)]
-        rows = rows[self._allowed[rows]]
-        self._yeses = rows[np.isin(rows, list(store.rows.of(entry.yes).values()))]
-        self._open = rows[~np.isin(rows, list(store.rows.of(entry.marks).values()))]
-        self.remaining = Remaining(float(len(self._open)), len(self._open), len(self._open))
-        self.nothing_fits = not len(self._open) + len(self._yeses)
+        self.snapshot, self.allowed, self._options = snapshot, allowed, options
+        self._yeses, self._unmarked, self._chances = yeses, unmarked, unmarked[2]
+        likely, sure, possible = (int((self._chances >= cut).sum()) for cut in (0.5, 0.9, 0.1))
+        self.remaining = Remaining(float(likely), sure, possible)
+        self.nothing_fits = not likely + len(yeses)
 
     def hits(self, limit: int | None = None) -> Ranked:
-        return _sure(self._open[: limit or self._limit])
+        passing = np.flatnonzero(self._chances >= (self._options.min_relevance or 0))
+        return self._at(passing[: limit or self._options.limit])
 
     def suggestions(self, k: int) -> Ranked:
-        return _sure(self._open[:k])
+        return self._at(np.argsort(np.abs(self._chances - 0.5), kind="stable")[:k])
 
     def passing(self, cut: float, start: int = 0) -> Ranked:
-        return _sure(self._open[self._open >= start])
+        return self._at(np.flatnonzero((self._chances >= cut) & (self._unmarked[0] >= start)))
 
     def wanted(self) -> Ranked:
-        return _sure(self._yeses)
+        return self._yeses, -np.arange(len(self._yeses), dtype=float), np.ones(len(self._yeses))
 
-    def allows(self, row: int) -> bool:
-        return row < len(self._allowed) and bool(self._allowed[row])
+    def relevance(self, row: int) -> float:
+        return float(row in self._yeses or self._chances[self._unmarked[0] == row].sum())
 
+    def boxes(self, rows: Ints) -> dict[int, Box]:
+        return {}
 
-def _sure(rows: Ints) -> Ranked:
-    return rows, -np.arange(len(rows), dtype=float), np.ones(len(rows))
+    def _at(self, places: Ints) -> Ranked:
+        rows, scores, chances = self._unmarked
+        return rows[places], scores[places], chances[places]

@@ -1,13 +1,14 @@
 """The pictures of a collection's images."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from numbers import Real
 from pathlib import Path
 
 from likewise import limits
 from likewise.errors import LikewiseError, NotFoundError, UnreadableImageError
-from likewise.machine import replacing
-from likewise.media import thumbnails
+from likewise.machine import replacing, workers
+from likewise.media import sheets, thumbnails
 from likewise.media.decoder import Decoder
 from likewise.media.formats import is_video
 from likewise.media.picture import Stamp, digest
@@ -48,6 +49,20 @@ def picture(
         return render(thumbnails.PREVIEW_BOX)
     name = original.digest + f"-{second}" * original.is_video
     return thumbnails.kept(store.database.cache, name, lambda: render(thumbnails.THUMBNAIL_BOX))
+
+
+def sheet(store: Store, decoder: Decoder, ids: Sequence[str]) -> bytes:
+    if not ids:
+        raise LikewiseError("There are no images to put on a sheet.")
+    limits.at_most(len(ids), limits.ON_A_SHEET, "images on a sheet")
+
+    def thumbnail(id_: str) -> bytes | None:
+        with suppress(NotFoundError, UnreadableImageError):
+            return picture(store, decoder, id_)
+        return None
+
+    with workers() as pool:
+        return sheets.sheet(list(pool.map(thumbnail, ids)))
 
 
 def stretch(store: Store, decoder: Decoder, id_: str, start: float) -> bytes:

@@ -47,10 +47,8 @@ def read(
     snapshot: Snapshot,
     definition: Definition,
     request: Request,
-    *,
-    recorded: bool,
 ) -> Reading:
-    entry, options, tag, named, behind = definition
+    entry, options, tag, named, behind, _, _, recorded = definition
 
     def pool_of(told: Told) -> tuple[Told, Pool]:
         """Those of the images that have a vector, in their order."""

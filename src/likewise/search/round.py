@@ -1,6 +1,5 @@
 """The ranking of one search, with the marks that it has so far."""
 
-from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
@@ -36,7 +35,7 @@ class Round:
         self.snapshot, self.reading, self._options = snapshot, reading, options
         self._moments = snapshot.moments
         allowed = None if allowed is None else self._moments.spread(allowed)
-        self._allowed = snapshot.visible if allowed is None else snapshot.visible & allowed
+        self.allowed = snapshot.visible if allowed is None else snapshot.visible & allowed
         self._open = reading.unmarked if allowed is None else reading.unmarked & allowed
         depth = options.limit or CUT_OFF_DEPTH
         while True:
@@ -76,21 +75,18 @@ class Round:
         order = order[is_kept[order]]
         return rows[order], scores[order], relevance[order]
 
-    def allows(self, row: int) -> bool:
-        return row < len(self._allowed) and bool(self._allowed[row])
-
     def judge(self, pool: Pool) -> tuple[Floats, Floats]:
         """Scores and relevance, whatever has been marked."""
         scores = self.ranking.score(pool)
         return scores, self.ranking.belief.chances(scores)
 
-    def boxes(self, rows: Ints, fetch: Callable[[Ints], Pool]) -> dict[int, Box]:
+    def boxes(self, rows: Ints) -> dict[int, Box]:
         """Where each of these images matches best, if it has parts."""
         found: dict[int, Box] = {}
         probe, sample = self.ranking.score.part_probe(), self.ranking.score.case.background.parts
         if probe is not None and sample:
             for some in np.array_split(rows, len(rows) // BOXES_AT_ONCE + 1):
-                images = fetch(some)
+                images = self.snapshot.candidates.at(some)
                 images = images.at(parts.present(images.parts))
                 places = boxes(images, probe, sample).astype(float).round(3).tolist()
                 found |= zip(images.rows.tolist(), map(tuple, places), strict=True)
@@ -112,7 +108,7 @@ class Round:
         query = self.reading.query
         places = np.r_[query.examples : query.own, : query.examples]
         rows = query.images.rows[places]
-        is_allowed = (rows != OUTSIDE) & self._allowed[self._moments.lead(rows)]
+        is_allowed = (rows != OUTSIDE) & self.allowed[self._moments.lead(rows)]
         return np.asarray(places[query.wanted[places] & is_allowed])
 
     @cached_property

@@ -10,14 +10,13 @@ import numpy as np
 
 from likewise import limits
 from likewise.arguments import Name, Place, as_count, as_list, as_name, as_user
-from likewise.arrays import as_mask, top
-from likewise.errors import LikewiseError, NotFoundError
+from likewise.arrays import Bools, top
+from likewise.errors import LikewiseError, NotAllowedError, NotFoundError
 from likewise.exchange.matches import write_matches
 from likewise.learning.memory import Taught
-from likewise.logged import Answers, LoggedSearch, Mark, TagInfo
+from likewise.logged import Answers, LoggedSearch, Mark, TagInfo, is_model
 from likewise.records import Box, Hit, ImageInfo, Part, Remaining
 from likewise.search import filters
-from likewise.search.candidates import Shelf
 from likewise.search.context import Context
 from likewise.search.copies.folding import Folding
 from likewise.search.definition import Definition, define
@@ -26,9 +25,8 @@ from likewise.search.hits import Hits
 from likewise.search.listing import Listing
 from likewise.search.mentions import quotes
 from likewise.search.options import Options
-from likewise.search.reading import read
 from likewise.search.round import Ranked, Round
-from likewise.search.understanding import Understanding
+from likewise.search.rounds import request_of, round_of
 from likewise.store import names
 from likewise.text.request import Request
 
@@ -104,10 +102,7 @@ class BaseSearch:
     def request(self) -> Request:
         """How its words were read. A tag's name stands for that tag's own words."""
         if self._request is None:
-            entry, options, _, _, behind = self._definition
-            literal = behind[-1].options.get("literal") if behind else options.literal
-            understanding = Understanding(self._store, self._context.snapshots.contents())
-            self._request = understanding.read((entry, *behind)[-1], literal=bool(literal))
+            self._request = request_of(self._context, self._definition)
         return self._request
 
     @property
@@ -176,9 +171,14 @@ class BaseSearch:
 
     def passing(self, ids: Iterable[str]) -> list[str]:
         """Those of the images that are there now, and pass the filters."""
-        ids, round_ = list(map(as_name, as_list(ids))), self._round()
+        ids, allowed = list(map(as_name, as_list(ids))), self._allowed()
         rows = self._store.rows.of(filter(limits.is_text, ids))
-        return [id_ for id_ in ids if round_ and id_ in rows and round_.allows(rows[id_])]
+        return [
+            id_ for id_ in ids if rows.get(id_, len(allowed)) < len(allowed) and allowed[rows[id_]]
+        ]
+
+    def _allowed(self) -> Bools:
+        return round_.allowed if (round_ := self._round()) else np.zeros(0, bool)
 
     @property
     def taught(self) -> Taught:
@@ -231,7 +231,11 @@ class BaseSearch:
             raise LikewiseError(f"The time of a mark is in seconds since 1970, not {when!r}.")
         given = Answers(answers, user, ranks, boxes, when and float(when))
         if self.recorded:
+            tag = self.tag
             self._go_on(self._store.searches.mark(self.id, given, self._definition.taught_tag))
+            if tag and tag.labelling:  # a yes for one class takes the place of a yes for another
+                yeses = {image: tag.search for image, wanted in answers.items() if wanted}
+                self._store.labellings.label(tag.labelling, yeses, user)
         else:
             self._hold(self.entry.news(given))
         for mark in self.entry.standing if None in answers.values() else ():
@@ -251,6 +255,30 @@ class BaseSearch:
             self._go_on(self._store.searches.take(self.id, marks))
         else:
             self._hold(marks)
+
+    @property
+    def proposed(self) -> list[Mark]:
+        """The marks of models that no person has accepted or overruled."""
+        tag = self._definition.taught_tag
+        return (self._store.searches.get(tag) if tag else self.entry).proposed
+
+    def accept(self) -> int:
+        """Make the `proposed` marks your own, and a model's tag too. Counts the marks."""
+        if is_model(self.user):
+            raise NotAllowedError("Only a person can accept what a model has marked.")
+        marks = self.proposed
+        yes = [Part(m.image, m.box) if m.box else m.image for m in marks if m.wanted]
+        self.mark(yes, [mark.image for mark in marks if not mark.wanted], ranks={})
+        if self.tag:
+            self._store.tags.adopt(self.tag.search, self.user)
+        return len(marks)
+
+    def _as(self, user: str | None, options: Options | None = None) -> Self:
+        """The same search as the log holds it now, for another user."""
+        entry = self._store.searches.get(self.id) if self.recorded else self.entry
+        return type(self)(
+            self._context, entry, options or self.options, user, recorded=self.recorded
+        )
 
     def _hold(self, marks: Sequence[Mark]) -> None:
         """In place, since an unrecorded search shares its entry with its `with_options`."""
@@ -307,11 +335,9 @@ class BaseSearch:
         if row is None or round_ is None:
             raise NotFoundError(f"The image {id_!r} is not indexed now. Index its folder.")
         if isinstance(round_, Listing):
-            return of_listed(id_, round_.allows(row) and id_ not in self._definition.entry.no)
+            return of_listed(id_, round_.relevance(row))
         model = round_.snapshot.state.model
-        pool = Shelf(self._store, round_.snapshot.ranker).at(
-            round_.snapshot.moments.with_moments(np.array([row]))
-        )
+        pool = round_.snapshot.candidates.at(round_.snapshot.moments.with_moments(np.array([row])))
         pool = pool.at(top(round_.ranking.score(pool), 1))
         concepts = self._store.models.get(model).summary["concepts"] if model else []
         words = " ".join(filter(None, (self.request.words, self.options.filters.says)))
@@ -338,36 +364,18 @@ class BaseSearch:
     @property
     def _definition(self) -> Definition:
         if self._defined is None:
-            self._defined = define(self._store, self.entry, self.options)
+            self._defined = define(
+                self._store, self.entry, self.options, self.user, recorded=self.recorded
+            )
         return self._defined
 
     def _round(self) -> Round | Listing | None:
         """None while the collection has no image."""
         if self._ranked is None and (snapshot := self._context.snapshots.current()):
-            store, encoder, definition = self._store, self._context.encoder, self._definition
             if self.entry.text:  # while the encoder and the dictionary load
                 self._context.snapshots.meanwhile(snapshot.ranker.get_ready_for_words)
-            entry, options, request = definition.entry, definition.options, self.request
-            allowed = filters.allowed(store, snapshot, options.filters, self._tagged)
-            pictures = (one.like or one.unlike for one in (entry, *definition.behind))
-            aims = *pictures, request.words, request.writing, request.without, options.without
-            # An imported search may have nothing but marks.
-            if any(aims) or (allowed is None and not request.spans):
-                reading = read(
-                    store, encoder, snapshot, definition, request, recorded=self.recorded
-                )
-                self._ranked = Round(self.id, snapshot, reading, allowed, options)
-            else:
-                passing = snapshot.visible if allowed is None else allowed
-                if request.spans:
-                    dated = Understanding(store, snapshot.contents).dated(request)
-                    passing = passing & as_mask(dated, len(passing))
-                self._ranked = Listing(store, snapshot, entry, passing, options)
+            self._ranked = round_of(self._context, snapshot, self._definition, self.request)
         return self._ranked
-
-    def _tagged(self, id_: str) -> list[str]:
-        tag = self._store.tags.of(id_) or self._store.tags.get(id_)  # an import may give a name
-        return [hit.id for hit in self._of_tag(self._context, tag.search, None, {}).matches()]
 
     def _listed(self, choose: Callable[[Round | Listing], Ranked]) -> Hits:
         if (round_ := self._round()) is None:
@@ -375,8 +383,7 @@ class BaseSearch:
         rows, scores, relevance = choose(round_)
         leads, times = round_.snapshot.moments.lead(rows), round_.snapshot.moments.seconds(rows)
         images = self._store.rows.images(leads)
-        fetch = Shelf(self._store, round_.snapshot.ranker).at
-        boxes = round_.boxes(rows, fetch) if isinstance(round_, Round) else {}
+        boxes = round_.boxes(rows)
         values = zip(leads.tolist(), rows.tolist(), scores, relevance, strict=True)
         hits = (
             Hit.of(

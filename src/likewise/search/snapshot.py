@@ -15,7 +15,7 @@ import numpy as np
 
 from likewise.arrays import Bools, Ints
 from likewise.indexing.active import ActiveEncoder
-from likewise.machine import Once, give_way
+from likewise.machine import Once, Recent, give_way
 from likewise.progress import Progress
 from likewise.ranking import parts
 from likewise.ranking.model import Model
@@ -53,10 +53,18 @@ class Contents:
     saying: Callable[[str], tuple[Ints, Bools]]
 
 
+class Kept:
+    """What was worked out with one ranker, and is slow to work out again."""
+
+    def __init__(self) -> None:
+        self.classifiers, self.guesses = Recent(2), Recent(4)
+
+
 class Prepared(NamedTuple):
     contents: Contents
     ranker: Ranker
     candidates: Candidates
+    kept: Kept
 
     def drift(self, now: Contents) -> float:
         """The share of the images that have come or gone since."""
@@ -74,6 +82,7 @@ class Snapshot(NamedTuple):
     contents: Contents
     ranker: Ranker
     candidates: Candidates
+    kept: Kept
 
     @property
     def visible(self) -> Bools:
@@ -119,7 +128,7 @@ class Snapshots:
             self._renewal = self._background.submit(self._prepare, now, AGED)
         prepared.candidates.catch_up(now.state.rows)
         state = now.state._replace(model=prepared.contents.state.model)
-        return Snapshot(state, now, prepared.ranker, prepared.candidates)
+        return Snapshot(state, now, prepared.ranker, prepared.candidates, prepared.kept)
 
     def meanwhile(self, work: Callable[[], None]) -> None:
         """Do something on another core that a search will soon need."""
@@ -168,7 +177,7 @@ class Snapshots:
             indexes = self._needed(now, uses_parts=ranker.uses_parts)
             candidates: Candidates = Shortlists(shelf, *indexes) if indexes else EveryRow(shelf)
             candidates.catch_up(state.rows)
-            self._prepared = prepared = Prepared(now, ranker, candidates)
+            self._prepared = prepared = Prepared(now, ranker, candidates, Kept())
             return prepared
 
     def _sample(self, now: Contents) -> Ints:

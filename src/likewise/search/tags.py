@@ -30,6 +30,7 @@ from likewise.search.hits import Hits
 from likewise.search.options import Options
 from likewise.search.round import Round
 from likewise.search.search import BaseSearch, Cut
+from likewise.search.search_audit import SearchAudit
 from likewise.store.tags import checked_name
 
 logger = logging.getLogger(__name__)
@@ -69,6 +70,17 @@ class Search(BaseSearch):
         self.options, self.recorded = options, True
         return Tags(self._context).of(self.id)[0]
 
+    def audit(self, size: int = 60, *, seed: int | None = None) -> SearchAudit:
+        """Draw a random sample, whose answers measure the precision and recall of the matches."""
+        return SearchAudit.draw(self, size, seed)
+
+    def audits(self) -> list[SearchAudit]:
+        """The latest is first."""
+        return [
+            SearchAudit(self._as(self.user, Options.resumed(logged.options, {})), logged)
+            for logged in self._store.audits.of(self.id)
+        ]
+
 
 class Tag:
     """Made by `Search.save` and `Collection.tags`. Each call reads the log as it is then.
@@ -85,6 +97,8 @@ class Tag:
         self.min_relevance = info.cut
         #: When it was deleted or replaced, in seconds since 1970.
         self.deleted = info.deleted
+        #: The id of the labelling that it is a class of.
+        self.labelling = info.labelling
 
     def search(self, user: str | None = None, **options: Any) -> Search:
         """A search whose marks go on teaching the tag. The options are those of `resume`."""
@@ -146,7 +160,8 @@ class Tag:
         if (looks := round_.ranking.score.case.looks) is None:
             return Hits()
         theirs = round_.snapshot.ranker.likeness.looks(query.images.at(wanted))
-        places, fits = misfits(theirs, looks(query.images)[wanted])
+        held_out = looks(query.images)[wanted], round_.judge(query.images)[1][wanted]
+        places, fits = misfits(theirs, *held_out)
         found = [sources[place] for place in wanted[places]]
         images = self._store.images.by_id(one for one in found if isinstance(one, str))
         hits = (
@@ -169,6 +184,15 @@ class Tag:
     ) -> int:
         """As `Search.export`."""
         return self.search().export(file, min_relevance, vectors=vectors, spreadsheet=spreadsheet)
+
+    def audit(
+        self, size: int = 60, *, seed: int | None = None, user: str | None = None
+    ) -> SearchAudit:
+        """As `Search.audit`."""
+        return self.search(user).audit(size, seed=seed)
+
+    def audits(self) -> list[SearchAudit]:
+        return self.search().audits()
 
     def rename(self, name: str, *, by: str | None = None) -> None:
         self.name = self._store.tags.rename(self.id, name, by).name

@@ -18,8 +18,18 @@ from likewise.server.background import Background
 from likewise.server.dealing import Dealer
 from likewise.server.guard import Guard, refusal
 from likewise.server.lanes import new_lanes
+from likewise.server.routes import (
+    audits,
+    groups,
+    images,
+    labellings,
+    learning,
+    matches,
+    searches,
+    session,
+    tags,
+)
 from likewise.server.routes import folders as folder_routes
-from likewise.server.routes import groups, images, learning, matches, searches, session, tags
 from likewise.server.searches import Searches
 from likewise.server.settings import Settings
 
@@ -44,7 +54,8 @@ def create_app(
     app.state.collection, app.state.background = collection, background
     app.state.searches, app.state.lanes = Searches(collection), new_lanes()
     app.state.dealer = Dealer()
-    for routes in (session, searches, matches, tags, images, groups, folder_routes, learning):
+    of_results = searches, matches, tags, labellings, audits
+    for routes in (session, *of_results, images, groups, folder_routes, learning):
         app.include_router(routes.router, prefix="/api/v1")
     app.add_exception_handler(LikewiseError, _explain)
     app.add_exception_handler(RequestValidationError, _explain)

@@ -15,6 +15,10 @@ Id = Annotated[str, Field(max_length=limits.NAME_CHARACTERS)]
 Ids = Annotated[list[Id], Field(max_length=MOST_HITS)]
 Vector = Annotated[list[float], Field(max_length=limits.VECTOR_WIDTH)]
 Text = Annotated[str, Field(max_length=limits.TEXT_CHARACTERS)]
+Labels = Annotated[
+    dict[Id, Id | None],
+    Field(max_length=MOST_HITS, description="Each image's class. null is none of these."),
+]
 Verdict = Literal["yes", "no", "clear"]
 
 
@@ -112,6 +116,8 @@ class Image(BaseModel):
     writing: str | None = Field(default=None, description="The lines that were read in it.")
     #: Whether it was marked yes, or given as an example.
     marked: bool = False
+    marked_by: str | None = None
+    label: str | None = Field(default=None, description="Its class, in a labelling.")
     folded: list[str] = Field(default=[], description="The ids of the hits folded into it.")
 
     @classmethod
@@ -172,6 +178,7 @@ class SearchPage(SearchSummary):
     tag: TagName | None = Field(None, description="The tag that it is, or whose name it asks for.")
     teaches: str | None = Field(None, description="The tag that its words name, and marks teach.")
     pieces: list[Piece] = Field([], description="What its words were read to say, beside things.")
+    proposed: int = Field(0, description="Marks by models, which count once they are accepted.")
     cut_off: float = Field(description="How likely an unmarked match must be.")
     of_others: dict[str, str] = Field(
         {}, description="Who marked each image that only others have. You cannot clear those."

@@ -10,6 +10,7 @@ from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.ranking.nearest import Index
 from likewise.store import derived, migrations, schema
+from likewise.store.audits import AuditStore
 from likewise.store.copies import CopyStore
 from likewise.store.database import NO_COLLECTION, Database
 from likewise.store.descriptions import DescriptionStore
@@ -17,6 +18,7 @@ from likewise.store.encoder import EncoderStore
 from likewise.store.files import FileStore
 from likewise.store.folders import FolderStore
 from likewise.store.images import ImageStore
+from likewise.store.labellings import LabellingStore
 from likewise.store.lists import ListStore
 from likewise.store.models import ModelStore
 from likewise.store.moments import MomentStore
@@ -63,6 +65,7 @@ class Store:
         self.parts, self.moments = PartStore(database), MomentStore(database)
         self.folders, self.stand_ins = FolderStore(database), StandInStore(database)
         self.copies, self.writing = CopyStore(database), WritingStore(database)
+        self.labellings, self.audits = LabellingStore(database), AuditStore(database)
 
     def state(self) -> State:
         with self.database.read() as connection:

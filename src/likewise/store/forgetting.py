@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from likewise.errors import LikewiseError
-from likewise.store import schema, stand_ins
+from likewise.store import audits, schema, stand_ins
 from likewise.store import searches as log
 from likewise.store.database import Database
 from likewise.store.marks import HELD, hold
@@ -14,6 +14,7 @@ from likewise.store.schema import holds, marks, models, searches, tags
 from likewise.store.state import set_state
 
 _LIVE_TAGS = select(tags.c.search).where(tags.c.deleted.is_(None))
+_OF_LABELLINGS = select(tags.c.search).where(tags.c.labelling.is_not(None))
 
 
 class Forgotten(NamedTuple):
@@ -37,12 +38,13 @@ def forget_user(database: Database, user: str) -> Forgotten:
         taught_by_examples = _has_several_examples(connection, theirs)
         their_marks = select(marks.c.number).where(marks.c.user == user)
         connection.execute(holds.delete().where(holds.c.mark.in_(their_marks)))
-        needed = searches.c.id.in_(select(holds.c.search).union(_LIVE_TAGS))
+        needed = searches.c.id.in_(select(holds.c.search).union(_LIVE_TAGS, _OF_LABELLINGS))
         count = connection.execute(searches.delete().where(theirs, ~needed)).rowcount
         connection.execute(searches.update().where(theirs).values(user=None))
         hold(database, connection, log.several(connection, changed))
         for table in (schema.lists, schema.reviews, schema.trust):
             connection.execute(table.delete().where(table.c.user == user))
+        audits.forget(connection, user)
         return Forgotten(count, _sweep(connection, taught_by_examples), names)
 
 
@@ -70,7 +72,7 @@ def _sweep(connection: Connection, taught_by_examples: bool) -> int:
     loose = ~select(holds.c.mark).where(holds.c.mark == marks.c.number).exists()
     first = connection.scalar(select(func.min(marks.c.number)).where(loose))
     count = connection.execute(marks.delete().where(loose)).rowcount
-    for table in (schema.subjects, schema.lists, schema.reviews, tags):
+    for table in (schema.subjects, schema.lists, schema.reviews, schema.audits, tags):
         connection.execute(table.delete().where(table.c.search.not_in(select(searches.c.id))))
     connection.execute(schema.phrases.delete())
     stand_ins.drop_unused(connection)

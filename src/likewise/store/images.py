@@ -40,6 +40,9 @@ class ImageStore:
         """An image that was indexed in an earlier format has none."""
         return self._pairs(images.c.id, images.c.sketch, [id_]).get(id_)
 
+    def sketches(self, rows: Iterable[int]) -> dict[int, bytes]:
+        return self._pairs(images.c.row, images.c.sketch, rows)
+
     def add_vectors(self, ids: Sequence[str], new: Floats) -> None:
         """Add images, or replace the vectors of those that have these ids."""
         with self._database.write() as connection:

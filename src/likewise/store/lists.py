@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import select, union_all
 
 from likewise.store.database import Database
-from likewise.store.schema import lists, searches
+from likewise.store.schema import lists, searches, tags
 
 
 class ListStore:
@@ -30,8 +30,8 @@ class ListStore:
         started = select(searches.c.id, searches.c.time).filter_by(user=user)
         listed = select(lists.c.search, lists.c.time).filter_by(user=user or "")
         both = union_all(started, listed).subquery()
+        of_labellings = select(tags.c.search).where(tags.c.labelling.is_not(None))
+        query = select(both).where(both.c.id.not_in(of_labellings))
         with self._database.read() as connection:
-            found: str | None = connection.scalar(
-                select(both).order_by(both.c.time.desc()).limit(1)
-            )
+            found: str | None = connection.scalar(query.order_by(both.c.time.desc()).limit(1))
         return found

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
 
+from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError
 from likewise.logged import LoggedSearch, Mark, StandIn, TagInfo
-from likewise.store import folders, marks, searches, stand_ins, tags
+from likewise.store import audits, folders, marks, searches, stand_ins, tags
 from likewise.store.database import Database
 from likewise.store.schema import images
 from likewise.store.state import read_state
@@ -25,6 +26,7 @@ class Incoming:
     awaited: dict[str, str | None] = field(default_factory=dict)
     anchors: dict[str, folders.Anchors] = field(default_factory=dict)
     stand_ins: dict[str, StandIn] = field(default_factory=dict)
+    audits: list[LoggedAudit] = field(default_factory=list)
 
 
 def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int, int]:
@@ -58,6 +60,7 @@ def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int
             searches.set_options(database, connection, tag.search, options)
             reviewed = 0 if unreviewed is None else rows
             tags.put(connection, tag._replace(reviewed=reviewed), unreviewed or ())
+        audits.add(connection, incoming.audits)
         folders.anchor(connection, incoming.anchors)
         there = stand_ins.by_key(connection, incoming.stand_ins)
         stand_ins.put(database, connection, incoming.stand_ins | there)
@@ -92,8 +95,6 @@ def _new_tags(
     new = [one for one in given if tags.with_id(connection, one[0].search) is None]
     names = Counter(tag.name.casefold() for tag, _ in new if not tag.deleted)
     for tag, _ in new:
-        if not tag.deleted and (
-            names[tag.name.casefold()] > 1 or tags.is_taken(connection, tag.name)
-        ):
+        if not tag.deleted and (names[tag.name.casefold()] > 1 or tags.named(connection, tag.name)):
             raise LikewiseError(f"There is a tag {tag.name!r} already. Rename one of the two.")
     return new

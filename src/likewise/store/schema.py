@@ -285,6 +285,22 @@ tags = Table(
     Column("unreviewed", JSON, nullable=False),  # ids that are new although their rows are not
     Column("deleted", Double),
     Column("former", JSON, nullable=False),
+    Column("labelling", Text),
+    Column("merged", Text),
+)
+
+# See `audited.LoggedAudit`.
+audits = Table(
+    "audits",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("search", Text, nullable=False, index=True),
+    Column("user", Text),
+    Column("time", Double, nullable=False),
+    *(
+        Column(name, JSON, nullable=False)
+        for name in ("strata", "draws", "options", "basis", "answers")
+    ),
 )
 
 # How many rows there were when a user was last shown what is new in a tag.

@@ -99,7 +99,10 @@ class SearchStore:
             yield from (search.until(until) for search in found)
 
     def latest(self, limit: int, user: str | None = None) -> list[LoggedSearch]:
-        query = _ALL.order_by(searches.c.time.desc(), searches.c.id).limit(limit)
+        """The searches of labellings are not among them."""
+        of_labellings = select(tags.c.search).where(tags.c.labelling.is_not(None))
+        query = _ALL.where(searches.c.id.not_in(of_labellings))
+        query = query.order_by(searches.c.time.desc(), searches.c.id).limit(limit)
         with self._database.read() as connection:
             query = query if user is None else query.where(searches.c.user == user)
             return with_history(connection, connection.execute(query).all())

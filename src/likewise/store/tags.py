@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, select
 from likewise import limits
 from likewise.arguments import as_user
 from likewise.errors import LikewiseError, NoSuchTagError, NotAllowedError
-from likewise.logged import LoggedSearch, TagInfo
+from likewise.logged import LoggedSearch, TagInfo, is_model, key
 from likewise.store import searches as log
 from likewise.store.database import Database
 from likewise.store.schema import reviews, searches, tags
@@ -19,11 +19,12 @@ from likewise.store.state import read_state
 from likewise.text.phrasing import wording
 
 _TAGS = (
-    select(*(tags.c[name] for name in TagInfo._fields if name != "maker"), searches.c.user)
-    .join(searches, searches.c.id == tags.c.search)
+    select(*(searches.c.user if name == "maker" else tags.c[name] for name in TagInfo._fields))
+    .select_from(tags.join(searches, searches.c.id == tags.c.search))
     .order_by(tags.c.deleted.desc(), tags.c.key)
 )
-_LIVE = tags.c.deleted.is_(None)
+LIVE = tags.c.deleted.is_(None)
+IS_LABELLING = tags.c.labelling.is_not_distinct_from(tags.c.search)
 
 
 class TagStore:
@@ -33,14 +34,14 @@ class TagStore:
         self._database = database
 
     def all(self, *, deleted: bool = False) -> list[TagInfo]:
-        """By name, or else the last to be deleted first."""
+        """By name, or else the last to be deleted first. Only the deleted include labellings."""
         with self._database.read() as connection:
-            found = _where(connection, ~_LIVE if deleted else _LIVE)
-        return found if deleted else sorted(found, key=lambda tag: _key(tag.name))
+            found = where(connection, ~LIVE if deleted else LIVE & ~IS_LABELLING)
+        return found if deleted else sorted(found, key=lambda tag: key(tag.name))
 
     def get(self, name: str) -> TagInfo:
         with self._database.read() as connection:
-            if (tag := _named(connection, name)) is None:
+            if (tag := named(connection, name)) is None or tag.is_labelling:
                 raise NoSuchTagError(f"There is no tag {name!r}. `likewise tag list` lists them.")
         return tag
 
@@ -51,10 +52,15 @@ class TagStore:
         with self._database.read() as connection:
             return with_id(connection, search)
 
-    def meant_by(self, words: str) -> TagInfo | None:
-        """The tag of this name, or else one whose name differs only in its wording."""
-        found = [tag for tag in self.all() if wording(tag.name) == wording(words)]
-        return min(found, key=lambda tag: _key(tag.name) != _key(words), default=None)
+    def meant_by(self, words: str, user: str | None) -> TagInfo | None:
+        """The tag of this name, or else one whose name differs only in its wording.
+
+        A model's tag has no meaning for anyone else, until a person accepts it.
+        """
+        asked = wording(words)
+        found = [tag for tag in self.all() if wording(tag.name) == asked]
+        found = [tag for tag in found if tag.maker == user or not is_model(tag.maker)]
+        return min(found, key=lambda tag: key(tag.name) != key(words), default=None)
 
     def save(
         self, search: LoggedSearch, new: TagInfo, *, replacing: bool, by: str | None
@@ -65,8 +71,10 @@ class TagStore:
         """
         database, new = self._database, new._replace(name=checked_name(new.name))
         with database.write() as connection:
-            holder = _named(connection, new.name)
+            holder = named(connection, new.name)
             stored = next(iter(log.several(connection, [search.id])), None)
+            if holder and holder.labelling:
+                check_free(connection, new.name)
             if holder and stored and holder.search == search.id:
                 self._redefine(connection, holder, stored, search.options, new.cut, by)
                 return replace(stored, options=search.options)
@@ -104,31 +112,42 @@ class TagStore:
             log.set_options(self._database, connection, search.id, options)
 
     def rename(self, id_: str, name: str, by: str | None) -> TagInfo:
-        name = checked_name(name)
         with self._database.write() as connection:
-            tag, holder = _live(connection, id_), _named(connection, name)
-            if holder not in (None, tag):
-                raise LikewiseError(f"There is a tag {name!r} already. Choose another name.")
-            former = list(dict.fromkeys([*tag.former, tag.name]))
-            _change(connection, tag, by, name=name, key=_key(name), former=former)
-        return tag._replace(name=name)
+            return rename(connection, _plain(connection, id_), checked_name(name), by)
 
     def delete(self, id_: str, by: str | None) -> None:
         with self._database.write() as connection:
-            _change(connection, _live(connection, id_), by, deleted=time.time())
+            _change(connection, _plain(connection, id_), by, deleted=time.time())
 
     def restore(self, name: str, by: str | None) -> TagInfo:
-        """Bring back the tag with this id, or the last of this name. It replaces any namesake."""
+        """Bring back the tag with this id, or the last of this name. It replaces any namesake.
+
+        With a labelling come the classes that it had.
+        """
         with self._database.write() as connection:
-            its = (tags.c.key == _key(checked_name(name))) | (tags.c.search == name)
-            if not (found := _where(connection, its & ~_LIVE)):
+            its = (tags.c.key == key(checked_name(name))) | (tags.c.search == name)
+            if not (found := where(connection, its & ~LIVE)):
                 raise NoSuchTagError(
                     f"No tag {name!r} was deleted. `likewise tag list --deleted` lists those."
                 )
-            if holder := _named(connection, found[0].name):
-                _change(connection, holder, by, deleted=time.time())
-            _change(connection, found[0], by, deleted=None)
-        return found[0]._replace(deleted=None)
+            check_allowed(tag := found[0], by)
+            if tag.labelling and not tag.is_labelling:
+                live(connection, tag.labelling)
+            its = (tags.c.labelling == tag.search) & (tags.c.deleted == tag.deleted)
+            for one in where(connection, its) or [tag]:
+                if (holder := named(connection, one.name)) and (holder.labelling or one.labelling):
+                    check_free(connection, one.name)
+                if holder:
+                    _change(connection, holder, by, deleted=time.time())
+                _change(connection, one, None, deleted=None, merged=None)
+        return tag._replace(deleted=None, merged=None)
+
+    def adopt(self, id_: str, user: str | None) -> None:
+        """Make a model's tag, or its labelling with every class, a person's own."""
+        with self._database.write() as connection:
+            family = where(connection, (tags.c.search == id_) | (tags.c.labelling == id_))
+            theirs = searches.c.id.in_([tag.search for tag in family if is_model(tag.maker)])
+            connection.execute(searches.update().where(theirs), {"user": user})
 
     def unreviewed(self, id_: str) -> list[str]:
         """The images that are new to a tag although their rows are not, as after an import."""
@@ -137,32 +156,42 @@ class TagStore:
 
     def note_listing(self, id_: str, user: str | None, rows: int) -> None:
         """A user has been shown what is new among so many rows."""
-        key = {"search": id_, "user": user or ""}
+        whose = {"search": id_, "user": user or ""}
         with self._database.write() as connection:
-            connection.execute(reviews.delete().filter_by(**key))
-            connection.execute(reviews.insert(), key | {"rows": rows})
+            connection.execute(reviews.delete().filter_by(**whose))
+            connection.execute(reviews.insert(), whose | {"rows": rows})
 
     def review(self, id_: str, user: str | None) -> None:
         """Dismiss what the user was last shown. For one who was shown nothing, that is all."""
         listing = select(reviews.c.rows).filter_by(search=id_, user=user or "")
         with self._database.write() as connection:
-            tag, rows = _live(connection, id_), connection.scalar(listing)
+            tag, rows = live(connection, id_), connection.scalar(listing)
             rows = read_state(connection).rows if rows is None else max(rows, tag.reviewed)
             _change(connection, tag, None, reviewed=rows, unreviewed=[])
 
 
 def put(connection: Connection, tag: TagInfo, unreviewed: Sequence[str] = ()) -> None:
-    values = tag._asdict() | {"key": _key(tag.name), "unreviewed": list(unreviewed)}
+    values = tag._asdict() | {"key": key(tag.name), "unreviewed": list(unreviewed)}
     del values["maker"]
     connection.execute(tags.insert(), values)
 
 
 def with_id(connection: Connection, id_: str) -> TagInfo | None:
-    return next(iter(_where(connection, tags.c.search == id_)), None)
+    return next(iter(where(connection, tags.c.search == id_)), None)
 
 
-def is_taken(connection: Connection, name: str) -> bool:
-    return _named(connection, name) is not None
+def rename(connection: Connection, tag: TagInfo, name: str, by: str | None) -> TagInfo:
+    if not tag.deleted and key(name) != key(tag.name):
+        check_free(connection, name)
+    former = list(dict.fromkeys([*tag.former, tag.name]))
+    _change(connection, tag, by, name=name, key=key(name), former=former)
+    return tag._replace(name=name)
+
+
+def check_free(connection: Connection, name: str) -> None:
+    if holder := named(connection, name):
+        kind = "labelling" if holder.is_labelling else "class" if holder.labelling else "tag"
+        raise LikewiseError(f"There is a {kind} {holder.name!r} already. Choose another name.")
 
 
 def checked_name(name: object) -> str:
@@ -170,10 +199,6 @@ def checked_name(name: object) -> str:
     if not tidy or any(unicodedata.category(c) == "Cc" or c in "\ufffe\uffff" for c in tidy):
         raise LikewiseError(f"A tag needs a name that can be printed, not {name!r}.")
     return unicodedata.normalize("NFC", tidy)
-
-
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 def _defining(options: dict[str, Any]) -> dict[str, Any]:
@@ -185,24 +210,35 @@ def _defining(options: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _where(connection: Connection, condition: ColumnElement[bool]) -> list[TagInfo]:
+def where(connection: Connection, condition: ColumnElement[bool]) -> list[TagInfo]:
     return [TagInfo._make(row) for row in connection.execute(_TAGS.where(condition))]
 
 
-def _named(connection: Connection, name: object) -> TagInfo | None:
+def named(connection: Connection, name: object) -> TagInfo | None:
     if not (isinstance(name, str) and limits.is_text(name)):
         return None
-    return next(iter(_where(connection, _LIVE & (tags.c.key == _key(name)))), None)
+    return next(iter(where(connection, LIVE & (tags.c.key == key(name)))), None)
 
 
-def _live(connection: Connection, id_: str) -> TagInfo:
+def live(connection: Connection, id_: str) -> TagInfo:
     if (tag := with_id(connection, id_)) is None or tag.deleted:
         raise NoSuchTagError("That tag has been deleted, or replaced by another.")
     return tag
 
 
-def _change(connection: Connection, tag: TagInfo, by: str | None, **values: object) -> None:
+def _plain(connection: Connection, id_: str) -> TagInfo:
+    if (tag := live(connection, id_)).labelling:
+        raise LikewiseError(f"{tag.name!r} belongs to a labelling. Change it there.")
+    return tag
+
+
+def check_allowed(tag: TagInfo, by: str | None) -> None:
     if as_user(by) not in (None, tag.maker):
         maker = f"{tag.maker}, who made it, or " if tag.maker else ""
-        raise NotAllowedError(f"Only {maker}an admin may change the tag {tag.name!r}.")
+        kind = "labelling" if tag.is_labelling else "tag"
+        raise NotAllowedError(f"Only {maker}an admin may change the {kind} {tag.name!r}.")
+
+
+def _change(connection: Connection, tag: TagInfo, by: str | None, **values: object) -> None:
+    check_allowed(tag, by)
     connection.execute(tags.update().where(tags.c.search == tag.search), values)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,32 +12,32 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from likewise.arguments import Name
 from likewise.errors import LikewiseError
 from likewise.machine import workers
-from likewise.progress import Progress, tracked
+from likewise.progress import Progress
 from likewise.records import Hit, ImageInfo
 from likewise.search.context import Context
 from likewise.search.copies.examiner import Examiner
-from likewise.search.copies.finding import best_first, candidates, files_of, worth
+from likewise.search.copies.finding import best_first, files_of, worth
+from likewise.search.copies.suspects import Pairs, suspects
 from likewise.search.pictures import intact_file
-from likewise.search.snapshot import Snapshot
-from likewise.store import Store, names
+from likewise.store import names
 from likewise.store.database import batches
 
-#: So many images are looked at closely for each, by their wholes and as many by their parts.
-#: Its copies look for it in turn.
-CANDIDATES = 4
 SAVED_AT_ONCE = 100
-
-#: Rows, of which the first holds all that the second shows.
-Pairs = set[tuple[int, int]]
 
 
 def compare_new(context: Context, progress: Progress) -> Pairs:
-    """Compare each image with its like, once. A read-only collection keeps nothing of that."""
+    """Compare each image with its like, once. A read-only collection keeps nothing of that.
+
+    In each pair of rows that it gives, the first holds all that the second shows.
+    """
     store, found = context.store, Pairs()
     if (snapshot := context.snapshots.current()) is None:
         return found
     todo = sorted({*np.flatnonzero(snapshot.visible).tolist()} - store.copies.compared())
-    graph = _candidates(store, snapshot, todo, progress)
+    links = suspects(store, snapshot, todo, snapshot.visible, progress)
+    ends, count = np.array(list(links), np.int32).reshape(-1, 2).T, snapshot.state.rows
+    graph = sparse.csr_array((np.ones(len(links)), tuple(ends)), shape=(count, count))
+    graph += graph.T
     # In this order, an image's candidates come soon after it, while their features are kept.
     order = reverse_cuthill_mckee(graph, True)
     order = order[np.isin(order, todo)].tolist()
@@ -47,7 +46,8 @@ def compare_new(context: Context, progress: Progress) -> Pairs:
         for rows in batches(order, SAVED_AT_ONCE):
             pairs = []
             for row in rows:
-                pairs += [(row, n) for n in graph[[row]].indices.tolist() if n not in done]
+                others = graph.indices[graph.indptr[row] : graph.indptr[row + 1]].tolist()
+                pairs += [(row, other) for other in others if other not in done]
                 done.add(row)
             images = store.rows.images(np.unique(pairs).astype(int))
             new = Pairs().union(*pool.map(partial(_judged, examiner, images), pairs))
@@ -57,20 +57,6 @@ def compare_new(context: Context, progress: Progress) -> Pairs:
             found |= new
             progress("Comparing", len(done), len(order))
     return found
-
-
-def _candidates(store: Store, snapshot: Snapshot, rows: list[int], progress: Progress) -> Any:
-    """A sparse graph that joins each of these rows to those that may be its copies."""
-    vectors = (one for batch in batches(rows) for one in store.vectors.get(np.array(batch)))
-    pairs = [
-        (row, other)
-        for row, vector in zip(tracked(rows, "Finding candidates", progress), vectors, strict=True)
-        for other in candidates(snapshot, vector, CANDIDATES + 1).tolist()
-        if other != row
-    ]
-    ends, count = np.array(pairs, np.int32).reshape(-1, 2).T, snapshot.state.rows
-    one_way = sparse.csr_array((np.ones(len(pairs)), tuple(ends)), shape=(count, count))
-    return one_way + one_way.T
 
 
 def _judged(examiner: Examiner, images: Mapping[int, ImageInfo], pair: tuple[int, int]) -> Pairs:

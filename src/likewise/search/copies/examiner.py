@@ -64,6 +64,13 @@ class Examiner:
         features = self._features(first.id)
         return self.against(features, partial(self._closely, first.id), second) if features else 0.0
 
+    def are_one_scene(self, first: Known, second: Known) -> bool:
+        """Whether one picture can be laid on the other, whatever was written on it or edited."""
+        if not (first.paths and second.paths):
+            return False
+        ours, theirs = self._features(first.id), self._features(second.id)
+        return bool(ours and theirs and fit(ours, theirs)) or self._is_raw_pair(first, second)
+
     def against(self, features: Features, closely: Callable[[], Picture], image: Known) -> float:
         """As `likeness`, for any picture."""
         theirs = None if _is_film(image) else self._features(image.id)

@@ -8,7 +8,7 @@ import numpy as np
 
 from likewise.arrays import top
 from likewise.media.overlay import AT_A_GLANCE
-from likewise.media.shots import seconds_apart
+from likewise.media.shots import BURST_SECONDS, seconds_apart
 from likewise.ranking.ranker import Ranker
 from likewise.records import Hit
 from likewise.search.context import Context
@@ -19,8 +19,8 @@ from likewise.search.copies.examiner import Examiner
 STANDS_OUT, NEIGHBOURS = 0.15, 3
 #: The copies of the last hits are looked for among so many more.
 READ_ON = 20
-#: One camera's shots are a burst if they follow each other within so many seconds, and look alike.
-BURST_SECONDS, BURST_NEARNESS = 2, 0.7
+#: The shots of a burst are folded if they are this share as alike as near neighbours are.
+BURST_NEARNESS = 0.7
 
 
 class Folding:

@@ -3,6 +3,7 @@ import { arrive } from "./actions/place.js";
 import { followServer } from "./actions/server.js";
 import { tell } from "./store.js";
 import "./keys.js";
+import "./views/audit.js";
 import "./views/export.js";
 import "./views/filters.js";
 import "./views/frame.js";
@@ -11,6 +12,7 @@ import "./views/message.js";
 import "./views/panel.js";
 import "./views/query.js";
 import "./views/results.js";
+import "./views/sorting.js";
 import "./views/viewer.js";
 
 addEventListener("unhandledrejection", (event) => {

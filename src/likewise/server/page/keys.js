@@ -1,12 +1,16 @@
 // The keyboard.
 import { moreLike } from "./actions/asking.js";
+import * as auditing from "./actions/auditing.js";
 import { sharpen } from "./actions/listing.js";
 import { mark, redo, undo } from "./actions/marks.js";
 import { cursorInSight, moveTo, select, selectAll, toggleSelected } from "./actions/selecting.js";
+import * as sorting from "./actions/sorting.js";
 import { open, step } from "./actions/viewing.js";
 import { $ } from "./dom.js";
 import { state } from "./store.js";
+import { forgetDigits, typeDigit } from "./views/choices.js";
 import { neighbour } from "./views/grid.js";
+import { classesOf } from "./views/sorting.js";
 
 const atCursor = (action) => (event) => {
   const place = cursorInSight();
@@ -49,10 +53,36 @@ const ON_THE_GRID = {
   escape: () => select([]),
 };
 
+let wasTabbed = false;
+addEventListener("pointerdown", () => (wasTabbed = false));
+
+const across = () => getComputedStyle(document.querySelector(".guesses")).gridTemplateColumns.split(" ").length;
+const IN_A_LABELLING = { enter: sorting.acceptShown, s: sorting.skip, u: sorting.undo };
+const ON_GUESSES = {
+  enter: sorting.acceptShown,
+  u: sorting.undo,
+  x: () => sorting.toggleException(),
+  arrowleft: () => sorting.moveCursor(-1),
+  arrowright: () => sorting.moveCursor(1),
+  arrowup: () => sorting.moveCursor(-across()),
+  arrowdown: () => sorting.moveCursor(across()),
+};
+const IN_AN_AUDIT = { y: () => auditing.answer(true), n: () => auditing.answer(false), u: auditing.back };
+
+/** In a labelling or an audit. Enter is left to a button or a link that Tab has reached. */
+function judging(key, target) {
+  const classes = state.audit ? state.audit.classes : classesOf(state.sorting);
+  if (/^\d$/.test(key)) return classes?.length > 0 && (() => typeDigit(key, classes, (state.audit ? auditing : sorting).answer));
+  forgetDigits();
+  if (state.audit) return (key === "u" || !classes) && IN_AN_AUDIT[key];
+  if (key === "enter" && target.matches("a:not([aria-current]), button") && wasTabbed) return null;
+  return (document.querySelector(".guesses") ? ON_GUESSES : IN_A_LABELLING)[key];
+}
+
 /** Text fields take every key, and sliders, lists and videos take the arrows. */
 function isTaken(target, key) {
   if (target.id === "words" && key === "arrowdown") return false;
-  return target.matches("input:not([type=range])") || (target.matches("input, select, video") && key.startsWith("arrow"));
+  return target.matches("textarea, input:not([type=range])") || (target.matches("input, select, video") && key.startsWith("arrow"));
 }
 
 addEventListener("keydown", (event) => {
@@ -60,6 +90,13 @@ addEventListener("keydown", (event) => {
   if (event.altKey || isTaken(event.target, key) || document.querySelector("dialog[open]:not(#viewer)")) return;
   if (event.ctrlKey || event.metaKey) key = { z: "u", y: "U" }[key];
   if (key === "u" && event.shiftKey) key = "U";
+  wasTabbed ||= key === "tab";
+  if ((state.sorting || state.audit) && key !== "?") {
+    const action = judging(key, event.target);
+    if (action) event.preventDefault();
+    if (action && (!event.repeat || key.startsWith("arrow"))) action();
+    return;
+  }
   const action = ANYWHERE[key] ?? ($("viewer").open ? IN_THE_VIEWER : ON_THE_GRID)[key];
   if (!action || (key.startsWith("arrow") && !state.list.images.length && !$("viewer").open)) return;
   event.preventDefault();

@@ -39,6 +39,9 @@ export const state = {
   about: {},
   /** The suggestions under review. */
   review: null,
+  /** The open labelling, with the images that it offers; and the open audit. */
+  sorting: null,
+  audit: null,
   /** What the export dialog is about to give. */
   exporting: null,
   filtering: false,

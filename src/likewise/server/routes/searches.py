@@ -98,6 +98,7 @@ def _page(collection: Collection, search: Search, window: Window, person: Person
     ranking["of_others"] = {mark.image: mark.user for mark in standing if mark.image not in own}
     ranking |= {"cut_off": search.cut_off, "disputed": _sides(search.disputed)}
     ranking["tag"] = search.tag and {"name": search.tag.name, "search": search.tag.search}
+    ranking["proposed"] = len(search.proposed)
     ranking["pieces"] = [piece._asdict() for piece in search.request.pieces]
     if window.k:
         ranking |= {
@@ -170,6 +171,12 @@ def mark(
     )
     page = dict(_page(collection, found, body, person))
     return MarkedPage(**page, before={} if body.user is None else before)
+
+
+@router.post("/searches/{search}/acceptances")
+def accept(search: str, searches: TheSearches, person: ThePerson) -> int:
+    """Make the marks that models gave your own. Counts them."""
+    return searches.resume(search, person.name).accept()
 
 
 @router.get("/searches/{search}/marks")

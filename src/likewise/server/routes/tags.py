@@ -25,6 +25,7 @@ class TagSummary(BaseModel):
     yes: int
     images: list[str]
     maker: str | None
+    labelling: str | None = Field(description="The id of the labelling that it is a class of.")
     min_relevance: float
     deleted: float | None = Field(description="When it was deleted or replaced.")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-FORMAT = 4
+FORMAT = 5
 _MIGRATING = threading.Lock()  # Alembic keeps its context in a global
 
 

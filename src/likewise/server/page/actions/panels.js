@@ -10,11 +10,12 @@ const [latest, latestGroups] = [latestOnly(), latestOnly()];
 const ROUTES = {
   welcome: () => ({ tags: "tags", deleted: "tags?deleted=true" }),
   searches: () => ({ searches: "searches?limit=120" }),
+  labels: () => ({ jobs: "labellings" }),
   learning: () => ({ models: "models", phrases: "phrases", markers: "log/users" }),
   library: (admin) => ({ groups: "duplicates", ...(admin && { folders: "folders/indexed", skipped: "folders/skipped" }) }),
 };
 
-export const panelOf = ({ view, search, group }) => (Object.hasOwn(ROUTES, view) ? view : search || group ? null : "welcome");
+export const panelOf = ({ view, search, group }) => (Object.hasOwn(ROUTES, view) ? view : search || group || ["sort", "audit"].includes(view) ? null : "welcome");
 
 async function load() {
   const name = panelOf(state.place);
@@ -23,7 +24,7 @@ async function load() {
   const fetched = await latest(Promise.all(routes.map(async ([key, route]) => [key, await api("GET", route)])));
   update({ panel: { news: new Map(), ...(state.panel?.name === name && state.panel), name, ...Object.fromEntries(fetched) } });
   if (name === "welcome") loadGroups();
-  for (const tag of state.panel.tags?.slice(0, TAGS_CHECKED) ?? []) {
+  for (const tag of state.panel.tags?.filter(({ labelling }) => !labelling).slice(0, TAGS_CHECKED) ?? []) {
     const images = await latest(api("GET", "tags/new", { name: tag.name, peek: true }).catch(() => undefined));
     update({ panel: { ...state.panel, news: new Map(state.panel.news).set(tag.name, images) } });
   }

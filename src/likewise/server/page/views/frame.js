@@ -4,7 +4,7 @@ import { $, button, fill } from "../dom.js";
 import { state, update, watch } from "../store.js";
 import { nameOf } from "../wording.js";
 
-const TITLES = new Map([["searches", "Searches"], ["learning", "Learning"], ["library", "Library"]]);
+const TITLES = new Map([["searches", "Searches"], ["labels", "Labellings"], ["sort", "Labelling"], ["audit", "Audit"], ["learning", "Learning"], ["library", "Library"]]);
 let timer;
 
 watch(

@@ -4,6 +4,7 @@ import { retry } from "../actions/listing.js";
 import { act } from "../actions/panels.js";
 import { change, cutOff, FILTERS } from "../actions/place.js";
 import { open } from "../actions/viewing.js";
+import { api, path } from "../api.js";
 import { $, button, element, fill } from "../dom.js";
 import { state, watch } from "../store.js";
 import { counted, filterNames, nameOf, people, percent, total } from "../wording.js";
@@ -48,6 +49,11 @@ function taught({ search, place, status }) {
   return names.length > 0 && [`Uses ${counted(total(search.taught_by), "earlier mark")} by ${whose}. `, turnOff];
 }
 
+function proposed({ search }) {
+  const accept = () => api("POST", path`searches/${search.search}/acceptances`).then(() => location.reload());
+  return search?.proposed > 0 && [`${counted(search.proposed, "mark")} here came from an assistant, and will teach once you accept. `, button("Accept them", accept)];
+}
+
 function copied({ origin, place }) {
   if (!origin || origin.search !== place.search) return null;
   const { name, copies } = origin;
@@ -63,6 +69,6 @@ function group({ list: { group, images } }) {
 
 // Only a new list redraws these, so that nothing moves while someone marks.
 watch(
-  ({ search, list, place, origin }) => [search?.search, search?.tag?.name, list.replacing, list.error, list.images.length > 0, place.taught, origin],
-  () => fill($("message"), [group, verdict, taught, copied].map((line) => line(state)).filter(Boolean).map((line) => element("p", {}, line))),
+  ({ search, list, place, origin }) => [search?.search, search?.tag?.name, list.replacing, list.error, list.images.length > 0, place.taught, origin, search?.proposed],
+  () => fill($("message"), [group, verdict, taught, proposed, copied].map((line) => line(state)).filter(Boolean).map((line) => element("p", {}, line))),
 );

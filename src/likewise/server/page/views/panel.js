@@ -3,11 +3,12 @@ import { panelOf } from "../actions/panels.js";
 import { $, fill } from "../dom.js";
 import { watch } from "../store.js";
 import { searches } from "./history.js";
+import { labels } from "./labellings.js";
 import { learning } from "./learning.js";
 import { folderForm, library } from "./library.js";
 import { greeting, welcome } from "./welcome.js";
 
-const VIEWS = { welcome, searches, learning, library };
+const VIEWS = { welcome, searches, labels, learning, library };
 
 watch(
   ({ place, status }) => [panelOf(place) === "welcome" && status],

@@ -22,7 +22,8 @@ export function greeting({ images, reads_text, indexing, person }) {
   ];
 }
 
-export function welcome({ tags, deleted, groups, news }) {
+export function welcome({ tags: all, deleted, groups, news }) {
+  const tags = all.filter(({ labelling }) => !labelling);
   return [
     tags.length > 0 && [heading("Tags"), cards(tags.map((tag) => tagCard(tag, news.get(tag.name))))],
     deleted.length > 0 && element("details", {}, element("summary", {}, counted(deleted.length, "deleted tag")), cards(deleted.map(deletedCard))),

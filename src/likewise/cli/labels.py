@@ -1,0 +1,252 @@
+"""label new, suggest, set, show and export; and the commands that change a labelling."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from likewise.cli import hits, terminal
+from likewise.cli.options import Json, Place, Sheet, User, opened, user_of
+from likewise.errors import LikewiseError
+from likewise.messages import counted
+
+if TYPE_CHECKING:
+    from likewise import Collection, Hit, Labelling
+
+label = typer.Typer(help="Sort the images into classes.", no_args_is_help=True)
+app = typer.Typer()
+app.add_typer(label, name="label")
+Given = Annotated[
+    list[str] | None, Argument(metavar="[CLASS]...", help="A name, or NAME=WORDS that describe it.")
+]
+
+
+@label.command()
+def new(
+    name: str,
+    classes: Given = None,
+    folder: Annotated[
+        Path | None,
+        Option("--from", metavar="FOLDER", help="Has a folder of examples for each class."),
+    ] = None,
+    within: Annotated[
+        list[str] | None, Option("--in", metavar="FOLDER", help="Sort only this indexed folder.")
+    ] = None,
+    user: User = None,
+    collection: Place = None,
+) -> None:
+    """Start a labelling. Every image gets one class, or "none of these"."""
+    if bool(classes) == bool(folder):
+        raise typer.BadParameter("Give the classes, or --from FOLDER.")
+    with opened(collection) as c:
+        job = c.labelling(name, folder or _classes(c, classes), user=user_of(user), folder=within)
+        _print_counts(job, as_json=False)
+    terminal.notice(
+        f"Go on in the page, or with: likewise label suggest {terminal.quoted(job.name)}"
+    )
+
+
+def _classes(c: "Collection", given: list[str] | None) -> dict[str, str | None]:
+    reads_text = c.status().reads_text
+    pairs = (one.partition("=") for one in given or ())
+    return {name: words or (name if reads_text else None) for name, _, words in pairs}
+
+
+@label.command()
+def suggest(
+    name: str,
+    k: Annotated[int, Option("-k", min=0, metavar="N", help="How many.")] = 10,
+    sheet: Sheet = None,
+    user: User = None,
+    as_json: Json = False,
+    collection: Place = None,
+) -> None:
+    """List the images whose labels would settle the most, with their guesses."""
+    with opened(collection) as c:
+        job = c.labelling(name, user=user_of(user))
+        _print_labels(c, job, job.suggest(k), sheet, as_json)
+    terminal.notice(
+        f"Answer with: likewise label set {terminal.quoted(job.name)} CLASS=1,4-6 none=2"
+    )
+
+
+@label.command("set")
+def set_labels(
+    name: str,
+    labels: Annotated[
+        list[str],
+        Argument(
+            metavar="CLASS=X...",
+            help="X is an id, a path, or numbers of your last list. 'none' is none of these, and "
+            "'clear' takes your label back.",
+        ),
+    ],
+    user: User = None,
+    collection: Place = None,
+) -> None:
+    """Give images their classes."""
+    with opened(collection) as c:
+        job = c.labelling(name, user=user_of(user))
+        given = read_labels(c, labels, [*job.classes], job.shown)
+        cleared = [image for image, its in given.items() if its == "clear" not in job.classes]
+        job.label({image: its for image, its in given.items() if image not in cleared})
+        job.clear(cleared)
+        for its in dict.fromkeys(given.values()):
+            hits.echo(c, {its or "None of these": [one for one in given if given[one] == its]})
+
+
+def read_labels(
+    c: "Collection", given: Sequence[str], classes: Sequence[str], shown: Sequence[str]
+) -> dict[Any, str | None]:
+    """From words like lemon=1,4-6. A class that is called "none" keeps that name."""
+    found: dict[Any, str | None] = {}
+    for words in given:
+        known = [one for one in classes if words.casefold().startswith(f"{one.casefold()}=")]
+        name = max(known, key=len, default=words.partition("=")[0])
+        if not (images := words[len(name) + 1 :]):
+            raise LikewiseError(f"Write {words!r} as CLASS=IMAGE, such as lemon=1,4-6.")
+        its = None if not known and name.casefold() == "none" else name
+        for image in hits.named(c, shown, images):
+            if found.setdefault(image, its) != its:
+                raise LikewiseError(f"The image {image!r} got two different labels. Give one.")
+    return found
+
+
+@label.command()
+def show(
+    name: Annotated[str | None, Argument(help="Without it, the labellings are listed.")] = None,
+    class_: Annotated[
+        str | None, Argument(metavar="[CLASS]", help="List its guesses, the surest first.")
+    ] = None,
+    doubtful: Annotated[bool, Option("--doubtful", help="The labels that look mistaken.")] = False,
+    k: Annotated[int, Option("-k", min=0, metavar="N", help="How many guesses.")] = 40,
+    sheet: Sheet = None,
+    user: User = None,
+    as_json: Json = False,
+    collection: Place = None,
+) -> None:
+    """Count each class's images, and say what the last audit found."""
+    with opened(collection) as c:
+        if name is None:
+            rows = [(job.name, len(job.classes), job.maker) for job in c.labellings.values()]
+            return terminal.print_rows(("labelling", "classes", "maker"), rows, as_json)
+        job = c.labelling(name, user=user_of(user))
+        if doubtful or class_:
+            its = None if class_ == "none" not in job.classes else class_
+            listed = job.doubtful() if doubtful else job.guesses(its, k)
+            return _print_labels(c, job, listed, sheet, as_json)
+        _print_counts(job, as_json=as_json)
+        audit = next((one for one in job.audits() if one.judges), None)
+        terminal.notice(
+            str(audit or f"Measure it with: likewise audit {terminal.quoted(job.name)}")
+        )
+        if odd := len(job.doubtful()):
+            terminal.notice(f"Doubtful: {counted(odd, 'label')}. See them with --doubtful.")
+        return None
+
+
+def _print_counts(job: "Labelling", *, as_json: bool) -> None:
+    rows = [(name or "none of these", sum(its), *its) for name, its in job.counts().items()]
+    terminal.print_rows(("class", "images", "labelled", "model-labelled", "guessed"), rows, as_json)
+
+
+def _print_labels(
+    c: "Collection", job: "Labelling", listed: Sequence["Hit"], sheet: Path | None, as_json: bool
+) -> None:
+    job.remember_list(listed)
+    hits.write_sheet(c, listed, sheet)
+    rows = [
+        (n, hit.label or (None if as_json else "none"), round(hit.relevance, 2), hit.id, hit.path)
+        for n, hit in enumerate(listed, 1)
+    ]
+    terminal.print_rows(("#", "label", "relevance", "id", "path"), rows, as_json)
+
+
+@label.command()
+def export(
+    name: str,
+    to: Annotated[Path, Argument(help="A new folder, or a .csv, .jsonl or .parquet file.")],
+    format: Annotated[
+        str | None, Option(metavar="NAME", help="For a folder: imagefolder, or huggingface.")
+    ] = None,
+    split: Annotated[
+        str | None,
+        Option(metavar="SHARES", help="Of train, validation and test. A folder's are 80,10,10."),
+    ] = None,
+    seed: Annotated[int, Option(min=0, metavar="N", help="Of the split.")] = 0,
+    links: Annotated[
+        bool, Option("--links", help="Link to the photos, in place of copies.")
+    ] = False,
+    others: Annotated[bool, Option("--others", help='Give "none of these" a folder too.')] = False,
+    min_relevance: Annotated[
+        float, Option(min=0, max=1, metavar="P", help="Leave out guesses that are less likely.")
+    ] = 0,
+    user: User = None,
+    collection: Place = None,
+) -> None:
+    """Write the labels for a training script. Copies and bursts stay on one side of the split."""
+    try:
+        shares = None if split is None else list(map(float, split.replace("/", ",").split(",")))
+    except ValueError:
+        raise typer.BadParameter(f"Write the split like 80,10,10, not {split!r}.") from None
+    settings: dict[str, Any] = {"links": links, "others": others, "min_relevance": min_relevance}
+    with opened(collection) as c, terminal.progress() as progress:
+        job = c.labelling(name, user=user_of(user))
+        report = job.export(to, format, split=shares, seed=seed, progress=progress, **settings)
+    splits = ", ".join(f"{count:,} {name}" for name, count in report.splits.items())
+    terminal.say(f"Wrote {counted(report.images, 'image')} to {to}{f': {splits}' * bool(splits)}.")
+    if report.left_out:
+        terminal.notice(f"Left out {counted(len(report.left_out), 'image')} without a file.")
+
+
+@label.command()
+def add(name: str, classes: Given = None, user: User = None, collection: Place = None) -> None:
+    """Add classes."""
+    with opened(collection) as c:
+        job = c.labelling(name, user=user_of(user))
+        for class_, words in _classes(c, classes).items():
+            job.add(class_, words)
+        _print_counts(job, as_json=False)
+
+
+@label.command()
+def rename(
+    name: str,
+    new_name: str,
+    class_: Annotated[str | None, Option("--class", metavar="NAME", help="Rename this.")] = None,
+    collection: Place = None,
+) -> None:
+    """Give a labelling, or one of its classes, another name."""
+    with opened(collection) as c:
+        job = c.labelling(name)
+        job.rename_class(class_, new_name) if class_ else job.rename(new_name)
+    terminal.say(f"Renamed {class_ or name!r} to {new_name!r}.")
+
+
+@label.command()
+def merge(
+    name: str,
+    classes: list[str],
+    into: Annotated[str, Option(metavar="CLASS", help="It takes their words and labels.")],
+    collection: Place = None,
+) -> None:
+    """Make one class of several. `tag restore NAME/CLASS` undoes that."""
+    with opened(collection) as c:
+        (job := c.labelling(name)).merge(classes, into)
+        _print_counts(job, as_json=False)
+
+
+@label.command()
+def delete(
+    name: str,
+    class_: Annotated[str | None, Option("--class", metavar="NAME", help="Only this.")] = None,
+    collection: Place = None,
+) -> None:
+    """Delete a labelling, or one of its classes. Its labels stay in the log."""
+    with opened(collection) as c:
+        job = c.labelling(name)
+        job.remove(class_) if class_ else job.delete()
+    whole = terminal.quoted(f"{job.name}/{class_}" if class_ else job.name)
+    terminal.say(f"Deleted. Undo that with: likewise tag restore {whole}")

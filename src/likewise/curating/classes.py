@@ -1,0 +1,68 @@
+"""Classes as users give them, and as the log keeps them."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from likewise import limits
+from likewise.arguments import Place, as_list, as_path, as_words
+from likewise.errors import LikewiseError
+from likewise.logged import LoggedSearch, new_id
+from likewise.messages import displayed
+from likewise.search import examples
+from likewise.search.context import Context
+from likewise.search.examples import Given
+from likewise.store.tags import checked_name
+
+#: Words; examples; a folder of examples, as a `Path`; or nothing but a name.
+Start = str | Given | Iterable[Given] | None
+#: Names with what each starts from; names that are their own words; or a folder of folders.
+Classes = Mapping[str, Start] | Iterable[str] | Place
+
+logger = logging.getLogger(__name__)
+
+
+def searches_of(context: Context, classes: Classes, user: str | None) -> dict[str, LoggedSearch]:
+    """The search of each class's tag, by the class's name."""
+    starts = _starts(context, classes)
+    limits.at_most(len(starts), limits.CLASSES, "classes")
+    names = [checked_name(name) for name, _ in starts]
+    for name, count in Counter(name.casefold() for name in names).items():
+        if count > 1:
+            raise LikewiseError(f"Two classes are called {name!r}. Give each its own name.")
+    found = {n: _search(context, start, user) for n, (_, start) in zip(names, starts, strict=True)}
+    owners: dict[str, str] = {}
+    for name, search in found.items():
+        for image in search.images:
+            if (other := owners.setdefault(image, name)) != name:
+                logger.warning("The image %s is in %r and %r. The last counts.", image, other, name)
+    return found
+
+
+def _starts(context: Context, classes: Classes) -> list[tuple[str, Start]]:
+    if isinstance(classes, Mapping):
+        return list(classes.items())
+    if not isinstance(classes, str | os.PathLike):
+        reads_text = context.encoder().reads_text
+        return [(name, name if reads_text else None) for name in as_list(classes)]
+    folder = as_path(classes)
+    inner = sorted(one for one in folder.glob("[!.@]*") if one.is_dir() and one.name != "__MACOSX")
+    if not inner:
+        raise LikewiseError(f"{folder} is not a folder with a subfolder for each class.")
+    return [(displayed(one.name), one) for one in inner]
+
+
+def _search(context: Context, start: Start, user: str | None) -> LoggedSearch:
+    search = LoggedSearch(new_id(), user, options={"literal": True})
+    if isinstance(start, str):
+        search.text = as_words("words", start)
+        if search.text:
+            context.encoder().require_text()
+    elif isinstance(start, Path) and start.is_dir():
+        if any(not file.name.startswith(".") for file in start.iterdir()):
+            search.like = examples.from_folder(context.store, context.encoder, start)
+    else:
+        search.like = examples.to_examples(context.store, context.encoder, start)
+    return search

@@ -1,0 +1,104 @@
+"""A labelling's images as someone is shown them: by a person's label, a model's, or a guess."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from likewise import limits
+from likewise.arguments import AnyName
+from likewise.arrays import Floats, Ints, top
+from likewise.errors import LikewiseError
+from likewise.labelled import LoggedLabelling
+from likewise.logged import is_model
+from likewise.ranking.classes.doubts import doubts
+from likewise.records import ClassCount, Hit
+from likewise.search.context import Context
+from likewise.search.hits import Hits
+from likewise.search.sorting import Sorting
+from likewise.store import Store, names
+
+
+class Labels:
+    def __init__(self, context: Context, id_: str, user: str | None) -> None:
+        self._context, self.logged = context, context.store.labellings.get(id_)
+        self._names = [*self.logged.names.values(), None]
+        if (snapshot := context.snapshots.current()) is None:
+            raise LikewiseError("The collection has no images yet. Index a folder first.")
+        self._sorting = Sorting(context.store, context.encoder, snapshot, self.logged, user)
+        self.allowed = self._sorting.allowed
+        said = self._sorting.by_row(self.logged.verdicts(of_models=True))
+        self._given = {row: its for row, its in said.items() if its.label and self.allowed[row]}
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.flatnonzero(self.allowed)
+
+    @cached_property
+    def _all(self) -> tuple[Ints, Floats]:
+        """The column of each row's label, and the chance that it is right."""
+        guesses = self._sorting.guesses
+        columns, chances = guesses.labels[:, 0].copy(), guesses.chances[:, 0].copy()
+        for row, verdict in self._given.items():
+            columns[row], chances[row] = self._sorting.columns[str(verdict.label)], 1
+        return columns, chances
+
+    def hits(self, rows: Ints) -> Hits:
+        return self._hits(rows, self._all[0][rows], self._all[1][rows]) if len(rows) else Hits()
+
+    def suggestions(self, k: int) -> Hits:
+        is_open = self._sorting.unlabelled(self._given)
+        return self._hits(*self._sorting.suggestions(is_open, k)) if is_open.any() else Hits()
+
+    def guesses(self, name: str | None, k: int | None) -> Hits:
+        """Those of one class that no person has labelled, the surest first."""
+        if not len(self.rows):
+            return Hits()
+        theirs = {row: its for row, its in self._given.items() if not is_model(its.user)}
+        columns, chances = self._all
+        is_its = columns == self._sorting.columns[self.logged.id_of(name)]
+        rows = np.flatnonzero(self._sorting.unlabelled(theirs) & is_its)
+        return self.hits(rows[top(chances[rows], len(rows) if k is None else k)])
+
+    def counts(self) -> dict[str | None, ClassCount]:
+        table = np.zeros((len(self._names), 3), int)
+        kinds = np.full(len(self.allowed), 2)
+        kinds[list(self._given)] = [is_model(verdict.user) for verdict in self._given.values()]
+        if len(self.rows):
+            np.add.at(table, (self._all[0][self.rows], kinds[self.rows]), 1)
+        return dict(zip(self._names, map(ClassCount._make, table.tolist()), strict=True))
+
+    def doubtful(self) -> Hits:
+        if not self._given:
+            return Hits()
+        places, chances = doubts(self._sorting.fit, self._sorting.labels)
+        rows = self._sorting.labels.rows[places]
+        is_here = np.isin(rows, list(self._given))
+        rows, chances = rows[is_here], chances[is_here]
+        columns = [self._sorting.columns[str(self._given[row].label)] for row in rows.tolist()]
+        return self._hits(rows, np.array(columns, int), chances)
+
+    def _hits(self, rows: Ints, columns: Ints, chances: Floats) -> Hits:
+        images, hits = self._context.store.rows.images(rows), []
+        for row, column, chance in zip(
+            *(a.tolist() for a in (rows, columns, chances)), strict=True
+        ):
+            if row in images:
+                given = self._given.get(row)
+                said = {"marked": given is not None, "marked_by": given and given.user}
+                hits.append(Hit.of(images[row], chance, chance, label=self._names[column], **said))
+        return Hits(hits, self._context.picture)
+
+
+def by_ids(
+    store: Store, logged: LoggedLabelling, labels: Mapping[AnyName, str | None]
+) -> dict[str, str]:
+    """From names of images and classes to their ids."""
+    if not isinstance(labels, Mapping):
+        raise LikewiseError('Give labels as a mapping of images to classes, like {"7": "lemon"}.')
+    limits.at_most(len(labels), limits.MARKS_PER_SEARCH, "labels")
+    found: dict[str, str] = {}
+    for image, name in zip(names.require(store, labels), labels.values(), strict=True):
+        if found.setdefault(image, id_ := logged.id_of(name)) != id_:
+            raise LikewiseError(f"The image {image!r} got two different labels. Give one.")
+    return found

@@ -1,0 +1,51 @@
+"""Deal images to train, validation and test, so that no photograph is on two sides."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from numbers import Real
+
+from likewise.arguments import as_list
+from likewise.errors import LikewiseError
+from likewise.records import Hit
+
+SPLITS = "train", "validation", "test"
+USUAL = 0.8, 0.1, 0.1
+
+
+def checked_shares(given: Sequence[float]) -> dict[str, float]:
+    """Two shares are those of train and test. They may be in percent."""
+    shares = as_list(given) if not hasattr(given, "tolist") else list(given)
+    is_sound = all(isinstance(share, Real) and 0 <= float(share) <= 100 for share in shares)
+    if not (is_sound and 1 <= len(shares) <= 3 and round(sum(shares), 3) in (1, 100)):
+        raise LikewiseError(
+            f"A split is the shares of train, validation and test, like 80, 10, 10, not {given!r}."
+        )
+    names = SPLITS[::2] if len(shares) == 2 else SPLITS
+    return {name: share / sum(shares) for name, share in zip(names, shares, strict=False) if share}
+
+
+def dealt(
+    hits: Sequence[Hit], groups: Sequence[Hashable], shares: dict[str, float], seed: int
+) -> list[str]:
+    """The split of each hit. A group stays together, and each class is dealt in the shares."""
+    members = defaultdict(list)
+    for hit, group in zip(hits, groups, strict=True):
+        members[group].append(hit)
+
+    def lot(group: Hashable) -> bytes:
+        return hashlib.sha256(f"{seed} {min(hit.id for hit in members[group])}".encode()).digest()
+
+    sizes, counts, splits = Counter(hit.label for hit in hits), Counter[Hashable](), {}
+    # The large groups go first, while there is still room to even them out.
+    for group in sorted(members, key=lambda one: (-len(members[one]), lot(one))):
+        labels = [hit.label for hit in members[group]]
+        lack = {
+            split: sum(
+                1 - (counts[one, split] + len(labels) / 2) / (share * sizes[one]) for one in labels
+            )
+            for split, share in shares.items()
+        }
+        splits[group] = max(lack, key=lack.__getitem__)
+        counts.update((label, splits[group]) for label in labels)
+    return [splits[group] for group in groups]

@@ -1,0 +1,1 @@
+"""Classes that exclude each other: the words, guesses and ridge of a search, for all at once."""

@@ -1,0 +1,91 @@
+"""What answers a search: a ranking, a list by date, or a class of a labelling."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from likewise.arrays import Bools, as_mask, top
+from likewise.errors import NotFoundError
+from likewise.logged import TagInfo
+from likewise.search import filters
+from likewise.search.context import Context
+from likewise.search.definition import Definition, define
+from likewise.search.listing import Listing
+from likewise.search.options import Options
+from likewise.search.reading import read
+from likewise.search.round import Round
+from likewise.search.snapshot import Snapshot
+from likewise.search.sorting import Sorting
+from likewise.search.understanding import Understanding
+from likewise.text.request import Request
+
+
+def request_of(context: Context, definition: Definition) -> Request:
+    """A tag's name stands for that tag's own words."""
+    entry, options, _, _, behind = definition[:5]
+    literal = behind[-1].options.get("literal") if behind else options.literal
+    understanding = Understanding(context.store, context.snapshots.contents())
+    return understanding.read((entry, *behind)[-1], literal=bool(literal))
+
+
+def round_of(
+    context: Context, snapshot: Snapshot, definition: Definition, request: Request
+) -> Round | Listing:
+    store, (entry, options, tag, _, behind) = context.store, definition[:5]
+    allowed = allowed_by(context, snapshot, options)
+    passing = snapshot.visible if allowed is None else snapshot.visible & allowed
+    if tag and tag.labelling:
+        return _of_class(context, snapshot, tag, passing, definition)
+    pictures = (one.like or one.unlike for one in (entry, *behind))
+    aims = *pictures, request.words, request.writing, request.without, options.without
+    # An imported search may have nothing but marks.
+    if any(aims) or (allowed is None and not request.spans):
+        reading = read(store, context.encoder, snapshot, definition, request)
+        return Round(definition.search, snapshot, reading, allowed, options)
+    if request.spans:
+        dated = Understanding(store, snapshot.contents).dated(request)
+        passing = passing & as_mask(dated, len(passing))
+    rows = store.rows.newest_first()
+    rows = rows[rows < len(passing)]
+    rows = rows[passing[rows]]
+    yeses, marked = ([*store.rows.of(ids).values()] for ids in (entry.yes, entry.marks))
+    open_ = rows[~np.isin(rows, marked)]
+    ranked = open_, -np.arange(len(open_), dtype=float), np.ones(len(open_))
+    return Listing(snapshot, passing, rows[np.isin(rows, yeses)], ranked, options)
+
+
+def allowed_by(context: Context, snapshot: Snapshot, options: Options) -> Bools | None:
+    """The rows that pass the filters. None if there are no filters."""
+    allowed = filters.allowed(context.store, snapshot, options.filters)
+    if options.filters.tag is None:
+        return allowed
+    tagged = _tagged(context, snapshot, options.filters.tag)
+    return tagged if allowed is None else tagged & allowed
+
+
+def _tagged(context: Context, snapshot: Snapshot, id_: str) -> Bools:
+    store = context.store
+    tag = store.tags.of(id_) or store.tags.get(id_)  # an import may give a name
+    entry = store.searches.get(tag.search)
+    options = replace(Options.resumed(entry.options, {}), k=None, min_relevance=None)
+    definition = define(store, entry, options, None, recorded=True)
+    round_ = round_of(context, snapshot, definition, request_of(context, definition))
+    rows = np.r_[round_.wanted()[0], round_.passing(tag.cut)[0]]
+    return as_mask(snapshot.moments.lead(rows), snapshot.state.rows)
+
+
+def _of_class(
+    context: Context, snapshot: Snapshot, tag: TagInfo, passing: Bools, definition: Definition
+) -> Listing:
+    logged = context.store.labellings.get(str(tag.labelling))
+    if (id_ := logged.owners.get(tag.search)) in (None, logged.id):
+        raise NotFoundError(f"{tag.name!r} is no class of a labelling now.")
+    sorting = Sorting(context.store, context.encoder, snapshot, logged, definition.user)
+    passing, said = passing & sorting.allowed, sorting.taught
+    yeses = np.array([row for row, its in said.items() if its.label == id_ and passing[row]], int)
+    denied = np.array([row for row, its in said.items() if id_ in its.denied], int)
+    rows = np.flatnonzero(passing & sorting.unlabelled(said) & ~as_mask(denied, len(passing)))
+    chances = sorting.of_class(str(id_))[rows] if len(rows) else np.zeros(0)
+    order = top(chances, len(rows))
+    ranked = rows[order], chances[order], chances[order]
+    return Listing(snapshot, passing, yeses, ranked, definition.options)

@@ -1,0 +1,104 @@
+import csv
+import json
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageOps
+
+import likewise
+from likewise import Hit, LikewiseError
+from likewise.curating.splitting import dealt
+from tests.support import exif, picture
+
+NAMES = ["../../up", "=SUM(A1)", "test tube"]
+
+
+@pytest.fixture
+def job(album):
+    job = album.labelling("colours", NAMES, user="ana")
+    hits = sorted(job.labels(), key=lambda hit: hit.path)
+    job.label({hit.id: NAMES[n % 3] if n < 7 else None for n, hit in enumerate(hits[1:], 1)})
+    album.labelling("colours", user="model-labelled:test").label({hits[0].id: NAMES[0]})
+    return job
+
+
+def rows(file):
+    return list(csv.DictReader(file.read_text().splitlines()))
+
+
+@pytest.mark.parametrize("links", [False, True])
+def test_a_tree_holds_each_photo_once_and_a_name_is_never_a_path(job, tmp_path, links):
+    report = job.export(out := tmp_path / "deep/out", "huggingface", links=links, split=(50, 50))
+    files = sorted(out.glob("*/*/*.png"))
+    assert (report.images, len(files), {f.is_symlink() for f in files}) == (7, 7, {links})
+    assert {file.parent.name for file in files} == {"+.+..+up", "=SUM(A1)", "(test) tube"}
+    assert [path.name for path in out.parent.iterdir()] == ["out"]
+    labels = {hit.id: hit for hit in job.labels()}
+    for split in ("train", "test"):
+        for line in map(json.loads, (out / split / "metadata.jsonl").read_text().splitlines()):
+            hit = labels[line["id"]]
+            assert (out / split / line["file_name"]).read_bytes() == hit.path.read_bytes()
+            assert line["label"] == hit.label
+    assert "1 model-labelled" in (out / "README.md").read_text()
+
+
+def test_tables_say_who_gave_each_label(job, tmp_path):
+    for name in ("labels.csv", "labels.parquet"):
+        job.export(tmp_path / name)
+    table = pd.read_parquet(tmp_path / "labels.parquet")
+    assert table.source.value_counts().to_dict() == {"person": 8, "model-labelled": 1}
+    assert ({*table.marked_by}, table.label.isna().sum()) == ({"ana", "model-labelled:test"}, 2)
+    assert {row["label"] for row in rows(tmp_path / "labels.csv")} == {
+        NAMES[0],
+        f"'{NAMES[1]}",
+        NAMES[2],
+        "",
+    }
+
+
+def test_it_writes_over_nothing_and_never_among_the_photos(job, tmp_path, photos):
+    for place, message in ((tmp_path, "holds something"), (photos / "out", "among your indexed")):
+        with pytest.raises(LikewiseError, match=message):
+            job.export(place)
+    with pytest.raises(LikewiseError, match="like 80, 10, 10"):
+        job.export(tmp_path / "out", split=(80, 30))
+    (photos / "1.png").write_bytes(b"another file")
+    assert len(job.export(tmp_path / "out", others=True).left_out) == 1
+    assert len([*tmp_path.glob("out/*/none of these/*")]) == 2
+
+
+def test_copies_and_bursts_never_straddle_the_split(tmp_path, shared):
+    (folder := tmp_path / "photos").mkdir()
+    for n, path in enumerate(sorted((shared / "scenes").rglob("*.webp"))[:6]):
+        (photo := Image.open(path).convert("RGB")).save(folder / f"copy{n}-a.jpg")
+        ImageOps.mirror(photo.reduce(2)).save(folder / f"copy{n}-b.tif")
+        for shot in range(3):
+            time = exif({0x9003: f"2024:05:01 10:0{n}:0{2 * shot}"})
+            picture(3 * n + shot).save(folder / f"burst{n}-{shot}.jpg", exif=time)
+    with likewise.open(tmp_path / "c", "classic") as c:
+        c.index(folder)
+        (job := c.labelling("all", ["a"])).label({hit.id: "a" for hit in job.labels()})
+        tables = []
+        for n, seed in enumerate((0, 0, 1)):
+            job.export(tmp_path / f"{n}", seed=seed, split=(0.5, 0.25, 0.25))
+            tables.append(rows(tmp_path / f"{n}/labels.csv"))
+            sides = {(row["path"].rpartition("-")[0], row["split"]) for row in tables[-1]}
+            assert (len(sides), len({split for _, split in sides})) == (12, 3)
+    assert tables[0] == tables[1] != tables[2]
+    assert {Image.open(file).format for file in tmp_path.glob("0/*/*/*")} == {"JPEG"}
+
+
+@given(st.lists(st.integers(10, 60), min_size=1, max_size=4), st.integers(0, 9))
+def test_each_class_is_dealt_in_the_shares(sizes, seed):
+    hits = [
+        Hit(f"{c} {n}", None, 0, 0, label=c) for c, size in enumerate(sizes) for n in range(size)
+    ]
+    splits = dealt(hits, range(len(hits)), shares := {"a": 0.8, "b": 0.1, "c": 0.1}, seed)
+    for label, size in enumerate(sizes):
+        its = [split for hit, split in zip(hits, splits, strict=True) if hit.label == label]
+        assert all(
+            abs(its.count(split) - share * size) < 1.5 and split in its
+            for split, share in shares.items()
+        )
