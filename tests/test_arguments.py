@@ -29,17 +29,19 @@ def calls(thing, good):
             yield name, given, open_
 
 
-@pytest.mark.parametrize("kind", ["collection", "search", "tag", "tags", "users"])
+@pytest.mark.parametrize("kind", ["collection", "search", "tag", "tags", "users", "labelling", "audit"])
 def test_a_bad_argument_gives_a_clear_error(toy, tmp_path, monkeypatch, kind):
     monkeypatch.chdir(tmp_path)
     search = toy.search(like="0")
     search.mark(yes="8")
     things = {"collection": toy, "search": search, "tag": search.save("t"), "tags": toy.tags}
+    things |= {"labelling": toy.labelling("l", ["n", "m"]), "audit": search.audit(3)}
     thing = (things | {"users": toy.users})[kind]
     good = {"id": search.id, "ids": ["1"], "vectors": np.ones((1, 32)), "file": "out.jsonl"}
     good |= {"images": ["1"], "image": "1", "items": ["1", "2"], "texts": "a", "like": "0", "k": 1}
     good |= {"folder": ".", "place": "copy", "version": None, "user": "ana", "name": "n"}
-    good |= {"token": "t", "search": search.id, "key": "t", "other": search}
+    good |= {"token": "t", "search": search.id, "key": "t", "other": search, "subject": "s"}
+    good |= {"labels": {"1": "n"}, "names": "m", "into": "n", "new_name": "n", "hits": []}
     faults = set()
     for name, given, open_ in calls(thing, good):
         for bad in BAD:

@@ -94,7 +94,7 @@ def test_images_that_were_passed_over_count_at_their_worst(toy):
 def test_wrong_labels_of_people_count_against_the_accuracy(toy):
     job = toy.labelling("kinds", ["a"])
     job.label({str(n): "a" if n % 2 else None for n in range(320)})
-    (audit := job.audit(seed=0)).label({id_: "a" for id_ in ids(audit.images)})
+    (audit := job.audit(seed=0)).label(dict.fromkeys(ids(audit.images), "a"))
     assert audit.accuracy.low < 0.5 < audit.accuracy.high < 0.7
     assert {hit.label for hit in job.labels() if hit.id in ids(audit.images)} == {"a"}
 

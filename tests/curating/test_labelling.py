@@ -153,7 +153,8 @@ def test_a_tiny_collection_is_sorted_too(tmp_path, count):
     with likewise.open(tmp_path / "c", "external") as c:
         c.add_vectors(range(count), clusters()[0][:count])
         job = c.labelling("kinds", ["a"])
-        assert len(suggested := job.suggest(9)) == count
+        suggested = job.suggest(9)
+        assert len(suggested) == count
         job.label({hit.id: "a" for hit in suggested})
         assert (job.suggest(), {*said(job).values()}) == ([], {"a"})
 

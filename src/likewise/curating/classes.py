@@ -48,7 +48,8 @@ def _starts(context: Context, classes: Classes) -> list[tuple[str, Start]]:
         reads_text = context.encoder().reads_text
         return [(name, name if reads_text else None) for name in as_list(classes)]
     folder = as_path(classes)
-    inner = sorted(one for one in folder.glob("[!.@]*") if one.is_dir() and one.name != "__MACOSX")
+    entries = folder.glob("[!.@]*") if os.path.isdir(folder) else ()  # noqa: PTH112 - never raises
+    inner = sorted(one for one in entries if one.is_dir() and one.name != "__MACOSX")
     if not inner:
         raise LikewiseError(f"{folder} is not a folder with a subfolder for each class.")
     return [(displayed(one.name), one) for one in inner]

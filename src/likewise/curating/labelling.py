@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from likewise.arguments import AnyName, Name, Place, as_count, as_list, as_user
+from likewise.arguments import AnyName, Name, Place, as_count, as_list, as_name, as_user
 from likewise.curating.classes import Classes, Start, searches_of
 from likewise.curating.exporting import ExportReport, export
 from likewise.curating.labelling_audit import LabellingAudit
@@ -149,7 +149,7 @@ class Labelling:
     def remember_list(self, hits: Sequence[Hit]) -> None:
         """Store the list by whose numbers this user can label."""
         if not self._store.database.read_only:
-            self._store.lists.put(self.id, self.user, [hit.id for hit in hits])
+            self._store.lists.put(self.id, self.user, list(map(as_name, as_list(hits))))
 
     def _class(self, name: str) -> str:
         if (id_ := self._logged().id_of(name)) == self.id:

@@ -14,7 +14,7 @@ from likewise.errors import LikewiseError
 from likewise.logged import new_id
 from likewise.messages import counted
 from likewise.records import Interval
-from likewise.search.audit import Audit, checked_size
+from likewise.search.audit import Audit, checked_size, generator
 from likewise.search.context import Context
 
 
@@ -33,7 +33,7 @@ class LabellingAudit(Audit):
         size, labels = checked_size(size), Labels(context, id_, user)
         if not len(rows := labels.rows):
             raise LikewiseError("There is nothing to audit: the labelling has no images.")
-        drawn = np.random.default_rng(seed).choice(rows, min(size, len(rows)), replace=False)
+        drawn = generator(seed).choice(rows, min(size, len(rows)), replace=False)
         [name], said = OF_LABELLING, labels.logged.id_of
         draws = [Draw(hit.id, name, said(hit.label)) for hit in labels.hits(drawn)]
         logged = LoggedAudit(

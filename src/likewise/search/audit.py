@@ -191,6 +191,10 @@ def checked_size(size: int) -> int:
     return size
 
 
+def generator(seed: int | None) -> np.random.Generator:
+    return np.random.default_rng(None if seed is None else as_count("The seed", seed))
+
+
 def _ids(store: Store, allowed: Bools) -> Iterable[str]:
     ids = store.rows.ids_by_row()
     return (ids[row] for row in np.flatnonzero(allowed).tolist() if row in ids)

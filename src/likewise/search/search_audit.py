@@ -13,7 +13,7 @@ from likewise.errors import LikewiseError
 from likewise.logged import is_model, new_id
 from likewise.messages import counted
 from likewise.records import Interval
-from likewise.search.audit import Audit, checked_size
+from likewise.search.audit import Audit, checked_size, generator
 from likewise.search.search import BaseSearch
 from likewise.store import names
 
@@ -35,7 +35,7 @@ class SearchAudit(Audit):
 
     @classmethod
     def draw(cls, search: BaseSearch, size: int, seed: int | None) -> Self:
-        size, rng = checked_size(size), np.random.default_rng(seed)
+        size, rng = checked_size(size), generator(seed)
         known, strata = _strata(search)
         counts = _allotted(size, [len(rows) for rows in strata])
         draws = [

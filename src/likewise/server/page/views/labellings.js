@@ -47,10 +47,10 @@ function submits(dialog, work) {
 
 const wordsFor = (name, words) => words?.trim() || (state.status.reads_text ? name : null);
 
-submits($("labelling"), ({ name, classes, folder }) => {
+submits($("labelling"), ({ name, classes, within }) => {
   const lines = classes.split(/[\n=:]/.test(classes.trim()) ? "\n" : ",").map((line) => line.split(/[=:](.*)/));
   const named = lines.filter(([name]) => name.trim()).map(([name, words]) => [name.trim(), wordsFor(name.trim(), words)]);
-  return create(name, Object.fromEntries(named), folder);
+  return create(name, Object.fromEntries(named), within);
 });
 
 submits($("classes"), ({ action, label, to }) =>

@@ -21,9 +21,10 @@ watch(
 watch(
   ({ place, panel, status }) => [panelOf(place), panel, Boolean(status), status?.rolled_back],
   (name, panel) => {
-    const scrolled = document.querySelector(".groups")?.scrollLeft;
+    const [scrolled, wasOpen] = [document.querySelector(".groups")?.scrollLeft, $("panel").querySelector("details")?.open];
     fill($("panel"), panel?.name === name && VIEWS[name](panel));
     document.querySelector(".groups")?.scrollTo(scrolled, 0);
+    $("panel").querySelector("details")?.toggleAttribute("open", Boolean(wasOpen));
     document.body.classList.toggle("awaiting", Boolean(name) && panel?.name !== name); // or the grid would be pushed down
   },
 );
