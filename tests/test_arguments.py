@@ -29,7 +29,9 @@ def calls(thing, good):
             yield name, given, open_
 
 
-@pytest.mark.parametrize("kind", ["collection", "search", "tag", "tags", "users", "labelling", "audit"])
+@pytest.mark.parametrize(
+    "kind", ["collection", "search", "tag", "tags", "users", "labelling", "audit"]
+)
 def test_a_bad_argument_gives_a_clear_error(toy, tmp_path, monkeypatch, kind):
     monkeypatch.chdir(tmp_path)
     search = toy.search(like="0")

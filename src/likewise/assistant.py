@@ -138,7 +138,7 @@ class Tools:
         """Name a search, so that it goes on learning and finds new photos."""
         found = self._search(search)
         tag = found.save(name, by=self._user)
-        return {"tag": tag.name, "search": tag.id, "matches": len(found.matches())}
+        return {"tag": tag.name, "search": tag.id, "matches": found.count_matches().total}
 
     def export(
         self,

@@ -142,9 +142,12 @@ class Once(Generic[T]):
         self.made: list[T] = []
 
     def __call__(self) -> T:
+        return self.made_by(self._make)
+
+    def made_by(self, make: Callable[[], T]) -> T:
         if not self.made:
             with self._lock:
-                self.made = self.made or [self._make()]
+                self.made = self.made or [make()]
         return self.made[0]
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -153,15 +156,16 @@ class Once(Generic[T]):
 
 
 class Recent:
-    """The last few things that were made. One thread makes each, while the others wait."""
+    """The last few things that were made. One thread makes each, while others that need it wait."""
 
     def __init__(self, room: int) -> None:
-        self._room, self._lock = room, threading.RLock()
-        self._made: dict[Hashable, object] = {}
+        self._room, self._lock = room, threading.Lock()
+        self._made: dict[Hashable, Once[object]] = {}
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        """`make` is not kept, since it may hold on to far more than it makes."""
         with self._lock:
-            made = self._made[key] = self._made.pop(key) if key in self._made else make()
+            once = self._made[key] = self._made.pop(key, None) or Once(object)
             while len(self._made) > self._room:
                 del self._made[next(iter(self._made))]
-        return cast(T, made)
+        return cast(T, once.made_by(make))

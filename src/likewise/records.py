@@ -164,6 +164,13 @@ class Remaining(NamedTuple):
         return f"about {span} more"
 
 
+class MatchCount(NamedTuple):
+    total: int
+    #: Those that are marked yes or are examples, and the first of those two alone.
+    marked: int
+    yes: int
+
+
 class Interval(NamedTuple):
     """A share from 0 to 1, as an audit has measured it, with a 90% interval."""
 

@@ -62,7 +62,7 @@ def test_a_fast_scan_is_saved_and_a_damaged_one_rebuilt(tmp_path, monkeypatch):
 
 def test_the_large_path_matches_the_exact_one(place, monkeypatch):
     """With learned concepts, marks, hidden images and a filter."""
-    monkeypatch.setattr("likewise.search.candidates.FILTER_SCORED_WHOLE", 100)
+    monkeypatch.setattr("likewise.search.shortlists.FILTER_SCORED_WHOLE", 100)
 
     def pages():
         with likewise.open(place) as c:

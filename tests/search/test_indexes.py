@@ -72,7 +72,7 @@ def test_rows_past_the_index_are_found(place, trained_in, monkeypatch):
 def test_parts_are_found_with_their_index_and_without(tmp_path, trained_in, monkeypatch):
     monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
     for depth in ("FIRST_DEPTH", "LATER_DEPTH"):
-        monkeypatch.setattr(f"likewise.search.candidates.{depth}", 12)
+        monkeypatch.setattr(f"likewise.search.shortlists.{depth}", 12)
     (folder := tmp_path / "photos").mkdir()
     for number in range(120):
         tiled(number, **{"last": (255, 0, 0)} if number < 4 else {}).save(folder / f"{number}.png")

@@ -62,9 +62,8 @@ def save(
             saved = c.tags.from_folder(
                 name, folder, user_of(user), replace=replace, min_relevance=min_relevance
             )
-        terminal.say(
-            f"Saved the tag {saved.name!r}, with {counted(len(saved.matches()), 'match')}."
-        )
+        count = saved.search().count_matches().total
+        terminal.say(f"Saved the tag {saved.name!r}, with {counted(count, 'match')}.")
         for hit in saved.doubtful() if folder else ():
             terminal.notice(f"Looks mislabelled: {terminal.printable(hit.path or hit.id)}")
 

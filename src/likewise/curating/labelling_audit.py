@@ -4,8 +4,6 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Self
 
-import numpy as np
-
 from likewise.arguments import AnyName
 from likewise.arrays import Floats
 from likewise.audited import OF_LABELLING, Answer, Draw, LoggedAudit, Stratum

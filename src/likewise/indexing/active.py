@@ -1,6 +1,7 @@
 """The encoder that a collection uses now. Another process may change it at any time."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from math import ceil, floor
 
 import numpy as np
@@ -12,10 +13,13 @@ from likewise.encoders import Encoder, Runtime
 from likewise.encoders.external import Unavailable
 from likewise.errors import LikewiseError
 from likewise.indexing.encoding import Outcome, encode_locally
+from likewise.machine import Recent
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Source
 from likewise.records import Box
 from likewise.store import Store
+
+PHRASES_KEPT = 256
 
 
 class ActiveEncoder:
@@ -25,6 +29,7 @@ class ActiveEncoder:
         """`given` is used while the collection records it, since it may have no name to go by."""
         self._store, self._runtime, self._decoder, self._given = store, runtime, decoder, given
         self._made: dict[str, Encoder] = {}
+        self._recent = Recent(PHRASES_KEPT)
 
     def __call__(self) -> Encoder:
         state = self._store.state()
@@ -71,8 +76,12 @@ class ActiveEncoder:
         texts = list(dict.fromkeys(texts))
         known = self._store.vectors.phrases(texts)
         if missing := [text for text in texts if text not in known]:
-            vectors = np.asarray(self.matching().encode_text(missing), np.float32)
-            known |= (new := dict(zip(missing, vectors, strict=True)))
+            encoder, identity = self.matching(), self._store.state().identity
+            new = {
+                text: self._recent.get((identity, text), partial(_encoded_text, encoder, text))
+                for text in missing
+            }
+            known |= new
             if keep and not self._store.database.read_only:
                 self._store.vectors.keep_phrases(new)
         return known
@@ -82,7 +91,11 @@ class ActiveEncoder:
         self._made, self._given = {}, encoder
 
     def close(self) -> None:
-        self._made, self._given = {}, None
+        self._made, self._given, self._recent = {}, None, Recent(PHRASES_KEPT)
+
+
+def _encoded_text(encoder: Encoder, text: str) -> Floats:
+    return np.asarray(encoder.encode_text([text])[0], np.float32)
 
 
 def choose(store: Store, choice: encoders.Choice, runtime: Runtime) -> Encoder | None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from likewise.arrays import Floats
+from likewise.machine import Recent
 from likewise.ranking.likeness import Likeness
 from likewise.ranking.model import Model
 from likewise.ranking.part_sample import PartSample
@@ -13,7 +14,9 @@ from likewise.ranking.settings import Settings
 
 #: However few subjects the collection has, its sample keeps this share of its weight.
 LEAST = 0.07
-DISCOUNTS_KEPT = 4000
+DISCOUNTS_KEPT, WORDS_KEPT = 4000, 64
+#: Parts are slow to score, so only so many sampled images stand for those beyond a shortlist.
+DRAWN_WITH_PARTS = 500
 
 
 class Background:
@@ -25,6 +28,9 @@ class Background:
         shares = balance(vectors if model.scale is None else model.centred(vectors))
         self.ridge = Ridge(sample.features, weight * shares)
         self.parts = PartSample(sample, weight) if sample.parts.itemsize else None
+        self.drawn = sample.at(slice(DRAWN_WITH_PARTS if self.parts else None))
+        #: How well the sample fits the words that were asked for last.
+        self.fits = Recent(WORDS_KEPT)
         self._discounted: dict[int, Floats] = {}
 
     def discounted(self, images: Pool) -> Floats:

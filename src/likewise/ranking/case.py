@@ -6,7 +6,7 @@ import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, logit, sigmoid
 from likewise.ranking.background import Background
-from likewise.ranking.pool import OUTSIDE, Pool
+from likewise.ranking.pool import OUTSIDE, Pool, Rest
 from likewise.ranking.posterior import log_chance_of_any_rate, log_chance_of_marks
 from likewise.ranking.query import Query, Text
 from likewise.ranking.regression import Regression
@@ -23,12 +23,14 @@ class Case:
         query: Query,
         pool: Pool,
         unmarked: Bools,
-        beyond: int,
+        rest: Rest,
         background: Background,
         settings: Settings,
     ) -> None:
         self.query, self.pool, self.background, self.settings = query, pool, background, settings
-        self.size = len(pool) + beyond
+        self.rest, self.size = rest, len(pool) + rest.size
+        #: The sampled images that are scored to stand for the rest, once the guesses are made.
+        self.drawn: Pool | None = None
         is_recalled = np.isin(pool.rows, query.images.rows[query.own :]) & (pool.rows != OUTSIDE)
         #: The images of the pool of which nobody has said anything.
         self.open = unmarked & ~is_recalled
@@ -45,7 +47,7 @@ class Case:
     def fit_of(self, text: Text) -> WordFit:
         if id(text) not in self._fits:
             self._fits[id(text)] = WordFit(
-                text, self.background, self.pool, self.size, self.settings
+                text, self.background, self.pool, self.rest, self.settings
             )
         return self._fits[id(text)]
 

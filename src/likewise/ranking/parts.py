@@ -6,7 +6,7 @@ are, so a change here is a change of format.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -64,9 +64,7 @@ def products(codes: Codes, probe: Floats) -> Floats:
     """(pictures, parts). That of two rows of signs is their length, less twice their distance."""
     import faiss
 
-    turned = _turn(probe)
-    bits, scale = _quantise(turned, _PROBE_BITS)
-    weights = np.outer(_worth(_BITS), scale * _worth(_PROBE_BITS)).ravel().astype(np.float32)
+    turned, bits, weights = _prepared(probe.astype(np.float32).tobytes())
     found = np.empty((len(codes), PARTS), np.float32)
     for start in range(0, len(codes), _AT_ONCE):
         some = codes[start : start + _AT_ONCE]
@@ -78,6 +76,14 @@ def products(codes: Codes, probe: Floats) -> Floats:
         shared = some["mean"].astype(np.float32) @ turned * some["step"]
         found[start : start + _AT_ONCE] = own.reshape(-1, PARTS) * some["scales"] + shared[:, None]
     return found
+
+
+@lru_cache(16)
+def _prepared(probe: bytes) -> tuple[Floats, NDArray[np.uint8], Floats]:
+    """The probe turned; its signs; and what a pair of one of those and one of a part's is worth."""
+    turned = _turn(np.frombuffer(probe, np.float32))
+    bits, scale = _quantise(turned, _PROBE_BITS)
+    return turned, bits, np.outer(_worth(_BITS), scale * _worth(_PROBE_BITS)).ravel().astype("f4")
 
 
 def unpack(codes: Codes, width: int, chosen: Ints | None = None) -> Floats:

@@ -1,7 +1,7 @@
 """Images as a ranker sees them."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,23 @@ class Pool:
 
     def at(self, places: Ints | Bools | slice) -> "Pool":
         return Pool(*(column[places] for column in self.columns))
+
+
+class Rest(NamedTuple):
+    """The open images that a shortlist lacks. The collection's sample stands for them."""
+
+    size: int = 0
+    #: Which of the sampled images are among them.
+    sampled: Bools = np.zeros(0, bool)
+
+    def stand_for(self, count: int) -> Floats:
+        """For how many of them each of the first so many sampled images stands."""
+        is_among = self.sampled[:count]
+        return is_among * (self.size / max(int(is_among.sum()), 1))
+
+
+#: For a pool that holds every image.
+NO_REST = Rest()
 
 
 class GrowingPool:

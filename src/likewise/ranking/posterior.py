@@ -45,14 +45,18 @@ class Belief(NamedTuple):
         level: float,
         presence: float,
         unmarked: Floats,
+        counts: Floats,
         marks: Floats,
         verdicts: Floats,
         settings: Settings,
     ) -> "Belief":
-        """From the images' scores. `presence` is the chance that any is wanted, before marks."""
+        """From the images' scores, of which each unmarked one stands for so many `counts`.
+
+        `presence` is the chance that any is wanted, before marks.
+        """
         curves = _curves(settings.doubt)
         likelihood = _log_likelihood(curves, marks + level, verdicts, settings)
-        depths = _valleys(np.r_[unmarked, marks[verdicts > 0]] + level)
+        depths = _valleys(np.r_[unmarked, marks] + level, np.r_[counts, verdicts > 0])
         borders = -settings.doubt * OFFSETS / steepness(settings.doubt)
         prior = PRIOR * np.interp(borders, LEVELS, depths) ** settings.valley
         weights = np.r_[presence * prior / prior.sum(), 1 - presence] * np.exp(
@@ -118,9 +122,9 @@ def log_chance_of_any_rate(verdicts: Floats, settings: Settings) -> float:
     return log_mean_exp(yes * yeses.sum() + no * noes.sum(), len(rates))
 
 
-def _valleys(odds: Floats) -> Floats:
+def _valleys(odds: Floats, counts: Floats) -> Floats:
     """For each level, how many times as dense the scores get on both sides of it."""
-    density = np.convolve(_histogram(odds, None), SMOOTHING, "same") + SPARSE
+    density = np.convolve(_histogram(odds, counts), SMOOTHING, "same") + SPARSE
     below, above = np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1]
     return np.asarray((np.minimum(below, above) / density).clip(max=DEEPEST))
 

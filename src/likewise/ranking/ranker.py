@@ -9,16 +9,14 @@ from likewise.ranking.background import Background
 from likewise.ranking.case import Case
 from likewise.ranking.model import Model
 from likewise.ranking.parts import Codes
-from likewise.ranking.pool import OUTSIDE, Pool
+from likewise.ranking.pool import NO_REST, OUTSIDE, Pool, Rest
 from likewise.ranking.posterior import Belief
 from likewise.ranking.query import Query
 from likewise.ranking.score import Score
 from likewise.ranking.settings import Settings
 
-#: Fewer sampled images than this say little about how many there are.
-FAIR_DRAW = 10
-#: Parts are slow to score, so only so many sampled images stand for those beyond a shortlist.
-DRAWN_WITH_PARTS = 700
+#: In log odds.
+BLUR = np.linspace(-0.6, 0.6, 7)
 
 
 class Ranking(NamedTuple):
@@ -26,8 +24,9 @@ class Ranking(NamedTuple):
     belief: Belief
     #: Of the pool.
     scores: Floats
-    #: Scores that stand for the images outside the pool, and for how many each.
-    beyond: tuple[Floats, Floats]
+    #: The images outside the pool, and the scores of the sampled ones that stand for them.
+    rest: Rest
+    sampled: Floats
 
 
 class Ranker:
@@ -57,25 +56,24 @@ class Ranker:
             parts = np.zeros(len(vectors), self._record)
         return Pool(rows, unit(vectors), self.model.features(vectors), parts)
 
-    def fit(self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0) -> Ranking:
-        """`beyond` is how many more unmarked images there are, if the pool holds only the best."""
-        score = self.score(query, pool, unmarked, beyond, steps=2)
-        scores = score(pool)
-        sampled = stand_for = scores[:0]
-        if beyond:
-            drawn = self.sample.at(slice(DRAWN_WITH_PARTS if self.uses_parts else None))
-            sampled = np.sort(score(drawn))[::-1]
-            stand_for = _lacking(sampled, scores[unmarked], beyond)
-        return Ranking(score, score.belief(scores[score.case.open]), scores, (sampled, stand_for))
+    def fit(self, query: Query, pool: Pool, unmarked: Bools, rest: Rest = NO_REST) -> Ranking:
+        """There is a `rest` if the pool holds only the best."""
+        score = self.score(query, pool, unmarked, rest, steps=2)
+        scores, sampled = score(pool), score(score.case.drawn) if score.case.drawn else np.zeros(0)
+        # A sampled image stands for many. As one spike, they would make valleys where there are none.
+        spread = (sampled[:, None] + BLUR).ravel()
+        counts = np.r_[score.case.open, rest.stand_for(len(sampled)).repeat(len(BLUR)) / len(BLUR)]
+        return Ranking(score, score.belief(np.r_[scores, spread], counts), scores, rest, sampled)
 
     def score(
-        self, query: Query, pool: Pool, unmarked: Bools, beyond: int = 0, steps: int = 1
+        self, query: Query, pool: Pool, unmarked: Bools, rest: Rest = NO_REST, steps: int = 1
     ) -> Score:
         """In each step the best images so far become guesses, and the looks are fitted again."""
-        case = Case(query, pool, unmarked, beyond, self.background, self.settings)
+        case = Case(query, pool, unmarked, rest, self.background, self.settings)
         has_aim = query.has_words or query.wanted.any()
         for _ in range(steps if has_aim and case.open.any() and self.settings.guesses else 0):
             case.guess(*_guesses(Score(case)))
+        case.drawn = self.background.drawn if rest.size else None
         return Score(case)
 
 
@@ -95,12 +93,3 @@ def _guesses(score: Score) -> tuple[Ints, Floats]:
     weights = settings.guess_weight * shares * (1 + yeses) / (1 + yeses + wrong)
     weights /= 1 + np.arange(len(best)) / settings.fade
     return open_[best], weights.clip(1e-3).astype(np.float32)
-
-
-def _lacking(sampled: Floats, known: Floats, beyond: int) -> Floats:
-    """For each of a sample's falling scores, how many images like it a shortlist lacks."""
-    ranks = np.arange(1, len(sampled) + 1)
-    listed = len(known) - np.searchsorted(np.sort(known), sampled)
-    lacking = (ranks * (beyond + len(known)) / len(sampled) - listed) * (ranks >= FAIR_DRAW)
-    stand_for: Floats = np.diff(np.maximum.accumulate(lacking.clip(0, beyond)), prepend=0)
-    return stand_for

@@ -59,13 +59,14 @@ class Fitted(Generic[S]):
 
     def __init__(self, score: S, owed: Floats, told: Pool, pool: Pool) -> None:
         self.score: S = score
-        self._known = (told, score(told) - owed[: len(told)]), (pool, score(pool))
+        self._known = [(told, score(told) - owed[: len(told)]), (pool, score(pool))]
 
     def __call__(self, pool: Pool) -> Floats:
         for known, scores in self._known:
             if known is pool:
                 return scores
-        return self.score(pool)
+        self._known = [*self._known[:2], (pool, scores := self.score(pool))]
+        return scores
 
 
 class Looks(NamedTuple):

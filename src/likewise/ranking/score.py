@@ -36,12 +36,12 @@ class Score:
             odds += row
         return table
 
-    def belief(self, unmarked: Floats) -> Belief:
-        """`unmarked` are the scores of the best unmarked images, or of all."""
+    def belief(self, scores: Floats, counts: Floats) -> Belief:
+        """Each score stands for so many unmarked images."""
         query = self.case.query
         presence = 1 - float(np.prod([1 - signal.presence() for signal in self.signals]))
         marks, verdicts = self(query.images)[query.is_mark], query.verdicts[query.is_mark]
-        return Belief.of(self.level, presence, unmarked, marks, verdicts, self.case.settings)
+        return Belief.of(self.level, presence, scores, counts, marks, verdicts, self.case.settings)
 
     def part_probe(self) -> Floats | None:
         """What it looks for in a part, if it looks at parts."""

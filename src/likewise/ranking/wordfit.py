@@ -5,7 +5,7 @@ import numpy as np
 from likewise.arrays import Floats, log_mean_exp, sigmoid, unit
 from likewise.ranking import parts
 from likewise.ranking.background import Background
-from likewise.ranking.pool import Pool
+from likewise.ranking.pool import Pool, Rest
 from likewise.ranking.query import Text
 from likewise.ranking.settings import Cues, Settings
 
@@ -27,13 +27,13 @@ class WordFit:
 
     The first needs the logit itself. The second also needs the peak of the logits, because the
     level at which pictures stop fitting moves with the phrase: it is far lower for "people" than
-    for a sentence. `size` is the number of images that the pool is the best of.
+    for a sentence. In a large collection, the many middling images of the `rest` move that peak.
     """
 
     def __init__(
-        self, text: Text, background: Background, pool: Pool, size: int, settings: Settings
+        self, text: Text, background: Background, pool: Pool, rest: Rest, settings: Settings
     ) -> None:
-        self._settings, self._pool, self.direction = settings, pool, unit(text.vector)
+        self._settings, self.direction = settings, unit(text.vector)
         cosines = background.sample.vectors @ self.direction
         scale = USUAL_SPREAD / max(float(cosines.std()), 1e-3)
         self._scale, self._bias = text.logit or (scale, USUAL_LOGIT - scale * float(cosines.mean()))
@@ -49,17 +49,25 @@ class WordFit:
         wholes, best_parts = self._logits(pool)
         lead = best_parts.max(initial=floor) + settings.luck_of_parts - wholes.max(initial=floor)
         self._share = 0.0 if self.probe is None else settings.parts_in_words * float(sigmoid(lead))
-        self._fits = wholes + self._share * (best_parts - wholes)
+        fits = wholes + self._share * (best_parts - wholes)
+        self._known = [(pool, fits)]
 
         # Softmax weights give the peak and its breadth, which no unrelated picture moves.
-        fits = np.r_[self._fits, floor]
-        self._peak = float(np.average(fits, weights=np.exp(fits - fits.max())))
+        fits, size = np.r_[fits, floor], len(pool) + rest.size
+        counts = np.r_[np.ones(len(fits)), rest.stand_for(len(background.sample))]
+        if len(rest.sampled):
+            wholes, best_parts = background.fits.get(
+                text.vector.tobytes(), lambda: self._logits(background.sample)
+            )
+            fits = np.r_[fits, wholes + self._share * (best_parts - wholes)]
+        fits, counts = fits[counts > 0], counts[counts > 0]
+        self._peak = float(np.average(fits, weights=counts * np.exp(fits - fits.max())))
         self._range = self._peak - floor + 1
         #: The log odds that a unit of the probe's product with a part is worth.
         slope = settings.odds("words", {"fit": 1, "shortfall": -1 / self._range})
         self.worth_of_parts = slope * self._share * self._scale
-        self.breadth = breadth(np.exp(fits - self._peak).sum(), size)
-        mean = log_mean_exp(fits, size + 1)
+        self.breadth = breadth(counts @ np.exp(fits - self._peak), size)
+        mean = log_mean_exp(fits + np.log(counts), size + 1)
         self.cues_of_presence = {
             "one": 1.0,
             "mean fit": mean,
@@ -72,11 +80,11 @@ class WordFit:
         self.presence = float(sigmoid(settings.odds("words present", self.cues_of_presence)))
 
     def cues(self, pool: Pool) -> Cues:
-        if pool is self._pool:
-            fits = self._fits
-        else:
+        fits = next((fits for known, fits in self._known if known is pool), None)
+        if fits is None:
             wholes, best_parts = self._logits(pool)
             fits = wholes + self._share * (best_parts - wholes)
+            self._known = [*self._known[:2], (pool, fits)]
         # Where the peak is near the floor, as a broad word's is, each unit of the logit means more.
         shortfall = (self._peak - fits) / self._range
         return {"one": 1.0, "fit": fits, "peak of fits": self._peak, "shortfall": shortfall}

@@ -2,7 +2,6 @@
 
 from collections.abc import Container
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -61,9 +60,7 @@ def read(
         rest = sorted({*range(len(sources))} - {*inside})
         vectors = outside_vectors(store, snapshot.state, [sources[n] for n in rest])
         outside = {n: vector for n, vector in zip(rest, vectors, strict=True) if vector is not None}
-        pool = snapshot.candidates.pool(
-            entry.id, np.array([rows[str(sources[n])] for n in inside], int)
-        )
+        pool = snapshot.candidates.at(np.array([rows[str(sources[n])] for n in inside], int))
         if outside:
             pool = pool.plus(snapshot.ranker.pool(np.array(list(outside.values()))))
         places = [*inside, *outside]
@@ -117,7 +114,7 @@ def read(
             return None
         return Text(encoder.phrases([phrase], keep=keep)[phrase], encoder().logit())
 
-    told, catalogue = own + recalled, _catalogue(store, snapshot, entry.id)
+    told, catalogue = own + recalled, _catalogue(store, snapshot)
     unwanted = [*filter(None, [without]), *request.without]
     asked = Asked.of(
         store, snapshot, catalogue, request, unwanted, text_of, has_pictures=bool(told)
@@ -133,7 +130,7 @@ def read(
     boxes = {place: mark.box for place, mark in enumerate(standing) if mark and mark.box}
     query = Query(pool, verdicts, examples, len(recalled), user=entry.user, boxes=boxes)
     query = asked.added_to(replace(query, origins=_origins(store, snapshot, entry)))
-    query, unmarked = _at_best_moments(snapshot, entry.id, query), snapshot.moments.spread(unmarked)
+    query, unmarked = _at_best_moments(snapshot, query), snapshot.moments.spread(unmarked)
     return Reading(query, [source for source, _ in told], unmarked, used, asked.lines)
 
 
@@ -143,24 +140,24 @@ def _origins(store: Store, snapshot: Snapshot, entry: LoggedSearch) -> dict[int,
     return {row: tuple(cut[image]) for image, row in rows.items() if row < snapshot.state.rows}
 
 
-def _catalogue(store: Store, snapshot: Snapshot, search: str) -> Catalogue:
+def _catalogue(store: Store, snapshot: Snapshot) -> Catalogue:
     def occasion(rows: Ints) -> Ints:
         near = store.descriptions.uncaptioned_near(rows, OCCASION_SECONDS)
         near = near[near < snapshot.state.rows]
         return near if len(near) <= OCCASION_SHARE * contents.count else near[:0]
 
-    contents, pool = snapshot.contents, partial(snapshot.candidates.pool, search)
+    contents, pool = snapshot.contents, snapshot.candidates.at
     return Catalogue(contents.count, contents.saying, contents.moments, pool, occasion)
 
 
-def _at_best_moments(snapshot: Snapshot, search: str, query: Query) -> Query:
+def _at_best_moments(snapshot: Snapshot, query: Query) -> Query:
     """A mark on a video is about the moment that best fits all else that the search knows."""
     told, moments = query.images, snapshot.moments
     if not (is_video := np.isin(told.rows, moments.leads) & query.is_mark).any():
         return query
     faint = replace(query, verdicts=query.verdicts * np.where(is_video, FAINT, 1).astype("f4"))
     videos = told.rows[is_video]
-    frames = snapshot.candidates.pool(search, moments.with_moments(videos))
+    frames = snapshot.candidates.at(moments.with_moments(videos))
     score = snapshot.ranker.score(faint, frames, np.zeros(len(frames), bool))
     best = frames.at(~moments.outshone(frames.rows, score(frames)))
     place_of = {lead: len(told) + n for n, lead in enumerate(moments.lead(best.rows).tolist())}

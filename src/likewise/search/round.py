@@ -21,6 +21,11 @@ WRITING_BOXED = 0.5
 
 #: Rows, their scores and their relevance.
 Ranked = tuple[Ints, Floats, Floats]
+NO_ROWS: Ranked = np.zeros(0, int), np.zeros(0), np.zeros(0)
+
+
+def sliced(ranked: Ranked, start: int, stop: int | None) -> Ranked:
+    return ranked[0][start:stop], ranked[1][start:stop], ranked[2][start:stop]
 
 
 class Round:
@@ -37,21 +42,16 @@ class Round:
         allowed = None if allowed is None else self._moments.spread(allowed)
         self.allowed = snapshot.visible if allowed is None else snapshot.visible & allowed
         self._open = reading.unmarked if allowed is None else reading.unmarked & allowed
-        depth = options.limit or CUT_OFF_DEPTH
-        while True:
-            self._rank(search, allowed, depth)
-            if options.limit is not None or len(self._pool) >= len(self._open):
-                break
-            if (
-                passing := int(np.count_nonzero(self._relevance >= (options.min_relevance or 0)))
-            ) < depth:
-                break
-            depth = 2 * passing  # the cut-off may lie beyond the shortlist
+        self._search = search
+        self._rank(search, allowed, options.limit or CUT_OFF_DEPTH)
 
     def hits(self, limit: int | None = None) -> Ranked:
         limit, cut = limit or self._options.limit, self._options.min_relevance or 0
-        passing = int(np.count_nonzero(self._relevance >= cut))
-        return self._at(top(self._scores, passing if limit is None else min(limit, passing)))
+        if limit is None:
+            return self.passing(cut)
+        return self._at(
+            top(self._scores, min(limit, int(np.count_nonzero(self._relevance >= cut))))
+        )
 
     def suggestions(self, k: int) -> Ranked:
         def features(places: Ints) -> Floats:
@@ -60,16 +60,16 @@ class Round:
         return self._at(suggest(self._relevance, self._scores, features, k))
 
     def passing(self, cut: float, start: int = 0) -> Ranked:
-        """Every unmarked image that passes, from a row on. No index is trusted to find them all."""
-        if len(self._pool) >= len(self._open) or self._by_paper:
-            found = [self._at(np.flatnonzero(self._relevance >= cut))]
+        """Every unmarked image that passes, from a row on."""
+        if self._by_paper:
+            rows, scores, relevance = self._at(np.flatnonzero(self._relevance >= cut))
         else:
-            found = [self._at(self._places[:0])]
-            for pool in self.snapshot.candidates.every(start, len(self._open)):
-                scores, relevance = self.judge(pool)
-                kept = (relevance >= cut) & self._open[pool.rows]
-                found.append((pool.rows[kept], scores[kept], relevance[kept]))
-        rows, scores, relevance = map(np.concatenate, zip(*found, strict=True))
+            chances, allowed = self.ranking.belief.chances, self._open.copy()
+            allowed[:start] = False
+            rows, scores = self.snapshot.candidates.passing(
+                self.ranking, self._pool, allowed, lambda scores: chances(scores) >= cut
+            )
+            relevance = chances(scores)
         order = top(scores, len(scores))
         is_kept = (self._moments.lead(rows) >= start) & ~self._moments.outshone(rows, scores)
         order = order[is_kept[order]]
@@ -86,7 +86,7 @@ class Round:
         probe, sample = self.ranking.score.part_probe(), self.ranking.score.case.background.parts
         if probe is not None and sample:
             for some in np.array_split(rows, len(rows) // BOXES_AT_ONCE + 1):
-                images = self.snapshot.candidates.at(some)
+                images = self.snapshot.candidates.at(some, self._search)
                 images = images.at(parts.present(images.parts))
                 places = boxes(images, probe, sample).astype(float).round(3).tolist()
                 found |= zip(images.rows.tolist(), map(tuple, places), strict=True)
@@ -113,9 +113,9 @@ class Round:
 
     @cached_property
     def remaining(self) -> Remaining:
-        sampled, stand_for = self.ranking.beyond
+        sampled = self.ranking.sampled
         scores = np.r_[self.ranking.scores[self._places], sampled]
-        counts = np.r_[np.ones(len(self._places)), stand_for]
+        counts = np.r_[np.ones(len(self._places)), self.ranking.rest.stand_for(len(sampled))]
         return Remaining(*self.ranking.belief.how_many(scores, counts))
 
     @property

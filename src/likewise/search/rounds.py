@@ -1,19 +1,20 @@
 """What answers a search: a ranking, a list by date, or a class of a labelling."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
 
 from likewise.arrays import Bools, as_mask, top
 from likewise.errors import NotFoundError
-from likewise.logged import TagInfo
+from likewise.logged import TagInfo, is_model
 from likewise.search import filters
 from likewise.search.context import Context
 from likewise.search.definition import Definition, define
 from likewise.search.listing import Listing
 from likewise.search.options import Options
 from likewise.search.reading import read
-from likewise.search.round import Round
+from likewise.search.round import Ranked, Round
 from likewise.search.snapshot import Snapshot
 from likewise.search.sorting import Sorting
 from likewise.search.understanding import Understanding
@@ -33,9 +34,9 @@ def round_of(
 ) -> Round | Listing:
     store, (entry, options, tag, _, behind) = context.store, definition[:5]
     allowed = allowed_by(context, snapshot, options)
-    passing = snapshot.visible if allowed is None else snapshot.visible & allowed
+    visible = snapshot.visible if allowed is None else snapshot.visible & allowed
     if tag and tag.labelling:
-        return _of_class(context, snapshot, tag, passing, definition)
+        return _of_class(context, snapshot, tag, visible, definition)
     pictures = (one.like or one.unlike for one in (entry, *behind))
     aims = *pictures, request.words, request.writing, request.without, options.without
     # An imported search may have nothing but marks.
@@ -44,14 +45,14 @@ def round_of(
         return Round(definition.search, snapshot, reading, allowed, options)
     if request.spans:
         dated = Understanding(store, snapshot.contents).dated(request)
-        passing = passing & as_mask(dated, len(passing))
+        visible = visible & as_mask(dated, len(visible))
     rows = store.rows.newest_first()
-    rows = rows[rows < len(passing)]
-    rows = rows[passing[rows]]
+    rows = rows[rows < len(visible)]
+    rows = rows[visible[rows]]
     yeses, marked = ([*store.rows.of(ids).values()] for ids in (entry.yes, entry.marks))
     open_ = rows[~np.isin(rows, marked)]
     ranked = open_, -np.arange(len(open_), dtype=float), np.ones(len(open_))
-    return Listing(snapshot, passing, rows[np.isin(rows, yeses)], ranked, options)
+    return Listing(snapshot, visible, rows[np.isin(rows, yeses)], ranked, options)
 
 
 def allowed_by(context: Context, snapshot: Snapshot, options: Options) -> Bools | None:
@@ -69,23 +70,52 @@ def _tagged(context: Context, snapshot: Snapshot, id_: str) -> Bools:
     entry = store.searches.get(tag.search)
     options = replace(Options.resumed(entry.options, {}), k=None, min_relevance=None)
     definition = define(store, entry, options, None, recorded=True)
-    round_ = round_of(context, snapshot, definition, request_of(context, definition))
-    rows = np.r_[round_.wanted()[0], round_.passing(tag.cut)[0]]
-    return as_mask(snapshot.moments.lead(rows), snapshot.state.rows)
+
+    def rows() -> Bools:
+        round_ = round_of(context, snapshot, definition, request_of(context, definition))
+        found = np.r_[round_.wanted()[0], passing(context, round_, definition, tag.cut)[0]]
+        return as_mask(snapshot.moments.lead(found), snapshot.state.rows)
+
+    return snapshot.kept.matches.get(_version(context, snapshot, definition), rows)
+
+
+def passing(
+    context: Context, round_: Round | Listing, definition: Definition, cut: float
+) -> Ranked:
+    """The unmarked matches. They are kept, so that each page of them need not find them all."""
+    key = _version(context, round_.snapshot, definition), cut
+    return round_.snapshot.kept.matches.get(key, lambda: round_.passing(cut))
+
+
+def _version(context: Context, snapshot: Snapshot, definition: Definition) -> Hashable:
+    """Changes whenever the matches may. Marks in other searches do not move a plain tag's."""
+    entry, options, tag = definition[:3]
+    state, is_apart = context.store.state(), tag and not (tag.labelling or options.filters.tag)
+    log = state.learned, None if is_apart else state.marks
+    others = context.store.tags.all() if options.filters.tag or (tag and tag.labelling) else tag
+    rules = repr((replace(options, k=None, min_relevance=None), others))
+    return (
+        snapshot.state.generation,
+        log,
+        entry.id,
+        tuple(entry.history),
+        rules,
+        is_model(definition.user) and definition.user,
+    )
 
 
 def _of_class(
-    context: Context, snapshot: Snapshot, tag: TagInfo, passing: Bools, definition: Definition
+    context: Context, snapshot: Snapshot, tag: TagInfo, visible: Bools, definition: Definition
 ) -> Listing:
     logged = context.store.labellings.get(str(tag.labelling))
     if (id_ := logged.owners.get(tag.search)) in (None, logged.id):
         raise NotFoundError(f"{tag.name!r} is no class of a labelling now.")
     sorting = Sorting(context.store, context.encoder, snapshot, logged, definition.user)
-    passing, said = passing & sorting.allowed, sorting.taught
-    yeses = np.array([row for row, its in said.items() if its.label == id_ and passing[row]], int)
+    visible, said = visible & sorting.allowed, sorting.taught
+    yeses = np.array([row for row, its in said.items() if its.label == id_ and visible[row]], int)
     denied = np.array([row for row, its in said.items() if id_ in its.denied], int)
-    rows = np.flatnonzero(passing & sorting.unlabelled(said) & ~as_mask(denied, len(passing)))
+    rows = np.flatnonzero(visible & sorting.unlabelled(said) & ~as_mask(denied, len(visible)))
     chances = sorting.of_class(str(id_))[rows] if len(rows) else np.zeros(0)
     order = top(chances, len(rows))
     ranked = rows[order], chances[order], chances[order]
-    return Listing(snapshot, passing, yeses, ranked, definition.options)
+    return Listing(snapshot, visible, yeses, ranked, definition.options)

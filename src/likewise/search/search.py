@@ -15,7 +15,7 @@ from likewise.errors import LikewiseError, NotAllowedError, NotFoundError
 from likewise.exchange.matches import write_matches
 from likewise.learning.memory import Taught
 from likewise.logged import Answers, LoggedSearch, Mark, TagInfo, is_model
-from likewise.records import Box, Hit, ImageInfo, Part, Remaining
+from likewise.records import Box, Hit, ImageInfo, MatchCount, Part, Remaining
 from likewise.search import filters
 from likewise.search.context import Context
 from likewise.search.copies.folding import Folding
@@ -25,8 +25,8 @@ from likewise.search.hits import Hits
 from likewise.search.listing import Listing
 from likewise.search.mentions import quotes
 from likewise.search.options import Options
-from likewise.search.round import Ranked, Round
-from likewise.search.rounds import request_of, round_of
+from likewise.search.round import NO_ROWS, Ranked, Round, sliced
+from likewise.search.rounds import passing, request_of, round_of
 from likewise.store import names
 from likewise.text.request import Request
 
@@ -127,9 +127,22 @@ class BaseSearch:
         if self._definition.taught_tag is None:
             return []
         own = self.entry.marks
-        return [hit for hit in self._wanted() if hit.id not in own]
+        return [
+            hit for hit in self._as_marked(self._hits_of(self._wanted_rows())) if hit.id not in own
+        ]
 
-    def _wanted(self) -> list[Hit]:
+    def _wanted_rows(self, *, marks_only: bool = False) -> Ranked:
+        """Of the yes marks, and of the examples too."""
+        if (round_ := self._round()) is None:
+            return NO_ROWS
+        rows, scores, relevance = wanted = round_.wanted()
+        if not marks_only:
+            return wanted
+        marked = list(self._store.rows.of(self._definition.entry.marks).values())
+        kept = np.isin(round_.snapshot.moments.lead(rows), marked)
+        return rows[kept], scores[kept], relevance[kept]
+
+    def _as_marked(self, hits: Hits) -> list[Hit]:
         entry = self._definition.entry
         marks = entry.marks
         return [
@@ -139,7 +152,7 @@ class BaseSearch:
                 marked_by=marks.get(hit.id, entry).user,
                 box=(hit.id in marks and marks[hit.id].box) or hit.box,
             )
-            for hit in self._listed(lambda round_: round_.wanted())
+            for hit in hits
         ]
 
     @property
@@ -294,17 +307,29 @@ class BaseSearch:
         count = Options(k=k).k or 0
         return self._listed(lambda round_: round_.suggestions(count))
 
-    def matches(self, min_relevance: Cut = "own") -> Hits:
+    def matches(self, min_relevance: Cut = "own", *, offset: int = 0, k: int | None = None) -> Hits:
         """The yes marks and the examples, and then every unmarked image that is this likely.
 
-        With None, only the yes marks.
+        With None, only the yes marks. `offset` and `k` take a page of them.
         """
-        if (cut := self._cut(min_relevance)) is None:
-            marks = self._definition.entry.marks
-            found = [hit for hit in self._wanted() if hit.id in marks]
-        else:
-            found = self._wanted() + self._listed(lambda round_: round_.passing(cut))
+        cut, start = self._cut(min_relevance), as_count("offset", offset)
+        stop = None if k is None else start + as_count("k", k)
+        wanted = self._wanted_rows(marks_only=cut is None)
+        found = self._as_marked(self._hits_of(sliced(wanted, start, stop)))
+        if cut is not None:
+            start, stop = max(start - len(wanted[0]), 0), stop and max(stop - len(wanted[0]), 0)
+            found += self._hits_of(sliced(self._passing(cut), start, stop))
         return Hits(found, self._context.picture)
+
+    def count_matches(self, min_relevance: Cut = "own") -> MatchCount:
+        """As many as `matches` gives, without making a hit of each."""
+        cut = self._cut(min_relevance)
+        yes, marked = (len(self._wanted_rows(marks_only=only)[0]) for only in (True, cut is None))
+        return MatchCount(marked + (0 if cut is None else len(self._passing(cut)[0])), marked, yes)
+
+    def _passing(self, cut: float) -> Ranked:
+        round_ = self._round()
+        return passing(self._context, round_, self._definition, cut) if round_ else NO_ROWS
 
     def _cut(self, given: Cut) -> float | None:
         if isinstance(given, str) and given == "own":
@@ -378,9 +403,12 @@ class BaseSearch:
         return self._ranked
 
     def _listed(self, choose: Callable[[Round | Listing], Ranked]) -> Hits:
-        if (round_ := self._round()) is None:
+        return self._hits_of(choose(round_)) if (round_ := self._round()) else Hits()
+
+    def _hits_of(self, ranked: Ranked) -> Hits:
+        rows, scores, relevance = ranked
+        if not len(rows) or (round_ := self._round()) is None:
             return Hits()
-        rows, scores, relevance = choose(round_)
         leads, times = round_.snapshot.moments.lead(rows), round_.snapshot.moments.seconds(rows)
         images = self._store.rows.images(leads)
         boxes = round_.boxes(rows)

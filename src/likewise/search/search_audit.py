@@ -127,8 +127,8 @@ def _strata(search: BaseSearch) -> tuple[int, list[Ints]]:
     if (round_ := search._round()) is None:
         raise LikewiseError("There is nothing to audit: the collection has no images.")
     lead, store = round_.snapshot.moments.lead, search._store
-    rows, _, relevance = round_.passing(0)
-    rows, passing = lead(rows), relevance >= search.cut_off
+    rows = lead(round_.passing(0)[0])
+    passing = np.isin(rows, lead(search._passing(search.cut_off)[0]))
     wanted = lead(round_.wanted()[0])
     entry = search._definition.entry
     unsure = [mark.image for mark in entry.proposed]

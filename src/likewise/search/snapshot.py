@@ -23,8 +23,9 @@ from likewise.ranking.moments import Moments
 from likewise.ranking.nearest import TrailingIndex
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.sample import SAMPLE, checksums, draw
-from likewise.search.candidates import Candidates, EveryRow, Shelf, Shortlists
+from likewise.search.candidates import Candidates, EveryRow, Shelf
 from likewise.search.indexes import Indexes, drop_outdated
+from likewise.search.shortlists import Shortlists
 from likewise.store import Store
 from likewise.store.state import State
 
@@ -57,7 +58,7 @@ class Kept:
     """What was worked out with one ranker, and is slow to work out again."""
 
     def __init__(self) -> None:
-        self.classifiers, self.guesses = Recent(2), Recent(4)
+        self.classifiers, self.guesses, self.matches = Recent(2), Recent(4), Recent(32)
 
 
 class Prepared(NamedTuple):
@@ -175,7 +176,9 @@ class Snapshots:
             ranker = Ranker(model, sample, self._parts(rows))
             shelf = Shelf(self._store, ranker)
             indexes = self._needed(now, uses_parts=ranker.uses_parts)
-            candidates: Candidates = Shortlists(shelf, *indexes) if indexes else EveryRow(shelf)
+            candidates: Candidates = (
+                Shortlists(shelf, rows, *indexes) if indexes else EveryRow(shelf)
+            )
             candidates.catch_up(state.rows)
             self._prepared = prepared = Prepared(now, ranker, candidates, Kept())
             return prepared

@@ -11,7 +11,7 @@ from likewise.store.database import Database
 from likewise.store.marks import HELD, hold
 from likewise.store.models import empty
 from likewise.store.schema import holds, marks, models, searches, tags
-from likewise.store.state import set_state
+from likewise.store.state import images_changed, set_state
 
 _LIVE_TAGS = select(tags.c.search).where(tags.c.deleted.is_(None))
 _OF_LABELLINGS = select(tags.c.search).where(tags.c.labelling.is_not(None))
@@ -76,6 +76,7 @@ def _sweep(connection: Connection, taught_by_examples: bool) -> int:
         connection.execute(table.delete().where(table.c.search.not_in(select(searches.c.id))))
     connection.execute(schema.phrases.delete())
     stand_ins.drop_unused(connection)
+    images_changed(connection)  # so that every process drops what it has worked out
     if taught_by_examples or first is not None:
         empty(connection, models.c.marks >= (0 if taught_by_examples else first))
         set_state(connection, learned=-1)

@@ -72,16 +72,15 @@ class PgvectorIndex:
                 )
                 connection.execute(text(f"ANALYZE {self._table}"))
 
-    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+    def nearest(self, probes: Floats, k: int, allowed: Bools, *, thorough: bool = False) -> Ints:
         if (count := np.count_nonzero(allowed)) <= k:
             return np.flatnonzero(allowed)
         found = []
         with self._database.read() as connection:
             for probe in unit(probes):
                 literal = str(probe.round(5).tolist())
-                rows = self._walk(
-                    connection, literal, k, allowed, int(1.2 * k * len(allowed) / count)
-                )
+                depth = int((3 if thorough else 1.2) * k * len(allowed) / count)
+                rows = self._walk(connection, literal, k, allowed, depth)
                 found.append(
                     rows if len(rows) == k else self._read(connection, literal, k, allowed)
                 )

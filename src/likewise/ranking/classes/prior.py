@@ -9,7 +9,7 @@ from likewise.arrays import Floats, logit, sigmoid, softmax, top, unit
 from likewise.ranking.background import Background
 from likewise.ranking.classes.graph import Graph
 from likewise.ranking.likeness import KIND
-from likewise.ranking.pool import Pool
+from likewise.ranking.pool import Pool, Rest
 from likewise.ranking.query import Text
 from likewise.ranking.settings import Settings
 from likewise.ranking.wordfit import WordFit
@@ -64,7 +64,13 @@ class Prior:
         """Each node's log odds if the collection holds the class, and the chance that it does."""
         settings = self._settings
         if seed.text:
-            fit = WordFit(seed.text, self._background, self._nodes, self._size, settings)
+            fit = WordFit(
+                seed.text,
+                self._background,
+                self._nodes,
+                Rest(self._size - len(self._nodes)),
+                settings,
+            )
             fits = self._smoothed(fit.cues(self._nodes)["fit"])
             peak = float(softmax(fits) @ fits)
             border = settings.class_border[0] * peak + settings.class_border[1]

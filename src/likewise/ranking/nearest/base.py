@@ -18,8 +18,11 @@ class Index(Protocol):
     def catch_up(self, rows: int, scan: Scan) -> None:
         """Read and add whichever of the first `rows` rows it lacks. One thread at a time."""
 
-    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
-        """The sorted union of each probe's best `k` allowed rows, or all if there are fewer."""
+    def nearest(self, probes: Floats, k: int, allowed: Bools, *, thorough: bool = False) -> Ints:
+        """The sorted union of each probe's best `k` allowed rows, or all if there are fewer.
+
+        A `thorough` search takes longer, and misses fewer.
+        """
 
 
 def keys(vectors: Floats, centre: Floats) -> Floats:

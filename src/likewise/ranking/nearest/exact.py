@@ -18,7 +18,7 @@ class ExactIndex:
         new = [keys(batch, self._centre) for batch in scan(len(self._keys), rows)]
         self._keys = np.concatenate([self._keys, *new])
 
-    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+    def nearest(self, probes: Floats, k: int, allowed: Bools, *, thorough: bool = False) -> Ints:
         rows = np.flatnonzero(allowed)
         best = [top(scores[rows], k) for scores in probes @ self._keys.T]
         found: Ints = rows[np.unique(best)]

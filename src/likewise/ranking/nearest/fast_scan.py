@@ -15,7 +15,8 @@ from likewise.ranking.nearest.base import Scan, keys
 
 LISTS = 1024
 TRAINING_ROWS = 40_000
-SCANNED_SHARE = 1 / 16
+#: A search scans this share of the rows, and never fewer than so many.
+SCANNED_SHARE, FEWEST_SCANNED = 1 / 16, 50_000
 NARROW = 256  # below this width, each number gets a code of its own. Wider vectors pair them
 UNSAVED_ROWS = 5_000  # fewer than this are quicker to add again than to write out
 
@@ -76,7 +77,7 @@ class FastScanIndex:
             index = faiss.serialize_index(self._index)
             np.savez(file, centre=self._centre, axes=self._axes, index=index)
 
-    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+    def nearest(self, probes: Floats, k: int, allowed: Bools, *, thorough: bool = False) -> Ints:
         import faiss
 
         count, lists = np.count_nonzero(allowed), self._index.nlist
@@ -85,7 +86,7 @@ class FastScanIndex:
         bits = np.packbits(allowed, bitorder="little")
         selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
         # The narrower the filter, the further afield its best rows lie.
-        share = max(SCANNED_SHARE * len(allowed), 8 * k) / count
+        share = 1 if thorough else max(SCANNED_SHARE * len(allowed), FEWEST_SCANNED, 8 * k) / count
         with self._lock, _one_thread():
             for scanned in (min(int(share * lists) + 1, lists), lists):
                 settings = faiss.SearchParametersIVF(nprobe=scanned, sel=selector)

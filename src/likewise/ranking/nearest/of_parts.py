@@ -38,6 +38,8 @@ class PartIndex:
 
         self._index.catch_up(rows * PARTS, unpacked)
 
-    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
-        found = self._index.nearest(probes, PARTS_PER_HIT * k, np.repeat(allowed, PARTS))
+    def nearest(self, probes: Floats, k: int, allowed: Bools, *, thorough: bool = False) -> Ints:
+        found = self._index.nearest(
+            probes, PARTS_PER_HIT * k, np.repeat(allowed, PARTS), thorough=thorough
+        )
         return np.unique(found // PARTS)

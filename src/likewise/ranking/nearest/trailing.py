@@ -64,10 +64,14 @@ class TrailingIndex:
             finally:
                 self._building.release()
 
-    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+    def nearest(self, probes: Floats, k: int, allowed: Bools, *, thorough: bool = False) -> Ints:
         """As `Index.nearest`, with up to `k` more for each probe from the rows that it lacks."""
         count = self._count
-        found = self._index.nearest(probes, k, allowed[:count]) if count else np.zeros(0, int)
+        found = (
+            self._index.nearest(probes, k, allowed[:count], thorough=thorough)
+            if count
+            else np.zeros(0, int)
+        )
         if not len(lacking := np.flatnonzero(allowed[count:])):
             return found
         if not self._waited and len(lacking) > self._at_once:

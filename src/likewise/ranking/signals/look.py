@@ -42,7 +42,10 @@ class Look(Signal):
         """
         case, peak = self.case, self._looks.peak
         scores = self._looks(case.pool)[case.open]
-        near = int(np.count_nonzero(scores > peak / 2))
+        near = float(np.count_nonzero(scores > peak / 2))
+        if case.drawn:
+            is_near = self._looks(case.drawn) > peak / 2
+            near += float(case.rest.stand_for(len(is_near)) @ is_near)
         return {
             "peak of looks": peak,
             "lead of yeses": max(peak - float(scores.max(initial=0)), 0),

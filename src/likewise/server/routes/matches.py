@@ -57,10 +57,10 @@ def matches(
 ) -> Matches:
     """The yes marks and the examples, and then every unmarked image that passes the cut-off."""
     resumed = searches.resume(search, **filtered(collection, window))
-    found = _matches(resumed, window.min_relevance)
-    hits = list(map(Image.of, found[window.offset : window.offset + window.k]))
-    marked, yes = sum(hit.marked for hit in found), len(resumed.matches(None))
-    return Matches(count=len(found), marked=marked, yes=yes, hits=hits)
+    cut = _cut(window.min_relevance)
+    hits = list(map(Image.of, resumed.matches(cut, offset=window.offset, k=window.k)))
+    count, marked, yes = resumed.count_matches(cut)
+    return Matches(count=count, marked=marked, yes=yes, hits=hits)
 
 
 @router.post("/searches/{search}/exports", response_class=StreamingResponse, dependencies=RANKING)
@@ -74,7 +74,7 @@ def export_matches(
         chosen = {hit.id: hit for hit in found.with_options(among=known).matches(0)}
         hits: Sequence[Hit] = [chosen[id_] for id_ in known if id_ in chosen]
     else:
-        hits = found.matches(None) if body.marked else _matches(found, body.min_relevance)
+        hits = found.matches(None if body.marked else _cut(body.min_relevance))
     if body.count is not None and body.count != (now := _count(found, body, hits)):
         raise HTTPException(409, f"The set has changed, and now holds {now:,}.")
     tag = found.tag.name if found.tag else None
@@ -89,7 +89,7 @@ def export(body: Export, collection: TheCollection) -> Response:
 @router.post("/tags/sidecars", response_class=StreamingResponse, dependencies=RANKING)
 def export_sidecars(body: SidecarExport, collection: TheCollection) -> Response:
     """A ZIP file of XMP sidecars with the tag as a keyword, laid out as the photos are."""
-    cut: Cut = "own" if body.min_relevance is None else body.min_relevance
+    cut = _cut(body.min_relevance)
     with TemporaryDirectory() as folder, ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
         report = collection.tags.write_sidecars(folder, [body.name], None if body.marked else cut)
         for path in report.written:
@@ -97,8 +97,8 @@ def export_sidecars(body: SidecarExport, collection: TheCollection) -> Response:
     return _answer([packed.getvalue()], "zip", len(report.written), len(report.skipped))
 
 
-def _matches(search: Search, min_relevance: float | None) -> Sequence[Hit]:
-    return search.matches("own" if min_relevance is None else min_relevance)
+def _cut(min_relevance: float | None) -> Cut:
+    return "own" if min_relevance is None else min_relevance
 
 
 def _count(search: Search, body: SearchExport, hits: Sequence[Hit]) -> int:
