@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import likewise
-from benchmarks.tools import first_release, first_search_seconds, in_a_process, seconds
+from benchmarks.tools import first_search_seconds, in_a_process, seconds
 from likewise.evaluation.measures import measure
 from likewise.machine import cores
 
@@ -30,16 +30,8 @@ def mean_average_precision(vectors):
 
 def our_rates(paths):
     """They take turns, so that a busy minute does not fall on one of them."""
-    with first_release() as release:
-        ours = {
-            "The default": (likewise.encoders.DEFAULT, None),
-            "The first release": ("siglip", release),
-            "siglip2-fast": ("siglip2-fast", None),
-        }
-        turns = [
-            [in_a_process(OURS, name, *paths, source=source) for name, source in ours.values()]
-            for _ in range(3)
-        ]
+    ours = {"The default": likewise.encoders.DEFAULT, "siglip2-fast": "siglip2-fast"}
+    turns = [[in_a_process(OURS, name, *paths) for name in ours.values()] for _ in range(3)]
     return dict(zip(ours, np.max(turns, 0), strict=True))
 
 

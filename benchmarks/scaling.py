@@ -1,4 +1,4 @@
-"""`learn` on ever longer logs, and in the first release: python -m benchmarks.scaling VECTORS"""
+"""`learn` on ever longer logs: python -m benchmarks.scaling VECTORS"""
 
 import io
 import json
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import likewise
-from benchmarks.tools import first_release, in_a_process, peak_megabytes, seconds, simulated_log
+from benchmarks.tools import in_a_process, peak_megabytes, seconds, simulated_log
 from likewise.evaluation.gallery import Gallery
 
 
@@ -27,20 +27,14 @@ def learn(place):
         print(json.dumps([seconds(c.learn), peak_megabytes(), c.status().model]))
 
 
-def measure(file, count, source=None):
+def measure(file, count):
     with tempfile.TemporaryDirectory() as place:
         for call in (f"fill({place!r}, {file!r}, {count})", f"learn({place!r})"):
-            found = in_a_process("-c", f"from benchmarks.scaling import *; {call}", source=source)
+            found = in_a_process("-c", f"from benchmarks.scaling import *; {call}")
     return found
 
 
 if __name__ == "__main__":
-    with first_release() as source:
-        before, name = measure(sys.argv[1], 400, source)[0], "the first release's"
     for count in (400, 4000, 40_000):
         time, peak, model = measure(sys.argv[1], count)
-        print(
-            f"{count:,} searches: {time:.1f} s, {time / before:.2f} of {name} {before:.1f} s, "
-            f"{peak:.0f} MB, model {model}"
-        )
-        before, name = time, "the last one's"
+        print(f"{count:,} searches: {time:.1f} s, {peak:.0f} MB, model {model}")

@@ -15,7 +15,7 @@ import numpy as np
 
 from likewise.arrays import top, unit
 
-#: The release that `life` and `million` compare with.
+#: The release that `life` compares with.
 RELEASE = "33984c8"
 
 # pip compiles the peers' modules as it installs them. Ours are compiled on first use, and kept.

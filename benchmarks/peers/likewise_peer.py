@@ -1,4 +1,4 @@
-"""Pictures a second, from whichever release of Likewise is on the path. Prints JSON."""
+"""Pictures a second. Prints JSON."""
 
 import sys
 import tempfile

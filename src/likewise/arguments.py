@@ -19,14 +19,14 @@ AnyName = TypeVar("AnyName", bound=Name)
 Place = str | os.PathLike[str]
 
 
-def as_list(items: Any) -> list[Any]:
+def as_list(items: object) -> list[Any]:
     """One thing or several, as a list. A one-dimensional array of floats is one vector."""
     if items is None:
         return []
     if isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype.kind == "f":
         return [items]
-    is_one = isinstance(items, str | bytes | Image.Image) or not isinstance(items, Iterable)
-    return [items] if is_one else list(items)
+    is_one = isinstance(items, str | bytes | Image.Image)
+    return list(items) if not is_one and isinstance(items, Iterable) else [items]
 
 
 def as_name(item: object) -> str:
@@ -72,7 +72,7 @@ def as_user(user: object) -> str | None:
     return None if user is None else limits.checked_text(user, "user's name")
 
 
-def checked_vectors(values: Any, width: int | None) -> Floats:
+def checked_vectors(values: object, width: int | None) -> Floats:
     """A float32 matrix of finite numbers, with no row of zeros."""
     try:
         vectors = np.asarray(values)

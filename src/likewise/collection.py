@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from likewise import encoders, limits
 from likewise.arguments import Name, Place, as_count, as_list, as_name, as_path, as_user
@@ -44,6 +45,7 @@ from likewise.search.tags import Search, Tags
 from likewise.search.understanding import Understanding
 from likewise.store import Store, checking, copying, migrations, names
 from likewise.store.forgetting import forget_search, forget_user
+from likewise.text import plurals
 from likewise.users import Users
 
 if TYPE_CHECKING:
@@ -159,7 +161,7 @@ class Collection:
         parts = self._store, self._encoder, named, patterns, ray, progress, ready
         return indexer.index(*parts, writing=writing)
 
-    def add_vectors(self, ids: Iterable[str | int], vectors: Any) -> None:
+    def add_vectors(self, ids: Iterable[str | int], vectors: ArrayLike) -> None:
         """Add images by your own ids and vectors. An id that is there gets the new vector."""
         vector_files.add_vectors(self._store, ids, vectors, self._encoder().width)
         self._snapshots.build_indexes(silent)
@@ -174,7 +176,7 @@ class Collection:
         """Write an .npz file of `ids` and `vectors`, or an .npy file and its ids beside it."""
         return vector_files.export_vectors(self._store, file)
 
-    def encode(self, images: Any) -> Floats:
+    def encode(self, images: examples.Givens) -> Floats:
         """A row of float32 for each path, bytes or PIL image."""
         sources = [examples.as_source(image) for image in as_list(images)]
         return self._as_rows([one.vector for one in examples.encode_all(self._encoder, sources)])
@@ -253,8 +255,8 @@ class Collection:
     def search(
         self,
         text: str | None = None,
-        like: Any = (),
-        unlike: Any = (),
+        like: examples.Givens = (),
+        unlike: examples.Givens = (),
         k: int | None = None,
         user: str | None = None,
         record: bool = True,
@@ -305,6 +307,9 @@ class Collection:
                 "There is nothing to search for. Give words, an example or a filter."
             )
         search = Search(self._context, entry, options, user, recorded=record)
+        if text and not named and options.limit != 0:
+            self._snapshots.meanwhile(self._encoder().load_text)
+            self._snapshots.meanwhile(plurals.load)
         if not self._encoder().reads_text:
             own = (
                 () if named and options.taught else (search.request.words, *search.request.without)
@@ -386,7 +391,7 @@ class Collection:
         parts = self._store, self._encoder, self._snapshots, self._decoder
         return rerank(*parts, as_list(items), limits.checked_text(method, "method"), near)
 
-    def copies(self, image: Any) -> list[Hit]:
+    def copies(self, image: examples.Given) -> list[Hit]:
         """The other files that hold this photograph, resized, edited or cropped. The best is first.
 
         The image is an id, a path, bytes or a PIL image.

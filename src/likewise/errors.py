@@ -1,10 +1,18 @@
 """The errors that a user can cause. Each message says what to do."""
 
 import importlib
+from dataclasses import dataclass
 from types import ModuleType
 
 #: Starts the reason for skipping a file, if the fault is probably in a library.
 DECODER_FAULT = "the decoder does not work"
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """Stands among the results of a batch for a picture that gave none."""
+
+    reason: str
 
 
 class LikewiseError(Exception):

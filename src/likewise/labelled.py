@@ -13,7 +13,15 @@ from typing import NamedTuple
 
 from likewise import limits
 from likewise.errors import NotFoundError
-from likewise.logged import LoggedSearch, Mark, TagInfo, check_count, is_model, key
+from likewise.logged import (
+    LoggedSearch,
+    Mark,
+    TagInfo,
+    check_count,
+    ids_in,
+    is_model,
+    key,
+)
 
 #: What pages and files call the label of an image that is in no class.
 NONE_OF_THESE = "none of these"
@@ -94,8 +102,8 @@ class LoggedLabelling:
         for id_ in self.owners:
             search = self.searches[id_]
             marked = {mark.image for mark in search.history if not is_model(mark.user)}
-            for example in search.like:
-                if isinstance(example, str) and example not in marked:
+            for example in ids_in(search.like):
+                if example not in marked:
                     yield id_, Mark(example, True, 0, search.user, search.time)
             yield from ((id_, mark) for mark in search.standing)
 

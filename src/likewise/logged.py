@@ -32,6 +32,19 @@ def is_model(user: str | None) -> bool:
     return user is not None and user.startswith(MODEL)
 
 
+def id_of(example: Example) -> str:
+    """That of a picture from outside is empty, as no image's is."""
+    return example if isinstance(example, str) else ""
+
+
+def ids_in(examples: Iterable[Example]) -> list[str]:
+    return list(filter(None, map(id_of, examples)))
+
+
+def outside_of(examples: Iterable[Example]) -> list[dict[str, Any]]:
+    return [example for example in examples if isinstance(example, dict)]
+
+
 def outside_vector(example: Example | None, encoder: str, width: int | None) -> Floats | None:
     """The vector of an example from outside, unless another encoder made it."""
     if isinstance(example, dict) and (example["encoder"], len(example["vector"])) == (
@@ -137,7 +150,7 @@ class LoggedSearch:
     @property
     def proposed(self) -> list[Mark]:
         """The marks of models on images that no person has marked, or given as an example."""
-        given = () if is_model(self.user) else self.like + self.unlike
+        given = () if is_model(self.user) else self.examples
         return [m for m in self.marks.values() if is_model(m.user) and m.image not in given]
 
     @property
@@ -164,8 +177,12 @@ class LoggedSearch:
     @property
     def images(self) -> list[str]:
         """The images that are examples, or have been marked."""
-        examples = [example for example in self.like + self.unlike if isinstance(example, str)]
-        return list(dict.fromkeys(examples + [mark.image for mark in self.history]))
+        return list(dict.fromkeys(self.examples + [mark.image for mark in self.history]))
+
+    @property
+    def examples(self) -> list[str]:
+        """The ids of the examples and counter-examples that are images of the collection."""
+        return ids_in(self.like + self.unlike)
 
     def as_line(self) -> dict[str, Any]:
         """The search as it stands in an exported log."""
@@ -184,7 +201,7 @@ class LoggedSearch:
 
     def heard_by(self, user: str | None) -> Self:
         """Without the marks of any model but this user, or those against a person's examples."""
-        given = () if is_model(self.user) else self.like + self.unlike
+        given = () if is_model(self.user) else self.examples
         kept = [
             mark
             for mark in self.history

@@ -165,7 +165,7 @@ class Recent:
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         """`make` is not kept, since it may hold on to far more than it makes."""
         with self._lock:
-            once = self._made[key] = self._made.pop(key, None) or Once(object)
+            once = self._made[key] = self._made.pop(key, Once(object))
             while len(self._made) > self._room:
                 del self._made[next(iter(self._made))]
         return cast(T, once.made_by(make))

@@ -16,7 +16,7 @@ from likewise.errors import LikewiseError
 Box = tuple[float, float, float, float]
 
 
-def checked_box(box: Any) -> Box:
+def checked_box(box: object) -> Box:
     sides = tuple(box) if isinstance(box, list | tuple | np.ndarray) and np.iterable(box) else ()
     if len(sides) == 4 and all(isinstance(side, Real) and 0 <= float(side) <= 1 for side in sides):
         x0, y0, x1, y1 = map(float, sides)

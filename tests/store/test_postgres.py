@@ -10,8 +10,8 @@ from tests.support import as_file, command, exported, log_of
 def test_a_copy_goes_both_ways(toy, postgres, tmp_path):
     toy.import_log(as_file(log_of([row % 4 for row in range(320)], 30)))
     token, _ = toy.users.add("ana"), toy.learn()
-    assert command("copy", tmp_path / "collection", postgres).returncode == 0
-    assert command("copy", postgres, tmp_path / "back").returncode == 0
+    assert command("backup", postgres, "-c", tmp_path / "collection").returncode == 0
+    assert command("backup", tmp_path / "back", "-c", postgres).returncode == 0
     for place in (postgres, tmp_path / "back"):
         with likewise.open(place) as copy:
             assert (exported(copy), copy.models(), copy.check()) == (

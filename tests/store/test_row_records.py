@@ -11,8 +11,7 @@ from sqlalchemy import func, select
 
 import likewise
 from likewise.indexing import encoding
-from likewise.indexing.backfill import backfill
-from likewise.indexing.run import IndexReport
+from likewise.indexing.completing import complete, records
 from likewise.progress import silent
 from likewise.store import migrations, schema
 from tests.support import Tiles, tiled
@@ -69,8 +68,8 @@ def stored(c):
     """The note of each file that has one. No other note is left, and no image lacks its parts."""
     images, store = c.sample(99), c._store
     rows = np.array([image.row for image in images])
-    records = zip(images, store.row_records.get("notes", rows), strict=True)
-    found = {image.paths[0].stem: record for image, record in records if record is not None}
+    notes = zip(images, store.row_records.get("notes", rows), strict=True)
+    found = {image.paths[0].stem: record for image, record in notes if record is not None}
     with store.database.read() as connection:
         count = connection.scalar(select(func.count(schema.RECORD_KINDS["notes"].table.c.row)))
     assert (count, c.check()) == (len(found), [])
@@ -120,7 +119,7 @@ def test_old_rows_are_given_records_later(c, folder):
     engine = partial(encoding.encode_locally, Tiles(), c._decoder)
     # An empty record says that the picture was looked at, and so it is not looked at again.
     with noting(lambda _: b""):
-        assert backfill(c._store, "notes", lacking(), engine, silent, IndexReport()) == 1
+        assert complete(records(c._store, "notes", "", engine, [str(folder)]), silent, []) == 1
     assert (stored(c), lacking()) == (NOTES | {"4": b""}, {})
 
 

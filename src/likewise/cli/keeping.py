@@ -1,4 +1,4 @@
-"""status, check, backup, copy, purge, reencode and vectors."""
+"""status, check, backup, purge, reencode and vectors."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -62,16 +62,10 @@ def check(
 
 @app.command()
 def backup(target: Target, collection: Place = None) -> None:
-    """Copy the collection, safely, even while it is being served."""
+    """Copy the collection to a folder or to PostgreSQL, even while it is being served."""
     with opened(collection) as c, terminal.progress() as progress:
         c.copy_to(target, progress=progress)
     terminal.say("Copied. The copy is a collection like any other: open it with -c.")
-
-
-@app.command()
-def copy(source: Annotated[str, Argument(metavar="FROM")], target: Target) -> None:
-    """Copy a whole collection between folders and PostgreSQL, either way."""
-    backup(target, source)
 
 
 @app.command()

@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
 
 from likewise.machine import as_bytes
 from likewise.progress import Progress
@@ -49,7 +48,7 @@ def say(message: object) -> None:
     write("".join(f"{printable(line)}\n" for line in str(message).split("\n")))
 
 
-def print_json(value: Any) -> None:
+def print_json(value: object) -> None:
     print(json.dumps(value, default=str))
 
 

@@ -13,11 +13,11 @@ from likewise.logged import LoggedSearch, new_id
 from likewise.messages import displayed
 from likewise.search import examples
 from likewise.search.context import Context
-from likewise.search.examples import Given
+from likewise.search.examples import Givens
 from likewise.store.tags import checked_name
 
 #: Words; examples; a folder of examples, as a `Path`; or nothing but a name.
-Start = str | Given | Iterable[Given] | None
+Start = str | Givens
 #: Names with what each starts from; names that are their own words; or a folder of folders.
 Classes = Mapping[str, Start] | Iterable[str] | Place
 

@@ -84,6 +84,9 @@ class Encoder:
     def load(self) -> None:
         """Get ready to encode pictures, so that a download or a failure comes before the work."""
 
+    def load_text(self) -> None:
+        """Get ready to encode words, while a search gets ready for them."""
+
     def encode_images(self, pictures: Sequence[Image.Image]) -> Floats:
         """One float32 row for each upright RGB picture, whatever else is in the batch."""
         raise NotImplementedError

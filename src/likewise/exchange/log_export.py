@@ -12,7 +12,7 @@ import numpy as np
 from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError
 from likewise.exchange import files
-from likewise.logged import LoggedSearch, TagInfo
+from likewise.logged import LoggedSearch, TagInfo, outside_of
 from likewise.store import Store
 from likewise.store.database import batches
 from likewise.store.examples import keepsakes
@@ -58,7 +58,7 @@ def _line(
     audits: list[LoggedAudit],
 ) -> tuple[dict[str, Any], list[str]]:
     """The line, and every image that it names."""
-    outside = [one for one in search.like + search.unlike if isinstance(one, dict)]
+    outside = outside_of(search.like + search.unlike)
     folders = {folder: anchors.get(folder, {}) for folder in named_in(search.options)}
     unreviewed = _unreviewed(store, tag) if tag else None
     if tag:

@@ -16,7 +16,7 @@ from likewise.records import checked_box
 from likewise.store.tags import checked_name
 
 
-def _as_text(value: Any, what: str, limit: int = limits.NAME_CHARACTERS) -> str:
+def _as_text(value: object, what: str, limit: int = limits.NAME_CHARACTERS) -> str:
     return limits.checked_text(str(value) if type(value) is int else value, what, limit)
 
 
@@ -24,12 +24,12 @@ def _text(what: str, limit: int = limits.NAME_CHARACTERS) -> AfterValidator:
     return AfterValidator(lambda value: _as_text(value, what, limit))
 
 
-def _image(value: Any) -> str:
+def _image(value: object) -> str:
     """An id, or a path, which may be longer than an id and need not be valid Unicode."""
     return value if isinstance(value, str) else _as_text(value, "image")
 
 
-def _example(value: Any) -> Example:
+def _example(value: object) -> Example:
     if not isinstance(value, dict):
         return _image(value)
     encoder = limits.checked_text(value.get("encoder"), "example's encoder", limits.TEXT_CHARACTERS)
@@ -140,7 +140,7 @@ class Line(NamedTuple):
     audits: list[LoggedAudit]
 
 
-def checked_line(given: Any) -> Line:
+def checked_line(given: object) -> Line:
     if not isinstance(given, dict):
         raise LikewiseError('A search must be a JSON object, such as {"id": "s1", "yes": ["7"]}.')
     given = {key.strip().lower(): value for key, value in given.items() if value is not None}

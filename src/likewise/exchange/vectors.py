@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from likewise import limits
 from likewise.arguments import Place, as_list, as_name, as_path, checked_vectors
@@ -16,7 +17,9 @@ from likewise.exchange import files
 from likewise.store import Store
 
 
-def add_vectors(store: Store, ids: Iterable[str | int], vectors: Any, width: int | None) -> None:
+def add_vectors(
+    store: Store, ids: Iterable[str | int], vectors: ArrayLike, width: int | None
+) -> None:
     checked = [limits.checked_text(as_name(id_), "id") for id_ in as_list(ids)]
     if not checked and not np.size(vectors):
         return

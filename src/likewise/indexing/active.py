@@ -53,10 +53,6 @@ class ActiveEncoder:
             )
         return encoder
 
-    def pictures(self, sources: Sequence[Source]) -> list[Floats | str]:
-        """Each picture's vector, or the reason why it has none."""
-        return [one if isinstance(one, str) else one.vector for one in self.encodings(sources)]
-
     def encodings(self, sources: Sequence[Source]) -> list[Outcome]:
         outcomes = encode_locally(self.matching(), self._decoder, sources) if sources else ()
         return [one for _, one in outcomes]

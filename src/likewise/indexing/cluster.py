@@ -15,7 +15,7 @@ import numpy as np
 
 from likewise import encoders
 from likewise.encoders import Encoder
-from likewise.errors import LikewiseError, import_extra
+from likewise.errors import LikewiseError, Unreadable, import_extra
 from likewise.indexing.encoding import GPU_BATCH, Engine, Outcome, encode_batch
 from likewise.machine import cores
 from likewise.media.decoder import Decoder
@@ -150,4 +150,4 @@ def _checked(outcome: Outcome | LikewiseError | None, path: str) -> Outcome:
         raise LikewiseError(
             f"A Ray worker cannot see {path}. Mount the photos at the same path on every node."
         )
-    return "the file has gone" if outcome is None else outcome
+    return Unreadable("the file has gone") if outcome is None else outcome

@@ -12,7 +12,7 @@ import numpy as np
 from likewise.arrays import Floats, unit
 from likewise.encoders import Encoder
 from likewise.encoders.base import Regions
-from likewise.errors import LikewiseError, UnreadableImageError
+from likewise.errors import LikewiseError, Unreadable, UnreadableImageError
 from likewise.machine import cores, workers
 from likewise.media import sketch
 from likewise.media.decoder import Decoder
@@ -33,8 +33,7 @@ class Encoding(NamedTuple):
         return self.records.get(schema.parts.name)
 
 
-#: A picture's encoding, or the reason why it has none.
-Outcome = Encoding | str
+Outcome = Encoding | Unreadable
 #: Gives the outcome of each source with its position, in any order. A picture with one of the
 #: given fingerprints is not encoded, and its vector is `KNOWN`.
 Engine = Callable[[Iterable[Source], Collection[str]], Iterator[tuple[int, Outcome]]]
@@ -43,11 +42,11 @@ KNOWN = np.zeros(0, np.float32)
 GPU_BATCH = 32
 
 
-def try_decode(decoder: Decoder, source: Source, side: int) -> Picture | str:
+def try_decode(decoder: Decoder, source: Source, side: int) -> Picture | Unreadable:
     try:
         return decoder.decode(source, side)
     except UnreadableImageError as error:
-        return str(error)
+        return Unreadable(str(error))
 
 
 def encode_batch(
@@ -56,7 +55,8 @@ def encode_batch(
     decoded = [try_decode(decoder, source, encoder.side) for source in sources]
     pictures = {place: one for place, one in enumerate(decoded) if isinstance(one, Picture)}
     outcomes = [
-        one if isinstance(one, str) else Encoding(KNOWN, _details(one), {}) for one in decoded
+        one if isinstance(one, Unreadable) else Encoding(KNOWN, details_of(one), {})
+        for one in decoded
     ]
     if new := {n: one for n, one in pictures.items() if one.details.fingerprint not in known}:
         wholes, regions = encoder.encode_parts([one.pixels for one in new.values()])
@@ -64,12 +64,12 @@ def encode_batch(
         for (place, one), vector, its in zip(new.items(), wholes, regions, strict=True):
             records = {schema.parts.name: _packed(encoder, its, len(vector))} if its else {}
             outcomes[place] = Encoding(
-                vector, _details(one), {**records, **encoder.records(one.pixels)}
+                vector, details_of(one), {**records, **encoder.records(one.pixels)}
             )
     return outcomes
 
 
-def _details(picture: Picture) -> Details:
+def details_of(picture: Picture) -> Details:
     return replace(picture.details, sketch=sketch.of(picture.pixels))
 
 

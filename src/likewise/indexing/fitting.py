@@ -8,7 +8,7 @@ from PIL import Image
 
 from likewise.encoders.base import Encoder, Marks
 from likewise.indexing.encoding import try_decode
-from likewise.logged import LoggedSearch
+from likewise.logged import Example, LoggedSearch, ids_in
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Picture
 from likewise.progress import Progress, tracked
@@ -27,8 +27,8 @@ def fit(
     """Fit it to the pictures of the latest searches, and some from everywhere. `paths` is by id."""
     places: dict[Path, int] = {}
 
-    def place(ids: Sequence[object]) -> list[int]:
-        known = (paths[i] for i in ids if isinstance(i, str) and i in paths)
+    def place(ids: Sequence[Example]) -> list[int]:
+        known = (paths[i] for i in ids_in(ids) if i in paths)
         return [places.setdefault(path, len(places)) for path in known]
 
     def pictures() -> Iterator[Image.Image | None]:

@@ -1,5 +1,6 @@
 """Give every picture a vector: for the first time, or again with another encoder."""
 
+import logging
 import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
@@ -12,10 +13,11 @@ from likewise.arguments import Place
 from likewise.arrays import pack
 from likewise.encoders import Encoder
 from likewise.encoders.reader import Reader
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, Unreadable
+from likewise.indexing import completing
 from likewise.indexing.active import ActiveEncoder
-from likewise.indexing.backfill import add_parts
 from likewise.indexing.cluster import cluster_engine
+from likewise.indexing.completing import READING
 from likewise.indexing.edits import Edits
 from likewise.indexing.encoding import Engine, encode_locally
 from likewise.indexing.fitting import fit
@@ -25,9 +27,8 @@ from likewise.indexing.leaving_out import leave_out
 from likewise.indexing.notices import announce
 from likewise.indexing.run import IndexReport, IndexRun
 from likewise.indexing.stand_ins import keep_stand_ins
-from likewise.indexing.videos import add_moments
-from likewise.indexing.writing import add_writing
 from likewise.media.decoder import Decoder
+from likewise.messages import counted
 from likewise.progress import Progress
 from likewise.store import Store
 from likewise.store.examples import keepsakes
@@ -35,6 +36,12 @@ from likewise.store.examples import keepsakes
 STAGED_AT_ONCE = 64
 #: A change of encoder is refused if more than this share of the images would lose their vectors.
 MOST_LOST = 0.2
+ENCODING_AGAIN = (
+    "Encoding %s again, once, to find things inside them. Searches work meanwhile, and if you "
+    "stop, the next `index` goes on from there."
+)
+
+logger = logging.getLogger(__name__)
 
 
 def index(
@@ -73,14 +80,20 @@ def index(
             edits = Edits(store, encoder, decoder)
             report = IndexRun(store, engine, edits, decoder, progress, changes).run()
             follow_folders(store)
+            add = partial(completing.complete, progress=progress, skipped=report.skipped)
             if encoder.has_parts:
-                add_parts(store, engine, progress, roots, report)
+                parts = completing.records(store, "parts", "Adding parts", engine, roots)
+                if parts.lacking:
+                    logger.warning(ENCODING_AGAIN, counted(len(parts.lacking), "picture"))
+                report.gained_parts = add(parts)
             if find_spec("av"):
-                add_moments(store, encoder, decoder, progress, roots, report)
+                add(completing.moments(store, encoder, decoder, roots))
             ready()
+            # A file that cannot be read for these still has its vector, and so is not "skipped".
+            add(completing.sketches(store, decoder, roots), skipped=[])
             if writing:
-                with engine_of(Reader()) as reading:
-                    add_writing(store, reading, progress, roots)
+                with engine_of(Reader()) as reader:
+                    add(completing.records(store, "writing", READING, reader, roots), skipped=[])
         return report
 
 
@@ -122,8 +135,8 @@ def reencode(
         todo = [image for image in images if image.digest not in staged]
         batch = {}
         for position, outcome in encode_locally(encoder, decoder, (i.paths[0] for i in todo)):
-            if isinstance(outcome, str):
-                report.skipped.append((todo[position].paths[0], outcome))
+            if isinstance(outcome, Unreadable):
+                report.skipped.append((todo[position].paths[0], outcome.reason))
             else:
                 batch[str(todo[position].digest)] = outcome.vector, outcome.records
             if len(batch) == STAGED_AT_ONCE or position == len(todo) - 1:
@@ -135,7 +148,8 @@ def reencode(
         keep_stand_ins(store, active(), {image.id for image in images if image.digest in staged})
         arrays = encoder.arrays()
         report.updated = store.encoder.swap(encoder.identity, pack(arrays) if arrays else None)
-        add_moments(store, encoder, decoder, progress, list(store.files.roots()), report)
+        films = completing.moments(store, encoder, decoder, list(store.files.roots()))
+        completing.complete(films, progress, report.skipped)
     return report
 
 

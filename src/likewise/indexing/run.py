@@ -5,11 +5,13 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from likewise.errors import UnreadableImageError
+from likewise.errors import Unreadable, UnreadableImageError
+from likewise.indexing import completing
 from likewise.indexing.describing import Describer
 from likewise.indexing.edits import Edits
 from likewise.indexing.encoding import Encoding, Engine, Outcome
@@ -19,12 +21,11 @@ from likewise.indexing.order import soonest_useful
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Stamp, digest
 from likewise.progress import Progress
-from likewise.store import Store, schema
-from likewise.store.database import batches
+from likewise.store import Store
 from likewise.store.files import Encoded, File
 
 SAVE_SECONDS = 1.0
-DESCRIBED_AT_ONCE = 500
+LOOKED_UP_AT_ONCE = 16
 
 
 @dataclass
@@ -69,11 +70,13 @@ class IndexRun:
         self._changes, self._edits = changes, edits
         self._report = IndexReport(unchanged=changes.unchanged)
         self._report.skipped = [(Path(path), reason) for path, reason in changes.listing.problems]
-        self._describe = Describer(store, decoder, changes.listing.sidecars)
+        self._describer = Describer(decoder, list(store.files.roots()), changes.listing.sidecars)
         self._done, self._total = 0, len(changes.new) + len(changes.edited)
         self._lost = set(changes.gone)
         #: The images that a file may turn out to hold, though its bytes are new.
         self._by_fingerprint = store.files.fingerprints([*changes.gone, *changes.edited])
+        #: The changed paths that have held an image before.
+        self._known = store.images.ids_of_paths(map(os.fsencode, [*changes.new, *changes.edited]))
         self._replaced: set[str] = set()
         self._recognised: set[str] = set()
         self._rewritten: dict[str, str] = {}
@@ -84,11 +87,8 @@ class IndexRun:
         self._saved = time.monotonic()
 
     def run(self) -> IndexReport:
-        stale = self._changes.undescribed
-        for batch in batches(stale, DESCRIBED_AT_ONCE):
-            self._describe(batch)
-            self._report.described += len(batch)
-            self._progress("Describing", self._report.described, len(stale))
+        stale = completing.descriptions(self._store, self._describer, self._changes.undescribed)
+        self._report.described = completing.complete(stale, self._progress, self._report.skipped)
         try:
             self._encode(self._unknown(self._hashed(soonest_useful(self._changes.new))))
             # Only when every other file is placed can an edit be told from a move or a swap.
@@ -112,11 +112,14 @@ class IndexRun:
 
     def _unknown(self, files: Iterable[File]) -> Iterator[File]:
         """Link the files whose content has a vector already, and yield the others."""
-        for file in files:
-            image, paths = self._store.files.encoded_image(file.digest)
-            if image is None:
-                yield file
-                continue
+        files = iter(files)
+        while batch := list(islice(files, LOOKED_UP_AT_ONCE)):
+            known = self._store.images.ids_of_digests(file.digest for file in batch)
+            yield from (file for file in batch if not (file.digest in known and self._link(file)))
+
+    def _link(self, file: File) -> bool:
+        image, paths = self._store.files.encoded_image(file.digest)
+        if image is not None:
             left = [
                 p for p in paths if p != file.path and p not in self._left and self._has_left(p)
             ]
@@ -131,6 +134,7 @@ class IndexRun:
                 self._report.copies += 1
             self._links.append((file, image))
             self._step()
+        return image is not None
 
     def _has_left(self, path: str) -> bool:
         return path in self._changes.gone or not os.path.lexists(path)
@@ -158,9 +162,9 @@ class IndexRun:
         self._save()
 
     def _take(self, file: File, outcome: Outcome) -> None:
-        if isinstance(outcome, str):
-            self._reasons[file.digest] = outcome
-            self._skip(file.path, outcome)
+        if isinstance(outcome, Unreadable):
+            self._reasons[file.digest] = outcome.reason
+            self._skip(file.path, outcome.reason)
         elif not len(outcome.vector):
             self._recognise(file, outcome.details)
         else:
@@ -181,9 +185,7 @@ class IndexRun:
             self._take(file, outcome)
         elif id_ in self._recognised or any(self._holds(path, image.digest) for path in others):
             [vector] = store.vectors.get(np.array([image.row]))
-            records = store.row_records.of(image.row)
-            records.pop(schema.writing.name, None)  # which enters its index when it is read
-            self._take(file, Encoding(vector, details, records))
+            self._take(file, Encoding(vector, details, store.row_records.of(image.row)))
         else:
             self._recognised.add(id_)
             self._rewritten[id_] = file.digest
@@ -201,7 +203,7 @@ class IndexRun:
     def _edited_image(self, file: File, new: Encoding) -> str | None:
         """The image that was at this path, if this is an edit of it and no other file holds it."""
         path = os.fsencode(file.path)
-        image = self._store.images.ids_of_paths([path]).get(path)
+        image = self._store.images.ids_of_paths([path]).get(path) if path in self._known else None
         if image is None or image in self._replaced or image in self._recognised:
             return None
         old = self._store.images.by_id([image])[image]
@@ -233,5 +235,6 @@ class IndexRun:
             self._store.files.link(links, list(left), rewritten)
         if encoded:
             self._store.files.add(encoded)
-        self._describe([file.path for file, _ in links] + [one.file.path for one in encoded])
+        if paths := [file.path for file, _ in links] + [one.file.path for one in encoded]:
+            self._store.descriptions.put(self._describer.read(paths))
         self._saved = time.monotonic()

@@ -9,7 +9,8 @@ from likewise.arrays import Floats
 from likewise.encoders import Encoder
 from likewise.errors import UnreadableImageError
 from likewise.indexing.active import ActiveEncoder
-from likewise.logged import Example, StandIn
+from likewise.indexing.encoding import Encoding
+from likewise.logged import Example, StandIn, id_of, ids_in, outside_of
 from likewise.ranking.sample import SAMPLE, draw
 from likewise.store import Store, subjects
 from likewise.store.examples import as_outside, outside_vectors
@@ -19,13 +20,13 @@ NEAREST = 3
 
 def keep_stand_ins(store: Store, encoder: Encoder, staying: Container[str]) -> None:
     """`staying` has the ids of the images that the next encoder has encoded."""
-    examples = [one for one in _examples(store) if not isinstance(one, str) or one not in staying]
-    stored = dict(zip(*store.rows.vectors(e for e in examples if isinstance(e, str)), strict=True))
+    examples = [one for one in _examples(store) if id_of(one) not in staying]
+    stored = dict(zip(*store.rows.vectors(ids_in(examples)), strict=True))
     others = outside_vectors(store, store.state(), examples)
     known = [
         (one, vector)
         for one, other in zip(examples, others, strict=True)
-        if (vector := stored.get(one, other) if isinstance(one, str) else other) is not None
+        if (vector := stored.get(id_of(one), other)) is not None
     ]
     if known:
         nearest = _nearest(store, encoder, np.array([vector for _, vector in known]))
@@ -37,14 +38,14 @@ def keep_stand_ins(store: Store, encoder: Encoder, staying: Container[str]) -> N
 
 def cut_again(store: Store, encoder: ActiveEncoder) -> None:
     """Give each example that was cut from an image of the collection a vector of this encoder."""
-    parts = [one for one in _examples(store) if isinstance(one, dict) and "box" in one]
+    parts = [one for one in outside_of(_examples(store)) if "box" in one]
     images, new = store.images.by_id(one["image"] for one in parts), []
     for one, old in zip(parts, store.stand_ins.of(parts), strict=True):
         for path in images[one["image"]].paths[:1] if one["image"] in images else ():
             with suppress(UnreadableImageError):
-                [vector] = encoder.pictures([encoder.cut(path, tuple(one["box"]))])
-                if not isinstance(vector, str):
-                    kept = as_outside(store.state(), vector)
+                [outcome] = encoder.encodings([encoder.cut(path, tuple(one["box"]))])
+                if isinstance(outcome, Encoding):
+                    kept = as_outside(store.state(), outcome.vector)
                     new.append((one, StandIn(old.images if old else [], kept)))
     store.stand_ins.keep(new)
 

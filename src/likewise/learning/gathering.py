@@ -9,7 +9,7 @@ import numpy as np
 from likewise.arrays import Floats
 from likewise.indexing.active import ActiveEncoder
 from likewise.learning.evidence import Evidence, MarkedSearch
-from likewise.logged import Example, Mark, each_mark_once
+from likewise.logged import Example, Mark, each_mark_once, id_of, ids_in, outside_of
 from likewise.ranking.sample import SAMPLE, draw
 from likewise.store import Store
 from likewise.store.examples import outside_vectors
@@ -29,8 +29,7 @@ def gather(
         search.history = [mark for mark in search.history if mark.number <= until]
     for search in reversed(list(each_mark_once(log))):
         if len(named) < MOST_IMAGES and (search.marks or len(search.like + search.unlike) > 1):
-            examples = [one for one in search.like + search.unlike if isinstance(one, str)]
-            named |= dict.fromkeys([*examples, *search.marks])
+            named |= dict.fromkeys([*search.examples, *search.marks])
             used.append(search)
     state = store.state()
     images = store.rows.images(rows := draw(store.rows.stored(), SAMPLE))
@@ -40,10 +39,8 @@ def gather(
     outside: list[Floats] = []
 
     def places(images: Sequence[Example]) -> list[int]:
-        found = [
-            place[i] for i in dict.fromkeys(i for i in images if isinstance(i, str) and i in place)
-        ]
-        for vector in outside_vectors(store, state, [i for i in images if isinstance(i, dict)]):
+        found = [place[i] for i in dict.fromkeys(ids_in(images)) if i in place]
+        for vector in outside_vectors(store, state, outside_of(images)):
             if vector is not None:
                 found.append(len(ids) + len(outside))
                 outside.append(vector)
@@ -53,7 +50,7 @@ def gather(
     for search in reversed(used):
         marks, lot = search.marks, zlib.crc32(search.id.encode())
         like, unlike = (
-            places([one for one in examples if not isinstance(one, str) or one not in marks])
+            places([one for one in examples if id_of(one) not in marks])
             for examples in (search.like, search.unlike)
         )
         by_user: dict[str | None, list[Mark]] = defaultdict(list)

@@ -10,7 +10,7 @@ import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, top
 from likewise.learning.trust import agreement, weigh
-from likewise.logged import Example, LoggedSearch, each_mark_once
+from likewise.logged import Example, LoggedSearch, each_mark_once, ids_in, outside_of
 from likewise.store import Store, subjects
 from likewise.text.phrasing import gist
 
@@ -78,7 +78,7 @@ def statements(
     """
     words = [search.text for search in (entry, *tags) if search.text]
     phrases, examples = {*map(gist, words)}, {*map(subjects.of_example, entry.like)}
-    ids = [example for example in entry.like if isinstance(example, str)]
+    ids = ids_in(entry.like)
 
     def may_count(search: LoggedSearch) -> bool:
         # A no for being red says nothing of peppers.
@@ -114,9 +114,7 @@ def _by_user(search: LoggedSearch) -> Iterator[Statement]:
     """Of a search whose history holds standing marks alone."""
     said: dict[str | None, dict[str, int]] = defaultdict(dict)
     for verdict, examples in ((1, search.like), (-1, search.unlike)):
-        for example in examples:
-            if isinstance(example, str):
-                said[search.user][example] = verdict
+        said[search.user] |= dict.fromkeys(ids_in(examples), verdict)
     for mark in search.history:
         said.get(search.user, {}).pop(mark.image, None)
     for mark in search.history:
@@ -193,7 +191,7 @@ def recall(
         users[statement.user] += len(statement.verdicts.keys() & statement.search.marks.keys())
     searches = {s.search.id: (s.search, weight) for s, weight in used if not s.of_tag}
     examples: list[tuple[Example, float]] = [
-        (e, w) for s, w in searches.values() for e in s.like if not isinstance(e, str)
+        (e, w) for s, w in searches.values() for e in outside_of(s.like)
     ]
     phrases = list(dict.fromkeys(s.search.text for s, _ in used if s.search.text))
     ids = list(dict.fromkeys(s.search.id for s, _ in used))

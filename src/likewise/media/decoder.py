@@ -1,6 +1,7 @@
 """Decode in other processes, so that a crash or a hang costs one file and nothing else."""
 
 import logging
+import math
 import os
 import pickle
 import subprocess
@@ -26,6 +27,7 @@ from likewise.media.picture import Moment, Picture, Source, check_file
 from likewise.records import Description
 
 T = TypeVar("T")
+WATCHED_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
 
@@ -42,14 +44,22 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             env=os.environ | settings,
         )
+        self._deadline = math.inf
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _watch(self) -> None:
+        """One thread serves all its files. A timer for each would cost as much as a small one."""
+        while self.process.returncode is None:
+            time.sleep(WATCHED_SECONDS)
+            if time.monotonic() > self._deadline:
+                self.process.kill()
 
     def ask(self, request: tuple[object, ...], seconds: float) -> Any:
         """What a function gives for its arguments, or the reason why it gives nothing."""
         assert self.process.stdin
         assert self.process.stdout
-        start, watchdog = time.monotonic(), threading.Timer(seconds, self.process.kill)
-        watchdog.daemon = True
-        watchdog.start()
+        start = time.monotonic()
+        self._deadline = start + seconds
         try:
             pickle.dump(request, self.process.stdin)
             self.process.stdin.flush()
@@ -60,7 +70,7 @@ class _Worker:
                 return f"the decoder was stopped after {seconds:g} seconds"
             return "the decoder crashed"
         finally:
-            watchdog.cancel()
+            self._deadline = math.inf
         return answer
 
     def stop(self) -> None:

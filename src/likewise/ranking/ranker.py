@@ -60,7 +60,7 @@ class Ranker:
         """There is a `rest` if the pool holds only the best."""
         score = self.score(query, pool, unmarked, rest, steps=2)
         scores, sampled = score(pool), score(score.case.drawn) if score.case.drawn else np.zeros(0)
-        # A sampled image stands for many. As one spike, they would make valleys where there are none.
+        # A sampled image stands for many, which as one spike would make a false valley.
         spread = (sampled[:, None] + BLUR).ravel()
         counts = np.r_[score.case.open, rest.stand_for(len(sampled)).repeat(len(BLUR)) / len(BLUR)]
         return Ranking(score, score.belief(np.r_[scores, spread], counts), scores, rest, sampled)

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from PIL import Image
 from likewise import limits
 from likewise.arguments import Name, Place, as_list, as_name, checked_vectors
 from likewise.arrays import Floats
-from likewise.errors import LikewiseError, NotFoundError, UnreadableImageError
+from likewise.errors import LikewiseError, NotFoundError, Unreadable, UnreadableImageError
 from likewise.indexing.active import ActiveEncoder
 from likewise.indexing.encoding import Encoding
 from likewise.indexing.folders import real_path
@@ -28,6 +28,7 @@ from likewise.store.examples import as_outside
 
 #: An id or a path, a picture or its bytes, a vector, a hit, or a part of one of those.
 Given = Name | bytes | Image.Image | Floats | Hit | ImageInfo | Part
+Givens = Given | Iterable[Given] | None
 
 logger = logging.getLogger(__name__)
 
@@ -42,13 +43,13 @@ def as_source(item: object) -> Source:
 def encode_all(encoder: ActiveEncoder, sources: Sequence[Source]) -> list[Encoding]:
     found = []
     for source, outcome in zip(sources, encoder.encodings(sources), strict=True):
-        if isinstance(outcome, str):
-            raise _unreadable(source, outcome)
+        if isinstance(outcome, Unreadable):
+            raise _unreadable(source, outcome.reason)
         found.append(outcome)
     return found
 
 
-def to_examples(store: Store, encoder: ActiveEncoder, items: Any) -> list[Example]:
+def to_examples(store: Store, encoder: ActiveEncoder, items: Givens) -> list[Example]:
     """An image of the collection becomes its id, and anything else its vector."""
     items = as_list(items)
     limits.at_most(len(items), limits.EXAMPLES, "examples")
@@ -108,7 +109,7 @@ def _unreadable(source: Source, reason: object) -> UnreadableImageError:
     return UnreadableImageError(f"Cannot read {name}: {reason}.")
 
 
-def to_vectors(store: Store, encoder: ActiveEncoder, items: Any) -> tuple[Floats, Codes | None]:
+def to_vectors(store: Store, encoder: ActiveEncoder, items: Givens) -> tuple[Floats, Codes | None]:
     """A row for each id, picture or vector, and their parts if any has some."""
     width = store.state().width or encoder().width
     if isinstance(items, np.ndarray) and items.ndim == 2:
@@ -131,11 +132,11 @@ def from_folder(store: Store, encoder: ActiveEncoder, folder: Place) -> list[Exa
     indexed = store.rows.of(ids.values())
     examples: list[Example] = list(dict.fromkeys(ids[p] for p in paths if ids.get(p) in indexed))
     outside = [path for path in paths if ids.get(path) not in indexed]
-    for path, outcome in zip(outside, encoder.pictures(list(map(Path, outside))), strict=True):
-        if isinstance(outcome, str):
-            logger.warning("Left out %s: %s.", path, outcome)
+    for path, outcome in zip(outside, encoder.encodings(list(map(Path, outside))), strict=True):
+        if isinstance(outcome, Unreadable):
+            logger.warning("Left out %s: %s.", path, outcome.reason)
         else:
-            examples.append(as_outside(store.state(), outcome) | {"path": displayed(path)})
+            examples.append(as_outside(store.state(), outcome.vector) | {"path": displayed(path)})
     if not examples:
         raise LikewiseError(f"{folder} is not a folder with pictures that can be read.")
     return examples

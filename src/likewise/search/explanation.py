@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from likewise.logged import id_of
 from likewise.messages import displayed
 from likewise.ranking.pool import Pool
 from likewise.ranking.signals import Reason
@@ -61,7 +62,7 @@ def explain(
     id_: str, image: Pool, round_: Round, concepts: Sequence[dict[str, Any]], quotes: list[str]
 ) -> Explanation:
     """Give names to the signals' reasons, which are places in the query and among the concepts."""
-    (query, sources, _, taught, lines), score = round_.reading, round_.ranking.score
+    (query, sources, _, taught, lines), score = round_.built, round_.ranking.score
     values: dict[str, float] = {}
     reasons: list[Reason] = []
     for signal, weight, [value] in zip(
@@ -69,7 +70,7 @@ def explain(
     ):
         values[signal.name] = values.get(signal.name, 0) + float(value)
         reasons += [one._replace(weight=weight * one.weight) for one in signal.reasons(image)]
-    ids = [source if isinstance(source, str) else None for source in sources]
+    ids = [id_of(source) or None for source in sources]
 
     def marks(of_kind: str, start: int) -> list[MarkReason]:
         found = ((start + place, weight) for kind, place, weight in reasons if kind == of_kind)

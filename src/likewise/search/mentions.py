@@ -12,9 +12,9 @@ from likewise.ranking.query import Mentions, Name, Text
 from likewise.ranking.sample import draw
 from likewise.records import ImageInfo
 from likewise.text import naming
+from likewise.text.file_texts import texts_of
 from likewise.text.plurals import singular
 from likewise.text.terms import terms
-from likewise.text.wordings import wordings
 
 #: So many of the images that hold a name are looked at.
 HOLDERS = 60
@@ -87,6 +87,6 @@ def holding(saying: Saying, words: str) -> Ints:
 def quotes(image: ImageInfo, words: str, roots: Sequence[str]) -> list[str]:
     """The texts of an image's description and paths that hold any of the words, the best first."""
     asked = {*map(singular, terms(words, asking=True))}
-    texts = (one for path in image.paths for one in wordings(image.description, path, roots))
+    texts = (one for path in image.paths for one in texts_of(image.description, path, roots))
     held = {text: len(asked & {*map(singular, its)}) for text, its in texts}
     return sorted(filter(held.__getitem__, held), key=lambda text: -held[text])

@@ -93,9 +93,6 @@ def intact_file(store: Store, image: ImageInfo) -> Path | None:
     """Whatever has taken a photo's place, such as a link to a private file, is not handed out."""
     for path in image.paths:
         with suppress(OSError, UnreadableImageError):
-            now = Stamp.of(path.stat())
-            # An earlier format did not keep the time of change.
-            is_same = store.files.stamp(path) in (now, now._replace(changed=None))
-            if is_same or digest(path) == image.digest:
+            if store.files.stamp(path) == Stamp.of(path.stat()) or digest(path) == image.digest:
                 return path
     return None

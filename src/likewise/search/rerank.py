@@ -11,7 +11,7 @@ from likewise import limits
 from likewise.arguments import as_name
 from likewise.arrays import Floats
 from likewise.encoders import Encoder
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, Unreadable
 from likewise.indexing.active import ActiveEncoder
 from likewise.media.decoder import Decoder
 from likewise.ranking import parts
@@ -56,15 +56,15 @@ def rerank(
         stored = _stored(store, list(images))
         found = _encoded(encoder, hits, [stored.get(ids.get(name, "")) for name in given])
         outcomes = _by_model(snapshots, found, encoder())
-    scores = {place: s for place, s in enumerate(outcomes) if not isinstance(s, str)}
+    scores = {place: s for place, s in enumerate(outcomes) if not isinstance(s, Unreadable)}
     low, high = min([0, *scores.values()]), max([1e-6, *scores.values()])
     ranked = [
         (place, replace(hits[place], score=score, relevance=(score - low) / (high - low)))
         for place, score in sorted(scores.items(), key=lambda pair: -pair[1])
     ]
     for place, outcome in enumerate(outcomes):
-        if isinstance(outcome, str):
-            logger.warning("%r goes last: %s.", given[place], outcome)
+        if isinstance(outcome, Unreadable):
+            logger.warning("%r goes last: %s.", given[place], outcome.reason)
             ranked.append((place, replace(hits[place], score=low - 1)))
     return ranked
 
@@ -81,20 +81,20 @@ def _stored(store: Store, ids: list[str]) -> dict[str, Encoded]:
 
 def _encoded(
     encoder: ActiveEncoder, hits: list[Hit], stored: list[Encoded | None]
-) -> list[Encoded | str]:
+) -> list[Encoded | Unreadable]:
     """For each hit, or else the reason why it has no vector. Files from outside are encoded."""
-    found = [one or "it is not indexed now" for one in stored]
+    found = [one or Unreadable("it is not indexed now") for one in stored]
     outside = {n: hit.path for n, hit in enumerate(hits) if stored[n] is None and hit.path}
     if encoder().reads_pictures:
         for place, one in zip(outside, encoder.encodings(list(outside.values())), strict=True):
-            found[place] = one if isinstance(one, str) else (one.vector, one.parts)
+            found[place] = one if isinstance(one, Unreadable) else (one.vector, one.parts)
     return found
 
 
 def _by_model(
-    snapshots: Snapshots, found: list[Encoded | str], encoder: Encoder
-) -> list[float | str]:
-    readable, scores = [one for one in found if not isinstance(one, str)], iter(())
+    snapshots: Snapshots, found: list[Encoded | Unreadable], encoder: Encoder
+) -> list[float | Unreadable]:
+    readable, scores = [one for one in found if not isinstance(one, Unreadable)], iter(())
     if readable:
         vectors, now = np.array([vector for vector, _ in readable]), snapshots.contents()
         snapshot = (now.count >= FEWEST_FOR_A_CENTRE or now.state.model) and snapshots.current()
@@ -104,17 +104,19 @@ def _by_model(
             codes = parts.read([record for _, record in readable], width)
             values = with_parts(values, codes, width) if parts.present(codes).all() else values
         scores = iter(values.tolist())
-    return [one if isinstance(one, str) else next(scores) for one in found]
+    return [one if isinstance(one, Unreadable) else next(scores) for one in found]
 
 
-def _by_codebook(decoder: Decoder, hits: list[Hit]) -> list[float | str]:
+def _by_codebook(decoder: Decoder, hits: list[Hit]) -> list[float | Unreadable]:
     from likewise.encoders.words import SIDE, describe
     from likewise.indexing.encoding import try_decode
     from likewise.ranking.visual_words import rerank_by_codebook
 
     found = []
     for hit in hits:
-        picture = try_decode(decoder, hit.path, SIDE) if hit.path else "it has no file"
-        found.append(picture if isinstance(picture, str) else describe(picture.pixels))
-    scores = iter(rerank_by_codebook([one for one in found if not isinstance(one, str)]).tolist())
-    return [one if isinstance(one, str) else next(scores) for one in found]
+        picture = try_decode(decoder, hit.path, SIDE) if hit.path else Unreadable("it has no file")
+        found.append(picture if isinstance(picture, Unreadable) else describe(picture.pixels))
+    scores = iter(
+        rerank_by_codebook([one for one in found if not isinstance(one, Unreadable)]).tolist()
+    )
+    return [one if isinstance(one, Unreadable) else next(scores) for one in found]

@@ -12,7 +12,7 @@ from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.suggesting import suggest
 from likewise.records import Box, Remaining
 from likewise.search.options import Options
-from likewise.search.reading import Reading
+from likewise.search.queries import BuiltQuery
 from likewise.search.snapshot import Snapshot
 
 CUT_OFF_DEPTH, BOXES_AT_ONCE = 250, 500
@@ -33,15 +33,15 @@ class Round:
         self,
         search: str,
         snapshot: Snapshot,
-        reading: Reading,
+        built: BuiltQuery,
         allowed: Bools | None,
         options: Options,
     ) -> None:
-        self.snapshot, self.reading, self._options = snapshot, reading, options
+        self.snapshot, self.built, self._options = snapshot, built, options
         self._moments = snapshot.moments
         allowed = None if allowed is None else self._moments.spread(allowed)
         self.allowed = snapshot.visible if allowed is None else snapshot.visible & allowed
-        self._open = reading.unmarked if allowed is None else reading.unmarked & allowed
+        self._open = built.unmarked if allowed is None else built.unmarked & allowed
         self._search = search
         self._rank(search, allowed, options.limit or CUT_OFF_DEPTH)
 
@@ -90,22 +90,22 @@ class Round:
                 images = images.at(parts.present(images.parts))
                 places = boxes(images, probe, sample).astype(float).round(3).tolist()
                 found |= zip(images.rows.tolist(), map(tuple, places), strict=True)
-        if (writing := self.reading.query.writing) is not None:
+        if (writing := self.built.query.writing) is not None:
             is_reason = looked_up(writing.rows, writing.shares, rows) >= WRITING_BOXED
         else:
             is_reason = np.ones(len(rows), bool)  # the request quotes it, if there are any lines
-        lines = {row: self.reading.lines.get(row) for row in rows[is_reason].tolist()}
+        lines = {row: self.built.lines.get(row) for row in rows[is_reason].tolist()}
         found |= {row: its[0].box for row, its in lines.items() if its}
-        return found | self.reading.query.origins
+        return found | self.built.query.origins
 
     def wanted(self) -> Ranked:
         """The images that are marked yes, and then the examples, as far as filters allow them."""
-        images = self.reading.query.images.at(self._wanted_places)
+        images = self.built.query.images.at(self._wanted_places)
         return images.rows, self.ranking.score(images), np.ones(len(images))
 
     @cached_property
     def _wanted_places(self) -> Ints:
-        query = self.reading.query
+        query = self.built.query
         places = np.r_[query.examples : query.own, : query.examples]
         rows = query.images.rows[places]
         is_allowed = (rows != OUTSIDE) & self.allowed[self._moments.lead(rows)]
@@ -121,16 +121,16 @@ class Round:
     @property
     def nothing_fits(self) -> bool:
         """No image has been marked yes, and it is more likely than not that no other is wanted."""
-        has_yes = (self._wanted_places >= self.reading.query.examples).any()
+        has_yes = (self._wanted_places >= self.built.query.examples).any()
         return not has_yes and not self.remaining.expected
 
     @property
     def _by_paper(self) -> bool:
-        wanted = self.reading.query.wanted[: self.reading.query.own]
+        wanted = self.built.query.wanted[: self.built.query.own]
         return self._options.method != "auto" and 0 < wanted.sum() < len(wanted)
 
     def _rank(self, search: str, allowed: Bools | None, depth: int) -> None:
-        query, unmarked = self.reading.query, self.reading.unmarked
+        query, unmarked = self.built.query, self.built.unmarked
         rank = partial(self.snapshot.candidates.rank, search, query, allowed=allowed, k=depth)
         self.ranking, self._pool = rank(unmarked=unmarked)
         # Rank again with each video's best moment alone. Or one video would be taken for many

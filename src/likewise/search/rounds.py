@@ -11,12 +11,11 @@ from likewise.logged import TagInfo, is_model
 from likewise.search import filters
 from likewise.search.context import Context
 from likewise.search.definition import Definition, define
-from likewise.search.listing import Listing
+from likewise.search.fixed_round import FixedRound
 from likewise.search.options import Options
-from likewise.search.reading import read
+from likewise.search.queries import build_query
 from likewise.search.round import Ranked, Round
 from likewise.search.snapshot import Snapshot
-from likewise.search.sorting import Sorting
 from likewise.search.understanding import Understanding
 from likewise.text.request import Request
 
@@ -31,7 +30,7 @@ def request_of(context: Context, definition: Definition) -> Request:
 
 def round_of(
     context: Context, snapshot: Snapshot, definition: Definition, request: Request
-) -> Round | Listing:
+) -> Round | FixedRound:
     store, (entry, options, tag, _, behind) = context.store, definition[:5]
     allowed = allowed_by(context, snapshot, options)
     visible = snapshot.visible if allowed is None else snapshot.visible & allowed
@@ -41,8 +40,8 @@ def round_of(
     aims = *pictures, request.words, request.writing, request.without, options.without
     # An imported search may have nothing but marks.
     if any(aims) or (allowed is None and not request.spans):
-        reading = read(store, context.encoder, snapshot, definition, request)
-        return Round(definition.search, snapshot, reading, allowed, options)
+        built = build_query(store, context.encoder, snapshot, definition, request)
+        return Round(definition.search, snapshot, built, allowed, options)
     if request.spans:
         dated = Understanding(store, snapshot.contents).dated(request)
         visible = visible & as_mask(dated, len(visible))
@@ -52,7 +51,7 @@ def round_of(
     yeses, marked = ([*store.rows.of(ids).values()] for ids in (entry.yes, entry.marks))
     open_ = rows[~np.isin(rows, marked)]
     ranked = open_, -np.arange(len(open_), dtype=float), np.ones(len(open_))
-    return Listing(snapshot, visible, rows[np.isin(rows, yeses)], ranked, options)
+    return FixedRound(snapshot, visible, rows[np.isin(rows, yeses)], ranked, options)
 
 
 def allowed_by(context: Context, snapshot: Snapshot, options: Options) -> Bools | None:
@@ -80,7 +79,7 @@ def _tagged(context: Context, snapshot: Snapshot, id_: str) -> Bools:
 
 
 def passing(
-    context: Context, round_: Round | Listing, definition: Definition, cut: float
+    context: Context, round_: Round | FixedRound, definition: Definition, cut: float
 ) -> Ranked:
     """The unmarked matches. They are kept, so that each page of them need not find them all."""
     key = _version(context, round_.snapshot, definition), cut
@@ -106,7 +105,9 @@ def _version(context: Context, snapshot: Snapshot, definition: Definition) -> Ha
 
 def _of_class(
     context: Context, snapshot: Snapshot, tag: TagInfo, visible: Bools, definition: Definition
-) -> Listing:
+) -> FixedRound:
+    from likewise.search.sorting import Sorting  # which needs SciPy, as few searches do
+
     logged = context.store.labellings.get(str(tag.labelling))
     if (id_ := logged.owners.get(tag.search)) in (None, logged.id):
         raise NotFoundError(f"{tag.name!r} is no class of a labelling now.")
@@ -118,4 +119,4 @@ def _of_class(
     chances = sorting.of_class(str(id_))[rows] if len(rows) else np.zeros(0)
     order = top(chances, len(rows))
     ranked = rows[order], chances[order], chances[order]
-    return Listing(snapshot, visible, yeses, ranked, definition.options)
+    return FixedRound(snapshot, visible, yeses, ranked, definition.options)

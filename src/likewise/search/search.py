@@ -21,8 +21,8 @@ from likewise.search.context import Context
 from likewise.search.copies.folding import Folding
 from likewise.search.definition import Definition, define
 from likewise.search.explanation import Explanation, explain, of_listed
+from likewise.search.fixed_round import FixedRound
 from likewise.search.hits import Hits
-from likewise.search.listing import Listing
 from likewise.search.mentions import quotes
 from likewise.search.options import Options
 from likewise.search.round import NO_ROWS, Ranked, Round, sliced
@@ -36,6 +36,9 @@ FOLDED_FROM = 20
 
 #: How likely an unmarked match must be. "own" is a tag's own cut-off, or else 0.5.
 Cut = float | Literal["own"] | None
+
+#: Ids, paths, hits or parts, or just one.
+Marked = Name | Hit | Part | Iterable[Name | Hit | Part]
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +64,7 @@ class BaseSearch:
         # Nothing is ranked until it is asked for.
         self._hits: Hits | None = None
         self._request: Request | None = None
-        self._ranked: Round | Listing | None = None
+        self._ranked: Round | FixedRound | None = None
         self._defined: Definition | None = None
 
     @classmethod
@@ -197,15 +200,15 @@ class BaseSearch:
     def taught(self) -> Taught:
         """Whose earlier marks it used. It is false if there are none."""
         if isinstance(round_ := self._round(), Round):
-            return round_.reading.taught
+            return round_.built.taught
         named = self._definition.named
         return Taught(tag=named.name, teaches=self.recorded) if round_ and named else Taught()
 
     def mark(
         self,
-        yes: Any = (),
-        no: Any = (),
-        clear: Any = (),
+        yes: Marked = (),
+        no: Marked = (),
+        clear: Marked = (),
         *,
         user: str | None = None,
         ranks: Mapping[str, int] | None = None,
@@ -262,7 +265,7 @@ class BaseSearch:
         """
         if not isinstance(other, BaseSearch) or other._store is not self._store:
             raise LikewiseError("Marks can only be taken from another search of this collection.")
-        examples = {one for one in self.entry.like + self.entry.unlike if isinstance(one, str)}
+        examples = {*self.entry.examples}
         marks = [mark for mark in other.entry.standing if mark.image not in examples]
         if self.recorded:
             self._go_on(self._store.searches.take(self.id, marks))
@@ -359,7 +362,7 @@ class BaseSearch:
         row, round_ = self._store.rows.of([id_]).get(id_), self._round()
         if row is None or round_ is None:
             raise NotFoundError(f"The image {id_!r} is not indexed now. Index its folder.")
-        if isinstance(round_, Listing):
+        if isinstance(round_, FixedRound):
             return of_listed(id_, round_.relevance(row))
         model = round_.snapshot.state.model
         pool = round_.snapshot.candidates.at(round_.snapshot.moments.with_moments(np.array([row])))
@@ -394,7 +397,7 @@ class BaseSearch:
             )
         return self._defined
 
-    def _round(self) -> Round | Listing | None:
+    def _round(self) -> Round | FixedRound | None:
         """None while the collection has no image."""
         if self._ranked is None and (snapshot := self._context.snapshots.current()):
             if self.entry.text:  # while the encoder and the dictionary load
@@ -402,7 +405,7 @@ class BaseSearch:
             self._ranked = round_of(self._context, snapshot, self._definition, self.request)
         return self._ranked
 
-    def _listed(self, choose: Callable[[Round | Listing], Ranked]) -> Hits:
+    def _listed(self, choose: Callable[[Round | FixedRound], Ranked]) -> Hits:
         return self._hits_of(choose(round_)) if (round_ := self._round()) else Hits()
 
     def _hits_of(self, ranked: Ranked) -> Hits:

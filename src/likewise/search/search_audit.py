@@ -133,7 +133,7 @@ def _strata(search: BaseSearch) -> tuple[int, list[Ints]]:
     entry = search._definition.entry
     unsure = [mark.image for mark in entry.proposed]
     if is_model(entry.user):
-        unsure += [one for one in entry.like + entry.unlike if isinstance(one, str)]
+        unsure += entry.examples
     unsure_rows = np.setdiff1d(np.fromiter(store.rows.of(unsure).values(), int), rows)
     unsure_rows = np.intersect1d(unsure_rows, np.flatnonzero(round_.allowed))
     is_yes = np.isin(unsure_rows, wanted)

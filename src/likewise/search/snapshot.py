@@ -170,12 +170,14 @@ class Snapshots:
             old, state, vectors = self._prepared, now.state, self._store.vectors
             if old and _model(old.contents.state) == _model(state) and old.drift(now) <= drift:
                 return old  # another thread has done it meanwhile
-            sample = vectors.get(rows := self._sample(now))
-            arrays = state.model and self._store.models.arrays(state.model)
-            model = Model.from_bytes(arrays) if arrays else self._encoder().blank_model(sample)
-            ranker = Ranker(model, sample, self._parts(rows))
-            shelf = Shelf(self._store, ranker)
-            indexes = self._needed(now, uses_parts=ranker.uses_parts)
+            codes = self._parts(rows := self._sample(now))
+            with ThreadPoolExecutor(1) as beside:  # a large index takes a while to read
+                reading = beside.submit(self._needed, now, uses_parts=codes is not None)
+                sample = vectors.get(rows)
+                arrays = state.model and self._store.models.arrays(state.model)
+                model = Model.from_bytes(arrays) if arrays else self._encoder().blank_model(sample)
+                ranker = Ranker(model, sample, codes)
+            shelf, indexes = Shelf(self._store, ranker), reading.result()
             candidates: Candidates = (
                 Shortlists(shelf, rows, *indexes) if indexes else EveryRow(shelf)
             )

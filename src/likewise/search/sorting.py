@@ -10,7 +10,7 @@ import numpy as np
 from likewise.arrays import Bools, Floats, Ints, as_mask, unit
 from likewise.indexing.active import ActiveEncoder
 from likewise.labelled import LoggedLabelling, Verdict
-from likewise.logged import Example, is_model
+from likewise.logged import Example, ids_in, is_model, outside_of
 from likewise.ranking.classes.classifier import Classifier, Fit, Labels
 from likewise.ranking.classes.prior import Seed
 from likewise.ranking.pool import OUTSIDE
@@ -139,7 +139,7 @@ class Sorting:
             features[~is_node] = self._features(self._store.vectors.get(rows[~is_node]))
         verdicts, outside = [self.taught[row] for row in rows.tolist()], [features]
         for id_, owner in self.logged.owners.items():
-            given = [one for one in self.logged.searches[id_].like if isinstance(one, dict)]
+            given = outside_of(self.logged.searches[id_].like)
             if given and len(vectors := self._vectors(given)):
                 outside.append(self._features(vectors))
                 verdicts += [Verdict(owner)] * len(vectors)
@@ -164,7 +164,7 @@ class Sorting:
 
     def _vectors(self, examples: Sequence[Example]) -> Floats:
         state = self.snapshot.state
-        ids, inside = self._store.rows.vectors(one for one in examples if isinstance(one, str))
+        ids, inside = self._store.rows.vectors(ids_in(examples))
         rest = outside_vectors(self._store, state, [one for one in examples if one not in ids])
         return np.vstack([inside, *(vector for vector in rest if vector is not None)])
 

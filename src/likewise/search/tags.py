@@ -20,7 +20,7 @@ from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NoSuchTagError, NothingToRankByError
 from likewise.exchange import sidecars
 from likewise.exchange.matches import write_matches
-from likewise.logged import LoggedSearch, TagInfo, new_id
+from likewise.logged import LoggedSearch, TagInfo, ids_in, new_id
 from likewise.media.decoder import Decoder
 from likewise.ranking.outliers import misfits
 from likewise.records import Hit
@@ -138,7 +138,7 @@ class Tag:
         """Note that what `new` last listed for this user has been seen. Later arrivals stay new."""
         self._store.tags.review(self.id, as_user(user))
 
-    def predict(self, images: Any) -> Floats:
+    def predict(self, images: examples.Givens) -> Floats:
         """The relevance of pictures or vectors, which need not be in the collection."""
         vectors, parts = examples.to_vectors(self._store, self._context.encoder, images)
         if not isinstance(round_ := self.search()._round(), Round):
@@ -155,7 +155,7 @@ class Tag:
         """The examples and yes marks that look mislabelled, the oddest first."""
         if not isinstance(round_ := self.search()._round(), Round):
             return Hits()
-        query, sources, *_ = round_.reading
+        query, sources, *_ = round_.built
         wanted = np.flatnonzero(query.wanted[: query.own])
         if (looks := round_.ranking.score.case.looks) is None:
             return Hits()
@@ -163,7 +163,7 @@ class Tag:
         held_out = looks(query.images)[wanted], round_.judge(query.images)[1][wanted]
         places, fits = misfits(theirs, *held_out)
         found = [sources[place] for place in wanted[places]]
-        images = self._store.images.by_id(one for one in found if isinstance(one, str))
+        images = self._store.images.by_id(ids_in(found))
         hits = (
             Hit.of(images[one], fit, fit)
             if isinstance(one, str)

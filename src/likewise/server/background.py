@@ -11,8 +11,8 @@ from typing import Self
 import watchfiles
 
 from likewise.collection import Collection
+from likewise.indexing.completing import READING
 from likewise.indexing.run import IndexReport
-from likewise.indexing.writing import READING
 from likewise.media.formats import SUFFIXES, suffix
 from likewise.media.sidecars import SIDECAR_SUFFIXES
 from likewise.messages import counted

@@ -4,6 +4,7 @@ import threading
 from typing import Any
 
 from likewise import Collection, Search
+from likewise.search.examples import Givens
 
 MOST_UNRECORDED = 1000
 
@@ -14,7 +15,7 @@ class Searches:
         self._unrecorded: dict[str, Search] = {}
 
     def begin(
-        self, text: str | None, like: Any, unlike: Any, *, record: bool, **options: Any
+        self, text: str | None, like: Givens, unlike: Givens, *, record: bool, **options: Any
     ) -> Search:
         read_only = self._collection.read_only
         search = self._collection.search(

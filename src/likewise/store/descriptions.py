@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,9 +16,9 @@ from likewise.records import Description
 from likewise.store.database import Database, among, batches, delete
 from likewise.store.schema import descriptions, files, images, roots, spellings, terms
 from likewise.store.state import images_changed
+from likewise.text.file_texts import terms_of
 from likewise.text.plurals import forms
 from likewise.text.terms import of_place
-from likewise.text.wordings import terms_of
 
 _FIELDS = [field.name for field in fields(Description)]
 COLUMNS = [descriptions.c[name].label(f"its_{name}") for name in _FIELDS]
@@ -36,8 +36,6 @@ class Described(NamedTuple):
     description: Description
     #: Each term, and whether it is written as a name.
     terms: dict[str, bool]
-    #: Given if its image lacks one.
-    fingerprint: str | None = None
     #: The other spellings of the names in its location.
     spellings: Mapping[str, Sequence[str]] = {}
 
@@ -83,7 +81,7 @@ class DescriptionStore:
         with self._database.write() as connection:
             drop(connection, paths)
             records = [
-                asdict(one.description)
+                vars(one.description)
                 | {"key": _key(path), "path": path, "named": names.date(Path(one.path).name)}
                 for path, one in paths.items()
             ]
@@ -97,11 +95,6 @@ class DescriptionStore:
             is_it = files.c.path == bindparam("its_path")
             stamps = [{"its_path": path, "sidecars": d.sidecars} for path, d in paths.items()]
             connection.execute(files.update().where(is_it), stamps)
-            its_image = images.c.id == select(files.c.image).where(is_it).scalar_subquery()
-            for path, one in paths.items():
-                if one.fingerprint:
-                    values = {"its_path": path, "fingerprint": one.fingerprint}
-                    connection.execute(images.update().where(its_image), values)
             self._add_spellings(connection, batch)
             _date(connection, list(paths))
             images_changed(connection)
@@ -125,14 +118,6 @@ class DescriptionStore:
         # A place's own name comes before another's other spelling.
         usual = dict(sorted(map(tuple, found), key=lambda pair: pair[0] == of_place(pair[1])))
         return {name: usual[key] for name, key in keys.items() if key in usual}
-
-    def lacking_fingerprints(self, paths: Iterable[str]) -> set[str]:
-        """Those of the files whose images were indexed before there were fingerprints."""
-        query = select(files.c.path).join(images, images.c.id == files.c.image)
-        query = query.where(images.c.fingerprint.is_(None), images.c.duration.is_(None))
-        with self._database.read() as connection:
-            found = among(connection, query, files.c.path, map(os.fsencode, paths))
-        return {os.fsdecode(path) for (path,) in found}
 
     def saying(self, count: int, term: str) -> tuple[Ints, Bools]:
         """Which of the first `count` rows hold a term or its plural, and whether as a name."""

@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 
 from likewise.arrays import Floats, unit
-from likewise.logged import Example, LoggedSearch, StandIn, outside_vector
+from likewise.logged import (
+    Example,
+    LoggedSearch,
+    StandIn,
+    id_of,
+    ids_in,
+    outside_vector,
+)
 from likewise.store import Store, subjects
 from likewise.store.state import State
 
@@ -38,14 +45,14 @@ def keepsakes(store: Store, searches: Iterable[LoggedSearch]) -> list[tuple[Exam
         for one in (*search.like, *search.unlike, *search.marks)
         if outside_vector(one, state.space, state.width) is None
     }
-    rows = store.rows.of(one for one in told.values() if isinstance(one, str))
+    rows = store.rows.of(ids_in(told.values()))
     shown = {id_ for id_, row in rows.items() if row >= state.rows or visible[row]}
     hidden = dict(zip(*store.rows.vectors(rows.keys() - shown), strict=True))
-    gone = [one for one in told.values() if not isinstance(one, str) or one not in shown]
+    gone = [one for one in told.values() if id_of(one) not in shown]
     found = []
     stored = store.stand_ins.of(gone)
     for one, old, vector in zip(gone, stored, outside_vectors(store, state, gone), strict=True):
-        vector = hidden.get(one, vector) if isinstance(one, str) else vector
+        vector = hidden.get(id_of(one), vector)
         if vector is not None:
             found.append((one, StandIn(old.images if old else [], as_outside(state, vector))))
     return found

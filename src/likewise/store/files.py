@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
 
 from likewise.arrays import Floats
 from likewise.media.picture import Details, Stamp
@@ -17,6 +17,7 @@ from likewise.store.schema import absent, files, images, roots
 from likewise.store.state import images_changed
 
 ID_LENGTH = 16
+_IDS, _DIGESTS = select(images.c.id), select(images.c.digest)
 
 
 class File(NamedTuple):
@@ -62,6 +63,12 @@ def files_of_rows(
             for folder in folders
             for row, path in connection.execute(query.where(under(folder)))
         }
+
+
+def _values(new: Encoded, row: int) -> dict[str, object]:
+    """It has its file's time until it is described."""
+    taken = new.file.stamp.modified / 1e9
+    return vars(new.details) | {"row": row, "digest": new.file.digest, "taken": taken}
 
 
 class FileStore:
@@ -156,10 +163,31 @@ class FileStore:
         with self._database.write() as connection:
             stacked, records = np.stack([e.vector for e in batch]), [e.records for e in batch]
             rows = vectors.append(self._database, connection, stacked, records)
-            links = [
-                (e.file, self._put(connection, e, row)) for e, row in zip(batch, rows, strict=True)
-            ]
+            digests = [one.file.digest for one in batch]
+            ids = [digest[:ID_LENGTH] for digest in digests]
+            there = among(connection, _IDS, images.c.id, ids)
+            there += among(connection, _DIGESTS, images.c.digest, digests)
+            taken, links, plain = {key for (key,) in there}, [], []
+            for new, row, id_ in zip(batch, rows, ids, strict=True):
+                if new.replaces or not taken.isdisjoint((id_, new.file.digest)):
+                    id_ = self._put(connection, new, row)
+                else:
+                    plain.append(_values(new, row) | {"id": id_})
+                links.append((new.file, id_))
+            self._database.insert(connection, images, plain)
             self._link(connection, links)
+
+    def lacking_sketches(self, folders: Sequence[str]) -> dict[int, Path]:
+        return files_of_rows(self._database, folders, images.c.sketch.is_(None))
+
+    def add_sketches(self, details: Mapping[int, Details]) -> None:
+        """By row, with their fingerprints."""
+        values = [
+            {"its_row": row, "sketch": one.sketch, "fingerprint": one.fingerprint}
+            for row, one in details.items()
+        ]
+        with self._database.write() as connection:
+            connection.execute(images.update().where(images.c.row == bindparam("its_row")), values)
 
     def lose(self, paths: Iterable[str]) -> int:
         """Note that these files are missing. Returns how many images that hides."""
@@ -172,9 +200,8 @@ class FileStore:
             return self._settle(connection, self._holders(connection, keys))
 
     def _put(self, connection: Connection, new: Encoded, row: int) -> str:
-        digest = new.file.digest
-        values = asdict(new.details) | {"row": row, "digest": digest}
-        values["taken"] = new.file.stamp.modified / 1e9  # until it is described
+        """For an image that may have been here before."""
+        digest, values = new.file.digest, _values(new, row)
         old = connection.execute(select(images).where(images.c.digest == digest)).first()
         old = old or connection.execute(select(images).where(images.c.id == new.replaces)).first()
         if old is not None:

@@ -37,7 +37,6 @@ class ImageStore:
         return self._pairs(files.c.path, files.c.image, paths)
 
     def sketch(self, id_: str) -> bytes | None:
-        """An image that was indexed in an earlier format has none."""
         return self._pairs(images.c.id, images.c.sketch, [id_]).get(id_)
 
     def sketches(self, rows: Iterable[int]) -> dict[int, bytes]:

@@ -10,8 +10,8 @@ from likewise.arrays import Ints
 from likewise.store.database import Database, among
 from likewise.store.files import files_of_rows
 from likewise.store.schema import RECORD_KINDS, images, vectors
-from likewise.store.state import set_state
-from likewise.store.vectors import by_row
+from likewise.store.state import images_changed, set_state
+from likewise.store.vectors import add_records, by_row
 
 
 class RowRecordStore:
@@ -39,11 +39,12 @@ class RowRecordStore:
         has_one = exists().where(RECORD_KINDS[kind].table.c.row == images.c.row)
         return files_of_rows(self._database, folders, ~has_one)
 
-    def add(self, kind: str, records: Mapping[int, bytes], *, last: bool) -> None:
-        """Give records to old rows. With the `last` of them, every process reads its rows anew."""
+    def add(self, kind: str, records: Mapping[int, bytes], is_last: bool) -> None:
+        """Give records to old rows. Those of the encoder renew every cache, with the last."""
         with self._database.write() as connection:
             live = among(connection, select(vectors.c.row), vectors.c.row, records)
-            rows = [{"row": row, "record": records[row]} for (row,) in live]
-            self._database.insert(connection, RECORD_KINDS[kind].table, rows)
-            if last:
+            add_records(self._database, connection, kind, {row: records[row] for (row,) in live})
+            if is_last and RECORD_KINDS[kind].from_encoder:
                 set_state(connection, identity=uuid.uuid4().hex)
+            elif not RECORD_KINDS[kind].from_encoder:
+                images_changed(connection)

@@ -18,6 +18,8 @@ from sqlalchemy import (
 )
 
 from likewise.ranking.parts import record as parts_record
+from likewise.records import unpack_lines
+from likewise.text import spelling
 
 metadata = MetaData()
 
@@ -125,7 +127,7 @@ vectors = Table(
 class RecordKind(NamedTuple):
     """Something that a row may have beside its vector, such as its parts.
 
-    A record goes when its row does. It may come later than the vector, and then `identity` changes.
+    A record goes when its row does. It may come later, from `indexing/completing.py`.
     """
 
     table: Table
@@ -134,6 +136,8 @@ class RecordKind(NamedTuple):
     from_encoder: bool = False
     #: How many bytes a record has, given the vectors' width, if all have as many.
     length: Callable[[int], int] | None = None
+    #: A table by which its rows are found, and what gives that table's entries for a record.
+    lookup: tuple[Table, Callable[[bytes], list[dict[str, str]]]] | None = None
 
 
 def record_table(name: str) -> Table:
@@ -158,12 +162,18 @@ grams = Table(
     sqlite_with_rowid=False,
 )
 
+
+def _grams(record: bytes) -> list[dict[str, str]]:
+    text = " ".join(line.text for line in unpack_lines(record))
+    return [{"gram": gram} for gram in spelling.grams(text)]
+
+
 #: Each kind has the name of its table.
 RECORD_KINDS = {
     parts.name: RecordKind(
         parts, from_encoder=True, length=lambda width: parts_record(width).itemsize
     ),
-    writing.name: RecordKind(writing),
+    writing.name: RecordKind(writing, lookup=(grams, _grams)),
 }
 
 # A video's frames are rows too. Its image has the row of its poster, which leads the others.

@@ -16,7 +16,7 @@ from likewise.store import searches as log
 from likewise.store.database import Database
 from likewise.store.schema import reviews, searches, tags
 from likewise.store.state import read_state
-from likewise.text.phrasing import wording
+from likewise.text.phrasing import name_key
 
 _TAGS = (
     select(*(searches.c.user if name == "maker" else tags.c[name] for name in TagInfo._fields))
@@ -57,8 +57,8 @@ class TagStore:
 
         A model's tag has no meaning for anyone else, until a person accepts it.
         """
-        asked = wording(words)
-        found = [tag for tag in self.all() if wording(tag.name) == asked]
+        asked = name_key(words)
+        found = [tag for tag in self.all() if name_key(tag.name) == asked]
         found = [tag for tag in found if tag.maker == user or not is_model(tag.maker)]
         return min(found, key=lambda tag: key(tag.name) != key(words), default=None)
 

@@ -76,10 +76,22 @@ def append(
         database.insert(connection, vectors, values)
     for kind in sorted({kind for its in records for kind in its}):
         held = zip(rows, records, strict=True)
-        values = [{"row": row, "record": its[kind]} for row, its in held if kind in its]
-        database.insert(connection, RECORD_KINDS[kind].table, values)
+        add_records(
+            database, connection, kind, {row: its[kind] for row, its in held if kind in its}
+        )
     set_state(connection, rows=rows.stop, width=new.shape[1], generation=state.generation + 1)
     return rows
+
+
+def add_records(
+    database: Database, connection: Connection, name: str, records: Mapping[int, bytes]
+) -> None:
+    kind = RECORD_KINDS[name]
+    database.insert(connection, kind.table, [{"row": r, "record": records[r]} for r in records])
+    if kind.lookup:
+        table, entries = kind.lookup
+        keys = [entry | {"row": row} for row in records for entry in entries(records[row])]
+        database.insert(connection, table, keys)
 
 
 def retire(database: Database, connection: Connection, rows: Sequence[int]) -> None:

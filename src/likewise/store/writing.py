@@ -1,36 +1,19 @@
 """The words that were read in pictures, and an index of their letters by which they are found."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 import numpy as np
 from sqlalchemy import Connection, func, select
 
 from likewise.records import Line, unpack_lines
-from likewise.store.database import Database, among
-from likewise.store.schema import absent, grams, vectors, writing
-from likewise.store.state import images_changed
+from likewise.store.database import Database
+from likewise.store.schema import absent, grams, writing
 from likewise.store.vectors import by_row
-from likewise.text import spelling
 
 
 class WritingStore:
     def __init__(self, database: Database) -> None:
         self._database = database
-
-    def add(self, records: Mapping[int, bytes]) -> None:
-        database = self._database
-        with database.write() as connection:
-            rows = [
-                row for (row,) in among(connection, select(vectors.c.row), vectors.c.row, records)
-            ]
-            database.insert(connection, writing, [{"row": r, "record": records[r]} for r in rows])
-            texts = {
-                row: " ".join(line.text for line in unpack_lines(records[row])) for row in rows
-            }
-            keys = [{"gram": g, "row": row} for row in rows for g in spelling.grams(texts[row])]
-            database.insert(connection, grams, keys)
-            if keys:
-                images_changed(connection)
 
     def lines(self, rows: Collection[int]) -> dict[int, list[Line]]:
         with self._database.read() as connection:

@@ -15,7 +15,7 @@ _ENDING = re.compile("(photo(graph)?|picture|pic|image|item|product|thing)s?")
 _INFLECTION = re.compile("(?<=child)ren|[aeiouyscfv]")
 
 
-def wording(text: str) -> str:
+def name_key(text: str) -> str:
     """The same for "House-brand" and "a photo of the house brand", but not for "house brands"."""
     return _joined(_words(text)) or text.strip()
 

@@ -37,6 +37,11 @@ def singular(word: str) -> str:
     return found if word in _spelled(found) and word not in _WORDS_OF_THEIR_OWN.split() else word
 
 
+def load() -> None:
+    """Read the dictionary, which takes a quarter of a second."""
+    singular("words")
+
+
 def forms(word: str) -> list[str]:
     """The word in the singular and in the plural."""
     one = singular(word)

@@ -69,6 +69,11 @@ class Published(Encoder):
     def load(self) -> None:
         self._images()
 
+    def load_text(self) -> None:
+        """Only if it is converted already. A search that needs that will say so, and wait."""
+        if self.reads_text and self._graph("text").with_suffix(".sum").exists():
+            self._text()
+
     def encode_images(self, pictures: Sequence[Image.Image]) -> Floats:
         return unit(_run(self._images(), self._batches(pictures), "vector")[0])
 
@@ -110,11 +115,13 @@ class Published(Encoder):
         assert self.layout.tokens
         return Tokenizer(in_pieces(self.checkpoint), self.layout.tokens)
 
-    def _open(self, tower: str) -> Any:
+    def _graph(self, tower: str) -> Path:
         merges = self.layout.images.merges if tower == "images" else ()
         shape = "-".join(map(str, [self.layout.pixels.side, *dict(merges).values()]))
-        name = f"{tower}-{shape}-{self._precision}-{BUILDER_VERSION}.onnx"
-        path = self.checkpoint.cache / name
+        return self.checkpoint.cache / f"{tower}-{shape}-{self._precision}-{BUILDER_VERSION}.onnx"
+
+    def _open(self, tower: str) -> Any:
+        path = self._graph(tower)
         try:
             if not _is_as_built(path):
                 logger.warning("The converted %s is damaged.", self.name)

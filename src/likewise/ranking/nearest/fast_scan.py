@@ -1,7 +1,10 @@
 """Faiss's inverted lists of 4-bit codes, which it scans in the processor's vector registers."""
 
+import os
+import struct
 import threading
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,6 +22,8 @@ TRAINING_ROWS = 40_000
 SCANNED_SHARE, FEWEST_SCANNED = 1 / 16, 50_000
 NARROW = 256  # below this width, each number gets a code of its own. Wider vectors pair them
 UNSAVED_ROWS = 5_000  # fewer than this are quicker to add again than to write out
+#: The fixed part of the header of an entry in a ZIP file ends in the lengths of its other two.
+ZIP_HEADER, READ_AT_ONCE = 30, 1 << 22
 
 
 class FastScanIndex:
@@ -27,8 +32,6 @@ class FastScanIndex:
 
         With a number of `axes`, it keeps only so many main directions of each vector.
         """
-        import faiss
-
         self._file, self._draw, self._axis_count = file, draw, axes
         self._lock = threading.Lock()
         self._index: Any = None
@@ -37,7 +40,7 @@ class FastScanIndex:
             np.load(file, allow_pickle=False) as stored,  # the ZIP's checksums find damage
         ):
             self._centre, self._axes = stored["centre"], stored["axes"] if axes else np.zeros(0)
-            self._index = faiss.deserialize_index(stored["index"])
+            self._index = _read(file, stored.zip.getinfo("index.npy"))
         self._saved = self.count()
 
     def count(self) -> int:
@@ -99,6 +102,24 @@ class FastScanIndex:
         vectors = vectors @ self._axes if self._axes.size else vectors
         spare = -vectors.shape[1] % 4  # Faiss scans codes two at a time
         return np.ascontiguousarray(np.pad(vectors, ((0, 0), (0, spare))), np.float32)
+
+
+def _read(file: Path, entry: zipfile.ZipInfo) -> Any:
+    """Faiss reads the entry where it lies. Through NumPy it would be copied four times."""
+    import faiss
+
+    with file.open("rb") as stream:
+        stream.seek(entry.header_offset + ZIP_HEADER - 4)
+        start = stream.seek(sum(struct.unpack("<HH", stream.read(4))), os.SEEK_CUR)
+        checksum = 0
+        for done in range(0, entry.file_size, READ_AT_ONCE):
+            checksum = zlib.crc32(stream.read(min(READ_AT_ONCE, entry.file_size - done)), checksum)
+        if checksum != entry.CRC:
+            raise zipfile.BadZipFile
+        stream.seek(start)
+        np.lib.format.read_magic(stream)
+        np.lib.format.read_array_header_1_0(stream)
+        return faiss.read_index(faiss.PyCallbackIOReader(stream.read, READ_AT_ONCE))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import Field
 
 from likewise import Collection, Part, Search
-from likewise.logged import LoggedSearch, Mark
+from likewise.logged import LoggedSearch, Mark, id_of
 from likewise.records import Box
 from likewise.search.explanation import Explanation
 from likewise.server import schemas
@@ -54,7 +54,7 @@ def _sides(disputed: Mapping[str, list[Mark]]) -> dict[str, dict[str, bool | Non
 
 def _summary(entry: LoggedSearch) -> dict[str, Any]:
     examples = {
-        side: [one if isinstance(one, str) else one["vector"] for one in getattr(entry, side)]
+        side: [id_of(one) or one["vector"] for one in getattr(entry, side)]
         for side in ("like", "unlike")
     }
     marks = {

@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from likewise import Tag
+from likewise.logged import ids_in
 from likewise.messages import displayed
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, ThePerson, TheSearches
@@ -51,7 +52,7 @@ def _summary(tag: Tag) -> TagSummary:
             filters[name] = day.date().isoformat()
     if isinstance(folder := filters.pop("folder", None), str):
         filters["folder"] = displayed(folder)
-    images = [one for one in entry.yes + entry.like if isinstance(one, str)][:PICTURES]
+    images = (entry.yes + ids_in(entry.like))[:PICTURES]
     return TagSummary.model_validate(
         vars(tag) | {"search": tag.id, "filters": filters, "yes": len(entry.yes), "images": images}
     )

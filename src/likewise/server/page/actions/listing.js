@@ -1,7 +1,7 @@
 // Fetches the images of the grid. What has been on the screen stays still until it is sharpened.
 import { api, latestOnly, path } from "../api.js";
 import { state, update, watch } from "../store.js";
-import { growth } from "../wording.js";
+import { growth } from "../formatting.js";
 import { fetchSearch, resend } from "./marks.js";
 import { cutOff, filters } from "./place.js";
 

@@ -1,7 +1,7 @@
 // The marks of the open search: the server's, with those that are on their way laid over them.
 import { api, path } from "../api.js";
 import { state, tell, update, watch } from "../store.js";
-import { people } from "../wording.js";
+import { people } from "../formatting.js";
 import * as outbox from "./outbox.js";
 
 const VERDICTS = ["yes", "no", "clear"];

@@ -1,7 +1,7 @@
 // Fetches what the welcome screen and the other views show, and again when it may have changed.
 import { api, latestOnly, path } from "../api.js";
 import { state, update, watch } from "../store.js";
-import { growth } from "../wording.js";
+import { growth } from "../formatting.js";
 import { check, isBusy } from "./server.js";
 
 const TAGS_CHECKED = 24;

@@ -1,7 +1,7 @@
 // A labelling: what to ask, and the answers. The next picture comes only once an answer is stored.
 import { api, latestOnly, query } from "../api.js";
 import { state, tell, update, watch } from "../store.js";
-import { counted, growth } from "../wording.js";
+import { counted, growth } from "../formatting.js";
 import { change, go } from "./place.js";
 
 const IN_A_GRID = 40;

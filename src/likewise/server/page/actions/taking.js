@@ -1,7 +1,7 @@
 // The ways out for a finished set: a file, or a tag.
 import { api, path, request } from "../api.js";
 import { state, tell, update } from "../store.js";
-import { counted } from "../wording.js";
+import { counted } from "../formatting.js";
 import { countMatches, MOST } from "./listing.js";
 import { fetchSearch, refreshMarks, resend } from "./marks.js";
 import { change, cutOff, filters } from "./place.js";

@@ -1,7 +1,7 @@
 // Which image the viewer shows: the one in the URL, or the suggestion under review.
 import { api, latestOnly, path } from "../api.js";
 import { state, update, watch } from "../store.js";
-import { matchedBox } from "../wording.js";
+import { matchedBox } from "../formatting.js";
 import { loadUntil } from "./listing.js";
 import { pictureOf } from "./pictures.js";
 import { change, CLOSED } from "./place.js";

@@ -1,7 +1,7 @@
 // What the viewer says of an image: its description, its copies, and the reasons for its rank.
 import { open } from "../actions/viewing.js";
 import { button, element, note, strip } from "../dom.js";
-import { chance, UNLIKELY, when } from "../wording.js";
+import { chance, UNLIKELY, when } from "../formatting.js";
 
 const WRITING_SHOWN = 300;
 

@@ -1,6 +1,6 @@
 // What a labelling and an audit share: a large picture, and a number for each class.
 import { button, element, frameUrl } from "../dom.js";
-import { nameOf } from "../wording.js";
+import { nameOf } from "../formatting.js";
 
 export const NONE = "None of these";
 let typed = "";

@@ -4,7 +4,7 @@ import { isBusy } from "../actions/server.js";
 import { open } from "../actions/viewing.js";
 import { button, element, heading, note, small, thumbnail } from "../dom.js";
 import { state, tell, update } from "../store.js";
-import { bytes, counted, nameOf } from "../wording.js";
+import { bytes, counted, nameOf } from "../formatting.js";
 
 const AT_ONCE = 50;
 

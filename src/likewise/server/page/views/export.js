@@ -2,7 +2,7 @@
 import { download, prepareExport, saveTag } from "../actions/taking.js";
 import { $, element, fill, note, setOpen } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { counted, percent } from "../wording.js";
+import { counted, percent } from "../formatting.js";
 
 function choices({ sets, chosen, likely }) {
   const { selection, matches, yes } = sets;

@@ -1,7 +1,7 @@
 // A video in the viewer. One that this browser cannot play is converted, a stretch at a time.
 import { path, request } from "../api.js";
 import { button, element, frameUrl } from "../dom.js";
-import { clock } from "../wording.js";
+import { clock } from "../formatting.js";
 
 const JUMP = 15;
 

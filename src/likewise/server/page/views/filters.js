@@ -4,7 +4,7 @@ import { loadChoices } from "../actions/panels.js";
 import { change, FILTERS } from "../actions/place.js";
 import { $, chip, element, fill } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { filterNames } from "../wording.js";
+import { filterNames } from "../formatting.js";
 
 const NAMES = [...FILTERS, "cut", "order"];
 const fields = $("filters").elements;

@@ -2,7 +2,7 @@
 import { signOut } from "../actions/server.js";
 import { $, button, fill } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { nameOf } from "../wording.js";
+import { nameOf } from "../formatting.js";
 
 const TITLES = new Map([["searches", "Searches"], ["labels", "Labellings"], ["sort", "Labelling"], ["audit", "Audit"], ["learning", "Learning"], ["library", "Library"]]);
 let timer;

@@ -3,7 +3,7 @@ import { act, marksAndTagsOf } from "../actions/panels.js";
 import { link } from "../actions/place.js";
 import { button, card, cards, element, heading, note, small, strip } from "../dom.js";
 import { state, tell } from "../store.js";
-import { counted, people, when } from "../wording.js";
+import { counted, people, when } from "../formatting.js";
 
 export const searches = ({ searches }) => [
   heading("Earlier searches"),

@@ -4,7 +4,7 @@ import { act } from "../actions/panels.js";
 import { isBusy } from "../actions/server.js";
 import { button, card, cards, element, heading, note, small, strip } from "../dom.js";
 import { state } from "../store.js";
-import { counted, people, percent, total, when } from "../wording.js";
+import { counted, people, percent, total, when } from "../formatting.js";
 
 const title = (...text) => element("strong", {}, ...text);
 

@@ -2,7 +2,7 @@
 import { act } from "../actions/panels.js";
 import { button, card, cards, element, heading, note, small } from "../dom.js";
 import { state } from "../store.js";
-import { counted } from "../wording.js";
+import { counted } from "../formatting.js";
 import { duplicates } from "./duplicates.js";
 
 export function library({ folders, skipped, groups, shown }) {

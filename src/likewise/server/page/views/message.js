@@ -7,7 +7,7 @@ import { open } from "../actions/viewing.js";
 import { api, path } from "../api.js";
 import { $, button, element, fill } from "../dom.js";
 import { state, watch } from "../store.js";
-import { counted, filterNames, nameOf, people, percent, total } from "../wording.js";
+import { counted, filterNames, nameOf, people, percent, total } from "../formatting.js";
 
 const COPIES_NAMED = 3;
 const EMPTY = {

@@ -4,7 +4,7 @@ import { pictureOf } from "../actions/pictures.js";
 import { open } from "../actions/viewing.js";
 import { $, button, chip, element, fill, setOpen, thumbnail } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { counted } from "../wording.js";
+import { counted } from "../formatting.js";
 
 function exampleChip(side, example, place, examples) {
   const [isId, name] = [typeof example === "string", `${side === "like" ? "example" : "counter-example"} ${place + 1}`];

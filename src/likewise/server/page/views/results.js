@@ -6,7 +6,7 @@ import { selectAll } from "../actions/selecting.js";
 import { open } from "../actions/viewing.js";
 import { $, button, element, fill } from "../dom.js";
 import { state, watch } from "../store.js";
-import { counted, filterNames, progress } from "../wording.js";
+import { counted, filterNames, progress } from "../formatting.js";
 
 watch(
   ({ place }) => [Boolean(place.search)],

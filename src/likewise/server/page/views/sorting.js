@@ -5,7 +5,7 @@ import { acceptProposed, acceptShown, answer, modeOf, route, skip, toggleExcepti
 import { api } from "../api.js";
 import { $, button, element, fill, heading, note, thumbnail } from "../dom.js";
 import { state, watch } from "../store.js";
-import { chance, counted, nameOf } from "../wording.js";
+import { chance, counted, nameOf } from "../formatting.js";
 import { choices, keyed, large, NONE } from "./choices.js";
 
 const EMPTY = {

@@ -3,7 +3,7 @@ import { step } from "../actions/viewing.js";
 import { path } from "../api.js";
 import { $, element, fill, outline, thumbnail } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { matchedBox, nameOf } from "../wording.js";
+import { matchedBox, nameOf } from "../formatting.js";
 import { film } from "./film.js";
 
 const [LEAST, SWIPE] = [0.02, 50];

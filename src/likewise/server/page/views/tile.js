@@ -5,7 +5,7 @@ import { point, range, toggleSelected } from "../actions/selecting.js";
 import { open } from "../actions/viewing.js";
 import { button, element, outline, thumbnail } from "../dom.js";
 import { state } from "../store.js";
-import { chance, clock, dispute, matchedBox, nameOf } from "../wording.js";
+import { chance, clock, dispute, matchedBox, nameOf } from "../formatting.js";
 import { shapeOf } from "./layout.js";
 
 /** A larger box says little more than that the picture matched. */

@@ -7,7 +7,7 @@ import { moveTo, placeOf } from "../actions/selecting.js";
 import { close, step } from "../actions/viewing.js";
 import { $, button, element, fill, note, setOpen } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { chance, dispute, isDone, matchedBox, nameOf, progress } from "../wording.js";
+import { chance, dispute, isDone, matchedBox, nameOf, progress } from "../formatting.js";
 import { copies, details, reasons } from "./about.js";
 import { shownPicture } from "./stage.js";
 

@@ -6,7 +6,7 @@ import { prepareExport } from "../actions/taking.js";
 import { query } from "../api.js";
 import { button, card, cards, element, heading, note, small, strip, thumbnail } from "../dom.js";
 import { state } from "../store.js";
-import { counted, filterNames, percent, when } from "../wording.js";
+import { counted, filterNames, percent, when } from "../formatting.js";
 
 const FEWEST_GROUPED = 9;
 

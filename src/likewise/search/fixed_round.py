@@ -9,7 +9,7 @@ from likewise.search.round import Ranked
 from likewise.search.snapshot import Snapshot
 
 
-class Listing:
+class FixedRound:
     """It answers as a `Round` does. `unmarked` is every allowed row that has no mark, in order."""
 
     def __init__(

@@ -7,7 +7,7 @@ from likewise.records import Description
 from likewise.text import terms
 
 
-def wordings(
+def texts_of(
     description: Description, file: Path, roots: Sequence[str]
 ) -> list[tuple[str, dict[str, bool]]]:
     """Each text by which a file is found, with its terms. Folders count from the indexed one on."""
@@ -25,6 +25,6 @@ def wordings(
 def terms_of(description: Description, file: Path, roots: Sequence[str]) -> dict[str, bool]:
     """Each term of a file, and whether any of its texts writes it as a name."""
     found = {terms.of_file(file.stem): False}
-    for _, its in wordings(description, file, roots):
+    for _, its in texts_of(description, file, roots):
         found |= {term: as_name or found.get(term, False) for term, as_name in its.items()}
     return found

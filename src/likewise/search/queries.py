@@ -10,7 +10,7 @@ from likewise.arrays import Bools, Ints
 from likewise.errors import NothingToRankByError
 from likewise.indexing.active import ActiveEncoder
 from likewise.learning import memory
-from likewise.logged import Example, LoggedSearch
+from likewise.logged import Example, LoggedSearch, id_of, ids_in, outside_of
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query, Text
 from likewise.records import Box, Line
@@ -29,7 +29,7 @@ FAINT = 1e-3  # the weight of a mark that is to count for nothing
 OCCASION_SECONDS, OCCASION_SHARE = 3600, 1 / 3
 
 
-class Reading(NamedTuple):
+class BuiltQuery(NamedTuple):
     query: Query
     #: What each of the query's images is.
     sources: list[Example]
@@ -40,27 +40,25 @@ class Reading(NamedTuple):
     lines: dict[int, list[Line]]
 
 
-def read(
+def build_query(
     store: Store,
     encoder: ActiveEncoder,
     snapshot: Snapshot,
     definition: Definition,
     request: Request,
-) -> Reading:
+) -> BuiltQuery:
     entry, options, tag, named, behind, _, _, recorded = definition
 
     def pool_of(told: Told) -> tuple[Told, Pool]:
         """Those of the images that have a vector, in their order."""
         sources = [source for source, _ in told]
-        rows = store.rows.of(source for source in sources if isinstance(source, str))
+        rows = store.rows.of(ids_in(sources))
         rows = {id_: row for id_, row in rows.items() if row < snapshot.state.rows}
-        inside = [
-            n for n, source in enumerate(sources) if isinstance(source, str) and source in rows
-        ]
+        inside = [n for n, source in enumerate(sources) if id_of(source) in rows]
         rest = sorted({*range(len(sources))} - {*inside})
         vectors = outside_vectors(store, snapshot.state, [sources[n] for n in rest])
         outside = {n: vector for n, vector in zip(rest, vectors, strict=True) if vector is not None}
-        pool = snapshot.candidates.at(np.array([rows[str(sources[n])] for n in inside], int))
+        pool = snapshot.candidates.at(np.array([rows[id_of(sources[n])] for n in inside], int))
         if outside:
             pool = pool.plus(snapshot.ranker.pool(np.array(list(outside.values()))))
         places = [*inside, *outside]
@@ -70,7 +68,7 @@ def read(
     own, pool = pool_of(
         _examples(entry, marks) + [(i, 1 if m.wanted else -1) for i, m in marks.items()]
     )
-    examples = sum(not isinstance(source, str) or source not in marks for source, _ in own)
+    examples = sum(id_of(source) not in marks for source, _ in own)
     unmarked = snapshot.visible.copy()
     unmarked[pool.rows[pool.rows != OUTSIDE]] = False
 
@@ -80,9 +78,9 @@ def read(
     if options.taught and (said := memory.statements(store, entry, behind, without, heard)):
         spoken = dict.fromkeys(image for statement in said for image in statement.verdicts)
         for source, _ in own:
-            spoken.pop(source if isinstance(source, str) else "", None)
+            spoken.pop(id_of(source), None)
         others, theirs = pool_of([(image, 0) for image in spoken])
-        places = {i: n for n, (i, _) in enumerate(own + others) if isinstance(i, str)}
+        places = {id_of(one): n for n, (one, _) in enumerate(own + others) if id_of(one)}
         likeness = snapshot.ranker.likeness
         verdicts = np.array([verdict for _, verdict in own + others], np.float32)
         looks = likeness.looks(pool.plus(theirs))
@@ -96,7 +94,7 @@ def read(
     else:
         outside = []
     for tagged in behind:
-        outside += [one for one in _examples(tagged, ()) if not isinstance(one[0], str)]
+        outside += [one for one in _examples(tagged, ()) if not id_of(one[0])]
         without = without or tagged.options.get("without")
     if named:
         used = replace(
@@ -126,16 +124,16 @@ def read(
             "from another encoder. Mark some images yes, or search again with the pictures."
         )
     verdicts = np.array([verdict for _, verdict in told], np.float32)
-    standing = (marks.get(source) if isinstance(source, str) else None for source, _ in own)
+    standing = (marks.get(id_of(source)) for source, _ in own)
     boxes = {place: mark.box for place, mark in enumerate(standing) if mark and mark.box}
     query = Query(pool, verdicts, examples, len(recalled), user=entry.user, boxes=boxes)
     query = asked.added_to(replace(query, origins=_origins(store, snapshot, entry)))
     query, unmarked = _at_best_moments(snapshot, query), snapshot.moments.spread(unmarked)
-    return Reading(query, [source for source, _ in told], unmarked, used, asked.lines)
+    return BuiltQuery(query, [source for source, _ in told], unmarked, used, asked.lines)
 
 
 def _origins(store: Store, snapshot: Snapshot, entry: LoggedSearch) -> dict[int, Box]:
-    cut = {e["image"]: e["box"] for e in entry.like if not isinstance(e, str) and "box" in e}
+    cut = {e["image"]: e["box"] for e in outside_of(entry.like) if "box" in e}
     rows = store.rows.of(cut) if cut else {}
     return {row: tuple(cut[image]) for image, row in rows.items() if row < snapshot.state.rows}
 
@@ -169,9 +167,9 @@ def _at_best_moments(snapshot: Snapshot, query: Query) -> Query:
 def _examples(search: LoggedSearch, marked: Container[str]) -> Told:
     """Each once. A mark on an example overrules it."""
     told = {
-        example if isinstance(example, str) else id(example): (example, verdict)
+        id_of(example) or id(example): (example, verdict)
         for verdict, examples in ((1.0, search.like), (-1.0, search.unlike))
         for example in examples
-        if not isinstance(example, str) or example not in marked
+        if id_of(example) not in marked
     }
     return list(told.values())

@@ -1,0 +1,133 @@
+"""Give images whatever they lack beside a vector. An interrupted run resumes.
+
+Each `Addition` says which images lack it, how to make it of a file, and how to store it.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from likewise.encoders import Encoder
+from likewise.errors import Unreadable, UnreadableImageError
+from likewise.indexing.describing import Describer
+from likewise.indexing.encoding import Encoding, Engine, details_of, encode_locally, try_decode
+from likewise.machine import workers
+from likewise.media.decoder import Decoder
+from likewise.media.picture import Details, Moment, Picture
+from likewise.progress import Progress
+from likewise.store import Store
+from likewise.store.database import batches
+from likewise.store.descriptions import Described
+from likewise.store.moments import EncodedMoment
+
+T = TypeVar("T")
+READING = "Reading"
+#: A sketch is made of a picture that has been reduced to about this.
+SKETCHED_SIDE = 336
+
+
+class Addition(NamedTuple, Generic[T]):
+    #: What progress calls it.
+    stage: str
+    #: A file for each that lacks it, by a number such as its row.
+    lacking: Mapping[int, Path]
+    #: Gives each file's position with what it has made of it, in any order. One file may come
+    #: twice: with a fault to report, and with what could be made all the same.
+    make: Callable[[Sequence[Path]], Iterable[tuple[int, T | Unreadable]]]
+    #: Takes a batch by those numbers, and whether it is the last.
+    keep: Callable[[dict[int, T], bool], None]
+    at_once: int = 32
+
+
+def complete(addition: Addition[T], progress: Progress, skipped: list[tuple[Path, str]]) -> int:
+    """Counts what was stored. A file that cannot be read now is tried again by the next run."""
+    numbers, paths = list(addition.lacking), list(addition.lacking.values())
+    batch, seen, count = dict[int, T](), set[int](), 0
+    for position, made in addition.make(paths) if paths else ():
+        if isinstance(made, Unreadable):
+            skipped.append((paths[position], made.reason))
+        else:
+            # A full batch waits for one more, so that the last is never empty.
+            if len(batch) == addition.at_once:
+                addition.keep(batch, False)
+                batch = {}
+            batch[numbers[position]], count = made, count + 1
+        seen.add(position)
+        progress(addition.stage, len(seen), len(paths))
+    if batch:
+        addition.keep(batch, True)
+    return count
+
+
+def descriptions(store: Store, describer: Describer, paths: Sequence[str]) -> Addition[Described]:
+    def make(_: Sequence[Path]) -> Iterator[tuple[int, Described]]:
+        return enumerate(one for batch in batches(paths, 500) for one in describer.read(batch))
+
+    def keep(batch: dict[int, Described], _: bool) -> None:
+        store.descriptions.put(list(batch.values()))
+
+    return Addition("Describing", dict(enumerate(map(Path, paths))), make, keep, 500)
+
+
+def sketches(store: Store, decoder: Decoder, folders: Sequence[str]) -> Addition[Details]:
+    """With a picture's sketch comes its fingerprint."""
+
+    def of(path: Path) -> Details | Unreadable:
+        picture = try_decode(decoder, path, SKETCHED_SIDE)
+        return details_of(picture) if isinstance(picture, Picture) else picture
+
+    def make(paths: Sequence[Path]) -> Iterator[tuple[int, Details | Unreadable]]:
+        with workers() as pool:
+            yield from enumerate(pool.map(of, paths))
+
+    lacking = store.files.lacking_sketches(folders)
+    return Addition("Sketching", lacking, make, lambda batch, _: store.files.add_sketches(batch))
+
+
+def records(
+    store: Store, kind: str, stage: str, engine: Engine, folders: Sequence[str]
+) -> Addition[bytes]:
+    """Those of one of the store's `RECORD_KINDS`, which the engine makes."""
+
+    def make(paths: Sequence[Path]) -> Iterator[tuple[int, bytes | Unreadable]]:
+        for position, outcome in engine(paths, ()):
+            if isinstance(outcome, Unreadable):
+                yield position, outcome
+            elif kind in outcome.records:
+                yield position, outcome.records[kind]
+
+    lacking = store.row_records.lacking(kind, folders)
+    return Addition(stage, lacking, make, partial(store.row_records.add, kind))
+
+
+#: The second of a video's poster, and its other moments.
+Film = tuple[float, list[EncodedMoment]]
+
+
+def moments(
+    store: Store, encoder: Encoder, decoder: Decoder, folders: Sequence[str]
+) -> Addition[Film]:
+    """Until it has them, a video is found by its poster alone."""
+
+    def make(paths: Sequence[Path]) -> Iterator[tuple[int, Film | Unreadable]]:
+        for position, path in enumerate(paths):
+            frames: list[Moment] = []
+            try:
+                frames = decoder.moments(path, encoder.side)
+            except UnreadableImageError as error:
+                yield position, Unreadable(f"all but one frame: {error}")
+                if not path.exists():  # its disk may be back next time. Any other fault would recur
+                    continue
+            encoded = [
+                EncodedMoment(frames[1 + place].time, one.vector, one.records)
+                for place, one in encode_locally(encoder, decoder, [f.pixels for f in frames[1:]])
+                if isinstance(one, Encoding)
+            ]
+            yield position, (frames[0].time if frames else 0, encoded)
+
+    def keep(batch: dict[int, Film], _: bool) -> None:
+        for lead, film in batch.items():
+            store.moments.add(lead, *film)
+
+    return Addition("Videos", store.moments.lacking(folders), make, keep, 1)
