@@ -1,6 +1,7 @@
 import os
 import uuid
 from collections import deque
+from functools import lru_cache
 
 import pytest
 from hypothesis import settings
@@ -8,7 +9,9 @@ from sqlalchemy import create_engine, make_url, text
 
 import likewise
 from likewise.cli import main
+from likewise.encoders.neural.session import open_session
 from likewise.media.decoder import Decoder
+from likewise.media.picture import Stamp
 from tests.support import SHARED, clusters, save_photos
 
 os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "RAY_USAGE_STATS_ENABLED": "0"}
@@ -63,6 +66,21 @@ def _drawings_are_not_read():
     """They have no writing, and looking for it would take a tenth of the suite's time."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(likewise.Collection.index.__kwdefaults__, "writing", False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _collections_share_their_networks():
+    """Loading the same unchanged files for each would take a tenth of the suite's time."""
+    opened = lru_cache(4)(lambda path, device, _: open_session(path, device))
+
+    def shared(path, device):
+        return opened(
+            path, device, tuple(map(Stamp.of, map(os.stat, (path, path.with_suffix(".data")))))
+        )
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("likewise.encoders.neural.published.open_session", shared)
         yield
 
 

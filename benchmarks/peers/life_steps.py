@@ -16,7 +16,7 @@ from likewise.encoders.neural.named import SigLIP2
 from likewise.search import snapshot
 
 PHRASES = "a bicycle", "a dog", "a clock", "an umbrella", "a pizza", "a train", "a cup", "a kite"
-TAGS = 100
+TAGS, TAGS_CHECKED = 100, 24
 
 
 class Blends(SigLIP2):
@@ -97,6 +97,10 @@ def welcome(place):
     def show():
         for route in ("status", "tags", "overview", "images"):
             client.get(f"/api/v1/{route}").raise_for_status()
+        for number in range(TAGS_CHECKED):
+            client.get(
+                "/api/v1/tags/new", params={"name": f"tag {number}", "peek": True}
+            ).raise_for_status()
 
     with likewise.open(place) as c:
         for number, image in enumerate(c.sample(TAGS - len(c.tags))):

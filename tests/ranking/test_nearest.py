@@ -103,3 +103,51 @@ def test_the_large_path_follows_a_search_that_its_marks_have_turned(tmp_path, mo
     monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
     recall = [len(set(a) & set(b)) / 20 for a, b in zip(exact, pages(), strict=True)]
     assert np.mean(recall) > 0.97
+
+
+def test_the_large_path_has_the_exact_ones_relevance_for_a_common_subject(tmp_path, monkeypatch):
+    """Far more images fit the words than a shortlist holds, and a few fit them best."""
+    rng = np.random.default_rng(0)
+    vectors = unit(rng.normal(size=(12_000, 64)))
+    vectors[:, 0] = np.r_[rng.normal(0.11, 0.012, 3000), rng.normal(0, 0.015, 9000)]
+    vectors[:8, 0] = 0.16
+
+    class Words(likewise.encoders.Encoder):
+        reads_text = True
+
+        def encode_text(self, texts):
+            return np.eye(64, dtype=np.float32)[[0] * len(texts)]
+
+        def logit(self):
+            return 112.67, -16.77
+
+    def matches():
+        with likewise.open(tmp_path, Words()) as c:
+            search = c.search("qqq", record=False)
+            return {*ids(search.matches())}, search.hits[-1].relevance
+
+    with likewise.open(tmp_path, Words()) as c:
+        c.add_vectors(range(len(vectors)), vectors)
+    exact, relevance = matches()
+    monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
+    found, its_relevance = matches()
+    assert len(exact) > 1000
+    assert len(exact & found) > 0.85 * len(exact | found)
+    assert its_relevance == pytest.approx(relevance, abs=0.05)
+
+
+def test_matches_are_followed_through_the_index_and_paged(tmp_path, monkeypatch):
+    for name, value in (("FILTER_SCORED_WHOLE", 0), ("FIRST_DEPTH", 20), ("MATCH_DEPTH", 10)):
+        monkeypatch.setattr(f"likewise.search.shortlists.{name}", value)
+    monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
+    with likewise.open(tmp_path, "external") as c:
+        c.add_vectors(range(len(VECTORS)), VECTORS)
+        (search := c.search(like=7, k=5)).mark(yes=[37, 67], no=[8])
+        tag, every = search.save("sevens"), ids(search.matches())
+        assert sorted(map(int, every)) == list(range(7, 3000, 30))
+        assert [i for n in range(0, 110, 2) for i in ids(search.matches(offset=n, k=2))] == every
+        assert search.count_matches() == (100, 3, 2)
+        assert len(c.search(tag="sevens", k=999).hits) == 100
+        tag.search().mark(no=97)
+        c.add_vectors(["a", "b"], VECTORS[[7, 37]] + 0.01)
+        assert {*ids(c.search(tag="sevens", k=999).hits)} == {*every, "a", "b"} - {"97"}

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import likewise
+from likewise.store import schema
 from tests.support import dng, exif
 
 ORIGINAL, FRACTION = 0x9003, 0x9291
@@ -129,3 +130,16 @@ def test_a_raw_file_and_its_jpeg_are_paired_by_what_they_say(
     bent = scene.transform(scene.size, Image.Transform.QUAD, (9, 0, 0, 480, 640, 468, 625, 12))
     bent.save(folder / f"{jpeg}.jpg", exif=exif({ORIGINAL: f"2024:05:0{day} 10:00:00"}))
     assert indexed_groups(c) == [[raw, jpeg]] * is_pair
+
+
+def test_images_without_a_sketch_get_one_and_are_compared_meanwhile(album, photos):
+    Image.open(photos / "0.png").save(photos / "0.jpg", quality=95)
+    album.index()
+    rows, store = range(10), album._store
+    before = store.images.sketches(rows)
+    with store.database.write() as connection:
+        connection.execute(schema.images.update().values(sketch=None, fingerprint=None))
+    [group] = album.duplicates()
+    assert {hit.path.name for hit in group} == {"0.png", "0.jpg"}
+    album.index()
+    assert store.images.sketches(rows).keys() == before.keys() == {*rows}

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -15,13 +16,18 @@ import likewise
 from likewise.store import connect, migrations, schema
 from tests.support import ROOT, exported, ids
 
-#: Opens a collection, and dies just after the first statement that holds some words.
+#: For each of some words, a process opens the collection and dies just after the first statement
+#: that holds them. They are forks of one, since the imports take longer than all the rest.
 DIES = """
-import os, sys, likewise, sqlalchemy
-def die(connection, cursor, statement, *_):
-    if sys.argv[2] in statement: os._exit(9)
-sqlalchemy.event.listen(sqlalchemy.Engine, "after_cursor_execute", die)
-likewise.open(sys.argv[1])
+import os, sys, alembic.command, sqlalchemy, sqlalchemy.dialects.postgresql, likewise.collection
+for words in sys.argv[2:]:
+    if not os.fork():
+        def die(connection, cursor, statement, *_):
+            if words in statement: os._exit(9)
+        sqlalchemy.event.listen(sqlalchemy.Engine, "after_cursor_execute", die)
+        likewise.open(sys.argv[1])
+        os._exit(0)
+    assert os.waitstatus_to_exitcode(os.wait()[1]) == 9, words
 """
 
 
@@ -77,13 +83,13 @@ def test_a_teams_tags_match_what_they_did_and_are_apart_from_then_on(place, tmp_
         assert "20" in {*ids(c.tags["barns"].matches())} - {*ids(c.tags["sheds"].matches())}
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs fork")
 @pytest.mark.parametrize("version", range(1, migrations.FORMAT))
 def test_a_migration_survives_a_kill(place, tmp_path, version):
     restore(version, place, tmp_path / "scratch")
     steps = ["ALTER TABLE", "CREATE TABLE audits", "INSERT INTO subjects", "UPDATE alembic_version"]
     steps += ["CREATE TABLE moments"] * (version < 3) + ["CREATE TABLE holds"] * (version < 4)
-    for words in steps:
-        assert subprocess.run([sys.executable, "-c", DIES, place, words]).returncode == 9
+    subprocess.run([sys.executable, "-c", DIES, place, *steps], check=True)
     assert_whole(place)
 
 
@@ -100,9 +106,19 @@ def test_an_old_read_only_collection_is_searched_untouched(tmp_path):
     assert (len(found.splitlines()), (folder / "likewise.db").read_bytes()) == (20, before)
 
 
-def test_migrations_give_todays_schema(toy_anywhere):
-    with toy_anywhere._store.database.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+def test_migrations_give_todays_schema(place):
+    with closing(connect(place, create=True)) as database, database.write() as connection:
+        migrations.upgrade(connection)
+        context = MigrationContext.configure(connection, opts={"compare_server_default": True})
+        assert compare_metadata(context, schema.metadata) == []
+
+
+def test_a_migration_imports_none_of_the_product():
+    files = list((ROOT / "src/likewise/store/migrations/versions").glob("format_*.py"))
+    assert len(files) == migrations.FORMAT
+    assert not any(
+        re.search(r"^\s*(from|import) (likewise|\.)", f.read_text(), re.M) for f in files
+    )
 
 
 def test_a_newer_format_is_refused_untouched(toy, tmp_path):

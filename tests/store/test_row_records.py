@@ -13,7 +13,7 @@ import likewise
 from likewise.indexing import encoding
 from likewise.indexing.completing import complete, records
 from likewise.progress import silent
-from likewise.store import migrations, schema
+from likewise.store import schema
 from tests.support import Tiles, tiled
 
 NOTES = {"0": b"0.png", "1": b"1.png", "2": b"2.png", "3": b"3.png"}
@@ -21,15 +21,9 @@ NOTES = {"0": b"0.png", "1": b"1.png", "2": b"2.png", "3": b"3.png"}
 
 @pytest.fixture
 def notes(monkeypatch):
-    """What a new kind brings: its table, its entry in the registry, and a migration."""
-    table, upgrade = schema.record_table("notes"), migrations.upgrade
-
-    def upgrade_with_notes(connection):
-        upgrade(connection)
-        table.create(connection)
-
+    """What a new kind brings: its table, and its entry in the registry."""
+    table = schema.record_table("notes")
     monkeypatch.setitem(schema.RECORD_KINDS, table.name, schema.RecordKind(table))
-    monkeypatch.setattr(migrations, "upgrade", upgrade_with_notes)
     yield table
     schema.metadata.remove(table)
 

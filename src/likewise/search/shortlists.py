@@ -174,7 +174,7 @@ class Shortlists:
     def _keep(self, search: str, ranking: Ranking, pool: Pool, unmarked: Bools) -> None:
         """Marks reweigh the signals, so the next round's leaders may be any one's."""
         fitted = ranking.score.case.pool
-        places = [_best(pool, ranking.scores, unmarked, KEPT)]
+        places = [_best(pool, ranking.scores, unmarked, KEPT), np.flatnonzero(~unmarked[pool.rows])]
         places += [
             top(its, KEPT_BY_A_SIGNAL) for its in ranking.score.evidence(fitted) if its.any()
         ]

@@ -91,10 +91,11 @@ class Store:
         if version < migrations.FORMAT:
             with self.database.migrating() as connection:
                 version = migrations.version(connection)  # another process may have been first
-                migrations.upgrade(connection)
                 if version == 0:
+                    migrations.create(connection)
                     counters = dict.fromkeys(("rows", "generation", "marks", "learned"), 0)
                     first = {"identity": uuid.uuid4().hex, "encoder": new_encoder, **counters}
                     connection.execute(schema.state.insert(), first)
                 elif version < migrations.FORMAT:
+                    migrations.upgrade(connection)
                     derived.rebuild(self.database, connection)

@@ -20,7 +20,7 @@ def copy(source: Store, place: str | os.PathLike[str], progress: Progress) -> No
         with source.database.read() as reader, target.write() as writer:
             if migrations.version(writer):
                 raise LikewiseError(f"{target.name} holds a collection already. Name a new place.")
-            migrations.upgrade(writer)
+            migrations.create(writer)
             total = sum(reader.scalar(select(func.count()).select_from(t)) or 0 for t in tables)
             done = 0
             for table in tables:

@@ -81,16 +81,20 @@ class Prior:
             return np.full(len(self._nodes), UNKNOWN), 0
         looks = self._smoothed(self._nodes.features @ unit(seed.examples.mean(0)))
         peak = float(looks[top(looks, min(PEAK, len(looks) // 10 + 1))].mean())
-        expected = KIND * self._expected(seed.examples)
+        expected = self._expected(seed.examples)
         presence = float(np.clip(peak / expected, 0, 1))
         return settings.class_looks * (looks / max(peak, expected) - 0.5), presence
 
     def _expected(self, examples: Floats) -> float:
-        """How like its examples an image of the class is: as like as they are to each other."""
+        """How like its examples an image of the class is: as like as they are to each other.
+
+        They may be shots of one moment, so it need be no more than near neighbours usually are.
+        """
+        usual = self._background.likeness.usual
         if len(examples) < 2:
-            return self._background.likeness.usual
+            return KIND * usual
         others = unit(examples.sum(0) - examples)
-        return max(float(np.einsum("ij,ij->i", examples, others).mean()), 0.1)
+        return float(np.clip(np.einsum("ij,ij->i", examples, others).mean(), 0.1, usual))
 
     def _smoothed(self, values: Floats) -> Floats:
         """An image's own evidence counts as much as that of its cluster."""

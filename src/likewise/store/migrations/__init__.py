@@ -8,6 +8,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
+from likewise.store import schema
+
 FORMAT = 5
 _MIGRATING = threading.Lock()  # Alembic keeps its context in a global
 
@@ -17,6 +19,15 @@ def version(connection: Connection) -> int:
     if not inspect(connection).has_table("alembic_version"):
         return 0
     return int(connection.scalar(text("SELECT version_num FROM alembic_version")) or 0)
+
+
+def create(connection: Connection) -> None:
+    """Make today's tables in an empty database. The migrations would take ten times as long."""
+    schema.metadata.create_all(connection, checkfirst=False)
+    connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)"))
+    connection.execute(
+        text("INSERT INTO alembic_version VALUES (:format)"), {"format": str(FORMAT)}
+    )
 
 
 def upgrade(connection: Connection, to: int = FORMAT) -> None:
