@@ -20,7 +20,9 @@ from likewise.search.copies.kin import kin
 from likewise.search.options import Options
 from likewise.search.pictures import intact_file, picture
 
-FOLDERS, TABLES = ("imagefolder", "huggingface"), ("csv", "jsonl", "parquet")
+FOLDERS = "imagefolder", "huggingface"
+#: A plain list has no room for labels.
+TABLES = tuple(ending[1:] for ending in matches.WRITERS if ending != ".txt")
 #: torchvision and Hugging Face both read these. Any other file is written as a JPEG.
 PLAIN = {"jpg", "jpeg", "png", "webp", "bmp"}
 
@@ -49,7 +51,10 @@ def export(
 ) -> ExportReport:
     """See `Labelling.export`. `labels` is not called until the rest is known to be sound."""
     path, cut = as_path(place), Options(min_relevance=min_relevance).min_relevance or 0
-    format = as_choice("format", format or suffix(path.name) or FOLDERS[0], FOLDERS + TABLES)
+    is_numbered = not (ending := suffix(path.name)).isalpha()  # as "set-1.0" is
+    format = as_choice(
+        "format", format or (FOLDERS[0] if is_numbered else ending), FOLDERS + TABLES
+    )
     if is_folder := format in FOLDERS:
         _check_place(context, path)
     shares = splitting.checked_shares(splitting.USUAL if split is None else split)
