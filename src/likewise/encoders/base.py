@@ -85,7 +85,7 @@ class Encoder:
         """Get ready to encode pictures, so that a download or a failure comes before the work."""
 
     def load_text(self) -> None:
-        """Get ready to encode words, while a search gets ready for them."""
+        """Preload the text model, so that loading overlaps with the rest of a search's start."""
 
     def encode_images(self, pictures: Sequence[Image.Image]) -> Floats:
         """One float32 row for each upright RGB picture, whatever else is in the batch."""
@@ -96,7 +96,7 @@ class Encoder:
         return self.encode_images(pictures), [None] * len(pictures)
 
     def records(self, picture: Image.Image) -> Mapping[str, bytes]:
-        """Whatever else it makes of a picture, by the kind of record."""
+        """Any other data that it extracts from a picture, such as OCR text, by kind of record."""
         return {}
 
     def blank_model(self, sample: Floats) -> Model:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from likewise.arrays import Floats
@@ -19,11 +20,11 @@ from likewise.errors import LikewiseError
 from likewise.machine import Once
 from likewise.records import Line, pack_lines
 
-#: A first look, with so many pixels, tells whether a closer one with so many is worth its time.
+#: Detection runs at up to GLANCE pixels, and again at CLOSE pixels only if it finds text.
 GLANCE, CLOSE = 300_000, 1_600_000
 #: A small picture is enlarged towards so many pixels, and to no more than twice its own.
 FEWEST = 150_000
-#: How sure the first network must be of a pixel and of a line, and the second of its letters.
+#: Confidence thresholds: the detector's for a pixel and a line, and the recogniser's for letters.
 PIXEL, LINE, LETTERS = 0.3, 0.5, 0.5
 #: The first network marks the core of a line, which is widened by this times area over perimeter.
 WIDENING = 1.6
@@ -31,7 +32,7 @@ HEIGHT, LONGEST_LINE, LEAST_HEIGHT, MOST_LINES = 48, 2400, 8, 200
 
 
 class Reader(Encoder):
-    """It is an `Encoder`, so that whatever can run one can run this. It gives records alone."""
+    """OCR as an `Encoder`, so that indexing can run it. Its vectors are only placeholders."""
 
     name, side = "reader", 900
 
@@ -51,16 +52,16 @@ class Reader(Encoder):
     def read(self, picture: Image.Image) -> list[Line]:
         """From top to bottom."""
         pixels, found = np.asarray(picture)[..., ::-1], []
-        outlines = list(self._outlines(pixels, FEWEST, GLANCE))
+        outlines = list(self._detect(pixels, FEWEST, GLANCE))
         if outlines and picture.width * picture.height > GLANCE:
-            outlines = list(self._outlines(pixels, CLOSE, CLOSE))
+            outlines = list(self._detect(pixels, CLOSE, CLOSE))
         for corners in sorted(outlines, key=lambda one: -np.ptp(one, axis=0).prod())[:MOST_LINES]:
-            if text := self._spelled(pixels, corners):
+            if text := self._recognise(pixels, corners):
                 box = np.r_[corners.min(0), corners.max(0)] / (picture.size * 2)
                 found.append(Line(text, tuple(box.clip(0, 1).round(3).tolist())))
         return sorted(found, key=lambda line: (round(line.box[1] + line.box[3], 2), line.box[0]))
 
-    def _outlines(self, pixels: Any, least: int, most: int) -> Iterator[Floats]:
+    def _detect(self, pixels: NDArray[np.uint8], least: int, most: int) -> Iterator[Floats]:
         """The four corners of each line, clockwise from its top left."""
         import cv2
 
@@ -81,7 +82,7 @@ class Reader(Encoder):
                 left, right = (two[np.argsort(two[:, 1])] for two in (left, right))
                 yield np.array([left[0], *right, left[1]], np.float32)
 
-    def _spelled(self, pixels: Any, corners: Floats) -> str:
+    def _recognise(self, pixels: NDArray[np.uint8], corners: Floats) -> str:
         import cv2
 
         width, height = (float(np.linalg.norm(corners[n] - corners[0])) for n in (1, 3))
@@ -100,7 +101,7 @@ class Reader(Encoder):
         [[chances]] = _run(
             session, cv2.resize(line, (length, HEIGHT), interpolation=cv2.INTER_AREA)
         )
-        # Each step names a letter or a blank, and a letter that lasts several steps is one.
+        # Greedy CTC decoding: collapse repeated letters, and drop the blanks.
         best = chances.argmax(1)
         kept = (best > 0) & (best != np.r_[0, best[:-1]])
         text = "".join(letters[n] for n in best[kept]).strip()
@@ -114,11 +115,11 @@ def _sessions() -> tuple[Any, Any, list[str]]:
     files = [folder / f"PP-OCRv6_{kind}_small.onnx" for kind in ("det", "rec")]
     if not all(map(Path.is_file, files)):
         raise LikewiseError("The models that read writing are missing. Install Likewise again.")
-    finder, speller = (open_session(file, "cpu", varied_shapes=True) for file in files)
-    letters = speller.get_modelmeta().custom_metadata_map["character"].removesuffix("\n")
-    return finder, speller, ["", *letters.split("\n"), " "]
+    detector, recogniser = (open_session(file, "cpu", varied_shapes=True) for file in files)
+    letters = recogniser.get_modelmeta().custom_metadata_map["character"].removesuffix("\n")
+    return detector, recogniser, ["", *letters.split("\n"), " "]
 
 
-def _run(session: Any, pixels: Any) -> Any:
+def _run(session: Any, pixels: NDArray[np.integer[Any] | np.floating[Any]]) -> Any:
     batch = pixels.transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1
     return session.run(None, {session.get_inputs()[0].name: batch})

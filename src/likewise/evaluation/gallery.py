@@ -25,6 +25,8 @@ from likewise.machine import cache_folder
 from likewise.progress import Progress, silent
 from likewise.ranking.parts import Codes
 
+MIN_TOPIC_SIZE = 8
+
 
 @dataclass(frozen=True)
 class Gallery:
@@ -73,7 +75,7 @@ class Gallery:
 
     @cached_property
     def words(self) -> list[str]:
-        """A phrase for each topic, which is else its folder's name. Empty if words are not read."""
+        """Each topic's phrase, by default its folder's name. Empty if the encoder reads no text."""
         if not create(self.default).reads_text:
             return []
         folders = [re.sub(r"[\W_]+", " ", name) for name in self.topic_names]
@@ -82,7 +84,7 @@ class Gallery:
     @cached_property
     def topics(self) -> Ints:
         topics: Ints = np.unique(self._folders, return_inverse=True)[1]
-        if (np.bincount(topics) >= 8).sum() < 2:
+        if (np.bincount(topics) >= MIN_TOPIC_SIZE).sum() < 2:
             raise LikewiseError(
                 "This needs at least two topics of eight images or more: a subfolder for each "
                 "topic, or ids of the form 'topic/name'."
@@ -104,7 +106,7 @@ class Gallery:
         return self.features[encoder]
 
     def usable_topics(self) -> Ints:
-        return np.flatnonzero(np.bincount(self.topics) >= 8)
+        return np.flatnonzero(np.bincount(self.topics) >= MIN_TOPIC_SIZE)
 
     @contextmanager
     def collection(self, rows: Ints, encoder: str | None = None) -> Iterator[Collection]:

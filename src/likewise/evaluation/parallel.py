@@ -14,11 +14,11 @@ MOST_AT_ONCE = 4  # more threads would only wait for the interpreter
 
 
 def each(work: Callable[[T], R], items: Sequence[T], stage: str, progress: Progress) -> list[R]:
-    """The results, in the items' order. A trial's matrices are too small to share out."""
+    """The results, in the items' order. Each trial uses one thread, as its matrices are small."""
     libraries = ThreadpoolController().select(user_api="openmp")
 
     def alone(item: T) -> R:
-        with libraries.limit(limits=1):  # OpenMP's limit is each thread's own
+        with libraries.limit(limits=1):  # OpenMP's limit must be set in each thread
             return work(item)
 
     with workers(min(cores(), MOST_AT_ONCE)) as pool:

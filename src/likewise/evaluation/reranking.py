@@ -22,7 +22,7 @@ from likewise.ranking.visual_words import WORDS, rerank_by_codebook
 
 WEIGHTS = 0.01, 0.05, 0.2, 0.5, 1, 5
 DEPTHS = 10, 20, 40, 60, 80, 100
-#: In 32 dimensions of 128, any subspace keeps most of what words can tell. In a few, it matters.
+#: Any 32 of SIFT's 128 dimensions keep most information, so bases differ only at smaller sizes.
 DIMENSIONS = 2, 4, 8, 32
 BASES = "Random", "PCA", "Learned"
 
@@ -40,7 +40,7 @@ class Control(Codebook):
         sample, _ = self._sample(images)
         if self.principal:
             axes = np.linalg.eigh(np.cov(sample.T))[1][:, ::-1]
-        else:  # another for each list, so that no one draw decides
+        else:  # seeded by the list, so that results average over random bases
             rng = np.random.default_rng(sample[0].view(np.uint32))
             axes = np.linalg.qr(rng.normal(size=(sample.shape[1],) * 2))[0]
         return cluster(sample, axes[:, : self.n_components], self.n_words)
@@ -55,13 +55,13 @@ def _codebooks() -> dict[str, Codebook]:
         "Discriminative, soft": DiscriminativeCodebook(WORDS, assignment="soft"),
     }
     for weight in WEIGHTS:
-        codebooks[_swept(weight)] = DiscriminativeCodebook(
+        codebooks[_weight_label(weight)] = DiscriminativeCodebook(
             WORDS, similar_weight=weight, objective="approximate"
         )
     for assignment in ("hard", "soft"):
         for count in DIMENSIONS:
             for basis in BASES:
-                codebooks[_in(basis, assignment, count)] = (
+                codebooks[_subspace_label(basis, assignment, count)] = (
                     DiscriminativeCodebook(WORDS, assignment=assignment, n_components=count)
                     if basis == "Learned"
                     else Control(
@@ -71,11 +71,11 @@ def _codebooks() -> dict[str, Codebook]:
     return codebooks
 
 
-def _swept(weight: float) -> str:
+def _weight_label(weight: float) -> str:
     return f"Equation (8), α = {weight}"
 
 
-def _in(basis: str, assignment: str, dimensions: int) -> str:
+def _subspace_label(basis: str, assignment: str, dimensions: int) -> str:
     return f"{basis} basis of {dimensions}, {assignment}"
 
 
@@ -121,12 +121,14 @@ def _plots(table: Table) -> list[Plot]:
     by_depth = table.curve("P", DEPTHS, "Precision")
     by_depth.lines = {n: one for n, one in by_depth.lines.items() if not re.search(r"\d", n)}
     by_weight = {n: (WEIGHTS, at_60([n] * len(WEIGHTS))) for n in ("Text order", "k-means")}
-    by_weight["Discriminative, (8)"] = WEIGHTS, at_60(map(_swept, WEIGHTS))
+    by_weight["Discriminative, (8)"] = WEIGHTS, at_60(map(_weight_label, WEIGHTS))
     plots = [
         by_depth,
         Plot("The weight of similar pairs", "α", "P@60, %", dict(by_weight), log_x=True),
     ]
     for kind in ("hard", "soft"):
-        lines = {b: (DIMENSIONS, at_60(_in(b, kind, n) for n in DIMENSIONS)) for b in BASES}
+        lines = {
+            b: (DIMENSIONS, at_60(_subspace_label(b, kind, n) for n in DIMENSIONS)) for b in BASES
+        }
         plots.append(Plot(f"Subspaces, {kind}", "Dimensions", "P@60, %", dict(lines), log_x=True))
     return plots

@@ -50,7 +50,7 @@ def tables_study(
         f"use {gallery.paper_encoder} vectors, standardised.",
         gallery,
     )
-    gallery.vectors(gallery.paper_encoder)  # here, or each thread would encode them
+    gallery.vectors(gallery.paper_encoder)  # cache them now, or each thread would encode them
     for size in LOG_SIZES:
         table = Table(f"A log of {size} images", MEASURES)
         trial = Draw.make(gallery, tuning, size, queries, np.random.default_rng(seed))

@@ -62,7 +62,7 @@ class CPSL(PairLearner):
         weight, unlabelled = self.unlabelled_weight, len(given.points) - len(labelled)
         if weight is None:
             weight = 1 / unlabelled if unlabelled else 0
-        # A direction in which no point varies costs nothing, and tells nothing.
+        # Directions without variance would have zero cost but carry no information, so drop them.
         span = _span(given.points if weight else given.points[labelled])
         points = (given.points - given.points.mean(0)) @ span
         similar = list(_nearest(points, given.graph(given.similar), self.n_similar))

@@ -16,8 +16,8 @@ CLUSTERED_SEARCHES = 1000
 CLUSTERED_IMAGES = 12_000
 MOST_CONCEPTS = 400
 MIN_TRUST = 0.25
-#: Two concepts are one if this share of the marks that each made on the other's ground is yes,
-#: and at least that share of one's yes marks lies there.
+#: Two concepts merge if AGREEMENT of the marks that each made on the other's images are yes, and
+#: at least OVERLAP of one concept's yes marks are on the other's images.
 AGREEMENT, OVERLAP = 0.55, 0.03
 
 

@@ -12,7 +12,7 @@ SHARPNESS = 1.75
 PENALTY = 0.1
 UNMARKED_WEIGHT = 0.4
 UNCHECKED_YES = 0.4
-#: For a model that is kept, and for one that is only tested.
+#: The number of kernel landmarks in a final model, and in one that is only cross-validated.
 LANDMARKS, SKETCHED_LANDMARKS = 1500, 600
 FITTED_IMAGES = 20_000
 

@@ -27,7 +27,7 @@ class MarkedSearch(NamedTuple):
     number: int = 0
     #: From 0 to 1: how far its marks count.
     trust: float = 1.0
-    #: A number that follows from its id alone.
+    #: A hash of the search's id, which keeps it in the same cross-validation fold as the log grows.
     lot: int = 0
 
     @property

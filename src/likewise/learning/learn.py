@@ -25,7 +25,7 @@ DISTRUSTED = 0.5
 
 
 def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress) -> LearnReport:
-    """Folds are tested side by side. BLAS's own threads would spin, whenever a core is busy."""
+    """Folds run in parallel, so BLAS gets one thread: its own would busy-wait for a free core."""
     candidates(method)
     with store.database.exclusively("learn"), one_blas_thread:
         store.models.unpin()

@@ -18,11 +18,11 @@ MOST_SEARCHES = 20
 MOST_IMAGES = 1000
 #: Two sets of marks are compared by no more than so many of each.
 COMPARED = 500
-FAINTEST = 0.1
-#: Someone who has marked this many yes for a query before has said what they mean by it. Others'
-#: marks then count this much, and more only as far as they agree.
-HAS_SPOKEN, UNCONFIRMED = 3, 0.05
-#: As a user's marks come to agree this well with each other, an example may lead to them.
+MIN_WEIGHT = 0.1
+#: A user with this many earlier yes marks for a query has defined it. Other users' marks then have
+#: the weight UNCONFIRMED, plus more as far as they agree with that user's.
+ENOUGH_OWN_YESES, UNCONFIRMED = 3, 0.05
+#: Marks recalled through an example gain full weight as their user's coherence crosses this range.
 COHERENT = 0.08, 0.2
 
 
@@ -81,7 +81,7 @@ def statements(
     ids = ids_in(entry.like)
 
     def may_count(search: LoggedSearch) -> bool:
-        # A no for being red says nothing of peppers.
+        # Negations must match: a no under "peppers without red" does not apply to plain "peppers".
         is_alike = gist(str(search.options.get("without") or "")) == gist(without or "")
         is_other = all(search.id != known.id for known in (entry, *tags))
         return is_alike and is_other and (not words or gist(search.text or "") in phrases)
@@ -111,7 +111,7 @@ def statements(
 
 
 def _by_user(search: LoggedSearch) -> Iterator[Statement]:
-    """Of a search whose history holds standing marks alone."""
+    """One statement per user. The search's history must hold only marks that still stand."""
     said: dict[str | None, dict[str, int]] = defaultdict(dict)
     for verdict, examples in ((1, search.like), (-1, search.unlike)):
         said[search.user] |= dict.fromkeys(ids_in(examples), verdict)
@@ -156,34 +156,35 @@ def recall(
     is_mine = np.array([user is not None and s.user == user for s in said])
     weights[is_mine] = 1
 
-    def borne_out(verdicts: Floats) -> Floats:
+    def support_from(verdicts: Floats) -> Floats:
         """From -1 to 1: what these verdicts say of the images that each statement wants."""
-        spoken, judged = _some(verdicts), np.unique(np.concatenate([*map(_some, table > 0)]))
+        spoken = _sampled_positions(verdicts)
+        judged = np.unique(np.concatenate([*map(_sampled_positions, table > 0)]))
         near, yes = nearness(looks[judged], looks[spoken]), table[:, judged].clip(0)
         support = near @ verdicts[spoken] / (near.sum(1) + 0.2)
         shares: Floats = yes @ support / yes.sum(1).clip(1)
         return shares
 
-    weights *= (1 + 2 * borne_out(own)).clip(0, 1)
+    weights *= (1 + 2 * support_from(own)).clip(0, 1)
     mine = np.sign(weights[is_mine] @ table[is_mine] + 2 * own)
-    if (table[is_mine] > 0).any(0).sum() >= HAS_SPOKEN:
+    if (table[is_mine] > 0).any(0).sum() >= ENOUGH_OWN_YESES:
         is_shared = is_mine | np.array([s.of_tag for s in said])
-        weights *= np.where(is_shared, 1, (UNCONFIRMED + 3 * borne_out(mine)).clip(0, 1))
+        weights *= np.where(is_shared, 1, (UNCONFIRMED + 3 * support_from(mine)).clip(0, 1))
     for number in np.flatnonzero([s.by_example for s in said]):
-        # The yes that leads to it may have been a slip. It was not, if other yeses are like it.
+        # The yes on the example may have been a mistake, so similar yes marks must confirm it.
         others = (table[number] > 0) & (own == 0)
-        near = nearness(looks[_some(own > 0)], looks[_some(others)])
+        near = nearness(looks[_sampled_positions(own > 0)], looks[_sampled_positions(others)])
         weights[number] *= min(float(near.sum()), 1)
-        # And looks lead nowhere among marks that do not follow looks.
+        # A shared example means little if this user's marks do not follow visual similarity.
         theirs = np.concatenate([a for name, a in agreements if name == agreements[number][0]])
         weights[number] *= np.interp(theirs.sum() / max(len(theirs), 1), COHERENT, (0, 1))
-    weights[weights < FAINTEST] = 0
+    weights[weights < MIN_WEIGHT] = 0
 
-    # Each statement is right with some chance, and one's own later word overrules a colleague's.
+    # Votes saturate, and the user's own count double so that they outweigh a colleague's.
     net = np.tanh(1.5 * (weights * np.where(is_mine, 2, 1)) @ table) * (own == 0)
     strongest = set(top(np.abs(net), MOST_IMAGES).tolist())
     verdicts = {
-        i: float(net[p]) for i, p in places.items() if p in strongest and abs(net[p]) > FAINTEST
+        i: float(net[p]) for i, p in places.items() if p in strongest and abs(net[p]) > MIN_WEIGHT
     }
     used = [(s, float(weight)) for s, weight in zip(said, weights, strict=True) if weight]
     users = Counter[str | None]()
@@ -198,6 +199,6 @@ def recall(
     return Recollection(verdicts, examples, Taught(dict((+users).most_common()), ids, phrases))
 
 
-def _some(chosen: Floats | Bools) -> Ints:
+def _sampled_positions(chosen: Floats | Bools) -> Ints:
     places = np.flatnonzero(chosen)
     return places[:: len(places) // COMPARED + 1]

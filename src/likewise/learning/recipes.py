@@ -12,7 +12,7 @@ from likewise.learning.evidence import Evidence
 from likewise.learning.metric import pair_metric, principal_axes, whitening
 from likewise.ranking.model import CHUNK, Model
 
-#: The log is learned from in the first of these many directions, and a model keeps the second.
+#: Learning uses the first WIDTH principal components, and a model keeps up to KEPT_WIDTH.
 WIDTH, KEPT_WIDTH = 256, 1280
 PAIR_WIDTH = 128  # pair learners have more to estimate from the same marks
 
@@ -47,8 +47,8 @@ class ModelFitter:
 
     def __init__(self, blank: Model, evidence: Evidence) -> None:
         self.blank, sample = blank, evidence.vectors[evidence.sample]
-        # With no log, each subject has one say in the centre. A whitening would magnify what that
-        # leaves of the plain mean, so a model moves the centre there, as far as it is strong.
+        # The blank model's centre weighs subjects equally, so it is not the plain mean. Whitening
+        # would magnify the offset, so a model shifts to the mean in proportion to its strength.
         self._shift = blank.centred(sample).mean(0) * (blank.scale is None)
         axes = principal_axes(blank.centred(sample) - self._shift, KEPT_WIDTH)
         self._axes, self._minor_axes = axes[:, :WIDTH], axes[:, WIDTH:]

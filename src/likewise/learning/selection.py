@@ -23,15 +23,15 @@ FEWEST_SEARCHES = 2
 #: standard deviations, so that no one search switches learning on or off.
 #: The marks predict each other better than random ones would:
 SIGNAL = 2.5, 5.0
-#: Held-out searches gain. Such marks usually help, so it takes a loss to bring this to nothing:
+#: Held-out searches gain. Coherent marks usually help, so only a clear loss makes this share 0:
 GAIN = -2.0, 1.0
 #: Concepts that were held out whole do not lose. Marks say little about those:
 NO_HARM = -2.5, -1.0
-#: As the log's concepts come to cover these shares of the collection, there is no more to harm.
+#: The harm test fades out as concepts cover this much of the collection, since little else is left.
 COVERED = 0.6, 0.9
-FAINTEST = 0.05
-#: On so many searches, a challenger must lead by so many standard deviations to go on.
-TELLING, PROMISE = 100, 0.5
+MIN_STRENGTH = 0.05
+#: A challenger is dropped if a first fold of this many searches gives it a smaller lead than this.
+EARLY_STOP_SEARCHES, EARLY_STOP_DEVIATIONS = 100, 0.5
 
 
 class Incumbent(NamedTuple):
@@ -84,10 +84,10 @@ class Contest:
         return scores
 
     def challenge(self, recipe: Recipe, split: list[Fold], leader: Floats) -> Floats:
-        """Its scores. If a large first fold gives it no promise, it is tested no further."""
+        """A recipe's scores, stopping after a large first fold if it does not beat the leader."""
         first = self.scores(recipe, split[:1])
         gain = self.gain(first, leader)
-        if gain.searches >= TELLING and gain.deviations < PROMISE:
+        if gain.searches >= EARLY_STOP_SEARCHES and gain.deviations < EARLY_STOP_DEVIATIONS:
             return first
         return np.fmax(first, self.scores(recipe, split[1:]))
 
@@ -96,7 +96,7 @@ class Contest:
 
     @cached_property
     def signal(self) -> float:
-        """By how many standard deviations the marks agree more than coins would."""
+        """The z-score of the agreement between marks, against random marks."""
         trust = np.repeat(self.evidence.trust, [len(theirs) for theirs in self._agreements])
         # Two marks that agree are counted twice, once for each.
         return float(trust @ np.concatenate(self._agreements) / np.sqrt(2 * trust @ trust + 1e-9))
@@ -155,7 +155,7 @@ def select(
     ]
     if forced:
         best = max(choices, key=lambda choice: choice.over_blank.mean)
-    elif (best := _earned(choices[_leader(tested, contest)], contest)).outcome != "adopted":
+    elif (best := _with_strength(choices[_leader(tested, contest)], contest)).outcome != "adopted":
         harms = contest.gain(baseline, active).confidence >= 0.9
         best.outcome = useless or ("withdrawn" if harms else best.outcome)
     elif incumbent and not incumbent.outdated:
@@ -179,14 +179,14 @@ def _leader(tested: list[Floats], contest: Contest) -> int:
     return int(np.argmax([gain.mean - gain.margin for gain in gains]))
 
 
-def _earned(best: Choice, contest: Contest) -> Choice:
-    """A candidate, at the strength that it has earned."""
+def _with_strength(best: Choice, contest: Contest) -> Choice:
+    """The candidate with its strength set from the tests, or rejected if that is too low."""
     assert best.recipe
     best.strength = ramp(contest.signal, SIGNAL) * ramp(best.over_blank.deviations, GAIN)
-    if best.strength < FAINTEST:
+    if best.strength < MIN_STRENGTH:
         return replace(best, outcome="no gain", strength=0)
     best.unseen_concepts, harmless = contest.harmlessness(best.recipe)
-    if (strength := round(best.strength * harmless, 2)) < FAINTEST:
+    if (strength := round(best.strength * harmless, 2)) < MIN_STRENGTH:
         return replace(best, outcome="harmful", strength=0)
     recipe = best.recipe._replace(settings=best.recipe.settings | {"strength": strength})
     return replace(best, recipe=recipe, strength=strength)

@@ -17,7 +17,7 @@ from likewise.ranking.ranker import Ranker
 FOLDS = 3
 TESTED_SEARCHES = 450
 POOL = 6000
-#: A page's guesses come from so many of the pool's images, the nearest to its query.
+#: Pseudo-relevance feedback uses this many of the pool's images, the nearest to the query.
 SHORTLIST = 200
 
 
@@ -31,9 +31,9 @@ class Page(NamedTuple):
     #: The search, with its images numbered as places in `rows`.
     search: MarkedSearch
     rows: Ints
-    #: Of its yes marks and then its noes.
+    #: The scores of the images marked yes, followed by those marked no.
     scores: Floats
-    #: Gives those of all the rows.
+    #: Computes the scores of all the rows.
     all_scores: Callable[[], Floats]
 
 
@@ -61,7 +61,7 @@ class Gain(NamedTuple):
 
     @property
     def deviations(self) -> float:
-        """How many standard deviations of a normal distribution give that confidence."""
+        """The z-score that corresponds to `confidence`."""
         return float(special.ndtri(np.clip(self.confidence, 1e-9, 1 - 1e-9)))
 
     @property
@@ -74,7 +74,7 @@ class Gain(NamedTuple):
 
 def folds(groups: Ints, count: int, budget: int) -> Iterator[Fold]:
     """Hold out whole groups in turn, until about `budget` searches have been."""
-    # A group's fold follows from its own number, so that no other's coming or going moves it.
+    # Folds come from a hash of the group's number, so they are stable as groups come and go.
     fold = (groups * (np.sqrt(5) - 1) / 2 % 1 * count).astype(int)
     for number in np.unique(fold) if len(np.unique(fold)) > 1 else ():
         held_out = at_most(np.flatnonzero(fold == number), budget)

@@ -28,7 +28,7 @@ def weigh(searches: Iterable[tuple[str, Floats]]) -> dict[str, float]:
     coherence = np.array([theirs.sum() for theirs in marks]) / counts.clip(1)
     doubt = np.sqrt([theirs @ theirs + 1 for theirs in marks]) / counts.clip(1)
     standard = ENOUGH * np.sort(coherence - doubt)[int(np.ceil(0.75 * (len(marks) - 1)))]
-    if standard < 0.05:  # nobody's marks follow the looks, so there is no telling
+    if standard < 0.05:  # even the best users' marks look random, so nobody can be judged
         return dict.fromkeys(by_user, 1.0)
     trust = ((coherence + doubt) / standard).clip(0, 1) ** 2
     return dict(zip(by_user, trust.tolist(), strict=True))

@@ -15,11 +15,11 @@ WHITE_LEVELS = np.array([1, 2**8 - 1, 2**10 - 1, 2**12 - 1, 2**16 - 1, 2**31 - 1
 def reduce(image: Image.Image, factor: int) -> Image.Image:
     """Shrink by a whole factor and make opaque, in bands, so that no full-size copy is made."""
     step = factor * max(1, BAND_PIXELS // (image.width * factor))
-    ground = _ground(image)
+    background = _background(image)
     bands = [
-        _opaque(image.crop((0, top, image.width, min(top + step, image.height))), ground).reduce(
-            factor
-        )
+        _opaque(
+            image.crop((0, top, image.width, min(top + step, image.height))), background
+        ).reduce(factor)
         for top in range(0, image.height, step)
     ]
     whole = Image.new(bands[0].mode, (bands[0].width, sum(band.height for band in bands)))
@@ -28,8 +28,8 @@ def reduce(image: Image.Image, factor: int) -> Image.Image:
     return whole
 
 
-def _ground(image: Image.Image) -> str:
-    """White, unless all that shows is so light that it would vanish there."""
+def _background(image: Image.Image) -> str:
+    """The colour behind transparent pixels: white, or dark grey if the picture is nearly white."""
     if not image.has_transparency_data or image.mode.startswith(("I", "F")):
         return "white"
     few = image.resize((min(image.width, 256), min(image.height, 256)), Image.Resampling.NEAREST)
@@ -38,12 +38,12 @@ def _ground(image: Image.Image) -> str:
     return "#444" if len(shown) and (shown.min(1) > 215).mean() > 0.7 else "white"
 
 
-def _opaque(band: Image.Image, ground: str) -> Image.Image:
+def _opaque(band: Image.Image, background: str) -> Image.Image:
     if band.mode.startswith(("I", "F")):
         return Image.fromarray(np.asarray(band).astype(np.float32))
     if band.has_transparency_data:
         return Image.alpha_composite(
-            Image.new("RGBA", band.size, ground), band.convert("RGBA")
+            Image.new("RGBA", band.size, background), band.convert("RGBA")
         ).convert("RGB")
     return band if band.mode in ("L", "RGB", "CMYK") else band.convert("RGB")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from likewise.errors import UnreadableImageError
@@ -19,7 +20,7 @@ _JPEG_END = b"\xff\xd9"
 
 
 def decode(source: Path | bytes, side: int) -> Picture:
-    """The first frame, reduced as far as leaves `side` pixels on its shorter side."""
+    """The first frame, reduced while keeping at least `side` pixels on its shorter side."""
     if isinstance(source, bytes):
         return _decode(io.BytesIO(source), side)
     if is_video(source.name):
@@ -27,7 +28,7 @@ def decode(source: Path | bytes, side: int) -> Picture:
     with source.open("rb") as file:
         if is_raw(source.name) and (developed := raw.develop(file)):
             pixels, size, hashed = developed
-            return _known_by(hashed, tidy(pixels, side, size))
+            return _with_fingerprint(hashed, tidy(pixels, side, size))
         return _decode(file, side)
 
 
@@ -58,7 +59,7 @@ def _decode(file: BinaryIO, side: int) -> Picture:
     try:
         return _with_pillow(file, head, side)
     except (OSError, SyntaxError, ValueError) as error:
-        if head.startswith(_PNG_SIGNATURE):  # its flaw may lie in a note
+        if head.startswith(_PNG_SIGNATURE):  # the damage may be confined to a metadata chunk
             with suppress(OSError, SyntaxError, ValueError):
                 return _with_pillow(io.BytesIO(metadata.bare_png(_read(file))), head, side)
         if not isinstance(error, UnidentifiedImageError):
@@ -74,7 +75,7 @@ def _with_pillow(file: BinaryIO, head: bytes, side: int) -> Picture:
     check_size(*image.size)
     if image.format in ("JPEG", "MPO"):
         hashed = fingerprint.of_jpeg(data := _read(file), image)
-        return _known_by(hashed, _decode_jpeg(data, image, side))
+        return _with_fingerprint(hashed, _decode_jpeg(data, image, side))
     high_range = hdr.coding(head, image)
     if image.format == "AVIF" and (box := metadata.aperture(head, image.size)):
         image = image.crop(box)
@@ -84,20 +85,20 @@ def _with_pillow(file: BinaryIO, head: bytes, side: int) -> Picture:
         if is_photo and bits > 8 and (picture := _decode_deep(file, side)):
             return picture
     image.load()
-    picture = _known_by(fingerprint.of_loaded(image), tidy(image, side))
+    picture = _with_fingerprint(fingerprint.of_loaded(image), tidy(image, side))
     return (
         replace(picture, pixels=hdr.to_srgb(picture.pixels, *high_range)) if high_range else picture
     )
 
 
-def _known_by(hashed: str, picture: Picture) -> Picture:
+def _with_fingerprint(hashed: str, picture: Picture) -> Picture:
     return replace(picture, details=replace(picture.details, fingerprint=hashed))
 
 
 def _decode_jpeg(data: bytes, image: Image.Image, side: int) -> Picture:
     size, written = image.size, data.rstrip(b"\0")
     image.draft(None, (side, side))
-    # A copy may set aside the file's full size, and stop. Those zeros would pass for a picture.
+    # An interrupted copy can leave zeros at the end of the file, which would decode as pixels.
     if len(written) == len(data) or written.endswith(_JPEG_END):
         with suppress(OSError):
             return tidy(image, side, size)
@@ -115,18 +116,20 @@ def _decode_deep(file: BinaryIO, side: int) -> Picture | None:
     check_size(tags.get(ExifTags.Base.ImageWidth, 1), tags.get(ExifTags.Base.ImageLength, 1))
     if (samples := deep.tiff_samples(data, tags)) is None:
         return None
-    # An editor's 16 bits are all in use, however dark the photo. An instrument's may be 12.
+    # Photo editors use the full 16-bit range, but scientific cameras may store 12 bits in 16.
     is_edited = ExifTags.Base.InterColorProfile in tags or samples.max() > 4095
     return _of_samples(samples, tags, side, fills_its_type=samples.dtype == np.uint16 and is_edited)
 
 
-def _of_samples(samples: Any, tags: Image.Exif, side: int, *, fills_its_type: bool) -> Picture:
+def _of_samples(
+    samples: NDArray[Any], tags: Image.Exif, side: int, *, fills_its_type: bool
+) -> Picture:
     height, width = samples.shape[:2]
     image = deep.as_image(samples, _factor(width, height, side), fills_its_type=fills_its_type)
     image.info["icc_profile"] = profile = tags.get(ExifTags.Base.InterColorProfile)
     image.getexif()[ExifTags.Base.Orientation] = turn = tags.get(ExifTags.Base.Orientation, 1)
     hashed = fingerprint.of(map(np.ndarray.tobytes, samples), samples.shape, turn, profile)
-    return _known_by(hashed, tidy(image, side, (width, height)))
+    return _with_fingerprint(hashed, tidy(image, side, (width, height)))
 
 
 def _read(file: BinaryIO, count: int = -1) -> bytes:

@@ -48,14 +48,14 @@ class _Worker:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:
-        """One thread serves all its files. A timer for each would cost as much as a small one."""
+        """Kill the process at its deadline. A timer per file would cost as much as a small file."""
         while self.process.returncode is None:
             time.sleep(WATCHED_SECONDS)
             if time.monotonic() > self._deadline:
                 self.process.kill()
 
     def ask(self, request: tuple[object, ...], seconds: float) -> Any:
-        """What a function gives for its arguments, or the reason why it gives nothing."""
+        """Run (function, *arguments) in the process. A string result is an error message."""
         assert self.process.stdin
         assert self.process.stdout
         start = time.monotonic()
@@ -95,7 +95,7 @@ class Decoder:
         return self._run(decode, source, side)
 
     def moments(self, path: Path, side: int) -> list[Moment]:
-        """A video's frames. It has half the time, so that a slow one gives some and not none."""
+        """A video's frames. Sampling stops at half the timeout, so a slow video still has some."""
         return self._run(moments.moments, path, side, self._seconds / 2)
 
     def frame(self, path: Path, side: int, second: float) -> Picture:

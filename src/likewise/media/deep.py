@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
 from likewise.media import colour, containers
@@ -12,9 +13,9 @@ from likewise.media import colour, containers
 Tag = ExifTags.Base
 TIFF_SIGNATURES = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
 JPEG_XL_SIGNATURES = b"\xff\x0a", containers.JPEG_XL
-_PLANAR, _INKS = 2, 5
-#: The shapes that a JPEG XL header can name in place of a width.
-_SHAPES = 1, 1.2, 4 / 3, 1.5, 16 / 9, 1.25, 2
+_PLANAR, _CMYK = 2, 5
+#: The aspect ratios that a JPEG XL header can name in place of a width.
+_ASPECT_RATIOS = 1, 1.2, 4 / 3, 1.5, 16 / 9, 1.25, 2
 
 
 def tiff_tags(data: bytes) -> Image.Exif:
@@ -31,7 +32,7 @@ def tiff_samples(data: bytes, tags: Image.Exif) -> Any:
     with suppress(imagecodecs.TiffError, ValueError, IndexError):
         samples = imagecodecs.tiff_decode(data, index=0)
         is_planar = samples.ndim == 3 and tags.get(Tag.PlanarConfiguration) == _PLANAR
-        if tags.get(Tag.PhotometricInterpretation) != _INKS:
+        if tags.get(Tag.PhotometricInterpretation) != _CMYK:
             return np.atleast_3d(np.moveaxis(samples, 0, -1) if is_planar else samples)
     return None
 
@@ -57,7 +58,7 @@ def jpeg_xl_size(data: bytes) -> tuple[int, int]:
 
     is_small = take(1)
     height, shape = length(), take(3)
-    return int(height * _SHAPES[shape - 1]) if shape else length(), height
+    return int(height * _ASPECT_RATIOS[shape - 1]) if shape else length(), height
 
 
 def jpeg_xl_samples(data: bytes) -> Any:
@@ -67,8 +68,8 @@ def jpeg_xl_samples(data: bytes) -> Any:
     return np.atleast_3d(samples[0] if samples.ndim == 4 else samples)
 
 
-def as_image(samples: Any, factor: int, *, fills_its_type: bool) -> Image.Image:
-    """Reduced by a whole factor, in 8 bits. A second or fourth channel is how opaque it is."""
+def as_image(samples: NDArray[Any], factor: int, *, fills_its_type: bool) -> Image.Image:
+    """Reduced by a whole factor, in 8 bits. A second or fourth channel is alpha."""
     planes = (
         Image.fromarray(one.astype(np.float32)) for one in np.moveaxis(samples[..., :4], -1, 0)
     )

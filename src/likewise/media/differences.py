@@ -7,24 +7,27 @@ difference at every edge, so a spot counts if it stands out from what the other 
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from likewise.arrays import Floats, unit
+from likewise.arrays import Bools, Floats, unit
 from likewise.media.overlay import Grey, scaled, to_pixels
 from likewise.media.picture import Picture
 
 #: Pictures are compared with at least so many pixels on the shorter side, if they have them.
 SIDE = 1400
-#: A spot differs past so many grey levels, and so many times what is usual at an edge beyond that.
+#: A spot differs if it exceeds LEVELS grey levels plus TIMES_USUAL times the usual error at edges.
 LEVELS, TIMES_USUAL = 4, 4
-#: A slope of so many grey levels a pixel is blank, or an edge. An edge may shift so many pixels.
+#: Gradients, in grey levels a pixel, are blank below BLANK and an edge above EDGE. An edge may be
+#: misaligned by SHIFT pixels.
 BLANK, EDGE, SHIFT = 1, 3, 0.7
 #: In pixels: what is left out at a border, and the width beyond which a difference is shading.
 MARGIN, SHADING = 3, 15
-#: A picture has colours if they vary by so many levels, and as many as another at this share.
+#: A picture is in colour if its chroma varies by COLOURED levels. It is as colourful as another if
+#: it has AS_COLOURED of the other's variation.
 COLOURED, AS_COLOURED = 4, 0.5
 #: A picture is as sharp as another at this share of its resolution.
 AS_SHARP = 0.97
-MOSTLY = 0.6
+DOCUMENT_SHARE = 0.6
 
 
 class Comparison(NamedTuple):
@@ -35,7 +38,7 @@ class Comparison(NamedTuple):
 
 
 def compare(first: Picture, second: Picture, placing: Floats) -> Comparison:
-    """`placing` is that of their `Fit`."""
+    """`placing` is the affine map from the first to the second, as `overlay.fit` finds it."""
     import cv2
 
     areas = [one.details.width * one.details.height for one in (first, second)]
@@ -43,19 +46,21 @@ def compare(first: Picture, second: Picture, placing: Floats) -> Comparison:
     ours, theirs = (np.asarray(one.pixels.convert("YCbCr")) for one in (first, second))
     if is_turned := abs(np.linalg.det(_mapping(ours, placing, theirs))) > 1.001:
         ours, theirs, placing = theirs, ours, np.linalg.inv(placing)
-    ours = scaled(ours, _shrinking(_mapping(ours, placing, theirs)))
+    ours = scaled(ours, _scale_down_factor(_mapping(ours, placing, theirs)))
     fine, coarse = (np.ascontiguousarray(one[..., 0]) for one in (ours, theirs))
     mapping = _refined(fine, coarse, _mapping(fine, placing, coarse))
     shared = _inside(fine, mapping, coarse)
     laid = cv2.warpAffine(ours, mapping[:2], coarse.shape[::-1], flags=cv2.INTER_CUBIC)
     has_colours, is_repainted = _colours(laid[shared], theirs[shared])
     is_whole = (
-        not _has_more(coarse, shared),
-        not _has_more(fine, _inside(coarse, np.linalg.inv(mapping), fine)),
+        not _has_detail_outside(coarse, shared),
+        not _has_detail_outside(fine, _inside(coarse, np.linalg.inv(mapping), fine)),
     )
     holds = np.logical_and(has_colours, is_whole)[:: -1 if is_turned else 1]
     holds &= np.array([1 / scale, scale]) >= AS_SHARP
-    differs = is_repainted or _strangeness(np.array(laid[..., 0], np.uint8), coarse, shared) > 1
+    differs = (
+        is_repainted or _worst_difference(np.array(laid[..., 0], np.uint8), coarse, shared) > 1
+    )
     return Comparison(differs, *holds.tolist())
 
 
@@ -63,7 +68,7 @@ def _mapping(first: Grey, placing: Floats, second: Grey) -> Floats:
     return np.asarray(to_pixels(second) @ placing @ np.linalg.inv(to_pixels(first)))
 
 
-def _shrinking(mapping: Floats) -> float:
+def _scale_down_factor(mapping: Floats) -> float:
     return min(float(np.linalg.norm(mapping[:2, :2], 2)), 1)
 
 
@@ -78,12 +83,12 @@ def _colours(*pixels: Grey) -> tuple[Any, bool]:
 
 
 def _refined(first: Grey, second: Grey, mapping: Floats) -> Floats:
-    """A placing that was found on thumbnails is some pixels out at this size."""
+    """Refine the map by optical flow, since one found on thumbnails is some pixels out."""
     import cv2
 
     laid = cv2.warpAffine(first, mapping[:2], second.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
     inside = _inside(first, mapping, second)
-    laid = cv2.LUT(laid, _tones(laid[inside], second[inside]).astype(np.uint8))
+    laid = cv2.LUT(laid, _tone_curve(laid[inside], second[inside]).astype(np.uint8))
     corners = cv2.goodFeaturesToTrack(laid, 300, 0.01, min(laid.shape) / 30, mask=inside.view("u1"))
     if corners is None or len(corners) < 10:
         return mapping
@@ -98,39 +103,39 @@ def _inside(first: Grey, mapping: Floats, second: Grey) -> Any:
     return cv2.warpAffine(np.ones_like(first), mapping[:2], second.shape[::-1]) > 0
 
 
-def _tones(source: Any, target: Any) -> Any:
-    """The rising curve that gives one picture the other's grey levels."""
+def _tone_curve(source: Grey | Floats, target: Grey | Floats) -> Any:
+    """Histogram matching: the lookup table that gives `source` the grey levels of `target`."""
     ours, theirs = (
         np.bincount(one.astype("u1").ravel(), minlength=256) for one in (source, target)
     )
     return np.searchsorted(theirs.cumsum(), ours.cumsum() - ours / 2).clip(0, 255).astype("f4")
 
 
-def _slope(grey: Floats) -> Floats:
+def _gradient_magnitude(grey: Floats) -> Floats:
     import cv2
 
     return np.asarray(cv2.magnitude(*(cv2.Sobel(grey, -1, x, 1 - x) for x in (0, 1))) / 8)
 
 
-def _has_more(grey: Grey, shared: Any) -> bool:
+def _has_detail_outside(grey: Grey, shared: Bools) -> bool:
     """Whether there is anything to see beyond the shared area. A plain frame is nothing."""
     import cv2
 
     near = cv2.dilate(shared.view("u1"), np.ones((4 * MARGIN + 1,) * 2)) > 0
-    return bool(np.count_nonzero(_slope(_smooth(grey))[~near] > EDGE) > MARGIN**2)
+    return bool(np.count_nonzero(_gradient_magnitude(_smooth(grey))[~near] > EDGE) > MARGIN**2)
 
 
-def _smooth(grey: Any) -> Floats:
+def _smooth(grey: NDArray[np.integer[Any] | np.floating[Any]]) -> Floats:
     import cv2
 
     return np.asarray(cv2.GaussianBlur(grey.astype("f4"), (0, 0), 1))
 
 
-def _strangeness(first: Grey, second: Grey, shared: Any) -> float:
-    """Of the spot that differs most. Past 1, compression does not explain it.
+def _worst_difference(first: Grey, second: Grey, shared: Bools) -> float:
+    """The largest local difference, scaled so that compression explains values up to 1.
 
-    An edit may have burnt out either picture's tones, before it was resized or after. Of those
-    four ways to give one the other's tones, those count that leave little at the edges.
+    An edit may have clipped either picture's tones, before or after resizing. So the histograms
+    are matched in all four ways, and only those with a small error at the edges are used.
     """
     import cv2
 
@@ -138,10 +143,10 @@ def _strangeness(first: Grey, second: Grey, shared: Any) -> float:
     found = []
     for source, other in ((first, second), (second, first)):
         smooth, target = _smooth(source), _smooth(other)
-        slope = np.minimum(_slope(smooth), _slope(target))[shared]
+        slope = np.minimum(_gradient_magnitude(smooth), _gradient_magnitude(target))[shared]
         for toned in (
-            _smooth(cv2.LUT(source, _tones(source[shared], other[shared]))),
-            cv2.LUT(smooth.astype("u1"), _tones(smooth[shared], target[shared])) + smooth % 1,
+            _smooth(cv2.LUT(source, _tone_curve(source[shared], other[shared]))),
+            cv2.LUT(smooth.astype("u1"), _tone_curve(smooth[shared], target[shared])) + smooth % 1,
         ):
             gap = (toned - target) * shared
             gap = np.abs(gap - cv2.blur(gap, (SHADING, SHADING)))[shared]
@@ -155,4 +160,5 @@ def _strangeness(first: Grey, second: Grey, shared: Any) -> float:
 def is_document(thumbnail: Grey) -> bool:
     """Whether it is mostly blank or of one tone, as forms, screens and charts are."""
     tones = np.convolve(np.bincount(thumbnail.ravel()), np.ones(SHADING)) / thumbnail.size
-    return bool(max(tones.max(), (_slope(thumbnail.astype("f4")) < BLANK).mean()) > MOSTLY)
+    blank_share = (_gradient_magnitude(thumbnail.astype("f4")) < BLANK).mean()
+    return bool(max(tones.max(), blank_share) > DOCUMENT_SHARE)

@@ -8,13 +8,13 @@ from PIL import Image
 from likewise.media import metadata
 
 _START_OF_SCAN, _END = 0xDA, b"\xff\xd9"
-_NOTES = {*range(0xE0, 0xF0), 0xFE}
+_METADATA_MARKERS = {*range(0xE0, 0xF0), 0xFE}
 _ROWS_AT_ONCE = 256
 
 
 def of_jpeg(data: bytes, image: Image.Image) -> str:
-    """From the coded picture, since a JPEG is seldom decoded in full."""
-    return of(_coded(data), *_settings(image))
+    """Hash the compressed data, since a JPEG is seldom decoded at full size."""
+    return of(_image_segments(data), *_settings(image))
 
 
 def of_loaded(image: Image.Image) -> str:
@@ -37,14 +37,14 @@ def _settings(image: Image.Image) -> tuple[object, ...]:
     return image.size, None if turn is None else turn.value, image.info.get("icc_profile")
 
 
-def _coded(data: bytes) -> Iterator[bytes]:
+def _image_segments(data: bytes) -> Iterator[bytes]:
     start = 2
     while data[start : start + 1] == b"\xff" and start + 4 <= len(data):
         if (marker := data[start + 1]) == _START_OF_SCAN:
             yield data[start:].partition(_END)[0]
             return
         end = start + 2 + int.from_bytes(data[start + 2 : start + 4])
-        if marker not in _NOTES:
+        if marker not in _METADATA_MARKERS:
             yield data[start:end]
         start = end
-    yield data  # its segments are out of step
+    yield data  # the segments cannot be parsed, so the whole file is hashed

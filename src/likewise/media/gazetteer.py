@@ -18,14 +18,14 @@ from likewise.arrays import Floats, Ints
 from likewise.machine import cache_folder, replacing
 
 EARTH_KM = 6371
-#: A town reaches as far as its people would at about 4,000 to the square kilometre.
+#: A town's radius is estimated from its population, at about 4,000 people to the square kilometre.
 KM_PER_ROOT_OF_PEOPLE = 0.009
 #: Further from any village, a position has only a region; and further still, no name at all.
 VILLAGE_KM, REGION_KM = 25, 150
 #: Countries are known by their names in these, and in their own languages.
 LANGUAGES = "de", "es", "fr", "it", "nl", "pt"
-_KEPT = "city state country_code name alternatenames countrycode population timezone".split()  # noqa: SIM905
-_COMMON = {
+_FIELDS = "city state country_code name alternatenames countrycode population timezone".split()  # noqa: SIM905
+_COUNTRY_ALIASES = {
     "US": ("USA", "US", "U.S.", "America", "United States of America"),
     "GB": ("UK", "U.K.", "Britain", "Great Britain"),
     "NL": ("Holland",),
@@ -55,14 +55,14 @@ class _Points(NamedTuple):
     @classmethod
     def of(cls, entries: list[dict[str, Any]]) -> Self:
         columns = np.array([(e["latitude"], e["longitude"], e["population"]) for e in entries]).T
-        texts = [json.dumps({k: e[k] for k in _KEPT if k in e}).encode() for e in entries]
+        texts = [json.dumps({k: e[k] for k in _FIELDS if k in e}).encode() for e in entries]
         reach, starts = (
             KM_PER_ROOT_OF_PEOPLE * np.sqrt(columns[2]),
             np.cumsum([0, *map(len, texts)]),
         )
         return cls(_direction(*columns[:2]).T, reach, np.frombuffer(b"".join(texts), "u1"), starts)
 
-    def entry(self, place: Any) -> Any:
+    def entry(self, place: int | np.integer[Any]) -> Any:
         return json.loads(self.text[self.starts[place] : self.starts[place + 1]].tobytes())
 
     def distances(self, latitude: float, longitude: float) -> Floats:
@@ -98,7 +98,7 @@ def _locate(latitude: float, longitude: float) -> Place | None:
 
 
 def _is_usual(name: str) -> bool:
-    """The others are codes of airports, and transcriptions in small letters."""
+    """GeoNames also lists airport codes and lower-case transcriptions, which are left out."""
     return len(name) > 2 and not (name.isascii() and (name.isupper() or name.islower()))
 
 
@@ -110,7 +110,7 @@ def _country(code: str) -> list[str]:
 
     languages = "en", *LANGUAGES, *get_official_languages(code, de_facto=True)
     names = (Locale.parse(one).territories.get(code) for one in languages if localedata.exists(one))
-    found = [*["Turkey"] * (code == "TR"), *filter(None, names), *_COMMON.get(code, ())]
+    found = [*["Turkey"] * (code == "TR"), *filter(None, names), *_COUNTRY_ALIASES.get(code, ())]
     return list(dict.fromkeys(found)) or [code]
 
 
@@ -131,6 +131,6 @@ def _points(package: str, name: str) -> _Points:
     return points
 
 
-def _direction(latitude: Any, longitude: Any) -> Floats:
+def _direction(latitude: Floats | float, longitude: Floats | float) -> Floats:
     up, east = np.radians(latitude), np.radians(longitude)
     return np.array([np.cos(up) * np.cos(east), np.cos(up) * np.sin(east), np.sin(up)])

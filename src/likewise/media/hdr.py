@@ -12,7 +12,7 @@ from likewise.arrays import Floats
 PQ, HLG, BT_2020, P3 = 16, 18, 9, 12
 #: The brightness of white paper, in candelas a square metre (BT.2408).
 WHITE = 203
-#: Brighter than this share of white, tones are pressed together.
+#: Tone mapping compresses highlights above this share of white.
 KNEE = 0.75
 _TO_SRGB = {
     BT_2020: ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187)),
@@ -43,7 +43,7 @@ def to_srgb(pixels: Image.Image, primaries: int, transfer: int) -> Image.Image:
 
 @cache
 def table(primaries: int, transfer: int) -> ImageFilter.Color3DLUT:
-    """The same as a filter, which is quick enough for every frame of a video."""
+    """`to_srgb` as a lookup table, which is quick enough for every frame of a video."""
     steps = np.arange(0, 256, 5, dtype=np.uint8)
     blue, green, red = np.meshgrid(steps, steps, steps, indexing="ij")
     colours = Image.fromarray(np.stack([red, green, blue], -1).reshape(-1, len(steps), 3))

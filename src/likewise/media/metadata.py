@@ -20,7 +20,7 @@ SIDEWAYS = {_TURNS[orientation] for orientation in (5, 6, 7, 8)}
 
 
 def turn(image: Image.Image) -> Image.Transpose | None:
-    """The turn that a loaded image still needs. The TIFF and HEIF decoders have made theirs."""
+    """The transpose that makes an image upright. TIFF and HEIF decoders have applied it already."""
     with suppress(Exception):
         return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
     return None

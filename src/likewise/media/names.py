@@ -44,11 +44,11 @@ def date(name: str) -> float | None:
         with suppress(ValueError):
             day = datetime(int(found["year"]), int(found["month"]), int(found["day"]), tzinfo=UTC)
             if day.timestamp() < time.time() + 86_400:
-                return _at_its_hour(day, found).timestamp()
+                return _with_time_of_day(day, found).timestamp()
     return None
 
 
-def _at_its_hour(day: datetime, found: re.Match[str]) -> datetime:
+def _with_time_of_day(day: datetime, found: re.Match[str]) -> datetime:
     hour, minute, second = (int(found[unit] or 0) for unit in ("hour", "minute", "second"))
     hour = hour % 12 + 12 * (found["half"] == "P") if found["half"] else hour
     with suppress(ValueError):  # it may be a serial number
@@ -57,6 +57,6 @@ def _at_its_hour(day: datetime, found: re.Match[str]) -> datetime:
 
 
 def shot(name: str) -> str:
-    """The same for a RAW file and its JPEG, and for a Live Photo's still and its clip."""
+    """A key that is equal for a RAW file and its JPEG, and for a Live Photo's still and clip."""
     stem = normalize("NFC", name).lower().rpartition(".")[0]
     return re.sub(r"^img_[eo](?=\d)", "img_", _ENDINGS.sub("", stem))

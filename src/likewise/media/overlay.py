@@ -18,7 +18,7 @@ from likewise.arrays import Floats, unit
 #: Pictures are compared with at most about so many pixels, and described with at least so many.
 MOST_PIXELS, FEWEST_PIXELS = 200_000, 40_000
 FEATURES, FEWEST_MATCHES = 600, 5
-#: A match must be nearer than this share of the runner-up's distance.
+#: Lowe's ratio test: a match must be nearer than this share of the runner-up's distance.
 DISTINCT = 0.85
 #: The overlap must be this share of one picture, and is judged in about so many cells.
 OVERLAP, CELLS = 0.4, 100
@@ -26,10 +26,11 @@ OVERLAP, CELLS = 0.4, 100
 TEXTURED = 4.0
 #: This share of the cells is judged. The rest may lie under a caption or a logo.
 MOST_CELLS = 0.85
-#: How well the worst of those and the middle one must correlate, if one picture lies within the
-#: other, and if not. A camera that has moved takes in something new, and loses something.
+#: The least correlation of the worst judged cell and of the median cell. WITHIN applies if one
+#: picture lies inside the other. SHIFTED is stricter, since partial overlap suggests a second shot.
 WITHIN, SHIFTED = (0.65, 0.94), (0.94, 0.98)
 SLACK = 0.01
+#: Two pictures may be copies if their `glance` vectors have a higher cosine than this.
 AT_A_GLANCE = 0.8
 
 Grey = NDArray[np.uint8]
@@ -87,7 +88,7 @@ def fit(first: Features, second: Features) -> Fit | None:
     return None
 
 
-def to_pixels(grey: Any) -> Floats:
+def to_pixels(grey: Grey) -> Floats:
     """The map from a square of side 1 to a picture's pixels, whose middles are whole numbers."""
     return np.array([(grey.shape[1], 0, -0.5), (0, grey.shape[0], -0.5), (0, 0, 1)])
 
@@ -115,7 +116,7 @@ def _placings(first: Features, second: Features) -> Iterator[Floats]:
 
 
 def _agreement(first: Grey, second: Grey, placing: Floats) -> float:
-    if (laid := _laid(first, second, placing)) is None:
+    if (laid := _aligned(first, second, placing)) is None:
         return 0.0
     *both, overlap, is_within = laid
     ours, theirs = (_detail(one, overlap) for one in both)
@@ -137,14 +138,14 @@ def _agreement(first: Grey, second: Grey, placing: Floats) -> float:
     return float(middle) if agrees else 0.0
 
 
-def _laid(first: Grey, second: Grey, placing: Floats) -> tuple[Any, Any, Any, bool] | None:
+def _aligned(first: Grey, second: Grey, placing: Floats) -> tuple[Any, Any, Any, bool] | None:
     """Both in the coarser one's frame; 1 where they overlap; whether one lies within the other."""
     import cv2
 
     if not 1 / 64 < (scale := abs(np.linalg.det(placing[:, :2])) ** 0.5) < 64:
         return None
     if scale > 1.001:
-        return _laid(second, first, np.linalg.inv(np.vstack([placing, (0, 0, 1)]))[:2])
+        return _aligned(second, first, np.linalg.inv(np.vstack([placing, (0, 0, 1)]))[:2])
     size = second.shape[::-1]
     whole = cv2.warpAffine(np.ones(first.shape, np.float32), placing, size)
     if (share := whole.sum() / min(second.size, first.size * scale**2)) < OVERLAP:
@@ -162,7 +163,7 @@ def _laid(first: Grey, second: Grey, placing: Floats) -> tuple[Any, Any, Any, bo
 
 
 def _detail(grey: Floats, overlap: Floats) -> Floats:
-    """Without the noise of compression, and without the shading that a recolouring changes."""
+    """A difference of Gaussians, which removes both compression noise and smooth shading."""
     import cv2
 
     fine, coarse = (
@@ -173,7 +174,7 @@ def _detail(grey: Floats, overlap: Floats) -> Floats:
     return np.asarray((fine - coarse) * overlap)
 
 
-def scaled(grey: Any, factor: float) -> Any:
+def scaled(grey: Grey, factor: float) -> Any:
     import cv2
 
     size = [max(round(length * factor), 1) for length in grey.shape[1::-1]]

@@ -21,7 +21,7 @@ class Stamp(NamedTuple):
 
     size: int
     modified: int
-    #: When the system saw it change. No program can set this back, as one can the other.
+    #: The ctime. Unlike the modification time, programs cannot set it back.
     changed: int | None
 
     @classmethod

@@ -2,6 +2,7 @@
 
 import io
 from contextlib import suppress
+from types import ModuleType
 from typing import Any, BinaryIO
 
 from PIL import Image
@@ -41,13 +42,13 @@ def _uncompressed(file: BinaryIO) -> BinaryIO | None:
             for page in (first, *(first.pages or ())):
                 if page.compression == _JPEG_XL and page.photometric in (_MOSAIC, _LINEAR):
                     check_size(page.imagewidth, page.imagelength)
-                    return _written(tifffile, page, (*first.tags, *page.tags))
+                    return _plain_dng(tifffile, page, (*first.tags, *page.tags))
     finally:
         file.seek(0)
     return None
 
 
-def _written(tifffile: Any, page: Any, tags: tuple[Any, ...]) -> BinaryIO:
+def _plain_dng(tifffile: ModuleType, page: Any, tags: tuple[Any, ...]) -> BinaryIO:
     kept = {tag.code: tag.astuple() for tag in tags if tag.code in _DEVELOPING}
     layout = {"photometric": page.photometric, "byteorder": page.parent.byteorder}
     layout |= {"planarconfig": "contig"} if page.samplesperpixel > 1 else {}

@@ -26,7 +26,7 @@ class Sidecars:
                 self._json[_described(stem)].append(name)
 
     def of(self, picture: str) -> list[str]:
-        """The one that wins comes first."""
+        """A picture's sidecars, in order of precedence."""
         if not (self._xmp or self._json):
             return []
         name = _folded(picture)

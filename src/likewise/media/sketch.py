@@ -15,11 +15,11 @@ from likewise.arrays import Bools, Floats, unit
 SIDE = 24
 #: Sketches are compared at this size, which is also that of the smallest crop.
 COMPARED = 12
-#: Other photos are less alike than this: in their sketches, and in the layout of their colours.
+#: Unrelated photos score below these, in sketch likeness and in the cosine of their colour layouts.
 ALIKE, SAME_COLOURS = 0.6, 0.85
-#: At this rougher size, nearly all copies are so alike, and nine in ten mere neighbours are not.
+#: The prefilter's size and threshold. It passes nearly all copies, and one in ten other neighbours.
 ROUGH, ROUGHLY = 8, 0.69
-#: A sketch whose greys vary by less than this has no slopes to go by.
+#: A sketch whose greys vary by less than this has too little gradient to compare.
 FLAT = 3
 
 
@@ -53,7 +53,7 @@ def _within(whole: Floats, piece: Floats) -> float:
 
 
 def _edges(greys: Floats) -> Floats:
-    """What is left when all that only goes across or down, such as a horizon, is taken away."""
+    """Mixed second differences, which ignore horizontal and vertical structure like a horizon."""
     corners = np.diff(np.diff(greys, axis=1), axis=2).reshape(len(greys), -1)
     return unit(np.sign(corners) * np.sqrt(np.abs(corners)))
 

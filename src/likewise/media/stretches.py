@@ -4,18 +4,22 @@ import io
 import time
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from likewise import limits
 from likewise.errors import UnreadableImageError
 from likewise.media.video import Video, opened
+
+if TYPE_CHECKING:
+    from av import AudioFrame, VideoFrame
+    from av.container import OutputContainer
 
 SIDE, MOST_FRAMES, SOUND_RATE = 540, 30, 48_000
 _TICK = Fraction(1, 1000)
 
 
 def convert(path: Path, start: float) -> bytes:
-    """It is shorter than `STRETCH_SECONDS` if the video ends, or the time for the work does."""
+    """Up to `STRETCH_SECONDS` from `start`, or less if the video ends or conversion times out."""
     import av
 
     deadline, made = time.monotonic() + limits.CONVERTING_SECONDS, io.BytesIO()
@@ -37,7 +41,7 @@ def convert(path: Path, start: float) -> bytes:
 
 
 class _Writer:
-    def __init__(self, container: Any, video: Video, *, has_sound: bool) -> None:
+    def __init__(self, container: "OutputContainer", video: Video, *, has_sound: bool) -> None:
         from av import AudioResampler
 
         self._container, self._video, self._last = container, video, -1.0
@@ -53,7 +57,7 @@ class _Writer:
     def has_begun(self) -> bool:
         return self._last >= 0
 
-    def show(self, frame: Any, second: float) -> None:
+    def show(self, frame: "VideoFrame", second: float) -> None:
         from av import VideoFrame
 
         if second - self._last < 0.9 / MOST_FRAMES:
@@ -66,7 +70,7 @@ class _Writer:
         shown.pts, shown.time_base, self._last = round(second / _TICK), _TICK, second
         self._container.mux(self._pictures.encode(shown))
 
-    def play(self, frame: Any, second: float) -> None:
+    def play(self, frame: "AudioFrame", second: float) -> None:
         self._samples = round(second * SOUND_RATE) if self._samples is None else self._samples
         frame.pts = None
         for piece in self._resampler.resample(frame):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
@@ -12,6 +12,10 @@ from likewise.errors import UnreadableImageError, import_extra
 from likewise.media import hdr
 from likewise.media.formats import CONTAINERS
 from likewise.media.picture import LONGEST_SIDE, Details, Picture
+
+if TYPE_CHECKING:
+    from av import VideoFrame
+    from av.stream import Stream
 
 _OPTIONS = {"format_whitelist": ",".join(CONTAINERS), "protocol_whitelist": "none"}
 POSTER_SECONDS = 1.0  # the very first frame is often black
@@ -22,7 +26,7 @@ LEAD_SECONDS = 0, 2, 15
 
 
 def still(path: Path, side: int, second: float | None = None) -> Picture:
-    """The frame at a second, or else the poster, which stands for a video where one must."""
+    """The frame at `second`, or by default the poster frame that represents the video."""
     with opened(path) as video:
         _, frame = video.poster() if second is None else video.frame_at(second)
         width, height = video.size(frame)[:: -1 if frame.rotation % 180 else 1]
@@ -44,10 +48,10 @@ class Video:
         self.duration = max((container.duration or 0) / 1e6, 0)
         self.rate = float(self.stream.guessed_rate or 30)
 
-    def frames(self, *others: Any, sparingly: bool = False) -> Iterator[tuple[float, Any]]:
-        """With their seconds, and among them those of any other streams.
+    def frames(self, *others: "Stream", sparingly: bool = False) -> Iterator[tuple[float, Any]]:
+        """Each frame with its time in seconds, interleaved with the frames of the `others`.
 
-        A damaged packet is passed over, and a damaged container ends.
+        A damaged packet is skipped, and damage to the container ends the iteration.
         """
         from av import FFmpegError
 
@@ -78,14 +82,14 @@ class Video:
             if found is not None and found <= second:
                 return
 
-    def poster(self) -> tuple[float, Any]:
+    def poster(self) -> tuple[float, "VideoFrame"]:
         return self._first_from(min(POSTER_SECONDS, self.duration / 2))
 
-    def frame_at(self, second: float) -> tuple[float, Any]:
+    def frame_at(self, second: float) -> tuple[float, "VideoFrame"]:
         self.seek(second)
         return self._first_from(second - 0.5 / self.rate)
 
-    def _first_from(self, second: float) -> tuple[float, Any]:
+    def _first_from(self, second: float) -> tuple[float, "VideoFrame"]:
         found = None
         for found in self.frames():
             if found[0] >= second:
@@ -94,16 +98,16 @@ class Video:
             raise UnreadableImageError("the video has no frame that can be decoded")
         return found
 
-    def size(self, frame: Any) -> tuple[int, int]:
+    def size(self, frame: "VideoFrame") -> tuple[int, int]:
         """In square pixels, before it is turned."""
         return max(round(frame.width * (self.stream.sample_aspect_ratio or 1)), 1), frame.height
 
-    def upright(self, frame: Any, side: int) -> Image.Image:
+    def upright(self, frame: "VideoFrame", side: int) -> Image.Image:
         """In sRGB, and with no more than `side` pixels on its shorter side."""
         size, codec = self.size(frame), self.stream.codec_context
         scale = min(side / min(size), LONGEST_SIDE / max(size), 1)
         width, height = (max(round(length * scale), 1) for length in size)
-        pixels: Image.Image = frame.to_image(width=width, height=height, interpolation="AREA")
+        pixels: Image.Image = frame.to_image(width=width, height=height, interpolation="AREA")  # type: ignore[no-untyped-call]
         if codec.color_trc in (hdr.PQ, hdr.HLG):
             pixels = pixels.filter(hdr.table(codec.color_primaries, codec.color_trc))
         return pixels.rotate(frame.rotation, expand=True)

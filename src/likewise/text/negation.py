@@ -18,7 +18,7 @@ _FILLER = re.compile(
     r"|even|ones?|those|of|visible|wear(?:ing)?|hold(?:ing)?|carry(?:ing)?) )*",
     re.IGNORECASE,
 )
-#: After it: "in the picture".
+#: Words after the negated thing that add nothing, such as "in the picture".
 _TAIL = re.compile(
     r"(?: (?:is |are )?(?:visible|present|around|there|about|nearby|anywhere|at all|whatsoever"
     r"|to be seen|(?:in|on) (?:it|them|sight|view|shot|frame)|in$|on$|please"
@@ -32,7 +32,7 @@ _BOUNDARY = re.compile(
     re.IGNORECASE,
 )
 _ANYONE = re.compile("any ?(one|body)|(a )?(person|soul|humans?)", re.IGNORECASE)
-#: Then "no" is part of what is asked for: a no parking sign.
+#: Before these nouns, "no" is part of what is asked for, as in "no parking sign".
 _NOTICE = re.compile(r"\b(sign|notice|sticker|symbol|poster|label|zone|logo)s?$", re.IGNORECASE)
 LONGEST = 3
 

@@ -11,7 +11,7 @@ _FRAME = re.compile(r"\b(?:photo(?:graph)?|picture|pic|image|shot)s? (?:of|showi
 _FILLERS = frozenset({"a", "an", "the", "some", "our", "my", "all"})
 #: At the end of a phrase, these add nothing.
 _ENDING = re.compile("(photo(graph)?|picture|pic|image|item|product|thing)s?")
-#: All in which a plural may differ from its singular.
+#: The letters in which a plural may differ from its singular.
 _INFLECTION = re.compile("(?<=child)ren|[aeiouyscfv]")
 
 
@@ -27,7 +27,7 @@ def gist(text: str) -> str:
 
 
 def skeleton(text: str) -> str:
-    """The same for phrases of one gist, and for some others. It is part of the stored format."""
+    """A coarse key, shared by all phrases of one gist and some others. It is part of the format."""
     return _INFLECTION.sub("", "".join(_subject(text)))
 
 

@@ -30,11 +30,12 @@ _WORDS_OF_THEIR_OWN = (
 
 @lru_cache(maxsize=2**16)
 def singular(word: str) -> str:
-    """Of a word in small letters. Any word that is no plural stays as it is."""
+    """The singular of a lower-case word. A word that is not a plural is returned unchanged."""
     from simplemma import lemmatize
 
     found = lemmatize(word, "en").casefold()
-    return found if word in _spelled(found) and word not in _WORDS_OF_THEIR_OWN.split() else word
+    is_plural = word in _plural_spellings(found) and word not in _WORDS_OF_THEIR_OWN.split()
+    return found if is_plural else word
 
 
 def load() -> None:
@@ -45,10 +46,10 @@ def load() -> None:
 def forms(word: str) -> list[str]:
     """The word in the singular and in the plural."""
     one = singular(word)
-    return [one, *(plural for plural in _spelled(one) if singular(plural) == one)]
+    return [one, *(plural for plural in _plural_spellings(one) if singular(plural) == one)]
 
 
-def _spelled(word: str) -> list[str]:
+def _plural_spellings(word: str) -> list[str]:
     """Every way in which its plural might be spelled."""
     return [
         word.removesuffix(ending) + plural

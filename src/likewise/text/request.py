@@ -31,13 +31,13 @@ _SAID = re.compile(
 )
 _AT = re.compile(r"\b(?:(?:taken|shot) )?(?:in|at|near|around|from|of) (?:the )?$", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:an?|the|of|my|his|her|their) $", re.IGNORECASE)
-_GOES_ON = re.compile(
+_PHRASE_END = re.compile(
     r"$| ?[,.;]| (?:in|at|on|with|without|but|no|not|from|near|and)\b", re.IGNORECASE
 )
-#: These are also things to see, or people's names.
+#: Words for dates that can also be visual subjects or people's names.
 _SEASON = re.compile("spring|summer|autumn|fall|winter|christmas|halloween|year's", re.IGNORECASE)
 _VAGUE = re.compile(r"may|march|august|april|june|[a-z]{3,4}\.?|.*0'?s", re.IGNORECASE)
-_LOOSE = re.compile(
+_ONLY_FILLER = re.compile(
     r"^(?:(?:all|my|our|the|and|but|with|of|on|in|from|taken|everything|anything|show|me|find"
     r"|(?:photo(?:graph)?|picture|pic|image|shot)s?)\b|[\s,;.])*$",
     re.IGNORECASE,
@@ -105,7 +105,7 @@ class Request:
 
 
 class _Text:
-    """The typed words, from which pieces are taken. The rest keeps its places."""
+    """The typed words. A piece that is taken is overwritten with ";", so offsets stay valid."""
 
     def __init__(self, typed: str) -> None:
         self.typed = self.left = " ".join(typed.replace("’", "'").split())
@@ -137,7 +137,7 @@ def read(typed: str, today: date, known: Knowledge) -> Request:
     rest = _tidy(text.left)
     return Request(
         _clauses(rest) if rest else (),
-        _few(list(dict.fromkeys(without))),
+        _capped(list(dict.fromkeys(without))),
         tuple(writing),
         tuple(places),
         tuple(sorted(during)),
@@ -176,7 +176,7 @@ def _dates(text: _Text, today: date, known: Knowledge) -> tuple[list[Seconds], s
 def _is_date(text: str, found: spans.Found, its: list[Seconds], known: Knowledge) -> bool | None:
     """True if it surely is one, False if it perhaps is, and None if it is better read as words."""
     last = text[found.start : found.end].split()[-1]
-    stands_alone = bool(_GOES_ON.match(text, found.end))
+    stands_alone = bool(_PHRASE_END.match(text, found.end))
     if re.search(r"\b(not|no|without|except) $", text[: found.start], re.IGNORECASE):
         return None
     if len(found.spans) > 2 and _SEASON.search(text[found.start : found.end]):
@@ -217,7 +217,7 @@ def _places(text: _Text, known: Knowledge) -> list[str]:
             is_place = is_proper or (typed[0].isupper() and (at or " " in typed or typed.isupper()))
             # "Paris Hilton" is no place. "Rome trams" is found as it stands, "Roma trams" is not.
             is_whole = (
-                at or _GOES_ON.match(text.left, end) or (start == 0 and name != typed.title())
+                at or _PHRASE_END.match(text.left, end) or (start == 0 and name != typed.title())
             )
             if (
                 is_place
@@ -228,7 +228,7 @@ def _places(text: _Text, known: Knowledge) -> list[str]:
     return [name for _, name in sorted(found)]
 
 
-def _few(things: list[str]) -> tuple[str, ...]:
+def _capped(things: list[str]) -> tuple[str, ...]:
     """Each costs an encoding, so the last ones of a long list share one."""
     others = ", ".join(things[MOST_CLAUSES - 1 :])
     return *things[: MOST_CLAUSES - 1], *filter(None, [others])
@@ -250,7 +250,7 @@ def _tidy(text: str) -> str:
         r"(?: (?:and|but|with|on|in|taken))+[ .]*$", "", " ".join(plain.split()).strip(" ,")
     )
     plain = re.sub(r"^(?:(?:and|but|with|on|of) )+", "", plain)
-    return "" if _LOOSE.match(plain) else plain
+    return "" if _ONLY_FILLER.match(plain) else plain
 
 
 def _label(during: Sequence[spans.Span]) -> str:

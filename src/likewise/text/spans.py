@@ -14,7 +14,7 @@ EARLIEST, LATEST = date(1800, 1, 1), date(2200, 1, 1)
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _NUMBERS = "a two three four five six seven eight nine ten eleven twelve"
-#: The first month of each, in the north.
+#: The first month of each season in the northern hemisphere.
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _HOLIDAYS = {"christmas": (12, 24, 3), "halloween": (10, 31, 1), "new year's eve": (12, 31, 2)}
 _THIRDS = "early", "mid", "late"
@@ -123,15 +123,15 @@ def _spans(said: dict[str, str], today: date) -> list[Span]:
     if "decade" in said:
         year = int(said["decade"])
         year += 0 if year > 99 else 2000 if year <= today.year % 100 else 1900
-        return [_third(said, (date(year, 1, 1), date(year + 10, 1, 1)))]
+        return [_narrowed(said, (date(year, 1, 1), date(year + 10, 1, 1)))]
     if (year_said := said.get("year")) is not None:
         which = year_said or said["which"]
         year = int(which) if which.isdigit() else today.year - which.startswith("last")
-        return [_third(said, _in_year(said, year))]
+        return [_narrowed(said, _in_year(said, year))]
     every = []
     for year in range(1900, today.year + 1):
         with suppress(ValueError):  # not every year has 29 February
-            every.append(_third(said, _in_year(said, year)))
+            every.append(_narrowed(said, _in_year(said, year)))
     begun, over = ([span for span in every if span[side] <= today] for side in (0, 1))
     if said.get("which") == "this":
         return [span for span in begun[-1:] if span[1] > today] or every[-1:]
@@ -151,10 +151,10 @@ def _in_year(said: dict[str, str], year: int) -> Span:
         first = date(year, _SEASONS[name], 1)
         # "Winter 2019" may be the one that began that year, or the one that ended in it.
         start = date(year, 1, 1) if name == "winter" and said.get("year") else first
-        return start, _months_on(first, 3)
+        return start, _add_months(first, 3)
     month = int(name) if name.isdigit() else 1 + [m[:3] for m in _MONTHS.split()].index(name[:3])
     if "day" not in said:
-        return (first := date(year, month, 1)), _months_on(first, 1)
+        return (first := date(year, month, 1)), _add_months(first, 1)
     day = int(said["day"].rstrip("stndrh"))
     first = date(year, day, month) if month > 12 else date(year, month, day)
     return first, first + timedelta(1)
@@ -173,15 +173,15 @@ def _relative(said: dict[str, str], today: date) -> Span:
         return first, first + timedelta(length)
     unit = said["unit"]
     if "past" in said:
-        return _on(today, unit, -_number(said["past"])), tomorrow
+        return _shifted(today, unit, -_number(said["past"])), tomorrow
     starts = {"week": today - timedelta(today.weekday()), "month": today.replace(day=1)}
     first = (starts | {"year": date(today.year, 1, 1)}).get(unit, today)
-    first = _on(first, unit, -_number(said["count"]) if "count" in said else -is_last)
-    return first, _on(first, unit, 1)
+    first = _shifted(first, unit, -_number(said["count"]) if "count" in said else -is_last)
+    return first, _shifted(first, unit, 1)
 
 
-def _third(said: dict[str, str], span: Span) -> Span:
-    """Nobody means an exact third, so it is half of the span."""
+def _narrowed(said: dict[str, str], span: Span) -> Span:
+    """Apply "early", "mid" or "late". People use them loosely, so each covers half of the span."""
     if "third" not in said:
         return span
     quarter, place = (span[1] - span[0]) / 4, _THIRDS.index(said["third"])
@@ -193,12 +193,12 @@ def _number(word: str) -> int:
     return int(word) if word.isdigit() else 1 + words.index(word) if word in words else 1
 
 
-def _on(day: date, unit: str, count: int) -> date:
+def _shifted(day: date, unit: str, count: int) -> date:
     if unit in ("day", "week"):
         return day + timedelta(count * (7 if unit == "week" else 1))
-    return _months_on(day, count * (12 if unit == "year" else 1))
+    return _add_months(day, count * (12 if unit == "year" else 1))
 
 
-def _months_on(day: date, count: int) -> date:
+def _add_months(day: date, count: int) -> date:
     year, month = divmod(12 * day.year + day.month - 1 + count, 12)
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))

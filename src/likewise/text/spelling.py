@@ -1,4 +1,4 @@
-"""Find words among lines that were read from pictures, with the slips that reading makes."""
+"""Fuzzy matching of words in OCR output, which tolerates recognition errors."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,7 +6,7 @@ from functools import lru_cache
 from likewise.text.plurals import forms
 from likewise.text.terms import terms
 
-#: The chance that a line holds a word that is a piece of a longer one; and for each wrong letter.
+#: The probability of a match inside a longer word, and the factor for each wrong letter.
 PIECE, SLIP = 0.8, 0.7
 #: One letter in so many may be wrong.
 LETTERS_PER_SLIP = 3.5
@@ -28,7 +28,7 @@ def grams(text: str) -> set[str]:
 
 
 def chance(term: str, words: Sequence[str]) -> float:
-    """That a line of these words holds the term. Reading may join words, and split them."""
+    """The probability that a line of OCR holds the term. OCR may join words or split them."""
     from rapidfuzz.distance import Levenshtein
     from rapidfuzz.fuzz import partial_ratio_alignment
 

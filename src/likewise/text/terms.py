@@ -31,7 +31,11 @@ _YEAR = re.compile(r"(19|20)\d\d")
 
 
 def terms(text: str, *, asking: bool = False, all_words: bool = False) -> dict[str, bool]:
-    """Each term, and whether it is written as a name. Who is `asking` needs only the longest."""
+    """Each term, and whether it is written as a name.
+
+    Set `asking` for a query: scripts without spaces then give bigrams without their single
+    characters, and a capital on the first word counts as a name.
+    """
     found: dict[str, bool] = {}
     words = list(_words(text))
     for place, word in enumerate(words):

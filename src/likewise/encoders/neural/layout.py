@@ -75,6 +75,11 @@ class Pixels:
         keeps_shape = "shortest_edge" in size if isinstance(size, dict) else crop
         return cls(side, resample, mean, spread, _length(size) if keeps_shape else None)
 
+    @property
+    def decoded_side(self) -> int:
+        """The shorter side to decode pictures at, with a margin for the final resize."""
+        return 3 * (self.shorter or self.side) // 2
+
     def prepare(self, picture: Image.Image) -> Image.Image:
         box = None
         if self.shorter is not None:  # only the middle is resized, so a long strip costs no more

@@ -17,7 +17,7 @@ class Merging:
         #: How many patches each token stands for, as a row. None until the first merge.
         self._sizes: str | None = None
         #: Which token each patch went to, as rows with a single one.
-        self._homes: str | None = None
+        self._assignments: str | None = None
 
     def attention(self, query: str, key: str, value: str) -> tuple[str, str]:
         """The attended values, and the weights: for each head and query, a row over the keys."""
@@ -40,24 +40,24 @@ class Merging:
         """Bring the stream down to `count` tokens, given its block's attention."""
         g = self._graph
         unit = g.op("Div", x, g.op("ReduceL2", x, g.ints(2)))
-        alike = g.op("MatMul", unit, self._turned(unit))
+        alike = g.op("MatMul", unit, self._transposed(unit))
         drawn = g.op("ReduceMean", g.op("ReduceMean", weights, g.ints(2), keepdims=0), g.ints(1))
-        above = g.op("Greater", self._turned(drawn), drawn)
+        above = g.op("Greater", self._transposed(drawn), drawn)
         rival = g.op("ReduceMax", g.op("Where", above, alike, g.floats(-1)), g.ints(1))
         kept = g.largest(g.op("Mul", drawn, g.op("Sub", g.floats(1), rival)), count)
-        to_kept = g.op("GatherND", alike, self._turned(kept), batch_dims=1)
+        to_kept = g.op("GatherND", alike, self._transposed(kept), batch_dims=1)
         members = g.op("Hardmax", to_kept, axis=1)
-        homes = self._turned(members)
-        self._homes = g.op("MatMul", self._homes, homes) if self._homes else homes
+        homes = self._transposed(members)
+        self._assignments = g.op("MatMul", self._assignments, homes) if self._assignments else homes
         members = g.op("Mul", members, self._sizes) if self._sizes else members
-        # The twin of a token that stays may stay too, and is then left with no member.
+        # If two identical tokens are both kept, one gets no members, so avoid dividing by zero.
         sizes = g.op("Max", g.op("ReduceSum", members, g.ints(2)), g.floats(1e-3))
-        self._sizes = self._turned(sizes)
+        self._sizes = self._transposed(sizes)
         return g.op("MatMul", g.op("Div", members, sizes), x)
 
     def undo(self, x: str) -> str:
         """A token for each patch again."""
-        return self._graph.op("MatMul", self._homes, x) if self._homes else x
+        return self._graph.op("MatMul", self._assignments, x) if self._assignments else x
 
-    def _turned(self, x: str) -> str:
+    def _transposed(self, x: str) -> str:
         return self._graph.op("Transpose", x, perm=[0, 2, 1])

@@ -31,7 +31,7 @@ _TYPES = {
 
 
 def is_in(folder: Path) -> bool:
-    """An export that stands beside the publisher's weights is not what its user means."""
+    """Whether to run the folder's ONNX model. Safetensors take precedence over one in onnx/."""
     if any((folder / name).is_file() for name in IMAGE_MODELS):
         return True
     return not (folder / WEIGHTS).is_file() and _find(folder, *IMAGE_MODELS) is not None
@@ -56,7 +56,7 @@ class OwnOnnx(Encoder):
                 'such as {"size": 224, "image_mean": [0.5, 0.5, 0.5], "image_std": [1, 1, 1]}.'
             ) from error
         self.preprocessing, self.reads_text = str(self._pixels), text is not None
-        self.side = 3 * (self._pixels.shorter or self._pixels.side) // 2
+        self.side = self._pixels.decoded_side
         self._images, self._text = (Once(partial(self._open, model)) for model in (images, text))
         self._tokenizer = Once(self._read_tokenizer)
 

@@ -39,7 +39,7 @@ class Published(Encoder):
             self.preprocessing += f", merged to {merges[-1][1]} tokens"
         self.width, self.reads_text = layout.width, layout.text is not None
         self.has_parts = layout.family == "siglip" and layout.pixels.shorter is None
-        self.side = 3 * (layout.pixels.shorter or layout.pixels.side) // 2
+        self.side = layout.pixels.decoded_side
         on_gpu = runtime.device == "cuda"
         self._precision = "float16" if on_gpu and runtime.precision == "int8" else runtime.precision
         self._images, self._text = (
@@ -70,7 +70,7 @@ class Published(Encoder):
         self._images()
 
     def load_text(self) -> None:
-        """Only if it is converted already. A search that needs that will say so, and wait."""
+        """Preload only a graph that is already built. Conversion waits until a search needs it."""
         if self.reads_text and self._graph("text").with_suffix(".sum").exists():
             self._text()
 
@@ -123,7 +123,7 @@ class Published(Encoder):
     def _open(self, tower: str) -> Any:
         path = self._graph(tower)
         try:
-            if not _is_as_built(path):
+            if not _passes_checksum(path):
                 logger.warning("The converted %s is damaged.", self.name)
                 raise OSError
             return open_session(path, self.runtime.device)
@@ -132,7 +132,7 @@ class Published(Encoder):
         except Exception:  # missing or damaged; ONNX Runtime's errors share no base class
             path.with_suffix(".sum").unlink(missing_ok=True)
             self._build(tower, path)
-            _is_as_built(path)
+            _passes_checksum(path)
             return open_session(path, self.runtime.device)
 
     def _build(self, tower: str, path: Path) -> None:
@@ -167,8 +167,8 @@ class Published(Encoder):
             ) from error
 
 
-def _is_as_built(graph: Path) -> bool:
-    """By a checksum, which the first call keeps. Damaged weights would load, and mislead."""
+def _passes_checksum(graph: Path) -> bool:
+    """The first call stores the checksum. Damaged weights would load, and give wrong vectors."""
     checksum, kept, paths = 0, graph.with_suffix(".sum"), (graph, graph.with_suffix(".data"))
     written = max(path.stat().st_ctime for path in paths)
     if kept.exists() and kept.stat().st_mtime > max(written, time.time() - TRUSTED_SECONDS):

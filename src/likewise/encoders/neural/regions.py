@@ -39,7 +39,7 @@ def merge(tokens: Floats) -> Regions:
 
 
 def _largest_piece(member: Floats) -> Bools:
-    """Far tokens of plain background often echo a thing, and would drag its box towards them."""
+    """The largest connected component. Stray background tokens would distort a part's box."""
     pieces = label(member, np.ones((3, 3)))[0]
     return np.asarray(pieces == np.bincount(pieces.ravel(), member.ravel()).argmax())
 

@@ -29,7 +29,7 @@ def open_session(path: Path, device: str, *, varied_shapes: bool = False) -> Any
     options.enable_cpu_mem_arena = options.enable_mem_pattern = not varied_shapes
     options.log_severity_level = 4  # a failure is raised, and need not be printed too
     session = onnxruntime.InferenceSession(path, options, providers=[PROVIDERS[device]])
-    if PROVIDERS[device] not in session.get_providers():  # it would go on slowly, without a word
+    if PROVIDERS[device] not in session.get_providers():  # it silently fell back to the CPU
         raise LikewiseError(
             "The GPU cannot be used. It needs NVIDIA's driver, and the 'gpu' extra."
         )

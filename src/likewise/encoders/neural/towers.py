@@ -37,7 +37,7 @@ def siglip_images(weights: Weights, layout: Layout, g: Graph) -> bytes:
     affine = g.floats(head["layernorm.weight"]), g.floats(head["layernorm.bias"])
     mixed = g.op("LayerNormalization", x, *affine, epsilon=net.stack.epsilon)
     mixed = g.dense(net.activate(g.dense(mixed, mlp[0])), mlp[1])
-    return _of_pictures(g, layout, g.op("Add", x, mixed), tokens=net.merging.undo(tokens))
+    return _serialise_image_tower(g, layout, g.op("Add", x, mixed), tokens=net.merging.undo(tokens))
 
 
 def siglip_text(weights: Weights, layout: Layout, g: Graph) -> bytes:
@@ -55,7 +55,7 @@ def clip_images(weights: Weights, layout: Layout, g: Graph) -> bytes:
     x = g.dense(x, net.exit(weights.norm("pre_layrnorm")).times(net.entry))  # the publisher's typo
     x = g.op("Gather", _clip_stack(net, x, weights), g.ints(0), axis=1)
     head = net.exit(weights.norm("post_layernorm")).then(projection)
-    return _of_pictures(g, layout, g.dense(x, head))
+    return _serialise_image_tower(g, layout, g.dense(x, head))
 
 
 def clip_text(weights: Weights, layout: Layout, g: Graph) -> bytes:
@@ -76,7 +76,7 @@ def dinov2_images(weights: Weights, layout: Layout, g: Graph) -> bytes:
     x = g.op("Concat", summary, net.embed_patches(kernel, bias, layout.pixels), axis=1)
     layers = (weights.under(f"encoder.layer.{n}") for n in range(net.stack.depth))
     x = g.op("Gather", net.run(x, map(_dinov2_block, layers)), g.ints(0), axis=1)
-    return _of_pictures(g, layout, g.dense(x, net.exit(weights.norm("layernorm"))))
+    return _serialise_image_tower(g, layout, g.dense(x, net.exit(weights.norm("layernorm"))))
 
 
 TOWERS: dict[str, dict[str, Callable[[Weights, Layout, Graph], bytes]]] = {
@@ -155,5 +155,5 @@ def _for_each_image(g: Graph, tokens: Floats) -> str:
     return g.op("Expand", g.floats(tokens), shape)
 
 
-def _of_pictures(g: Graph, layout: Layout, vector: str, **more: str) -> bytes:
+def _serialise_image_tower(g: Graph, layout: Layout, vector: str, **more: str) -> bytes:
     return g.serialise(np.uint8, (layout.pixels.side, layout.pixels.side, 3), vector=vector, **more)

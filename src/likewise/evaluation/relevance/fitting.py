@@ -14,12 +14,11 @@ from likewise.ranking.posterior import steepness
 from likewise.ranking.settings import Settings
 
 STAGES = "asked", "shown", "marked"
-#: Holds back the weight of a cue that the searches say little about.
+#: An L2 penalty, which shrinks the weight of a cue that the searches say little about.
 PENALTY = 0.1
-#: Each kind of request counts the same, but that people ask less often for what they do not have.
+#: Kinds of request have equal weight, except absent subjects, which people ask for less often.
 RARER = {ABSENT: 0.6}
-#: These weights are not fitted. The likelihood prefers less of the guesses' looks, which
-#: orders worse.
+#: These weights are fixed. Maximum likelihood would give "look" a lower one, which ranks worse.
 HELD = {("asked", "look"): 6.0}
 #: Too few searches have these cues in these regressions to fit them.
 HELD |= dict.fromkeys([("asked", "lead of yeses"), ("shown", "lead of yeses")], 0)

@@ -66,15 +66,17 @@ class Photos:
         names, vectors, parts = encoded(source / "images", encoder, progress)
         photos = cls(source.name, vectors, create(encoder), parts)
         row = {name: number for number, name in enumerate(names)}
-        for one in _listed(source / "sentences.json", []):
+        for one in _read_json(source / "sentences.json", []):
             judged = ([row[name] for name in one[side] if name in row] for side in ("yes", "no"))
             photos.sentences.append(Sentence(one["text"], *judged))
-        boxes = {n: its for n, its in _listed(source / "boxes.json", {}).items() if n in row}
+        boxes = {n: its for n, its in _read_json(source / "boxes.json", {}).items() if n in row}
         for name, its in boxes.items():
             for subject, *box in its:
                 for shows, is_so in ((photos.subjects, True), (photos.clear, _area(box) > CLEAR)):
                     shows.setdefault(subject, np.zeros(len(row), bool))[row[name]] |= is_so
-        for subject, name, box in tracked([*_clear(boxes)], "Cutting examples out", progress):
+        for subject, name, box in tracked(
+            [*_boxes_to_cut(boxes)], "Cutting examples out", progress
+        ):
             with Image.open(source / "images" / name) as image:
                 cut = image.convert("RGB").crop(np.multiply(box, image.size * 2).round().tolist())
             [vector] = photos.encoder.encode_images([cut])
@@ -110,7 +112,7 @@ class Photos:
         return Text(self.encoder.encode_text([words])[0], self.encoder.logit())
 
 
-def _listed(file: Path, otherwise: Any) -> Any:
+def _read_json(file: Path, otherwise: Any) -> Any:
     try:
         return json.loads(file.read_bytes()) if file.exists() else otherwise
     except ValueError as error:
@@ -122,7 +124,7 @@ def _broad(subjects: dict[str, Bools]) -> dict[str, Bools]:
     return {words: np.any(shows, 0) for words, shows in meant.items() if shows}
 
 
-def _clear(boxes: dict[str, list[Any]]) -> Iterator[tuple[str, str, Any]]:
+def _boxes_to_cut(boxes: dict[str, list[Any]]) -> Iterator[tuple[str, str, Any]]:
     counts: dict[str, int] = {}
     for name, its in sorted(boxes.items()):
         for subject, box in {subject: box for subject, *box in its}.items():

@@ -103,7 +103,7 @@ class Library:
             yield Request(BOTH, words, wanted, example, own)
 
     def _subject(self, absent: float) -> str:
-        """One that is there to be seen, or not there at all."""
+        """A subject that is clearly visible in the library or, with odds from `absent`, missing."""
         subjects = self.photos.subjects
         is_seen = np.array([self._has(*subject) for subject in subjects.items()])
         is_absent = np.array([not shows[self.rows].any() for shows in subjects.values()])

@@ -26,7 +26,7 @@ from likewise.ranking.signals.look import Look
 from likewise.ranking.suggesting import suggest
 from likewise.search.mentions import Catalogue, mentions
 
-#: This share of the searches get pages of marks, of these sizes, of which some are slips.
+#: The share of searches that get marks, their page sizes, and the share of marks that are wrong.
 MARKED, PAGES, SLIPS = 0.25, (3, 7, 20), 0.05
 #: A fit sees about so many images of each search: the whole first page, and ever fewer after it.
 SEEN = 150
@@ -128,7 +128,7 @@ def _lessons(request: Request, ranking: Ranking, order: Ints, pool: Pool) -> dic
         return {}
     images, answers, lessons = pool.at(order[ranks]), request.wanted[order[ranks]], {}
     is_present, marked = request.wanted[order].any(), query.images.rows[query.is_mark]
-    # What noes alone say is for Bayes's rule to find, so such searches teach nothing here.
+    # The ranker handles searches with only no marks by Bayes's rule, so they are not fitted to.
     if request.wanted[marked].any() if len(marked) else is_present:
         cues: dict[str, Any] = {"one": 1.0}
         for signal in score.signals:

@@ -22,7 +22,7 @@ def is_boilerplate(caption: str) -> bool:
 
 
 def is_for_people(comment: str) -> bool:
-    """Of a field in which programs keep their own data too."""
+    """Whether a comment is readable text, since programs also store their settings there."""
     text = " ".join(comment.partition("\0")[0].split())[:1000]
     is_token = text.isascii() and _SETTINGS.fullmatch(text)
     return text.isprintable() and not is_token

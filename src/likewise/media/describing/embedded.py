@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from PIL import Image
 
@@ -17,7 +17,7 @@ from likewise.media.describing.boilerplate import is_for_people
 from likewise.media.describing.fields import Fields, as_text
 from likewise.media.formats import DECODERS, is_raw, is_video
 
-#: The kind of some metadata, and a way to get it. One that is damaged must not hide the next.
+#: Each block's kind and a function that reads it. Reading is lazy, so damage affects one block.
 Blocks = Iterator[tuple[str, Callable[[], Any]]]
 
 #: Of a file that Pillow cannot open, so many bytes are searched at each end.
@@ -117,7 +117,7 @@ def _searched(path: Path) -> Blocks:
             return
 
 
-def _of_tiff(file: Any, start: int) -> Blocks:
+def _of_tiff(file: BinaryIO, start: int) -> Blocks:
     """Olympus and Panasonic change TIFF's signature, and nothing else."""
 
     def tags() -> Image.Exif:

@@ -1,4 +1,4 @@
-"""What one source says, as it is written there, and what several come to."""
+"""The raw metadata fields of one source, and how several sources merge into a description."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -24,7 +24,7 @@ class Fields(NamedTuple):
 
     title: Values = ()
     caption: Values = ()
-    #: None where a source does not speak of them. An empty list has taken them all away.
+    #: None if the source has no keyword field. An empty list means that all keywords were removed.
     keywords: Values | None = None
     people: Values = ()
     place: Values = ()
@@ -32,7 +32,7 @@ class Fields(NamedTuple):
     rating: Values = ()
     make: Values = ()
     model: Values = ()
-    #: The date that someone may have put right, the camera's own, and then ever weaker ones.
+    #: Dates in order of precedence: a person's correction, the camera's own, and then fallbacks.
     corrected: Values = ()
     shot: Values = ()
     created: Values = ()
@@ -83,7 +83,7 @@ def merged(
 
 
 def as_text(value: object) -> str:
-    """EXIF and IPTC seldom name their encoding. Today it is UTF-8, and once it was Windows'."""
+    """EXIF and IPTC seldom name their encoding, so it is guessed: mostly UTF-8 or Windows-1252."""
     from ftfy import guess_bytes
 
     return guess_bytes(value)[0] if isinstance(value, bytes) else str(value)

@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from PIL import IptcImagePlugin
+from PIL.ImageFile import ImageFile
 
 from likewise.media.describing.fields import Fields, as_text
 
@@ -21,7 +21,7 @@ _DATES = {"created": (55, 60), "digitised": (62, 63)}
 _HEADER = re.compile(rb"\x1c([\x01-\x09])(.)([\0-\x7f].)", re.DOTALL)
 
 
-def read(given: Any) -> Fields:
+def read(given: ImageFile | bytes) -> Fields:
     """From a picture that Pillow has opened, or from the record's bytes."""
     found = defaultdict[int, list[str]](list)
     for number, value in _of_bytes(given) if isinstance(given, bytes) else _of_image(given):
@@ -31,7 +31,7 @@ def read(given: Any) -> Fields:
     return Fields(**{field: values for field, values in fields.items() if any(values)})
 
 
-def _of_image(image: Any) -> Iterator[tuple[int, bytes]]:
+def _of_image(image: ImageFile) -> Iterator[tuple[int, bytes]]:
     for (record, number), values in (IptcImagePlugin.getiptcinfo(image) or {}).items():
         listed = values if isinstance(values, list) else [values]
         yield from ((number, value) for value in listed if value and record == 2)

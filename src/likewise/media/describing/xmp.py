@@ -45,7 +45,7 @@ _KEYWORDS = {f"{DC}subject": "|", f"{LIGHTROOM}hierarchicalSubject": "|", f"{DIG
 
 
 def read(packet: bytes, *, embedded: bool = False) -> Fields:
-    """A sidecar's date is someone's last word. Within a file, the camera's own comes first."""
+    """A sidecar's date is a correction, so it overrides the camera's. An embedded one does not."""
     root = fromstring(packet.strip(b"\0 \t\r\n") if embedded else packet.lstrip())
     found = defaultdict[str, list[str]](list)
     for element in root.iter():
@@ -55,7 +55,7 @@ def read(packet: bytes, *, embedded: bool = False) -> Fields:
     fields = {f: [v for name in names for v in found[name]] for f, names in _PROPERTIES.items()}
     fields["created" if embedded else "corrected"] = [v for name in _DATES for v in found[name]]
     fields["caption"] += filter(is_for_people, found[f"{EXIF}UserComment"])
-    # What Likewise wrote is a guess, or a mark that it knows already. It describes nothing.
+    # Keywords that Likewise exported are skipped, so that its guesses are not read back as facts.
     added = {*found[f"{LIKEWISE}Added"]}
     if found.keys() & _KEYWORDS:
         paths = [(path, mark) for name, mark in _KEYWORDS.items() for path in found[name]]
