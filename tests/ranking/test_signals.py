@@ -79,7 +79,7 @@ def test_a_signal_from_outside_is_ranked_by_explained_and_reweighed(
 ):
     monkeypatch.setattr(snapshot, "SCORED_WHOLE", scored_whole)
     for depth in ("FIRST_DEPTH", "LATER_DEPTH"):
-        monkeypatch.setattr(f"likewise.search.candidates.{depth}", 20)
+        monkeypatch.setattr(f"likewise.search.shortlists.{depth}", 20)
     starred = set(map(str, Starred.ROWS))
     with likewise.open(tmp_path / "c", "external") as c:
         c.add_vectors(range(320), VECTORS)

@@ -117,8 +117,8 @@ def test_marks_overrule_descriptions(library):
 def test_an_edited_sidecar_is_noticed_and_encodes_nothing(place, photos, monkeypatch, scored_whole):
     monkeypatch.setattr("likewise.search.snapshot.SCORED_WHOLE", scored_whole)
     monkeypatch.setattr("likewise.encoders.classic.Classic.mixed_units", False)
-    monkeypatch.setattr("likewise.search.candidates.FIRST_DEPTH", 1)
-    monkeypatch.setattr("likewise.search.candidates.LATER_DEPTH", 1)
+    monkeypatch.setattr("likewise.search.shortlists.FIRST_DEPTH", 1)
+    monkeypatch.setattr("likewise.search.shortlists.LATER_DEPTH", 1)
     with likewise.open(place, "classic") as c:
         c.index(save_photos(photos, range(9, 40)))
         monkeypatch.setattr("likewise.encoders.classic.Classic.encode_images", None)

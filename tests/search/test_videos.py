@@ -68,7 +68,7 @@ def test_a_video_is_one_hit_at_its_best_moment(place, folder, monkeypatch, score
 def test_long_videos_do_not_crowd_a_shortlist(tmp_path, folder, monkeypatch):
     monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
     for depth in ("FIRST_DEPTH", "LATER_DEPTH"):
-        monkeypatch.setattr(f"likewise.search.candidates.{depth}", 4)
+        monkeypatch.setattr(f"likewise.search.shortlists.{depth}", 4)
     for number in range(3):
         scenes = [tiled(100 * number + n, first=RED, last=RED) for n in range(100, 190)]
         film(folder / f"long-{number}.mp4", scenes, 3, 1)
