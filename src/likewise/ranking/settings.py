@@ -93,6 +93,11 @@ class Settings:
     class_looks: float = 6.0
     #: How far the classes are drawn toward one size, from 0 to 1.
     class_balance: float = 0.5
+    #: What the prior's log odds are multiplied by. If it doubts too much, labels that merely
+    #: confirm it come as a surprise, and spread to the class's cousins.
+    class_trust: float = 1.5
+    #: The standard deviation of the shift that labels give to the log odds of "none of these".
+    class_room: float = 1.5
     #: The variance of a label that its neighbours do not share.
     class_noise: float = 0.1
     #: The weights of a guess and of a label in the regression, whose penalty is 1.

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from likewise.arrays import Bools, Floats, Ints, looked_up, softmax, top
 from likewise.ranking.classes.graph import Graph
@@ -26,6 +27,8 @@ CONSIDERED = 40
 LEAST_DOUBT = 0.01
 #: A class without an image is looked for among so many of the nodes that fit it best.
 LOOKED_FOR = 5
+#: The chance of a label that no reading of the words foretells.
+SLIPS = 0.01
 
 
 class Labels(NamedTuple):
@@ -57,7 +60,10 @@ class Fit:
         graph, settings, nodes = classifier.graph, classifier.settings, classifier.nodes
         places = np.arange(1, len(nodes) + 1, dtype=np.float32)
         self._nodes = looked_up(nodes.rows, places, labels.rows).astype(int) - 1
-        placed, prior = graph.placed(labels.features, self._nodes), softmax(odds)
+        placed = graph.placed(labels.features, self._nodes)
+        prior = _with_room_for_none(
+            softmax(settings.class_trust * odds), placed, labels.possible, settings.class_room
+        )
         foretold = _shares(placed @ prior + 1e-20)
         self._targets = _shares((foretold + 1e-9) * labels.possible)
         surprise = self._targets - foretold
@@ -126,6 +132,21 @@ class Fit:
         """The places of the labels that were spread, and each one's chances without itself."""
         chances = self._targets[self._spread] - self._weights / self._inverse.diagonal()[:, None]
         return self._spread, _shares(chances.clip(1e-4))
+
+
+def _with_room_for_none(
+    prior: Floats, placed: sparse.csr_array, possible: Bools, spread: float
+) -> Floats:
+    """Words cannot tell whether the classes cover everything. The labels can, all together.
+
+    The log odds of "none of these" move by their likeliest amount, under a normal prior.
+    """
+    foretold, shifts = placed @ prior + 1e-20, spread * np.linspace(-4, 4, 81)
+    allowed, factors = foretold * possible, np.exp(shifts)[:, None]
+    right = allowed[:, :-1].sum(1) + factors * allowed[:, -1]
+    total = foretold[:, :-1].sum(1) + factors * foretold[:, -1]
+    fit = np.log(right / total + SLIPS).sum(1) - (shifts / spread) ** 2 / 2
+    return _shares(prior * np.r_[np.ones(prior.shape[1] - 1), factors[fit.argmax()]])
 
 
 def _shares(weights: Floats) -> Floats:
