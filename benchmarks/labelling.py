@@ -85,7 +85,7 @@ def audits(gallery, _):
                     len(matches & wanted) / len(matches),
                 )
             note(f"Recall, {model} model", audit.recall, len(matches & wanted) / len(wanted))
-    for model, sizes in (("good", (8, 16)), ("poor", (None, None))):
+    for sizes in ((8, 16), (None, None)):
         rows, words, right = task(gallery, rng, *sizes)
         with gallery.collection(rows) as c:
             job = c.labelling("study", words)

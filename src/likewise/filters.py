@@ -1,5 +1,6 @@
 """Which images a search may return."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -73,7 +74,7 @@ def _inner_folders(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str
 
 
 #: One filter for two different ones of a kind. None, or nothing, if no image can pass both.
-_NARROWER: dict[str, Any] = {
+_NARROWER: dict[str, Callable[[Any, Any], object]] = {
     "folder": _inner_folders,
     "until": min,
     "place": "{}, {}".format,

@@ -102,3 +102,11 @@ def test_each_class_is_dealt_in_the_shares(sizes, seed):
             abs(its.count(split) - share * size) < 1.5 and split in its
             for split, share in shares.items()
         )
+
+
+@given(st.lists(st.integers(1, 9), min_size=3, max_size=9), st.integers(0, 9))
+def test_a_class_of_three_groups_or_more_reaches_every_split(sizes, seed):
+    groups = [group for group, size in enumerate(sizes) for _ in range(size)]
+    hits = [Hit(str(n), None, 0, 0, label="rare") for n in range(len(groups))]
+    splits = dealt(hits, groups, {"a": 0.8, "b": 0.1, "c": 0.1}, seed)
+    assert ({*splits}, len({*zip(groups, splits, strict=True)})) == ({*"abc"}, len(sizes))

@@ -8,7 +8,7 @@ from PIL import Image
 from sklearn.datasets import load_sample_images
 
 from likewise import encoders
-from likewise.encoders.neural import tokenizer
+from likewise.encoders.neural import checkpoint, tokenizer
 from likewise.encoders.neural.checkpoint import Checkpoint
 from likewise.encoders.neural.published import Published
 from tests.support import picture
@@ -44,3 +44,12 @@ def test_merging_down_to_every_token_changes_nothing(tiny):
     stack = replace(plain.layout.images, merges=((0, grid**2),))
     merging = Published("merging", folder, replace(plain.layout, images=stack), runtime)
     assert merging.encode_images(pictures) == pytest.approx(plain.encode_images(pictures), abs=1e-4)
+
+
+def test_a_damaged_note_is_not_taken_for_a_fingerprint(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoint, "cache_folder", lambda: tmp_path)
+    (file := tmp_path / "weights").write_bytes(b"1")
+    right = checkpoint.fingerprint([file])
+    for damage in (b"", b"\xff" * 64):
+        next(tmp_path.glob("fingerprints/*")).write_bytes(damage)
+        assert checkpoint.fingerprint([file]) == right

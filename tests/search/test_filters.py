@@ -10,7 +10,7 @@ import likewise
 from likewise import LikewiseError, NotFoundError
 from likewise.cli import searching
 from likewise.exchange.matches import as_csv, details_of
-from likewise.filters import Filters
+from likewise.filters import _NARROWER, Filters
 from likewise.server.schemas import NewSearch
 from tests.support import exif, exported, picture, save_photos, xmp
 
@@ -82,6 +82,7 @@ def test_every_filter_has_a_keyword_a_flag_and_an_http_field():
     assert names <= inspect.signature(likewise.Collection.search).parameters.keys()
     assert names - {"folder"} <= inspect.signature(searching.search).parameters.keys()
     assert names <= NewSearch.model_fields.keys()
+    assert names - {"tag"} == _NARROWER.keys()
 
 
 def test_a_bad_filter_is_named(album, photos):

@@ -67,6 +67,11 @@ def test_dates(text, since, until):
         assert (day(found.since), day(found.until), found.shows) == (since, until, shows)
 
 
+def test_a_winter_with_a_year_is_either_winter_and_not_the_summer_between():
+    spans = [tuple(map(day, span)) for span in read("winter 2019 skiing").spans]
+    assert spans == [("2018-12-01", "2019-03-01"), ("2019-12-01", "2020-03-01")]
+
+
 @pytest.mark.parametrize(
     ("text", "shows", "without"),
     [

@@ -51,7 +51,7 @@ def export(
 ) -> ExportReport:
     """See `Labelling.export`. `labels` is not called until the rest is known to be sound."""
     path, cut = as_path(place), Options(min_relevance=min_relevance).min_relevance or 0
-    is_numbered = not (ending := suffix(path.name)).isalpha()  # as "set-1.0" is
+    is_numbered = not (ending := suffix(path.name))[:1].isalpha()  # as "set-1.0" is
     format = as_choice(
         "format", format or (FOLDERS[0] if is_numbered else ending), FOLDERS + TABLES
     )
@@ -78,7 +78,8 @@ def export(
     else:
         with files.written(path) as stream:
             matches.WRITERS[f".{format}"](columns, stream)
-    return ExportReport(len(hits), dict(Counter(columns.get("split", ()))), left_out)
+    counts = Counter(columns.get("split", ()))
+    return ExportReport(len(hits), {one: counts[one] for one in shares if counts[one]}, left_out)
 
 
 def _columns(hits: Sequence[Hit]) -> matches.Columns:

@@ -36,7 +36,8 @@ def dealt(
     def lot(group: Hashable) -> bytes:
         return hashlib.sha256(f"{seed} {min(hit.id for hit in members[group])}".encode()).digest()
 
-    sizes, counts, splits = Counter(hit.label for hit in hits), Counter[Hashable](), {}
+    sizes, counts = Counter(hit.label for hit in hits), Counter[Hashable]()
+    splits: dict[Hashable, str] = {}
     # The large groups go first, while there is still room to even them out.
     for group in sorted(members, key=lambda one: (-len(members[one]), lot(one))):
         labels = [hit.label for hit in members[group]]
@@ -48,4 +49,24 @@ def dealt(
         }
         splits[group] = max(lack, key=lack.__getitem__)
         counts.update((label, splits[group]) for label in labels)
+    of_class = defaultdict(list)
+    for group in reversed(splits):
+        if len(kinds := {hit.label for hit in members[group]}) == 1:
+            of_class[kinds.pop()].append(group)
+    for its in of_class.values():
+        _reach_every_split(splits, its, shares)
     return [splits[group] for group in groups]
+
+
+def _reach_every_split(
+    splits: dict[Hashable, str], groups: Sequence[Hashable], shares: dict[str, float]
+) -> None:
+    """Move the first of one class's `groups` to the splits that lack it, while any can be spared.
+
+    torchvision numbers each split's classes by its folders, so a missing one would shift the rest.
+    """
+    held = Counter(splits[group] for group in groups)
+    for lacking in [split for split in shares if not held[split]]:
+        for spare in [group for group in groups if held[splits[group]] > 1][:1]:
+            held[splits[spare]] -= 1
+            splits[spare] = lacking

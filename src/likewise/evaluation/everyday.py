@@ -103,5 +103,7 @@ def _find_all(search: Search, wanted: Bools, rng: np.random.Generator) -> tuple[
     taken, (_, low, high) = rows_of(search.matches(CUT)), search.remaining
     left = wanted.sum() - wanted[np.array(list(search.entry.marks), int)].sum()
     judge(search, last := search.suggest(1), wanted, rng, 0)
-    changed = np.setdiff1d(np.setxor1d(taken, rows_of(search.matches(CUT))), rows_of(last))
-    return _f1(taken, wanted), low <= left <= high, len(changed) / max(len(taken), 1)
+    after = rows_of(search.matches(CUT))
+    changed = np.setdiff1d(np.setxor1d(taken, after), rows_of(last))
+    swing = len(changed) / max(len(np.union1d(taken, after)), 1)
+    return _f1(taken, wanted), low <= left <= high, swing

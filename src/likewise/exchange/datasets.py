@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 
 from likewise.errors import LikewiseError
@@ -53,11 +54,14 @@ def _write_images(
     root: Path, columns: Columns, content: Iterable[Path | bytes], *, links: bool
 ) -> list[Path]:
     folders, written = _folders(columns["label"]), list[Path]()
+    # torchvision numbers a split's classes by its folders, and refuses an empty one by name.
+    for split, folder in product({*columns["split"]}, folders.values()):
+        (root / split / folder).mkdir(parents=True)
     rows = zip(columns["split"], columns["label"], columns["path"], content, strict=True)
     for number, (split, label, path, source) in enumerate(rows, 1):
         ending = source.suffix.lower() if isinstance(source, Path) else ".jpg"
         written.append(Path(split, folders[label], f"{number}-{_plain(Path(path).stem)}{ending}"))
-        (file := root / written[-1]).parent.mkdir(parents=True, exist_ok=True)
+        file = root / written[-1]
         if isinstance(source, bytes):
             file.write_bytes(source)
         elif links:

@@ -145,7 +145,9 @@ class Sorting:
                 verdicts += [Verdict(owner)] * len(vectors)
         rows = np.r_[rows, np.full(len(verdicts) - len(rows), OUTSIDE)]
         possible = np.array([*map(self.possible, verdicts)], bool).reshape(-1, len(self.columns))
-        return Labels(rows, np.vstack(outside), possible)
+        inside = (id_ for search in self.logged.searches.values() for id_ in ids_in(search.like))
+        is_example = np.isin(rows, [OUTSIDE, *self._store.rows.of(inside).values()])
+        return Labels(rows, np.vstack(outside), possible, is_example)
 
     @cached_property
     def _seeds(self) -> list[Seed]:

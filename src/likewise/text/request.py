@@ -183,7 +183,7 @@ def _is_date(text: str, found: spans.Found, its: list[Seconds], known: Knowledge
         return None  # "a forest in winter" is about how it looks
     if re.search(r"\b(number|no\.?) $", text[: found.start], re.IGNORECASE):
         return None
-    if not found.is_bare and (stands_alone or len(found.spans) == 1):
+    if not found.is_bare and (stands_alone or len(found.spans) <= 2):
         return True
     if not stands_alone and (
         found.is_led or _ARTICLE.search(text[: found.start]) or last[0].isalpha()

@@ -127,7 +127,9 @@ def _spans(said: dict[str, str], today: date) -> list[Span]:
     if (year_said := said.get("year")) is not None:
         which = year_said or said["which"]
         year = int(which) if which.isdigit() else today.year - which.startswith("last")
-        return [_narrowed(said, _in_year(said, year))]
+        # "Winter 2019" may be the one that ended in that year, or the one that began in it.
+        years = (year - 1, year) if said.get("yearly") == "winter" and year_said else (year,)
+        return [_narrowed(said, _in_year(said, one)) for one in years]
     every = []
     for year in range(1900, today.year + 1):
         with suppress(ValueError):  # not every year has 29 February
@@ -148,10 +150,7 @@ def _in_year(said: dict[str, str], year: int) -> Span:
         month, day, length = _HOLIDAYS[name]
         return (first := date(year, month, day)), first + timedelta(length)
     if name in _SEASONS:
-        first = date(year, _SEASONS[name], 1)
-        # "Winter 2019" may be the one that began that year, or the one that ended in it.
-        start = date(year, 1, 1) if name == "winter" and said.get("year") else first
-        return start, _add_months(first, 3)
+        return (first := date(year, _SEASONS[name], 1)), _add_months(first, 3)
     month = int(name) if name.isdigit() else 1 + [m[:3] for m in _MONTHS.split()].index(name[:3])
     if "day" not in said:
         return (first := date(year, month, 1)), _add_months(first, 1)

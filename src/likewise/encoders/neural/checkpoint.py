@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import re
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -101,7 +102,8 @@ def fingerprint(files: Sequence[Path]) -> str:
     stamps = [(os.fsencode(file), (s := file.stat()).st_size, s.st_mtime_ns) for file in files]
     note = cache_folder() / "fingerprints" / hashlib.sha256(repr(stamps).encode()).hexdigest()
     with suppress(OSError):
-        return note.read_text()
+        if re.fullmatch(rb"[0-9a-f]{64}", noted := note.read_bytes()):
+            return noted.decode()
     digest = hashlib.sha256("".join(map(_sha256, files)).encode()).hexdigest()
     with suppress(OSError), replacing(note) as scratch:
         scratch.write_text(digest)

@@ -37,6 +37,8 @@ class Labels(NamedTuple):
     features: Floats
     #: (images, classes + 1): what each may be. That is one class, or all that were not denied.
     possible: Bools
+    #: An example was picked for its class, so it says nothing of how common that is.
+    is_example: Bools
 
 
 class Classifier:
@@ -61,9 +63,8 @@ class Fit:
         places = np.arange(1, len(nodes) + 1, dtype=np.float32)
         self._nodes = looked_up(nodes.rows, places, labels.rows).astype(int) - 1
         placed = graph.placed(labels.features, self._nodes)
-        prior = _with_room_for_none(
-            softmax(settings.class_trust * odds), placed, labels.possible, settings.class_room
-        )
+        prior, fair = softmax(settings.class_trust * odds), np.flatnonzero(~labels.is_example)
+        prior = _with_room_for_none(prior, placed[fair], labels.possible[fair], settings.class_room)
         foretold = _shares(placed @ prior + 1e-20)
         self._targets = _shares((foretold + 1e-9) * labels.possible)
         surprise = self._targets - foretold
