@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from socket import create_server
 
@@ -39,8 +40,13 @@ def picture(number=0):
 def save_photos(folder, numbers):
     folder.mkdir(parents=True, exist_ok=True)
     for number in numbers:
-        picture(number).save(folder / f"{number}.png")
+        (folder / f"{number}.png").write_bytes(_png(number))
     return folder
+
+
+@cache
+def _png(number):
+    return encoded(picture(number))
 
 
 def encoded(image, format="PNG", **options):

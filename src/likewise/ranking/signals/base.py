@@ -10,6 +10,8 @@ from likewise.ranking.pool import Pool
 from likewise.ranking.settings import Cues
 
 MOST_REASONS = 5
+#: No reading of a request is ever quite ruled out.
+LEAST = 1e-3
 
 
 class Reason(NamedTuple):
@@ -85,6 +87,13 @@ class Statement(Signal):
         yes = wanted + (1 - wanted) * left * sigmoid(odds)
         no = (1 - wanted) * (1 - left + left * sigmoid(-odds))
         return np.asarray(np.log(yes) - np.log(no) - odds)
+
+    def _found_by_looks(self) -> float:
+        """The chance that the request finds anything if it is all about what pictures show."""
+        query, words = self.case.query, self.case.words
+        if query.wanted[: query.examples].any():
+            return 1
+        return max(words.presence if words else 0, LEAST)
 
 
 def weightiest(kind: str, weights: Floats, least: float = 0) -> list[Reason]:

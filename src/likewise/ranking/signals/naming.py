@@ -9,10 +9,7 @@ from likewise.ranking.case import MEANT, Case
 from likewise.ranking.pool import Pool
 from likewise.ranking.posterior import log_chance_of_any_rate, log_chance_of_marks
 from likewise.ranking.query import Mentions
-from likewise.ranking.signals.base import Statement
-
-#: No reading of a request is ever quite ruled out.
-LEAST = 1e-3
+from likewise.ranking.signals.base import LEAST, Statement
 
 
 class Naming(Statement):
@@ -27,10 +24,9 @@ class Naming(Statement):
         super().__init__(case)
         name, query = mentions.name, case.query
         self._mentions, self._rest = mentions, name.rest and case.fit_of(name.rest)
-        # The chance that each reading finds anything. An example is something to find.
+        # The chance that each reading finds anything.
         by_name = max(self._fitting(one).max(initial=LEAST) for one in (case.pool, name.holders))
-        by_looks = max(case.words.presence if case.words else 0, LEAST)
-        by_looks = 1 if query.wanted[: query.examples].any() else by_looks
+        by_looks = self._found_by_looks()
         hints = 1, name.terms - 1, name.capitals, name.is_proper
         prior = min(np.dot(case.settings.naming, hints) + np.log(by_name / by_looks), logit(MEANT))
         self._meant, self._enough = self._after_marks(prior)

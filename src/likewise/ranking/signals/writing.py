@@ -9,10 +9,8 @@ from likewise.ranking.case import Case
 from likewise.ranking.pool import Pool
 from likewise.ranking.posterior import log_chance_of_any_rate, log_chance_of_marks
 from likewise.ranking.query import Written
-from likewise.ranking.signals.base import Signal, Statement
+from likewise.ranking.signals.base import LEAST, Signal, Statement
 from likewise.ranking.signals.words import UNRELATED
-
-LEAST = 1e-3
 
 
 class Lettering(Signal):
@@ -57,8 +55,7 @@ class Writing(Statement):
         super().__init__(case)
         query, self._written = case.query, written
         by_writing = float(self._held(written.shares).max(initial=LEAST))
-        by_looks = max(case.words.presence if case.words else 0, LEAST)
-        by_looks = 1 if query.wanted[: query.examples].any() else by_looks
+        by_looks = self._found_by_looks()
         odds = case.settings.writing[written.is_proper] + np.log(by_writing / by_looks)
         if len(verdicts := query.verdicts[query.is_mark]):
             chances = self._chances(query.images)[query.is_mark].clip(LEAST)
