@@ -5,7 +5,6 @@ The files are small cuts of a real collection's photos. Encoding them would take
 """
 
 import argparse
-import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -20,8 +19,8 @@ from likewise.ranking import parts
 
 STEPS = Path(__file__).parent / "peers" / "life_steps.py"
 SIDE, IN_A_FOLDER = 96, 500
-#: The release would take hours to compare more images than this.
-MOST_COMPARED = 3000
+#: The slow steps run up to so many images, for this Likewise and for the release.
+OUR_LIMITS, ITS_LIMITS = {"duplicates": 10_000}, {"duplicates": 2000, "welcome": 2000}
 
 
 def save_blends(source, file):
@@ -45,15 +44,14 @@ def make_files(source, folder, count):
         Image.blend(*cuts, 0.5).save(parent / f"{number}.jpg")
 
 
-def life(place, blends, photos, source, compares):
-    """`source` is the folder of another Likewise, or None for this one."""
-    step = partial(in_a_process, STEPS, source=source)
-    shutil.rmtree(place, ignore_errors=True)
-    figures = step("index", place, blends, photos)
+def life(place, blends, photos, size, source=None):
+    """`source` is the folder of the release. A collection that was kept is not indexed again."""
+    step, limits = partial(in_a_process, STEPS, source=source), ITS_LIMITS if source else OUR_LIMITS
+    figures = {} if place.exists() else step("index", place, blends, photos)
     figures["Disk, MB"] = sum(file.stat().st_size for file in place.rglob("*")) / 1e6
     figures["A first search, s"] = first_search_seconds(place, source)
-    for name in ("search", "recall", "welcome", *["duplicates"] * compares):
-        figures |= step(name, place)
+    for name in ("search", "recall", "welcome", "duplicates"):
+        figures |= step(name, place) if size <= limits.get(name, size) else {}
     return figures
 
 
@@ -62,8 +60,8 @@ def main(collection, sizes, root, released):
     for size in sizes:
         if not (photos := root / f"photos-{size}").exists():
             make_files(collection, photos, size)
-        ours = life(root / f"ours-{size}", blends, photos, None, True)
-        theirs = life(root / f"release-{size}", blends, photos, released, size <= MOST_COMPARED)
+        ours = life(root / f"ours-{size}", blends, photos, size)
+        theirs = life(root / f"release-{size}", blends, photos, size, released)
         print(f"{size:,} images", "Likewise", "The release", "Ratio", sep="\t")
         for name, value in ours.items():
             old = [f"{theirs[name]:,.2f}", f"{theirs[name] / value:.1f}x"] if name in theirs else []
@@ -73,8 +71,8 @@ def main(collection, sizes, root, released):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collection", help="Of real photos, with the default encoder.")
-    parser.add_argument("--sizes", type=int, nargs="+", default=(2_000, 20_000, 100_000))
-    parser.add_argument("--keep", type=Path, help="A folder in which to leave the libraries.")
+    parser.add_argument("--sizes", type=int, nargs="+", default=(1_000, 10_000, 100_000))
+    parser.add_argument("--keep", type=Path, help="A folder in which to keep the libraries.")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, release() as released:
         (root := given.keep or Path(scratch)).mkdir(exist_ok=True)
