@@ -24,10 +24,12 @@ def chromium(playwright):
     rules = f"MAP {PUBLIC_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     flags = [
         "--disable-background-networking",
+        "--disable-gpu",
         "--no-proxy-server",
         f"--host-resolver-rules={rules}",
     ]
-    return playwright.chromium.launch(executable_path=_program("chromium"), args=flags)
+    program = _program("chromium-headless-shell", "chromium")  # the first takes far less time
+    return playwright.chromium.launch(executable_path=program, args=flags)
 
 
 def firefox(playwright):

@@ -52,9 +52,8 @@ def export(
     """See `Labelling.export`. `labels` is not called until the rest is known to be sound."""
     path, cut = as_path(place), Options(min_relevance=min_relevance).min_relevance or 0
     is_numbered = not (ending := suffix(path.name))[:1].isalpha()  # as "set-1.0" is
-    format = as_choice(
-        "format", format or (FOLDERS[0] if is_numbered else ending), FOLDERS + TABLES
-    )
+    implied = FOLDERS[0] if is_numbered else ending
+    format = as_choice("format", implied if format is None else format, FOLDERS + TABLES)
     if is_folder := format in FOLDERS:
         _check_place(context, path)
     shares = splitting.checked_shares(splitting.USUAL if split is None else split)
@@ -94,7 +93,11 @@ def _source(hit: Hit) -> str:
 
 
 def _check_place(context: Context, path: Path) -> None:
-    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+    try:
+        is_taken = path.exists() and not (path.is_dir() and not any(path.iterdir()))
+    except OSError as error:
+        raise LikewiseError(f"Cannot write {path}: {error.strerror}.") from error
+    if is_taken:
         raise LikewiseError(f"{path} holds something already. Name a new folder.")
     if any(map(Path(real_path(path)).is_relative_to, context.store.files.roots())):
         raise LikewiseError(f"{path} lies among your indexed photos. Name a folder elsewhere.")

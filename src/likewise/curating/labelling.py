@@ -19,6 +19,7 @@ from likewise.search import filters
 from likewise.search.context import Context
 from likewise.search.hits import Hits
 from likewise.store import names
+from likewise.store.tags import checked_name
 
 
 class Labelling:
@@ -87,7 +88,8 @@ class Labelling:
 
     def add(self, name: str, start: Start = None) -> None:
         """Add a class, from words, from examples, or from nothing but the labels that it gets."""
-        self._store.labellings.add(self.id, searches_of(self._context, {name: start}, self.user))
+        new = {checked_name(name): start}
+        self._store.labellings.add(self.id, searches_of(self._context, new, self.user))
 
     def rename_class(self, name: str, new_name: str, *, by: str | None = None) -> None:
         self._store.labellings.rename_class(self.id, self._class(name), new_name, by)
