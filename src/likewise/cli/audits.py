@@ -65,8 +65,9 @@ def audit(
         if finish:
             found.finish()
         left = [] if finish else found.unanswered
-        its.remember_list(listed := left[:LISTED]) if left else None
-        hits.write_sheet(c, left[:LISTED], sheet)
+        if listed := left[:LISTED]:
+            its.remember_list(listed)
+        hits.write_sheet(c, listed, sheet)
         if as_json:
             terminal.print_json(found.summary() | {"unanswered": [hit.id for hit in left]})
         elif left:

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from likewise.cli import hits, terminal
 from likewise.cli.options import Json, Place, Sheet, User, opened, user_of
 from likewise.errors import LikewiseError
+from likewise.labelled import NONE_OF_THESE
 from likewise.messages import counted
 
 if TYPE_CHECKING:
@@ -89,8 +90,10 @@ def set_labels(
     """Give images their classes."""
     with opened(collection) as c:
         job = c.labelling(name, user=user_of(user))
-        given = read_labels(c, labels, [*job.classes], job.shown)
-        cleared = [image for image, its in given.items() if its == "clear" not in job.classes]
+        classes = job.classes
+        given = read_labels(c, labels, classes, job.shown)
+        can_clear = "clear" not in classes
+        cleared = [image for image, its in given.items() if can_clear and its == "clear"]
         job.label({image: its for image, its in given.items() if image not in cleared})
         job.clear(cleared)
         for its in dict.fromkeys(given.values()):
@@ -134,7 +137,7 @@ def show(
             return terminal.print_rows(("labelling", "classes", "maker"), rows, as_json)
         job = c.labelling(name, user=user_of(user))
         if doubtful or class_:
-            its = None if class_ == "none" not in job.classes else class_
+            its = None if class_ == "none" and "none" not in job.classes else class_
             listed = job.doubtful() if doubtful else job.guesses(its, k)
             return _print_labels(c, job, listed, sheet, as_json)
         _print_counts(job, as_json=as_json)
@@ -148,7 +151,7 @@ def show(
 
 
 def _print_counts(job: "Labelling", *, as_json: bool) -> None:
-    rows = [(name or "none of these", sum(its), *its) for name, its in job.counts().items()]
+    rows = [(name or NONE_OF_THESE, sum(its), *its) for name, its in job.counts().items()]
     terminal.print_rows(("class", "images", "labelled", "model-labelled", "guessed"), rows, as_json)
 
 

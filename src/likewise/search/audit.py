@@ -89,14 +89,14 @@ class Audit:
         figures = {name: getattr(self, name) for name in self._FIGURES if self.judges}
         judges = {user or "": count for user, count in self.judges.items()}
         drawn = {"id": self.id, "time": self.time, "size": self.size}
-        return drawn | {
-            "judges": judges,
-            "stale": self.stale,
-            "figures": figures,
-            "text": str(self),
-        }
+        stale = self.stale
+        text = self._text(stale)
+        return drawn | {"judges": judges, "stale": stale, "figures": figures, "text": text}
 
     def __str__(self) -> str:
+        return self._text(self.stale if self.judges else None)
+
+    def _text(self, stale: str | None) -> str:
         judges = ", ".join(f"{n:,} by {user or 'someone'}" for user, n in self.judges.items())
         day = f"{datetime.fromtimestamp(self.time):%Y-%m-%d}"
         lines = [f"Audit {self.id} of {day}: {counted(self.size, 'image')} drawn at random."]
@@ -105,8 +105,8 @@ class Audit:
         lines += [f"Answers: {judges}.", *self._findings()]
         if any(map(is_model, self.judges)):
             lines.append("Its answers are model-labelled, so it measures agreement with a model.")
-        if reason := self.stale:
-            lines.append(f"It is stale: {reason}.")
+        if stale:
+            lines.append(f"It is stale: {stale}.")
         return "\n".join(lines)
 
     def __repr__(self) -> str:
