@@ -16,9 +16,8 @@ from pydantic import Field
 
 from likewise import Collection, Hit, LikewiseError, Search, __version__, limits
 from likewise.curating.labelling_audit import LabellingAudit
-from likewise.labelled import NONE_OF_THESE
 from likewise.logged import MODEL
-from likewise.messages import displayed
+from likewise.messages import NONE_OF_THESE, displayed
 
 INSTRUCTIONS = (
     "Search a person's photos, look at hits on a sheet, and mark or label what you saw. A few "

@@ -22,9 +22,7 @@ from likewise.logged import (
     is_model,
     key,
 )
-
-#: What pages and files call the label of an image that is in no class.
-NONE_OF_THESE = "none of these"
+from likewise.messages import NONE_OF_THESE
 
 
 class Verdict(NamedTuple):

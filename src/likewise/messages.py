@@ -1,4 +1,7 @@
-"""Counts and file names, as messages show them."""
+"""Counts, file names and labels, as messages show them."""
+
+#: The label of an image that is in no class.
+NONE_OF_THESE = "none of these"
 
 
 def counted(count: int, noun: str) -> str:

@@ -10,8 +10,7 @@ from typer import Argument, Option
 from likewise.cli import hits, terminal
 from likewise.cli.options import Json, Place, Sheet, User, opened, user_of
 from likewise.errors import LikewiseError
-from likewise.labelled import NONE_OF_THESE
-from likewise.messages import counted
+from likewise.messages import NONE_OF_THESE, counted
 
 if TYPE_CHECKING:
     from likewise import Collection, Hit, Labelling

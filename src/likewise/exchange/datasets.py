@@ -11,8 +11,7 @@ from pathlib import Path
 
 from likewise.errors import LikewiseError
 from likewise.exchange.matches import Columns, as_csv
-from likewise.labelled import NONE_OF_THESE
-from likewise.messages import displayed
+from likewise.messages import NONE_OF_THESE, displayed
 
 #: Hugging Face takes any folder with one of these words in its name for a split.
 _SPLIT_WORDS = re.compile(

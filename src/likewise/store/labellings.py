@@ -9,8 +9,9 @@ from sqlalchemy import Connection
 
 from likewise import limits
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.labelled import NONE_OF_THESE, LoggedLabelling
+from likewise.labelled import LoggedLabelling
 from likewise.logged import LoggedSearch, TagInfo, key
+from likewise.messages import NONE_OF_THESE
 from likewise.store import marks, searches, tags
 from likewise.store.database import Database
 from likewise.store.schema import tags as table
