@@ -45,7 +45,6 @@ from likewise.search.tags import Search, Tags
 from likewise.search.understanding import Understanding
 from likewise.store import Store, checking, copying, migrations, names
 from likewise.store.forgetting import forget_search, forget_user
-from likewise.text import plurals
 from likewise.users import Users
 
 if TYPE_CHECKING:
@@ -309,7 +308,6 @@ class Collection:
         search = Search(self._context, entry, options, user, recorded=record)
         if text and not named and options.limit != 0:
             self._snapshots.meanwhile(self._encoder().load_text)
-            self._snapshots.meanwhile(plurals.load)
         if not self._encoder().reads_text:
             own = (
                 () if named and options.taught else (search.request.words, *search.request.without)

@@ -1,15 +1,14 @@
 """Which of a request's terms may be a name, which only a description can tell."""
 
+from likewise.text.dictionary import is_known, lemma
 from likewise.text.terms import terms
 
 
 def is_proper(term: str) -> bool:
     """Whether it is no plain English word. In a script without capitals, any word may be a name."""
-    from simplemma import is_known, lemmatize
-
     if not term.isalpha():
         return False
-    return term == term.upper() or not is_known(term, "en") or lemmatize(term, "en").istitle()
+    return term == term.upper() or not is_known(term) or lemma(term).istitle()
 
 
 def capitalised(words: str) -> set[str]:

@@ -1,10 +1,8 @@
-"""The singular and the plurals of an English word.
-
-This needs a dictionary, whose answers change between its versions. So nothing that is stored may
-come from here.
-"""
+"""The singular and the plurals of an English word. They come from a dictionary: store none."""
 
 from functools import lru_cache
+
+from likewise.text.dictionary import lemma
 
 #: How a singular's ending may change in its plural.
 _ENDINGS = {
@@ -31,16 +29,9 @@ _WORDS_OF_THEIR_OWN = (
 @lru_cache(maxsize=2**16)
 def singular(word: str) -> str:
     """The singular of a lower-case word. A word that is not a plural is returned unchanged."""
-    from simplemma import lemmatize
-
-    found = lemmatize(word, "en").casefold()
+    found = lemma(word).casefold()
     is_plural = word in _plural_spellings(found) and word not in _WORDS_OF_THEIR_OWN.split()
     return found if is_plural else word
-
-
-def load() -> None:
-    """Read the dictionary, which takes a quarter of a second."""
-    singular("words")
 
 
 def forms(word: str) -> list[str]:

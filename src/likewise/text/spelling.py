@@ -1,8 +1,8 @@
 """Fuzzy matching of words in OCR output, which tolerates recognition errors."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
+from likewise.text.dictionary import is_known
 from likewise.text.plurals import forms
 from likewise.text.terms import terms
 
@@ -43,12 +43,5 @@ def chance(term: str, words: Sequence[str]) -> float:
     )
     if slips > allowed:
         return 0.0
-    is_other = any(read in word and _is_word(word) for word in words)
-    return (SLIP**slips if slips else PIECE) * (OTHER_WORD if is_other and _is_word(term) else 1)
-
-
-@lru_cache(maxsize=2**14)
-def _is_word(word: str) -> bool:
-    from simplemma import is_known
-
-    return bool(is_known(word, "en"))
+    is_other = any(read in word and is_known(word) for word in words)
+    return (SLIP**slips if slips else PIECE) * (OTHER_WORD if is_other and is_known(term) else 1)

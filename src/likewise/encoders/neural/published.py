@@ -3,7 +3,6 @@
 import json
 import logging
 import time
-import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from zlib_ng.zlib_ng import crc32
 
 from likewise.arrays import Floats, unit
 from likewise.encoders.base import Encoder, Regions, Runtime
@@ -176,7 +176,7 @@ def _passes_checksum(graph: Path) -> bool:
     for path in paths:
         with path.open("rb") as file:
             while block := file.read(1 << 20):
-                checksum = zlib.crc32(block, checksum)
+                checksum = crc32(block, checksum)
     if kept.exists() and kept.read_bytes() != checksum.to_bytes(4):
         return False
     with suppress(OSError), replacing(kept) as scratch:

@@ -4,13 +4,13 @@ import os
 import struct
 import threading
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from zlib_ng.zlib_ng import crc32
 
 from likewise.arrays import Bools, Floats, Ints, unit
 from likewise.machine import replacing
@@ -23,7 +23,7 @@ SCANNED_SHARE, FEWEST_SCANNED = 1 / 16, 50_000
 NARROW = 256  # below this width, each number gets a code of its own. Wider vectors pair them
 UNSAVED_ROWS = 5_000  # fewer than this are quicker to add again than to write out
 #: The fixed part of the header of an entry in a ZIP file ends in the lengths of its other two.
-ZIP_HEADER, READ_AT_ONCE = 30, 1 << 22
+ZIP_HEADER, READ_AT_ONCE = 30, 1 << 20
 
 
 class FastScanIndex:
@@ -113,7 +113,7 @@ def _read(file: Path, entry: zipfile.ZipInfo) -> Any:
         start = stream.seek(sum(struct.unpack("<HH", stream.read(4))), os.SEEK_CUR)
         checksum = 0
         for done in range(0, entry.file_size, READ_AT_ONCE):
-            checksum = zlib.crc32(stream.read(min(READ_AT_ONCE, entry.file_size - done)), checksum)
+            checksum = crc32(stream.read(min(READ_AT_ONCE, entry.file_size - done)), checksum)
         if checksum != entry.CRC:
             raise zipfile.BadZipFile
         stream.seek(start)
