@@ -68,6 +68,8 @@ class Settings:
     lettering: float = 4.0
     #: The log odds that a request is for writing, if its words are plain, and if one is a name.
     writing: tuple[float, float] = (-3.0, 2.0)
+    #: What it adds to those that no picture shows the thing.
+    writing_alone: float = 4.0
 
     # Marks
     #: The share of marks that are taken to be slips.

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from likewise.arrays import Floats, Ints, logit, looked_up, sigmoid
+from likewise.arrays import Floats, Ints, looked_up, sigmoid
 from likewise.ranking.case import Case
 from likewise.ranking.pool import Pool
 from likewise.ranking.posterior import log_chance_of_any_rate, log_chance_of_marks
@@ -46,7 +46,8 @@ class Lettering(Signal):
 class Writing(Statement):
     """Weighs two readings of a request: it is about a thing, or about these very words.
 
-    People ask for what there is, so each reading is as likely as that it finds anything.
+    People ask for what there is. So the writing is seldom meant where pictures show the thing,
+    and more often than not where none does.
     """
 
     name = "writing"
@@ -54,15 +55,17 @@ class Writing(Statement):
     def __init__(self, case: Case, written: Written) -> None:
         super().__init__(case)
         query, self._written = case.query, written
-        by_writing = float(self._held(written.shares).max(initial=LEAST))
-        by_looks = self._found_by_looks()
-        odds = case.settings.writing[written.is_proper] + np.log(by_writing / by_looks)
+        self._best = float(self._held(written.shares).max(initial=LEAST))
+        odds = case.settings.writing[written.is_proper]
         if len(verdicts := query.verdicts[query.is_mark]):
             chances = self._chances(query.images)[query.is_mark].clip(LEAST)
             odds += log_chance_of_marks(np.log(chances / (1 - chances)), verdicts, case.settings)
             odds -= log_chance_of_any_rate(verdicts, case.settings)
-        self._meant = float(sigmoid(min(odds, logit(1 - LEAST))))
-        self._presence = self._meant * by_writing
+        self._presence = self._best * float(sigmoid(odds + case.settings.writing_alone))
+        shown = self._found_by_looks()
+        beside, alone = shown * sigmoid(odds + np.log(self._best)), (1 - shown) * self._presence
+        #: The chance that the writing is meant, given that some image is wanted.
+        self._meant = min(float((beside + alone) / (shown + alone)), 1 - LEAST)
 
     @classmethod
     def of(cls, case: Case) -> Self | None:
@@ -71,7 +74,7 @@ class Writing(Statement):
 
     def chances(self, pool: Pool) -> tuple[Floats, Floats | float]:
         chances = self._chances(pool)
-        return self._meant * chances, np.maximum(1 - self._presence, chances)
+        return self._meant * chances, np.maximum(1 - self._meant * self._best, chances)
 
     def presence(self) -> float:
         return self._presence
