@@ -3,7 +3,6 @@
 import numpy as np
 
 from likewise.arrays import Floats
-from likewise.machine import Recent
 from likewise.ranking.likeness import Likeness
 from likewise.ranking.model import Model
 from likewise.ranking.part_sample import PartSample
@@ -14,7 +13,7 @@ from likewise.ranking.settings import Settings
 
 #: However few subjects the collection has, its sample keeps this share of its weight.
 LEAST = 0.07
-DISCOUNTS_KEPT, WORDS_KEPT = 4000, 64
+DISCOUNTS_KEPT = 4000
 #: Parts are slow to score, so only so many sampled images stand for those beyond a shortlist.
 DRAWN_WITH_PARTS = 500
 
@@ -29,8 +28,6 @@ class Background:
         self.ridge = Ridge(sample.features, weight * shares)
         self.parts = PartSample(sample, weight) if sample.parts.itemsize else None
         self.drawn = sample.at(slice(DRAWN_WITH_PARTS if self.parts else None))
-        #: How well the sample fits the words that were asked for last.
-        self.fits = Recent(WORDS_KEPT)
         self._discounted: dict[int, Floats] = {}
 
     def discounted(self, images: Pool) -> Floats:

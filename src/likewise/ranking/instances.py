@@ -37,9 +37,12 @@ class Instances:
             shared *= scores[wanted].std() / max(shared[wanted].std(), 1e-6)
             ways = [scores + weight * shared for weight in SHARED]
         tried = [self._through_best(way, wholes) for way in ways]
-        fits = [sample.ridge.fit(votes) for votes in tried]
+        discounted = np.split(
+            sample.ridge.discount(np.vstack([v.features for v in tried])), len(tried)
+        )
+        fits = list(map(sample.ridge.fit, tried, discounted))
         best = int(np.argmax([fit.left_out @ query.verdicts for fit in fits]))
-        self._votes = tried[best]
+        self._votes, self._discounted = tried[best], discounted[best]
         if words is None:
             self._lead = fits[best].shares.sum(0)
 
@@ -58,7 +61,8 @@ class Instances:
         sample = self._sample
         looks = sample.looks(guesses, parts.products(guesses.parts, self._lead).argmax(1))
         votes = self._votes.plus(Votes(looks, np.ones_like(weights), weights))
-        shares, left_out, _ = sample.ridge.fit(votes)
+        discounted = np.vstack([self._discounted, sample.ridge.discount(looks)])
+        shares, left_out, _ = sample.ridge.fit(votes, discounted)
         return sample.best_part(probe := shares.sum(0)), votes.features @ probe - left_out
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.arrays import Floats, Ints, unit
+from likewise.machine import Recent
 from likewise.ranking import parts
 from likewise.ranking.parts import Codes
 from likewise.ranking.pool import Pool
@@ -16,7 +17,7 @@ MEASURED = 256
 #: Against the noise of two bits a number, the sample of parts weighs this much.
 AGAINST_NOISE = 8000.0
 #: Wanted images are compared part by part with so many sampled ones.
-STRANGERS = 16
+STRANGERS, COMPARISONS_KEPT = 16, 100
 
 
 class BestPart(NamedTuple):
@@ -39,6 +40,7 @@ class PartSample:
     def __init__(self, sample: Pool, weight: float) -> None:
         self._sample, self._weight = sample.at(parts.present(sample.parts)), weight
         self.centre_of_wholes, self._width = sample.vectors.mean(0), sample.vectors.shape[1]
+        self._compared = Recent(COMPARISONS_KEPT)
 
     def __len__(self) -> int:
         return len(self._sample)
@@ -72,11 +74,19 @@ class PartSample:
 
     def shared(self, images: Codes) -> Floats:
         """(images, parts): how much better the other images match each part than strangers do."""
-        count, looks = len(images), self._all_looks(images)
-        alike = looks @ np.vstack([looks, self._strangers]).T
-        matches = alike.reshape(count, parts.PARTS, -1, parts.PARTS).max(3)
-        others = (matches[..., :count].sum(2) - 1) / (count - 1)
-        return np.asarray(others - matches[..., count:].mean(2))
+        count, each = len(images), [self._against_strangers(code) for code in images[:, None]]
+        looks = np.vstack([looks for looks, _ in each])
+        others = (_best_matches(looks, looks).sum(1) - 1) / (count - 1)
+        return np.asarray(others.reshape(count, -1) - [usual for _, usual in each])
+
+    def _against_strangers(self, image: Codes) -> tuple[Floats, Floats]:
+        """The looks of its parts, and how well a stranger matches each. Every round asks again."""
+
+        def compare() -> tuple[Floats, Floats]:
+            looks = self._all_looks(image)
+            return looks, _best_matches(looks, self._strangers).mean(1)
+
+        return self._compared.get(image.tobytes(), compare)
 
     @cached_property
     def _strangers(self) -> Floats:
@@ -98,3 +108,8 @@ class PartSample:
         """That of one part of each image, or of the whole where it has none."""
         looks = unit(parts.unpack(images.parts, self._width, chosen) - self.centre)
         return np.where(parts.present(images.parts)[:, None], looks, self.wholes(images))
+
+
+def _best_matches(looks: Floats, others: Floats) -> Floats:
+    """(looks, other images): the cosine with the nearest part of each. `others` has all parts."""
+    return np.asarray((others @ looks.T).reshape(-1, parts.PARTS, len(looks)).max(1).T)

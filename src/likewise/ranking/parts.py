@@ -5,9 +5,9 @@ rotated first, so that every number carries about as much as any other. Records 
 are, so a change here is a change of format.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,15 +18,17 @@ from likewise.arrays import Floats, Ints
 Codes = NDArray[np.void]
 
 PARTS = 36
-#: The best even step for a normal variable, in standard deviations, by the number of bits.
-_STEPS = {2: 0.9957, 4: 0.3352}
-_BITS, _PROBE_BITS = 2, 4
-_AT_ONCE = 128  # pictures whose bits stay in the processor's cache
+#: The best even step for a normal variable in two bits, in standard deviations.
+_STEP = 0.9957
+#: A coarser probe would turn a slight change in a search into a reshuffle of its near ties.
+_BITS, _PROBE_BITS = 2, 6
+#: So many pictures' bits stay in the processor's cache. Faiss is quickest on so many bytes.
+_AT_ONCE, _RUN = 128, 64
 
 
 @cache
 def record(width: int) -> np.dtype[np.void]:
-    padded = len(_signs(width))
+    padded = len(_flips(width))
     return np.dtype(
         [
             ("step", "<f4"),
@@ -45,7 +47,7 @@ def pack(vectors: Floats, boxes: Floats) -> bytes:
     mean = turned.mean(0)
     code["step"] = step = max(np.abs(mean).max() / 127, 1e-12)
     code["mean"] = np.rint(mean / step)
-    code["bits"], code["scales"] = _quantise(turned - step * code["mean"], _BITS)
+    code["bits"], code["scales"] = _quantise(turned - step * code["mean"])
     code["boxes"] = np.rint(255 * boxes[kept].clip(0, 1))
     return code.tobytes()
 
@@ -64,15 +66,16 @@ def products(codes: Codes, probe: Floats) -> Floats:
     """(pictures, parts). That of two rows of signs is their length, less twice their distance."""
     import faiss
 
-    turned, bits, weights = _prepared(probe.astype(np.float32).tobytes())
+    turned, signs, worth = _prepared(probe.astype(np.float32).tobytes())
     found = np.empty((len(codes), PARTS), np.float32)
     for start in range(0, len(codes), _AT_ONCE):
         some = codes[start : start + _AT_ONCE]
-        theirs = np.ascontiguousarray(some["bits"]).reshape(-1, bits.shape[1])
-        apart = np.empty((len(some) * PARTS, len(weights)), np.int32)
-        pointers = map(faiss.swig_ptr, (theirs, bits))
-        faiss.hammings(*pointers, len(theirs), *bits.shape, faiss.swig_ptr(apart))
-        own = len(turned) * weights.sum() - 2 * (apart.astype(np.float32) @ weights)
+        runs = some["bits"].reshape(len(some), PARTS, -1).view(f"V{signs.shape[2]}")
+        apart = np.empty((*signs.shape[:2], len(some) * PARTS), np.int32)
+        for arrays in zip(signs, runs.transpose(2, 0, 1).copy().view("u1"), apart, strict=True):
+            ours, theirs, out = map(faiss.swig_ptr, arrays)
+            faiss.hammings(ours, theirs, *apart.shape[1:], signs.shape[2], out)
+        own = _BITS * len(turned) * worth.sum() - 2 * worth @ apart.sum(0, np.int32).astype("f4")
         shared = some["mean"].astype(np.float32) @ turned * some["step"]
         found[start : start + _AT_ONCE] = own.reshape(-1, PARTS) * some["scales"] + shared[:, None]
     return found
@@ -80,10 +83,16 @@ def products(codes: Codes, probe: Floats) -> Floats:
 
 @lru_cache(16)
 def _prepared(probe: bytes) -> tuple[Floats, NDArray[np.uint8], Floats]:
-    """The probe turned; its signs; and what a pair of one of those and one of a part's is worth."""
+    """The probe turned; its signs as (runs, bits, bytes); and what each of its bits is worth.
+
+    It is repeated for each bit of a part, times what that bit is worth.
+    """
     turned = _turn(np.frombuffer(probe, np.float32))
-    bits, scale = _quantise(turned, _PROBE_BITS)
-    return turned, bits, np.outer(_worth(_BITS), scale * _worth(_PROBE_BITS)).ravel().astype("f4")
+    repeated, middle = np.outer(_worth(_BITS), turned).ravel(), (2**_PROBE_BITS - 1) / 2
+    step = max(np.abs(repeated).max() / middle, 1e-30)
+    signs = _signs_of(np.rint(repeated / step + middle).astype("u1"), _PROBE_BITS)
+    runs = signs.reshape(_PROBE_BITS, -1, math.gcd(signs.shape[1], _RUN)).transpose(1, 0, 2)
+    return turned, runs.copy(), (step / 2 * _worth(_PROBE_BITS)).astype("f4")
 
 
 def unpack(codes: Codes, width: int, chosen: Ints | None = None) -> Floats:
@@ -94,7 +103,7 @@ def unpack(codes: Codes, width: int, chosen: Ints | None = None) -> Floats:
     signs = np.unpackbits(codes["bits"][which], axis=-1).view(np.int8) * np.int8(2) - np.int8(1)
     own = (signs[:, :, 0] + 2 * signs[:, :, 1]) * codes["scales"][which][..., None].astype("f4")
     own += (codes["mean"] * codes["step"][:, None])[:, None]
-    return (_hartley(own.reshape(-1, own.shape[-1])) * _signs(width))[:, :width]
+    return (_hartley(own.reshape(-1, own.shape[-1])) * _flips(width))[:, :width]
 
 
 def boxes(codes: Codes) -> Floats:
@@ -102,13 +111,17 @@ def boxes(codes: Codes) -> Floats:
     return np.asarray(codes["boxes"] / 255)
 
 
-def _quantise(rows: Floats, count: int) -> tuple[NDArray[np.uint8], Any]:
-    """A row of signs for each bit, and the scale at which products come out right on average."""
+def _quantise(rows: Floats) -> tuple[NDArray[np.uint8], Floats]:
+    """Their signs, and the scale of each row at which products come out right on average."""
     spread = np.sqrt(np.square(rows).mean(-1, keepdims=True)).clip(1e-12)
-    levels = (rows / (_STEPS[count] * spread) + 2 ** (count - 1)).clip(0, 2**count - 1).astype("u1")
-    bits = levels[..., None, :] >> np.arange(count, dtype="u1")[:, None] & 1
-    along = (rows * (2.0 * levels - (2**count - 1))).sum(-1)
-    return np.packbits(bits, axis=-1), np.square(rows).sum(-1) / np.maximum(along, 1e-12)
+    levels = (rows / (_STEP * spread) + 2 ** (_BITS - 1)).clip(0, 2**_BITS - 1).astype("u1")
+    along = (rows * (2.0 * levels - (2**_BITS - 1))).sum(-1)
+    return _signs_of(levels, _BITS), np.square(rows).sum(-1) / np.maximum(along, 1e-12)
+
+
+def _signs_of(levels: NDArray[np.uint8], bits: int) -> NDArray[np.uint8]:
+    """A packed row for each bit of the levels, the lowest first."""
+    return np.packbits(levels[..., None, :] >> np.arange(bits, dtype="u1")[:, None] & 1, axis=-1)
 
 
 def _worth(count: int) -> Floats:
@@ -116,7 +129,7 @@ def _worth(count: int) -> Floats:
 
 
 def _turn(vectors: Floats) -> Floats:
-    signs = _signs(vectors.shape[-1])
+    signs = _flips(vectors.shape[-1])
     padded = np.zeros((*vectors.shape[:-1], len(signs)), np.float32)
     padded[..., : vectors.shape[-1]] = vectors
     return _hartley(padded * signs)
@@ -130,6 +143,6 @@ def _hartley(rows: Floats) -> Floats:
 
 
 @cache
-def _signs(width: int) -> Floats:
+def _flips(width: int) -> Floats:
     """As many as fill whole 64-bit words. NumPy promises never to change this generator."""
     return np.random.RandomState(0).choice([-1, 1], width + -width % 64).astype(np.float32)

@@ -1,7 +1,11 @@
 """Images as a ranker sees them."""
 
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +16,7 @@ from likewise.ranking.parts import Codes
 OUTSIDE = -1  # the row of a picture that is not in the collection
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pool:
     rows: Ints
     #: The encoder's vectors, at length one.
@@ -34,6 +38,18 @@ class Pool:
 
     def at(self, places: Ints | Bools | slice) -> "Pool":
         return Pool(*(column[places] for column in self.columns))
+
+
+class Scores:
+    """Scores each pool once, and remembers that for as long as the pool lives."""
+
+    def __init__(self, score: Callable[[Pool], Floats], known: Mapping[Pool, Floats]) -> None:
+        self._score, self._known = score, WeakKeyDictionary(known)
+
+    def __call__(self, pool: Pool) -> Floats:
+        if (scores := self._known.get(pool)) is None:
+            scores = self._known[pool] = self._score(pool)
+        return scores
 
 
 class Rest(NamedTuple):
@@ -62,17 +78,45 @@ class GrowingPool:
     def append(self, new: Pool) -> None:
         end = self.count + len(new)
         if end > len(self._room):
-            # Room that is never written to takes no memory.
-            room = Pool(*(np.empty((2 * end, *c.shape[1:]), c.dtype) for c in new.columns))
-            _put(room, 0, self.first(self.count))
+            room = _room_for(2 * end, new)
+            _put(room, slice(self.count), self.first(self.count))
             self._room = room
-        _put(self._room, self.count, new)
+        _put(self._room, slice(self.count, end), new)
         self.count = end
 
     def first(self, count: int) -> Pool:
         return self._room.at(slice(count))
 
 
-def _put(room: Pool, start: int, pool: Pool) -> None:
+class RecentRows:
+    """Keeps the rows that were asked for last, so that a round need not read them again."""
+
+    def __init__(self, read: Callable[[Ints], Pool], empty: Pool, size: int) -> None:
+        self._read, self._room, self._lock = read, _room_for(size, empty), threading.Lock()
+        #: The place of each row in the room. That of the row longest unused comes first.
+        self._places: OrderedDict[int, int] = OrderedDict()
+
+    def at(self, rows: Ints) -> Pool:
+        if len(rows) > len(self._room):
+            return self._read(rows)
+        asked, places = rows.tolist(), self._places
+        with self._lock:
+            for row in filter(places.__contains__, asked):
+                places.move_to_end(row)
+            if lacking := sorted({row for row in asked if row not in places}):
+                new = self._read(np.array(lacking))
+                for row in lacking:
+                    is_full = len(places) == len(self._room)
+                    places[row] = places.popitem(last=False)[1] if is_full else len(places)
+                _put(self._room, np.array([places[row] for row in lacking]), new)
+            return self._room.at(np.array([places[row] for row in asked], int))
+
+
+def _room_for(count: int, like: Pool) -> Pool:
+    """Room that is never written to takes no memory."""
+    return Pool(*(np.empty((count, *column.shape[1:]), column.dtype) for column in like.columns))
+
+
+def _put(room: Pool, places: Ints | slice, pool: Pool) -> None:
     for target, column in zip(room.columns, pool.columns, strict=True):
-        target[start : start + len(column)] = column
+        target[places] = column

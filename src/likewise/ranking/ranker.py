@@ -14,6 +14,7 @@ from likewise.ranking.posterior import Belief
 from likewise.ranking.query import Query
 from likewise.ranking.score import Score
 from likewise.ranking.settings import Settings
+from likewise.ranking.wordfit import Survey
 
 #: In log odds.
 BLUR = np.linspace(-0.6, 0.6, 7)
@@ -56,9 +57,16 @@ class Ranker:
             parts = np.zeros(len(vectors), self._record)
         return Pool(rows, unit(vectors), self.model.features(vectors), parts)
 
-    def fit(self, query: Query, pool: Pool, unmarked: Bools, rest: Rest = NO_REST) -> Ranking:
-        """There is a `rest` if the pool holds only the best."""
-        score = self.score(query, pool, unmarked, rest, steps=2)
+    def fit(
+        self,
+        query: Query,
+        pool: Pool,
+        unmarked: Bools,
+        rest: Rest = NO_REST,
+        survey: Survey | None = None,
+    ) -> Ranking:
+        """There are a `rest` and a `survey` if the pool holds only the best."""
+        score = self.score(query, pool, unmarked, rest, survey, steps=2)
         scores, sampled = score(pool), score(score.case.drawn) if score.case.drawn else np.zeros(0)
         # A sampled image stands for many, which as one spike would make a false valley.
         spread = (sampled[:, None] + BLUR).ravel()
@@ -66,10 +74,16 @@ class Ranker:
         return Ranking(score, score.belief(np.r_[scores, spread], counts), scores, rest, sampled)
 
     def score(
-        self, query: Query, pool: Pool, unmarked: Bools, rest: Rest = NO_REST, steps: int = 1
+        self,
+        query: Query,
+        pool: Pool,
+        unmarked: Bools,
+        rest: Rest = NO_REST,
+        survey: Survey | None = None,
+        steps: int = 1,
     ) -> Score:
         """In each step the best images so far become guesses, and the looks are fitted again."""
-        case = Case(query, pool, unmarked, rest, self.background, self.settings)
+        case = Case(query, pool, unmarked, rest, self.background, self.settings, survey)
         has_aim = query.has_words or query.wanted.any()
         for _ in range(steps if has_aim and case.open.any() and self.settings.guesses else 0):
             case.guess(*_guesses(Score(case)))

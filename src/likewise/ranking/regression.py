@@ -10,7 +10,7 @@ from likewise.ranking.background import Background
 from likewise.ranking.instances import Instances
 from likewise.ranking.model import Model, kernel
 from likewise.ranking.part_sample import BestPart
-from likewise.ranking.pool import Pool
+from likewise.ranking.pool import Pool, Scores
 from likewise.ranking.query import Query
 from likewise.ranking.ridge import Votes
 from likewise.ranking.settings import Settings
@@ -52,21 +52,14 @@ class Wholes(NamedTuple):
 S = TypeVar("S", Wholes, BestPart)
 
 
-class Fitted(Generic[S]):
+class Fitted(Scores, Generic[S]):
     """A score for any image. The query's own get theirs without what they owe to their own votes,
     or a mark would say nothing of how good the score is.
     """
 
-    def __init__(self, score: S, owed: Floats, told: Pool, pool: Pool) -> None:
+    def __init__(self, score: S, owed: Floats, told: Pool) -> None:
+        super().__init__(score.__call__, {told: score(told) - owed[: len(told)]})
         self.score: S = score
-        self._known = [(told, score(told) - owed[: len(told)]), (pool, score(pool))]
-
-    def __call__(self, pool: Pool) -> Floats:
-        for known, scores in self._known:
-            if known is pool:
-                return scores
-        self._known = [*self._known[:2], (pool, scores := self.score(pool))]
-        return scores
 
 
 class Looks(NamedTuple):
@@ -115,13 +108,13 @@ class Regression:
             scores = np.r_[score(pool)[open_], score(told)[is_yes]]
             return max(float(scores[top(scores, PEAK)].sum()) / min(PEAK, len(scores) or 1), 0.01)
 
-        wholes = Fitted(*self._wholes(guessed, weights), told, pool)
+        wholes = Fitted(*self._wholes(guessed, weights), told)
         spread = float(wholes.score(self._background.sample.at(slice(MEASURED))).std()) + 1e-3
         looks = Looks(wholes, spread)
         if self._instances:
             # Parts find a cup on a full table, and the whole tells one kind of apple from another.
             # So each counts by how far its best images stand out.
-            parts = Fitted(*self._instances.fit(guessed, weights), told, pool)
+            parts = Fitted(*self._instances.fit(guessed, weights), told)
             lead = (peak(parts) / parts.score.usual[1] / (peak(wholes) / spread)) ** DECISIVENESS
             share = self._settings.parts_in_looks * float(lead / (1 + lead))
             looks = Looks(wholes, spread, parts, 1 - share, share * self._settings.gain_of_parts)

@@ -1,11 +1,13 @@
 """The chance that a picture shows some words, from the encoder's own logit."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from likewise.arrays import Floats, log_mean_exp, sigmoid, unit
 from likewise.ranking import parts
 from likewise.ranking.background import Background
-from likewise.ranking.pool import Pool, Rest
+from likewise.ranking.pool import Pool, Rest, Scores
 from likewise.ranking.query import Text
 from likewise.ranking.settings import Cues, Settings
 
@@ -22,6 +24,30 @@ def breadth(near: float, size: int) -> float:
     return float(np.log(np.clip(near / max(size / COUNTED, 1), 1, MOST_NEAR)))
 
 
+class Logits:
+    """The encoder's logit of some words, for whole pictures and for their best parts."""
+
+    def __init__(self, text: Text, background: Background, settings: Settings) -> None:
+        self.direction = unit(text.vector)
+        cosines = background.sample.vectors @ self.direction
+        scale = USUAL_SPREAD / max(float(cosines.std()), 1e-3)
+        self.scale, self._bias = text.logit or (scale, USUAL_LOGIT - scale * float(cosines.mean()))
+        self.floor = self.scale * float(np.quantile(cosines, FLOOR)) + self._bias
+        #: What it looks for in a part.
+        self.probe, self._bias_of_parts = None, self._bias - settings.luck_of_parts
+        if background.parts and settings.parts_in_words:
+            self.probe = background.parts.denoised(self.direction)
+            lost = (self.direction - self.probe) @ background.parts.centre
+            self._bias_of_parts += self.scale * float(lost)
+
+    def __call__(self, pool: Pool) -> tuple[Floats, Floats]:
+        wholes = pool.vectors @ self.direction * self.scale + self._bias
+        if self.probe is None:
+            return wholes, wholes
+        best = parts.products(pool.parts, self.probe).max(1) * self.scale + self._bias_of_parts
+        return wholes, np.where(parts.present(pool.parts), best, wholes)
+
+
 class WordFit:
     """Two logistic regressions: does any picture show the words, and if so, does this one?
 
@@ -31,41 +57,33 @@ class WordFit:
     """
 
     def __init__(
-        self, text: Text, background: Background, pool: Pool, rest: Rest, settings: Settings
+        self, logits: Logits, background: Background, pool: Pool, rest: Rest, settings: Settings
     ) -> None:
-        self._settings, self.direction = settings, unit(text.vector)
-        cosines = background.sample.vectors @ self.direction
-        scale = USUAL_SPREAD / max(float(cosines.std()), 1e-3)
-        self._scale, self._bias = text.logit or (scale, USUAL_LOGIT - scale * float(cosines.mean()))
-        floor = self._scale * float(np.quantile(cosines, FLOOR)) + self._bias
-        #: What it looks for in a part.
-        self.probe, self._bias_of_parts = None, self._bias - settings.luck_of_parts
-        if background.parts and settings.parts_in_words:
-            self.probe = background.parts.denoised(self.direction)
-            lost = (self.direction - self.probe) @ background.parts.centre
-            self._bias_of_parts += self._scale * float(lost)
+        self._settings, floor = settings, logits.floor
+        self.direction, self.probe = logits.direction, logits.probe
 
         # A thing fits some part better than any whole picture, and a scene does not.
-        wholes, best_parts = self._logits(pool)
+        wholes, best_parts = logits(pool)
         lead = best_parts.max(initial=floor) + settings.luck_of_parts - wholes.max(initial=floor)
-        self._share = 0.0 if self.probe is None else settings.parts_in_words * float(sigmoid(lead))
-        fits = wholes + self._share * (best_parts - wholes)
-        self._known = [(pool, fits)]
+        share = 0.0 if self.probe is None else settings.parts_in_words * float(sigmoid(lead))
+
+        def blend(wholes: Floats, best_parts: Floats) -> Floats:
+            return wholes + share * (best_parts - wholes)
+
+        fits = blend(wholes, best_parts)
+        self._fits = Scores(lambda images: blend(*logits(images)), {pool: fits})
 
         # Softmax weights give the peak and its breadth, which no unrelated picture moves.
         fits, size = np.r_[fits, floor], len(pool) + rest.size
         counts = np.r_[np.ones(len(fits)), rest.stand_for(len(background.sample))]
         if len(rest.sampled):
-            wholes, best_parts = background.fits.get(
-                text.vector.tobytes(), lambda: self._logits(background.sample)
-            )
-            fits = np.r_[fits, wholes + self._share * (best_parts - wholes)]
+            fits = np.r_[fits, self._fits(background.sample)]
         fits, counts = fits[counts > 0], counts[counts > 0]
         self._peak = float(np.average(fits, weights=counts * np.exp(fits - fits.max())))
         self._range = self._peak - floor + 1
         #: The log odds that a unit of the probe's product with a part is worth.
         slope = settings.odds("words", {"fit": 1, "shortfall": -1 / self._range})
-        self.worth_of_parts = slope * self._share * self._scale
+        self.worth_of_parts = slope * share * logits.scale
         self.breadth = breadth(counts @ np.exp(fits - self._peak), size)
         mean = log_mean_exp(fits + np.log(counts), size + 1)
         self.cues_of_presence = {
@@ -74,17 +92,13 @@ class WordFit:
             "floor": floor,
             # Nonsense fits every picture a little, and none much better.
             "contrast": np.log(max(mean - floor, 0) + 0.5),
-            "share of parts": self._share,
+            "share of parts": share,
         }
         #: The chance that any picture shows the words.
         self.presence = float(sigmoid(settings.odds("words present", self.cues_of_presence)))
 
     def cues(self, pool: Pool) -> Cues:
-        fits = next((fits for known, fits in self._known if known is pool), None)
-        if fits is None:
-            wholes, best_parts = self._logits(pool)
-            fits = wholes + self._share * (best_parts - wholes)
-            self._known = [*self._known[:2], (pool, fits)]
+        fits = self._fits(pool)
         # Where the peak is near the floor, as a broad word's is, each unit of the logit means more.
         shortfall = (self._peak - fits) / self._range
         return {"one": 1.0, "fit": fits, "peak of fits": self._peak, "shortfall": shortfall}
@@ -93,10 +107,6 @@ class WordFit:
         """The log odds that each picture shows the words, if any does."""
         return np.asarray(self._settings.odds("words", self.cues(pool)), np.float64)
 
-    def _logits(self, pool: Pool) -> tuple[Floats, Floats]:
-        """Of each whole picture, and of its best part."""
-        wholes = pool.vectors @ self.direction * self._scale + self._bias
-        if self.probe is None:
-            return wholes, wholes
-        best = parts.products(pool.parts, self.probe).max(1) * self._scale + self._bias_of_parts
-        return wholes, np.where(parts.present(pool.parts), best, wholes)
+
+#: Fits words to a whole collection, for a search whose pool holds only some of it.
+Survey = Callable[[Text], WordFit]

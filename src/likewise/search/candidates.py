@@ -21,8 +21,8 @@ class Candidates(Protocol):
     def catch_up(self, rows: int) -> None:
         """Take in whichever of the first `rows` rows it lacks."""
 
-    def at(self, rows: Ints, search: str = "") -> Pool:
-        """These very rows, in their order. They may be at hand from a `search`'s last round."""
+    def at(self, rows: Ints) -> Pool:
+        """These very rows, in their order."""
 
     def features(self, stop: int) -> Iterator[Floats]:
         """Those of the first rows, in batches."""
@@ -78,7 +78,7 @@ class EveryRow:
             for pool in self._shelf.scan(self._pool.count, rows):
                 self._pool.append(pool)
 
-    def at(self, rows: Ints, search: str = "") -> Pool:
+    def at(self, rows: Ints) -> Pool:
         return self._pool.first(self._pool.count).at(rows)
 
     def features(self, stop: int) -> Iterator[Floats]:

@@ -58,9 +58,7 @@ def build_query(
         rest = sorted({*range(len(sources))} - {*inside})
         vectors = outside_vectors(store, snapshot.state, [sources[n] for n in rest])
         outside = {n: vector for n, vector in zip(rest, vectors, strict=True) if vector is not None}
-        pool = snapshot.candidates.at(
-            np.array([rows[id_of(sources[n])] for n in inside], int), definition.search
-        )
+        pool = snapshot.candidates.at(np.array([rows[id_of(sources[n])] for n in inside], int))
         if outside:
             pool = pool.plus(snapshot.ranker.pool(np.array(list(outside.values()))))
         places = [*inside, *outside]

@@ -42,7 +42,6 @@ class Round:
         allowed = None if allowed is None else self._moments.spread(allowed)
         self.allowed = snapshot.visible if allowed is None else snapshot.visible & allowed
         self._open = built.unmarked if allowed is None else built.unmarked & allowed
-        self._search = search
         self._rank(search, allowed, options.limit or CUT_OFF_DEPTH)
 
     def hits(self, limit: int | None = None) -> Ranked:
@@ -86,7 +85,7 @@ class Round:
         probe, sample = self.ranking.score.part_probe(), self.ranking.score.case.background.parts
         if probe is not None and sample:
             for some in np.array_split(rows, len(rows) // BOXES_AT_ONCE + 1):
-                images = self.snapshot.candidates.at(some, self._search)
+                images = self.snapshot.candidates.at(some)
                 images = images.at(parts.present(images.parts))
                 places = boxes(images, probe, sample).astype(float).round(3).tolist()
                 found |= zip(images.rows.tolist(), map(tuple, places), strict=True)

@@ -1,26 +1,30 @@
 """The candidates of a large collection: those that its indexes propose."""
 
-import threading
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, as_mask, top, unit
+from likewise.machine import Recent
 from likewise.ranking.nearest import TrailingIndex
-from likewise.ranking.pool import Pool, Rest
-from likewise.ranking.query import Query
+from likewise.ranking.pool import Pool, RecentRows, Rest
+from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranking
 from likewise.ranking.score import Score
+from likewise.ranking.wordfit import Logits, WordFit
 from likewise.search.candidates import Shelf
 
 #: So many rows are asked of an index for each probe, in a search's first round and in later ones.
-FIRST_DEPTH, LATER_DEPTH = 300, 150
+FIRST_DEPTH, LATER_DEPTH = 400, 150
 LEADERS = 20
 #: The fit is done again if more than so many of its leaders were found only after it.
 NEWCOMERS, MOST_FITS = 1, 3
 #: A search keeps so many of its best rows for its next round, in all and by each signal alone.
-KEPT, KEPT_BY_A_SIGNAL = 250, 80
-CACHED_ROWS = 10_000
+KEPT, KEPT_BY_A_SIGNAL = 300, 80
+CACHED_ROWS, SEARCHES_KEPT = 10_000, 256
+#: The peak of a phrase's fits is measured on so many of the rows that fit it best.
+SURVEYED = 600
 #: Up to so many allowed rows are all scored.
 FILTER_SCORED_WHOLE = 5_000
 #: Matches are looked for in batches of at least so many for each probe. If over this share of the
@@ -42,22 +46,16 @@ class Shortlists:
         self._ranker, self._shelf, self._sampled = shelf.ranker, shelf, sampled
         self._index, self._of_parts = index, of_parts
         self._empty = shelf.ranker.sample.at(slice(0))
-        self._kept: dict[str, Pool] = {}
-        self._lock = threading.Lock()
+        self._recent = RecentRows(shelf.at, self._empty, CACHED_ROWS)
+        self._shortlists, self._surveys = Recent(SEARCHES_KEPT), Recent(SEARCHES_KEPT)
 
     def catch_up(self, rows: int) -> None:
         self._index.catch_up(rows)
         if self._of_parts:
             self._of_parts.catch_up(rows)
 
-    def at(self, rows: Ints, search: str = "") -> Pool:
-        kept = self._kept.get(search, self._empty)
-        places = np.flatnonzero(np.isin(kept.rows, rows))
-        if not len(places):
-            return self._shelf.at(rows)
-        pool = self._extended(kept.at(places), rows)
-        order = np.argsort(pool.rows)
-        return pool.at(order[np.searchsorted(pool.rows, rows, sorter=order)])
+    def at(self, rows: Ints) -> Pool:
+        return self._recent.at(rows)
 
     def features(self, stop: int) -> Iterator[Floats]:
         return map(self._ranker.model.features, self._shelf.store.vectors.scan(0, stop))
@@ -72,25 +70,23 @@ class Shortlists:
     def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
         [look] = self._ranker.likeness.looks(image)
         found = self._index.nearest(look[None], k // 4, allowed)
-        if self._of_parts:
-            found = np.union1d(found, self._of_parts.nearest(look[None], k // 10, allowed))
-        return self._shelf.at(found)
+        return self.at(np.union1d(found, self._by_parts(look, k // 5, allowed)))
 
     def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> tuple[Ranking, Pool]:
-        pool = self._kept.get(search, self._empty)
-        if not (seen := pool.rows < len(unmarked)).all():  # another round may know of later rows
-            pool = pool.at(seen)
-        depth = LATER_DEPTH
-        if np.count_nonzero(unmarked[pool.rows]) < LEADERS:
-            score, depth = (
-                self._ranker.score(query, pool, unmarked[pool.rows], steps=0),
-                FIRST_DEPTH,
+        shortlist, depth = self._shortlists.get(search, list[int]), LATER_DEPTH
+        survey, rows = partial(self._survey, len(unmarked)), np.array(shortlist, int)
+        rows = rows[rows < len(unmarked)]  # another round may know of later rows
+        if np.count_nonzero(unmarked[rows]) < LEADERS:
+            score = self._ranker.score(query, self._empty, unmarked[:0], survey=survey, steps=0)
+            rows = np.union1d(
+                rows, self._nearest(score, self._empty, depth := FIRST_DEPTH, unmarked)
             )
-            pool = self._extended(pool, self._nearest(score, self._empty, depth, unmarked))
+        pool = self.at(rows)
         for _ in range(MOST_FITS):
-            ranking = self._ranker.fit(query, pool, unmarked[pool.rows], self._rest(pool, unmarked))
+            rest = self._rest(pool, unmarked)
+            ranking = self._ranker.fit(query, pool, unmarked[pool.rows], rest, survey)
             known, leaders = len(pool), pool.at(_best(pool, ranking.scores, unmarked, LEADERS))
             found = self._nearest(ranking.score, leaders, max(depth, 2 * k), unmarked)
             ranking, pool = self._widened(ranking, pool, found)
@@ -99,7 +95,7 @@ class Shortlists:
                 <= NEWCOMERS
             ):
                 break
-        self._keep(search, ranking, pool, unmarked)
+        shortlist[:] = _worth_keeping(ranking, pool, unmarked).tolist()
         if allowed is not None:
             found = np.flatnonzero(unmarked := allowed & unmarked)
             if len(found) > FILTER_SCORED_WHOLE:
@@ -141,12 +137,21 @@ class Shortlists:
     def _widened(self, ranking: Ranking, pool: Pool, rows: Ints) -> tuple[Ranking, Pool]:
         if not len(rows := np.setdiff1d(rows, pool.rows)):
             return ranking, pool
-        new = self._shelf.at(rows)
+        new = self.at(rows)
         return ranking._replace(scores=np.r_[ranking.scores, ranking.score(new)]), pool.plus(new)
 
-    def _extended(self, pool: Pool, rows: Ints) -> Pool:
-        rows = np.setdiff1d(rows, pool.rows)
-        return pool.plus(self._shelf.at(rows)) if len(rows) else pool
+    def _survey(self, count: int, text: Text) -> WordFit:
+        """Fitted to a search's own shortlist, the words would change their scale at every round."""
+        background, settings = self._ranker.background, self._ranker.settings
+
+        def fit() -> WordFit:
+            logits, every = Logits(text, background, settings), np.ones(count, bool)
+            best = self._index.nearest(logits.direction[None], SURVEYED, every)
+            pool = self.at(np.union1d(best, self._by_parts(logits.probe, SURVEYED, every)))
+            rest = self._rest(pool, every)
+            return WordFit(logits, background, pool, rest, settings)
+
+        return self._surveys.get((count, text.vector.tobytes()), fit)
 
     def _nearest(
         self, score: Score, leaders: Pool, k: int, allowed: Bools, *, thorough: bool = False
@@ -160,10 +165,14 @@ class Shortlists:
                 is_long = np.count_nonzero(listed) > k
                 rows = self._index.nearest(probes, k, listed) if is_long else np.flatnonzero(listed)
                 found = np.union1d(found, rows)
-        if self._of_parts and (probe := score.part_probe()) is not None:
-            by_parts = self._of_parts.nearest(probe[None], k // 2, allowed, thorough=thorough)
-            return np.union1d(found, by_parts)
-        return found
+        return np.union1d(found, self._by_parts(score.part_probe(), k, allowed, thorough=thorough))
+
+    def _by_parts(
+        self, probe: Floats | None, k: int, allowed: Bools, *, thorough: bool = False
+    ) -> Ints:
+        if self._of_parts is None or probe is None:
+            return np.zeros(0, int)
+        return self._of_parts.nearest(probe[None], k // 2, allowed, thorough=thorough)
 
     def _probes(self, score: Score, leaders: Pool) -> Floats:
         """The signals' own directions, and that of the best images so far."""
@@ -171,19 +180,13 @@ class Shortlists:
         probes = np.array([*own, unit(self._ranker.model.centred(leaders.vectors).sum(0))])
         return probes[probes.any(1)] if probes.any() else probes + 1
 
-    def _keep(self, search: str, ranking: Ranking, pool: Pool, unmarked: Bools) -> None:
-        """Marks reweigh the signals, so the next round's leaders may be any one's."""
-        fitted = ranking.score.case.pool
-        places = [_best(pool, ranking.scores, unmarked, KEPT), np.flatnonzero(~unmarked[pool.rows])]
-        places += [
-            top(its, KEPT_BY_A_SIGNAL) for its in ranking.score.evidence(fitted) if its.any()
-        ]
-        kept = pool.at(np.unique(np.concatenate(places)))
-        with self._lock:
-            self._kept.pop(search, None)
-            while sum(map(len, self._kept.values())) > CACHED_ROWS:
-                del self._kept[next(iter(self._kept))]
-            self._kept[search] = kept
+
+def _worth_keeping(ranking: Ranking, pool: Pool, unmarked: Bools) -> Ints:
+    """Marks reweigh the signals, so the next round's leaders may be any one's."""
+    places = [_best(pool, ranking.scores, unmarked, KEPT), np.flatnonzero(~unmarked[pool.rows])]
+    evidence = ranking.score.evidence(ranking.score.case.pool)
+    places += [top(its, KEPT_BY_A_SIGNAL) for its in evidence if its.any()]
+    return np.unique(pool.rows[np.concatenate(places)])
 
 
 def _best(pool: Pool, scores: Floats, unmarked: Bools, count: int) -> Ints:

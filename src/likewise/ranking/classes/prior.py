@@ -12,7 +12,7 @@ from likewise.ranking.likeness import KIND
 from likewise.ranking.pool import Pool, Rest
 from likewise.ranking.query import Text
 from likewise.ranking.settings import Settings
-from likewise.ranking.wordfit import WordFit
+from likewise.ranking.wordfit import Logits, WordFit
 
 #: The best few images of a class without words lie at its peak.
 PEAK = 10
@@ -65,7 +65,7 @@ class Prior:
         settings = self._settings
         if seed.text:
             fit = WordFit(
-                seed.text,
+                Logits(seed.text, self._background, settings),
                 self._background,
                 self._nodes,
                 Rest(self._size - len(self._nodes)),
