@@ -17,7 +17,6 @@ from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import vectors as vector_files
 from likewise.exchange.files import File
 from likewise.exchange.log_export import export_log
-from likewise.filters import Filters
 from likewise.indexing import indexer
 from likewise.indexing.active import ActiveEncoder, choose
 from likewise.indexing.folders import register, remove
@@ -25,13 +24,13 @@ from likewise.indexing.following import follow_folders
 from likewise.indexing.run import IndexReport
 from likewise.indexing.stand_ins import cut_again
 from likewise.learning.phrases import phrases
-from likewise.logged import LoggedSearch, is_model, new_id
+from likewise.logged import LoggedSearch
 from likewise.media.decoder import Decoder
 from likewise.messages import counted
 from likewise.progress import Progress, silent
 from likewise.ranking.sample import draw
 from likewise.records import Folder, Group, Hit, ImageInfo, ModelInfo, Phrase, Status
-from likewise.search import examples, filters
+from likewise.search import examples, starting
 from likewise.search.context import Context
 from likewise.search.dates import Moment
 from likewise.search.hits import Hits
@@ -42,7 +41,6 @@ from likewise.search.rerank import rerank
 from likewise.search.search_audit import SearchAudit
 from likewise.search.snapshot import Snapshots
 from likewise.search.tags import Search, Tags
-from likewise.search.understanding import Understanding
 from likewise.store import Store, checking, copying, migrations, names
 from likewise.store.forgetting import forget_search, forget_user
 from likewise.users import Users
@@ -210,11 +208,8 @@ class Collection:
 
     def sample(self, k: int) -> list[ImageInfo]:
         """Some images from all over the collection."""
-        return list(
-            self._store.rows.images(
-                draw(self._snapshots.contents().visible, as_count("k", k))
-            ).values()
-        )
+        rows = draw(self._snapshots.contents().visible, as_count("k", k))
+        return list(self._store.rows.images(rows).values())
 
     def images(
         self, ids: Iterable[str | Hit | ImageInfo], *, skip_unknown: bool = False
@@ -288,45 +283,14 @@ class Collection:
         they list all that pass, the newest first. `literal` words are not read for dates and such.
         """
         given = {name: value for name, value in locals().items() if name in NAMES}
-        options = filters.read(self._store, {}, given)
-        if text is not None:
-            text = limits.checked_text(text, "query", limits.TEXT_CHARACTERS).strip() or None
-        if not (text or as_list(like)):
-            text = options.filters.says
-        user = as_user(user)
-        named = self._store.tags.meant_by(text, user) if text else None
-        entry = LoggedSearch(new_id(), user, text=text, tag=named and named.search)
-        entry.like = examples.to_examples(self._store, self._encoder, like)
-        entry.unlike = examples.to_examples(self._store, self._encoder, unlike)
-        if (
-            not (text or entry.like or entry.unlike or options.without)
-            and options.filters == Filters()
-        ):
-            raise LikewiseError(
-                "There is nothing to search for. Give words, an example or a filter."
-            )
-        search = Search(self._context, entry, options, user, recorded=record)
-        if text and not named and options.limit != 0:
-            self._snapshots.meanwhile(self._encoder().load_text)
-        if not self._encoder().reads_text:
-            own = (
-                () if named and options.taught else (search.request.words, *search.request.without)
-            )
-            known = Understanding(self._store, self._snapshots.contents())
-            if not all(map(known.can_find, filter(None, (*own, options.without)))):
-                self._encoder().require_text()
-        return search.begin()
+        return starting.start(self._context, text, like, unlike, user, given, record=record)
 
-    def resume(self, id: str, *, user: str | None = None, **options: Any) -> Search:
+    def resume(self, id: str, *, user: str | None = None, **options: object) -> Search:
         """Go on with a recorded search, as `user` or else as its owner.
 
         The options are those of `search`, from `k` on.
         """
-        entry = self._store.searches.get(id)
-        is_shared = is_model(entry.user) and self._store.tags.of(entry.id)
-        user = (None if is_shared else entry.user) if user is None else as_user(user)
-        changed = filters.read(self._store, entry.options, options)
-        return Search(self._context, entry, changed, user, recorded=True)
+        return starting.resume(self._context, id, user, options)
 
     @property
     def labellings(self) -> "Labellings":
@@ -357,13 +321,10 @@ class Collection:
         logged = self._store.audits.get(id)
         if (tag := self._store.tags.of(logged.search)) and tag.is_labelling:
             return LabellingAudit(self._context, logged, as_user(user))
-        entry, options = (
-            self._store.searches.get(logged.search),
-            Options.resumed(logged.options, {}),
-        )
-        return SearchAudit(
-            Search(self._context, entry, options, as_user(user), recorded=True), logged
-        )
+        entry = self._store.searches.get(logged.search)
+        options = Options.resumed(logged.options, {})
+        search = Search(self._context, entry, options, as_user(user), recorded=True)
+        return SearchAudit(search, logged)
 
     def audits(self, subject: str) -> "list[SearchAudit | LabellingAudit]":
         """Those of the search, tag or labelling with this id. The latest is first."""

@@ -16,7 +16,7 @@ from likewise.media.formats import SUFFIXES, suffix
 if TYPE_CHECKING:
     from likewise.collection import Collection
     from likewise.search import Search
-    from likewise.search.search import Cut as CutOff
+    from likewise.search.options import Cut as CutOff
 
 Place = Annotated[
     str | None,

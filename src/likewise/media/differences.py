@@ -4,10 +4,9 @@ They are compared at the resolution of the coarser. Compression and resizing lea
 difference at every edge, so a spot counts if it stands out from what the other edges show.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from likewise.arrays import Bools, Floats, unit
 from likewise.media.overlay import Grey, scaled, to_pixels
@@ -50,7 +49,8 @@ def compare(first: Picture, second: Picture, placing: Floats) -> Comparison:
     fine, coarse = (np.ascontiguousarray(one[..., 0]) for one in (ours, theirs))
     mapping = _refined(fine, coarse, _mapping(fine, placing, coarse))
     shared = _inside(fine, mapping, coarse)
-    laid = cv2.warpAffine(ours, mapping[:2], coarse.shape[::-1], flags=cv2.INTER_CUBIC)
+    size = coarse.shape[::-1]
+    laid = np.asarray(cv2.warpAffine(ours, mapping[:2], size, flags=cv2.INTER_CUBIC), np.uint8)
     has_colours, is_repainted = _colours(laid[shared], theirs[shared])
     is_whole = (
         not _has_detail_outside(coarse, shared),
@@ -58,9 +58,7 @@ def compare(first: Picture, second: Picture, placing: Floats) -> Comparison:
     )
     holds = np.logical_and(has_colours, is_whole)[:: -1 if is_turned else 1]
     holds &= np.array([1 / scale, scale]) >= AS_SHARP
-    differs = (
-        is_repainted or _worst_difference(np.array(laid[..., 0], np.uint8), coarse, shared) > 1
-    )
+    differs = is_repainted or _worst_difference(laid[..., 0].copy(), coarse, shared) > 1
     return Comparison(differs, *holds.tolist())
 
 
@@ -72,7 +70,7 @@ def _scale_down_factor(mapping: Floats) -> float:
     return min(float(np.linalg.norm(mapping[:2, :2], 2)), 1)
 
 
-def _colours(*pixels: Grey) -> tuple[Any, bool]:
+def _colours(*pixels: Grey) -> tuple[Bools, bool]:
     """Whether each has as many colours as the other, and if both have, whether they disagree."""
     hues = [one[:: len(one) // 10_000 + 1, 1:].astype("f4") for one in pixels]
     first, second = ((one - one.mean(0)).ravel() for one in hues)
@@ -88,7 +86,7 @@ def _refined(first: Grey, second: Grey, mapping: Floats) -> Floats:
 
     laid = cv2.warpAffine(first, mapping[:2], second.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
     inside = _inside(first, mapping, second)
-    laid = cv2.LUT(laid, _tone_curve(laid[inside], second[inside]).astype(np.uint8))
+    laid = cv2.LUT(laid, _tone_curve(laid[inside].astype("u1"), second[inside]).astype(np.uint8))
     corners = cv2.goodFeaturesToTrack(laid, 300, 0.01, min(laid.shape) / 30, mask=inside.view("u1"))
     if corners is None or len(corners) < 10:
         return mapping
@@ -97,18 +95,19 @@ def _refined(first: Grey, second: Grey, mapping: Floats) -> Floats:
     return mapping if nudge is None else np.asarray(np.vstack([nudge, (0, 0, 1)]) @ mapping)
 
 
-def _inside(first: Grey, mapping: Floats, second: Grey) -> Any:
+def _inside(first: Grey, mapping: Floats, second: Grey) -> Bools:
     import cv2
 
-    return cv2.warpAffine(np.ones_like(first), mapping[:2], second.shape[::-1]) > 0
+    return np.asarray(cv2.warpAffine(np.ones_like(first), mapping[:2], second.shape[::-1]), bool)
 
 
-def _tone_curve(source: Grey | Floats, target: Grey | Floats) -> Any:
+def _tone_curve(source: Grey | Floats, target: Grey | Floats) -> Floats:
     """Histogram matching: the lookup table that gives `source` the grey levels of `target`."""
     ours, theirs = (
         np.bincount(one.astype("u1").ravel(), minlength=256) for one in (source, target)
     )
-    return np.searchsorted(theirs.cumsum(), ours.cumsum() - ours / 2).clip(0, 255).astype("f4")
+    levels = np.searchsorted(theirs.cumsum(), ours.cumsum() - ours / 2)
+    return np.asarray(levels.clip(0, 255), np.float32)
 
 
 def _gradient_magnitude(grey: Floats) -> Floats:
@@ -125,7 +124,7 @@ def _has_detail_outside(grey: Grey, shared: Bools) -> bool:
     return bool(np.count_nonzero(_gradient_magnitude(_smooth(grey))[~near] > EDGE) > MARGIN**2)
 
 
-def _smooth(grey: NDArray[np.integer[Any] | np.floating[Any]]) -> Floats:
+def _smooth(grey: Grey | Floats) -> Floats:
     import cv2
 
     return np.asarray(cv2.GaussianBlur(grey.astype("f4"), (0, 0), 1))
@@ -145,7 +144,7 @@ def _worst_difference(first: Grey, second: Grey, shared: Bools) -> float:
         smooth, target = _smooth(source), _smooth(other)
         slope = np.minimum(_gradient_magnitude(smooth), _gradient_magnitude(target))[shared]
         for toned in (
-            _smooth(cv2.LUT(source, _tone_curve(source[shared], other[shared]))),
+            _smooth(np.asarray(cv2.LUT(source, _tone_curve(source[shared], other[shared])), "f4")),
             cv2.LUT(smooth.astype("u1"), _tone_curve(smooth[shared], target[shared])) + smooth % 1,
         ):
             gap = (toned - target) * shared

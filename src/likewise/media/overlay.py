@@ -7,7 +7,7 @@ OpenCV is imported where it is used, since every search loads this module and fe
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -138,7 +138,9 @@ def _agreement(first: Grey, second: Grey, placing: Floats) -> float:
     return float(middle) if agrees else 0.0
 
 
-def _aligned(first: Grey, second: Grey, placing: Floats) -> tuple[Any, Any, Any, bool] | None:
+def _aligned(
+    first: Grey, second: Grey, placing: Floats
+) -> tuple[Floats, Floats, Floats, bool] | None:
     """Both in the coarser one's frame; 1 where they overlap; whether one lies within the other."""
     import cv2
 
@@ -155,9 +157,9 @@ def _aligned(first: Grey, second: Grey, placing: Floats) -> tuple[Any, Any, Any,
     )
     overlap = cv2.erode((whole > 0.99).astype(np.float32), np.ones((3, 3), np.uint8))
     return (
-        cv2.warpAffine(blurred, placing, size),
+        np.asarray(cv2.warpAffine(blurred, placing, size)),
         second.astype(np.float32),
-        overlap,
+        np.asarray(overlap),
         share > 1 - SLACK,
     )
 
@@ -174,8 +176,9 @@ def _detail(grey: Floats, overlap: Floats) -> Floats:
     return np.asarray((fine - coarse) * overlap)
 
 
-def scaled(grey: Grey, factor: float) -> Any:
+def scaled(grey: Grey, factor: float) -> Grey:
     import cv2
 
     size = [max(round(length * factor), 1) for length in grey.shape[1::-1]]
-    return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC)
+    method = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(grey, size, interpolation=method), np.uint8)

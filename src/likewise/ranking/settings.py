@@ -5,13 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+
+import numpy as np
+
+from likewise.arrays import Floats
 
 #: Written by scripts/fit_relevance.py.
 WEIGHTS = Path(__file__).with_name("weights.json")
 
 #: Named numbers that a logistic regression weighs: one for each image, or one for a whole search.
-Cues = Mapping[str, Any]
+Cues = Mapping[str, Floats | float]
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,7 @@ class Settings:
     def fitted() -> "Settings":
         return Settings(json.loads(WEIGHTS.read_text()))
 
-    def odds(self, regression: str, cues: Cues) -> Any:
+    def odds(self, regression: str, cues: Cues) -> Floats:
         """The log odds that one of the regressions gives."""
         weights = self.weights[regression]
-        return sum(weights.get(name, 0) * value for name, value in cues.items())
+        return np.asarray(sum(weights.get(name, 0) * value for name, value in cues.items()))

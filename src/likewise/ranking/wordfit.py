@@ -71,19 +71,20 @@ class WordFit:
             return wholes + share * (best_parts - wholes)
 
         fits = blend(wholes, best_parts)
-        self._fits = Scores(lambda images: blend(*logits(images)), {pool: fits})
+        #: The logit of each picture, between that of its whole and that of its best part.
+        self.fits = Scores(lambda images: blend(*logits(images)), {pool: fits})
 
         # Softmax weights give the peak and its breadth, which no unrelated picture moves.
         fits, size = np.r_[fits, floor], len(pool) + rest.size
         counts = np.r_[np.ones(len(fits)), rest.stand_for(len(background.sample))]
         if len(rest.sampled):
-            fits = np.r_[fits, self._fits(background.sample)]
+            fits = np.r_[fits, self.fits(background.sample)]
         fits, counts = fits[counts > 0], counts[counts > 0]
         self._peak = float(np.average(fits, weights=counts * np.exp(fits - fits.max())))
         self._range = self._peak - floor + 1
         #: The log odds that a unit of the probe's product with a part is worth.
         slope = settings.odds("words", {"fit": 1, "shortfall": -1 / self._range})
-        self.worth_of_parts = slope * share * logits.scale
+        self.worth_of_parts = float(slope) * share * logits.scale
         self.breadth = breadth(counts @ np.exp(fits - self._peak), size)
         mean = log_mean_exp(fits + np.log(counts), size + 1)
         self.cues_of_presence = {
@@ -98,7 +99,7 @@ class WordFit:
         self.presence = float(sigmoid(settings.odds("words present", self.cues_of_presence)))
 
     def cues(self, pool: Pool) -> Cues:
-        fits = self._fits(pool)
+        fits = self.fits(pool)
         # Where the peak is near the floor, as a broad word's is, each unit of the logit means more.
         shortfall = (self._peak - fits) / self._range
         return {"one": 1.0, "fit": fits, "peak of fits": self._peak, "shortfall": shortfall}

@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -60,7 +59,7 @@ def to_examples(store: Store, encoder: ActiveEncoder, items: Givens) -> list[Exa
     ]
 
 
-def _origin(store: Store, item: object) -> dict[str, Any]:
+def _origin(store: Store, item: object) -> dict[str, object]:
     """Where an example was cut from, if that is an image of the collection."""
     if not (isinstance(item, Part) and isinstance(as_source(item.image), Path)):
         return {}

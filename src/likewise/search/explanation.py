@@ -1,14 +1,19 @@
 """Why an image scores as it does."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+import numpy as np
+
+from likewise.arrays import top
+from likewise.errors import NotFoundError
 from likewise.logged import id_of
 from likewise.messages import displayed
 from likewise.ranking.pool import Pool
 from likewise.ranking.signals import Reason
+from likewise.search.fixed_round import FixedRound
+from likewise.search.mentions import quotes
 from likewise.search.round import Round
+from likewise.store import Store
 
 
 @dataclass(frozen=True)
@@ -53,16 +58,27 @@ class Explanation:
     writing: list[str]
 
 
-def of_listed(id_: str, relevance: float) -> Explanation:
-    """Where no signals rank, there is only a relevance to give."""
-    return Explanation(id_, 0, relevance, 0, [], [], [], {}, [], [], [])
+def explain(store: Store, round_: Round | FixedRound | None, id_: str, words: str) -> Explanation:
+    """`words` are looked for in the image's description."""
+    row = store.rows.of([id_]).get(id_)
+    if row is None or round_ is None:
+        raise NotFoundError(f"The image {id_!r} is not indexed now. Index its folder.")
+    if isinstance(round_, FixedRound):  # where no signals rank, there is only a relevance to give
+        return Explanation(id_, 0, round_.relevance(row), 0, [], [], [], {}, [], [], [])
+    snapshot = round_.snapshot
+    moments = snapshot.candidates.at(snapshot.moments.with_moments(np.array([row])))
+    best = moments.at(top(round_.ranking.score(moments), 1))
+    quoted = quotes(store.images.by_id([id_])[id_], words, list(store.files.roots()))
+    return _of_signals(store, round_, id_, best, quoted)
 
 
-def explain(
-    id_: str, image: Pool, round_: Round, concepts: Sequence[dict[str, Any]], quotes: list[str]
+def _of_signals(
+    store: Store, round_: Round, id_: str, image: Pool, quoted: list[str]
 ) -> Explanation:
     """Give names to the signals' reasons, which are places in the query and among the concepts."""
     (query, sources, _, taught, lines), score = round_.built, round_.ranking.score
+    model = round_.snapshot.state.model
+    concepts = store.models.get(model).summary["concepts"] if model else []
     values: dict[str, float] = {}
     reasons: list[Reason] = []
     for signal, weight, [value] in zip(
@@ -91,6 +107,6 @@ def explain(
         taught.phrases,
         values,
         marks("recalled", query.own),
-        list(map(displayed, quotes)),
+        list(map(displayed, quoted)),
         [line.text for line in lines.get(int(image.rows[0]), ())],
     )

@@ -2,10 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -26,12 +25,13 @@ _DATES = {"since", "until"}
 logger = logging.getLogger(__name__)
 
 
-def read(store: Store, stored: dict[str, Any], given: dict[str, Any]) -> Options:
+def read(store: Store, stored: Mapping[str, object], changes: Mapping[str, object]) -> Options:
     """A search's options with some changed, which are checked against the collection."""
+    given = dict(changes)
     if given.get("among") is not None:
-        given = given | {"among": _ids(store, as_list(given["among"]))}
+        given["among"] = _ids(store, as_list(given["among"]))
     if given.get("tag") is not None:
-        given = given | {"tag": store.tags.get(given["tag"]).search}
+        given["tag"] = store.tags.get(given["tag"]).search
     options = Options.resumed(stored, given)
     since, until = options.filters.since, options.filters.until
     if since is not None and until is not None and since >= until and given.keys() & _DATES:
@@ -59,7 +59,7 @@ def allowed(store: Store, snapshot: Snapshot, filters: Filters) -> Bools | None:
     return np.logical_and.reduce(masks) if masks else None
 
 
-def _ids(store: Store, items: list[Any]) -> list[str]:
+def _ids(store: Store, items: list[object]) -> list[str]:
     """Another program's list may name files that are not here, and the rest still counts."""
     limits.at_most(len(items), limits.AMONG, "images to search among")
     given = list(map(as_name, items))

@@ -9,6 +9,11 @@ from likewise.search.round import Ranked
 from likewise.search.snapshot import Snapshot
 
 
+def in_order(rows: Ints) -> Ranked:
+    """Rows that are all wanted, with scores that keep them in this order."""
+    return Ranked(rows, -np.arange(len(rows), dtype=float), np.ones(len(rows)))
+
+
 class FixedRound:
     """It answers as a `Round` does. `unmarked` is every allowed row that has no mark, in order."""
 
@@ -16,30 +21,28 @@ class FixedRound:
         self, snapshot: Snapshot, allowed: Bools, yeses: Ints, unmarked: Ranked, options: Options
     ) -> None:
         self.snapshot, self.allowed, self._options = snapshot, allowed, options
-        self._yeses, self._unmarked, self._chances = yeses, unmarked, unmarked[2]
+        self._yeses, self._unmarked, self._chances = yeses, unmarked, unmarked.relevance
         likely, sure, possible = (int((self._chances >= cut).sum()) for cut in (0.5, 0.9, 0.1))
         self.remaining = Remaining(float(likely), sure, possible)
         self.nothing_fits = not likely + len(yeses)
 
     def hits(self, limit: int | None = None) -> Ranked:
         passing = np.flatnonzero(self._chances >= (self._options.min_relevance or 0))
-        return self._at(passing[: limit or self._options.limit])
+        return self._unmarked.at(passing[: limit or self._options.limit])
 
     def suggestions(self, k: int) -> Ranked:
-        return self._at(np.argsort(np.abs(self._chances - 0.5), kind="stable")[:k])
+        return self._unmarked.at(np.argsort(np.abs(self._chances - 0.5), kind="stable")[:k])
 
     def passing(self, cut: float, start: int = 0) -> Ranked:
-        return self._at(np.flatnonzero((self._chances >= cut) & (self._unmarked[0] >= start)))
+        return self._unmarked.at(
+            np.flatnonzero((self._chances >= cut) & (self._unmarked.rows >= start))
+        )
 
     def wanted(self) -> Ranked:
-        return self._yeses, -np.arange(len(self._yeses), dtype=float), np.ones(len(self._yeses))
+        return in_order(self._yeses)
 
     def relevance(self, row: int) -> float:
-        return float(row in self._yeses or self._chances[self._unmarked[0] == row].sum())
+        return float(row in self._yeses or self._chances[self._unmarked.rows == row].sum())
 
     def boxes(self, rows: Ints) -> dict[int, Box]:
         return {}
-
-    def _at(self, places: Ints) -> Ranked:
-        rows, scores, chances = self._unmarked
-        return rows[places], scores[places], chances[places]

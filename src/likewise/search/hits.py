@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields
 from html import escape
-from typing import Any
+from typing import Any, SupportsIndex, overload
 
 from likewise.errors import LikewiseError, import_extra
 from likewise.messages import displayed
@@ -21,9 +21,14 @@ class Hits(list[Hit]):
         super().__init__(hits)
         self._picture = picture
 
-    def __getitem__(self, index: Any) -> Any:
-        found = super().__getitem__(index)
-        return Hits(found, self._picture) if isinstance(index, slice) else found
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Hit: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Hits": ...
+    def __getitem__(self, index: SupportsIndex | slice) -> "Hit | Hits":
+        if isinstance(index, slice):
+            return Hits(super().__getitem__(index), self._picture)
+        return super().__getitem__(index)
 
     def __reduce__(self) -> tuple[type, tuple[list[Hit]]]:
         """A copy holds no collection."""

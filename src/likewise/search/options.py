@@ -1,8 +1,9 @@
 """Which hits a search returns, and the flat form in which callers and the log give that."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 from likewise.arguments import as_choice, as_count, as_list, as_words
 from likewise.errors import LikewiseError
@@ -12,6 +13,9 @@ from likewise.ranking.feedback import METHODS
 from likewise.search.dates import seconds
 
 DEFAULT_K = 20
+
+#: How likely an unmarked match must be. "own" is a tag's own cut-off, or else 0.5.
+Cut = float | Literal["own"] | None
 
 
 @dataclass
@@ -41,7 +45,7 @@ class Options:
         self.without = as_words("without", self.without)
 
     @classmethod
-    def resumed(cls, stored: dict[str, Any], changes: dict[str, Any]) -> "Options":
+    def resumed(cls, stored: Mapping[str, object], changes: Mapping[str, object]) -> "Options":
         """Both are flat. `changes` are as a user gives them, but that `among` holds ids."""
         if unknown := changes.keys() - NAMES:
             raise LikewiseError(f"Unknown option {min(unknown)!r}. Use: {', '.join(NAMES)}.")
@@ -49,7 +53,7 @@ class Options:
         kept["k"] = kept.get("k") or None  # a search may be started without asking for its hits
         if changes.get("min_relevance") is not None:
             kept["k"] = None  # as in a new search, a cut-off alone gives all that pass it
-        given = kept | changes
+        given: dict[str, Any] = {**kept, **changes}
         given |= {
             "folder": tuple(map(real_path, as_list(given.get("folder")))),
             "since": seconds(given.get("since")),
@@ -75,6 +79,12 @@ class Options:
     def limit(self) -> int | None:
         """The most hits to return. A cut-off with no k returns all that pass it."""
         return DEFAULT_K if self.k is None and self.min_relevance is None else self.k
+
+
+def cut_of(given: Cut, own: float) -> float | None:
+    if isinstance(given, str) and given == "own":
+        return own
+    return Options(min_relevance=given).min_relevance
 
 
 def checked_options(stored: dict[str, Any]) -> dict[str, Any]:

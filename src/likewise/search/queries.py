@@ -47,7 +47,8 @@ def build_query(
     definition: Definition,
     request: Request,
 ) -> BuiltQuery:
-    entry, options, tag, named, behind, _, _, recorded = definition
+    entry, options, behind = definition.entry, definition.options, definition.behind
+    tag, named = definition.tag, definition.named
 
     def pool_of(told: Told) -> tuple[Told, Pool]:
         """Those of the images that have a vector, in their order."""
@@ -98,14 +99,14 @@ def build_query(
         without = without or tagged.options.get("without")
     if named:
         used = replace(
-            used, tag=named.name, teaches=recorded and named == tag and not named.deleted
+            used, tag=named.name, teaches=definition.recorded and named == tag and not named.deleted
         )
     if outside := [one for one in outside if one[0] not in entry.like]:
         outside, theirs = pool_of(outside)
         recalled, pool = recalled + outside, pool.plus(theirs)
 
     # Only a search that goes on is worth a write: its words will be needed again.
-    keep = bool(tag or named) or (recorded and bool(entry.history))
+    keep = bool(tag or named) or (definition.recorded and bool(entry.history))
 
     def text_of(phrase: str | None, *, is_needed: bool = False) -> Text | None:
         if not phrase or not (encoder().reads_text or is_needed):

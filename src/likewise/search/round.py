@@ -1,6 +1,7 @@
 """The ranking of one search, with the marks that it has so far."""
 
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,13 +20,17 @@ CUT_OFF_DEPTH, BOXES_AT_ONCE = 250, 500
 #: A picture's box is round its writing if that holds this share of the words.
 WRITING_BOXED = 0.5
 
-#: Rows, their scores and their relevance.
-Ranked = tuple[Ints, Floats, Floats]
-NO_ROWS: Ranked = np.zeros(0, int), np.zeros(0), np.zeros(0)
+
+class Ranked(NamedTuple):
+    rows: Ints
+    scores: Floats
+    relevance: Floats
+
+    def at(self, places: Ints | Bools | slice) -> "Ranked":
+        return Ranked(self.rows[places], self.scores[places], self.relevance[places])
 
 
-def sliced(ranked: Ranked, start: int, stop: int | None) -> Ranked:
-    return ranked[0][start:stop], ranked[1][start:stop], ranked[2][start:stop]
+NO_RANKING = Ranked(np.zeros(0, int), np.zeros(0), np.zeros(0))
 
 
 class Round:
@@ -72,7 +77,7 @@ class Round:
         order = top(scores, len(scores))
         is_kept = (self._moments.lead(rows) >= start) & ~self._moments.outshone(rows, scores)
         order = order[is_kept[order]]
-        return rows[order], scores[order], relevance[order]
+        return Ranked(rows, scores, relevance).at(order)
 
     def judge(self, pool: Pool) -> tuple[Floats, Floats]:
         """Scores and relevance, whatever has been marked."""
@@ -100,7 +105,7 @@ class Round:
     def wanted(self) -> Ranked:
         """The images that are marked yes, and then the examples, as far as filters allow them."""
         images = self.built.query.images.at(self._wanted_places)
-        return images.rows, self.ranking.score(images), np.ones(len(images))
+        return Ranked(images.rows, self.ranking.score(images), np.ones(len(images)))
 
     @cached_property
     def _wanted_places(self) -> Ints:
@@ -167,4 +172,4 @@ class Round:
         return np.flatnonzero(is_open & ~np.isin(rows, self._outshone(unmarked)))
 
     def _at(self, chosen: Ints) -> Ranked:
-        return self._pool.rows[self._places[chosen]], self._scores[chosen], self._relevance[chosen]
+        return Ranked(self._pool.rows[self._places], self._scores, self._relevance).at(chosen)

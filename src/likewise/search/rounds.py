@@ -11,7 +11,7 @@ from likewise.logged import TagInfo, is_model
 from likewise.search import filters
 from likewise.search.context import Context
 from likewise.search.definition import Definition, define
-from likewise.search.fixed_round import FixedRound
+from likewise.search.fixed_round import FixedRound, in_order
 from likewise.search.options import Options
 from likewise.search.queries import build_query
 from likewise.search.round import Ranked, Round
@@ -22,21 +22,21 @@ from likewise.text.request import Request
 
 def request_of(context: Context, definition: Definition) -> Request:
     """A tag's name stands for that tag's own words."""
-    entry, options, _, _, behind = definition[:5]
-    literal = behind[-1].options.get("literal") if behind else options.literal
+    behind = definition.behind
+    literal = behind[-1].options.get("literal") if behind else definition.options.literal
     understanding = Understanding(context.store, context.snapshots.contents())
-    return understanding.read((entry, *behind)[-1], literal=bool(literal))
+    return understanding.read((definition.entry, *behind)[-1], literal=bool(literal))
 
 
 def round_of(
     context: Context, snapshot: Snapshot, definition: Definition, request: Request
 ) -> Round | FixedRound:
-    store, (entry, options, tag, _, behind) = context.store, definition[:5]
+    store, entry, options, tag = context.store, definition.entry, definition.options, definition.tag
     allowed = allowed_by(context, snapshot, options)
     visible = snapshot.visible if allowed is None else snapshot.visible & allowed
     if tag and tag.labelling:
         return _of_class(context, snapshot, tag, visible, definition)
-    pictures = (one.like or one.unlike for one in (entry, *behind))
+    pictures = (one.like or one.unlike for one in (entry, *definition.behind))
     aims = *pictures, request.words, request.writing, request.without, options.without
     # An imported search may have nothing but marks.
     if any(aims) or (allowed is None and not request.spans):
@@ -49,8 +49,7 @@ def round_of(
     rows = rows[rows < len(visible)]
     rows = rows[visible[rows]]
     yeses, marked = ([*store.rows.of(ids).values()] for ids in (entry.yes, entry.marks))
-    open_ = rows[~np.isin(rows, marked)]
-    ranked = open_, -np.arange(len(open_), dtype=float), np.ones(len(open_))
+    ranked = in_order(rows[~np.isin(rows, marked)])
     return FixedRound(snapshot, visible, rows[np.isin(rows, yeses)], ranked, options)
 
 
@@ -72,7 +71,7 @@ def _tagged(context: Context, snapshot: Snapshot, id_: str) -> Bools:
 
     def rows() -> Bools:
         round_ = round_of(context, snapshot, definition, request_of(context, definition))
-        found = np.r_[round_.wanted()[0], passing(context, round_, definition, tag.cut)[0]]
+        found = np.r_[round_.wanted().rows, passing(context, round_, definition, tag.cut).rows]
         return as_mask(snapshot.moments.lead(found), snapshot.state.rows)
 
     return snapshot.kept.matches.get(_version(context, snapshot, definition), rows)
@@ -88,7 +87,7 @@ def passing(
 
 def _version(context: Context, snapshot: Snapshot, definition: Definition) -> Hashable:
     """Changes whenever the matches may. Marks in other searches do not move a plain tag's."""
-    entry, options, tag = definition[:3]
+    entry, options, tag = definition.entry, definition.options, definition.tag
     state, is_apart = context.store.state(), tag and not (tag.labelling or options.filters.tag)
     log = state.learned, None if is_apart else state.marks
     others = context.store.tags.all() if options.filters.tag or (tag and tag.labelling) else tag
@@ -117,6 +116,5 @@ def _of_class(
     denied = np.array([row for row, its in said.items() if id_ in its.denied], int)
     rows = np.flatnonzero(visible & sorting.unlabelled(said) & ~as_mask(denied, len(visible)))
     chances = sorting.of_class(str(id_))[rows] if len(rows) else np.zeros(0)
-    order = top(chances, len(rows))
-    ranked = rows[order], chances[order], chances[order]
+    ranked = Ranked(rows, chances, chances).at(top(chances, len(rows)))
     return FixedRound(snapshot, visible, yeses, ranked, definition.options)

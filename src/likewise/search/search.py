@@ -1,44 +1,29 @@
 """One person's query, with all its rounds of marks."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
-from numbers import Real
-from typing import Any, Literal, Self
-
-import numpy as np
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Self
 
 from likewise import limits
 from likewise.arguments import Name, Place, as_count, as_list, as_name, as_user
-from likewise.arrays import Bools, top
-from likewise.errors import LikewiseError, NotAllowedError, NotFoundError
+from likewise.errors import LikewiseError, NotAllowedError
 from likewise.exchange.matches import write_matches
 from likewise.learning.memory import Taught
 from likewise.logged import Answers, LoggedSearch, Mark, TagInfo, is_model
-from likewise.records import Box, Hit, ImageInfo, MatchCount, Part, Remaining
+from likewise.records import Hit, MatchCount, Part, Remaining
 from likewise.search import filters
 from likewise.search.context import Context
-from likewise.search.copies.folding import Folding
 from likewise.search.definition import Definition, define
-from likewise.search.explanation import Explanation, explain, of_listed
-from likewise.search.fixed_round import FixedRound
+from likewise.search.explanation import Explanation, explain
 from likewise.search.hits import Hits
-from likewise.search.mentions import quotes
-from likewise.search.options import Options
-from likewise.search.round import NO_ROWS, Ranked, Round, sliced
-from likewise.search.rounds import passing, request_of, round_of
+from likewise.search.marking import Marked, checked_ranks, checked_time, read_marks
+from likewise.search.options import Cut, Options, cut_of
+from likewise.search.results import Results
+from likewise.search.round import Round
 from likewise.store import names
 from likewise.text.request import Request
 
 LIST_REMEMBERED = 1000
-#: A folded list is made from so many times its length of hits.
-FOLDED_FROM = 20
-
-#: How likely an unmarked match must be. "own" is a tag's own cut-off, or else 0.5.
-Cut = float | Literal["own"] | None
-
-#: Ids, paths, hits or parts, or just one.
-Marked = Name | Hit | Part | Iterable[Name | Hit | Part]
 
 logger = logging.getLogger(__name__)
 
@@ -61,14 +46,12 @@ class BaseSearch:
         self.entry = entry
         #: Who marks, and whose list `shown` is.
         self.user = user
-        # Nothing is ranked until it is asked for.
-        self._hits: Hits | None = None
-        self._request: Request | None = None
-        self._ranked: Round | FixedRound | None = None
-        self._defined: Definition | None = None
+        self._current: Results | None = None
 
     @classmethod
-    def _of_tag(cls, context: Context, id_: str, user: str | None, changes: dict[str, Any]) -> Self:
+    def _of_tag(
+        cls, context: Context, id_: str, user: str | None, changes: Mapping[str, object]
+    ) -> Self:
         """The search of a tag, as the log holds it now."""
         store = context.store
         entry = store.searches.get(id_)
@@ -86,7 +69,7 @@ class BaseSearch:
             self.entry = self._store.searches.add(entry)
         return self
 
-    def with_options(self, **options: Any) -> Self:
+    def with_options(self, **options: object) -> Self:
         """The same query and marks, with other options: those of `search`, from `k` on."""
         changed = filters.read(self._store, self.options.flat(), options)
         return type(self)(self._context, self.entry, changed, self.user, recorded=self.recorded)
@@ -98,77 +81,28 @@ class BaseSearch:
     @property
     def model(self) -> int | None:
         """The version of the model behind `hits`."""
-        round_ = None if self.options.limit == 0 else self._round()
+        round_ = None if self.options.limit == 0 else self._results.round
         return (round_.snapshot.state if round_ else self._store.state()).model
 
     @property
     def request(self) -> Request:
         """How its words were read. A tag's name stands for that tag's own words."""
-        if self._request is None:
-            self._request = request_of(self._context, self._definition)
-        return self._request
+        return self._results.request
 
     @property
     def hits(self) -> Hits:
         """The best images, without the examples and those that are marked."""
-        if self._hits is None:
-            self._hits = Hits() if self.options.limit == 0 else self._best()
-        return self._hits
-
-    def _best(self) -> Hits:
-        limit, known = self.options.limit, self._known()
-        if (round_ := self._round()) is None or not self.options.fold:
-            return Hits(
-                [*known, *self._listed(lambda round_: round_.hits())][:limit], self._context.picture
-            )
-        hits = self._listed(lambda round_: round_.hits(limit and FOLDED_FROM * limit))
-        fold = Folding(self._context, round_.snapshot.ranker, bursts=self.options.fold == "bursts")
-        return Hits(fold([*known, *hits], limit), self._context.picture)
-
-    def _known(self) -> list[Hit]:
-        """Who asks for a tag by name is shown its yeses too, but for those given in this search."""
-        if self._definition.taught_tag is None:
-            return []
-        own = self.entry.marks
-        return [
-            hit for hit in self._as_marked(self._hits_of(self._wanted_rows())) if hit.id not in own
-        ]
-
-    def _wanted_rows(self, *, marks_only: bool = False) -> Ranked:
-        """Of the yes marks, and of the examples too."""
-        if (round_ := self._round()) is None:
-            return NO_ROWS
-        rows, scores, relevance = wanted = round_.wanted()
-        if not marks_only:
-            return wanted
-        marked = list(self._store.rows.of(self._definition.entry.marks).values())
-        kept = np.isin(round_.snapshot.moments.lead(rows), marked)
-        return rows[kept], scores[kept], relevance[kept]
-
-    def _as_marked(self, hits: Hits) -> list[Hit]:
-        entry = self._definition.entry
-        marks = entry.marks
-        return [
-            replace(
-                hit,
-                marked=True,
-                marked_by=marks.get(hit.id, entry).user,
-                box=(hit.id in marks and marks[hit.id].box) or hit.box,
-            )
-            for hit in hits
-        ]
+        return self._results.hits
 
     @property
     def remaining(self) -> Remaining:
         """How many wanted images are not yet marked in this search."""
-        expected, low, high = round_.remaining if (round_ := self._round()) else (0.0, 0, 0)
-        known = len(self._known())
-        return Remaining(expected + known, low + known, high + known)
+        return self._results.remaining
 
     @property
     def nothing_fits(self) -> bool:
         """Whether the hits are probably only the nearest misses."""
-        return round_.nothing_fits and not self._known() if (round_ := self._round()) else True
+        return self._results.nothing_fits
 
     @property
     def cut_off(self) -> float:
@@ -187,19 +121,16 @@ class BaseSearch:
 
     def passing(self, ids: Iterable[str]) -> list[str]:
         """Those of the images that are there now, and pass the filters."""
-        ids, allowed = list(map(as_name, as_list(ids))), self._allowed()
+        ids, allowed = list(map(as_name, as_list(ids))), self._results.allowed
         rows = self._store.rows.of(filter(limits.is_text, ids))
         return [
             id_ for id_ in ids if rows.get(id_, len(allowed)) < len(allowed) and allowed[rows[id_]]
         ]
 
-    def _allowed(self) -> Bools:
-        return round_.allowed if (round_ := self._round()) else np.zeros(0, bool)
-
     @property
     def taught(self) -> Taught:
         """Whose earlier marks it used. It is false if there are none."""
-        if isinstance(round_ := self._round(), Round):
+        if isinstance(round_ := self._results.round, Round):
             return round_.built.taught
         named = self._definition.named
         return Taught(tag=named.name, teaches=self.recorded) if round_ and named else Taught()
@@ -220,32 +151,10 @@ class BaseSearch:
         `user` is who marks, if not who searched. `ranks` says where each image was shown, if not
         in the last list. `when` is the time of marks that were held up, in seconds since 1970.
         """
-        answers: dict[str, bool | None] = {}
-        boxes: dict[str, Box] = {}
-        for wanted, items in ((True, yes), (False, no), (None, clear)):
-            items = as_list(items)
-            limits.at_most(len(items), limits.MARKS_PER_SEARCH, "marks in one search")
-            named = (item.image if isinstance(item, Part) else item for item in items)
-            for item, image in zip(items, names.require(self._store, named), strict=True):
-                if isinstance(item, Part):
-                    if wanted is False:
-                        raise LikewiseError("A no is about a whole image. Give it without a box.")
-                    boxes |= {image: item.box} if wanted else {}
-                if answers.setdefault(image, wanted) is not wanted:
-                    raise LikewiseError(f"The image {image!r} got two different marks. Give one.")
+        answers, boxes = read_marks(self._store, yes, no, clear)
         user = self.user if user is None else limits.checked_text(user, "user's name")
-        if not isinstance(ranks, Mapping | None):
-            raise LikewiseError("The ranks must be a mapping of ids to places in a list.")
-        if ranks is not None:
-            ranks = {
-                image: as_count("A rank", rank) for image, rank in ranks.items() if rank is not None
-            }
-        else:
-            shown = [hit.id for hit in self._hits] if self._hits else self.shown
-            ranks = {image: rank for rank, image in enumerate(shown, 1)}
-        if not (when is None or (isinstance(when, Real) and when > 0)):
-            raise LikewiseError(f"The time of a mark is in seconds since 1970, not {when!r}.")
-        given = Answers(answers, user, ranks, boxes, when and float(when))
+        ranks = self._ranks_shown() if ranks is None else checked_ranks(ranks)
+        given = Answers(answers, user, ranks, boxes, checked_time(when))
         if self.recorded:
             tag = self.tag
             self._go_on(self._store.searches.mark(self.id, given, self._definition.taught_tag))
@@ -257,6 +166,11 @@ class BaseSearch:
         for mark in self.entry.standing if None in answers.values() else ():
             if mark.user != user and answers.get(mark.image, True) is None:
                 logger.warning("The mark by %s on %s stays.", mark.user or "someone", mark.image)
+
+    def _ranks_shown(self) -> dict[str, int]:
+        hits = self._current and self._current.shown
+        ids = [hit.id for hit in hits] if hits else self.shown
+        return {image: rank for rank, image in enumerate(ids, 1)}
 
     def take_marks(self, other: "BaseSearch") -> None:
         """Count another search's marks here too, but for those on this one's examples.
@@ -302,42 +216,23 @@ class BaseSearch:
         self._go_on(self.entry)
 
     def _go_on(self, entry: LoggedSearch) -> None:
-        self.entry = entry
-        self._hits = self._ranked = self._defined = None
+        self.entry, self._current = entry, None
 
     def suggest(self, k: int = 10) -> Hits:
         """The images to mark next: they find the rest, and settle the border."""
-        count = Options(k=k).k or 0
-        return self._listed(lambda round_: round_.suggestions(count))
+        return self._results.suggestions(Options(k=k).k or 0)
 
     def matches(self, min_relevance: Cut = "own", *, offset: int = 0, k: int | None = None) -> Hits:
         """The yes marks and the examples, and then every unmarked image that is this likely.
 
         With None, only the yes marks. `offset` and `k` take a page of them.
         """
-        cut, start = self._cut(min_relevance), as_count("offset", offset)
-        stop = None if k is None else start + as_count("k", k)
-        wanted = self._wanted_rows(marks_only=cut is None)
-        found = self._as_marked(self._hits_of(sliced(wanted, start, stop)))
-        if cut is not None:
-            start, stop = max(start - len(wanted[0]), 0), stop and max(stop - len(wanted[0]), 0)
-            found += self._hits_of(sliced(self._passing(cut), start, stop))
-        return Hits(found, self._context.picture)
+        cut, start = cut_of(min_relevance, self.cut_off), as_count("offset", offset)
+        return self._results.matches(cut, start, None if k is None else start + as_count("k", k))
 
     def count_matches(self, min_relevance: Cut = "own") -> MatchCount:
         """As many as `matches` gives, without making a hit of each."""
-        cut = self._cut(min_relevance)
-        yes, marked = (len(self._wanted_rows(marks_only=only)[0]) for only in (True, cut is None))
-        return MatchCount(marked + (0 if cut is None else len(self._passing(cut)[0])), marked, yes)
-
-    def _passing(self, cut: float) -> Ranked:
-        round_ = self._round()
-        return passing(self._context, round_, self._definition, cut) if round_ else NO_ROWS
-
-    def _cut(self, given: Cut) -> float | None:
-        if isinstance(given, str) and given == "own":
-            return self.cut_off
-        return Options(min_relevance=given).min_relevance
+        return self._results.count_matches(cut_of(min_relevance, self.cut_off))
 
     def export(
         self,
@@ -359,20 +254,8 @@ class BaseSearch:
     def explain(self, image: Name) -> Explanation:
         """The examples, marks, words and learned concepts behind an image's score."""
         [id_] = names.require(self._store, [image])
-        row, round_ = self._store.rows.of([id_]).get(id_), self._round()
-        if row is None or round_ is None:
-            raise NotFoundError(f"The image {id_!r} is not indexed now. Index its folder.")
-        if isinstance(round_, FixedRound):
-            return of_listed(id_, round_.relevance(row))
-        model = round_.snapshot.state.model
-        pool = round_.snapshot.candidates.at(round_.snapshot.moments.with_moments(np.array([row])))
-        pool = pool.at(top(round_.ranking.score(pool), 1))
-        concepts = self._store.models.get(model).summary["concepts"] if model else []
         words = " ".join(filter(None, (self.request.words, self.options.filters.says)))
-        quoted = quotes(
-            self._store.images.by_id([id_])[id_], words, list(self._store.files.roots())
-        )
-        return explain(id_, pool, round_, concepts, quoted)
+        return explain(self._store, self._results.round, id_, words)
 
     @property
     def shown(self) -> list[str]:
@@ -390,49 +273,16 @@ class BaseSearch:
             self._store.lists.put(self.id, self.user, self.entry.shown)
 
     @property
+    def _results(self) -> Results:
+        if self._current is None:
+            entry, recorded = self.entry, self.recorded
+            definition = define(self._store, entry, self.options, self.user, recorded=recorded)
+            self._current = Results(self._context, definition, entry.marks)
+        return self._current
+
+    @property
     def _definition(self) -> Definition:
-        if self._defined is None:
-            self._defined = define(
-                self._store, self.entry, self.options, self.user, recorded=self.recorded
-            )
-        return self._defined
-
-    def _round(self) -> Round | FixedRound | None:
-        """None while the collection has no image."""
-        if self._ranked is None and (snapshot := self._context.snapshots.current()):
-            if self.entry.text:  # while the encoder and the dictionary load
-                self._context.snapshots.meanwhile(snapshot.ranker.get_ready_for_words)
-            self._ranked = round_of(self._context, snapshot, self._definition, self.request)
-        return self._ranked
-
-    def _listed(self, choose: Callable[[Round | FixedRound], Ranked]) -> Hits:
-        return self._hits_of(choose(round_)) if (round_ := self._round()) else Hits()
-
-    def _hits_of(self, ranked: Ranked) -> Hits:
-        rows, scores, relevance = ranked
-        if not len(rows) or (round_ := self._round()) is None:
-            return Hits()
-        leads, times = round_.snapshot.moments.lead(rows), round_.snapshot.moments.seconds(rows)
-        images = self._store.rows.images(leads)
-        boxes = round_.boxes(rows)
-        values = zip(leads.tolist(), rows.tolist(), scores, relevance, strict=True)
-        hits = (
-            Hit.of(
-                self._within_folders(images[lead]),
-                *numbers,
-                box=boxes.get(row),
-                time=times.get(row),
-            )
-            for lead, row, *numbers in values
-            if lead in images
-        )
-        return Hits(hits, self._context.picture)
-
-    def _within_folders(self, image: ImageInfo) -> ImageInfo:
-        """A search in some folders never names a file outside them."""
-        folders = self._definition.options.filters.folder
-        within = tuple(path for path in image.paths if any(map(path.is_relative_to, folders)))
-        return replace(image, paths=within) if within else image
+        return self._results.definition
 
     def _repr_html_(self) -> str:
         return self.hits._repr_html_()

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from likewise.arguments import Name, as_list
+from likewise.arguments import Name
 from likewise.arrays import Floats, Ints
 from likewise.audited import OF_SEARCH, Answer, Draw, LoggedAudit, Stratum
 from likewise.errors import LikewiseError
@@ -14,8 +14,8 @@ from likewise.logged import is_model, new_id
 from likewise.messages import counted
 from likewise.records import Interval
 from likewise.search.audit import Audit, checked_size, generator
+from likewise.search.marking import read_marks
 from likewise.search.search import BaseSearch
-from likewise.store import names
 
 #: The share of the sample that each stratum gets, as far as it has images.
 SHARES = 0.6, 0.2, 0.2
@@ -55,10 +55,8 @@ class SearchAudit(Audit):
 
     def mark(self, yes: Name | Iterable[Name] = (), no: Name | Iterable[Name] = ()) -> None:
         """Answer for some of `images`. The answers are stored on return."""
-        yeses, noes = (names.require(self._store, as_list(side)) for side in (yes, no))
-        if both := {*yeses} & {*noes}:
-            raise LikewiseError(f"The image {min(both)!r} got two different marks. Give one.")
-        self._answer(dict.fromkeys(yeses, True) | dict.fromkeys(noes, False))
+        verdicts, _ = read_marks(self._store, yes, no, ())
+        self._answer({image: bool(wanted) for image, wanted in verdicts.items()})
 
     @property
     def precision(self) -> Interval:
@@ -119,17 +117,17 @@ class SearchAudit(Audit):
         entry, options = search._definition.entry, search._definition.options
         said = {image: mark.wanted for image, mark in entry.marks.items()}
         rules = search.cut_off, options.filters, search.tag and entry.options
-        return self._hashes(search._allowed(), said, rules)
+        return self._hashes(search._results.allowed, said, rules)
 
 
 def _strata(search: BaseSearch) -> tuple[int, list[Ints]]:
     """How many matches a person has vouched for, and the rows of each stratum."""
-    if (round_ := search._round()) is None:
+    if (round_ := search._results.round) is None:
         raise LikewiseError("There is nothing to audit: the collection has no images.")
     lead, store = round_.snapshot.moments.lead, search._store
-    rows = lead(round_.passing(0)[0])
-    passing = np.isin(rows, lead(search._passing(search.cut_off)[0]))
-    wanted = lead(round_.wanted()[0])
+    rows = lead(round_.passing(0).rows)
+    passing = np.isin(rows, lead(search._results.passing(search.cut_off).rows))
+    wanted = lead(round_.wanted().rows)
     entry = search._definition.entry
     unsure = [mark.image for mark in entry.proposed]
     if is_model(entry.user):

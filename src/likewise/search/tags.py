@@ -6,7 +6,7 @@ A search is saved as a tag, and a tag gives its search, so both public classes a
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, ValuesView
 from contextlib import closing
 from dataclasses import replace as changed
 from pathlib import Path
@@ -27,9 +27,9 @@ from likewise.records import Hit
 from likewise.search import examples
 from likewise.search.context import Context
 from likewise.search.hits import Hits
-from likewise.search.options import Options
+from likewise.search.options import Cut, Options, cut_of
 from likewise.search.round import Round
-from likewise.search.search import BaseSearch, Cut
+from likewise.search.search import BaseSearch
 from likewise.search.search_audit import SearchAudit
 from likewise.store.tags import checked_name
 
@@ -57,11 +57,12 @@ class Search(BaseSearch):
         now, name = time.time(), checked_name(name)
         if self.recorded:
             self._go_on(self._store.searches.get(self.id))
-        entry, options, tag, *_ = definition = self._definition
+        definition = self._definition
+        entry, options, tag = definition.entry, definition.options, definition.tag
         if definition.taught_tag:
             entry = entry.fork(self.user)
         asked = options.min_relevance if min_relevance is None else min_relevance
-        cut = self._cut("own" if asked is None else asked) or 0
+        cut = cut_of("own" if asked is None else asked, self.cut_off) or 0
         heard = tag.heard if tag else now
         maker = entry.user if self.user is None else self.user
         new = TagInfo(name, entry.id, now, heard, cut, maker=maker)
@@ -100,7 +101,7 @@ class Tag:
         #: The id of the labelling that it is a class of.
         self.labelling = info.labelling
 
-    def search(self, user: str | None = None, **options: Any) -> Search:
+    def search(self, user: str | None = None, **options: object) -> Search:
         """A search whose marks go on teaching the tag. The options are those of `resume`."""
         return Search._of_tag(self._context, self._now().search, user, options)
 
@@ -121,17 +122,20 @@ class Tag:
 
         Unless this is only a `peek`, they are what this user's next `review` dismisses.
         """
-        search, rows, hits = self.search(user), self._store.state().rows, Hits()
-        cut, start = search._cut(min_relevance) or 0, self._now().reviewed
+        user, tag, rows, hits = as_user(user), self._now(), self._store.state().rows, Hits()
+        cut = cut_of(min_relevance, tag.cut) or 0
         older = [*self._store.rows.of(self._store.tags.unreviewed(self.id)).values()]
-        if (older or start < rows) and (round_ := search._round()):
+        if (older or tag.reviewed < rows) and (
+            round_ := (search := self.search(user))._results.round
+        ):
             rows = round_.snapshot.state.rows
-            found = round_.passing(cut, min([start, *older]))
-            leads = round_.snapshot.moments.lead(found[0])
-            kept = (leads >= start) | np.isin(leads, older)
-            hits = search._listed(lambda _: (found[0][kept], found[1][kept], found[2][kept]))
+            found = round_.passing(cut, min([tag.reviewed, *older]))
+            leads = round_.snapshot.moments.lead(found.rows)
+            hits = search._results.hits_of(
+                found.at((leads >= tag.reviewed) | np.isin(leads, older))
+            )
         if not (peek or self._store.database.read_only):
-            self._store.tags.note_listing(self.id, search.user, rows)
+            self._store.tags.note_listing(self.id, user, rows)
         return hits
 
     def review(self, *, user: str | None = None) -> None:
@@ -141,7 +145,7 @@ class Tag:
     def predict(self, images: examples.Givens) -> Floats:
         """The relevance of pictures or vectors, which need not be in the collection."""
         vectors, parts = examples.to_vectors(self._store, self._context.encoder, images)
-        if not isinstance(round_ := self.search()._round(), Round):
+        if not isinstance(round_ := self.search()._results.round, Round):
             raise LikewiseError(
                 "To judge pictures, a tag needs words or examples, and a collection with images."
             )
@@ -153,7 +157,7 @@ class Tag:
 
     def doubtful(self) -> Hits:
         """The examples and yes marks that look mislabelled, the oddest first."""
-        if not isinstance(round_ := self.search()._round(), Round):
+        if not isinstance(round_ := self.search()._results.round, Round):
             return Hits()
         query, sources, *_ = round_.built
         wanted = np.flatnonzero(query.wanted[: query.own])
@@ -234,6 +238,10 @@ class Tags(Mapping[str, Tag]):
 
     def __len__(self) -> int:
         return len(self._store.tags.all())
+
+    def values(self) -> ValuesView[Tag]:
+        """In one reading of the log, so that no tag can go between its name and itself."""
+        return {info.name: Tag(self._context, info) for info in self._store.tags.all()}.values()
 
     def from_folder(
         self,

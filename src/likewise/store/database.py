@@ -1,13 +1,13 @@
 """Connections and transactions. Writers take turns, and readers see one moment."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Engine, Table, bindparam, exc
+from sqlalchemy import Column, ColumnElement, Connection, Engine, Table, bindparam, exc
 
 from likewise.errors import LikewiseError, StorageError
 
@@ -42,7 +42,9 @@ class Database:
         """Damage that the database itself can see."""
         return []
 
-    def insert(self, connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+    def insert(
+        self, connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]
+    ) -> None:
         for batch in batches(rows):
             connection.execute(table.insert(), batch)
 
@@ -88,7 +90,7 @@ def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
 
 
 def among(
-    connection: Connection, query: Any, column: ColumnElement[Any], keys: Iterable[Any]
+    connection: Connection, query: Any, column: ColumnElement[Any], keys: Iterable[object]
 ) -> list[Any]:
     """The rows of a query whose column is one of any number of keys."""
     return [
@@ -104,6 +106,6 @@ def _keyed(query: Any, column: ColumnElement[Any]) -> Any:
     return query.where(column.in_(bindparam("keys", expanding=True)))
 
 
-def delete(connection: Connection, column: Any, keys: Iterable[Any]) -> None:
+def delete(connection: Connection, column: Column[Any], keys: Iterable[object]) -> None:
     for batch in batches(list(keys)):
         connection.execute(column.table.delete().where(column.in_(batch)))

@@ -1,7 +1,6 @@
 """The vectors of examples that have no row: from outside the collection, or gone from it."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -58,5 +57,5 @@ def keepsakes(store: Store, searches: Iterable[LoggedSearch]) -> list[tuple[Exam
     return found
 
 
-def as_outside(state: State, vector: Floats) -> dict[str, Any]:
+def as_outside(state: State, vector: Floats) -> dict[str, object]:
     return {"encoder": state.space, "vector": vector.tolist()}

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -17,12 +16,14 @@ Anchors = dict[str, int]
 _ALL = select(folders)
 
 
-def named_in(options: Mapping[str, Any]) -> list[str]:
+def named_in(options: Mapping[str, object]) -> list[str]:
     given = options.get("folder")
     return [one for one in (given if isinstance(given, list) else [given]) if isinstance(one, str)]
 
 
-def watch(database: Database, connection: Connection, options: Iterable[Mapping[str, Any]]) -> None:
+def watch(
+    database: Database, connection: Connection, options: Iterable[Mapping[str, object]]
+) -> None:
     paths = {os.fsencode(folder) for one in options for folder in named_in(one)}
     paths -= {row.path for row in among(connection, _ALL, folders.c.path, paths)}
     database.insert(connection, folders, [{"path": path, "anchors": {}} for path in paths])

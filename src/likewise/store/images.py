@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Column, ColumnElement, Connection, select
 
 from likewise.arrays import Floats
 from likewise.records import ImageInfo, unpack_lines
@@ -17,6 +17,9 @@ from likewise.store.descriptions import COLUMNS, as_description, drop
 from likewise.store.schema import absent, descriptions, files, images, vectors, writing
 from likewise.store.state import images_changed
 from likewise.store.writing import drop_unused
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 
 class ImageStore:
@@ -89,8 +92,8 @@ class ImageStore:
         return len(rows)
 
     def _pairs(
-        self, key: ColumnElement[Any], value: ColumnElement[Any], keys: Iterable[Any]
-    ) -> dict[Any, Any]:
+        self, key: ColumnElement[K], value: ColumnElement[V], keys: Iterable[K]
+    ) -> dict[K, V]:
         if not (keys := list(keys)):
             return {}
         with self._database.read() as connection:
@@ -102,7 +105,7 @@ def _both(key: ColumnElement[Any], value: ColumnElement[Any]) -> Any:
     return select(key, value.label("value")).where(value.is_not(None))
 
 
-def describe(connection: Connection, column: Any, keys: Iterable[Any]) -> dict[Any, ImageInfo]:
+def describe(connection: Connection, column: Column[K], keys: Iterable[K]) -> dict[K, ImageInfo]:
     """The images whose column is one of the keys, by that key."""
     found = defaultdict(list)
     for row in among(connection, _DESCRIBE, column, keys):

@@ -3,7 +3,6 @@
 import logging
 import time
 from collections.abc import Mapping
-from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -44,7 +43,7 @@ class ModelStore:
             return None
         return None if found is None else bytes(found)
 
-    def adopt(self, arrays: bytes, summary: dict[str, Any], seen: State) -> int | None:
+    def adopt(self, arrays: bytes, summary: Mapping[str, object], seen: State) -> int | None:
         """Store a model of the collection as it was `seen`. Returns the version that is active."""
         with self._database.write() as connection:
             now = _same_encoder(connection, seen)
@@ -61,7 +60,9 @@ class ModelStore:
             set_state(connection, model=version)
         return version
 
-    def refill(self, version: int, arrays: bytes, summary: dict[str, Any], seen: State) -> None:
+    def refill(
+        self, version: int, arrays: bytes, summary: Mapping[str, object], seen: State
+    ) -> None:
         with self._database.write() as connection:
             set_state(connection, refits=_same_encoder(connection, seen).refits + 1)
             values = {"arrays": arrays, "summary": summary}

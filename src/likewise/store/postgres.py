@@ -4,11 +4,21 @@ import hashlib
 import json
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from sqlalchemy import JSON, Connection, Table, create_engine, exc, func, make_url, select
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Connection,
+    Table,
+    create_engine,
+    exc,
+    func,
+    make_url,
+    select,
+)
 
 from likewise.errors import LikewiseError, StorageError, import_extra
 from likewise.machine import cache_folder
@@ -74,7 +84,9 @@ class PostgreSQL(Database):
                 connection.rollback()
             connection.close()
 
-    def insert(self, connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+    def insert(
+        self, connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]
+    ) -> None:
         if len(rows) < COPIED_FROM:
             return super().insert(connection, table, rows)
         names = list(rows[0])
@@ -104,5 +116,5 @@ class PostgreSQL(Database):
         return super().failure(cause)
 
 
-def _key(job: str) -> tuple[Any, Any]:
+def _key(job: str) -> tuple[ColumnElement[int], ColumnElement[int]]:
     return func.hashtext("likewise"), func.hashtext(func.concat(func.current_schema(), f" {job}"))

@@ -25,6 +25,8 @@ class RowStore:
 
     def of(self, ids: Iterable[str]) -> dict[str, int]:
         """The row of each image that has a vector."""
+        if not (ids := list(ids)):
+            return {}
         with self._database.read() as connection:
             return dict(map(tuple, among(connection, _ROWS, images.c.id, ids)))
 
@@ -53,7 +55,7 @@ class RowStore:
 
     def ids_by_row(self) -> dict[int, str]:
         with self._database.read() as connection:
-            return {row: id_ for id_, row in connection.execute(_ROWS)}
+            return {row: id_ for id_, row in connection.execute(_ROWS).all()}
 
     def vectors(self, ids: Iterable[str]) -> tuple[list[str], Floats]:
         """Those of the images that have a vector, each once and in their order, and the vectors."""

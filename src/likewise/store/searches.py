@@ -1,6 +1,6 @@
 """The log's searches, each with the marks that it holds."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
@@ -141,7 +141,7 @@ def insert(database: Database, connection: Connection, new: Sequence[LoggedSearc
 
 
 def set_options(
-    database: Database, connection: Connection, id_: str, options: dict[str, Any]
+    database: Database, connection: Connection, id_: str, options: Mapping[str, object]
 ) -> None:
     connection.execute(searches.update().where(searches.c.id == id_), {"options": options})
     folders.watch(database, connection, [options])

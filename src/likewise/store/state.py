@@ -1,6 +1,6 @@
 """The one row that says what state a collection is in."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
@@ -35,7 +35,7 @@ def read_state(connection: Connection) -> State:
     return State(*connection.execute(_READ).one())
 
 
-def set_state(connection: Connection, **values: Any) -> None:
+def set_state(connection: Connection, **values: object) -> None:
     connection.execute(state.update(), values)
 
 

@@ -2,11 +2,10 @@
 
 import time
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from likewise import limits
 from likewise.arguments import as_user
@@ -25,6 +24,9 @@ _TAGS = (
 )
 LIVE = tags.c.deleted.is_(None)
 IS_LABELLING = tags.c.labelling.is_not_distinct_from(tags.c.search)
+_WITH_ID = _TAGS.where(tags.c.search == bindparam("id"))
+_NAMED = _TAGS.where(LIVE, tags.c.key == bindparam("key"))
+_UNREVIEWED = select(tags.c.unreviewed).where(tags.c.search == bindparam("id"))
 
 
 class TagStore:
@@ -39,7 +41,7 @@ class TagStore:
             found = where(connection, ~LIVE if deleted else LIVE & ~IS_LABELLING)
         return found if deleted else sorted(found, key=lambda tag: key(tag.name))
 
-    def get(self, name: str) -> TagInfo:
+    def get(self, name: object) -> TagInfo:
         with self._database.read() as connection:
             if (tag := named(connection, name)) is None or tag.is_labelling:
                 raise NoSuchTagError(f"There is no tag {name!r}. `likewise tag list` lists them.")
@@ -100,7 +102,7 @@ class TagStore:
         connection: Connection,
         tag: TagInfo,
         search: LoggedSearch,
-        options: dict[str, Any],
+        options: Mapping[str, object],
         cut: float,
         by: str | None,
     ) -> None:
@@ -152,7 +154,7 @@ class TagStore:
     def unreviewed(self, id_: str) -> list[str]:
         """The images that are new to a tag although their rows are not, as after an import."""
         with self._database.read() as connection:
-            return connection.scalar(select(tags.c.unreviewed).filter_by(search=id_)) or []
+            return connection.scalar(_UNREVIEWED, {"id": id_}) or []
 
     def note_listing(self, id_: str, user: str | None, rows: int) -> None:
         """A user has been shown what is new among so many rows."""
@@ -177,7 +179,7 @@ def put(connection: Connection, tag: TagInfo, unreviewed: Sequence[str] = ()) ->
 
 
 def with_id(connection: Connection, id_: str) -> TagInfo | None:
-    return next(iter(where(connection, tags.c.search == id_)), None)
+    return next(map(TagInfo._make, connection.execute(_WITH_ID, {"id": id_}).all()), None)
 
 
 def rename(connection: Connection, tag: TagInfo, name: str, by: str | None) -> TagInfo:
@@ -201,7 +203,7 @@ def checked_name(name: object) -> str:
     return unicodedata.normalize("NFC", tidy)
 
 
-def _defining(options: dict[str, Any]) -> dict[str, Any]:
+def _defining(options: Mapping[str, object]) -> dict[str, object]:
     """The options that decide what matches."""
     shown = "k", "min_relevance", "fold"
     given = {name: value for name, value in options.items() if value is not None}
@@ -217,7 +219,7 @@ def where(connection: Connection, condition: ColumnElement[bool]) -> list[TagInf
 def named(connection: Connection, name: object) -> TagInfo | None:
     if not (isinstance(name, str) and limits.is_text(name)):
         return None
-    return next(iter(where(connection, LIVE & (tags.c.key == key(name)))), None)
+    return next(map(TagInfo._make, connection.execute(_NAMED, {"key": key(name)}).all()), None)
 
 
 def live(connection: Connection, id_: str) -> TagInfo:

@@ -120,10 +120,8 @@ class VectorStore:
             count = min(BATCH, stop - first)
             query = select(vectors).where(vectors.c.row.between(first, first + count - 1))
             with self._database.read() as connection:
-                width, found = (
-                    read_state(connection).width or 0,
-                    dict(map(tuple, connection.execute(query))),
-                )
+                width = read_state(connection).width or 0
+                found = dict(map(tuple, connection.execute(query).all()))
             zeros = bytes(4 * width)
             yield sound([found.get(row, zeros) for row in range(first, first + count)], width)
 

@@ -71,7 +71,7 @@ class Prior:
                 Rest(self._size - len(self._nodes)),
                 settings,
             )
-            fits = self._smoothed(fit.cues(self._nodes)["fit"])
+            fits = self._smoothed(fit.fits(self._nodes))
             peak = float(softmax(fits) @ fits)
             border = settings.class_border[0] * peak + settings.class_border[1]
             # Whoever names a class has some reason to expect it.

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
+from numpy.typing import NDArray
+
 from likewise.arrays import Bools, Floats, Ints, unit
 
 #: Gives the vectors or parts of the rows from one number up to another, in batches.
-Scan = Callable[[int, int], Iterator[Any]]
+Scan = Callable[[int, int], Iterator[NDArray[Any]]]
 
 
 class Index(Protocol):

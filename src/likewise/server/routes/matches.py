@@ -15,7 +15,7 @@ from likewise import Collection, Hit, Search
 from likewise.exchange.archives import as_line, as_zip
 from likewise.exchange.matches import Columns, as_csv, columns_of, details_of
 from likewise.messages import displayed
-from likewise.search.search import Cut
+from likewise.search.options import Cut
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, TheSearches
 from likewise.server.routes.windows import InQuery, filtered

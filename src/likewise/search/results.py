@@ -1,0 +1,157 @@
+"""What a search finds with the marks that it has now. Nothing is ranked until it is asked for."""
+
+from collections.abc import Container
+from dataclasses import replace
+
+import numpy as np
+
+from likewise.arrays import Bools
+from likewise.records import Hit, ImageInfo, MatchCount, Remaining
+from likewise.search.context import Context
+from likewise.search.copies.folding import Folding
+from likewise.search.definition import Definition
+from likewise.search.fixed_round import FixedRound
+from likewise.search.hits import Hits
+from likewise.search.round import NO_RANKING, Ranked, Round
+from likewise.search.rounds import passing, request_of, round_of
+from likewise.text.request import Request
+
+#: A folded list is made from so many times its length of hits.
+FOLDED_FROM = 20
+
+
+class Results:
+    def __init__(
+        self, context: Context, definition: Definition, marked_here: Container[str]
+    ) -> None:
+        """`marked_here` leaves out the marks that a search has only from the tag that it names."""
+        self._context, self._store, self.definition = context, context.store, definition
+        self._marked_here = marked_here
+        self._request: Request | None = None
+        self._round: Round | FixedRound | None = None
+        #: The `hits`, once they have been asked for.
+        self.shown: Hits | None = None
+
+    @property
+    def request(self) -> Request:
+        if self._request is None:
+            self._request = request_of(self._context, self.definition)
+        return self._request
+
+    @property
+    def hits(self) -> Hits:
+        if self.shown is None:
+            self.shown = self._best()
+        return self.shown
+
+    @property
+    def round(self) -> Round | FixedRound | None:
+        """None while the collection has no image."""
+        if self._round is None and (snapshot := self._context.snapshots.current()):
+            if self.definition.entry.text:  # while the encoder loads
+                self._context.snapshots.meanwhile(snapshot.ranker.get_ready_for_words)
+            self._round = round_of(self._context, snapshot, self.definition, self.request)
+        return self._round
+
+    @property
+    def allowed(self) -> Bools:
+        return self.round.allowed if self.round else np.zeros(0, bool)
+
+    @property
+    def remaining(self) -> Remaining:
+        expected, low, high = self.round.remaining if self.round else (0.0, 0, 0)
+        known = len(self._known)
+        return Remaining(expected + known, low + known, high + known)
+
+    @property
+    def nothing_fits(self) -> bool:
+        return self.round.nothing_fits and not self._known if self.round else True
+
+    def suggestions(self, count: int) -> Hits:
+        return self.hits_of(self.round.suggestions(count)) if self.round else Hits()
+
+    def matches(self, cut: float | None, start: int, stop: int | None) -> Hits:
+        """With no `cut`, only the yes marks."""
+        wanted = self._wanted(marks_only=cut is None)
+        found = self._as_marked(self.hits_of(wanted.at(slice(start, stop))))
+        if cut is not None:
+            before = len(wanted.rows)
+            page = slice(max(start - before, 0), stop and max(stop - before, 0))
+            found += self.hits_of(self.passing(cut).at(page))
+        return Hits(found, self._context.picture)
+
+    def count_matches(self, cut: float | None) -> MatchCount:
+        yes = len(self._wanted(marks_only=True).rows)
+        if cut is None:
+            return MatchCount(yes, yes, yes)
+        marked = len(self._wanted(marks_only=False).rows)
+        return MatchCount(marked + len(self.passing(cut).rows), marked, yes)
+
+    def passing(self, cut: float) -> Ranked:
+        """The unmarked matches."""
+        if self.round is None:
+            return NO_RANKING
+        return passing(self._context, self.round, self.definition, cut)
+
+    def hits_of(self, ranked: Ranked) -> Hits:
+        rows, scores, relevance = ranked
+        if not len(rows) or self.round is None:
+            return Hits()
+        moments, boxes = self.round.snapshot.moments, self.round.boxes(rows)
+        leads, times = moments.lead(rows), moments.seconds(rows)
+        images = self._store.rows.images(leads)
+        values = zip(leads.tolist(), rows.tolist(), scores, relevance, strict=True)
+        hits = (
+            Hit.of(self._in_folders(images[lead]), *rest, box=boxes.get(row), time=times.get(row))
+            for lead, row, *rest in values
+            if lead in images
+        )
+        return Hits(hits, self._context.picture)
+
+    def _best(self) -> Hits:
+        limit, fold = self.definition.options.limit, self.definition.options.fold
+        if limit == 0 or self.round is None:
+            return Hits()
+        ranked = self.round.hits(FOLDED_FROM * limit if limit and fold else None)
+        hits = [*self._known, *self.hits_of(ranked)]
+        if fold:
+            folding = Folding(self._context, self.round.snapshot.ranker, bursts=fold == "bursts")
+            hits = folding(hits, limit)
+        return Hits(hits[:limit], self._context.picture)
+
+    @property
+    def _known(self) -> list[Hit]:
+        """Who asks for a tag by name is shown its yeses too, but for those given in this search."""
+        if self.definition.taught_tag is None:
+            return []
+        hits = self._as_marked(self.hits_of(self._wanted(marks_only=False)))
+        return [hit for hit in hits if hit.id not in self._marked_here]
+
+    def _wanted(self, *, marks_only: bool) -> Ranked:
+        """The yes marks, and then the examples."""
+        if self.round is None:
+            return NO_RANKING
+        wanted = self.round.wanted()
+        if not marks_only:
+            return wanted
+        marked = list(self._store.rows.of(self.definition.entry.marks).values())
+        return wanted.at(np.isin(self.round.snapshot.moments.lead(wanted.rows), marked))
+
+    def _as_marked(self, hits: Hits) -> list[Hit]:
+        entry = self.definition.entry
+        marks = entry.marks
+        return [
+            replace(
+                hit,
+                marked=True,
+                marked_by=marks.get(hit.id, entry).user,
+                box=(hit.id in marks and marks[hit.id].box) or hit.box,
+            )
+            for hit in hits
+        ]
+
+    def _in_folders(self, image: ImageInfo) -> ImageInfo:
+        """A search in some folders never names a file outside them."""
+        folders = self.definition.options.filters.folder
+        within = tuple(path for path in image.paths if any(map(path.is_relative_to, folders)))
+        return replace(image, paths=within) if within else image
