@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont, ImageOps
 
-from likewise.media import differences, overlay
+from likewise.media import differences, overlay, sketch
 from likewise.media.decode import tidy
 from likewise.media.thumbnails import THUMBNAIL_BOX
 
@@ -89,11 +89,16 @@ def is_duplicate(first, second):
     return not seen.differs and seen.first_holds
 
 
+def sketches_fit(first, second):
+    ours, theirs = sketch.of(first), sketch.of(second)
+    return sketch.may_hold(ours, [theirs])[0] or sketch.may_hold(theirs, [ours])[0]
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="A folder, whose last 40 files are used.")
     found = defaultdict(list)
     for kind, *both in pairs(sorted(parser.parse_args().photos.iterdir())[-40:], 24):
-        found[kind].append(is_duplicate(*both))
+        found[kind].append((sketches_fit(*both), is_duplicate(*both)))
     for kind, verdicts in found.items():
-        print(f"| {kind} | {sum(verdicts)} of {len(verdicts)} |")
+        print("", kind, len(verdicts), *np.sum(verdicts, 0), "", sep=" | ")

@@ -61,6 +61,22 @@ def test_a_signal_scores_leads_and_explains(fitted, kind):
     assert ("mark" in kinds) == (signal.name == "look")
 
 
+def test_a_written_word_is_never_denied_and_gives_way_to_the_thing(fitted):
+    """However faintly pictures fit the word, from not at all to surely."""
+    (ranker, pool, _), sign = fitted, AIMS["Writing"]
+    presences, chances = [], []
+    for bias in np.linspace(-50, -15, 15):
+        text = text_of("Words")._replace(logit=(30.0, bias))
+        written = Written(np.array([sign]), np.ones(1))
+        query = Query(pool.at(slice(0)), np.zeros(0, np.float32), 0, text=text, writing=written)
+        ranking = ranker.fit(query, pool, np.ones(len(pool), bool))
+        assert ranking.belief.how_many(ranking.scores)[0] > 0
+        presences.append(ranking.score.case.words.presence)
+        chances.append(ranking.belief.chances(ranking.scores)[sign])
+    assert (min(presences) < 0.02, max(presences) > 0.98) == (True, True)
+    assert chances[0] > 0.5 > chances[-1]
+
+
 class Starred(Signal):
     """A signal from outside the product, for some images of another topic."""
 

@@ -34,13 +34,6 @@ def test_a_word_on_a_sign_is_not_the_thing(c):
     assert c.search("a red star", record=False).hits[0].writing is None
 
 
-@pytest.mark.parametrize("word", ["bank", "dairy", "horizon"])
-def test_a_word_that_is_only_written_is_not_denied(c, word):
-    search = c.search(word, record=False)
-    assert not search.nothing_fits
-    assert [word in hit.writing.lower() for hit in search.matches()] == [True]
-
-
 def test_it_is_read_last_resumes_and_follows_its_picture(place, photos):
     def stop(stage, done, total):
         if stage == "Reading":

@@ -10,7 +10,7 @@ from math import ceil
 import numpy as np
 from PIL import Image
 
-from likewise.arrays import Bools, Floats, unit
+from likewise.arrays import Bools, Floats, Ints, unit
 
 SIDE = 24
 #: Sketches are compared at this size, which is also that of the smallest crop.
@@ -58,23 +58,25 @@ def _edges(greys: Floats) -> Floats:
     return unit(np.sign(corners) * np.sqrt(np.abs(corners)))
 
 
-def may_be_copies(own: bytes, others: Sequence[bytes]) -> Bools:
-    """A rough and quick `likeness` of one sketch to several, which hardly ever misses a copy."""
-    greys = np.frombuffer(b"".join([own, *others]), np.uint8).reshape(-1, SIDE, SIDE).astype("f4")
+def may_hold(whole: bytes, others: Sequence[bytes]) -> Bools:
+    """Whether each of the others may be this picture, or a crop of it. It is rough and quick."""
+    greys = np.frombuffer(b"".join([whole, *others]), np.uint8).reshape(-1, SIDE, SIDE).astype("f4")
     spans = _rough_spans()
-    # Every crop of every sketch, with the crops last, so that NumPy works along long rows.
-    rows = (spans.transpose(1, 0, 2).reshape(-1, SIDE) @ greys).reshape(
-        len(greys), ROUGH, 1, -1, SIDE
-    )
-    crops = (rows @ spans.transpose(1, 2, 0)).reshape(len(greys), ROUGH, ROUGH, -1)
-    wholes = crops[..., 0]
-    turns = [np.rot90(side, n, (1, 2)) for side in (wholes, wholes.mT) for n in range(4)]
-    pieces, (slopes, lengths) = np.divide(*_slopes(np.stack(turns, -1))).mT, _slopes(crops)
-    in_own, in_others = pieces[1:] @ slopes[0] / lengths[0], pieces[0] @ slopes[1:] / lengths[1:]
-    is_flat = wholes.std((1, 2)) < FLAT
-    return np.asarray(
-        (np.maximum(in_own, in_others).max((1, 2)) >= ROUGHLY) | is_flat[0] & is_flat[1:]
-    )
+    # Every crop, with the crops last, so that NumPy works along long rows.
+    rows = (spans.transpose(1, 0, 2) @ greys[0])[:, None]
+    slopes, lengths = _slopes((rows @ spans.transpose(1, 2, 0)).reshape(1, ROUGH, ROUGH, -1))
+    small = spans[0] @ greys @ spans[0].T
+    pieces = np.divide(*_slopes(small[1:].reshape(len(others), -1)[:, _turns()])).mT
+    is_flat = small.std((1, 2)) < FLAT
+    fits = (pieces.reshape(-1, slopes.shape[1]) @ slopes[0] / lengths[0]).reshape(len(others), -1)
+    return np.asarray((fits.max(1) >= ROUGHLY) | is_flat[0] & is_flat[1:])
+
+
+@cache
+def _turns() -> Ints:
+    """(down, across, 8): where each cell of a rough sketch comes from, when turned or mirrored."""
+    cells = np.arange(ROUGH**2).reshape(ROUGH, ROUGH)
+    return np.stack([np.rot90(side, n) for side in (cells, cells.T) for n in range(4)], -1)
 
 
 def _slopes(greys: Floats) -> tuple[Floats, Floats]:

@@ -1,11 +1,14 @@
 """The pairs of images that are worth comparing pixel by pixel. No file is opened to find them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import compress
+from typing import TypeVar
 
 import numpy as np
 
-from likewise.arrays import Bools, Ints
+from likewise.arrays import Bools
 from likewise.machine import workers
 from likewise.media import sketch
 from likewise.progress import Progress
@@ -19,6 +22,7 @@ NEAREST = 6
 STANDS_OUT, CROWD = 0.45, 14
 AT_ONCE = 200
 
+T = TypeVar("T")
 Pairs = set[tuple[int, int]]
 
 
@@ -26,29 +30,38 @@ def suspects(
     store: Store, snapshot: Snapshot, rows: Sequence[int], among: Bools, progress: Progress
 ) -> Pairs:
     """Near neighbours whose sketches fit, or which stand out. The lower row of a pair is first."""
-
-    def of(batch: Sequence[int]) -> Pairs:
-        near, standing_out = _neighbours(store, snapshot, np.array(batch), among)
-        return standing_out | _fitting(store, near - standing_out)
-
-    found = Pairs()
+    partners, found = defaultdict[int, set[int]](set), Pairs()
     with workers() as pool:
-        for number, pairs in enumerate(pool.map(of, batches(rows, AT_ONCE)), 1):
-            found |= {(min(pair), max(pair)) for pair in pairs}
-            progress("Finding candidates", min(number * AT_ONCE, len(rows)), len(rows))
-    return found
+        batched = pool.map(partial(_neighbours, store, snapshot, among), batches(rows, AT_ONCE))
+        for near, standing_out in _tracked(batched, len(rows), "Finding candidates", progress):
+            found |= standing_out
+            for row, other in near - standing_out:
+                partners[row].add(other)
+                partners[other].add(row)
+        # Cropping a sketch in every way is the slow part, so each meets all its partners at once.
+        batched_fits = pool.map(partial(_fitting, store), batches([*partners.items()], AT_ONCE))
+        for fitting in _tracked(batched_fits, len(partners), "Comparing sketches", progress):
+            found |= fitting
+    return {(min(pair), max(pair)) for pair in found}
 
 
-def _neighbours(store: Store, snapshot: Snapshot, rows: Ints, among: Bools) -> tuple[Pairs, Pairs]:
+def _tracked(results: Iterable[T], count: int, stage: str, progress: Progress) -> Iterator[T]:
+    """Each result is that of a batch of the `count` images."""
+    for number, result in enumerate(results, 1):
+        yield result
+        progress(stage, min(number * AT_ONCE, count), count)
+
+
+def _neighbours(
+    store: Store, snapshot: Snapshot, among: Bools, rows: Sequence[int]
+) -> tuple[Pairs, Pairs]:
     ranker = snapshot.ranker
-    images = ranker.pool(store.vectors.get(rows))
+    images = ranker.pool(store.vectors.get(np.array(rows)))
     shortlists = snapshot.candidates.neighbours(images, CROWD + 1, among)
     others = np.unique(np.concatenate(shortlists))
     theirs = ranker.likeness.looks(ranker.pool(store.vectors.get(others)))
     near, standing_out = Pairs(), Pairs()
-    for row, look, its in zip(
-        rows.tolist(), ranker.likeness.looks(images), shortlists, strict=True
-    ):
+    for row, look, its in zip(rows, ranker.likeness.looks(images), shortlists, strict=True):
         if len(its := its[its != row]):
             distances = 1 - theirs[np.searchsorted(others, its)] @ look
             nearest = np.argsort(distances)[:NEAREST]
@@ -58,13 +71,14 @@ def _neighbours(store: Store, snapshot: Snapshot, rows: Ints, among: Bools) -> t
     return near, standing_out
 
 
-def _fitting(store: Store, pairs: Pairs) -> Pairs:
+def _fitting(store: Store, partners: Sequence[tuple[int, set[int]]]) -> Pairs:
     """An image without a sketch may fit any."""
-    sketches = store.images.sketches({row for pair in pairs for row in pair})
-    found, others = {pair for pair in pairs if not sketches.keys() >= {*pair}}, defaultdict(list)
-    for row, other in pairs - found:
-        others[row].append(other)
-    for row, its in others.items():
-        fits = sketch.may_be_copies(sketches[row], [sketches[other] for other in its])
-        found |= {(row, other) for other, does in zip(its, fits, strict=True) if does}
+    sketches = store.images.sketches({one for row, its in partners for one in (row, *its)})
+    found = Pairs()
+    for row, its in partners:
+        if row not in sketches:
+            found |= {(row, other) for other in its}
+        elif others := [other for other in its if other in sketches]:
+            fits = sketch.may_hold(sketches[row], [sketches[other] for other in others])
+            found |= {(row, other) for other in compress(others, fits)}
     return found
