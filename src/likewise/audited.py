@@ -16,7 +16,7 @@ class Stratum(NamedTuple):
 
     name: str
     size: int
-    #: How many more belong with them, which a person had already marked yes or labelled.
+    #: How many more images were left out of the draw, since a person had marked them yes.
     known: int = 0
 
 
@@ -45,7 +45,7 @@ class LoggedAudit:
     strata: list[Stratum]
     #: In a random order, so that the first few are a fair sample too.
     draws: list[Draw]
-    #: Those of a search, which may have been drawn from with other filters than it has in the log.
+    #: A search's options when the sample was drawn. They may differ from those in the log.
     options: dict[str, Any]
     #: A hash of each thing that the result rested on. If one changes, the audit is stale.
     basis: dict[str, str] = field(default_factory=dict)
@@ -62,7 +62,7 @@ class LoggedAudit:
         return cls(**values | typed)
 
     def add(self, answers: dict[str, Answer]) -> None:
-        """A later answer takes the place of an earlier one, but a model's never of a person's."""
+        """A later answer takes the place of an earlier one, but no model replaces a person's."""
         for image, answer in answers.items():
             old = self.answers.get(image)
             if old is None or is_model(old.user) or not is_model(answer.user):

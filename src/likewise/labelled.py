@@ -6,13 +6,13 @@ which holds its filters, and "none of these" as a no. Of all those marks, the la
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from likewise import limits
-from likewise.errors import NotFoundError
+from likewise.errors import LikewiseError, NotFoundError
 from likewise.logged import (
     LoggedSearch,
     Mark,
@@ -23,6 +23,17 @@ from likewise.logged import (
     key,
 )
 from likewise.messages import NONE_OF_THESE
+
+_Label = TypeVar("_Label", bound=str | None)
+
+
+def one_label_each(pairs: Iterable[tuple[str, _Label]]) -> dict[str, _Label]:
+    """Each image's label. An image may stand twice, but not with two labels."""
+    found: dict[str, _Label] = {}
+    for image, label in pairs:
+        if found.setdefault(image, label) != label:
+            raise LikewiseError(f"The image {image!r} got two different labels. Give one.")
+    return found
 
 
 class Verdict(NamedTuple):
@@ -53,7 +64,7 @@ class LoggedLabelling:
 
     @cached_property
     def owners(self) -> dict[str, str]:
-        """The class that each search now speaks for."""
+        """The class that each search's marks count for: its own, or the one it was merged into."""
         owners = {id_: id_ for id_ in (self.id, *self.names)}
         while new := {
             tag.search: owners[tag.merged]
@@ -71,6 +82,10 @@ class LoggedLabelling:
             raise NotFoundError(f"{self.head.name!r} has no class {name!r}. It has: {some}.")
         return id_
 
+    def ids_of(self, labels: Iterable[tuple[str, str | None]]) -> dict[str, str]:
+        """From images with their classes' names to the id of each image's class."""
+        return one_label_each((image, self.id_of(name)) for image, name in labels)
+
     @cached_property
     def _ids(self) -> dict[str, str]:
         return {key(name): id_ for id_, name in self.names.items()} | {NONE_OF_THESE: self.id}
@@ -80,7 +95,7 @@ class LoggedLabelling:
         found: dict[str, Verdict] = {}
         # "Not a lemon" says nothing of the class that lemons and limes were later merged into.
         merges = sorted((t.deleted or 0, t.merged) for t in self.tags if t.merged in self.owners)
-        widened = {self.owners[str(into)]: when for when, into in merges}
+        last_merge = {self.owners[str(into)]: when for when, into in merges}
         people = self.verdicts(of_models=False) if of_models else {}
         for holder, mark in sorted(self._marks(), key=lambda one: (one[1].time, one[1].number)):
             label, old = self.owners[holder], found.get(mark.image, Verdict())
@@ -88,15 +103,19 @@ class LoggedLabelling:
                 theirs = people.get(mark.image, Verdict())
                 if not of_models or theirs.label or label in theirs.denied:
                     continue
-            if mark.wanted != (holder == self.id):
+            if self._is_label(holder, mark):
                 found[mark.image] = Verdict(label, mark.user, old.denied - {label})
-            elif holder in self.names and mark.time > widened.get(holder, 0):
+            elif holder in self.names and mark.time > last_merge.get(holder, 0):
                 kept = Verdict() if old.label == label else old
                 found[mark.image] = kept._replace(denied=old.denied | {label})
         return found | {image: its for image, its in people.items() if its.label}
 
+    def _is_label(self, holder: str, mark: Mark) -> bool:
+        """A label is a yes in a class's search, or a no in the labelling's own."""
+        return mark.wanted != (holder == self.id)
+
     def _marks(self) -> Iterator[tuple[str, Mark]]:
-        """An example from the collection counts as its maker's label."""
+        """Each standing mark with the id of its search. An example counts as its maker's yes."""
         for id_ in self.owners:
             search = self.searches[id_]
             marked = {mark.image for mark in search.history if not is_model(mark.user)}
@@ -105,12 +124,12 @@ class LoggedLabelling:
                     yield id_, Mark(example, True, 0, search.user, search.time)
             yield from ((id_, mark) for mark in search.standing)
 
-    def news(self, labels: Mapping[str, str | None], user: str | None) -> list[Mark]:
+    def marks_for(self, labels: Mapping[str, str | None], user: str | None) -> list[Mark]:
         """The marks that give images these classes. None takes the user's marks back."""
         counting, own = self.verdicts(of_models=is_model(user)), defaultdict(list)
         for holder, mark in self._marks():
-            is_label = mark.wanted != (holder == self.id)
-            if mark.user == user and (is_label or labels.get(mark.image, "") is None):
+            is_cleared = mark.image in labels and labels[mark.image] is None
+            if mark.user == user and (is_cleared or self._is_label(holder, mark)):
                 own[mark.image].append(holder)
         histories = [search.history for search in self.searches.values()]
         # A clock that has been set back must not make a new label lose to an old one.

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 
 import likewise
 from likewise import Hit, LikewiseError
-from likewise.curating.splitting import dealt
+from likewise.curating.splitting import assign_splits
 from tests.support import exif, picture
 
 NAMES = ["../../up", "=SUM(A1)", "test tube"]
@@ -95,7 +95,7 @@ def test_each_class_is_dealt_in_the_shares(sizes, seed):
     hits = [
         Hit(f"{c} {n}", None, 0, 0, label=c) for c, size in enumerate(sizes) for n in range(size)
     ]
-    splits = dealt(hits, range(len(hits)), shares := {"a": 0.8, "b": 0.1, "c": 0.1}, seed)
+    splits = assign_splits(hits, range(len(hits)), shares := {"a": 0.8, "b": 0.1, "c": 0.1}, seed)
     for label, size in enumerate(sizes):
         its = [split for hit, split in zip(hits, splits, strict=True) if hit.label == label]
         assert all(
@@ -108,5 +108,5 @@ def test_each_class_is_dealt_in_the_shares(sizes, seed):
 def test_a_class_of_three_groups_or_more_reaches_every_split(sizes, seed):
     groups = [group for group, size in enumerate(sizes) for _ in range(size)]
     hits = [Hit(str(n), None, 0, 0, label="rare") for n in range(len(groups))]
-    splits = dealt(hits, groups, {"a": 0.8, "b": 0.1, "c": 0.1}, seed)
+    splits = assign_splits(hits, groups, {"a": 0.8, "b": 0.1, "c": 0.1}, seed)
     assert ({*splits}, len({*zip(groups, splits, strict=True)})) == ({*"abc"}, len(sizes))

@@ -205,7 +205,7 @@ def test_the_latest_label_of_a_person_counts_and_else_a_models(steps):
     tags = [TagInfo(f"N/{id_}", id_, 0, 0, labelling="N") for id_ in "Nab"]
     searches, last = {id_: LoggedSearch(id_) for id_ in "Nab"}, {}
     for number, (user, label) in enumerate(steps):
-        for mark in LoggedLabelling(tags[0], tags[1:], searches).news({"x": label}, user):
+        for mark in LoggedLabelling(tags[0], tags[1:], searches).marks_for({"x": label}, user):
             searches[mark.search].history.append(mark._replace(time=number + 1))
         last.pop(user, None)
         last |= {user: label} if label else {}

@@ -18,8 +18,8 @@ from likewise.store.tags import checked_name
 
 #: Words; examples; a folder of examples, as a `Path`; or nothing but a name.
 Start = str | Givens
-#: Names with what each starts from; names that are their own words; or a folder of folders.
-Classes = Mapping[str, Start] | Iterable[str] | Place
+#: Names with what each starts from; a list of such pairs and bare names; or a folder of folders.
+Classes = Mapping[str, Start] | Iterable[str | tuple[str, Start]] | Place
 
 logger = logging.getLogger(__name__)
 
@@ -33,26 +33,36 @@ def searches_of(context: Context, classes: Classes, user: str | None) -> dict[st
         if count > 1:
             raise LikewiseError(f"Two classes are called {name!r}. Give each its own name.")
     found = {n: _search(context, start, user) for n, (_, start) in zip(names, starts, strict=True)}
+    _warn_of_shared_examples(found)
+    return found
+
+
+def _warn_of_shared_examples(searches: Mapping[str, LoggedSearch]) -> None:
     owners: dict[str, str] = {}
-    for name, search in found.items():
+    for name, search in searches.items():
         for image in search.images:
             if (other := owners.setdefault(image, name)) != name:
                 logger.warning("The image %s is in %r and %r. The last counts.", image, other, name)
-    return found
 
 
 def _starts(context: Context, classes: Classes) -> list[tuple[str, Start]]:
     if isinstance(classes, Mapping):
         return list(classes.items())
     if not isinstance(classes, str | os.PathLike):
-        reads_text = context.encoder().reads_text
-        return [(name, name if reads_text else None) for name in as_list(classes)]
+        return [_with_start(context, given) for given in as_list(classes)]
     folder = as_path(classes)
     entries = folder.glob("[!.@]*") if os.path.isdir(folder) else ()  # noqa: PTH112 - never raises
     inner = sorted(one for one in entries if one.is_dir() and one.name != "__MACOSX")
     if not inner:
         raise LikewiseError(f"{folder} is not a folder with a subfolder for each class.")
     return [(displayed(one.name), one) for one in inner]
+
+
+def _with_start(context: Context, given: str | tuple[str, Start]) -> tuple[str, Start]:
+    """A bare name is its own words, if the encoder reads words."""
+    if isinstance(given, tuple) and len(given) == 2:
+        return given
+    return given, given if context.encoder().reads_text else None
 
 
 def _search(context: Context, start: Start, user: str | None) -> LoggedSearch:

@@ -1,7 +1,7 @@
 """A labelling as a table, or as a folder that a training script reads."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -35,64 +35,101 @@ class ExportReport(NamedTuple):
     left_out: list[str]
 
 
-def export(
+class Settings:
+    """The keywords of `Labelling.export`, checked."""
+
+    def __init__(
+        self,
+        *,
+        split: Sequence[float] | None,
+        seed: int,
+        links: bool,
+        others: bool,
+        min_relevance: float,
+    ) -> None:
+        self.shares = None if split is None else splitting.checked_shares(split)
+        self.seed, self.links, self.others = as_count("The seed", seed), links, others
+        self.min_relevance = Options(min_relevance=min_relevance).min_relevance or 0
+
+
+class About(NamedTuple):
+    """What a folder's README says of the labelling."""
+
+    name: str
+    last_audit: str | None
+
+
+def checked_target(context: Context, place: Place, format: str | None) -> tuple[Path, str]:
+    """The path and the format. If none is given, the suffix says which."""
+    path = as_path(place)
+    if format is None:
+        ending = suffix(path.name)
+        format = ending if ending[:1].isalpha() else "imagefolder"  # "set-1.0" is a folder
+    if as_choice("format", format, FOLDERS + TABLES) in FOLDERS:
+        _check_new_folder(context, path)
+    return path, format
+
+
+def write_table(
     context: Context,
-    name: str,
-    labels: Callable[[], Sequence[Hit]],
-    audits: Iterable[str],
-    place: Place,
-    format: str | None,
-    split: Sequence[float] | None,
-    seed: int,
-    links: bool,
-    others: bool,
-    min_relevance: float,
+    hits: Sequence[Hit],
+    path: Path,
+    format: str,
+    settings: Settings,
     progress: Progress,
 ) -> ExportReport:
-    """See `Labelling.export`. `labels` is not called until the rest is known to be sound."""
-    path, cut = as_path(place), Options(min_relevance=min_relevance).min_relevance or 0
-    is_numbered = not (ending := suffix(path.name))[:1].isalpha()  # as "set-1.0" is
-    implied = FOLDERS[0] if is_numbered else ending
-    format = as_choice("format", implied if format is None else format, FOLDERS + TABLES)
-    if is_folder := format in FOLDERS:
-        _check_place(context, path)
-    shares = splitting.checked_shares(splitting.USUAL if split is None else split)
-    seed = as_count("The seed", seed)
-    hits = [
-        hit for hit in labels() if hit.relevance >= cut and (hit.label or others or not is_folder)
-    ]
-    sources = _sources(context, hits) if is_folder else {}
-    left_out = [hit.id for hit in hits if is_folder and hit.id not in sources]
-    hits = [hit for hit in hits if not is_folder or hit.id in sources]
-    if is_folder and not hits:
+    columns, counts = _columns(hits), dict[str, int]()
+    if settings.shares:
+        columns["split"], counts = _splits(context, hits, settings.shares, settings.seed, progress)
+    with files.written(path) as stream:
+        matches.WRITERS[f".{format}"](columns, stream)
+    return ExportReport(len(hits), counts, [])
+
+
+def write_folder(
+    context: Context,
+    hits: Sequence[Hit],
+    path: Path,
+    format: str,
+    settings: Settings,
+    about: About,
+    progress: Progress,
+) -> ExportReport:
+    wanted = [hit for hit in hits if hit.label or settings.others]
+    sources = _sources(context, wanted)
+    if not (hits := [hit for hit in wanted if hit.id in sources]):
         raise LikewiseError("There is nothing to export: no image has both a class and a file.")
-    columns = _columns(hits)
-    if is_folder or split is not None:
-        groups = kin(context, hits, progress) if len(shares) > 1 else range(len(hits))
-        columns["split"] = splitting.dealt(hits, groups, shares, seed)
-    if is_folder:
-        content = (sources[hit.id]() for hit in tracked(hits, "Writing", progress))
-        card = datasets.card(name, columns, seed, next(iter(audits), None))
-        datasets.write(path, columns, content, card, links=links, metadata=format == FOLDERS[1])
-    else:
-        with files.written(path) as stream:
-            matches.WRITERS[f".{format}"](columns, stream)
-    counts = Counter(columns.get("split", ()))
-    return ExportReport(len(hits), {one: counts[one] for one in shares if counts[one]}, left_out)
+    columns, shares = _columns(hits), settings.shares or splitting.USUAL
+    columns["split"], counts = _splits(context, hits, shares, settings.seed, progress)
+    content = (sources[hit.id]() for hit in tracked(hits, "Writing", progress))
+    card = datasets.card(about.name, columns, settings.seed, about.last_audit)
+    metadata = format == "huggingface"
+    datasets.write(path, columns, content, card, links=settings.links, metadata=metadata)
+    return ExportReport(len(hits), counts, [hit.id for hit in wanted if hit.id not in sources])
+
+
+def _splits(
+    context: Context, hits: Sequence[Hit], shares: dict[str, float], seed: int, progress: Progress
+) -> tuple[list[str], dict[str, int]]:
+    """The split of each hit, and how many hits each split has."""
+    groups = kin(context, hits, progress) if len(shares) > 1 else range(len(hits))
+    splits = splitting.assign_splits(hits, groups, shares, seed)
+    counts = Counter(splits)
+    return splits, {name: counts[name] for name in shares if counts[name]}
 
 
 def _columns(hits: Sequence[Hit]) -> matches.Columns:
     columns = matches.columns_of([(hit.label, hit) for hit in hits])
     return {"label" if name == "tag" else name: values for name, values in columns.items()} | {
-        "source": [_source(hit) for hit in hits]
+        "source": [_who_labelled(hit) for hit in hits]
     }
 
 
-def _source(hit: Hit) -> str:
+def _who_labelled(hit: Hit) -> str:
     return "model-labelled" if is_model(hit.marked_by) else "person" if hit.marked else "guess"
 
 
-def _check_place(context: Context, path: Path) -> None:
+def _check_new_folder(context: Context, path: Path) -> None:
     try:
         is_taken = path.exists() and not (path.is_dir() and not any(path.iterdir()))
     except OSError as error:

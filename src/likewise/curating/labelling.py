@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
 
 from likewise.arguments import AnyName, Name, Place, as_count, as_list, as_name, as_user
+from likewise.curating import exporting
 from likewise.curating.classes import Classes, Start, searches_of
-from likewise.curating.exporting import ExportReport, export
+from likewise.curating.exporting import ExportReport
 from likewise.curating.labelling_audit import LabellingAudit
-from likewise.curating.labels import Labels, by_ids
+from likewise.curating.labels import Labels, with_image_ids
 from likewise.errors import LikewiseError, NoSuchTagError, NotAllowedError
 from likewise.filters import Filters
 from likewise.labelled import LoggedLabelling
@@ -19,7 +19,6 @@ from likewise.search import filters
 from likewise.search.context import Context
 from likewise.search.hits import Hits
 from likewise.store import names
-from likewise.store.tags import checked_name
 
 
 class Labelling:
@@ -45,8 +44,8 @@ class Labelling:
 
     def label(self, labels: Mapping[AnyName, str | None]) -> None:
         """Give images, by id or path, their classes. The labels are stored on return."""
-        given = by_ids(self._store, self._logged(), labels)
-        self._store.labellings.label(self.id, given, self.user)
+        given = with_image_ids(self._store, labels)
+        self._store.labellings.label_by_name(self.id, given, self.user)
 
     def deny(self, images: Name | Iterable[Name], name: str) -> None:
         """Say that images are not of a class, without saying which they are of."""
@@ -88,8 +87,11 @@ class Labelling:
 
     def add(self, name: str, start: Start = None) -> None:
         """Add a class, from words, from examples, or from nothing but the labels that it gets."""
-        new = {checked_name(name): start}
-        self._store.labellings.add(self.id, searches_of(self._context, new, self.user))
+        self.add_classes((name, start))
+
+    def add_classes(self, *classes: str | tuple[str, Start]) -> None:
+        """Add all of them or none. Each is a name that is its own words, or a name and a start."""
+        self._store.labellings.add(self.id, searches_of(self._context, classes, self.user))
 
     def rename_class(self, name: str, new_name: str, *, by: str | None = None) -> None:
         self._store.labellings.rename_class(self.id, self._class(name), new_name, by)
@@ -139,9 +141,15 @@ class Labelling:
         a table has none unless asked. A folder holds copies, or `links`, and only with `others`
         the images that are of no class. A guess under `min_relevance` is left out.
         """
-        audits = (str(audit) for audit in self.audits() if audit.judges)
-        settings = format, split, seed, links, others, min_relevance, progress
-        return export(self._context, self.name, self.labels, audits, place, *settings)
+        path, format = exporting.checked_target(self._context, place, format)
+        settings = exporting.Settings(
+            split=split, seed=seed, links=links, others=others, min_relevance=min_relevance
+        )
+        hits = [hit for hit in self.labels() if hit.relevance >= settings.min_relevance]
+        if format in exporting.TABLES:
+            return exporting.write_table(self._context, hits, path, format, settings, progress)
+        about = exporting.About(self.name, next((str(a) for a in self.audits() if a.judges), None))
+        return exporting.write_folder(self._context, hits, path, format, settings, about, progress)
 
     @property
     def shown(self) -> list[str]:
@@ -184,7 +192,7 @@ class Labellings(Mapping[str, Labelling]):
         return len(self._store.labellings.all())
 
     def open(
-        self, name: str, classes: Classes | None, user: str | None, given: dict[str, Any]
+        self, name: str, classes: Classes | None, user: str | None, given: Mapping[str, object]
     ) -> Labelling:
         """See `Collection.labelling`."""
         info, user = self._store.labellings.find(name), as_user(user)
@@ -199,7 +207,8 @@ class Labellings(Mapping[str, Labelling]):
             self._store.labellings.create(name, head, searches)
             info = self._store.tags.of(head.id)
         elif info and (classes is not None or given):
-            self._check_same(self._store.labellings.get(info.search), classes, given and options)
+            logged = self._store.labellings.get(info.search)
+            self._check_same(logged, classes, options if given else None)
         if info is None:
             raise NoSuchTagError(
                 f"There is no labelling {name!r}. `likewise label show` lists them."
@@ -207,10 +216,10 @@ class Labellings(Mapping[str, Labelling]):
         return Labelling(self._context, info, user)
 
     def _check_same(
-        self, logged: LoggedLabelling, classes: Classes | None, options: object
+        self, logged: LoggedLabelling, classes: Classes | None, options: Mapping[str, object] | None
     ) -> None:
-        """A script may run twice. But other classes under an old name are a mistake."""
-        is_same = not options or options == logged.searches[logged.id].options
+        """A script that runs twice starts the same labelling twice, so only a change is refused."""
+        is_same = options is None or options == logged.searches[logged.id].options
         if classes is not None:
             asked = searches_of(self._context, classes, None).items()
             has = Counter((name, logged.searches[id_].text) for id_, name in logged.names.items())

@@ -7,13 +7,14 @@ from typing import Self
 from likewise.arguments import AnyName
 from likewise.arrays import Floats
 from likewise.audited import OF_LABELLING, Answer, Draw, LoggedAudit, Stratum
-from likewise.curating.labels import Labels, by_ids
+from likewise.curating.labels import Labels, with_image_ids
 from likewise.errors import LikewiseError
 from likewise.logged import new_id
 from likewise.messages import counted
 from likewise.records import Interval
 from likewise.search.audit import Audit, checked_size, generator
 from likewise.search.context import Context
+from likewise.search.search_audit import SearchAudit
 
 
 class LabellingAudit(Audit):
@@ -32,8 +33,8 @@ class LabellingAudit(Audit):
         if not len(rows := labels.rows):
             raise LikewiseError("There is nothing to audit: the labelling has no images.")
         drawn = generator(seed).choice(rows, min(size, len(rows)), replace=False)
-        [name], said = OF_LABELLING, labels.logged.id_of
-        draws = [Draw(hit.id, name, said(hit.label)) for hit in labels.hits(drawn)]
+        [name] = OF_LABELLING
+        draws = [Draw(hit.id, name, labels.logged.id_of(hit.label)) for hit in labels.hits(drawn)]
         logged = LoggedAudit(
             new_id(), id_, user, time.time(), [Stratum(name, len(rows))], draws, {}
         )
@@ -46,7 +47,8 @@ class LabellingAudit(Audit):
 
     def label(self, labels: Mapping[AnyName, str | None]) -> None:
         """Answer for some of `images`, as in `Labelling.label`. That is stored on return."""
-        self._answer(by_ids(self._store, self._store.labellings.get(self.subject), labels))
+        labelling = self._store.labellings.get(self.subject)
+        self._answer(labelling.ids_of(with_image_ids(self._store, labels)))
 
     @property
     def accuracy(self) -> Interval:
@@ -75,12 +77,26 @@ class LabellingAudit(Audit):
 
     def _teach(self, user: str | None, answers: dict[str, Answer]) -> None:
         if self._recorded:
-            owners = self._store.labellings.get(self.subject).owners
-            labels = {i: str(one.value) for i, one in answers.items() if one.value in owners}
-            self._store.labellings.label(self.subject, labels, user)
+            labels = {image: str(answer.value) for image, answer in answers.items()}
+            self._store.labellings.label_if_kept(self.subject, labels, user)
 
     def _basis(self) -> dict[str, str]:
         labels = Labels(self._context, self.subject, None)
         verdicts = labels.logged.verdicts(of_models=True)
         said = {image: (one.label, sorted(one.denied)) for image, one in verdicts.items()}
         return self._hashes(labels.allowed, said, labels.logged.owners)
+
+
+def answer_either(
+    audit: SearchAudit | LabellingAudit,
+    yes: Sequence[str],
+    no: Sequence[str],
+    labels: Mapping[str, str | None],
+) -> None:
+    """For callers that take the answers to both kinds of audit in one request."""
+    if isinstance(audit, LabellingAudit) and not (yes or no):
+        audit.label(labels)
+    elif isinstance(audit, SearchAudit) and not labels:
+        audit.mark(yes, no)
+    else:
+        raise LikewiseError("A labelling's audit takes labels, and any other takes yes and no.")

@@ -9,7 +9,6 @@ from likewise import limits
 from likewise.arguments import AnyName
 from likewise.arrays import Floats, Ints, top
 from likewise.errors import LikewiseError
-from likewise.labelled import LoggedLabelling
 from likewise.logged import is_model
 from likewise.ranking.classes.doubts import doubts
 from likewise.records import ClassCount, Hit
@@ -35,7 +34,7 @@ class Labels:
         return np.flatnonzero(self.allowed)
 
     @cached_property
-    def _all(self) -> tuple[Ints, Floats]:
+    def _columns_and_chances(self) -> tuple[Ints, Floats]:
         """The column of each row's label, and the chance that it is right."""
         guesses = self._sorting.guesses
         columns, chances = guesses.labels[:, 0].copy(), guesses.chances[:, 0].copy()
@@ -44,7 +43,10 @@ class Labels:
         return columns, chances
 
     def hits(self, rows: Ints) -> Hits:
-        return self._hits(rows, self._all[0][rows], self._all[1][rows]) if len(rows) else Hits()
+        if not len(rows):
+            return Hits()
+        columns, chances = self._columns_and_chances
+        return self._hits(rows, columns[rows], chances[rows])
 
     def suggestions(self, k: int) -> Hits:
         is_open = self._sorting.unlabelled(self._given)
@@ -55,17 +57,19 @@ class Labels:
         if not len(self.rows):
             return Hits()
         theirs = {row: its for row, its in self._given.items() if not is_model(its.user)}
-        columns, chances = self._all
+        columns, chances = self._columns_and_chances
         is_its = columns == self._sorting.columns[self.logged.id_of(name)]
         rows = np.flatnonzero(self._sorting.unlabelled(theirs) & is_its)
         return self.hits(rows[top(chances[rows], len(rows) if k is None else k)])
 
     def counts(self) -> dict[str | None, ClassCount]:
-        table = np.zeros((len(self._names), 3), int)
-        kinds = np.full(len(self.allowed), 2)
-        kinds[list(self._given)] = [is_model(verdict.user) for verdict in self._given.values()]
+        by_person, by_model, guessed = range(len(ClassCount._fields))
+        table = np.zeros((len(self._names), len(ClassCount._fields)), int)
+        kinds = np.full(len(self.allowed), guessed)
+        for row, verdict in self._given.items():
+            kinds[row] = by_model if is_model(verdict.user) else by_person
         if len(self.rows):
-            np.add.at(table, (self._all[0][self.rows], kinds[self.rows]), 1)
+            np.add.at(table, (self._columns_and_chances[0][self.rows], kinds[self.rows]), 1)
         return dict(zip(self._names, map(ClassCount._make, table.tolist()), strict=True))
 
     def doubtful(self) -> Hits:
@@ -81,7 +85,7 @@ class Labels:
     def _hits(self, rows: Ints, columns: Ints, chances: Floats) -> Hits:
         images, hits = self._context.store.rows.images(rows), []
         for row, column, chance in zip(
-            *(a.tolist() for a in (rows, columns, chances)), strict=True
+            rows.tolist(), columns.tolist(), chances.tolist(), strict=True
         ):
             if row in images:
                 given = self._given.get(row)
@@ -90,15 +94,11 @@ class Labels:
         return Hits(hits, self._context.picture)
 
 
-def by_ids(
-    store: Store, logged: LoggedLabelling, labels: Mapping[AnyName, str | None]
-) -> dict[str, str]:
-    """From names of images and classes to their ids."""
+def with_image_ids(
+    store: Store, labels: Mapping[AnyName, str | None]
+) -> list[tuple[str, str | None]]:
+    """Each image's id, with the name of the class that it was given."""
     if not isinstance(labels, Mapping):
         raise LikewiseError('Give labels as a mapping of images to classes, like {"7": "lemon"}.')
     limits.at_most(len(labels), limits.MARKS_PER_SEARCH, "labels")
-    found: dict[str, str] = {}
-    for image, name in zip(names.require(store, labels), labels.values(), strict=True):
-        if found.setdefault(image, id_ := logged.id_of(name)) != id_:
-            raise LikewiseError(f"The image {image!r} got two different labels. Give one.")
-    return found
+    return list(zip(names.require(store, labels), labels.values(), strict=True))

@@ -1,4 +1,4 @@
-"""Deal images to train, validation and test, so that no photograph is on two sides."""
+"""Assign images to train, validation and test, so that no photograph is on two sides."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -10,7 +10,7 @@ from likewise.errors import LikewiseError
 from likewise.records import Hit
 
 SPLITS = "train", "validation", "test"
-USUAL = 0.8, 0.1, 0.1
+USUAL = {"train": 0.8, "validation": 0.1, "test": 0.1}
 
 
 def checked_shares(given: Sequence[float]) -> dict[str, float]:
@@ -25,36 +25,38 @@ def checked_shares(given: Sequence[float]) -> dict[str, float]:
     return {name: share / sum(shares) for name, share in zip(names, shares, strict=False) if share}
 
 
-def dealt(
+def assign_splits(
     hits: Sequence[Hit], groups: Sequence[Hashable], shares: dict[str, float], seed: int
 ) -> list[str]:
-    """The split of each hit. A group stays together, and each class is dealt in the shares."""
+    """The split of each hit. A group stays together, and each class is divided by the shares."""
     members = defaultdict(list)
     for hit, group in zip(hits, groups, strict=True):
         members[group].append(hit)
 
-    def lot(group: Hashable) -> bytes:
+    def shuffle_key(group: Hashable) -> bytes:
+        """From the ids, so that the order of the hits does not change the split."""
         return hashlib.sha256(f"{seed} {min(hit.id for hit in members[group])}".encode()).digest()
 
     sizes, counts = Counter(hit.label for hit in hits), Counter[Hashable]()
     splits: dict[Hashable, str] = {}
     # The large groups go first, while there is still room to even them out.
-    for group in sorted(members, key=lambda one: (-len(members[one]), lot(one))):
+    for group in sorted(members, key=lambda one: (-len(members[one]), shuffle_key(one))):
         labels = [hit.label for hit in members[group]]
-        lack = {
+        # How far each split is below its share of the group's classes, with half the group added.
+        shortfall = {
             split: sum(
                 1 - (counts[one, split] + len(labels) / 2) / (share * sizes[one]) for one in labels
             )
             for split, share in shares.items()
         }
-        splits[group] = max(lack, key=lack.__getitem__)
+        splits[group] = max(shortfall, key=shortfall.__getitem__)
         counts.update((label, splits[group]) for label in labels)
     of_class = defaultdict(list)
     for group in reversed(splits):
         if len(kinds := {hit.label for hit in members[group]}) == 1:
             of_class[kinds.pop()].append(group)
-    for its in of_class.values():
-        _reach_every_split(splits, its, shares)
+    for smallest_first in of_class.values():
+        _reach_every_split(splits, smallest_first, shares)
     return [splits[group] for group in groups]
 
 

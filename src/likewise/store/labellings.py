@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -49,6 +49,7 @@ class LabellingStore:
     def _add(self, connection: Connection, id_: str, classes: Mapping[str, LoggedSearch]) -> None:
         labelling = _one(connection, id_)
         limits.at_most(len(labelling.names) + len(classes), limits.CLASSES, "classes")
+        # Classes are listed by their times, so each gets a later one than the class before it.
         latest = max([time.time(), *(tag.time for tag in labelling.tags)])
         for place, (name, search) in enumerate(classes.items(), 1):
             in_order = replace(search, time=latest + 1e-6 * place)
@@ -61,18 +62,42 @@ class LabellingStore:
         tags.put(connection, tag._replace(reviewed=read_state(connection).rows))
 
     def label(self, id_: str, labels: Mapping[str, str | None], user: str | None) -> None:
-        """Give each image a class, by its id. None takes the user's label back."""
+        """Give each image a class, by the class's id. None takes the user's label back."""
         with self._database.write() as connection:
             labelling = _one(connection, id_)
-            owners = {None: None} | labelling.owners
-            if not owners.keys() >= {*labels.values()}:
+            if not labelling.owners.keys() >= {*labels.values()} - {None}:
                 raise NotFoundError("That class has been removed. Nothing was labelled.")
-            new = labelling.news({image: owners[its] for image, its in labels.items()}, user)
-            by_search = defaultdict(list)
-            for mark in marks.stored(self._database, connection, new):
-                by_search[mark.search].append(mark)
-            holders = [labelling.searches[one].holding(its) for one, its in by_search.items()]
-            marks.hold(self._database, connection, holders)
+            self._label(connection, labelling, labels, user)
+
+    def label_by_name(
+        self, id_: str, labels: Iterable[tuple[str, str | None]], user: str | None
+    ) -> None:
+        """Give each image a class, by the class's name. None is "none of these"."""
+        with self._database.write() as connection:
+            labelling = _one(connection, id_)
+            self._label(connection, labelling, labelling.ids_of(labels), user)
+
+    def label_if_kept(self, id_: str, labels: Mapping[str, str], user: str | None) -> None:
+        """As `label`, but it passes over the labels whose classes have been removed."""
+        with self._database.write() as connection:
+            labelling = _one(connection, id_)
+            kept = {image: class_ for image, class_ in labels.items() if class_ in labelling.owners}
+            self._label(connection, labelling, kept, user)
+
+    def _label(
+        self,
+        connection: Connection,
+        labelling: LoggedLabelling,
+        labels: Mapping[str, str | None],
+        user: str | None,
+    ) -> None:
+        after_merges = {image: id_ and labelling.owners[id_] for image, id_ in labels.items()}
+        new = labelling.marks_for(after_merges, user)
+        by_search = defaultdict(list)
+        for mark in marks.stored(self._database, connection, new):
+            by_search[mark.search].append(mark)
+        holders = [labelling.searches[id_].holding(held) for id_, held in by_search.items()]
+        marks.hold(self._database, connection, holders)
 
     def rename(self, id_: str, name: str, by: str | None) -> None:
         with self._database.write() as connection:
