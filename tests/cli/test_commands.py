@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 
+from likewise.cli import main
 from tests.support import ROOT, command, exported, picture
 
 
@@ -152,3 +153,22 @@ def test_the_commands_page_is_current():
         [sys.executable, ROOT / "scripts/commands_page.py"], text=True
     )
     assert written == (ROOT / "docs/commands.md").read_text()
+
+
+def test_a_number_with_a_hash_is_a_place_even_if_it_is_an_id(run, toy):
+    toy.add_vectors(["#1"], -np.ones((1, 32)))
+    first = run("search", "--like", "3").split()[0]
+    run("mark", "last", "--no", "#1")
+    assert exported(toy)[0]["no"] == [first] != ["#1"]
+
+
+def test_before_the_first_yes_it_says_how_many_fit_in_all(toy, tmp_path, capfd):
+    def notices(*arguments):
+        with pytest.raises(SystemExit):
+            main(["search", *map(str, arguments)])
+        return capfd.readouterr().err.splitlines()[:-1]
+
+    (tmp_path / "list").write_text("1\n2\n3\n")
+    assert notices("--among", tmp_path / "list", "-k", 2) == ["3 images fit."]
+    [line] = notices("--like", "3")
+    assert re.fullmatch(r"About \d+ to \d+ images may fit\.", line)

@@ -46,3 +46,28 @@ def test_a_search_is_audited_by_numbers_and_a_sheet_replaces_no_photo(album, pho
     report = json.loads(run("audit", "--no", "1,2", "--json"))
     assert (report["judges"], report["unanswered"]) == ({"ana": 5}, [])
     assert report["figures"].keys() == {"precision", "recall", "recall_nearby"}
+
+
+def test_classes_are_added_all_or_none_and_never_twice(toy, run):
+    assert "Two classes" in run("label", "new", "kinds", "a", "a", status=1)
+    run("label", "new", "kinds", "a")
+    assert "already" in run("label", "add", "kinds", "b", "a", status=1)
+    assert toy.labelling("kinds").classes == ["a"]
+    run("label", "add", "kinds", "b", "c")
+    assert toy.labelling("kinds").classes == ["a", "b", "c"]
+
+
+def test_none_and_clear_hold_in_any_letter_case_unless_a_class_is_called_so(toy, run):
+    def given(name):
+        return {hit.id: hit.label for hit in toy.labelling(name).labels() if hit.marked}
+
+    def guessed(name, class_):
+        return {row["label"] for row in json.loads(run("label", "show", name, class_, "--json"))}
+
+    for name, class_ in (("plain", "a"), ("odd", "None")):
+        toy.labelling(name, {class_: ["0"]})
+        run("label", "set", name, "NONE=8", "none=16")
+        run("label", "set", name, "Clear=16")
+    assert (given("plain"), given("odd")) == ({"0": "a", "8": None}, {"0": "None", "8": "None"})
+    assert (guessed("plain", "None"), guessed("odd", "none")) == ({None}, {"None"})
+    assert "two different" in run("label", "set", "plain", "a=8", "none=8", status=1)

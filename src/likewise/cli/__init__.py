@@ -16,17 +16,17 @@ from likewise.cli import (
     evaluation,
     folders,
     indexing,
-    keeping,
     labels,
     learning,
     log,
+    maintenance,
     reranking,
     searching,
     serving,
     tags,
     terminal,
 )
-from likewise.cli.options import Place, choose_default
+from likewise.cli.options import CollectionPlace, choose_default
 from likewise.errors import LikewiseError
 
 app = typer.Typer(
@@ -51,7 +51,7 @@ for group in (
     log,
     serving,
     evaluation,
-    keeping,
+    maintenance,
 ):
     app.add_typer(group.app)
 
@@ -64,7 +64,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _before_any_command(
-    collection: Place = None,
+    collection: CollectionPlace = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
@@ -75,7 +75,7 @@ def _before_any_command(
 def main(arguments: list[str] | None = None) -> None:
     if sys.platform == "darwin":  # Faiss and scikit-learn each bring an OpenMP, and those collide
         os.environ.setdefault("OMP_NUM_THREADS", "1")
-    # Imports make many objects and no garbage, and what is left at the end need not be collected.
+    # Collecting garbage during the imports and at the exit would only make each command slower.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     logger = logging.getLogger("likewise")

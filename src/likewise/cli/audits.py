@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from likewise.cli import hits, terminal
 from likewise.cli.labels import read_labels
-from likewise.cli.options import Json, Place, Sheet, User, opened, resumed, user_of
+from likewise.cli.options import CollectionPlace, Json, Sheet, User, opened, resumed, user_of
 from likewise.errors import LikewiseError, import_extra
 from likewise.messages import counted
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from likewise.curating.labelling_audit import LabellingAudit
     from likewise.search.search_audit import SearchAudit
 
-#: So many of the open images are listed at a time, which is what one sheet shows well.
+#: How many unanswered images are listed at a time. One sheet shows that many well.
 LISTED = 30
 
 app = typer.Typer()
@@ -49,24 +49,24 @@ def audit(
     sheet: Sheet = None,
     user: User = None,
     as_json: Json = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Judge a random sample, to measure precision and recall, or a labelling's accuracy.
 
     It lists the images that are still to be judged, and reports once there are none.
     """
     with opened(collection) as c:
-        its = _subject(c, subject, user)
-        earlier = its.audits()
+        audited = _subject(c, subject, user)
+        earlier = audited.audits()
         if (yes or no or label) and (size or not earlier):
             raise LikewiseError("Draw the sample first, and answer when you have seen it.")
-        found = its.audit(size or 60) if size or not earlier else earlier[0]
-        _answer(c, found, its.shown, yes or [], no or [], label or [])
+        found = audited.audit(size or 60) if size or not earlier else earlier[0]
+        _answer(c, found, audited.shown, yes or [], no or [], label or [])
         if finish:
             found.finish()
         left = [] if finish else found.unanswered
         if listed := left[:LISTED]:
-            its.remember_list(listed)
+            audited.remember_list(listed)
         hits.write_sheet(c, listed, sheet)
         if as_json:
             terminal.print_json(found.summary() | {"unanswered": [hit.id for hit in left]})
@@ -104,11 +104,11 @@ def _answer(
     elif labels:
         raise typer.BadParameter("Only a labelling's audit is answered with --label.")
     elif yes or no:
-        found.mark(*([i for x in side for i in hits.named(c, shown, x)] for side in (yes, no)))
+        found.mark(hits.resolve(c, shown, yes), hits.resolve(c, shown, no))
 
 
 @app.command()
-def accept(subject: Subject, user: User = None, collection: Place = None) -> None:
+def accept(subject: Subject, user: User = None, collection: CollectionPlace = None) -> None:
     """Make an assistant's marks or labels your own, so that they teach. Look at them first."""
     with opened(collection) as c:
         count = _subject(c, subject, user).accept()
@@ -124,7 +124,7 @@ def mcp(
     name: Annotated[
         str, Option("--name", metavar="NAME", help="Its name in the log.")
     ] = "assistant",
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Serve an assistant on standard input and output, by the Model Context Protocol."""
     import_extra("mcp", "mcp")

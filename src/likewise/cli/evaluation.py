@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
-from likewise.cli.options import Place, opened
+from likewise.cli.options import CollectionPlace, opened
 from likewise.progress import Progress
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ Out = Annotated[Path, Option(metavar="FOLDER", help="Where the report and TREC f
 Seed = Annotated[int, Option(min=0, metavar="N", help="Decides every random draw.")]
 Draws = Annotated[int, Option(min=1, metavar="N", help="How many draws of topics.")]
 Queries = Annotated[int, Option(min=2, metavar="N", help="How many test queries.")]
-Default = Annotated[
+Encoder = Annotated[
     str,
     Option(metavar="NAME", help="The default's encoder, or an .npz of the folder's own vectors."),
 ]
@@ -34,13 +34,13 @@ OUT, ENCODER = Path("likewise-eval"), "siglip2"
 
 
 def _run(
-    out: Path, data: Path | None, default: str, protocol: Callable[["Gallery", Progress], "Study"]
+    out: Path, data: Path | None, encoder: str, protocol: Callable[["Gallery", Progress], "Study"]
 ) -> None:
     from likewise.evaluation.gallery import Gallery
     from likewise.evaluation.output import write
 
     with terminal.progress() as progress:
-        gallery = Gallery.empty() if data is None else Gallery.load(data, default, progress)
+        gallery = Gallery.empty() if data is None else Gallery.load(data, encoder, progress)
         out.mkdir(parents=True, exist_ok=True)
         study = protocol(gallery, progress)
     for table in study.tables:
@@ -53,7 +53,7 @@ def _run(
 
 @protocols.command()
 def everyday(
-    data: Data, draws: Draws = 3, encoder: Default = ENCODER, seed: Seed = 0, out: Out = OUT
+    data: Data, draws: Draws = 3, encoder: Encoder = ENCODER, seed: Seed = 0, out: Out = OUT
 ) -> None:
     """One person and no log, in a library whose subjects are mostly rare or absent."""
     from likewise.evaluation.everyday import everyday_study
@@ -94,7 +94,7 @@ def team(
     method: Annotated[
         list[str] | None, Option(metavar="NAME", help="A method of `learn` to compare as well.")
     ] = None,
-    encoder: Default = ENCODER,
+    encoder: Encoder = ENCODER,
     seed: Seed = 0,
     out: Out = OUT,
 ) -> None:
@@ -106,7 +106,7 @@ def team(
 
 
 @protocols.command()
-def replay(out: Out = OUT, collection: Place = None) -> None:
+def replay(out: Out = OUT, collection: CollectionPlace = None) -> None:
     """Replay the collection's own log in time order. Has learning helped us?"""
     from likewise.evaluation.replay import replay_study
 
@@ -119,7 +119,7 @@ def cpsl(
     data: Data,
     draws: Draws = 5,
     queries: Queries = 500,
-    encoder: Default = ENCODER,
+    encoder: Encoder = ENCODER,
     seed: Seed = 0,
     out: Out = OUT,
 ) -> None:
@@ -131,7 +131,7 @@ def cpsl(
 
 @protocols.command()
 def parameters(
-    data: Data, draws: Draws = 5, encoder: Default = ENCODER, seed: Seed = 0, out: Out = OUT
+    data: Data, draws: Draws = 5, encoder: Encoder = ENCODER, seed: Seed = 0, out: Out = OUT
 ) -> None:
     """The CPSL paper's Figs. 11 to 13: its neighbourhoods, weight and dimension."""
     from likewise.evaluation.parameters import parameters_study
@@ -144,7 +144,7 @@ def feedback(
     data: Data,
     queries: Queries = 200,
     rounds: Annotated[int, Option(min=1, max=20, metavar="N", help="Rounds of marks.")] = 6,
-    encoder: Default = ENCODER,
+    encoder: Encoder = ENCODER,
     seed: Seed = 0,
     out: Out = OUT,
 ) -> None:
@@ -174,7 +174,7 @@ def codebook(
     side: Annotated[
         int, Option(min=32, max=1024, metavar="PIXELS", help="The size of a described picture.")
     ] = 192,
-    encoder: Default = ENCODER,
+    encoder: Encoder = ENCODER,
     seed: Seed = 0,
     out: Out = OUT,
 ) -> None:

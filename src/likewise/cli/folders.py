@@ -6,7 +6,7 @@ import typer
 from typer import Argument
 
 from likewise.cli import terminal
-from likewise.cli.options import Json, Place, opened
+from likewise.cli.options import CollectionPlace, Json, opened
 from likewise.messages import counted
 
 folder = typer.Typer(help="The folders that `index` keeps up with.", no_args_is_help=True)
@@ -15,7 +15,7 @@ app.add_typer(folder, name="folder")
 
 
 @folder.command("list")
-def list_(as_json: Json = False, collection: Place = None) -> None:
+def list_(as_json: Json = False, collection: CollectionPlace = None) -> None:
     """List the indexed folders."""
     with opened(collection) as c:
         folders = c.indexed_folders()
@@ -27,7 +27,9 @@ def list_(as_json: Json = False, collection: Place = None) -> None:
 
 
 @folder.command()
-def remove(path: Annotated[str, Argument(metavar="FOLDER")], collection: Place = None) -> None:
+def remove(
+    path: Annotated[str, Argument(metavar="FOLDER")], collection: CollectionPlace = None
+) -> None:
     """Stop indexing a folder, and hide its images. No file is touched, and the marks stay."""
     with opened(collection) as c:
         hidden = counted(c.remove_folder(path), "image")

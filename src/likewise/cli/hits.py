@@ -13,8 +13,22 @@ from likewise.messages import counted
 if TYPE_CHECKING:
     from likewise import Collection, Hit, Search
 
-ECHOED, CAPTION_SHOWN = 12, 50
-_REQUEST = "shows", "without", "writing", "places", "since", "until"
+#: How many images of each answer are named back to the user.
+ECHOED = 12
+CAPTION_CHARACTERS = 50
+_HIT_KEYS = (
+    "id",
+    "path",
+    "score",
+    "relevance",
+    "box",
+    "time",
+    "caption",
+    "keywords",
+    "place",
+    "writing",
+)
+_REQUEST_KEYS = "shows", "without", "writing", "places", "since", "until"
 
 
 def show(
@@ -27,33 +41,47 @@ def show(
     *,
     of_matches: bool = False,
 ) -> None:
-    """It becomes this user's last list."""
+    """Print the hits, and store them as the list by whose numbers this user can mark."""
     if not c.read_only:
         search.remember_list(hits)
     write_sheet(c, hits, sheet)
     if as_json:
-        keys = "id", "path", "score", "relevance", "box", "time", "caption", "keywords"
-        more = "place", "writing"
-        listed = [
-            {key: getattr(hit, key) for key in keys + more}
-            | {"folded": [one.path for one in hit.folded]}
-            for hit in hits
-        ]
-        state = {
-            "request": {name: getattr(search.request, name) for name in _REQUEST},
-            "found": len(search.entry.yes),
-            "remaining": search.remaining._asdict(),
-            "nothing_fits": search.nothing_fits,
-            "taught": search.taught.users,
-            "disputed": list(search.entry.disputed),
-        }
-        terminal.print_json({"search": search.id, "hits": listed} | state)
+        terminal.print_json(_as_json(search, hits))
         return
     if search.request.pieces:
         terminal.notice(terminal.printable(f"Read as: {search.request}. If not, add --literal."))
     if hits and search.nothing_fits and not of_matches:
         terminal.notice("Nothing fits. These are the nearest misses.")
     print_hits(hits, null)
+    _tell_of_other_marks(search)
+    if not hits:
+        terminal.notice("No matches." if of_matches else "No hits.")
+    if line := _how_many(search):
+        terminal.notice(line)
+    if search.recorded and search.entry.yes and search.remaining.expected < 1 and not of_matches:
+        terminal.notice(f"Take them with: likewise matches {search.id}")
+    elif search.recorded and hits:
+        terminal.notice(f"Sharpen it with: likewise mark {search.id} --yes '#1' --no '#2'")
+
+
+def _as_json(search: "Search", hits: Sequence["Hit"]) -> dict[str, object]:
+    return {
+        "search": search.id,
+        "hits": [
+            {key: getattr(hit, key) for key in _HIT_KEYS}
+            | {"folded": [one.path for one in hit.folded]}
+            for hit in hits
+        ],
+        "request": {key: getattr(search.request, key) for key in _REQUEST_KEYS},
+        "found": len(search.entry.yes),
+        "remaining": search.remaining._asdict(),
+        "nothing_fits": search.nothing_fits,
+        "taught": search.taught.users,
+        "disputed": list(search.entry.disputed),
+    }
+
+
+def _tell_of_other_marks(search: "Search") -> None:
     if search.taught:
         terminal.notice(str(search.taught))
     if disputed := search.entry.disputed:
@@ -66,19 +94,24 @@ def show(
             f"Model-labelled, and not counted: {counted(len(proposed), 'mark')}. "
             f"If they are right: likewise accept {search.id}"
         )
-    if not hits:
-        terminal.notice("No matches." if of_matches else "No hits.")
-    remaining = "probably no more" if search.nothing_fits else search.remaining
-    terminal.notice(f"{len(search.entry.yes):,} found; {remaining}.")
-    if search.recorded and search.entry.yes and search.remaining.expected < 1 and not of_matches:
-        terminal.notice(f"Take them with: likewise matches {search.id}")
-    elif search.recorded and hits:
-        terminal.notice(f"Sharpen it with: likewise mark {search.id} --yes '#1' --no '#2'")
+
+
+def _how_many(search: "Search") -> str | None:
+    """Before the first yes there is nothing for "more" to count from, so it gives the total."""
+    if found := len(search.entry.yes):
+        remaining = "probably no more" if search.nothing_fits else search.remaining
+        return f"{found:,} found; {remaining}."
+    if search.nothing_fits:  # which has been said
+        return None
+    _, low, high = search.remaining
+    if low < high:
+        return f"About {low:,} to {counted(high, 'image')} may fit."
+    return f"{counted(high, 'image')} {'fits' if high == 1 else 'fit'}." if high else None
 
 
 def print_hits(hits: Sequence["Hit"], null: bool) -> None:
     """A terminal gets a table, and a pipe gets bare paths."""
-    if null or not terminal.is_watched():
+    if null or not terminal.is_terminal():
         terminal.write_names((hit.path or hit.id for hit in hits), null)
     elif hits:
         rows = [
@@ -91,12 +124,10 @@ def print_hits(hits: Sequence["Hit"], null: bool) -> None:
 def _where(hit: "Hit") -> str:
     when = "" if hit.time is None else f" at {int(hit.time // 60)}:{int(hit.time % 60):02}"
     more = f" (and {len(hit.folded):,} like it)" * bool(hit.folded)
-    caption = (
-        f'  "{hit.caption[:CAPTION_SHOWN]}{"…" * (len(hit.caption) > CAPTION_SHOWN)}"'
-        if hit.caption
-        else ""
-    )
-    return f"{hit.path or ''}{when}{more}{caption}"
+    caption = hit.caption or ""
+    if len(caption) > CAPTION_CHARACTERS:
+        caption = f"{caption[:CAPTION_CHARACTERS]}…"
+    return f"{hit.path or ''}{when}{more}" + (f'  "{caption}"' if caption else "")
 
 
 def write_sheet(c: "Collection", hits: Sequence["Hit"], file: Path | None) -> None:
@@ -113,15 +144,20 @@ def write_sheet(c: "Collection", hits: Sequence["Hit"], file: Path | None) -> No
             stream.write(picture)
 
 
-def named(c: "Collection", shown: Sequence[str], name: str) -> list[str]:
-    """An id or a path; or numbers like 1,4-6, which are places in the list that was `shown`."""
-    if not re.fullmatch(r"#?\d{1,9}([-,]#?\d{1,9})*", name):
-        return [name]
-    try:
-        return [c.images([name])[0].id]
-    except NotFoundError:
-        ids: list[str] = []
-    for span in name.replace("#", "").split(","):
+def resolve(c: "Collection", shown: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Ids and paths stay. Numbers like 1,4-6 become the ids at those places in `shown`."""
+    images: list[str] = []
+    for name in names:
+        are_places = re.fullmatch(r"#?\d{1,9}([-,]#?\d{1,9})*", name) and (
+            "#" in name or not c.images([name], skip_unknown=True)
+        )
+        images += _at_places(shown, name) if are_places else [name]
+    return images
+
+
+def _at_places(shown: Sequence[str], numbers: str) -> list[str]:
+    ids: list[str] = []
+    for span in numbers.replace("#", "").split(","):
         places = [int(number) for number in span.split("-")]
         if not 1 <= min(places) <= max(places) <= len(shown):
             raise NotFoundError(f"{span} is neither an id nor in the last list of {len(shown)}.")

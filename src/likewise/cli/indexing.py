@@ -1,8 +1,6 @@
 """index and overview."""
 
-import shlex
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,12 +8,13 @@ from typer import Argument, Option
 
 from likewise.cli import terminal
 from likewise.cli.options import (
+    CollectionPlace,
     Device,
     EncoderName,
     Json,
-    Place,
     Precision,
     Weights,
+    has_a_folder,
     opened,
 )
 from likewise.errors import LikewiseError, NotFoundError
@@ -42,13 +41,18 @@ def index(
         str | None, Option(metavar="ADDRESS", help="Encode on a Ray cluster, or on 'local'.")
     ] = None,
     as_json: Json = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Add new photos, and notice moved, edited and missing ones."""
-    runtime = {"precision": precision, "device": device, "weights": weights}
-    create = any(Path(folder).expanduser().is_dir() for folder in folders or ())
     try:
-        c = opened(collection, create=create, encoder=encoder, **runtime)
+        c = opened(
+            collection,
+            create=has_a_folder(folders),
+            encoder=encoder,
+            precision=precision,
+            device=device,
+            weights=weights,
+        )
     except NotFoundError:
         if not folders:
             raise
@@ -69,9 +73,9 @@ def index(
 
 def summarise(report: "IndexReport") -> str:
     """Name each skipped file in a notice, and return the counts as a sentence."""
-    together = {path for failure in report.failed for path in failure.paths}
+    failed = {path for failure in report.failed for path in failure.paths}
     for path, reason in report.skipped:
-        if path not in together:
+        if path not in failed:
             terminal.notice(f"Skipped {terminal.printable(path)}: {reason}")
     for kind, paths, reason in report.failed:
         files, first = counted(len(paths), f"{kind} file"), terminal.printable(paths[0])
@@ -83,7 +87,7 @@ def summarise(report: "IndexReport") -> str:
 def overview(
     groups: Annotated[int | None, Option("-k", min=1, metavar="N", help="How many groups.")] = None,
     as_json: Json = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """List the collection's main groups, each with the start of a search."""
     with opened(collection) as c:
@@ -92,7 +96,7 @@ def overview(
         terminal.print_json([asdict(group) for group in found])
         return
     for group in found:
-        examples = " ".join(f"--like {shlex.quote(image.id)}" for image in group.images[:3])
+        examples = " ".join(f"--like {terminal.quoted(image.id)}" for image in group.images[:3])
         title = ", ".join(filter(None, (group.name, counted(group.count, "image"))))
         terminal.say(terminal.printable(f"{title}: likewise search {examples}"))
         for image in group.images[:3]:

@@ -1,14 +1,15 @@
 """label new, suggest, set, show and export; and the commands that change a labelling."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from likewise.cli import hits, terminal
-from likewise.cli.options import Json, Place, Sheet, User, opened, user_of
+from likewise.cli.options import CollectionPlace, HowMany, Json, Sheet, User, opened, user_of
 from likewise.errors import LikewiseError
 from likewise.messages import NONE_OF_THESE, counted
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 label = typer.Typer(help="Sort the images into classes.", no_args_is_help=True)
 app = typer.Typer()
 app.add_typer(label, name="label")
-Given = Annotated[
+Classes = Annotated[
     list[str] | None, Argument(metavar="[CLASS]...", help="A name, or NAME=WORDS that describe it.")
 ]
 
@@ -26,7 +27,7 @@ Given = Annotated[
 @label.command()
 def new(
     name: str,
-    classes: Given = None,
+    classes: Classes = None,
     folder: Annotated[
         Path | None,
         Option("--from", metavar="FOLDER", help="Has a folder of examples for each class."),
@@ -35,33 +36,32 @@ def new(
         list[str] | None, Option("--in", metavar="FOLDER", help="Sort only this indexed folder.")
     ] = None,
     user: User = None,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Start a labelling. Every image gets one class, or "none of these"."""
     if bool(classes) == bool(folder):
         raise typer.BadParameter("Give the classes, or --from FOLDER.")
     with opened(collection) as c:
-        job = c.labelling(name, folder or _classes(c, classes), user=user_of(user), folder=within)
+        job = c.labelling(name, folder or _classes(classes), user=user_of(user), folder=within)
         _print_counts(job, as_json=False)
     terminal.notice(
         f"Go on in the page, or with: likewise label suggest {terminal.quoted(job.name)}"
     )
 
 
-def _classes(c: "Collection", given: list[str] | None) -> dict[str, str | None]:
-    reads_text = c.status().reads_text
+def _classes(given: list[str] | None) -> list[str | tuple[str, str]]:
     pairs = (one.partition("=") for one in given or ())
-    return {name: words or (name if reads_text else None) for name, _, words in pairs}
+    return [(name, words) if words else name for name, _, words in pairs]
 
 
 @label.command()
 def suggest(
     name: str,
-    k: Annotated[int, Option("-k", min=0, metavar="N", help="How many.")] = 10,
+    k: HowMany = 10,
     sheet: Sheet = None,
     user: User = None,
     as_json: Json = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """List the images whose labels would settle the most, with their guesses."""
     with opened(collection) as c:
@@ -84,36 +84,44 @@ def set_labels(
         ),
     ],
     user: User = None,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Give images their classes."""
     with opened(collection) as c:
         job = c.labelling(name, user=user_of(user))
         classes = job.classes
         given = read_labels(c, labels, classes, job.shown)
-        can_clear = "clear" not in classes
-        cleared = [image for image, its in given.items() if can_clear and its == "clear"]
-        job.label({image: its for image, its in given.items() if image not in cleared})
-        job.clear(cleared)
-        for its in dict.fromkeys(given.values()):
-            hits.echo(c, {its or "None of these": [one for one in given if given[one] == its]})
+        cleared = {image for image in given if _is_keyword(given[image], "clear", classes)}
+        job.label({image: class_ for image, class_ in given.items() if image not in cleared})
+        if cleared:
+            job.clear(cleared)
+        by_class = defaultdict(list)
+        for image, class_ in given.items():
+            by_class["Cleared" if image in cleared else class_ or "None of these"].append(image)
+        hits.echo(c, by_class)
 
 
 def read_labels(
     c: "Collection", given: Sequence[str], classes: Sequence[str], shown: Sequence[str]
-) -> dict[Any, str | None]:
-    """From words like lemon=1,4-6. A class that is called "none" keeps that name."""
-    found: dict[Any, str | None] = {}
+) -> dict[str, str | None]:
+    """Each image's class, from words like lemon=1,4-6."""
+    from likewise.labelled import one_label_each
+
+    pairs: list[tuple[str, str | None]] = []
     for words in given:
+        # A class's name may hold "=" itself, so the longest name that fits is the one.
         known = [one for one in classes if words.casefold().startswith(f"{one.casefold()}=")]
         name = max(known, key=len, default=words.partition("=")[0])
         if not (images := words[len(name) + 1 :]):
             raise LikewiseError(f"Write {words!r} as CLASS=IMAGE, such as lemon=1,4-6.")
-        its = None if not known and name.casefold() == "none" else name
-        for image in hits.named(c, shown, images):
-            if found.setdefault(image, its) != its:
-                raise LikewiseError(f"The image {image!r} got two different labels. Give one.")
-    return found
+        class_ = None if _is_keyword(name, "none", classes) else name
+        pairs += [(image, class_) for image in hits.resolve(c, shown, [images])]
+    return one_label_each(pairs)
+
+
+def _is_keyword(name: str | None, keyword: str, classes: Sequence[str]) -> bool:
+    """Whether it is "none" or "clear", in any letter case. A class of that name comes first."""
+    return (name or "").casefold() == keyword and keyword not in map(str.casefold, classes)
 
 
 @label.command()
@@ -127,7 +135,7 @@ def show(
     sheet: Sheet = None,
     user: User = None,
     as_json: Json = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Count each class's images, and say what the last audit found."""
     with opened(collection) as c:
@@ -136,21 +144,21 @@ def show(
             return terminal.print_rows(("labelling", "classes", "maker"), rows, as_json)
         job = c.labelling(name, user=user_of(user))
         if doubtful or class_:
-            its = None if class_ == "none" and "none" not in job.classes else class_
-            listed = job.doubtful() if doubtful else job.guesses(its, k)
+            is_none = _is_keyword(class_, "none", job.classes)
+            listed = job.doubtful() if doubtful else job.guesses(None if is_none else class_, k)
             return _print_labels(c, job, listed, sheet, as_json)
         _print_counts(job, as_json=as_json)
         audit = next((one for one in job.audits() if one.judges), None)
         terminal.notice(
             str(audit or f"Measure it with: likewise audit {terminal.quoted(job.name)}")
         )
-        if odd := len(job.doubtful()):
-            terminal.notice(f"Doubtful: {counted(odd, 'label')}. See them with --doubtful.")
+        if count := len(job.doubtful()):
+            terminal.notice(f"Doubtful: {counted(count, 'label')}. See them with --doubtful.")
         return None
 
 
 def _print_counts(job: "Labelling", *, as_json: bool) -> None:
-    rows = [(name or NONE_OF_THESE, sum(its), *its) for name, its in job.counts().items()]
+    rows = [(name or NONE_OF_THESE, sum(count), *count) for name, count in job.counts().items()]
     terminal.print_rows(("class", "images", "labelled", "model-labelled", "guessed"), rows, as_json)
 
 
@@ -186,17 +194,25 @@ def export(
         float, Option(min=0, max=1, metavar="P", help="Leave out guesses that are less likely.")
     ] = 0,
     user: User = None,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Write the labels for a training script. Copies and bursts stay on one side of the split."""
     try:
         shares = None if split is None else list(map(float, split.replace("/", ",").split(",")))
     except ValueError:
         raise typer.BadParameter(f"Write the split like 80,10,10, not {split!r}.") from None
-    settings: dict[str, Any] = {"links": links, "others": others, "min_relevance": min_relevance}
     with opened(collection) as c, terminal.progress() as progress:
         job = c.labelling(name, user=user_of(user))
-        report = job.export(to, format, split=shares, seed=seed, progress=progress, **settings)
+        report = job.export(
+            to,
+            format,
+            split=shares,
+            seed=seed,
+            links=links,
+            others=others,
+            min_relevance=min_relevance,
+            progress=progress,
+        )
     splits = ", ".join(f"{count:,} {name}" for name, count in report.splits.items())
     terminal.say(f"Wrote {counted(report.images, 'image')} to {to}{f': {splits}' * bool(splits)}.")
     if report.left_out:
@@ -204,12 +220,13 @@ def export(
 
 
 @label.command()
-def add(name: str, classes: Given = None, user: User = None, collection: Place = None) -> None:
+def add(
+    name: str, classes: Classes = None, user: User = None, collection: CollectionPlace = None
+) -> None:
     """Add classes."""
     with opened(collection) as c:
         job = c.labelling(name, user=user_of(user))
-        for class_, words in _classes(c, classes).items():
-            job.add(class_, words)
+        job.add_classes(*_classes(classes))
         _print_counts(job, as_json=False)
 
 
@@ -218,12 +235,15 @@ def rename(
     name: str,
     new_name: str,
     class_: Annotated[str | None, Option("--class", metavar="NAME", help="Rename this.")] = None,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Give a labelling, or one of its classes, another name."""
     with opened(collection) as c:
         job = c.labelling(name)
-        job.rename_class(class_, new_name) if class_ else job.rename(new_name)
+        if class_:
+            job.rename_class(class_, new_name)
+        else:
+            job.rename(new_name)
     terminal.say(f"Renamed {class_ or name!r} to {new_name!r}.")
 
 
@@ -232,7 +252,7 @@ def merge(
     name: str,
     classes: list[str],
     into: Annotated[str, Option(metavar="CLASS", help="It takes their words and labels.")],
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Make one class of several. `tag restore NAME/CLASS` undoes that."""
     with opened(collection) as c:
@@ -244,11 +264,14 @@ def merge(
 def delete(
     name: str,
     class_: Annotated[str | None, Option("--class", metavar="NAME", help="Only this.")] = None,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Delete a labelling, or one of its classes. Its labels stay in the log."""
     with opened(collection) as c:
         job = c.labelling(name)
-        job.remove(class_) if class_ else job.delete()
+        if class_:
+            job.remove(class_)
+        else:
+            job.delete()
     whole = terminal.quoted(f"{job.name}/{class_}" if class_ else job.name)
     terminal.say(f"Deleted. Undo that with: likewise tag restore {whole}")

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
-from likewise.cli.options import Json, Place, opened
+from likewise.cli.options import CollectionPlace, Json, opened
 
 app = typer.Typer()
 model = typer.Typer(help="List the learned models, or go back to one.", no_args_is_help=True)
@@ -20,7 +20,7 @@ def learn(
         str, Option(metavar="NAME", help="auto, cpsl, rca, dca, mmc, itml, mahalanobis, euclidean.")
     ] = "auto",
     as_json: Json = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Learn from the log, so that the next first page is better.
 
@@ -35,7 +35,7 @@ def learn(
 
 
 @model.command("list")
-def list_models(as_json: Json = False, collection: Place = None) -> None:
+def list_models(as_json: Json = False, collection: CollectionPlace = None) -> None:
     """List every model, with its held-out gain."""
     with opened(collection) as c:
         models = c.models()
@@ -58,7 +58,8 @@ def list_models(as_json: Json = False, collection: Place = None) -> None:
 
 @model.command()
 def use(
-    version: Annotated[str, Argument(help="A model's number, or 'none'.")], collection: Place = None
+    version: Annotated[str, Argument(help="A model's number, or 'none'.")],
+    collection: CollectionPlace = None,
 ) -> None:
     """Make an earlier model active. It stays so until someone asks for a learn."""
     is_none = version.lower() == "none"

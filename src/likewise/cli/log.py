@@ -1,14 +1,18 @@
 """log import, export, show and forget."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
-from likewise.cli.options import Json, Place, opened
+from likewise.cli.options import CollectionPlace, Json, opened
 from likewise.messages import counted
+
+if TYPE_CHECKING:
+    from likewise import Collection
+    from likewise.logged import LoggedSearch
 
 log = typer.Typer(help="Look at the log, move it, or forget a part.", no_args_is_help=True)
 app = typer.Typer()
@@ -22,7 +26,7 @@ def import_log(
     skip_unknown: Annotated[
         bool, Option("--skip-unknown", help="Leave out marks on images that are not here.")
     ] = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Add searches and marks from a file, all or nothing. Importing twice changes nothing."""
     with opened(collection) as c:
@@ -38,7 +42,8 @@ def import_log(
 
 @log.command()
 def export(
-    file: Annotated[str, Argument(help="Default: stdout.")] = "-", collection: Place = None
+    file: Annotated[str, Argument(help="Default: stdout.")] = "-",
+    collection: CollectionPlace = None,
 ) -> None:
     """Write the whole log as JSON lines."""
     with opened(collection) as c:
@@ -52,7 +57,7 @@ def show(
     limit: Annotated[int, Option("-n", min=1, help="How many searches.")] = 20,
     user: Annotated[str | None, Option(help="Only this user's searches.")] = None,
     as_json: Json = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """List the latest searches, or one search's marks."""
     with opened(collection) as c:
@@ -60,45 +65,35 @@ def show(
         if as_json:
             terminal.print_json([entry.as_line() for entry in entries])
         elif search is None:
-            terminal.print_table(
-                ("search", "time", "user", "words", "examples", "yes", "no"),
-                [
-                    (
-                        e.id,
-                        terminal.when(e.time),
-                        e.user,
-                        e.text,
-                        len(e.like),
-                        len(e.yes),
-                        len(e.no),
-                    )
-                    for e in entries
-                ],
-            )
+            _print_searches(entries)
         else:
-            marks, disputed = entries[0].history, entries[0].disputed
-            words = {True: "yes", False: "no", None: "cleared"}
-            terminal.print_table(
-                ("round", "mark", "user", "rank", "id", "path"),
-                [
-                    (
-                        m.round,
-                        words[m.wanted] + ", disputed" * (m in disputed.get(m.image, ())),
-                        m.user,
-                        m.rank,
-                        m.image,
-                        next(iter(i.paths), None),
-                    )
-                    for m, i in zip(marks, c.images(m.image for m in marks), strict=True)
-                ],
-            )
+            _print_marks(c, entries[0])
+
+
+def _print_searches(entries: list["LoggedSearch"]) -> None:
+    rows = [
+        (e.id, terminal.when(e.time), e.user, e.text, len(e.like), len(e.yes), len(e.no))
+        for e in entries
+    ]
+    terminal.print_table(("search", "time", "user", "words", "examples", "yes", "no"), rows)
+
+
+def _print_marks(c: "Collection", entry: "LoggedSearch") -> None:
+    words, disputed = {True: "yes", False: "no", None: "cleared"}, entry.disputed
+    images = c.images(mark.image for mark in entry.history)
+    rows = []
+    for mark, image in zip(entry.history, images, strict=True):
+        said = words[mark.wanted] + ", disputed" * (mark in disputed.get(mark.image, ()))
+        path = next(iter(image.paths), None)
+        rows.append((mark.round, said, mark.user, mark.rank, mark.image, path))
+    terminal.print_table(("round", "mark", "user", "rank", "id", "path"), rows)
 
 
 @log.command()
 def forget(
     user: Annotated[str | None, Option(help="Forget this user's searches and marks.")] = None,
     search: Annotated[str | None, Option(help="Forget this search.")] = None,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Delete marks from the log, for good, and take them out of every model."""
     if (user is None) == (search is None):

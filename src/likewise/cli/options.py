@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,9 +16,9 @@ from likewise.media.formats import SUFFIXES, suffix
 if TYPE_CHECKING:
     from likewise.collection import Collection
     from likewise.search import Search
-    from likewise.search.search import Cut as CutOff
+    from likewise.search.search import Cut
 
-Place = Annotated[
+CollectionPlace = Annotated[
     str | None,
     typer.Option(
         "--collection",
@@ -34,11 +34,11 @@ User = Annotated[
     str | None,
     typer.Option(envvar="LIKEWISE_USER", help="Who you are in the log. Default: your login name."),
 ]
-Cut = Annotated[
+HitCutOff = Annotated[
     float | None,
     typer.Option(min=0, max=1, metavar="P", help="Every hit that is at least this likely."),
 ]
-Sure = Annotated[
+MatchCutOff = Annotated[
     float | None,
     typer.Option(
         min=0,
@@ -53,6 +53,10 @@ Spreadsheet = Annotated[
 Sheet = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also draw the list as a numbered .jpg sheet.")
 ]
+ToFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write a .txt, .csv, .jsonl or .parquet file.")
+]
+HowMany = Annotated[int, typer.Option("-k", min=0, metavar="N", help="How many.")]
 Marked = Annotated[bool, typer.Option("--marked", help="Only the yes marks.")]
 Vectors = Annotated[bool, typer.Option("--vectors", help="Write each image's vector too.")]
 EncoderName = Annotated[
@@ -78,15 +82,35 @@ def choose_default(place: str | None) -> None:
     _default.set(place)
 
 
-def place_of(place: str | None) -> str:
+def _place_of(place: str | None) -> str:
     import platformdirs
 
     chosen = place or _default.get() or os.environ.get("LIKEWISE_COLLECTION")
     return chosen or str(platformdirs.user_data_path("likewise") / "default")
 
 
-def opened(place: str | None, *, create: bool = False, **settings: Any) -> "Collection":
-    return likewise.open(place_of(place), create=create, **settings)
+def opened(
+    place: str | None,
+    *,
+    create: bool = False,
+    encoder: str | None = None,
+    precision: str = "int8",
+    device: str = "cpu",
+    weights: Path | None = None,
+) -> "Collection":
+    return likewise.open(
+        _place_of(place),
+        encoder,
+        precision=precision,
+        device=device,
+        weights=weights,
+        create=create,
+    )
+
+
+def has_a_folder(names: list[str] | None) -> bool:
+    """Only then is a collection made, so that a mistyped name leaves no empty one behind."""
+    return any(Path(name).expanduser().is_dir() for name in names or ())
 
 
 def read_list(name: str) -> tuple[str, Path | None]:
@@ -104,8 +128,11 @@ def user_of(user: str | None) -> str | None:
         return None
 
 
-def cut_of(min_relevance: float | None, *, marked: bool = False) -> "CutOff":
-    return None if marked else "own" if min_relevance is None else min_relevance
+def cut_of(min_relevance: float | None, *, marked: bool = False) -> "Cut":
+    """The cut-off as `matches` takes it, to which None means the yes marks alone."""
+    if marked:
+        return None
+    return "own" if min_relevance is None else min_relevance
 
 
 def resumed(c: "Collection", name: str, user: str | None) -> "Search":
@@ -120,8 +147,8 @@ def resumed(c: "Collection", name: str, user: str | None) -> "Search":
     return c.tags[name].search(user) if name in c.tags else c.resume(name, user=user)
 
 
-def knowing(c: "Collection", near: Path | None) -> Callable[[str], bool]:
-    """Whether a name in a list is an image's id, or a picture's file."""
+def image_test(c: "Collection", near: Path | None) -> Callable[[str], bool]:
+    """A test of whether a name in a list is an image's id, or a picture's file."""
 
     def known(name: str) -> bool:
         is_file = any(os.path.isfile(folder / name) for folder in (near or Path(), Path()))  # noqa: PTH113 - never raises

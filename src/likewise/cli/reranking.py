@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
-from likewise.cli.options import Place, knowing, opened, read_list
+from likewise.cli.options import CollectionPlace, image_test, opened, read_list
 from likewise.errors import LikewiseError
 
 app = typer.Typer()
@@ -18,7 +18,7 @@ def rerank(
         str, Argument(metavar="LIST", help="Lines, CSV, JSON or a TREC run; '-' for stdin.")
     ],
     method: Annotated[str, Option(metavar="NAME", help="auto or codebook.")] = "auto",
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Reorder another engine's results by what the pictures show, in the same format."""
     from likewise.exchange import lists
@@ -32,7 +32,7 @@ def rerank(
             given.extend(str(name) for _, hit in ranked for name in (hit.id, hit.path) if name)
             return [place for place, _ in ranked]
 
-        ordered = lists.reordered(text, reorder, known := knowing(c, near))
+        ordered = lists.reordered(text, reorder, known := image_test(c, near))
         if given and not any(map(known, given)):
             raise LikewiseError(f"Nothing in {listing} is an image's id or a picture's path.")
     terminal.write(ordered)

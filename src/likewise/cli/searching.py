@@ -2,11 +2,8 @@
 
 import os
 import re
-import shlex
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -14,19 +11,22 @@ from typer import Argument, Option
 from likewise.cli import hits, terminal
 from likewise.cli.indexing import summarise
 from likewise.cli.options import (
-    Cut,
+    CollectionPlace,
+    HitCutOff,
+    HowMany,
     Json,
     Marked,
+    MatchCutOff,
     Null,
-    Place,
     Sheet,
     Spreadsheet,
-    Sure,
+    ToFile,
     User,
     Vectors,
     Weights,
     cut_of,
-    knowing,
+    has_a_folder,
+    image_test,
     opened,
     read_list,
     resumed,
@@ -39,8 +39,12 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-K = Annotated[int | None, Option("-k", min=0, metavar="N", help="How many hits. Default: 20.")]
-Which = Annotated[str, Argument(help="A search's id, a tag's name, or 'last' for your latest.")]
+HitCount = Annotated[
+    int | None, Option("-k", min=0, metavar="N", help="How many hits. Default: 20.")
+]
+WhichSearch = Annotated[
+    str, Argument(help="A search's id, a tag's name, or 'last' for your latest.")
+]
 
 
 @app.command()
@@ -81,8 +85,8 @@ def search(
         str | None, Option(metavar="WHAT", help="Show as one hit: copies, or bursts too.")
     ] = None,
     tag: Annotated[str | None, Option(metavar="NAME", help="Only this tag's matches.")] = None,
-    k: K = None,
-    min_relevance: Cut = None,
+    k: HitCount = None,
+    min_relevance: HitCutOff = None,
     taught: Annotated[bool, Option(help="Use earlier marks for the same query.")] = True,
     literal: Annotated[
         bool, Option("--literal", help="Do not read the words for dates, places, writing or 'no'.")
@@ -96,26 +100,26 @@ def search(
     sheet: Sheet = None,
     as_json: Json = False,
     null: Null = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Search by words, examples and counter-examples, in any mix. Filters alone list by date."""
     from likewise.filters import Filters
     from likewise.search.options import NAMES
 
+    # A flag that has the name of one of the search's options is passed on under that name.
     options = {name: value for name, value in locals().items() if name in NAMES}
     filters = (options.get(name) is not None for name in vars(Filters()))
     if not (text or like or unlike or without or folders or any(filters)):
         raise typer.BadParameter("Give words, an example with --like, or a filter.")
     listing = None if among is None else read_list(among)
-    create = any(Path(folder).expanduser().is_dir() for folder in folders or ())
-    with opened(collection, create=create, weights=weights) as c:
+    with opened(collection, create=has_a_folder(folders), weights=weights) as c:
         if folders and not c.read_only:
             _index(c, folders)
         options |= {"folder": folders, "among": listing and _listed(c, *listing)}
         found = c.search(
             " ".join(text or ()),
-            list(map(_pointed, like or ())),
-            list(map(_pointed, unlike or ())),
+            list(map(_image_or_part, like or ())),
+            list(map(_image_or_part, unlike or ())),
             user=user_of(user),
             record=record and not c.read_only,
             **options,
@@ -136,7 +140,7 @@ def _index(c: "Collection", folders: list[str]) -> None:
         if any(map(Path(folder).is_relative_to, before)):
             c.remove_folder(folder)
         else:
-            undo = f"likewise folder remove {shlex.quote(folder)}"
+            undo = f"likewise folder remove {terminal.quoted(folder)}"
             terminal.notice(terminal.printable(f"The collection keeps this folder, until: {undo}"))
 
 
@@ -145,13 +149,13 @@ def _listed(c: "Collection", text: str, folder: Path | None) -> list[str]:
     from likewise.exchange import lists
 
     near = folder or Path()
-    names = lists.names(text, knowing(c, folder))
+    names = lists.names(text, image_test(c, folder))
     return [str(near / one) if os.path.lexists(near / one) else one for one in names]
 
 
 @app.command()
 def mark(
-    search: Which,
+    search: WhichSearch,
     yes: Annotated[
         list[str] | None,
         Option(
@@ -164,13 +168,13 @@ def mark(
     suggest: Annotated[
         bool, Option("--suggest", help="Then list what to mark next, in place of the best hits.")
     ] = False,
-    k: K = None,
-    min_relevance: Cut = None,
+    k: HitCount = None,
+    min_relevance: HitCutOff = None,
     user: User = None,
     sheet: Sheet = None,
     as_json: Json = False,
     null: Null = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Mark hits yes or no, and list the sharper ranking.
 
@@ -180,9 +184,7 @@ def mark(
         found = resumed(c, search, user)
         if (k, min_relevance) != (None, None):
             found = found.with_options(k=k, min_relevance=min_relevance)
-        marks = [
-            [i for x in given or () for i in _marked(c, found, x)] for given in (yes, no, clear)
-        ]
+        marks = [_to_mark(c, found, names or []) for names in (yes, no, clear)]
         if any(marks):
             found.mark(*marks)
             images = ([str(getattr(one, "image", one)) for one in side] for side in marks)
@@ -191,32 +193,37 @@ def mark(
         hits.show(c, found, listed, as_json, null, sheet)
 
 
-def _pointed(name: str) -> "str | Part":
+def _image_or_part(name: str) -> "str | Part":
     """`photo.jpg@0,0,0.5,0.5` is a part of that photo, unless a file has that very name."""
-    from likewise.records import Part
+    from likewise.records import Part, checked_box
 
     match = re.fullmatch(r"(.+)@(-?\d*\.?\d+(?:, ?-?\d*\.?\d+){2,})", name, re.DOTALL)
     if not match or os.path.lexists(name):
         return name
-    sides: Any = tuple(map(float, match[2].split(",")))
-    return Part(match[1], sides)
+    return Part(match[1], checked_box(tuple(map(float, match[2].split(",")))))
 
 
-def _marked(c: "Collection", search: "Search", name: str) -> "Sequence[str | Part]":
-    if isinstance(part := _pointed(name), str):
-        return hits.named(c, search.shown, name)
-    return [replace(part, image=image) for image in hits.named(c, search.shown, part.image)]
+def _to_mark(c: "Collection", search: "Search", names: list[str]) -> "list[str | Part]":
+    from likewise.records import Part
+
+    found: list[str | Part] = []
+    for given in map(_image_or_part, names):
+        if isinstance(given, Part):
+            found += [Part(one, given.box) for one in hits.resolve(c, search.shown, [given.image])]
+        else:
+            found += hits.resolve(c, search.shown, [given])
+    return found
 
 
 @app.command()
 def suggest(
-    search: Which = "last",
-    k: Annotated[int, Option("-k", min=0, metavar="N", help="How many.")] = 10,
+    search: WhichSearch = "last",
+    k: HowMany = 10,
     user: User = None,
     sheet: Sheet = None,
     as_json: Json = False,
     null: Null = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """List the images to mark next: they find the rest, and settle the border."""
     with opened(collection) as c:
@@ -226,11 +233,9 @@ def suggest(
 
 @app.command()
 def matches(
-    search: Which = "last",
-    to: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a .txt, .csv, .jsonl or .parquet file.")
-    ] = None,
-    min_relevance: Sure = None,
+    search: WhichSearch = "last",
+    to: ToFile = None,
+    min_relevance: MatchCutOff = None,
     marked: Marked = False,
     vectors: Vectors = False,
     spreadsheet: Spreadsheet = False,
@@ -238,7 +243,7 @@ def matches(
     sheet: Sheet = None,
     as_json: Json = False,
     null: Null = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """List the yes marks, and then every unmarked image that is likely to be wanted."""
     if (vectors or spreadsheet) and to is None:

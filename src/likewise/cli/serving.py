@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import likewise
 from likewise.cli import terminal
-from likewise.cli.options import Device, EncoderName, Place, Weights, opened, user_of
+from likewise.cli.options import CollectionPlace, Device, EncoderName, Weights, opened, user_of
 
 app = typer.Typer()
 user = typer.Typer(help="Say who may use a server on the network.", no_args_is_help=True)
@@ -35,7 +35,7 @@ def serve(
     encoder: EncoderName = None,
     device: Device = "cpu",
     weights: Weights = None,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Serve the page and the HTTP API."""
     from likewise.server import Settings, run
@@ -51,7 +51,7 @@ def add(
     admin: Annotated[
         bool, Option("--admin", help="May roll back, forget and add folders.")
     ] = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Add a user, and print their token."""
     with opened(collection) as c:
@@ -60,7 +60,7 @@ def add(
 
 
 @user.command("list")
-def list_users(collection: Place = None) -> None:
+def list_users(collection: CollectionPlace = None) -> None:
     """List the users."""
     with opened(collection) as c:
         rows = [(user.name, "admin" if user.admin else "member") for user in c.users.all()]
@@ -68,7 +68,7 @@ def list_users(collection: Place = None) -> None:
 
 
 @user.command()
-def remove(name: str, collection: Place = None) -> None:
+def remove(name: str, collection: CollectionPlace = None) -> None:
     """End a user's access. Their marks stay in the log."""
     with opened(collection) as c:
         c.users.remove(name)

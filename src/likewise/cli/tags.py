@@ -8,13 +8,14 @@ from typer import Argument, Option
 
 from likewise.cli import hits, terminal
 from likewise.cli.options import (
+    CollectionPlace,
     Json,
     Marked,
+    MatchCutOff,
     Null,
-    Place,
     Sheet,
     Spreadsheet,
-    Sure,
+    ToFile,
     User,
     Vectors,
     cut_of,
@@ -48,12 +49,12 @@ def save(
         Option(min=0, max=1, metavar="P", help="Its cut-off. Default: the search's, or 0.5."),
     ] = None,
     user: User = None,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Make a tag of a search, or of a folder of examples."""
     with opened(collection) as c:
         if search != "last" and (name == "last" or name in (one.id for one in c.searches(100))):
-            name, search = search, name  # other commands take the search first
+            name, search = search, name  # as other commands take it, the search came first
         if folder is None:
             saved = resumed(c, search, user).save(
                 name, replace=replace, min_relevance=min_relevance
@@ -72,7 +73,7 @@ def save(
 def list_tags(
     deleted: Annotated[bool, Option("--deleted", help="Those that can be restored.")] = False,
     as_json: Json = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """List the tags, with their marks and how many matches are new."""
     header = "tag", "yes", "no", *(("deleted", "id") if deleted else ("new",)), "maker"
@@ -100,12 +101,12 @@ def show(
     doubtful: Annotated[
         bool, Option("--doubtful", help="The examples and yes marks that look mislabelled.")
     ] = False,
-    min_relevance: Sure = None,
+    min_relevance: MatchCutOff = None,
     user: User = None,
     sheet: Sheet = None,
     as_json: Json = False,
     null: Null = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """List a tag's matches. `likewise mark NAME` then takes their numbers."""
     with opened(collection) as c:
@@ -113,13 +114,14 @@ def show(
         if doubtful:
             listed = one.doubtful()
         else:
-            arrivals = one.new(cut, user=user)  # which are among the matches too
+            # Both lists show the new matches, and `new` notes them for this user's next review.
+            arrivals = one.new(cut, user=user)
             listed = arrivals if new else one.matches(cut)
         hits.show(c, one.search(user), listed, as_json, null, sheet, of_matches=True)
 
 
 @tag.command()
-def review(name: str, user: User = None, collection: Place = None) -> None:
+def review(name: str, user: User = None, collection: CollectionPlace = None) -> None:
     """Note that you have seen what `tag show` last listed as new."""
     with opened(collection) as c:
         (one := c.tags[name]).review(user=user_of(user))
@@ -130,7 +132,7 @@ def review(name: str, user: User = None, collection: Place = None) -> None:
 
 
 @tag.command()
-def rename(name: str, new_name: str, collection: Place = None) -> None:
+def rename(name: str, new_name: str, collection: CollectionPlace = None) -> None:
     """Give a tag another name."""
     with opened(collection) as c:
         c.tags[name].rename(new_name)
@@ -138,7 +140,7 @@ def rename(name: str, new_name: str, collection: Place = None) -> None:
 
 
 @tag.command()
-def delete(name: str, collection: Place = None) -> None:
+def delete(name: str, collection: CollectionPlace = None) -> None:
     """Delete a tag. It can be restored, and its marks stay in the log."""
     with opened(collection) as c:
         (one := c.tags[name]).delete()
@@ -148,7 +150,7 @@ def delete(name: str, collection: Place = None) -> None:
 @tag.command()
 def restore(
     name: Annotated[str, Argument(help="A name or an id from `tag list --deleted`.")],
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Bring back a tag that was deleted or replaced. It replaces any tag of its name."""
     with opened(collection) as c:
@@ -158,9 +160,7 @@ def restore(
 @tag.command()
 def export(
     names: Annotated[list[str] | None, Argument(help="Default: every tag.")] = None,
-    to: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a .txt, .csv, .jsonl or .parquet file.")
-    ] = None,
+    to: ToFile = None,
     xmp: Annotated[Path | None, Option(metavar="FOLDER", help="Write XMP sidecars there.")] = None,
     beside: Annotated[
         bool, Option("--xmp-beside-photos", help="Write or update XMP sidecars beside the photos.")
@@ -168,11 +168,11 @@ def export(
     lightroom: Annotated[
         bool, Option("--lightroom", help="Name sidecars photo.xmp. For RAW files only.")
     ] = False,
-    min_relevance: Sure = None,
+    min_relevance: MatchCutOff = None,
     marked: Marked = False,
     vectors: Vectors = False,
     spreadsheet: Spreadsheet = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Write tags' matches to a file, or as keywords for a photo manager."""
     if not (to or xmp or beside):

@@ -36,11 +36,12 @@ def write(text: str) -> None:
 
 
 def write_names(names: Iterable[object], null: bool) -> None:
-    write("".join(f"{name}{chr(0) if null else chr(10)}" for name in names))
+    end = "\0" if null else "\n"
+    write("".join(f"{name}{end}" for name in names))
 
 
-def is_watched() -> bool:
-    """Whether a person reads the results, and no pipe."""
+def is_terminal() -> bool:
+    """Whether the results go to a terminal, and not into a pipe or a file."""
     return sys.stdout.isatty()
 
 
@@ -59,7 +60,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     from rich.text import Text
 
     cells = [["" if cell is None else printable(cell) for cell in row] for row in rows]
-    if not is_watched():
+    if not is_terminal():
         write("".join("\t".join(row) + "\n" for row in [header, *cells]))
         return
     table = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from likewise.cli import terminal
 from likewise.cli.indexing import summarise
-from likewise.cli.options import ENCODERS, Device, Json, Place, Precision, Weights, opened
+from likewise.cli.options import ENCODERS, CollectionPlace, Device, Json, Precision, Weights, opened
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.messages import counted
 
@@ -20,7 +20,7 @@ Target = Annotated[str, Argument(metavar="TO", help="A new folder or an empty da
 
 
 @app.command()
-def status(as_json: Json = False, collection: Place = None) -> None:
+def status(as_json: Json = False, collection: CollectionPlace = None) -> None:
     """Say what the collection holds."""
     with opened(collection) as c:
         now = c.status()
@@ -44,24 +44,22 @@ def check(
     repair: Annotated[
         bool, Option("--repair", help="Make damaged vectors and models again.")
     ] = False,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Look for damage in the stored data."""
     with opened(collection) as c:
         if problems := c.check(repair=repair):
-            raise LikewiseError(
-                "\n".join(["The collection is damaged:", *problems])
-                + (
-                    "\nExport the log while you can, and restore a backup."
-                    if repair
-                    else "\nExport the log, and then try --repair."
-                )
+            advice = (
+                "Export the log while you can, and restore a backup."
+                if repair
+                else "Export the log, and then try --repair."
             )
+            raise LikewiseError("\n".join(["The collection is damaged:", *problems, advice]))
     terminal.say("The collection is sound.")
 
 
 @app.command()
-def backup(target: Target, collection: Place = None) -> None:
+def backup(target: Target, collection: CollectionPlace = None) -> None:
     """Copy the collection to a folder or to PostgreSQL, even while it is being served."""
     with opened(collection) as c, terminal.progress() as progress:
         c.copy_to(target, progress=progress)
@@ -69,7 +67,7 @@ def backup(target: Target, collection: Place = None) -> None:
 
 
 @app.command()
-def purge(collection: Place = None) -> None:
+def purge(collection: CollectionPlace = None) -> None:
     """Drop the images whose files are missing. Their marks stay in the log."""
     with opened(collection) as c:
         terminal.say(f"Purged {counted(c.purge(), 'image')}.")
@@ -87,7 +85,7 @@ def reencode(
     precision: Precision = "int8",
     device: Device = "cpu",
     weights: Weights = None,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Change the encoder, and keep the ids and the log."""
     given = {"codebook": codebook, "assignment": assignment}
@@ -105,7 +103,7 @@ def import_vectors(
     encoder: Annotated[
         str | None, Option(metavar="NAME", help="For a new collection. Default: external.")
     ] = None,
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Add images by their vectors."""
     try:
@@ -119,7 +117,7 @@ def import_vectors(
 @vectors.command("export")
 def export_vectors(
     file: Annotated[str, Argument(help="An .npz file, or an .npy file with its ids beside it.")],
-    collection: Place = None,
+    collection: CollectionPlace = None,
 ) -> None:
     """Write every image's id and vector."""
     with opened(collection) as c:
