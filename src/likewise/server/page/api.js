@@ -14,7 +14,7 @@ export async function request(method, path, body) {
   if (response?.status === 401) leave();
   const detail = (await response?.json().catch(() => null))?.detail;
   const error = new Error(detail ?? "The server does not answer.");
-  throw Object.assign(error, { status: detail ? response.status : 0, wasAct: method !== "GET" });
+  throw Object.assign(error, { status: detail ? response.status : 0, wasChange: method !== "GET" });
 }
 
 export async function api(method, path, body) {

@@ -18,8 +18,8 @@ import "./views/viewer.js";
 addEventListener("unhandledrejection", (event) => {
   if (event.reason?.status === undefined) return; // a fault of the page's, for the console
   event.preventDefault();
-  const { status, message, wasAct } = event.reason;
-  if (status || wasAct) tell(status ? message : `That was not done. ${message}`, true);
+  const { status, message, wasChange } = event.reason;
+  if (status || wasChange) tell(status ? message : `That was not done. ${message}`, true);
   if (!status) dispatchEvent(new Event("offline"));
 });
 arrive();

@@ -34,7 +34,7 @@ const FILTERS = {
 export const filterNames = (given) =>
   Object.entries(FILTERS).flatMap(([name, say]) => ((given[name] ?? "") === "" ? [] : [[name, say(given[name])]]));
 
-/** Changes with the number of images. While they pour in, only each time that it has doubled. */
+/** A value to watch for new images. During indexing it changes only when their number has doubled. */
 export const growth = ({ images, indexing }) => (indexing.stage === "Indexing" ? -Math.floor(Math.log2(images + 1)) : images);
 
 /** "ana says yes and ben says no", if people disagree on an image. */
@@ -48,13 +48,13 @@ const NONE = { expected: 0, low: 0, high: 0 };
 
 export const isDone = ({ expected }) => expected < 1;
 
-/** Where a hit matched. There is nothing to point at if its whole did, or if it hardly fits. */
+/** Where a hit matched. Null if the whole picture did, or if it hardly fits. */
 export function matchedBox({ box, relevance }, search) {
   const isWhole = box && box[2] - box[0] === 1 && box[3] - box[1] === 1;
   return isWhole || search?.nothing_fits || (relevance ?? 1) < UNLIKELY ? null : box;
 }
 
-export function rest({ expected, low, high }) {
+function remainingInWords({ expected, low, high }) {
   const [about, from, to] = [Math.round(expected), low, high].map((count) => count.toLocaleString());
   if (isDone({ expected })) return high ? `probably no more (at worst ${to})` : "no more";
   return `about ${about} more${low === high ? "" : ` (${from} to ${to})`}`;
@@ -64,5 +64,5 @@ export function rest({ expected, low, high }) {
 export function progress(marks, search) {
   const remaining = search?.nothing_fits ? NONE : search?.remaining;
   const yes = [...marks.values()].filter((verdict) => verdict === "yes").length;
-  return `${yes.toLocaleString()} yes, ${(marks.size - yes).toLocaleString()} no${remaining ? `; ${rest(remaining)}` : ""}`;
+  return `${yes.toLocaleString()} yes, ${(marks.size - yes).toLocaleString()} no${remaining ? `; ${remainingInWords(remaining)}` : ""}`;
 }

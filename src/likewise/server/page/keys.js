@@ -56,7 +56,7 @@ const ON_THE_GRID = {
 let wasTabbed = false;
 addEventListener("pointerdown", () => (wasTabbed = false));
 
-const across = () => getComputedStyle(document.querySelector(".guesses")).gridTemplateColumns.split(" ").length;
+const columnsOfGuesses = () => getComputedStyle(document.querySelector(".guesses")).gridTemplateColumns.split(" ").length;
 const IN_A_LABELLING = { enter: sorting.acceptShown, s: sorting.skip, u: sorting.undo };
 const ON_GUESSES = {
   enter: sorting.acceptShown,
@@ -64,13 +64,13 @@ const ON_GUESSES = {
   x: () => sorting.toggleException(),
   arrowleft: () => sorting.moveCursor(-1),
   arrowright: () => sorting.moveCursor(1),
-  arrowup: () => sorting.moveCursor(-across()),
-  arrowdown: () => sorting.moveCursor(across()),
+  arrowup: () => sorting.moveCursor(-columnsOfGuesses()),
+  arrowdown: () => sorting.moveCursor(columnsOfGuesses()),
 };
 const IN_AN_AUDIT = { y: () => auditing.answer(true), n: () => auditing.answer(false), u: auditing.back };
 
 /** In a labelling or an audit. Enter is left to a button or a link that Tab has reached. */
-function judging(key, target) {
+function labellingAction(key, target) {
   const classes = state.audit ? state.audit.classes : classesOf(state.sorting);
   if (/^\d$/.test(key)) return classes?.length > 0 && (() => typeDigit(key, classes, (state.audit ? auditing : sorting).answer));
   forgetDigits();
@@ -92,7 +92,7 @@ addEventListener("keydown", (event) => {
   if (key === "u" && event.shiftKey) key = "U";
   wasTabbed ||= key === "tab";
   if ((state.sorting || state.audit) && key !== "?") {
-    const action = judging(key, event.target);
+    const action = labellingAction(key, event.target);
     if (action) event.preventDefault();
     if (action && (!event.repeat || key.startsWith("arrow"))) action();
     return;

@@ -8,13 +8,14 @@ import { cutOff, filters } from "./place.js";
 export const MOST = 10000;
 const FIRST = 240;
 const [latestList, latestCount] = [latestOnly(), latestOnly()];
-/** How many hits to ask for, and where to scroll to if they are to replace the list. */
+/** How many hits to ask for. */
 let depth = FIRST;
-let fresh = null;
+/** Where to scroll to, if the next hits are to replace the list. Otherwise they go after what has been seen. */
+let restartAt = null;
 
 const setList = (changes) => update({ list: { ...state.list, ...changes } });
 /** The same for two places that list the same images. */
-const listOf = ({ photo, review, time, box, left, ...place }) => JSON.stringify(Object.entries(place).sort());
+const listKey = ({ photo, review, time, box, left, ...place }) => JSON.stringify(Object.entries(place).sort());
 /** Changes when the server has other marks. */
 export const savedMarks = ({ search }) => search && JSON.stringify([search.yes, search.no, search.boxes]);
 
@@ -41,19 +42,19 @@ async function fetchList() {
 }
 
 async function load({ keepAll = false } = {}) {
-  setList({ loading: true, replacing: Boolean(fresh) });
+  setList({ loading: true, replacing: Boolean(restartAt) });
   try {
     const { page, images, complete, group } = await latestList(fetchList());
     page?.adopt();
-    const kept = fresh ? [] : state.list.images.slice(0, keepAll || state.selected.size ? MOST : state.sight[2] + 1);
+    const kept = restartAt ? [] : state.list.images.slice(0, keepAll || state.selected.size ? MOST : state.sight[2] + 1);
     const shown = new Set(kept.map(({ id }) => id));
     const all = [...kept, ...images.filter(({ id }) => !shown.has(id))];
     setList({ images: all, complete, group, loading: false, replacing: false, error: null, savedMarks: savedMarks(state) });
-    if (fresh) {
+    if (restartAt) {
       setList({ stale: false });
-      update({ destination: fresh, cursor: null, selected: new Set() });
+      update({ destination: restartAt, cursor: null, selected: new Set() });
     }
-    fresh = null;
+    restartAt = null;
   } catch (error) {
     if (error.status === undefined) throw error;
     setList({ loading: false, replacing: false, error });
@@ -61,13 +62,13 @@ async function load({ keepAll = false } = {}) {
 }
 
 export function sharpen(destination = { place: 0 }) {
-  [fresh, depth] = [destination, destination.place + FIRST];
+  [restartAt, depth] = [destination, destination.place + FIRST];
   return load();
 }
 
 function rankUnseen() {
   setList({ stale: true });
-  if (!fresh) depth = state.sight[2] + FIRST;
+  if (!restartAt) depth = state.sight[2] + FIRST;
   load();
 }
 
@@ -93,7 +94,7 @@ export const countMatches = () =>
   api("GET", path`searches/${state.place.search}/matches`, { ...filters(), min_relevance: cutOff(), k: 0 });
 
 watch(
-  ({ place }) => [listOf(place)],
+  ({ place }) => [listKey(place)],
   () => {
     setList({ images: [], group: null, complete: true, error: null, stale: false, savedMarks: null });
     sharpen(history.state?.destination);
@@ -117,7 +118,7 @@ watch(
   },
 );
 watch(
-  (state) => [savedMarks(state), state.offline, listOf(state.place), state.status && growth(state.status)],
+  (state) => [savedMarks(state), state.offline, listKey(state.place), state.status && growth(state.status)],
   async (marks, offline) => {
     const isWanted = marks && !offline && state.place.search;
     update({ matches: await latestCount(isWanted ? countMatches().catch(() => null) : Promise.resolve(null)) });

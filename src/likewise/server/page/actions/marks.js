@@ -13,8 +13,8 @@ const user = () => state.status?.person.name ?? "";
 const verdictsOf = (round) => VERDICTS.flatMap((verdict) => (round[verdict] ?? []).map((id) => [id, verdict]));
 const verdictOf = (id) => state.marks.get(id) ?? "clear";
 /** Who marked an image that this user has not. */
-const otherOf = (id) => (!state.unsaved.has(id) && Object.hasOwn(state.search?.of_others ?? {}, id) ? state.search.of_others[id] : null);
-export const isOwn = (id) => state.marks.has(id) && otherOf(id) === null;
+const otherMarkerOf = (id) => (!state.unsaved.has(id) && Object.hasOwn(state.search?.of_others ?? {}, id) ? state.search.of_others[id] : null);
+export const isOwn = (id) => state.marks.has(id) && otherMarkerOf(id) === null;
 const isSame = (one, other) => JSON.stringify([...one]) === JSON.stringify([...other]);
 
 function combine() {
@@ -33,7 +33,7 @@ function combine() {
   update(Object.fromEntries(changes));
 }
 
-/** Takes in the server's word on the open search. A page of no hits says nothing of the ranking. */
+/** Takes in the open search as the server has it. An answer to k = 0 lacks what ranking gives, so that stays. */
 export function adopt({ hits, ...page }, since = acknowledged) {
   if (page.search !== state.place.search) return;
   const old = state.search?.search === page.search ? state.search : null;
@@ -63,11 +63,11 @@ export async function refreshMarks() {
 /** Resolves when every round has been sent, or the server has failed to take one. */
 export async function resend() {
   if (!state.status) return;
-  const retrying = !(await outbox.send(user(), heard));
+  const retrying = !(await outbox.send(user(), onAnswer));
   if (retrying !== state.retrying) update({ retrying });
 }
 
-function heard(key, answer) {
+function onAnswer(key, answer) {
   acknowledged += 1;
   if (answer instanceof Error) {
     tell(`A mark was not saved. ${answer.message}`, true);
@@ -99,9 +99,9 @@ function send(changes, more) {
 
 export function mark(ids, to, box) {
   if (state.gone) return tell("This search has been deleted, so it takes no marks.", true);
-  const changes = ids.map((id) => ({ id, from: otherOf(id) ? "clear" : verdictOf(id), to, box: box ?? (otherOf(id) ? null : state.boxes.get(id)) }));
+  const changes = ids.map((id) => ({ id, from: otherMarkerOf(id) ? "clear" : verdictOf(id), to, box: box ?? (otherMarkerOf(id) ? null : state.boxes.get(id)) }));
   const changing = changes.filter(({ from }) => from !== to || box);
-  const others = to === "clear" ? [...new Set(ids.map(otherOf).filter(Boolean))] : [];
+  const others = to === "clear" ? [...new Set(ids.map(otherMarkerOf).filter(Boolean))] : [];
   if (others.length) tell(`Marks by ${people(others)} stay. To disagree, give the opposite mark.`);
   update({ selected: new Set() });
   if (!state.search || !state.status || !changing.length) return;
@@ -119,7 +119,7 @@ export const toggle = (ids, verdict) => mark(ids, ids.every((id) => verdictOf(id
 function reverse(source, target) {
   const step = state[source].at(-1);
   if (!step || !state.search || state.gone) return;
-  const own = step.changes.filter(({ id, from, to }) => from !== to && (otherOf(id) ? "clear" : verdictOf(id)) === to);
+  const own = step.changes.filter(({ id, from, to }) => from !== to && (otherMarkerOf(id) ? "clear" : verdictOf(id)) === to);
   const changes = own.map((one) => ({ ...one, from: one.to, to: one.from }));
   update({ [source]: state[source].slice(0, -1) });
   if (!changes.length) return tell("That was also marked elsewhere, so it stays.");

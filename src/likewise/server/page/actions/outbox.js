@@ -25,15 +25,15 @@ export function add(round) {
   return key;
 }
 
-/** Tells `heard` of each round's key, with the answer or the refusal. True if none is left. */
-export function send(user, heard) {
+/** Calls `onAnswer` with each round's key, and the answer or the refusal. True if none is left. */
+export function send(user, onAnswer) {
   const work = async () => {
     for (let round; ([round] = waiting(user)) && round; ) {
       const { key, search, ...marks } = round;
       const answer = await api("POST", path`searches/${search}/marks`, { ...marks, k: 0 }).catch((error) => error);
       if (answer instanceof Error && !REFUSED.includes(answer.status)) return false;
       localStorage.removeItem(key);
-      heard(key, answer);
+      onAnswer(key, answer);
     }
     return true;
   };

@@ -51,13 +51,14 @@ export async function loadChoices() {
   update({ folders, tags });
 }
 
-function signs(status) {
+/** Changes whenever a panel may have something else to show. */
+function statusKey(status) {
   const { marks, model, indexing, learning, comparing } = status;
   const jobs = [indexing, learning, comparing].map((job) => isBusy(job) || job.message);
   return JSON.stringify([growth(status), marks, model, jobs]);
 }
 
 watch(
-  ({ place, status, offline }) => [panelOf(place), status && signs(status), offline],
-  (_name, _signs, offline) => offline || load(),
+  ({ place, status, offline }) => [panelOf(place), status && statusKey(status), offline],
+  (_name, _statusKey, offline) => offline || load(),
 );

@@ -26,7 +26,7 @@ const picked = (names) => Object.fromEntries(names.map((name) => [name, state.pl
 export const filters = () => picked([...FILTERS, "taught"]);
 /** A tag's search shows what the tag does only with the tag's filters. */
 export const placeOfTag = ({ search, filters: { taught, without, ...filters } }) => ({ search, ...filters, taught: taught ? undefined : "false" });
-/** Dates can order only a set with an end, so they bring a cut-off for as long as they do. */
+/** Sorted by date, hits of any relevance would be the whole library, so that order implies a cut-off. */
 export const cutOff = ({ cut, order, show } = state.place) => (cut ? cut / 100 : order && show !== "matches" ? 0.5 : undefined);
 
 history.scrollRestoration = "manual";

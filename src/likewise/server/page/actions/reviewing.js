@@ -7,10 +7,10 @@ import { filters } from "./place.js";
 
 const SUGGESTED = 8;
 const latest = latestOnly();
-/** The server deals each tab other images. */
+/** Each tab is a reviewer of its own, so that the server gives it other images. */
 const reviewer = (sessionStorage["likewise-reviewer"] ??= String(Math.random()));
 
-const deal = (search, more) => api("GET", path`searches/${search}/suggestions`, { reviewer, ...more });
+const fetchSuggestions = (search, more) => api("GET", path`searches/${search}/suggestions`, { reviewer, ...more });
 
 export function underReview({ review, marks, photo }) {
   const isOpen = ({ id }) => !review.skipped.includes(id) && (!marks.has(id) || (id === photo?.id && !isOwn(id)));
@@ -24,7 +24,7 @@ export function skip() {
 /** New suggestions go after the one on the screen, and those that were marked stay for undo. */
 async function suggest() {
   const k = SUGGESTED + (state.review?.skipped.length ?? 0);
-  const found = await latest(deal(state.place.search, { ...filters(), k, judging: state.photo?.id }));
+  const found = await latest(fetchSuggestions(state.place.search, { ...filters(), k, judging: state.photo?.id }));
   if (!state.review) return;
   const kept = state.review.queue.filter(({ id }) => state.marks.has(id) || id === state.photo?.id);
   const queue = [...kept, ...found.filter(({ id }) => !kept.some((image) => image.id === id))];
@@ -34,7 +34,7 @@ async function suggest() {
 watch(
   ({ place }) => [place.review && place.search],
   (search) => {
-    if (state.review) deal(state.review.search, { k: 0 }).catch(() => {}); // which hands back the rest
+    if (state.review) fetchSuggestions(state.review.search, { k: 0 }).catch(() => {}); // frees its images for other reviewers
     update({ review: search ? { search, queue: [], skipped: [], exhausted: false } : null });
   },
 );

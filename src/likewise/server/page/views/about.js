@@ -32,7 +32,7 @@ export function copies(found) {
   return found && [element("h3", {}, "Copies"), found.length ? element("ul", {}, found.map(entry)) : note("None found.")];
 }
 
-/** `marked` says who has marked it, if anyone has. Then it has no chance to speak of. */
+/** `marked` says who has marked it, if anyone has. That then stands in place of its relevance. */
 export function reasons(why, marked) {
   if (!why) return null;
   const reason = (text, ids = []) => element("li", {}, text, ids.length > 0 && strip(ids));

@@ -1,5 +1,5 @@
 // The dialogs that say what an export will hold, and that name a tag.
-import { download, prepareExport, saveTag } from "../actions/taking.js";
+import { download, prepareExport, saveTag } from "../actions/exporting.js";
 import { $, element, fill, note, setOpen } from "../dom.js";
 import { state, update, watch } from "../store.js";
 import { counted, percent } from "../formatting.js";

@@ -17,14 +17,22 @@ function offer(select, choices) {
   const chosen = state.place[select.name];
   if (chosen && !choices.some(([, value]) => value === chosen)) choices = [...choices, [chosen, chosen]];
   select.replaceChildren(select.firstElementChild, ...choices.map((choice) => new Option(...choice)));
+  select.value = chosen ?? "";
 }
 
+// The choices arrive a moment after the form opens, and must not wipe what has been typed by then.
 watch(
-  ({ place, folders, tags, filtering, search }) => [place, folders, tags, filtering && !place.view && !place.group, search?.without],
-  (place, folders, tags, isOpen, without) => {
+  ({ place, folders, tags }) => [place, folders, tags],
+  (_place, folders, tags) => {
     const common = folders.every((path) => path.startsWith(folders[0])) ? folders[0]?.length : 0;
     offer(fields.folder, folders.map((path) => [path.slice(common && common + 1) || path, path]));
     offer(fields.tag, tags.map(({ name }) => [name, name]));
+  },
+);
+
+watch(
+  ({ place, filtering, search }) => [place, filtering && !place.view && !place.group, search?.without ?? null],
+  (place, isOpen, without) => {
     for (const [name, value] of NAMES.map((name) => [name, place[name] ?? (name === "without" ? without : null)])) {
       const isBeingTyped = fields[name] === editing && editing === document.activeElement && editing.type === "date";
       if (!isBeingTyped) fields[name].value = value ?? (name === "cut" ? 0 : "");

@@ -15,7 +15,7 @@ function inView() {
   return [Math.max(header.getBoundingClientRect().bottom, 0) - origin, innerHeight - $("tray").offsetHeight - origin];
 }
 
-function lay() {
+function layOut() {
   frames = justify(state.list.images, grid.clientWidth);
   grid.style.height = `${frames.length && frames.at(-1).top + frames.at(-1).height}px`;
   draw();
@@ -42,7 +42,7 @@ function draw() {
 }
 
 /** Scrolls as little as shows a place, or else puts it where it was before a reload. */
-function travel({ id, place, offset, reveal }) {
+function scrollToPlace({ id, place, offset, reveal }) {
   const found = placeOf(id) < 0 ? Math.min(place, frames.length - 1) : placeOf(id);
   const [frame, [top, bottom]] = [frames[found], inView()];
   if (!frame || (!reveal && !place)) scrollTo(0, 0);
@@ -53,7 +53,7 @@ function travel({ id, place, offset, reveal }) {
 }
 
 /** Marked images leave the hits, so the place is kept by the first that is not. */
-function remember() {
+function rememberScroll() {
   const { list, marks, sight } = state;
   const place = list.images.findIndex(({ id }, n) => n >= sight[0] && (!marks.has(id) || state.place.show));
   if (list.replacing || !frames[place]) return;
@@ -70,9 +70,9 @@ export function neighbour(place, direction) {
   return line < 0 ? place : Math.min(firstThat(frames, isPast), frames.length - 1);
 }
 
-watch(({ list }) => [list.images], lay);
+watch(({ list }) => [list.images], layOut);
 watch(({ marks, boxes, unsaved, retrying, selected, cursor, search }) => [marks, boxes, unsaved, retrying, selected, cursor, search], draw);
-watch(({ destination }) => [destination], (destination) => destination && requestAnimationFrame(() => travel(destination)));
+watch(({ destination }) => [destination], (destination) => destination && requestAnimationFrame(() => scrollToPlace(destination)));
 watch(({ list, asking }) => [Boolean(list.replacing || asking)], (isBusy) => (grid.ariaBusy = isBusy));
 
 /** The tile that keeps its place while the window is being resized. */
@@ -82,8 +82,8 @@ function resize() {
   const [place] = state.sight;
   const offset = frames[place]?.top + grid.getBoundingClientRect().top;
   anchor ??= place > 0 && frames[place] && { place, offset };
-  lay();
-  if (anchor) travel(anchor);
+  layOut();
+  if (anchor) scrollToPlace(anchor);
   clearTimeout(resizing);
   resizing = setTimeout(() => (anchor = null), 400);
 }
@@ -93,7 +93,7 @@ addEventListener("resize", draw);
 addEventListener("scroll", () => {
   draw();
   clearTimeout(timer);
-  timer = setTimeout(remember, 150);
+  timer = setTimeout(rememberScroll, 150);
 });
-for (const type of ["click", "keydown"]) addEventListener(type, ({ repeat }) => repeat || remember(), true);
+for (const type of ["click", "keydown"]) addEventListener(type, ({ repeat }) => repeat || rememberScroll(), true);
 grid.addEventListener("focusin", ({ target }) => update({ cursor: target.closest(".tile").dataset.id }));

@@ -4,7 +4,7 @@ import { path } from "../api.js";
 import { $, element, fill, outline, thumbnail } from "../dom.js";
 import { state, update, watch } from "../store.js";
 import { matchedBox, nameOf } from "../formatting.js";
-import { film } from "./film.js";
+import { player } from "./player.js";
 
 const [LEAST, SWIPE] = [0.02, 50];
 const stage = $("stage");
@@ -25,7 +25,7 @@ watch(
   ({ photo }) => [photo],
   (photo) => {
     stage.style.setProperty("--shape", photo?.width / photo?.height || 1);
-    fill(stage, photo && (photo.video ? film(photo) : still(photo)));
+    fill(stage, photo && (photo.video ? player(photo) : still(photo)));
   },
 );
 

@@ -8,7 +8,7 @@ import { state } from "../store.js";
 import { chance, clock, dispute, matchedBox, nameOf } from "../formatting.js";
 import { shapeOf } from "./layout.js";
 
-/** A larger box says little more than that the picture matched. */
+/** A tile outlines only boxes under this share of its area, since a larger one points at nothing. */
 const SMALL = 0.3;
 
 function click({ shiftKey, ctrlKey, metaKey, detail }, id, verdict) {

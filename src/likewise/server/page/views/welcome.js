@@ -2,7 +2,7 @@
 import { act } from "../actions/panels.js";
 import { go, link, placeOfTag } from "../actions/place.js";
 import { isBusy } from "../actions/server.js";
-import { prepareExport } from "../actions/taking.js";
+import { prepareExport } from "../actions/exporting.js";
 import { query } from "../api.js";
 import { button, card, cards, element, heading, note, small, strip, thumbnail } from "../dom.js";
 import { state } from "../store.js";
@@ -47,7 +47,7 @@ function deletedCard({ name, search, yes, images, maker, deleted }) {
 
 function tagCard(tag, news) {
   const [{ name, filters, min_relevance, yes, images, maker }, place] = [tag, placeOfTag(tag)];
-  const take = () => (go({ ...place, show: "matches" }), prepareExport());
+  const exportTag = () => (go({ ...place, show: "matches" }), prepareExport());
   const rename = () => {
     const given = prompt("A new name for this tag", name);
     if (given) act("PATCH", `tags${query({ name })}`, { name: given });
@@ -59,7 +59,7 @@ function tagCard(tag, news) {
     small(!mayChange(maker) && maker && `By ${maker}`, `${yes.toLocaleString()} marked yes`, news?.length === 0 && "nothing new"),
     small(...filterNames(filters).map(([, text]) => text), min_relevance !== 0.5 && `cut-off ${percent(min_relevance)}`),
     strip(news?.length ? news.slice(0, 6).map(({ id }) => id) : images),
-    button("Export…", take, { className: "quiet", ariaLabel: `Export ${name}` }),
+    button("Export…", exportTag, { className: "quiet", ariaLabel: `Export ${name}` }),
     mayChange(maker) && button("Rename", rename, { className: "quiet", ariaLabel: `Rename ${name}` }),
     mayChange(maker) && button("Delete", remove, { className: "quiet", ariaLabel: `Delete ${name}` }),
   );

@@ -1,4 +1,4 @@
-// The ways out for a finished set: a file, or a tag.
+// Exports a finished set as a file, or saves it as a tag.
 import { api, path, request } from "../api.js";
 import { state, tell, update } from "../store.js";
 import { counted } from "../formatting.js";

@@ -5,7 +5,7 @@ import { clock } from "../formatting.js";
 
 const JUMP = 15;
 
-export function film(photo) {
+export function player(photo) {
   const properties = { poster: frameUrl(photo, "previews"), controls: true, autoplay: true, muted: true, playsInline: true };
   const video = element("video", { src: path`/api/v1/videos/${photo.id}#t=${photo.time ?? 0}`, ...properties });
   const bar = element("p", { className: "converted", role: "status", hidden: true });
