@@ -10,7 +10,7 @@ import threading
 from contextlib import contextmanager, suppress
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 PHONE, LAPTOP, FULL_HD = (
@@ -77,9 +77,11 @@ def says(page, progress):
 
 
 def assert_accessible(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
     for scheme in ("dark", "light"):
         page.emulate_media(color_scheme=scheme)
-        found = Axe().run(page).response["violations"]
+        found = page.evaluate("axe.run({resultTypes: ['violations']}).then(all => all.violations)")
         assert [v for v in found if v["impact"] in ("serious", "critical")] == []
 
 

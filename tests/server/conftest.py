@@ -6,10 +6,10 @@ from playwright.sync_api import sync_playwright
 
 import likewise
 from tests.server import browsers
-from tests.support import serving
+from tests.server.servers import serving
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def launch():
     with sync_playwright() as playwright:
         yield cache(lambda name: getattr(browsers, name)(playwright))

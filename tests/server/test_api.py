@@ -14,6 +14,7 @@ import pytest
 import likewise
 from likewise.search.round import Round
 from likewise.server import background, settings
+from tests.server.servers import serving
 from tests.support import (
     as_file,
     encoded,
@@ -21,7 +22,6 @@ from tests.support import (
     log_of,
     picture,
     save_photos,
-    serving,
     wait_for,
 )
 

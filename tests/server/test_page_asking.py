@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 
 import likewise
 from tests.server.browsers import assert_accessible, press, says, search, shown, tile
-from tests.support import exported, picture, save_photos, serving
+from tests.server.servers import serving
+from tests.support import exported, picture, save_photos
 
 
 @pytest.fixture(scope="module")
@@ -203,3 +204,16 @@ def test_filters_alone_list_what_passes(page, url, collection):
     expect(page.locator("#end")).to_have_text("That is all 12 images.")
     tile(page, shown(page)[0]).locator(".no").click()
     expect(page.get_by_role("link", name="Matches (11)")).to_be_visible()
+
+
+def test_what_is_typed_in_a_filter_stays_when_the_folders_arrive(page, url, reds):
+    held = []
+    page.route("**/folders", lambda route: held.append(route), times=1)
+    page.goto(f"{url}/?search={reds.id}")
+    shown(page)
+    with page.expect_request("**/folders"):
+        press(page, "Filters")
+    page.get_by_label("Camera").fill("Acme")
+    held.pop().continue_()
+    expect(page.locator("[name=folder] option")).to_have_count(4)
+    assert page.get_by_label("Camera").input_value() == "Acme"

@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 import likewise
 from tests.server.browsers import assert_accessible, press, shown, tile
-from tests.support import film, picture, save_photos, serving
+from tests.server.servers import serving
+from tests.support import film, picture, save_photos
 
 
 def test_a_folder_is_added_looked_into_and_removed(page, photos, tmp_path):
@@ -38,8 +39,8 @@ def test_a_folder_is_added_looked_into_and_removed(page, photos, tmp_path):
 def test_a_video_plays_from_its_moment_and_no_picture_lingers(page, album, photos):
     with av.open(photos / "film.webm", "w") as file:
         stream = file.add_stream("libvpx", 5, width=picture().width, height=picture().height)
-        for n in [30] * 20 + [31] * 100:
-            file.mux(stream.encode(av.VideoFrame.from_image(picture(n))))
+        for scene in [picture(30)] * 20 + [picture(31)] * 100:
+            file.mux(stream.encode(av.VideoFrame.from_image(scene)))
         file.mux(stream.encode())
     album.index()
     search = album.search(like=picture(31), k=99)

@@ -15,7 +15,8 @@ from tests.server.browsers import (
     tile,
     tls_proxy,
 )
-from tests.support import clusters, exported, serving, wait_for
+from tests.server.servers import serving
+from tests.support import clusters, exported, wait_for
 
 
 @pytest.fixture(scope="module")

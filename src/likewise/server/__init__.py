@@ -16,7 +16,7 @@ from likewise.machine import one_blas_thread
 from likewise.server.app import create_app
 from likewise.server.settings import Settings
 
-__all__ = ["Settings", "create_app", "run"]
+__all__ = ["Settings", "create_app", "listen", "run"]
 
 logger = logging.getLogger(__name__)
 
@@ -31,16 +31,8 @@ def run(
             "Run `likewise user add NAME --admin` first."
         )
     app = create_app(collection, settings, folders)
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        listener = socket.create_server((settings.host, settings.port), family=family)
-    except OSError as error:
-        raise LikewiseError(
-            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}. "
-            "Choose another with --port or --host."
-        ) from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    host = f"[{settings.host}]" if family == socket.AF_INET6 else settings.host
+    listener = listen(settings)
+    host = f"[{settings.host}]" if listener.family == socket.AF_INET6 else settings.host
     url = f"http://{host}:{listener.getsockname()[1]}/"
     logger.info("Likewise is at %s (Ctrl+C stops it)", url)
     if browser and sys.stdout.isatty() and not settings.needs_tokens:
@@ -50,3 +42,17 @@ def run(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the copies that are loaded later
     with listener, one_blas_thread, suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+def listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise LikewiseError(
+            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}. "
+            "Choose another with --port or --host."
+        ) from error
+    # Without this, an answer's body waits some 40 ms for the client to acknowledge its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

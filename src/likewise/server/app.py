@@ -14,10 +14,11 @@ from likewise import __version__
 from likewise.collection import Collection
 from likewise.errors import LikewiseError, NotAllowedError, NotFoundError, StorageError
 from likewise.server import messages
+from likewise.server.assignments import Assignments
 from likewise.server.background import Background
-from likewise.server.dealing import Dealer
 from likewise.server.guard import Guard, refusal
 from likewise.server.lanes import new_lanes
+from likewise.server.overview import Overview
 from likewise.server.routes import (
     audits,
     groups,
@@ -53,7 +54,7 @@ def create_app(
     )
     app.state.collection, app.state.background = collection, background
     app.state.searches, app.state.lanes = Searches(collection), new_lanes()
-    app.state.dealer = Dealer()
+    app.state.assignments, app.state.overview = Assignments(), Overview(collection)
     of_results = searches, matches, tags, labellings, audits
     for routes in (session, *of_results, images, groups, folder_routes, learning):
         app.include_router(routes.router, prefix="/api/v1")
@@ -72,6 +73,5 @@ def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         return refusal(422, messages.of_validation(error))
     statuses = {NotAllowedError: 403, NotFoundError: 404, StorageError: 503, Exception: 400}
-    return refusal(
-        next(statuses[kind] for kind in statuses if isinstance(error, kind)), messages.plain(error)
-    )
+    status = next(statuses[kind] for kind in statuses if isinstance(error, kind))
+    return refusal(status, messages.plain(error))

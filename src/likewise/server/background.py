@@ -34,13 +34,14 @@ class Background:
         self.indexing = Job(self._index, RESCAN_SECONDS)
         self.learning = Job(self._learn, LEARN_POLL_SECONDS, self._learning_is_due)
         self.comparing = Job(self._compare)
-        #: What the last run found.
+        #: The files that the last run of indexing could not read, each with the reason.
         self.skipped: list[tuple[Path, str]] = []
-        #: The duplicates of a read-only collection.
-        self.unstored: list[list[Hit]] | None = None
-        self._unwanted: set[str] = set()
+        #: The duplicates of a read-only collection, which has nowhere to store them.
+        self.unstored_duplicates: list[list[Hit]] | None = None
+        self._to_remove: set[str] = set()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
-        self._folders_changed, self._quiet = threading.Event(), (0, time.monotonic())
+        self._folders_changed = threading.Event()
+        self._new_marks, self._last_marked = 0, time.monotonic()
         self._folders: list[str] = []
         self._look_for_folders()
         for folder in folders:
@@ -70,12 +71,12 @@ class Background:
         self.indexing.asked.set()
 
     def remove_folder(self, folder: str) -> None:
-        """A run that is under way would hold that up for hours, so it starts again."""
-        self._unwanted.add(folder)
+        """The indexing job does it. A run that is under way may take hours, so it is restarted."""
+        self._to_remove.add(folder)
         self.indexing.restart()
 
     def _look_for_folders(self) -> None:
-        """Till its disk is there, a folder is left to whichever server can see it."""
+        """Take on the folders that have files here. The others may be on disks not mounted."""
         known = self._collection.status().folders
         if new := [
             folder for folder in known if folder not in self._folders and _has_files(folder)
@@ -85,10 +86,9 @@ class Background:
 
     def _index(self, progress: Progress) -> str:
         said = self.indexing.activity.message
-        while self._unwanted:
-            hidden = counted(
-                self._collection.remove_folder(folder := self._unwanted.pop()), "image"
-            )
+        while self._to_remove:
+            folder = self._to_remove.pop()
+            hidden = counted(self._collection.remove_folder(folder), "image")
             said = f"Removed {folder}, which hides {hidden}."
         self._look_for_folders()
         known = self._collection.status().folders
@@ -96,13 +96,14 @@ class Background:
             self.skipped = []
             return said
 
-        def giving_way(stage: str, done: int, total: int) -> None:
-            """New photos do not wait for hours of reading, which resumes after them."""
+        def interruptible(stage: str, done: int, total: int) -> None:
+            """Reading the writing may take hours, so new photos interrupt it. It resumes later."""
             if stage == READING and self.indexing.asked.is_set():
                 self.indexing.restart()
             progress(stage, done, total)
 
-        report = self._collection.index(folders, progress=giving_way)
+        report = self._collection.index(folders, progress=interruptible)
+        # A run that changed nothing leaves the message of the last one that did.
         same = IndexReport(unchanged=report.unchanged, skipped=self.skipped, failed=report.failed)
         if (is_news := report != same) and self._collection.status().has_compared:
             self.comparing.asked.set()
@@ -111,7 +112,7 @@ class Background:
 
     def _compare(self, progress: Progress) -> str:
         found = self._collection.duplicates(progress=progress)
-        self.unstored = found if self._collection.read_only else None
+        self.unstored_duplicates = found if self._collection.read_only else None
         return f"Found {counted(len(found), 'group')} of copies."
 
     def _watch(self) -> None:
@@ -148,12 +149,12 @@ class Background:
     def _learning_is_due(self) -> bool:
         if not self._learns or not (status := self._collection.status()).learn_due:
             return False
-        if status.rolled_back:  # it would only undo that choice
+        if status.rolled_back:  # learning would undo the admin's choice of model
             return False
-        if status.new_marks != self._quiet[0]:
-            self._quiet = status.new_marks, time.monotonic()
+        if status.new_marks != self._new_marks:
+            self._new_marks, self._last_marked = status.new_marks, time.monotonic()
         has_grown = status.new_marks >= max(FEWEST_MARKS, GROWTH * status.marks)
-        return has_grown or time.monotonic() - self._quiet[1] > QUIET_SECONDS
+        return has_grown or time.monotonic() - self._last_marked > QUIET_SECONDS
 
 
 def _has_files(folder: str) -> bool:

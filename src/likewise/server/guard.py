@@ -46,7 +46,7 @@ class Guard:
         self, app: ASGIApp, settings: Settings, collection: Collection, sign_in: Path
     ) -> None:
         self._app, self._settings, self._users = app, settings, collection.users
-        self._sign_in, self._allowance = sign_in.read_bytes(), Allowance()
+        self._sign_in, self._rate_limit = sign_in.read_bytes(), RateLimit()
         self._names = {_host(name.rpartition("//")[2]) for name in settings.public_names}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -90,19 +90,17 @@ class Guard:
         return None
 
     async def _admit(self, request: Request) -> Response | None:
-        path, (scheme, _, token) = (
-            request.scope["path"],
-            request.headers.get("authorization", "").partition(" "),
-        )
+        """Note who is asking, or refuse someone who is unknown or has asked too often."""
+        path = request.scope["path"]
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
         token = token.strip() if scheme.lower() == "bearer" else request.cookies.get(COOKIE, "")
         try:
             user = await run_in_threadpool(self._users.with_token, token) if token else None
         except StorageError as error:
-            return refusal(
-                503, str(error) if not self._settings.needs_tokens else "Try again soon."
-            )
+            # The error names the database, which is nothing for a stranger to read.
+            return refusal(503, "Try again soon." if self._settings.needs_tokens else str(error))
         who = f"user {user.name}" if user else request.client.host if request.client else ""
-        if not self._allowance.spend(who, on_a_thumbnail=path.startswith("/api/v1/thumbnails/")):
+        if not self._rate_limit.allows(who, is_thumbnail=path.startswith("/api/v1/thumbnails/")):
             message = (
                 f"Too many requests. The limit is {limits.REQUESTS} in {limits.WINDOW_SECONDS} s."
             )
@@ -121,8 +119,8 @@ class Guard:
         return None
 
 
-class Allowance:
-    """How many requests each client may make. Pictures are counted apart from the rest."""
+class RateLimit:
+    """How many requests each client may make. Thumbnails are counted apart from the rest."""
 
     def __init__(self) -> None:
         self._limiter = SlidingWindowCounterRateLimiter(MemoryStorage())
@@ -131,8 +129,8 @@ class Allowance:
             for count in (limits.REQUESTS, limits.THUMBNAILS)
         ]
 
-    def spend(self, who: str, *, on_a_thumbnail: bool) -> bool:
-        return self._limiter.hit(self._limits[on_a_thumbnail], who)
+    def allows(self, who: str, *, is_thumbnail: bool) -> bool:
+        return self._limiter.hit(self._limits[is_thumbnail], who)
 
 
 def _host(authority: str) -> str:

@@ -18,7 +18,7 @@ class _Interrupted(Exception):
 
 
 class Job(threading.Thread):
-    """Runs when it is asked to, and at intervals if it is due, in the time that requests leave."""
+    """Runs at a low priority: when it is `asked` to, and at intervals if it is due."""
 
     def __init__(
         self,

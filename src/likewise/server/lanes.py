@@ -1,10 +1,9 @@
 """Each kind of request waits in a lane of its own, so that a crowd in one holds up no other."""
 
 from collections.abc import AsyncIterator
-from typing import Any
 
 from anyio import Semaphore
-from fastapi import Depends, Request
+from fastapi import Depends, Request, params
 
 from likewise.machine import cores
 
@@ -15,7 +14,7 @@ def new_lanes() -> dict[str, Semaphore]:
     return {name: Semaphore(count) for name, count in turns.items()}
 
 
-def _lane(name: str) -> list[Any]:
+def _lane(name: str) -> list[params.Depends]:
     async def wait_for_a_turn(request: Request) -> AsyncIterator[None]:
         async with request.app.state.lanes[name]:
             yield

@@ -169,19 +169,26 @@ class SearchPage(SearchSummary):
     model: int | None
     recorded: bool = Field(description="If false, the search and its marks are not in the log.")
     hits: list[Image]
-    #: These three are null where k is 0, since nothing is ranked.
+    #: The next three are null where k is 0, since nothing is ranked.
     remaining: Remaining | None = None
     nothing_fits: bool | None = None
-    taught: str | None = Field(None, description="Whose earlier marks it used, in words.")
-    taught_by: dict[str, int] = Field({}, description="How many of those each user gave.")
-    tags: list[str] = Field([], description="The tag whose search this is, if any.")
-    tag: TagName | None = Field(None, description="The tag that it is, or whose name it asks for.")
-    teaches: str | None = Field(None, description="The tag that its words name, and marks teach.")
-    pieces: list[Piece] = Field([], description="What its words were read to say, beside things.")
-    proposed: int = Field(0, description="Marks by models, which count once they are accepted.")
+    taught: str | None = Field(default=None, description="Whose earlier marks it used, in words.")
+    taught_by: dict[str, int] = Field(default={}, description="How many of those each user gave.")
+    tags: list[str] = Field(default=[], description="The tag whose search this is, if any.")
+    tag: TagName | None = Field(
+        default=None, description="The tag that it is, or whose name it asks for."
+    )
+    teaches: str | None = Field(
+        default=None, description="The tag that its words name, and marks teach."
+    )
+    pieces: list[Piece] = Field(default=[], description="The dates, places and such in its words.")
+    proposed: int = Field(
+        default=0, description="Marks by models, which count once they are accepted."
+    )
     cut_off: float = Field(description="How likely an unmarked match must be.")
     of_others: dict[str, str] = Field(
-        {}, description="Who marked each image that only others have. You cannot clear those."
+        default={},
+        description="Who marked each image that only others have. You cannot clear those.",
     )
 
 
@@ -190,10 +197,9 @@ class MarkedPage(SearchPage):
 
 
 class Matches(BaseModel):
-    #: Of them all, of those that are marked yes or are examples, and of the first of those two.
     count: int
-    marked: int
-    yes: int
+    marked: int = Field(description="How many of them are marked yes, or are examples.")
+    yes: int = Field(description="How many of them are marked yes.")
     hits: list[Image]
 
 

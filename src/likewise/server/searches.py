@@ -23,7 +23,7 @@ class Searches:
         )
         if record and read_only:
             with self._lock:
-                self._unrecorded[search.id] = search.with_options()  # which holds no ranking
+                self._unrecorded[search.id] = search.with_options()  # a copy without the ranking
                 if len(self._unrecorded) > MOST_UNRECORDED:
                     del self._unrecorded[next(iter(self._unrecorded))]
         return search

@@ -1,22 +1,23 @@
 """The routes, and what they are handed."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+from collections.abc import Iterable, Mapping
+from typing import Annotated
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, HTTPException, Request, params
 
 from likewise.collection import Collection
+from likewise.server.assignments import Assignments
 from likewise.server.background import Background
-from likewise.server.dealing import Dealer
+from likewise.server.overview import Overview
 from likewise.server.schemas import Person
 from likewise.server.searches import Searches
 
 
-def _state(name: str) -> Any:
-    async def get(request: Request) -> Any:
+def _state(name: str) -> params.Depends:
+    async def get(request: Request) -> object:
         return getattr(request.app.state, name)
 
-    return Depends(get)
+    return params.Depends(get)
 
 
 async def _person(request: Request) -> Person:
@@ -31,13 +32,19 @@ async def _admin(request: Request) -> None:
 
 TheCollection = Annotated[Collection, _state("collection")]
 TheBackground = Annotated[Background, _state("background")]
+TheOverview = Annotated[Overview, _state("overview")]
 TheSearches = Annotated[Searches, _state("searches")]
 ThePerson = Annotated[Person, Depends(_person)]
-TheDealer = Annotated[Dealer, _state("dealer")]
+TheAssignments = Annotated[Assignments, _state("assignments")]
 ADMIN_ONLY = [Depends(_admin)]
 BINARY = {"schema": {"type": "string", "format": "binary"}}
 #: For the schema of a route whose body is a picture's bytes.
 UPLOAD = {"requestBody": {"content": {"application/octet-stream": BINARY}}}
+
+
+def require_ids(collection: Collection, names: Iterable[str]) -> None:
+    """The collection also takes paths for names, and no request may make it read a file."""
+    collection.images(names)
 
 
 def by_name(counts: Mapping[str | None, int]) -> dict[str, int]:

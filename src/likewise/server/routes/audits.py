@@ -3,12 +3,12 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from likewise import Audit, LikewiseError, limits
-from likewise.curating.labelling_audit import LabellingAudit
+from likewise import Audit, limits
+from likewise.curating.labelling_audit import LabellingAudit, answer_either
 from likewise.records import Interval
 from likewise.server.lanes import RANKING
-from likewise.server.routes import TheCollection, ThePerson
-from likewise.server.routes.windows import filtered
+from likewise.server.routes import TheCollection, ThePerson, require_ids
+from likewise.server.routes.options import filter_options
 from likewise.server.schemas import Filters, Id, Ids, Image, Labels, Strict
 
 router = APIRouter(prefix="/audits", tags=["audits"], dependencies=RANKING)
@@ -58,7 +58,9 @@ class Report(BaseModel):
 def draw(body: NewAudit, collection: TheCollection, person: ThePerson) -> AuditPage:
     if body.labelling is not None:
         return AuditPage.of(collection.labelling(body.labelling, user=person.name).audit(body.size))
-    search = collection.resume(body.search or "", user=person.name, **filtered(collection, body))
+    search = collection.resume(
+        body.search or "", user=person.name, **filter_options(collection, body)
+    )
     return AuditPage.of(search.audit(body.size))
 
 
@@ -81,10 +83,8 @@ def report(audit: str, collection: TheCollection) -> Report:
 @router.post("/{audit}/answers", status_code=204)
 def answer(audit: str, body: Answers, collection: TheCollection, person: ThePerson) -> None:
     """The answers are on the disk when this answers."""
-    collection.images([*body.yes, *body.no, *body.labels])
+    require_ids(collection, [*body.yes, *body.no, *body.labels])
     found = collection.audit(audit, user=person.name)
-    if body.yes or body.no if isinstance(found, LabellingAudit) else body.labels:
-        raise LikewiseError("A labelling's audit takes labels, and any other takes yes and no.")
-    found.label(body.labels) if isinstance(found, LabellingAudit) else found.mark(body.yes, body.no)
+    answer_either(found, body.yes, body.no, body.labels)
     if body.finish:
         found.finish()

@@ -1,22 +1,25 @@
 """The collection's main groups, and its copies."""
 
-import threading
 from contextlib import suppress
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
-from likewise import Collection, Hit, NotFoundError, records
+from likewise import Hit, NotFoundError
 from likewise.server.lanes import PICTURES, RANKING
-from likewise.server.routes import ADMIN_ONLY, UPLOAD, TheBackground, TheCollection
+from likewise.server.routes import (
+    ADMIN_ONLY,
+    UPLOAD,
+    TheBackground,
+    TheCollection,
+    TheOverview,
+    require_ids,
+)
 from likewise.server.schemas import Id, Image, Strict
 from likewise.server.settings import MOST_HITS
 
 router = APIRouter(tags=["groups"])
-
-REGROUPED = 0.02
-_GROUPING = threading.Lock()
 
 
 class Group(BaseModel):
@@ -34,15 +37,6 @@ class NotACopy(Strict):
     undo: bool = False
 
 
-def _groups(collection: Collection, request: Request) -> list[records.Group]:
-    """They are made anew as the count of images moves."""
-    with _GROUPING:
-        count, groups = getattr(request.app.state, "overview", (0, []))
-        if abs(len(collection) - count) > count * REGROUPED:
-            count, groups = request.app.state.overview = len(collection), collection.overview()
-    return groups
-
-
 def _file(hit: Hit) -> File:
     file = File.of(hit)
     with suppress(OSError):
@@ -51,18 +45,18 @@ def _file(hit: Hit) -> File:
 
 
 @router.get("/overview", dependencies=RANKING)
-def overview(collection: TheCollection, request: Request) -> list[Group]:
+def overview(overview: TheOverview) -> list[Group]:
     """The main groups of like images, the largest first."""
     return [
         Group(name=one.name, count=one.count, images=list(map(Image.of, one.images)))
-        for one in _groups(collection, request)
+        for one in overview.groups()
     ]
 
 
 @router.get("/overview/{image:path}", dependencies=RANKING)
-def group(image: str, collection: TheCollection, request: Request) -> Group:
+def group(image: str, collection: TheCollection, overview: TheOverview) -> Group:
     """The group that holds an image, with its images, the most typical first."""
-    for one in _groups(collection, request):
+    for one in overview.groups():
         if image in one.ids:
             images = list(map(Image.of, collection.images(one.ids[:MOST_HITS])))
             return Group(name=one.name, count=one.count, images=images)
@@ -72,7 +66,7 @@ def group(image: str, collection: TheCollection, request: Request) -> Group:
 @router.get("/copies/{image:path}", dependencies=PICTURES)
 def copies(image: str, collection: TheCollection) -> list[Image]:
     """The other files that hold this photograph."""
-    collection.images([image])
+    require_ids(collection, [image])
     return list(map(Image.of, collection.copies(image)))
 
 
@@ -85,7 +79,7 @@ async def copies_of_upload(request: Request, collection: TheCollection) -> list[
 @router.get("/duplicates")
 def duplicates(collection: TheCollection, background: TheBackground) -> list[list[File]]:
     """The groups of copies that have been found so far, each with its best file first."""
-    found = background.unstored or collection.duplicates(compare=False)
+    found = background.unstored_duplicates or collection.duplicates(compare=False)
     return [list(map(_file, group)) for group in found]
 
 
@@ -98,5 +92,5 @@ def find_duplicates(background: TheBackground) -> None:
 @router.post("/duplicates/exceptions", status_code=204)
 def not_a_copy(body: NotACopy, collection: TheCollection) -> None:
     """Keep an image apart from the rest of its group."""
-    collection.images([body.image])
+    require_ids(collection, [body.image])
     collection.not_a_copy(body.image, undo=body.undo)

@@ -12,8 +12,8 @@ from starlette.responses import FileResponse, StreamingResponse
 from likewise import Labelling
 from likewise.exchange.archives import folder_as_zip
 from likewise.server.lanes import RANKING
-from likewise.server.routes import TheCollection, ThePerson
-from likewise.server.routes.windows import filtered
+from likewise.server.routes import TheCollection, ThePerson, require_ids
+from likewise.server.routes.options import filter_options
 from likewise.server.schemas import Filters, Id, Ids, Image, Labels, Strict, Text
 
 router = APIRouter(prefix="/labellings", tags=["labellings"])
@@ -70,7 +70,7 @@ def labellings(collection: TheCollection) -> list[Summary]:
 
 @router.post("")
 def create(body: NewLabelling, collection: TheCollection, person: ThePerson) -> Summary:
-    folder = filtered(collection, Filters.model_validate({"folder": body.folder}))["folder"]
+    folder = filter_options(collection, Filters.model_validate({"folder": body.folder}))["folder"]
     return Summary.of(
         collection.labelling(body.name, body.classes, user=person.name, folder=folder)
     )
@@ -121,7 +121,7 @@ def doubtful(job: TheLabelling) -> list[Image]:
 @router.post("/labels", status_code=204)
 def label(body: NewLabels, job: TheLabelling, collection: TheCollection) -> None:
     """The labels are on the disk when this answers. Sending them twice is harmless."""
-    collection.images([*body.labels, *body.deny, *body.clear])
+    require_ids(collection, [*body.labels, *body.deny, *body.clear])
     for name in {*body.deny.values()}:
         job.deny([image for image, its in body.deny.items() if its == name], name)
     job.label(body.labels)

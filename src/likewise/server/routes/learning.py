@@ -59,7 +59,7 @@ def learn(background: TheBackground) -> None:
 def use(body: Choice, collection: TheCollection, background: TheBackground) -> None:
     """Roll back to a model, or to none. The server then stops learning by itself."""
     collection.use_model(body.version)
-    background.learning.activity.message = ""  # which names the model that was active
+    background.learning.activity.message = ""  # it named the model that was active
 
 
 @router.get("/phrases")

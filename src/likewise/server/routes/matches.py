@@ -1,8 +1,9 @@
-"""A finished set, and the way out for it."""
+"""A search's matches, and exports of them."""
 
 import os
 from collections.abc import Iterable, Sequence
 from io import BytesIO
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -15,10 +16,11 @@ from likewise import Collection, Hit, Search
 from likewise.exchange.archives import as_line, as_zip
 from likewise.exchange.matches import Columns, as_csv, columns_of, details_of
 from likewise.messages import displayed
+from likewise.records import ImageInfo
 from likewise.search.search import Cut
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, TheSearches
-from likewise.server.routes.windows import InQuery, filtered
+from likewise.server.routes.options import InQuery, filter_options
 from likewise.server.schemas import Filters, Id, Ids, Image, Matches, Strict
 
 router = APIRouter(tags=["matches"])
@@ -56,7 +58,7 @@ def matches(
     search: str, window: InQuery, collection: TheCollection, searches: TheSearches
 ) -> Matches:
     """The yes marks and the examples, and then every unmarked image that passes the cut-off."""
-    resumed = searches.resume(search, **filtered(collection, window))
+    resumed = searches.resume(search, **filter_options(collection, window))
     cut = _cut(window.min_relevance)
     hits = list(map(Image.of, resumed.matches(cut, offset=window.offset, k=window.k)))
     count, marked, yes = resumed.count_matches(cut)
@@ -68,7 +70,7 @@ def export_matches(
     search: str, body: SearchExport, collection: TheCollection, searches: TheSearches
 ) -> Response:
     """It never holds an image that is marked no."""
-    found = searches.resume(search, **filtered(collection, body))
+    found = searches.resume(search, **filter_options(collection, body))
     if body.ids is not None:
         known = [image.id for image in collection.images(body.ids)]
         chosen = {hit.id: hit for hit in found.with_options(among=known).matches(0)}
@@ -94,7 +96,7 @@ def export_sidecars(body: SidecarExport, collection: TheCollection) -> Response:
         report = collection.tags.write_sidecars(folder, [body.name], None if body.marked else cut)
         for path in report.written:
             archive.write(path, displayed(path.relative_to(folder)))
-    return _answer([packed.getvalue()], "zip", len(report.written), len(report.skipped))
+    return _attachment([packed.getvalue()], "zip", len(report.written), len(report.skipped))
 
 
 def _cut(min_relevance: float | None) -> Cut:
@@ -102,7 +104,7 @@ def _cut(min_relevance: float | None) -> Cut:
 
 
 def _count(search: Search, body: SearchExport, hits: Sequence[Hit]) -> int:
-    """As the caller can know it: of a selection, all but the noes."""
+    """The count that the caller can expect. That of a selection is all of it but the noes."""
     return len(hits if body.ids is None else {*body.ids} - {*search.entry.no})
 
 
@@ -110,23 +112,27 @@ def _download(collection: Collection, columns: Columns, format: Format) -> Respo
     """A list and a ZIP file leave out the images whose files have gone or changed."""
     ids, paths = columns["id"], columns["path"]
     if format in ("csv", "spreadsheet"):
-        return _answer([as_csv(columns, spreadsheet=format == "spreadsheet")], format, len(ids), 0)
-    files = [
-        file if (file := collection.file(id_)) and os.access(file, os.R_OK) else None for id_ in ids
-    ]
+        table = as_csv(columns, spreadsheet=format == "spreadsheet")
+        return _attachment([table], format, len(ids), 0)
+    images = collection.images(ids)
+    files = [_readable_file(collection, image) for image in images]
+    names = [path or id_ for id_, path in zip(ids, paths, strict=True)]
     if format == "zip":
-        missing = [
-            path or id_ for id_, path, file in zip(ids, paths, files, strict=True) if not file
-        ]
+        missing = [name for name, file in zip(names, files, strict=True) if not file]
         found = list(filter(None, files))
-        return _answer(as_zip(found, missing), format, len(found), len(missing))
+        return _attachment(as_zip(found, missing), format, len(found), len(missing))
     # An image that was added as a vector never had a file, and goes by its id.
-    images = zip(collection.images(ids), paths, files, strict=True)
-    names = [path or image.id for image, path, file in images if file or image.digest is None]
-    return _answer([b"".join(map(as_line, names))], format, len(names), len(ids) - len(names))
+    rows = zip(names, files, images, strict=True)
+    lines = [as_line(name) for name, file, image in rows if file or image.digest is None]
+    return _attachment([b"".join(lines)], format, len(lines), len(ids) - len(lines))
 
 
-def _answer(content: Iterable[bytes], format: Format, count: int, left_out: int) -> Response:
+def _readable_file(collection: Collection, image: ImageInfo) -> Path | None:
+    file = collection.file(image) if image.paths else None
+    return file if file and os.access(file, os.R_OK) else None
+
+
+def _attachment(content: Iterable[bytes], format: Format, count: int, left_out: int) -> Response:
     media_type, suffix = _TYPES[format]
     headers = {"Content-Disposition": f'attachment; filename="likewise.{suffix}"'}
     headers |= {"Likewise-Exported": str(count), "Likewise-Left-Out": str(left_out)}

@@ -7,13 +7,20 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import Field
 
 from likewise import Collection, Part, Search
-from likewise.logged import LoggedSearch, Mark, id_of
+from likewise.logged import Example, LoggedSearch, Mark
 from likewise.records import Box
 from likewise.search.explanation import Explanation
 from likewise.server import schemas
 from likewise.server.lanes import RANKING
-from likewise.server.routes import TheCollection, TheDealer, ThePerson, TheSearches, by_name
-from likewise.server.routes.windows import InQuery, filtered, options
+from likewise.server.routes import (
+    TheAssignments,
+    TheCollection,
+    ThePerson,
+    TheSearches,
+    by_name,
+    require_ids,
+)
+from likewise.server.routes.options import InQuery, filter_options, search_options
 from likewise.server.schemas import (
     Filters,
     Id,
@@ -23,9 +30,12 @@ from likewise.server.schemas import (
     NewMarks,
     NewSearch,
     Person,
+    Piece,
+    Remaining,
     SearchPage,
     SearchSummary,
     Strict,
+    TagName,
     Verdict,
     Window,
 )
@@ -46,41 +56,47 @@ class Suggestions(Window):
     judging: Id | None = Field(None, description="The image on that reviewer's screen.")
 
 
-def _sides(disputed: Mapping[str, list[Mark]]) -> dict[str, dict[str, bool | None]]:
+def _disagreements(disputed: Mapping[str, list[Mark]]) -> dict[str, dict[str, bool]]:
     return {
-        image: {mark.user or "": mark.wanted for mark in its} for image, its in disputed.items()
+        image: {mark.user or "": bool(mark.wanted) for mark in marks}
+        for image, marks in disputed.items()
     }
 
 
-def _summary(entry: LoggedSearch) -> dict[str, Any]:
-    examples = {
-        side: [id_of(one) or one["vector"] for one in getattr(entry, side)]
-        for side in ("like", "unlike")
-    }
-    marks = {
-        "yes": entry.yes,
-        "no": entry.no,
-        "boxes": {image: mark.box for image, mark in entry.marks.items() if mark.box},
-        "markers": by_name(entry.markers),
-        "disputed": _sides(entry.disputed),
-    }
-    query = {"search": entry.id, "without": str(entry.options.get("without") or "") or None}
-    return vars(entry) | examples | marks | query | {"literal": bool(entry.options.get("literal"))}
+def _ids_or_vectors(examples: Iterable[Example]) -> list[str | list[float]]:
+    return [example["vector"] if isinstance(example, dict) else example for example in examples]
+
+
+def _summary(entry: LoggedSearch) -> SearchSummary:
+    return SearchSummary(
+        search=entry.id,
+        user=entry.user,
+        time=entry.time,
+        text=entry.text,
+        like=_ids_or_vectors(entry.like),
+        unlike=_ids_or_vectors(entry.unlike),
+        yes=entry.yes,
+        no=entry.no,
+        without=entry.options.get("without") or None,
+        literal=bool(entry.options.get("literal")),
+        boxes={image: mark.box for image, mark in entry.marks.items() if mark.box},
+        markers=by_name(entry.markers),
+        disputed=_disagreements(entry.disputed),
+    )
 
 
 def _examples(collection: Collection, given: list[Any]) -> list[Any]:
-    """Here and below, names are checked to be ids first, so that none is ever read as a path."""
     found = [Part(one.image, one.box) if isinstance(one, schemas.Part) else one for one in given]
     named = (one.image if isinstance(one, Part) else one for one in found)
-    collection.images(one for one in named if isinstance(one, str))
+    require_ids(collection, (one for one in named if not isinstance(one, list)))
     return found
 
 
-def _pointing(images: list[str], boxes: Mapping[str, Box | None]) -> list[str | Part]:
+def _with_boxes(images: list[str], boxes: Mapping[str, Box | None]) -> list[str | Part]:
     return [Part(image, box) if (box := boxes.get(image)) else image for image in images]
 
 
-def _own(entry: LoggedSearch, person: Person) -> dict[str, Verdict]:
+def _own_verdicts(entry: LoggedSearch, person: Person) -> dict[str, Verdict]:
     """The marks that a person can take back."""
     theirs = (m for m in entry.standing if None in (m.user, person.name) or m.user == person.name)
     return _verdicts(theirs)
@@ -91,24 +107,29 @@ def _verdicts(marks: Iterable[Mark]) -> dict[str, Verdict]:
 
 
 def _page(collection: Collection, search: Search, window: Window, person: Person) -> SearchPage:
-    hits = list(map(Image.of, search.hits[window.offset :]))
-    ranking: dict[str, Any] = {"model": search.model, "recorded": search.recorded, "hits": hits}
-    ranking["tags"] = [tag.name for tag in collection.tags.of(search.id)]
-    own, standing = _own(search.entry, person), search.entry.standing
-    ranking["of_others"] = {mark.image: mark.user for mark in standing if mark.image not in own}
-    ranking |= {"cut_off": search.cut_off, "disputed": _sides(search.disputed)}
-    ranking["tag"] = search.tag and {"name": search.tag.name, "search": search.tag.search}
-    ranking["proposed"] = len(search.proposed)
-    ranking["pieces"] = [piece._asdict() for piece in search.request.pieces]
+    own, tag = _own_verdicts(search.entry, person), search.tag
+    others = (mark for mark in search.entry.standing if mark.image not in own)
+    page = SearchPage(
+        **dict(_summary(search.entry)),
+        hits=list(map(Image.of, search.hits[window.offset :])),
+        model=search.model,
+        recorded=search.recorded,
+        tags=[one.name for one in collection.tags.of(search.id)],
+        tag=tag and TagName(name=tag.name, search=tag.search),
+        pieces=[Piece(**piece._asdict()) for piece in search.request.pieces],
+        proposed=len(search.proposed),
+        cut_off=search.cut_off,
+        of_others={mark.image: mark.user or "" for mark in others},
+    )
+    page.disputed = _disagreements(search.disputed)  # which takes in those of its tag
     if window.k:
-        ranking |= {
-            "remaining": search.remaining._asdict(),
-            "nothing_fits": search.nothing_fits,
-            "taught": str(search.taught) if search.taught else None,
-            "teaches": search.taught.tag if search.taught.teaches else None,
-            "taught_by": by_name(search.taught.users),
-        }
-    return SearchPage.model_validate(_summary(search.entry) | ranking)
+        taught = search.taught
+        page.remaining = Remaining(**search.remaining._asdict())
+        page.nothing_fits = search.nothing_fits
+        page.taught = str(taught) if taught else None
+        page.teaches = taught.tag if taught.teaches else None
+        page.taught_by = by_name(taught.users)
+    return page
 
 
 @router.post("/searches")
@@ -116,11 +137,11 @@ def search(
     body: NewSearch, collection: TheCollection, searches: TheSearches, person: ThePerson
 ) -> SearchPage:
     like, unlike = (_examples(collection, side) for side in (body.like, body.unlike))
-    collection.images(body.among or ())
+    require_ids(collection, body.among or ())
     earlier = searches.resume(body.marks_from) if body.marks_from else None
     query = body.model_dump(include={"method", "among", "record", "literal"})
     found = searches.begin(
-        body.text, like, unlike, user=person.name, **query, **options(collection, body)
+        body.text, like, unlike, user=person.name, **query, **search_options(collection, body)
     )
     if earlier:
         found.take_marks(earlier)
@@ -133,7 +154,7 @@ def latest(
     limit: Annotated[int, Query(ge=0, le=1000)] = 50,
     user: str | None = None,
 ) -> list[SearchSummary]:
-    return [SearchSummary(**_summary(entry)) for entry in collection.searches(limit, user)]
+    return list(map(_summary, collection.searches(limit, user)))
 
 
 @router.get("/searches/{search}")
@@ -145,7 +166,9 @@ def resume(
     person: ThePerson,
 ) -> SearchPage:
     """The search, ranked with all its marks and the active model."""
-    return _page(collection, searches.resume(search, **options(collection, window)), window, person)
+    return _page(
+        collection, searches.resume(search, **search_options(collection, window)), window, person
+    )
 
 
 @router.post("/searches/{search}/marks")
@@ -158,16 +181,16 @@ def mark(
     """
     if body.user not in (None, person.name or ""):
         raise HTTPException(409, "These marks are another user's.")
-    collection.images(named := body.yes + body.no + body.clear)
-    found = searches.resume(search, **options(collection, body))
-    standing, own = _verdicts(found.entry.standing), _own(found.entry, person)
+    require_ids(collection, named := body.yes + body.no + body.clear)
+    found = searches.resume(search, **search_options(collection, body))
+    standing, own = _verdicts(found.entry.standing), _own_verdicts(found.entry, person)
     before = {image: own.get(image, "clear") for image in named}
     yes, no, clear = (
         [image for image in side if body.only_if.get(image) in (None, standing.get(image, "clear"))]
         for side in (body.yes, body.no, body.clear)
     )
     found.mark(
-        _pointing(yes, body.boxes), no, clear, user=person.name, ranks=body.ranks, when=body.when
+        _with_boxes(yes, body.boxes), no, clear, user=person.name, ranks=body.ranks, when=body.when
     )
     page = dict(_page(collection, found, body, person))
     return MarkedPage(**page, before={} if body.user is None else before)
@@ -184,7 +207,7 @@ def marked(
     search: str, asked: Annotated[Marked, Query()], collection: TheCollection, searches: TheSearches
 ) -> list[Image]:
     """The images that are marked yes, or no, and pass the filters. The latest comes first."""
-    found = searches.resume(search, **filtered(collection, asked))
+    found = searches.resume(search, **filter_options(collection, asked))
     marks = sorted(found.entry.marks.values(), key=lambda mark: -mark.time)
     ids = (
         found.disputed
@@ -200,22 +223,21 @@ def suggest(
     asked: Annotated[Suggestions, Query()],
     collection: TheCollection,
     searches: TheSearches,
-    dealer: TheDealer,
+    assignments: TheAssignments,
 ) -> list[Image]:
-    found, count = searches.resume(search, **options(collection, asked)), min(asked.k, 200)
+    found, count = searches.resume(search, **search_options(collection, asked)), min(asked.k, 200)
     if asked.reviewer is None:
         return list(map(Image.of, found.suggest(count)))
     subject = found.tag.search if found.tag else search
-    return list(
-        map(Image.of, dealer.deal(subject, asked.reviewer, asked.judging, count, found.suggest))
-    )
+    hits = assignments.assign(subject, asked.reviewer, asked.judging, count, found.suggest)
+    return list(map(Image.of, hits))
 
 
 @router.get("/searches/{search}/explanations/{image:path}")
 def explain(
     search: str, image: str, collection: TheCollection, searches: TheSearches
 ) -> Explanation:
-    collection.images([image])
+    require_ids(collection, [image])
     return searches.resume(search).explain(image)
 
 

@@ -11,12 +11,12 @@ from likewise.logged import ids_in
 from likewise.messages import displayed
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, ThePerson, TheSearches
-from likewise.server.routes.windows import filtered
+from likewise.server.routes.options import filter_options
 from likewise.server.schemas import Filters, Id, Image, Strict
 from likewise.server.settings import MOST_HITS
 
 router = APIRouter(tags=["tags"])
-PICTURES = 6
+THUMBNAILS = 6
 
 
 class TagSummary(BaseModel):
@@ -46,13 +46,15 @@ def _summary(tag: Tag) -> TagSummary:
     search = tag.search()
     entry, options = search.entry, search.options.flat()
     filters = {name: options[name] for name in Filters.model_fields if options[name] is not None}
+    # `until` is stored as the first second after the span, which lies in the next day.
     for name, back in (("since", 0), ("until", 1)):
         if name in filters:
             day = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=filters[name] - back)
             filters[name] = day.date().isoformat()
-    if isinstance(folder := filters.pop("folder", None), str):
-        filters["folder"] = displayed(folder)
-    images = (entry.yes + ids_in(entry.like))[:PICTURES]
+    filters.pop("folder", None)
+    if len(folders := search.options.filters.folder) == 1:  # a request can name only one
+        filters["folder"] = displayed(folders[0])
+    images = (entry.yes + ids_in(entry.like))[:THUMBNAILS]
     return TagSummary.model_validate(
         vars(tag) | {"search": tag.id, "filters": filters, "yes": len(entry.yes), "images": images}
     )
@@ -70,7 +72,7 @@ def save(
 ) -> TagSummary:
     """The tag gets a search of its own, if this one is another user's or another tag's."""
     search = searches.resume(
-        body.search, person.name, **filtered(collection, body) | {"fold": None}
+        body.search, person.name, **filter_options(collection, body) | {"fold": None}
     )
     given = body.model_dump(include={"name", "replace", "min_relevance"})
     return _summary(search.save(**given, by=person.limited_to))

@@ -11,7 +11,7 @@ from likewise.server.schemas import Filters, Window
 InQuery = Annotated[Window, Query()]
 
 
-def filtered(collection: Collection, filters: Filters) -> dict[str, Any]:
+def filter_options(collection: Collection, filters: Filters) -> dict[str, Any]:
     """A filter that is left out is off. But `taught`, `tag` and `without` stay as they were."""
     options = filters.model_dump(include=set(Filters.model_fields))
     for name in ("taught", "tag", "without"):
@@ -25,6 +25,6 @@ def filtered(collection: Collection, filters: Filters) -> dict[str, Any]:
     return options
 
 
-def options(collection: Collection, window: Window) -> dict[str, Any]:
+def search_options(collection: Collection, window: Window) -> dict[str, Any]:
     limits = {"k": window.offset + window.k, "min_relevance": window.min_relevance}
-    return filtered(collection, window) | limits
+    return filter_options(collection, window) | limits

@@ -6,18 +6,18 @@ from collections.abc import Callable, Sequence
 
 from likewise import Hit
 
-#: An image stays with a reviewer for so long after they last asked, and then anyone may get it.
+#: How long an image stays with a reviewer after they last asked. Then anyone may get it.
 HELD_SECONDS = 120
 MOST_HELD = 500
 
 
-class Dealer:
+class Assignments:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         #: By what is reviewed and by whom: until when they hold which images.
-        self._hands: dict[tuple[str, str], tuple[float, set[str]]] = {}
+        self._held: dict[tuple[str, str], tuple[float, set[str]]] = {}
 
-    def deal(
+    def assign(
         self,
         subject: str,
         reviewer: str,
@@ -28,16 +28,17 @@ class Dealer:
         """`judging` is on the reviewer's screen, and so stays theirs."""
         with self._lock:
             taken = self._taken(subject, reviewer)
+        # Ranking takes a while, so it runs outside the lock, and asks for some images to spare.
         offered = suggest(2 * count + min(len(taken), MOST_HELD))
         with self._lock:
-            taken = self._taken(subject, reviewer)  # someone may have been dealt meanwhile
+            taken = self._taken(subject, reviewer)  # someone may have asked meanwhile
             free = [hit for hit in offered if hit.id not in taken][:count]
-            hand = {hit.id for hit in free} | ({judging} if judging else set())
-            self._hands[subject, reviewer] = time.monotonic() + HELD_SECONDS, hand
+            images = {hit.id for hit in free} | ({judging} if judging else set())
+            self._held[subject, reviewer] = time.monotonic() + HELD_SECONDS, images
         return free
 
     def _taken(self, subject: str, reviewer: str) -> set[str]:
         now = time.monotonic()
-        self._hands = {key: hand for key, hand in self._hands.items() if hand[0] > now}
-        others = (ids for (s, r), (_, ids) in self._hands.items() if s == subject and r != reviewer)
+        self._held = {key: held for key, held in self._held.items() if held[0] > now}
+        others = (ids for (s, r), (_, ids) in self._held.items() if s == subject and r != reviewer)
         return set[str]().union(*others)
