@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import likewise
+from likewise.errors import StorageError
 from likewise.search.round import Round
 from likewise.server import background, settings
 from tests.server.servers import serving
@@ -281,3 +282,16 @@ def test_a_resumed_search_keeps_its_tag_filter(api, album, photos):
     hits = api.get(f"/searches/{search.id}").json()["hits"]
     assert [hit["id"] for hit in hits] == [hit.id for hit in search.hits]
     assert 0 < len(hits) < 3
+
+
+def test_only_a_user_is_told_which_database_is_away(team, album, monkeypatch):
+    def away(*_):
+        raise StorageError("Cannot use postgresql://db.internal/photos.")
+
+    nobody, member, _ = team
+    monkeypatch.setattr(album, "searches", away)
+    answers = [nobody.get("/api/v1/health"), member.get("/api/v1/health")]
+    monkeypatch.setattr(album.users, "with_token", away)
+    answers += [nobody.post("/api/v1/session", json={"token": "t"}), member.get("/api/v1/status")]
+    assert {answer.status_code for answer in answers} == {503}
+    assert ["db.internal" in answer.text for answer in answers] == [False, True, False, False]

@@ -16,7 +16,7 @@ from likewise.errors import LikewiseError, NotAllowedError, NotFoundError, Stora
 from likewise.server import messages
 from likewise.server.assignments import Assignments
 from likewise.server.background import Background
-from likewise.server.guard import Guard, refusal
+from likewise.server.guard import Guard, refusal, unavailable
 from likewise.server.lanes import new_lanes
 from likewise.server.overview import Overview
 from likewise.server.routes import (
@@ -69,9 +69,11 @@ def create_app(
     return app
 
 
-def _explain(_: Request, error: Exception) -> Response:
+def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         return refusal(422, messages.of_validation(error))
-    statuses = {NotAllowedError: 403, NotFoundError: 404, StorageError: 503, Exception: 400}
+    if isinstance(error, StorageError):
+        return unavailable(error, to_a_stranger=not hasattr(request.state, "person"))
+    statuses = {NotAllowedError: 403, NotFoundError: 404, Exception: 400}
     status = next(statuses[kind] for kind in statuses if isinstance(error, kind))
     return refusal(status, messages.plain(error))

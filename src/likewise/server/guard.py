@@ -18,6 +18,7 @@ from likewise.collection import Collection
 from likewise.errors import StorageError
 from likewise.messages import displayed
 from likewise.server import settings as limits
+from likewise.server.messages import plain
 from likewise.server.schemas import Person
 from likewise.server.settings import Settings, address, is_loopback
 
@@ -39,6 +40,11 @@ _OPEN = {("GET", "/api/v1/health"), ("POST", "/api/v1/session")} | {
 
 def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
     return JSONResponse({"detail": displayed(message)}, status, headers)
+
+
+def unavailable(error: StorageError, *, to_a_stranger: bool) -> Response:
+    """The error names the database and its host, which only those who are let in may read."""
+    return refusal(503, "Try again soon." if to_a_stranger else plain(error))
 
 
 class Guard:
@@ -97,8 +103,7 @@ class Guard:
         try:
             user = await run_in_threadpool(self._users.with_token, token) if token else None
         except StorageError as error:
-            # The error names the database, which is nothing for a stranger to read.
-            return refusal(503, "Try again soon." if self._settings.needs_tokens else str(error))
+            return unavailable(error, to_a_stranger=self._settings.needs_tokens)
         who = f"user {user.name}" if user else request.client.host if request.client else ""
         if not self._rate_limit.allows(who, is_thumbnail=path.startswith("/api/v1/thumbnails/")):
             message = (
