@@ -172,3 +172,12 @@ def test_before_the_first_yes_it_says_how_many_fit_in_all(toy, tmp_path, capfd):
     assert notices("--among", tmp_path / "list", "-k", 2) == ["3 images fit."]
     [line] = notices("--like", "3")
     assert re.fullmatch(r"About \d+ to \d+ images may fit\.", line)
+
+
+def test_on_loopback_the_page_has_the_command_lines_user(run, toy, monkeypatch):
+    served = []
+    monkeypatch.setattr(
+        "likewise.server.run", lambda _c, settings, *_, **__: served.append(settings)
+    )
+    run("serve")
+    assert [settings.local_user for settings in served] == ["ana"]

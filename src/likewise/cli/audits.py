@@ -84,6 +84,7 @@ def audit(
             )
         else:
             terminal.say(found)
+            terminal.notice(f"For a new sample: likewise audit {terminal.quoted(subject)} --new 60")
 
 
 def _answer(

@@ -122,8 +122,9 @@ def read_list(name: str) -> tuple[str, Path | None]:
 
 
 def user_of(user: str | None) -> str | None:
+    """It reads $LIKEWISE_USER itself, for the commands that have no --user."""
     try:
-        return user or getpass.getuser()
+        return user or os.environ.get("LIKEWISE_USER") or getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return None
 
