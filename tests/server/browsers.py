@@ -55,8 +55,11 @@ def press(page, name, **options):
 
 def shown(page):
     """The ids of the tiles that are drawn."""
-    expect(page.locator("#grid[aria-busy=false] .tile").first).to_be_attached()
-    return page.locator(".tile").evaluate_all("tiles => tiles.map(tile => tile.dataset.id)")
+    # This looks on every frame, where `expect` would wait up to a second between two looks.
+    return page.wait_for_function(
+        """() => document.querySelector("#grid[aria-busy=false] .tile")
+            && [...document.querySelectorAll(".tile")].map(tile => tile.dataset.id)"""
+    ).json_value()
 
 
 def search(page, words):

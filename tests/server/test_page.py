@@ -48,7 +48,8 @@ def test_from_a_question_to_a_finished_set(page, url, collection, tmp_path):
     press(page, "Review")
     for count in range(1, 41):
         expect(page.get_by_text("Why this one?")).to_be_visible()
-        page.keyboard.press("y" if is_red(page.locator("#stage img").get_attribute("alt")) else "n")
+        expect(page.locator("#stage img")).to_be_attached()
+        page.keyboard.press("y" if is_red(page.title().partition(" ")[0]) else "n")
         says(page, " yes")
         assert len(exported(collection)[0]["history"]) == count
         page.wait_for_timeout(150)
