@@ -76,6 +76,7 @@ def test_from_a_question_to_a_finished_set(page, url, collection, tmp_path):
     page.get_by_role("link", name="2 new").click()
     assert len(shown(page)) == 2
     press(page, "Done with these")
+    page.wait_for_url("**show=matches*")
     expect(page.get_by_role("link", name="Matches (22)")).to_be_visible()
     assert collection.tags["reds/2024"].new() == []
 
