@@ -4,20 +4,15 @@ import io
 import json
 import subprocess
 import sys
-import threading
 import time
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from socket import create_server
 
 import numpy as np
-import uvicorn
 from PIL import Image, ImageDraw, ImageFont
 
 from likewise.encoders.base import Encoder, Regions
 from likewise.evaluation.drawing import COLOURS, SHAPES, Design, draw
-from likewise.server import Settings, create_app
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -101,24 +96,6 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return result
-
-
-@contextmanager
-def serving(collection, folders=(), **settings):
-    """A real server on loopback. Yields its URL."""
-    app = create_app(
-        collection, Settings(**{"local_user": "ana", "learn": False} | settings), folders
-    )
-    server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
-    with create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            wait_for(lambda: server.started)
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        finally:
-            server.should_exit = True
-            thread.join()
 
 
 class Tiles(Encoder):

@@ -10,7 +10,7 @@ import threading
 from contextlib import contextmanager, suppress
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 PHONE, LAPTOP, FULL_HD = (
@@ -55,8 +55,11 @@ def press(page, name, **options):
 
 def shown(page):
     """The ids of the tiles that are drawn."""
-    expect(page.locator("#grid[aria-busy=false] .tile").first).to_be_attached()
-    return page.locator(".tile").evaluate_all("tiles => tiles.map(tile => tile.dataset.id)")
+    # This looks on every frame, where `expect` would wait up to a second between two looks.
+    return page.wait_for_function(
+        """() => document.querySelector("#grid[aria-busy=false] .tile")
+            && [...document.querySelectorAll(".tile")].map(tile => tile.dataset.id)"""
+    ).json_value()
 
 
 def search(page, words):
@@ -77,9 +80,11 @@ def says(page, progress):
 
 
 def assert_accessible(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
     for scheme in ("dark", "light"):
         page.emulate_media(color_scheme=scheme)
-        found = Axe().run(page).response["violations"]
+        found = page.evaluate("axe.run({resultTypes: ['violations']}).then(all => all.violations)")
         assert [v for v in found if v["impact"] in ("serious", "critical")] == []
 
 

@@ -18,6 +18,7 @@ from likewise.collection import Collection
 from likewise.errors import StorageError
 from likewise.messages import displayed
 from likewise.server import settings as limits
+from likewise.server.messages import plain
 from likewise.server.schemas import Person
 from likewise.server.settings import Settings, address, is_loopback
 
@@ -41,12 +42,17 @@ def refusal(status: int, message: str, headers: dict[str, str] | None = None) ->
     return JSONResponse({"detail": displayed(message)}, status, headers)
 
 
+def unavailable(error: StorageError, *, to_a_stranger: bool) -> Response:
+    """The error names the database and its host, which only those who are let in may read."""
+    return refusal(503, "Try again soon." if to_a_stranger else plain(error))
+
+
 class Guard:
     def __init__(
         self, app: ASGIApp, settings: Settings, collection: Collection, sign_in: Path
     ) -> None:
         self._app, self._settings, self._users = app, settings, collection.users
-        self._sign_in, self._allowance = sign_in.read_bytes(), Allowance()
+        self._sign_in, self._rate_limit = sign_in.read_bytes(), RateLimit()
         self._names = {_host(name.rpartition("//")[2]) for name in settings.public_names}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -90,19 +96,16 @@ class Guard:
         return None
 
     async def _admit(self, request: Request) -> Response | None:
-        path, (scheme, _, token) = (
-            request.scope["path"],
-            request.headers.get("authorization", "").partition(" "),
-        )
+        """Note who is asking, or refuse someone who is unknown or has asked too often."""
+        path = request.scope["path"]
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
         token = token.strip() if scheme.lower() == "bearer" else request.cookies.get(COOKIE, "")
         try:
             user = await run_in_threadpool(self._users.with_token, token) if token else None
         except StorageError as error:
-            return refusal(
-                503, str(error) if not self._settings.needs_tokens else "Try again soon."
-            )
+            return unavailable(error, to_a_stranger=self._settings.needs_tokens)
         who = f"user {user.name}" if user else request.client.host if request.client else ""
-        if not self._allowance.spend(who, on_a_thumbnail=path.startswith("/api/v1/thumbnails/")):
+        if not self._rate_limit.allows(who, is_thumbnail=path.startswith("/api/v1/thumbnails/")):
             message = (
                 f"Too many requests. The limit is {limits.REQUESTS} in {limits.WINDOW_SECONDS} s."
             )
@@ -121,8 +124,8 @@ class Guard:
         return None
 
 
-class Allowance:
-    """How many requests each client may make. Pictures are counted apart from the rest."""
+class RateLimit:
+    """How many requests each client may make. Thumbnails are counted apart from the rest."""
 
     def __init__(self) -> None:
         self._limiter = SlidingWindowCounterRateLimiter(MemoryStorage())
@@ -131,8 +134,8 @@ class Allowance:
             for count in (limits.REQUESTS, limits.THUMBNAILS)
         ]
 
-    def spend(self, who: str, *, on_a_thumbnail: bool) -> bool:
-        return self._limiter.hit(self._limits[on_a_thumbnail], who)
+    def allows(self, who: str, *, is_thumbnail: bool) -> bool:
+        return self._limiter.hit(self._limits[is_thumbnail], who)
 
 
 def _host(authority: str) -> str:

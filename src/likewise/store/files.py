@@ -18,6 +18,7 @@ from likewise.store.state import images_changed
 
 ID_LENGTH = 16
 _IDS, _DIGESTS = select(images.c.id), select(images.c.digest)
+_STAMP = select(*files.c[Stamp._fields]).where(files.c.path == bindparam("path"))
 
 
 class File(NamedTuple):
@@ -102,11 +103,9 @@ class FileStore:
             return bool(connection.scalar(select(exists().where(under(folder)))))
 
     def stamp(self, path: Path) -> Stamp | None:
-        query = select(*(files.c[name] for name in Stamp._fields)).where(
-            files.c.path == bytes(path)
-        )
         with self._database.read() as connection:
-            return next((Stamp(*found) for found in connection.execute(query)), None)
+            found = connection.execute(_STAMP, {"path": bytes(path)}).first()
+        return None if found is None else Stamp(*found)
 
     def count(self, folder: str) -> int:
         query = select(func.count()).where(under(folder), ~files.c.missing)
