@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -24,16 +25,14 @@ COUNT = 500
 STARTED = "Ray runtime started"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def cluster():
     """Two real nodes on loopback."""
     with socket.create_server(("127.0.0.2", 0)) as probe:
         port = probe.getsockname()[1]
     start = [Path(sys.executable).with_name("ray"), "start", "--block", "--num-cpus=1"]
-    start += [
-        "--disable-usage-stats",
-        "--object-store-memory=100000000",
-    ]
+    start += ["--disable-usage-stats", "--object-store-memory=100000000"]
+    start += ["--no-monitor", "--include-log-monitor=false"]  # no autoscaler, and no relay of logs
     nodes = []
     with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as folder:
         head = ["--head", f"--port={port}", "--include-dashboard=false", f"--temp-dir={folder}"]
@@ -66,28 +65,38 @@ def vectors_of(place):
     return dict(zip(*np.load(place / "vectors.npz").values(), strict=True))
 
 
+def workers_on(nodes):
+    def is_worker(process):
+        with suppress(psutil.NoSuchProcess):
+            return "MapWorker" in str(process.cmdline())
+
+    return [process for node in nodes for process in node.children(True) if is_worker(process)]
+
+
 def test_killing_a_worker_and_the_driver_changes_nothing(cluster, tmp_path):
     address, nodes = cluster
     photos = save_photos(tmp_path / "photos", range(COUNT))
     (photos / "bad.jpg").write_text("no picture")
-    with likewise.open(tmp_path / "local", "dinov2") as local:
-        local.index(photos)
-    index = ["-c", tmp_path / "ray", "index", photos, "--ray", address, "--no-writing"]
+    index = [sys.executable, "-m", "likewise", "-c", tmp_path / "ray", "index", photos]
+    index += ["--ray", address, "--no-writing"]
+    likewise.encoders.create("dinov2").load()  # or each worker would download it
     with likewise.open(tmp_path / "ray", "dinov2") as c:
-        driver = subprocess.Popen([sys.executable, "-m", "likewise", *index], env=LOOPBACK)
+        driver = subprocess.Popen(index, env=LOOPBACK)
         wait_for(lambda: len(c), 180)
-        workers = [
-            p for node in nodes for p in node.children(True) if "MapWorker" in str(p.cmdline())
-        ]
-        workers[0].kill()
+        workers_on(nodes)[0].kill()
         seen = len(c)
         wait_for(lambda: len(c) > seen, 180)
         driver.send_signal(signal.SIGKILL)
         assert driver.wait() == -signal.SIGKILL
         kept = len(c)
-    finished = command(*index, env=LOOPBACK)
-    assert b"%d added" % (COUNT - kept) in finished.stdout
-    assert b"bad.jpg" in finished.stderr
+    wait_for(lambda: not workers_on(nodes))
+    driver = subprocess.Popen(index, env=LOOPBACK, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    wait_for(lambda: len(workers_on(nodes)) == len(nodes))
+    with likewise.open(tmp_path / "local", "dinov2") as local:
+        local.index(photos)
+    report, notices = driver.communicate(timeout=600)
+    assert b"%d added" % (COUNT - kept) in report
+    assert b"bad.jpg" in notices
     ours, theirs = vectors_of(tmp_path / "ray"), vectors_of(tmp_path / "local")
     assert ours.keys() == theirs.keys()
     assert all(np.array_equal(ours[id_], theirs[id_]) for id_ in ours)

@@ -127,7 +127,9 @@ def _encode(
         encoded = ray.data.from_items(items, override_num_blocks=tasks).map_batches(
             Worker,
             fn_constructor_args=(_maker(encoder), encoder.arrays(), set(known)),
-            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=min(slots, tasks)),
+            # A pool that may grow starts its workers one after another. It also stays small for
+            # minutes after a run was killed, since Ray goes on saving a share for that run.
+            compute=ray.data.ActorPoolStrategy(size=min(slots, tasks)),
             batch_size=size,
             **{"num_gpus": 1} if on_gpu else {"num_cpus": 1},
         )
