@@ -1,6 +1,4 @@
-import json
 import shutil
-import subprocess
 from pathlib import PureWindowsPath
 
 import pytest
@@ -11,19 +9,6 @@ from tests.support import picture, xmp
 
 NAME = "Café <&> 猫"
 LISTS = "XMP-dc:Subject", "XMP-lr:HierarchicalSubject", "XMP-digiKam:TagsList"
-
-
-@pytest.fixture
-def exiftool():
-    if not shutil.which("exiftool"):
-        pytest.skip("needs `exiftool` on the PATH")
-
-    def read(file):
-        arguments = "-json", "-G1", "-struct", "-XMP:all", "-Warning"
-        [found] = json.loads(subprocess.check_output(["exiftool", *arguments, file]))
-        return found
-
-    return read
 
 
 @pytest.fixture
@@ -42,7 +27,7 @@ def test_sidecars_go_only_where_they_are_asked_for(album, photos, search, tmp_pa
     with pytest.raises(LikewiseError, match="Name a folder"):
         album.tags.write_sidecars()
     [file] = album.tags.write_sidecars(tmp_path / "xmp", min_relevance=None).written
-    assert (file, exiftool(file)["XMP-dc:Subject"]) == (tmp_path / "xmp/3.png.xmp", [NAME])
+    assert (file, exiftool.xmp(file)["XMP-dc:Subject"]) == (tmp_path / "xmp/3.png.xmp", [NAME])
     assert album.tags.write_sidecars(tmp_path / "xmp", min_relevance=None).unchanged == 1
     assert contents(photos) == before
     report = album.tags.write_sidecars(min_relevance=None, beside=True, lightroom=True)
@@ -55,9 +40,9 @@ def test_real_sidecars_keep_all_else(album, photos, search, shared, exiftool):
     samples = [file for file in (shared / "described").rglob("*") if file.suffix.lower() == ".xmp"]
     assert samples
     for sample in samples:
-        before = exiftool(file := shutil.copyfile(sample, photos / "3.xmp"))
+        before = exiftool.xmp(file := shutil.copyfile(sample, photos / "3.xmp"))
         assert album.tags.write_sidecars(min_relevance=None, beside=True).written == [file]
-        after = exiftool(file)
+        after = exiftool.xmp(file)
         assert after["XMP-dc:Subject"] == [*before.get("XMP-dc:Subject", []), NAME]
         assert after.keys() - before.keys() <= {*LISTS, "XMP-likewise:Added"}
         for key, value in before.items():
@@ -66,11 +51,11 @@ def test_real_sidecars_keep_all_else(album, photos, search, shared, exiftool):
 
 def test_a_no_takes_back_only_a_keyword_that_likewise_added(album, photos, search, exiftool):
     album.tags.write_sidecars(min_relevance=None, beside=True)
-    subprocess.run(["exiftool", "-q", f"-XMP-dc:Subject={NAME}", photos / "6.xmp"], check=True)
+    exiftool.run(f"-XMP-dc:Subject={NAME}", photos / "6.xmp")
     search.mark(no=[photos / "3.png", photos / "6.png"])
     album.tags.write_sidecars(min_relevance=None, beside=True)
-    assert not exiftool(photos / "3.png.xmp").get("XMP-dc:Subject")
-    assert exiftool(photos / "6.xmp")["XMP-dc:Subject"] == [NAME]
+    assert not exiftool.xmp(photos / "3.png.xmp").get("XMP-dc:Subject")
+    assert exiftool.xmp(photos / "6.xmp")["XMP-dc:Subject"] == [NAME]
 
 
 @pytest.mark.parametrize("damage", ["text", "link"])
@@ -91,14 +76,12 @@ def test_a_new_sidecar_hides_nothing_that_the_photo_says(album, photos, search, 
     given = [
         f"-{group}:{name}={text}" for name, text in zip(names, ("Lisbon", "A tram"), strict=True)
     ]
-    subprocess.run(
-        ["exiftool", "-q", "-overwrite_original", "-Rating=4", *given, photo], check=True
-    )
+    exiftool.run("-overwrite_original", "-Rating=4", *given, photo)
     album.index()
     search.mark(yes=photo)
     [before] = album.images(search.entry.yes[-1:])
     album.tags.write_sidecars(min_relevance=None, beside=True)
-    said = exiftool(photos / "a.jpg.xmp")
+    said = exiftool.xmp(photos / "a.jpg.xmp")
     assert [said[name] for name in LISTS] == [["Lisbon", NAME]] * 3
     assert (said["XMP-dc:Description"], said["XMP-xmp:Rating"]) == ("A tram", 4)
     album.index()
@@ -113,17 +96,17 @@ def test_guesses_are_not_read_back_and_go_with_their_tag(album, photos, search, 
     assert not any(image.description.keywords for image in album.sample(9))
     album.tags[NAME].rename("red")
     album.tags.write_sidecars(min_relevance=0, beside=True)
-    assert exiftool(photos / "5.png.xmp")["XMP-dc:Subject"] == ["red"]
+    assert exiftool.xmp(photos / "5.png.xmp")["XMP-dc:Subject"] == ["red"]
     del album.tags["red"]
     assert len(album.tags.write_sidecars(beside=True).written) == 9
-    assert not any(map(exiftool(photos / "5.png.xmp").get, LISTS))
+    assert not any(map(exiftool.xmp(photos / "5.png.xmp").get, LISTS))
 
 
 def test_a_sidecar_keeps_its_line_breaks_and_its_privacy(album, photos, search, exiftool):
     (file := photos / "3.xmp").touch(0o600)
     file.write_bytes(xmp().replace(b'xmp:Rating=""', b'xmp:Label="one&#xA;two"'))
     album.tags.write_sidecars(min_relevance=None, beside=True)
-    assert (exiftool(file)["XMP-xmp:Label"], file.stat().st_mode & 0o777) == ("one\ntwo", 0o600)
+    assert (exiftool.xmp(file)["XMP-xmp:Label"], file.stat().st_mode & 0o777) == ("one\ntwo", 0o600)
 
 
 def test_folders_on_two_drives_are_laid_out_apart():

@@ -1,7 +1,6 @@
 import json
 import shutil
 import struct
-import subprocess
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -73,7 +72,6 @@ def test_real_sidecars(describe, shared, tmp_path, name, field, value):
     assert getattr(describe(tmp_path / "a.jpg"), field) == value
 
 
-@pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
 @pytest.mark.parametrize(
     ("ending", "caption", "keyword"),
     [(end, "XMP:Description", "XMP:Subject") for end in ("jpg", "png", "tif", "webp", "avif")]
@@ -84,17 +82,16 @@ def test_real_sidecars(describe, shared, tmp_path, name, field, value):
     + [(end, "IPTC:Caption-Abstract", "IPTC:Keywords") for end in ("jpg", "tif")]
     + [(end, "EXIF:ImageDescription", "EXIF:XPKeywords") for end in ("jpg", "png", "tif")],
 )
-def test_what_exiftool_writes_is_read(describe, tmp_path, ending, caption, keyword):
+def test_what_exiftool_writes_is_read(describe, exiftool, tmp_path, ending, caption, keyword):
     path = saved(tmp_path / f"a.{ending}")
     tags = f"-{caption}=Zoë à Köln", f"-{keyword}=fête", "-DateTimeOriginal=2015:06:07 08:09:10"
-    subprocess.run(["exiftool", "-q", *tags, path], check=True)
+    exiftool.run(*tags, path)
     assert describe(path) == Description(caption="Zoë à Köln", keywords=("fête",), taken=WHEN)
 
 
-@pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
-def test_compressed_metadata_and_every_list_of_keywords_are_read(describe, tmp_path):
+def test_compressed_metadata_and_every_list_of_keywords_are_read(describe, exiftool, tmp_path):
     tags = "-XMP:Subject=Boats", "-IPTC:Keywords=boats", "-IPTC:Keywords=dawn"
-    subprocess.run(["exiftool", "-q", *tags, path := saved(tmp_path / "a.jpg")], check=True)
+    exiftool.run(*tags, path := saved(tmp_path / "a.jpg"))
     assert describe(path).keywords == ("Boats", "dawn")
     packed = b"brobxml " + imagecodecs.brotli_encode(xmp(keywords=["quay"]))
     data = saved(path := tmp_path / "b.jxl").read_bytes()

@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 import likewise
+from tests.store.forks import exit_status, mark_no, started
 from tests.store.kills import kill_repeatedly
 from tests.support import as_file, command, exported, log_of
 
@@ -22,9 +23,7 @@ def test_kills_lose_nothing(tmp_path):
 
 def test_threads_and_processes_lose_nothing(toy_anywhere, place):
     search = toy_anywhere.search(like="0")
-    script = "import likewise, sys; s = likewise.open(sys.argv[1]).resume(sys.argv[2])\n"
-    script += "for row in range(200, 260): s.mark(no=row)"
-    other = subprocess.Popen([sys.executable, "-c", script, place, search.id])
+    other = started(mark_no, place, search.id, range(200, 260))
 
     def work(row):
         toy_anywhere.resume(search.id).mark(yes=row)
@@ -33,7 +32,7 @@ def test_threads_and_processes_lose_nothing(toy_anywhere, place):
 
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(work, range(1, 81))) == {20}
-    assert other.wait() == 0
+    assert exit_status(other) == 0
     [line] = exported(toy_anywhere)
     assert (len(line["yes"]), len(line["no"]), toy_anywhere.check()) == (80, 60, [])
 

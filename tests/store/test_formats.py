@@ -14,21 +14,8 @@ from sqlalchemy import MetaData
 
 import likewise
 from likewise.store import connect, migrations, schema
+from tests.store.forks import exit_status, open_and_die, started
 from tests.support import ROOT, exported, ids
-
-#: For each of some words, a process opens the collection and dies just after the first statement
-#: that holds them. They are forks of one, since the imports take longer than all the rest.
-DIES = """
-import os, sys, alembic.command, sqlalchemy, sqlalchemy.dialects.postgresql, likewise.collection
-for words in sys.argv[2:]:
-    if not os.fork():
-        def die(connection, cursor, statement, *_):
-            if words in statement: os._exit(9)
-        sqlalchemy.event.listen(sqlalchemy.Engine, "after_cursor_execute", die)
-        likewise.open(sys.argv[1])
-        os._exit(0)
-    assert os.waitstatus_to_exitcode(os.wait()[1]) == 9, words
-"""
 
 
 def restore(version, place, scratch, kind=""):
@@ -83,13 +70,13 @@ def test_a_teams_tags_match_what_they_did_and_are_apart_from_then_on(place, tmp_
         assert "20" in {*ids(c.tags["barns"].matches())} - {*ids(c.tags["sheds"].matches())}
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs fork")
 @pytest.mark.parametrize("version", range(1, migrations.FORMAT))
 def test_a_migration_survives_a_kill(place, tmp_path, version):
     restore(version, place, tmp_path / "scratch")
     steps = ["ALTER TABLE", "CREATE TABLE audits", "INSERT INTO subjects", "UPDATE alembic_version"]
     steps += ["CREATE TABLE moments"] * (version < 3) + ["CREATE TABLE holds"] * (version < 4)
-    subprocess.run([sys.executable, "-c", DIES, place, *steps], check=True)
+    for words in steps:
+        assert exit_status(started(open_and_die, place, words)) == 9, words
     assert_whole(place)
 
 

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import create_engine, make_url, text
 
 import likewise
-from tests.support import as_file, command, exported, log_of
+from tests.support import as_file, command, exported, log_of, wait_for
 
 
 def test_a_copy_goes_both_ways(toy, postgres, tmp_path):
@@ -50,11 +50,12 @@ def test_a_job_is_locked_as_a_pooler_and_a_vacuum_need(postgres):
         assert not other.execute(text(holders)).all()
 
 
-def test_only_one_learns_at_a_time(place):
+def test_only_one_learns_at_a_time(place, caplog):
     with likewise.open(place, "external") as first, likewise.open(place) as second:
         with first._store.database.exclusively("learn"):
             (thread := threading.Thread(target=second.learn)).start()
-            thread.join(3)
+            wait_for(lambda: "Waiting for another `learn`" in caplog.text)
+            thread.join(0.5)
             assert thread.is_alive()
         thread.join(60)
         assert not thread.is_alive()

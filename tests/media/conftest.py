@@ -1,0 +1,1 @@
+from tests.media.exiftool import exiftool  # noqa: F401 - a fixture
