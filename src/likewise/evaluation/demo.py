@@ -17,7 +17,7 @@ WISH, TAG = Design("striped", "red", "star"), "house brand"
 def run_demo(collection: Collection, folder: Path, progress: Progress) -> str:
     """Draw, index, search, mark and name. Returns the story of it."""
     designs = draw_gallery(folder, range(PICTURES))
-    collection.index(folder, progress=progress)
+    collection.index(folder, progress=progress, writing=False)
     wanted = {path for path, design in designs.items() if _is_wanted(design)}
     story = [f"Drew and indexed {PICTURES} pictures. {len(wanted)} are striped stars.", ""]
 
@@ -44,7 +44,7 @@ def run_demo(collection: Collection, folder: Path, progress: Progress) -> str:
 
     tag = search.save(TAG)
     designs = draw_gallery(folder, range(PICTURES, PICTURES + LATER))
-    collection.index(folder, progress=progress)
+    collection.index(folder, progress=progress, writing=False)
     later = {path for path, design in designs.items() if _is_wanted(design)}
     story.append(f"The user saves them as the tag {TAG!r}. Then {LATER} more pictures arrive.")
     story.append(f"Among those, the tag finds {tally(tag.new(), later)}.")

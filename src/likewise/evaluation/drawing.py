@@ -1,12 +1,13 @@
 """Pictures in which shape, colour and texture vary on their own."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from likewise.arrays import Bools
+from likewise.arrays import Bools, Floats
 
 SIDE = 224
 #: Each shape's corners, and how far in every second one lies.
@@ -45,23 +46,32 @@ def draw(design: Design, rng: np.random.Generator) -> Image.Image:
     outline = Image.new("L", (SIDE, SIDE))
     ImageDraw.Draw(outline).polygon([(point.real, point.imag) for point in points], 255)
     colour = np.array(COLOURS[design.colour])
-    fill = np.where(_pattern(design.texture, rng)[..., None], colour + (255 - colour) * 0.3, colour)
+    fill = Image.fromarray(_pattern(design.texture, rng).astype(np.uint8))
+    fill.putpalette(np.array([colour, colour + (255 - colour) * 0.3], np.uint8).tobytes())
     ground = Image.new("RGB", (SIDE, SIDE), tuple(rng.integers(225, 256, 3).tolist()))
-    return Image.composite(Image.fromarray(fill.astype(np.uint8)), ground, outline)
+    return Image.composite(fill.convert("RGB"), ground, outline)
 
 
 def _pattern(texture: str, rng: np.random.Generator) -> Bools:
+    """Where the colour is lighter."""
+    angle, period = rng.uniform(0, np.pi), rng.uniform(12, 20)
+    if texture == "plain":
+        return np.zeros((SIDE, SIDE), bool)
     rows, columns = np.indices((SIDE, SIDE)) - SIDE / 2
-    turned = (columns + 1j * rows) * np.exp(1j * rng.uniform(0, np.pi)) / rng.uniform(12, 20)
-    x, y = turned.real % 1, turned.imag % 1
-    patterns: dict[str, Bools] = {
-        "plain": x < 0,
-        "striped": x < 0.5,
-        "dotted": np.hypot(x - 0.5, y - 0.5) < 0.28,
-        "chequered": (x < 0.5) ^ (y < 0.5),
-        "ringed": np.abs(turned) % 1 < 0.5,
+    turned = (columns + 1j * rows) * np.exp(1j * angle) / period
+    x, y = _fraction(turned.real), _fraction(turned.imag)
+    patterns: dict[str, Callable[[], Bools]] = {
+        "striped": lambda: x < 0.5,
+        "dotted": lambda: np.hypot(x - 0.5, y - 0.5) < 0.28,
+        "chequered": lambda: (x < 0.5) ^ (y < 0.5),
+        "ringed": lambda: _fraction(np.abs(turned)) < 0.5,
     }
-    return patterns[texture]
+    return patterns[texture]()
+
+
+def _fraction(values: Floats) -> Floats:
+    """The same as `values % 1`, which is many times slower."""
+    return values - np.floor(values)
 
 
 def draw_gallery(folder: Path, numbers: range) -> dict[Path, Design]:
@@ -70,6 +80,6 @@ def draw_gallery(folder: Path, numbers: range) -> dict[Path, Design]:
     for number in numbers:
         design = Design(*(str(rng.choice(list(each))) for each in (TEXTURES, COLOURS, SHAPES)))
         path = folder.resolve() / f"{'-'.join(design)}-{number}.png"
-        draw(design, rng).save(path)
+        draw(design, rng).save(path, compress_level=1)
         designs[path] = design
     return designs

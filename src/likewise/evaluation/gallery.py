@@ -135,7 +135,7 @@ def encoded(
     folder = folder.resolve()
     key = hashlib.sha256(os.fsencode(f"{folder}\0{encoder}")).hexdigest()[:16]
     with likewise.open(cache_folder() / "galleries" / key, encoder) as kept:
-        kept.index(folder, progress=progress)
+        kept.index(folder, progress=progress, writing=False)
         store = kept._store
         found = {
             path.relative_to(folder).as_posix(): row

@@ -7,7 +7,7 @@ import numpy as np
 from likewise.evaluation.draws import Draw, paper_settings
 from likewise.evaluation.gallery import Gallery
 from likewise.evaluation.results import DEFAULT, Plot, Study, Table
-from likewise.evaluation.tables import LOG_SIZES, product_rankings
+from likewise.evaluation.tables import LOG_SIZES, product_rankings, teach
 from likewise.progress import Progress, tracked
 
 SIMILAR = 1, 2, 4, 8, 12
@@ -38,10 +38,8 @@ def _sweep(study: Study, size: int, draws: int, seed: int, progress: Progress) -
         for k1 in SIMILAR
         for k2 in DISSIMILAR
     }
-    table, everything = (
-        Table(f"A log of {size} images", ["P@50"]),
-        np.arange(len(study.gallery.names)),
-    )
+    table = Table(f"A log of {size} images", ["P@50"])
+    everything = np.arange(len(study.gallery.names))
     for number in tracked(range(draws), f"Sweeping, {size}", progress):
         draw = Draw.make(
             study.gallery, everything, size, QUERIES, np.random.default_rng([seed, number])
@@ -50,8 +48,10 @@ def _sweep(study: Study, size: int, draws: int, seed: int, progress: Progress) -
             name: draw.rankings("cpsl", paper_settings(size) | change)[:, :50]
             for name, change in changes.items()
         }
-        draw.enter(table, number, rankings | {DEFAULT: product_rankings(draw)[DEFAULT][:, :50]})
-
+        with study.gallery.collection(draw.rows) as collection:
+            teach(collection, draw)
+            rankings[DEFAULT] = product_rankings(collection, draw)[:, :50]
+        draw.enter(table, number, rankings)
     score = {name: table.mean(name, "P@50") for name in changes}
     weights = [score[f"β₁ = {weight}"] for weight in GEOMETRY_WEIGHTS]
     dimensions = [score[f"{count} dimensions"] for count in DIMENSIONS]

@@ -6,7 +6,7 @@ from likewise.arrays import top
 from likewise.collection import Collection
 from likewise.errors import LikewiseError
 from likewise.evaluation.gallery import Gallery
-from likewise.evaluation.results import DEFAULT, Plot, Study, Table
+from likewise.evaluation.results import DEFAULT, NO_LOG, Plot, Study, Table
 from likewise.learning.evidence import at_most
 from likewise.learning.selection import select
 from likewise.learning.trial import Trial
@@ -14,7 +14,7 @@ from likewise.progress import Progress, tracked
 
 STAGES = 4
 TESTED_IN_A_STAGE = 1000
-NO_LOG, MEASURE = "Likewise, no log", "AP@100"
+MEASURE = "AP@100"
 
 
 def replay_study(collection: Collection, progress: Progress) -> Study:

@@ -13,7 +13,8 @@ from likewise.evaluation.gallery import Gallery
 from likewise.evaluation.measures import measure
 from likewise.learning.trial import Gain
 
-DEFAULT = "Likewise (default)"
+#: The names of the product's own rows in a table.
+DEFAULT, NO_LOG = "Likewise (default)", "Likewise, no log"
 
 
 class Cell(NamedTuple):

@@ -9,10 +9,11 @@ import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from likewise.arrays import Ints
+from likewise.collection import Collection
 from likewise.evaluation.draws import DEPTH, Draw, paper_settings, set_aside
 from likewise.evaluation.gallery import Gallery, rows_of
 from likewise.evaluation.parallel import each
-from likewise.evaluation.results import DEFAULT, Study, Table
+from likewise.evaluation.results import DEFAULT, NO_LOG, Study, Table
 from likewise.progress import Progress
 
 LOG_SIZES = 200, 600
@@ -81,30 +82,31 @@ def _tuned(trial: Draw, system: tuple[str, dict[str, list[Any]]]) -> tuple[str, 
 
 
 def _rankings(systems: dict[str, tuple[str, dict[str, Any]]], draw: Draw) -> dict[str, Ints]:
-    return {name: draw.rankings(*one) for name, one in systems.items()} | product_rankings(draw)
+    found = {name: draw.rankings(*one) for name, one in systems.items()}
+    with draw.gallery.collection(draw.rows) as collection:
+        found[NO_LOG] = before = product_rankings(collection, draw)
+        found[DEFAULT] = product_rankings(collection, draw) if teach(collection, draw) else before
+    return found
 
 
-def product_rankings(draw: Draw) -> dict[str, Ints]:
-    """Each group is a search: its images are marked yes, and as many of other topics no."""
+def teach(collection: Collection, draw: Draw) -> bool:
+    """Learn from the draw's log. Returns whether a model was adopted.
+
+    Each group is a search: its images are marked yes, and as many of other topics no.
+    """
     rng, lines = np.random.default_rng(0), []
     for number, group in enumerate(draw.groups):
         others = np.concatenate([g for n, g in enumerate(draw.groups) if n // 2 != number // 2])
-        yes, no = (
-            draw.rows[group].tolist(),
-            draw.rows[rng.permutation(others)[: len(group)]].tolist(),
-        )
+        yes = draw.rows[group].tolist()
+        no = draw.rows[rng.permutation(others)[: len(group)]].tolist()
         lines.append(json.dumps({"id": number, "like": yes[:1], "yes": yes[1:], "no": no}))
-    with draw.gallery.collection(draw.rows) as collection:
+    collection.import_log(io.BytesIO("\n".join(lines).encode()))
+    return collection.learn().adopted
 
-        def rankings() -> Ints:
-            examples = draw.rows[draw.queries]
-            searches = [collection.search(like=one, k=DEPTH - 1, record=False) for one in examples]
-            found = np.column_stack([examples, [rows_of(search.hits) for search in searches]])
-            return np.searchsorted(draw.rows, found)
 
-        before = rankings()
-        collection.import_log(io.BytesIO("\n".join(lines).encode()))
-        return {
-            "Likewise, no log": before,
-            DEFAULT: rankings() if collection.learn().adopted else before,
-        }
+def product_rankings(collection: Collection, draw: Draw) -> Ints:
+    """In the form of `Draw.rankings`."""
+    examples = draw.rows[draw.queries]
+    searches = (collection.search(like=one, k=DEPTH - 1, record=False) for one in examples)
+    found = np.column_stack([examples, [rows_of(search.hits) for search in searches]])
+    return np.searchsorted(draw.rows, found)

@@ -8,7 +8,7 @@ import numpy as np
 from likewise.arrays import top, unit
 from likewise.collection import Collection
 from likewise.evaluation.gallery import Gallery, rows_of
-from likewise.evaluation.results import DEFAULT, Study, Table
+from likewise.evaluation.results import DEFAULT, NO_LOG, Study, Table
 from likewise.progress import Progress, silent, tracked
 
 DEPTH = 1000
@@ -91,7 +91,7 @@ def team_study(
         }
         collection.add_vectors(late, gallery.vectors()[late])
         collection.use_model(None)
-        first_pages("Likewise, no log")
+        first_pages(NO_LOG)
         for method, report in reversed(reports.items()):
             collection.use_model(report.model)
             first_pages(DEFAULT if method == "auto" else f"learn --method {method}")

@@ -9,12 +9,14 @@ import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from likewise.encoders.neural.layout import SUPPORTED
 from likewise.errors import LikewiseError
 from likewise.machine import cache_folder, replacing
+from likewise.media.picture import Stamp
 
 T = TypeVar("T")
 CONFIG, WEIGHTS, SHARDS = "config.json", "model.safetensors", "model.safetensors.index.json"
@@ -111,6 +113,12 @@ def fingerprint(files: Sequence[Path]) -> str:
 
 
 def _sha256(path: Path) -> str:
+    return _sha256_of_version(path, Stamp.of(path.stat()))
+
+
+@lru_cache(16)
+def _sha256_of_version(path: Path, _: Stamp) -> str:
+    """Each tower is converted from the same gigabytes, which take seconds to hash."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
