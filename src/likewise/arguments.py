@@ -14,7 +14,7 @@ from likewise.arrays import Floats
 from likewise.errors import LikewiseError
 
 Name = str | int | os.PathLike[str]
-#: For the keys of a mapping, whose type must be the very one that the caller has.
+#: For the keys of a mapping. They are invariant, so `Mapping[Name, ...]` would refuse `str` keys.
 AnyName = TypeVar("AnyName", bound=Name)
 Place = str | os.PathLike[str]
 
@@ -49,7 +49,7 @@ def as_path(given: object) -> Path:
 
 
 def as_count(name: str, value: object) -> int:
-    """No collection has more of anything than a database's integer holds."""
+    """A whole number, capped at 32 bits so that both databases can compare with it."""
     if not isinstance(value, Integral) or int(value) < 0:
         raise LikewiseError(f"{name} must be a whole number, 0 or more, not {value!r}.")
     return min(int(value), 2**31 - 1)

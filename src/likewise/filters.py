@@ -73,7 +73,7 @@ def _inner_folders(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str
     return tuple(dict.fromkeys(inner))
 
 
-#: One filter for two different ones of a kind. None, or nothing, if no image can pass both.
+#: Combines two different values of one filter. It gives None or () if no image can pass both.
 _NARROWER: dict[str, Callable[[Any, Any], object]] = {
     "folder": _inner_folders,
     "until": min,

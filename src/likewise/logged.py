@@ -24,7 +24,7 @@ from likewise.records import Box
 Example = str | dict[str, Any]
 #: How likely an unmarked match must be, unless a tag or a caller says otherwise.
 USUAL_CUT = 0.5
-#: A model's name as a user starts so, which every list and export of its marks then shows.
+#: The prefix of a model's user name, so that every list and export shows who made its marks.
 MODEL = "model-labelled:"
 
 
@@ -33,7 +33,7 @@ def is_model(user: str | None) -> bool:
 
 
 def id_of(example: Example) -> str:
-    """That of a picture from outside is empty, as no image's is."""
+    """An image's id, or "" for a picture from outside."""
     return example if isinstance(example, str) else ""
 
 
@@ -47,12 +47,10 @@ def outside_of(examples: Iterable[Example]) -> list[dict[str, Any]]:
 
 def outside_vector(example: Example | None, encoder: str, width: int | None) -> Floats | None:
     """The vector of an example from outside, unless another encoder made it."""
-    if isinstance(example, dict) and (example["encoder"], len(example["vector"])) == (
-        encoder,
-        width,
-    ):
-        return np.array(example["vector"], np.float32)
-    return None
+    if not isinstance(example, dict):
+        return None
+    fits = example["encoder"] == encoder and len(example["vector"]) == width
+    return np.array(example["vector"], np.float32) if fits else None
 
 
 def key(name: str) -> str:
@@ -80,7 +78,7 @@ class Mark(NamedTuple):
     #: The search in which it was made.
     search: str = ""
 
-    def as_entry(self, holder: str) -> dict[str, Any]:
+    def as_entry(self, holder: str) -> dict[str, object]:
         """The mark as it stands in the exported history of a search."""
         entry = self._asdict()
         del entry["number"], entry["box"], entry["search"]
@@ -130,7 +128,7 @@ class LoggedSearch:
     shown: list[str] = field(default_factory=list)
     #: The marks that it holds, oldest first.
     history: list[Mark] = field(default_factory=list)
-    #: The id of the tag whose name its words were when it began.
+    #: The id of the tag that its words named when the search began.
     tag: str | None = None
 
     @property
@@ -184,7 +182,7 @@ class LoggedSearch:
         """The ids of the examples and counter-examples that are images of the collection."""
         return ids_in(self.like + self.unlike)
 
-    def as_line(self) -> dict[str, Any]:
+    def as_line(self) -> dict[str, object]:
         """The search as it stands in an exported log."""
         keys = "id", "user", "text", "like", "unlike", "yes", "no", "time", "model", "options"
         line = {key: getattr(self, key) for key in keys} | ({"tag": self.tag} if self.tag else {})
@@ -200,7 +198,10 @@ class LoggedSearch:
         return replace(self, history=[mark for mark in self.history if mark.time <= moment])
 
     def heard_by(self, user: str | None) -> Self:
-        """Without the marks of any model but this user, or those against a person's examples."""
+        """The search as it counts for this user.
+
+        A model's marks count only for that model, and never on a person's examples.
+        """
         given = () if is_model(self.user) else self.examples
         kept = [
             mark
@@ -215,7 +216,7 @@ class LoggedSearch:
         return twin.holding(self.standing)
 
     def news(self, answers: Answers, others: Sequence["LoggedSearch"] = ()) -> list[Mark]:
-        """The marks for those of the answers that change something, here or in the others."""
+        """New marks for the answers that change this search, or one of the `others`."""
         holders, user = [self, *others], answers.user
         now, round_ = time.time(), self.round + 1
         latest = max((one.history[-1].time for one in holders if one.history), default=0)
@@ -237,11 +238,11 @@ class LoggedSearch:
             by_image.setdefault(old.image, []).append(old)
         for mark in marks:
             before = by_image.get(mark.image, [])
-            if _view(before, mark.user) != _view(standing([*before, mark]), mark.user):
+            if _effect(before, mark.user) != _effect(standing([*before, mark]), mark.user):
                 yield mark.image
 
 
-def _view(marks: Sequence[Mark], user: str | None) -> object:
+def _effect(marks: Sequence[Mark], user: str | None) -> object:
     """What an image's standing marks say: who has spoken, what counts, and the user's own word."""
     own = [(mark.wanted, mark.box) for mark in marks if mark.user == user]
     return {mark.user for mark in marks}, [mark.wanted for mark in marks[-1:]], own
@@ -253,7 +254,7 @@ def check_count(marks: int) -> None:
 
 
 def each_mark_once(searches: Iterable[LoggedSearch]) -> Iterator[LoggedSearch]:
-    """The searches with people's standing marks, less those that one before them has given.
+    """The searches with people's standing marks. A shared mark stays only in the first.
 
     All that learns from the log reads it so. What a model marked or gave as an example is left out.
     """
@@ -272,7 +273,7 @@ class TagInfo(NamedTuple):
     #: The id of that search, which is the tag's id too.
     search: str
     time: float
-    #: Of what other searches say of the same thing, it knows what was said up to this time.
+    #: It recalls the marks of other searches only up to this time.
     heard: float
     #: How likely an unmarked match must be.
     cut: float = USUAL_CUT

@@ -30,7 +30,7 @@ def checked_box(box: object) -> Box:
 
 @dataclass(frozen=True)
 class Part:
-    """A box in a picture, as an example or a yes mark. `image` is whatever would do without one."""
+    """A box in a picture, as an example or a yes mark. `image` is an id, a hit or a picture."""
 
     image: Any
     box: Box
@@ -45,7 +45,7 @@ class Description:
 
     title: str | None = None
     caption: str | None = None
-    #: Each level of a hierarchy is one.
+    #: Each level of a hierarchy is a keyword of its own.
     keywords: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
     place: str | None = None
@@ -166,8 +166,9 @@ class Remaining(NamedTuple):
 
 class MatchCount(NamedTuple):
     total: int
-    #: Those that are marked yes or are examples, and the first of those two alone.
+    #: How many are marked yes or are examples.
     marked: int
+    #: How many are marked yes.
     yes: int
 
 
@@ -201,7 +202,7 @@ class Group:
     images: list[ImageInfo]
     #: What they mostly show, or else the folder that holds most of them.
     name: str | None
-    #: Of them all, the most typical first.
+    #: The ids of all its images, the most typical first.
     ids: list[str] = field(repr=False)
 
 
@@ -250,7 +251,7 @@ class Phrase(NamedTuple):
 
 
 class Folder(NamedTuple):
-    """One that `index` keeps up with."""
+    """A folder that `index` keeps up with."""
 
     path: str
     files: int

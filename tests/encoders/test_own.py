@@ -111,9 +111,9 @@ def test_an_onnx_model_gets_the_pixels_that_its_config_asks_for(exported, tmp_pa
             c.encode_text("red")
 
 
-def test_an_onnx_model_may_read_words(exported, tmp_path):
+def add_words(exported, tmp_path, files, length):
     shutil.unpack_archive(ROOT / "tests/fixtures/tiny-models.zip", tmp_path)
-    for name in ("tokenizer.json", "tokenizer_config.json"):
+    for name in files:
         shutil.copy(tmp_path / "clip" / name, exported)
     table = np.zeros((11, 3), np.float32)
     table[[4, 5, 6], [0, 1, 2]] = 1  # horse, red, barn
@@ -123,11 +123,25 @@ def test_an_onnx_model_may_read_words(exported, tmp_path):
             helper.make_node("Gather", ["table", "input_ids"], ["tokens"]),
             helper.make_node("ReduceMean", ["tokens"], ["vector"], axes=[1], keepdims=0),
         ],
-        helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, 9]),
+        helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, length]),
         [numpy_helper.from_array(table, "table")],
     )
+
+
+@pytest.mark.parametrize(
+    ("files", "length"),
+    [(["tokenizer.json", "tokenizer_config.json"], 9), (["tokenizer.json"], "tokens")],
+)
+def test_an_onnx_model_may_read_words(exported, tmp_path, files, length):
+    add_words(exported, tmp_path, files, length)
     with likewise.open(tmp_path / "c", exported) as c:
         assert (c.encode_text(["a horse", "Red barn"]) > 0).tolist() == [[1, 0, 0], [0, 1, 1]]
+
+
+def test_a_text_model_of_a_fixed_length_asks_for_its_filler(exported, tmp_path):
+    add_words(exported, tmp_path, ["tokenizer.json"], 9)
+    with pytest.raises(LikewiseError, match=r"exactly 9 tokens.*pad_token"):
+        encoders.create(exported).encode_text(["a horse"])
 
 
 @pytest.mark.parametrize(

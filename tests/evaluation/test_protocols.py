@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from likewise import Collection, LikewiseError
 from likewise.encoders import create
 from likewise.evaluation.drawing import TEXTURES, Design, draw
 from likewise.evaluation.draws import Draw, set_aside
 from likewise.evaluation.gallery import Gallery
-from likewise.evaluation.listings import searched_lists
+from likewise.evaluation.listings import real_lists, searched_lists
 from likewise.evaluation.output import slug
 from likewise.evaluation.results import DEFAULT, Table
 from tests.support import as_file, clusters, log_of
@@ -122,6 +123,19 @@ def test_codebooks_on_simulated_lists_and_a_real_run(evaluate, folder, tmp_path,
     files = "--run", tmp_path / "run", "--qrels", tmp_path / "qrels"
     [table] = evaluate("codebook", folder, *files, "--encoder", "classic")
     assert table["Text order"]["AP@60"]["mean"] == pytest.approx(75)
+
+
+def test_judgements_of_another_shape_are_refused(tmp_path):
+    (tmp_path / "run").write_text("q Q0 a 1 1 x\n")
+    (tmp_path / "qrels").write_text('["a"]')
+    with pytest.raises(LikewiseError, match=r"Line 1: .*JSON object"):
+        real_lists(Gallery(["topic/a.jpg"]), tmp_path / "run", tmp_path / "qrels")
+
+
+def test_a_gallery_is_not_searched_for_writing(folder, monkeypatch):
+    monkeypatch.setitem(Collection.index.__kwdefaults__, "writing", True)
+    monkeypatch.setattr("likewise.encoders.reader.Reader.read", None)
+    assert Gallery.load(folder, "classic").vectors().shape == (30, 510)
 
 
 def test_searched_lists_are_what_the_words_find():

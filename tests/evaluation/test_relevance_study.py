@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from likewise import LikewiseError
 from likewise.arrays import sigmoid
 from likewise.evaluation.relevance.fitting import fit
 from likewise.evaluation.relevance.photos import Photos
@@ -13,6 +14,7 @@ from likewise.evaluation.relevance.study import ABLATIONS, relevance_study
 from likewise.progress import silent
 from likewise.ranking.posterior import steepness
 from likewise.ranking.settings import Settings
+from tests.support import save_photos
 
 
 def test_a_fit_recovers_the_weight_that_orders_each_searchs_images():
@@ -55,3 +57,20 @@ def test_a_folder_with_boxes_and_sentences_is_a_source(shared, tmp_path, monkeyp
         assert {s for s, shows in photos.subjects.items() if shows[row]} == {b[0] for b in its}
     assert all(photos.clear[cut.subject][cut.row] for cut in photos.cut_outs)
     assert photos.cut_outs
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("boxes.json", '{"0.png": [["cup", 0, 0, 1]]}', r"boxes.json\['0.png'\]\[0\]"),
+        ("boxes.json", "[]", "boxes.json: .*dictionary"),
+        ("sentences.json", '[{"text": "a cup"}]', r"sentences.json\[0\]\['yes'\]"),
+        ("sentences.json", "{", "sentences.json: .*not valid JSON"),
+    ],
+)
+def test_a_source_of_another_shape_says_where(tmp_path, monkeypatch, name, content, cause):
+    monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path / "cache"))
+    save_photos(tmp_path / "images", [0])
+    (tmp_path / name).write_text(content)
+    with pytest.raises(LikewiseError, match=cause):
+        Photos.load(tmp_path, "classic", silent)

@@ -64,3 +64,8 @@ def test_pairs_make_better_words_than_k_means(codebook):
     pairs = np.transpose(np.triu_indices(20, 1))
     codebook.fit(IMAGES[:20], np.where(LABELS[pairs[:, 0]] == LABELS[pairs[:, 1]], 1, -1), pairs)
     assert accuracy(codebook) > 0.9 > accuracy(KMeansCodebook(20).fit(IMAGES[:20]))
+
+
+def test_a_misspelt_weight_is_not_taken_for_balanced():
+    with pytest.raises(ValueError, match="'0,5'"):
+        DiscriminativeCodebook(20, similar_weight="0,5").fit(IMAGES, LABELS)

@@ -118,6 +118,15 @@ def test_a_persons_caption_is_kept_and_a_cameras_is_not(describe, tmp_path, tag,
     assert describe(tmp_path / "a.jpg") == Description(caption=caption, camera="Minolta X1")
 
 
+@pytest.mark.parametrize(("kind", "value"), [(2, b"abc\0"), (4, struct.pack("<I", 10**8))])
+def test_a_windows_tag_of_the_wrong_type_costs_only_itself(describe, tmp_path, kind, value):
+    model = struct.pack("<HHI4s", 0x0110, 2, 3, b"X1")
+    title = struct.pack("<HHI4s", 0x9C9B, kind, 4 if kind == 2 else 1, value)
+    block = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + model + title + bytes(4)
+    picture().save(tmp_path / "a.jpg", exif=block)
+    assert describe(tmp_path / "a.jpg") == Description(camera="X1")
+
+
 def test_which_source_wins_and_a_damaged_one_counts_as_none(describe, tmp_path, caplog):
     tags = exif({0x010E: "exif", 0x013B: "Ana"})
     picture().save(path := tmp_path / "a.jpg", exif=tags, xmp=xmp(caption="xmp"))

@@ -21,12 +21,8 @@ def test_the_store_matches_a_simple_model(place):
     class Machine(RuleBasedStateMachine):
         def __init__(self):
             super().__init__()
-            self.c, self.images, self.owners, self.marks = (
-                likewise.open(place, "external"),
-                {},
-                {},
-                [],
-            )
+            self.c = likewise.open(place, "external")
+            self.images, self.owners, self.marks = {}, {}, []
 
         def teardown(self):
             with self.c._store.database.write() as connection:
@@ -53,10 +49,8 @@ def test_the_store_matches_a_simple_model(place):
         @precondition(lambda self: self.owners and self.images)
         @rule(pick=st.integers(0, 99), verdict=st.sampled_from(["yes", "no", "clear"]), user=USERS)
         def mark(self, pick, verdict, user):
-            search, image = (
-                list(self.owners)[pick % len(self.owners)],
-                list(self.images)[pick % len(self.images)],
-            )
+            search = list(self.owners)[pick % len(self.owners)]
+            image = list(self.images)[pick % len(self.images)]
             self.c.resume(search).mark(**{verdict: [image]}, user=user)
             if self.standing(search).get(image, "clear") != verdict:
                 self.marks.append((search, image, verdict, user))

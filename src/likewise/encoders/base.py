@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from likewise.arrays import Floats
@@ -125,13 +127,13 @@ class Encoder:
         return False
 
     def fit(
-        self, pictures: Iterable[Image.Image | None], searches: Sequence[Marks], **settings: Any
+        self, pictures: Iterable[Image.Image | None], searches: Sequence[Marks], **settings: object
     ) -> None:
         """Learn from some of the collection's pictures. None stands for an unreadable one."""
 
-    def arrays(self) -> dict[str, Any]:
+    def arrays(self) -> dict[str, NDArray[np.generic]]:
         """What `fit` learned, for the collection to keep."""
         return {}
 
-    def restore(self, arrays: dict[str, Any]) -> None:
+    def restore(self, arrays: dict[str, NDArray[np.generic]]) -> None:
         """Take back what `arrays` gave."""

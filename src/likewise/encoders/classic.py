@@ -55,9 +55,8 @@ def colour_moments(picture: Image.Image) -> Floats:
 def colour_histogram(picture: Image.Image) -> Floats:
     """8 hues by 8 saturations by 4 values."""
     hue, saturation, value = np.asarray(picture.convert("HSV"), int).reshape(-1, 3).T
-    return np.bincount(hue // 32 * 32 + saturation // 32 * 4 + value // 64, minlength=256) / len(
-        hue
-    )
+    bins = hue // 32 * 32 + saturation // 32 * 4 + value // 64
+    return np.bincount(bins, minlength=256) / len(bins)
 
 
 def weber(luma: Floats) -> Floats:

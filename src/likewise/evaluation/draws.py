@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,8 @@ from likewise.ranking.model import Model
 TOPICS = 10
 DEPTH = 150
 MOST_PAIRS = 3000  # of each kind, for the learners that iterate over pairs
+#: Keyword arguments for a learner.
+Settings = dict[str, float | None]
 
 
 @dataclass
@@ -64,10 +65,10 @@ class Draw:
         ]
         return self.points[logged], np.concatenate(kinds), np.repeat([1, -1], list(map(len, kinds)))
 
-    def rankings(self, method: str, settings: dict[str, Any]) -> Ints:
+    def rankings(self, method: str, settings: Settings) -> Ints:
         """For each query, the nearest positions under the learned distance, itself included."""
         table, pairs, signs = self.pairs(MOST_PAIRS if method in ("itml", "mmc") else None)
-        learner = REGISTRY[method](preprocessor=table, **settings)
+        learner = REGISTRY[method](preprocessor=table).set_params(**settings)
         if learner.n_components:
             learner.n_components = min(learner.n_components, table.shape[1])
         mapped = learner.fit(pairs, signs).transform(self.points)
@@ -82,7 +83,7 @@ class Draw:
             for system, ranked in rankings.items():
                 table.runs[system][name] = self.rows[ranked[position]]
 
-    def precision(self, method: str, settings: dict[str, Any], depth: int) -> float:
+    def precision(self, method: str, settings: Settings, depth: int) -> float:
         found = self.topics[self.rankings(method, settings)[:, :depth]]
         return 100 * float((found == self.topics[self.queries, None]).sum(1).mean()) / depth
 
@@ -97,7 +98,7 @@ def set_aside(gallery: Gallery, rng: np.random.Generator) -> tuple[Ints, Ints]:
     return np.flatnonzero(is_aside), np.flatnonzero(~is_aside)
 
 
-def paper_settings(log_size: int) -> dict[str, Any]:
+def paper_settings(log_size: int) -> Settings:
     similar, dimensions = (8, 11) if log_size <= 200 else (12, 17)
     return {
         "n_components": dimensions,

@@ -1,7 +1,7 @@
 """One person, a library with a long tail, and no log: the first page, and finding them all."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -10,13 +10,13 @@ from likewise.evaluation.gallery import Gallery, rows_of
 from likewise.evaluation.measures import measure
 from likewise.evaluation.results import DEFAULT, Figures, Study, Table
 from likewise.evaluation.sessions import judge
+from likewise.logged import USUAL_CUT
 from likewise.progress import Progress, silent, tracked
 from likewise.search import Search
 
 #: How many images a subject keeps, from each of these spans in turn.
 SIZES = {"Absent": (0, 0), "Rare": (1, 6), "Some": (7, 30), "Common": (31, 1000)}
 DEPTH, PAGE, ROUNDS, MISTAKES = 200, 10, 3, 0.05
-CUT = 0.5
 
 
 def everyday_study(gallery: Gallery, draws: int, seed: int, progress: Progress = silent) -> Study:
@@ -33,18 +33,13 @@ def everyday_study(gallery: Gallery, draws: int, seed: int, progress: Progress =
         rows, bands, examples = _thinned(gallery, rng)
         with gallery.collection(rows) as c:
             for topic in tracked(list(bands), f"Searching library {draw + 1}", progress):
-                wanted, band = (
-                    np.isin(np.arange(len(topics)), rows) & (topics == topic),
-                    bands[topic],
-                )
-                query: dict[str, Any] = {"like": [gallery.vectors()[examples[topic]]]}
-                probe = vectors[examples[topic]]
+                wanted = np.isin(np.arange(len(topics)), rows) & (topics == topic)
+                band, probe = bands[topic], vectors[examples[topic]]
+                ask = partial(c.search, like=[gallery.vectors()[examples[topic]]], k=DEPTH)
                 if gallery.words and rng.random() < 0.5:
-                    query, [probe] = (
-                        {"text": gallery.words[topic]},
-                        c.encode_text(gallery.words[topic]),
-                    )
-                search = c.search(**query, k=DEPTH, user="first")
+                    ask = partial(c.search, gallery.words[topic], k=DEPTH)
+                    [probe] = c.encode_text(gallery.words[topic])
+                search = ask(user="first")
                 ranking, cosine = rows_of(search.hits), rows[top(vectors[rows] @ probe, DEPTH)]
                 errors = [hit.relevance for hit in search.hits[:20]] - 1.0 * wanted[ranking[:20]]
                 honest.add(band, np.mean(errors**2), search.nothing_fits)
@@ -55,9 +50,7 @@ def everyday_study(gallery: Gallery, draws: int, seed: int, progress: Progress =
                 finding.add(band, _by_hand(cosine, wanted, rng), *_find_all(search, wanted, rng))
                 marked = np.array(list(search.entry.marks), int)
                 if (left := wanted.sum() - wanted[marked].sum()) > 0:
-                    pages = (
-                        c.search(**query, k=DEPTH, record=False, taught=t) for t in (False, True)
-                    )
+                    pages = (ask(record=False, taught=t) for t in (False, True))
                     found = (
                         wanted[r[~np.isin(r, marked)]] for r in (rows_of(s.hits) for s in pages)
                     )
@@ -100,10 +93,10 @@ def _by_hand(ranking: Ints, wanted: Bools, rng: np.random.Generator) -> float:
 def _find_all(search: Search, wanted: Bools, rng: np.random.Generator) -> tuple[float, bool, float]:
     for _ in range(ROUNDS):
         judge(search, search.suggest(PAGE), wanted, rng, MISTAKES)
-    taken, (_, low, high) = rows_of(search.matches(CUT)), search.remaining
+    taken, (_, low, high) = rows_of(search.matches(USUAL_CUT)), search.remaining
     left = wanted.sum() - wanted[np.array(list(search.entry.marks), int)].sum()
     judge(search, last := search.suggest(1), wanted, rng, 0)
-    after = rows_of(search.matches(CUT))
+    after = rows_of(search.matches(USUAL_CUT))
     changed = np.setdiff1d(np.setxor1d(taken, after), rows_of(last))
     swing = len(changed) / max(len(np.union1d(taken, after)), 1)
     return _f1(taken, wanted), low <= left <= high, swing

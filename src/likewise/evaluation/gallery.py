@@ -159,7 +159,7 @@ def _from_file(file: Path) -> tuple[list[str], Floats]:
 
 
 def _phrases_in(file: Path) -> tuple[list[str], str]:
-    """The `words` of an .npz file, and the name of its `encoder`, which is else SigLIP."""
+    """An .npz file's `words`, and the `encoder` that reads them, which is SigLIP by default."""
     if file.suffix.lower() == ".npz":
         with np.load(file.expanduser()) as arrays:
             if "words" in arrays:

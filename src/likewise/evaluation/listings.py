@@ -10,19 +10,20 @@ from likewise.encoders import create
 from likewise.errors import LikewiseError
 from likewise.evaluation.gallery import Gallery
 from likewise.exchange import files, lists
-from likewise.exchange.log_formats import read_lines
+from likewise.exchange.log_formats import on_line, read_lines
+from likewise.exchange.log_lines import checked_line
 
 DEPTH = 150
 
 
-class Listing(NamedTuple):
+class EngineList(NamedTuple):
     """An engine's list, and which of its rows are relevant."""
 
     rows: Ints
     wanted: Ints
 
 
-def simulated_lists(gallery: Gallery, count: int, seed: int) -> dict[str, Listing]:
+def simulated_lists(gallery: Gallery, count: int, seed: int) -> dict[str, EngineList]:
     """Each list holds a topic, a rival sense and clutter, in an order that favours the topic."""
     rng, topics, found = np.random.default_rng(seed), gallery.topics, {}
     for number, topic in enumerate(np.resize(rng.permutation(gallery.usable_topics()), count)):
@@ -31,22 +32,22 @@ def simulated_lists(gallery: Gallery, count: int, seed: int) -> dict[str, Listin
         parts = [rng.permutation(np.flatnonzero(members))[:most] for members, most in shares]
         rows = np.unique(np.concatenate(parts))
         rows = rows[np.argsort(rng.normal(size=len(rows)) - 0.7 * (topics[rows] == topic))]
-        found[f"q{number}"] = Listing(rows, parts[0])
+        found[f"q{number}"] = EngineList(rows, parts[0])
     return found
 
 
-def searched_lists(gallery: Gallery, count: int, seed: int) -> dict[str, Listing]:
+def searched_lists(gallery: Gallery, count: int, seed: int) -> dict[str, EngineList]:
     """What a vector database returns for each topic's name: the nearest pictures by cosine."""
     (encoder := create(gallery.default)).require_text()
     topics = np.random.default_rng(seed).permutation(gallery.usable_topics())[:count]
     scores = encoder.encode_text([gallery.words[n] for n in topics]) @ unit(gallery.vectors()).T
     return {
-        f"q{topic}": Listing(top(one, DEPTH), np.flatnonzero(gallery.topics == topic))
+        f"q{topic}": EngineList(top(one, DEPTH), np.flatnonzero(gallery.topics == topic))
         for topic, one in zip(topics, scores, strict=True)
     }
 
 
-def real_lists(gallery: Gallery, run: Path, qrels: Path) -> dict[str, Listing]:
+def real_lists(gallery: Gallery, run: Path, qrels: Path) -> dict[str, EngineList]:
     """A run names each image by its path in the folder, or by its file's name or stem."""
     rows: dict[str, list[int]] = {}
     for row, name in enumerate(gallery.names):
@@ -54,9 +55,11 @@ def real_lists(gallery: Gallery, run: Path, qrels: Path) -> dict[str, Listing]:
         for alias in {name, path.name, path.stem, str(path.with_suffix(""))}:
             rows.setdefault(alias, []).append(row)
     relevant: dict[str, set[int]] = {}
-    for _, line in read_lines(files.read_text(qrels)):
-        for name in line.get("yes", ()):
-            relevant.setdefault(str(line.get("id")), set()).update(rows.get(name, ()))
+    for number, given in read_lines(files.read_text(qrels)):
+        with on_line(number):
+            judged = checked_line(given).search
+        for name in judged.yes:
+            relevant.setdefault(judged.id, set()).update(rows.get(name, ()))
     found = {}
     for query, lines in lists.read_run(files.read_text(run)).items():
         for line in lines:
@@ -66,7 +69,7 @@ def real_lists(gallery: Gallery, run: Path, qrels: Path) -> dict[str, Listing]:
                 )
         if relevant.get(query):
             listed = list(dict.fromkeys(rows[line.name][0] for line in lines))
-            found[query] = Listing(np.array(listed), np.array(sorted(relevant[query])))
+            found[query] = EngineList(np.array(listed), np.array(sorted(relevant[query])))
     if not found:
         raise LikewiseError(f"No query of {run} has a relevant image in {qrels}.")
     return found

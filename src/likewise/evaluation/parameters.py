@@ -1,10 +1,8 @@
 """Figs. 11 to 13 of the CPSL paper: how its settings matter."""
 
-from typing import Any
-
 import numpy as np
 
-from likewise.evaluation.draws import Draw, paper_settings
+from likewise.evaluation.draws import Draw, Settings, paper_settings
 from likewise.evaluation.gallery import Gallery
 from likewise.evaluation.results import DEFAULT, Plot, Study, Table
 from likewise.evaluation.tables import LOG_SIZES, product_rankings, teach
@@ -30,7 +28,7 @@ def parameters_study(gallery: Gallery, draws: int, seed: int, progress: Progress
 
 
 def _sweep(study: Study, size: int, draws: int, seed: int, progress: Progress) -> None:
-    changes: dict[str, dict[str, Any]] = {"As published": {}}
+    changes: dict[str, Settings] = {"As published": {}}
     changes |= {f"β₁ = {weight}": {"geometry_weight": weight} for weight in GEOMETRY_WEIGHTS}
     changes |= {f"{count} dimensions": {"n_components": count} for count in DIMENSIONS}
     changes |= {

@@ -20,10 +20,8 @@ MEASURE = "AP@100"
 def replay_study(collection: Collection, progress: Progress) -> Study:
     table, stages = Table("Later searches", ("P@5", MEASURE)), {}
     evidence, ids, blank = collection._evidence()
-    trial, (_, *later) = (
-        Trial(evidence),
-        np.array_split(np.arange(len(evidence.searches)), STAGES + 1),
-    )
+    trial = Trial(evidence)
+    _, *later = np.array_split(np.arange(len(evidence.searches)), STAGES + 1)
     for stage in tracked([stage for stage in later if len(stage)], "Replaying", progress):
         model = select(evidence.only(np.arange(stage[0])), blank).model
         tested, asked = at_most(stage, TESTED_IN_A_STAGE), len(table.wanted)
@@ -47,14 +45,9 @@ def replay_study(collection: Collection, progress: Progress) -> Study:
         for system in table.runs
     }
     before, after = (cells[MEASURE] for cells in table.cells().values())
-    sure = after.p is not None and after.p < 0.05
-    verb = (
-        "made no clear difference"
-        if not sure
-        else "helped"
-        if after.mean > before.mean
-        else "harmed"
-    )
+    verb = "helped" if after.mean > before.mean else "harmed"
+    if after.p is None or after.p >= 0.05:
+        verb = "made no clear difference"
     return Study(
         "Has learning helped us?",
         f"The log is cut into {STAGES + 1} parts, in time order. Each part is ranked by what "

@@ -39,7 +39,7 @@ def render(study: Study) -> str:
         *map(_table, study.tables),
     ]
     try:
-        parts += ["<h2>Plots</h2>", *map(_plot, study.plots)]
+        parts += ["<h2>Plots</h2>", *map(_plot, study.plots)] if study.plots else []
     except LikewiseError as error:
         logger.warning("The report has no plots. %s", error)
     ranked = [table for table in study.tables if table.runs]

@@ -10,7 +10,7 @@ from likewise.arrays import Floats, Ints, top
 from likewise.encoders.words import describe
 from likewise.errors import LikewiseError
 from likewise.evaluation.gallery import Gallery, rows_of
-from likewise.evaluation.listings import Listing
+from likewise.evaluation.listings import EngineList
 from likewise.evaluation.parallel import each
 from likewise.evaluation.results import DEFAULT, Plot, Study, Table
 from likewise.learners.codebook import ERCF, Codebook, DiscriminativeCodebook, KMeansCodebook
@@ -80,7 +80,7 @@ def _subspace_label(basis: str, assignment: str, dimensions: int) -> str:
 
 
 def codebook_study(
-    gallery: Gallery, listings: dict[str, Listing], kind: str, side: int, progress: Progress
+    gallery: Gallery, listings: dict[str, EngineList], kind: str, side: int, progress: Progress
 ) -> Study:
     if (folder := gallery.folder) is None:
         raise LikewiseError("Codebooks are learned from pictures. Give a folder, not vectors.")
@@ -88,7 +88,7 @@ def codebook_study(
     everything = np.arange(len(gallery.names))
     with closing(Decoder()) as decoder, gallery.collection(everything) as collection:
 
-        def rerank(listing: Listing) -> dict[str, Ints]:
+        def rerank(listing: EngineList) -> dict[str, Ints]:
             rows = listing.rows
             pictures = (decoder.decode(folder / gallery.names[row], side).pixels for row in rows)
             images = [describe(picture, side) for picture in pictures]

@@ -21,7 +21,7 @@ class Cell(NamedTuple):
     mean: float
     #: Half the width of the 95% interval.
     margin: float
-    #: Of a two-sided paired t test against the table's first row.
+    #: The p-value of a two-sided paired t test against the table's first row.
     p: float | None
 
     def __str__(self) -> str:

@@ -3,14 +3,13 @@
 import io
 import json
 from functools import partial
-from typing import Any
 
 import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from likewise.arrays import Ints
 from likewise.collection import Collection
-from likewise.evaluation.draws import DEPTH, Draw, paper_settings, set_aside
+from likewise.evaluation.draws import DEPTH, Draw, Settings, paper_settings, set_aside
 from likewise.evaluation.gallery import Gallery, rows_of
 from likewise.evaluation.parallel import each
 from likewise.evaluation.results import DEFAULT, NO_LOG, Study, Table
@@ -18,9 +17,11 @@ from likewise.progress import Progress
 
 LOG_SIZES = 200, 600
 MEASURES = "P@10", "P@50", "P@100", "P@150", "R@50", "R@100", "R@150"
-_SHRUNK: dict[str, list[Any]] = {"shrinkage": [0.1, 1, 3, 10], "n_components": [9, 11, 17, None]}
+#: The values to try for each setting.
+Grid = dict[str, list[float | None]]
+_SHRUNK: Grid = {"shrinkage": [0.1, 1, 3, 10], "n_components": [9, 11, 17, None]}
 #: Each system's learner, and the settings that it chooses from on the topics set aside.
-SYSTEMS: dict[str, tuple[str, dict[str, list[Any]]]] = {
+SYSTEMS: dict[str, tuple[str, Grid]] = {
     "Euclidean": ("euclidean", {}),
     "Mahalanobis": ("mahalanobis", {}),
     "RCA": ("rca", _SHRUNK),
@@ -75,13 +76,13 @@ def tables_study(
     return study
 
 
-def _tuned(trial: Draw, system: tuple[str, dict[str, list[Any]]]) -> tuple[str, dict[str, Any]]:
+def _tuned(trial: Draw, system: tuple[str, Grid]) -> tuple[str, Settings]:
     method, grid = system
     depth = min(100, int(np.unique(trial.topics, return_counts=True)[1].mean()))
     return method, max(ParameterGrid(grid), key=lambda s: trial.precision(method, s, depth))
 
 
-def _rankings(systems: dict[str, tuple[str, dict[str, Any]]], draw: Draw) -> dict[str, Ints]:
+def _rankings(systems: dict[str, tuple[str, Settings]], draw: Draw) -> dict[str, Ints]:
     found = {name: draw.rankings(*one) for name, one in systems.items()}
     with draw.gallery.collection(draw.rows) as collection:
         found[NO_LOG] = before = product_rankings(collection, draw)

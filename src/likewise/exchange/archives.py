@@ -11,8 +11,7 @@ from likewise.machine import as_bytes
 
 def as_zip(files: Sequence[Path], missing: Sequence[object]) -> Iterator[bytes]:
     """The names of what is `missing` are listed in a last entry."""
-    # Pictures do not shrink. But only deflated entries can be read as a stream, as Java does.
-    archive = ZipStream(compress_type=ZIP_DEFLATED, compress_level=0)
+    archive = _archive()
     for number, path in enumerate(files, 1):
         archive.add_path(path, _name(number, path))
         yield from archive.all_files()
@@ -23,7 +22,7 @@ def as_zip(files: Sequence[Path], missing: Sequence[object]) -> Iterator[bytes]:
 
 def folder_as_zip(folder: Path) -> Iterator[bytes]:
     """A link in it becomes the file that it leads to."""
-    archive = ZipStream(compress_type=ZIP_DEFLATED, compress_level=0)
+    archive = _archive()
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         archive.add_path(path.resolve(), path.relative_to(folder).as_posix())
         yield from archive.all_files()
@@ -33,6 +32,11 @@ def folder_as_zip(folder: Path) -> Iterator[bytes]:
 def as_line(name: object) -> bytes:
     """A line break in a name is written as an escape, or it would make two names of one."""
     return as_bytes(str(name).replace("\n", "\\n").replace("\r", "\\r")) + b"\n"
+
+
+def _archive() -> ZipStream:
+    # Pictures do not shrink, but readers that stream, such as Java's, need deflated entries.
+    return ZipStream(compress_type=ZIP_DEFLATED, compress_level=0)
 
 
 def _name(number: int, path: Path) -> str:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeGuard
+from typing import IO, TypeGuard
 
 from likewise import limits
 from likewise.arguments import as_path
@@ -64,11 +64,16 @@ def _is_open(file: object) -> TypeGuard[IO[bytes]]:
     return hasattr(file, "read") or hasattr(file, "write")
 
 
+def path_of(file: File) -> Path | None:
+    """None for an open file."""
+    return None if _is_open(file) else as_path(file)
+
+
 def folder_of(file: File) -> Path | None:
-    return as_path(file).parent if isinstance(file, str | os.PathLike) else None
+    return path.parent if (path := path_of(file)) else None
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str) -> object:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:

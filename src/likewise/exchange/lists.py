@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from likewise import limits
 from likewise.errors import LikewiseError, import_extra
@@ -22,6 +21,8 @@ _Listed = tuple[list[str], list[tuple[str, str]]]
 #: The first of these that an item has is its name. Beside a path, an id is the other engine's.
 NAME_KEYS = "path", "file", "filename", "image", "docno", "id"
 LIST_KEYS = "hits", "results", "items", "images"
+#: A bracket alone is not enough to tell JSON, since a file may be called "[1] photo.jpg".
+_JSON_START = re.compile(r'\[\s*(["{\]]|(\[\s*)+(["{\]]|$)|\d+\s*[,\]]\s*[\d"]|\d+\s*\]$)|\{\s*"')
 #: The second field is an iteration, which trec_eval ignores, as it does any field after the sixth.
 _RUN_LINE = re.compile(
     r"(\S+)\s+((?:Q|iter)?\d{1,2})\s+(.+?)\s+(\d+)\s+([-+]?[\d.]+(?:e[-+]?\d+)?)\s+(\S+)(?:\s.*)?",
@@ -44,9 +45,7 @@ def reordered(text: str, reorder: Reorder, known: Known = lambda _: False) -> st
         return ""
     if len(lines) > 1 and all(line.startswith("{") and line.endswith("}") for line in lines):
         names = [_name(files.parse_json(line)) for line in lines]
-    elif re.match(
-        r'\[\s*(["{\]]|(\[\s*)+(["{\]]|$)|\d+\s*[,\]]\s*[\d"]|\d+\s*\]$)|\{\s*"', text.strip()
-    ):
+    elif _JSON_START.match(text.strip()):
         return _reordered_json(files.parse_json(text), reorder)
     elif any(_RUN_LINE.fullmatch(line) and suffix(line) not in SUFFIXES for line in lines[:3]):
         return _reordered_run(read_run(text), reorder)
@@ -57,7 +56,7 @@ def reordered(text: str, reorder: Reorder, known: Known = lambda _: False) -> st
 
 def read(file: files.File) -> str:
     """The text of a list. A Parquet file's is a line of JSON for each row, without its vector."""
-    if not (isinstance(file, str) and suffix(file) == "parquet"):
+    if not ((path := files.path_of(file)) and suffix(path.name) == "parquet"):
         return files.read_text(file)
     arrow, parquet = (import_extra(name, "tables") for name in ("pyarrow", "pyarrow.parquet"))
     try:
@@ -95,7 +94,8 @@ def read_run(text: str) -> dict[str, list[RunLine]]:
                 RunLine(match[1], match[3], int(match[4]), float(match[5]), match[6])
             )
     return {
-        query: sorted(theirs, key=lambda l_: (-l_.score, l_.rank)) for query, theirs in run.items()
+        query: sorted(theirs, key=lambda line: (-line.score, line.rank))
+        for query, theirs in run.items()
     }
 
 
@@ -168,7 +168,7 @@ def _column(text: str, known: Known) -> _Listed:
     return [], rows
 
 
-def _reordered_json(document: Any, reorder: Reorder) -> str:
+def _reordered_json(document: object, reorder: Reorder) -> str:
     items = document
     if isinstance(document, dict):
         items = next((document[key] for key in document if key.lower() in LIST_KEYS), [document])
@@ -178,7 +178,7 @@ def _reordered_json(document: Any, reorder: Reorder) -> str:
     return json.dumps(document) + "\n"
 
 
-def _name(item: Any) -> str:
+def _name(item: object) -> str:
     if isinstance(item, dict):
         values = {key.lower(): value for key, value in item.items() if value is not None}
         item = next((values[key] for key in NAME_KEYS if key in values), item)

@@ -1,32 +1,30 @@
 """The log as JSON lines, with all that a restore needs."""
 
 import json
-import os
 import re
 from collections import defaultdict
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError
 from likewise.exchange import files
-from likewise.logged import LoggedSearch, TagInfo, outside_of
+from likewise.logged import LoggedSearch, StandIn, TagInfo, outside_of
 from likewise.store import Store
 from likewise.store.database import batches
 from likewise.store.examples import keepsakes
 from likewise.store.folders import Anchors, named_in
+from likewise.store.subjects import of_example
 
 MOST_UNREVIEWED = 20_000
-_OF_TAG = "name", "time", "heard", "cut", "deleted", "former", "labelling", "merged"
-#: Those that promise no other format.
+_TAG_FIELDS = "name", "time", "heard", "cut", "deleted", "former", "labelling", "merged"
+#: The suffixes that a log may have. Any other, such as .csv, would promise another format.
 _SUFFIX = re.compile(r"|\.(jsonl?|ndjson|jl|txt|log|out|bak|backup|tmp|[\d_-]+)", re.IGNORECASE)
 
 
 def export_log(store: Store, file: files.File) -> int:
-    is_path = isinstance(file, str | os.PathLike)
-    if is_path and not _SUFFIX.fullmatch(Path(str(file)).suffix):
+    if (path := files.path_of(file)) and not _SUFFIX.fullmatch(path.suffix):
         raise LikewiseError(f"The log is written as JSON lines, so {file} should end in .jsonl.")
     log, watched = store.searches.everything(), store.folders.watched()
     tags = {
@@ -39,8 +37,9 @@ def export_log(store: Store, file: files.File) -> int:
     anchors = {folder: store.folders.anchors(folder) or its for folder, its in watched.items()}
     with files.written(file) as stream:
         for batch in batches(log, 500):
+            kept = _stand_ins(store, batch)
             lines = [
-                _line(store, search, tags.get(search.id), anchors, audits[search.id])
+                _line(store, search, tags.get(search.id), anchors, audits[search.id], kept)
                 for search in batch
             ]
             images = store.images.by_id(id_ for _, named in lines for id_ in named)
@@ -50,13 +49,21 @@ def export_log(store: Store, file: files.File) -> int:
     return len(log)
 
 
+def _stand_ins(store: Store, searches: Sequence[LoggedSearch]) -> dict[str, StandIn]:
+    """Those of the searches' outside examples, by each example's key."""
+    outside = outside_of(one for search in searches for one in search.like + search.unlike)
+    found = zip(outside, store.stand_ins.of(outside), strict=True)
+    return {of_example(one): its for one, its in found if its}
+
+
 def _line(
     store: Store,
     search: LoggedSearch,
     tag: TagInfo | None,
     anchors: dict[str, Anchors],
     audits: list[LoggedAudit],
-) -> tuple[dict[str, Any], list[str]]:
+    kept: dict[str, StandIn],
+) -> tuple[dict[str, object], list[str]]:
     """The line, and every image that it names."""
     outside = outside_of(search.like + search.unlike)
     folders = {folder: anchors.get(folder, {}) for folder in named_in(search.options)}
@@ -64,10 +71,10 @@ def _line(
     if tag:
         stand_ins = keepsakes(store, [search])
     else:
-        found = zip(outside, store.stand_ins.of(outside), strict=True)
-        stand_ins = [(one, its) for one, its in found if its]
+        stand_ins = [(one, its) for one in outside if (its := kept.get(of_example(one)))]
     more = {
-        "tags": tag and [{key: getattr(tag, key) for key in _OF_TAG} | {"unreviewed": unreviewed}],
+        "tags": tag
+        and [{key: getattr(tag, key) for key in _TAG_FIELDS} | {"unreviewed": unreviewed}],
         "audits": list(map(vars, audits)),
         "folders": folders,
         "stand_ins": [{"example": one} | its._asdict() for one, its in stand_ins],

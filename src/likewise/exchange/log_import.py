@@ -4,13 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import files
 from likewise.exchange.log_formats import on_line, read_lines
-from likewise.exchange.log_lines import Line, checked_line
+from likewise.exchange.log_lines import LogLine, checked_line
 from likewise.logged import Example, Mark, check_count
 from likewise.store import Store, names, subjects
 from likewise.store.merging import Incoming, merge
@@ -28,7 +27,7 @@ class ImportReport:
 
 
 #: Gives a search's options as the log is to hold them, or refuses them.
-CheckOptions = Callable[[dict[str, Any]], dict[str, Any]]
+CheckOptions = Callable[[dict[str, object]], dict[str, object]]
 
 
 def import_log(
@@ -92,7 +91,7 @@ def _by_hash(
     return ids, awaited
 
 
-def _renamed(line: Line, ids: dict[str, str]) -> Line:
+def _renamed(line: LogLine, ids: dict[str, str]) -> LogLine:
     def each(given: Iterable[str]) -> list[str]:
         return [ids.get(name, name) for name in given]
 
@@ -125,7 +124,7 @@ def _renamed(line: Line, ids: dict[str, str]) -> Line:
     )
 
 
-def _add(incoming: Incoming, latest: dict[tuple[str, str], Mark], line: Line) -> None:
+def _add(incoming: Incoming, latest: dict[tuple[str, str], Mark], line: LogLine) -> None:
     """A search may be spread over many lines. A mark further down overrules one further up."""
     search = line.search
     first = incoming.searches.setdefault(search.id, replace(search, history=[]))
@@ -136,11 +135,11 @@ def _add(incoming: Incoming, latest: dict[tuple[str, str], Mark], line: Line) ->
         setattr(first, part, mine or theirs)
     for mark in search.history:
         above = latest.get(key := (search.id, mark.image), mark._replace(round=0))
-        changes: dict[str, Any] = {"time": max(mark.time, above.time)}
+        mark = mark._replace(time=max(mark.time, above.time))
         if line.is_plain:
-            changes |= {"round": above.round + 1, "user": mark.user or first.user}
-        latest[key] = mark._replace(**changes)
-        first.history.append(latest[key])
+            mark = mark._replace(round=above.round + 1, user=mark.user or first.user)
+        latest[key] = mark
+        first.history.append(mark)
     if line.is_plain:
         incoming.plain.add(search.id)
     incoming.tags += line.tags
@@ -150,7 +149,7 @@ def _add(incoming: Incoming, latest: dict[tuple[str, str], Mark], line: Line) ->
 
 
 def _separate_tags(incoming: Incoming) -> None:
-    """Where a file gives one search several names, each gets a search of its own."""
+    """A log from format 3 or before may give a search several names. Each needs its own search."""
     names: dict[str, list[str]] = defaultdict(list)
     given, incoming.tags = incoming.tags, []
     for tag, unreviewed in given:

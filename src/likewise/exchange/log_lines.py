@@ -4,7 +4,15 @@ import time
 from collections import Counter
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    StrictBool,
+    ValidationError,
+)
 
 from likewise import limits
 from likewise.arguments import checked_vectors
@@ -12,7 +20,7 @@ from likewise.audited import STRATA, LoggedAudit
 from likewise.errors import LikewiseError
 from likewise.exchange.log_formats import GUESSES
 from likewise.logged import USUAL_CUT, Example, LoggedSearch, Mark, StandIn, TagInfo
-from likewise.records import checked_box
+from likewise.records import Box, checked_box
 from likewise.store.tags import checked_name
 
 
@@ -20,8 +28,8 @@ def _as_text(value: object, what: str, limit: int = limits.NAME_CHARACTERS) -> s
     return limits.checked_text(str(value) if type(value) is int else value, what, limit)
 
 
-def _text(what: str, limit: int = limits.NAME_CHARACTERS) -> AfterValidator:
-    return AfterValidator(lambda value: _as_text(value, what, limit))
+def _text(what: str, limit: int = limits.NAME_CHARACTERS) -> PlainValidator:
+    return PlainValidator(lambda value: _as_text(value, what, limit))
 
 
 def _image(value: object) -> str:
@@ -48,13 +56,13 @@ def _example(value: object) -> Example:
 _QUERY = "id", "user", "time", "text", "like", "unlike", "options", "model", "tag"
 _SEVERAL = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 _TRIMMED = AfterValidator(lambda text: text.strip() or None)
-Image = Annotated[Any, AfterValidator(_image)]
+Image = Annotated[str, PlainValidator(_image)]
 Images = Annotated[list[Image], _SEVERAL]
-OneExample = Annotated[Any, AfterValidator(_example)]
+OneExample = Annotated[Example, PlainValidator(_example)]
 Examples = Annotated[list[OneExample], _SEVERAL, Field(max_length=limits.EXAMPLES)]
-Id = Annotated[Any, _text("search's id")]
-User = Annotated[Any, _text("user"), _TRIMMED]
-TagName = Annotated[Any, AfterValidator(checked_name)]
+Id = Annotated[str, _text("search's id")]
+User = Annotated[str | None, _text("user"), _TRIMMED]
+TagName = Annotated[str, PlainValidator(checked_name)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Time = Annotated[float, Field(ge=0, le=4e9, allow_inf_nan=False)]
 
@@ -66,7 +74,7 @@ class _Mark(BaseModel):
     user: User | None = None
     time: Time = 0
     rank: Count | None = None
-    box: Annotated[Any, AfterValidator(checked_box)] | None = None
+    box: Annotated[Box, PlainValidator(checked_box)] | None = None
     search: Id | None = None
 
 
@@ -88,7 +96,7 @@ class _Audit(BaseModel):
     time: Time
     strata: list[tuple[str, Count, Count]]
     draws: Annotated[list[tuple[Image, str, Id | None]], Field(max_length=limits.AUDITED)]
-    options: dict[str, Any]
+    options: dict[str, object]
     basis: dict[str, str]
     answers: dict[str, tuple[StrictBool | str, User | None, Time]]
 
@@ -110,10 +118,10 @@ class _Line(BaseModel):
     id: Id
     user: User = None
     time: Time = Field(default_factory=time.time)
-    text: Annotated[Any, _text("text", limits.TEXT_CHARACTERS), _TRIMMED] = None
+    text: Annotated[str | None, _text("text", limits.TEXT_CHARACTERS), _TRIMMED] = None
     like: Examples = []
     unlike: Examples = []
-    options: dict[str, Any] = {}
+    options: dict[str, object] = {}
     model: Count | None = None
     tag: Id | None = None
     history: list[_Mark] = []
@@ -123,10 +131,10 @@ class _Line(BaseModel):
     audits: list[_Audit] = []
     folders: dict[str, dict[str, Count]] = {}
     stand_ins: list[_StandIn] = []
-    images: dict[Annotated[Any, _text("image")], Annotated[Any, _text("hash")] | None] = {}
+    images: dict[Annotated[str, _text("image")], Annotated[str, _text("hash")] | None] = {}
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     """Its images are named as the file names them."""
 
     search: LoggedSearch
@@ -140,7 +148,7 @@ class Line(NamedTuple):
     audits: list[LoggedAudit]
 
 
-def checked_line(given: object) -> Line:
+def checked_line(given: object) -> LogLine:
     if not isinstance(given, dict):
         raise LikewiseError('A search must be a JSON object, such as {"id": "s1", "yes": ["7"]}.')
     given = {key.strip().lower(): value for key, value in given.items() if value is not None}
@@ -170,7 +178,7 @@ def checked_line(given: object) -> Line:
     ]
     stand_ins = [(one.example, StandIn(one.images, one.kept)) for one in line.stand_ins]
     audits = [audit.checked(line.id) for audit in line.audits]
-    return Line(search, not line.history, line.images, tags, line.folders, stand_ins, audits)
+    return LogLine(search, not line.history, line.images, tags, line.folders, stand_ins, audits)
 
 
 def _edits(search: LoggedSearch, answers: dict[str, bool]) -> list[Mark]:

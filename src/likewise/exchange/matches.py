@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import IO, Any
 
+import numpy as np
+
 from likewise.arguments import Place, as_path
 from likewise.errors import LikewiseError, import_extra
 from likewise.exchange import files
@@ -48,7 +50,7 @@ def write_matches(
 
 
 def columns_of(rows: Sequence[tuple[str | None, Hit]]) -> Columns:
-    """From each hit with its tag."""
+    """A row for each pair of a tag and a hit."""
     return {
         "path": [hit.path and str(hit.path) for _, hit in rows],
         "id": [hit.id for _, hit in rows],
@@ -90,8 +92,8 @@ def _as_list(columns: Columns, stream: IO[bytes]) -> int:
 
 
 def _as_csv(columns: Columns, stream: IO[bytes]) -> int:
-    def cell(value: Any) -> Any:
-        if hasattr(value, "tolist"):
+    def cell(value: object) -> object:
+        if isinstance(value, np.ndarray):
             return json.dumps(value.tolist())
         return inert(value) if isinstance(value, str) else value
 

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from likewise import limits
 from likewise.arguments import Place, as_path
 from likewise.errors import LikewiseError
-from likewise.exchange.xmp import ADDED, Own, with_keywords
+from likewise.exchange.xmp import ADDED, OwnMetadata, with_keywords
 from likewise.machine import replacing
 from likewise.media.decoder import Decoder
 from likewise.media.formats import RAW_SUFFIXES, suffix
@@ -66,9 +66,9 @@ class SidecarWriter:
         """Those that a photo has, in either naming, or else the one that it should get."""
         found = [path for path in self._beside(photo) if suffix(path.name) == "xmp"]
         if self._lightroom:
-            return [p for p in found if len(p.stem) < len(photo.name)] or [
-                photo.with_suffix(".xmp")
-            ]
+            # Lightroom reads photo.xmp, but not photo.nef.xmp.
+            short = [path for path in found if len(path.stem) < len(photo.name)]
+            return short or [photo.with_suffix(".xmp")]
         return found or [photo.with_name(f"{photo.name}.xmp")]
 
     def _beside(self, photo: Path) -> list[Path]:
@@ -90,15 +90,17 @@ class SidecarWriter:
             return False
         if target.resolve().suffix.lower() != ".xmp":
             raise LikewiseError("it is a link to another kind of file")
-        new = with_keywords(old, add, remove, cache(partial(self._own, photo)))
+        new = with_keywords(old, add, remove, cache(partial(self._metadata_of, photo)))
         if new is None and source == target:
             return False
         with replacing(target.resolve(), like=source or photo) as scratch:
             scratch.write_bytes(new or old)
         return True
 
-    def _own(self, photo: Path) -> Own:
-        return Own(self._decoder.packet(photo), self._decoder.describe(photo, self._beside(photo)))
+    def _metadata_of(self, photo: Path) -> OwnMetadata:
+        return OwnMetadata(
+            self._decoder.packet(photo), self._decoder.describe(photo, self._beside(photo))
+        )
 
 
 def laid_out(path: PurePath, roots: Sequence[PurePath]) -> PurePath:

@@ -37,7 +37,7 @@ def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | Non
 
 
 def openings(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
-    """Each line at which a table may begin, by each separator: its number, that, and its cells."""
+    """The number, separator and cells of each line at which a table may begin."""
     for number, line in enumerate(lines[: TITLE_LINES + 1]):
         for separator in SEPARATORS:
             yield number, separator, cells(line, separator)

@@ -5,7 +5,6 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,7 +33,8 @@ def add_vectors(
     store.images.add_vectors(checked, vectors)
 
 
-def read_vectors(file: Place, ids_file: Place | None) -> tuple[list[Any], Any]:
+def read_vectors(file: Place, ids_file: Place | None) -> tuple[list[str | int], ArrayLike]:
+    """The ids and the vectors as the file has them. Neither is checked yet."""
     path = as_path(file)
     try:
         loaded = np.load(path, mmap_mode="r", allow_pickle=False)

@@ -15,7 +15,7 @@ SUBJECT = _DC, "dc:subject"
 #: The keywords that Likewise added. It takes away no other, and reads these as no description.
 ADDED = xmp.LIKEWISE.strip("{}"), "likewise:Added"
 #: Lightroom and darktable read the first, and digiKam and Immich the second, before the subject.
-#: Each has its kind of list, and a mark that parts the levels of a keyword.
+#: Each has its kind of list, and the separator between a keyword's levels.
 HIERARCHIES = {
     (xmp.LIGHTROOM.strip("{}"), "lr:hierarchicalSubject"): ("Bag", "|"),
     (xmp.DIGIKAM.strip("{}"), "digiKam:TagsList"): ("Seq", "/"),
@@ -36,7 +36,7 @@ _DATES = (
 )
 
 
-class Own(NamedTuple):
+class OwnMetadata(NamedTuple):
     """What a photo says without this sidecar's help."""
 
     #: The XMP within its file, if there is any.
@@ -45,7 +45,7 @@ class Own(NamedTuple):
 
 
 def with_keywords(
-    old: bytes, add: Collection[str], remove: Collection[str], own: Callable[[], Own]
+    old: bytes, add: Collection[str], remove: Collection[str], own: Callable[[], OwnMetadata]
 ) -> bytes | None:
     """None if there is nothing to change."""
     packet = Packet(old)
@@ -56,11 +56,11 @@ def with_keywords(
     if xmp.read(before).keywords is None:
         is_bare = packet.names() <= {(space, name.partition(":")[2]) for space, name in _LISTS}
         if is_bare:
-            packet = _started(own())
+            packet = _new_sidecar(own())
         else:
             _copy_keywords(own(), packet)
         add = [*(word for word in added if word not in gone), *add]
-    _even_out(packet)
+    _fill_empty_lists(packet)
     there = {*packet.items(SUBJECT)} - {*packet.items(ADDED)}
     new = [word for word in add if word not in there]
     for name in _LISTS:
@@ -70,7 +70,7 @@ def with_keywords(
     return None if after == before else after
 
 
-def _started(own: Own) -> Packet:
+def _new_sidecar(own: OwnMetadata) -> Packet:
     packet = _embedded(own)
     for name in _DATES:
         packet.drop(name)
@@ -85,16 +85,16 @@ def _started(own: Own) -> Packet:
     return packet
 
 
-def _embedded(own: Own) -> Packet:
+def _embedded(own: OwnMetadata) -> Packet:
     with suppress(LikewiseError):
         packet = Packet(own.packet.strip(b"\0"))
         for name in _LISTS:
-            packet.items(name)  # which refuses one that is no list
+            packet.items(name)  # raises if the property is not a list
         return packet
     return Packet(b"")
 
 
-def _copy_keywords(own: Own, packet: Packet) -> None:
+def _copy_keywords(own: OwnMetadata, packet: Packet) -> None:
     embedded = _embedded(own)
     there = {word.casefold() for word in merged([xmp.read(bytes(embedded))]).keywords}
     words = own.description.keywords
@@ -105,7 +105,7 @@ def _copy_keywords(own: Own, packet: Packet) -> None:
             packet.add(name, listed + others, HIERARCHIES.get(name, ("Bag",))[0])
 
 
-def _even_out(packet: Packet) -> None:
+def _fill_empty_lists(packet: Packet) -> None:
     """A list that held tags alone would hide the other lists' keywords from whoever prefers it."""
     added = packet.items(ADDED)
     lists = {name: [one for one in packet.items(name) if one not in added] for name in _LISTS}

@@ -26,7 +26,7 @@ class ActiveEncoder:
     def __init__(
         self, store: Store, runtime: Runtime, decoder: Decoder, given: Encoder | None
     ) -> None:
-        """`given` is used while the collection records it, since it may have no name to go by."""
+        """`given` is the caller's own encoder object, which the registry could not make by name."""
         self._store, self._runtime, self._decoder, self._given = store, runtime, decoder, given
         self._made: dict[str, Encoder] = {}
         self._recent = Recent(PHRASES_KEPT)
@@ -95,7 +95,10 @@ def _encoded_text(encoder: Encoder, text: str) -> Floats:
 
 
 def choose(store: Store, choice: encoders.Choice, runtime: Runtime) -> Encoder | None:
-    """The encoder that a caller asks for, which must be the collection's. None if it is named."""
+    """The encoder that a caller asks for, which must be the collection's.
+
+    None if the choice is just the recorded name, which `ActiveEncoder` resolves when needed.
+    """
     recorded = store.state().encoder
     if choice == recorded["name"]:
         return None

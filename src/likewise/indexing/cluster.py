@@ -4,14 +4,15 @@ import logging
 import os
 import pickle
 import socket
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 import numpy as np
+from numpy.typing import NDArray
 
 from likewise import encoders
 from likewise.encoders import Encoder
@@ -23,24 +24,30 @@ from likewise.media.picture import Source
 
 FILES_PER_DATASET = 100_000
 FILES_PER_TASK = 16
+#: Ray Data's columns, by name.
+Batch = dict[str, NDArray[np.generic]]
+#: What a worker says of a file. None means that it cannot see the file.
+Answer = Outcome | LikewiseError | None
 
 
 class Worker:
     """One encoder and one decoder. Results travel as bytes, since Arrow has no type for them."""
 
     def __init__(
-        self, make: Callable[[], Encoder], arrays: dict[str, Any], known: set[str]
+        self, make: Callable[[], Encoder], arrays: dict[str, NDArray[np.generic]], known: set[str]
     ) -> None:
         self._encoder, self._decoder, self._known = make(), Decoder(), known
         if arrays:
             self._encoder.restore(arrays)
 
-    def __call__(self, batch: dict[str, Any]) -> dict[str, Any]:
+    def __call__(self, batch: Batch) -> Batch:
         paths = [Path(os.fsdecode(bytes.fromhex(path))) for path in batch["path"]]
         try:
             self._encoder.load()
-            outcomes: Sequence[Any] = encode_batch(self._encoder, self._decoder, paths, self._known)
-            outcomes = [one if p.exists() else None for p, one in zip(paths, outcomes, strict=True)]
+            made = encode_batch(self._encoder, self._decoder, paths, self._known)
+            outcomes: list[Answer] = [
+                one if path.exists() else None for path, one in zip(paths, made, strict=True)
+            ]
         except LikewiseError as error:
             outcomes = [error] * len(paths)
         packed = np.array([pickle.dumps(outcome) for outcome in outcomes], object)
@@ -90,7 +97,7 @@ def no_plain_http() -> Iterator[None]:
             os.environ.update(before)
 
 
-def _connect(ray: Any, address: str, encoder: Encoder) -> None:
+def _connect(ray: ModuleType, address: str, encoder: Encoder) -> None:
     quiet = {"logging_level": "ERROR", "log_to_driver": False}
     try:
         if address != "local":
@@ -112,7 +119,11 @@ def _connect(ray: Any, address: str, encoder: Encoder) -> None:
 
 
 def _encode(
-    ray: Any, address: str, encoder: Encoder, sources: Iterable[Source], known: Collection[str]
+    ray: ModuleType,
+    address: str,
+    encoder: Encoder,
+    sources: Iterable[Source],
+    known: Collection[str],
 ) -> Iterator[tuple[int, Outcome]]:
     numbered, on_gpu = enumerate(map(str, sources)), encoder.runtime.device == "cuda"
     while paths := dict(islice(numbered, FILES_PER_DATASET)):
@@ -122,6 +133,7 @@ def _encode(
             raise LikewiseError(f"The Ray cluster has no {'GPU' if on_gpu else 'CPU'}.")
         size = GPU_BATCH if on_gpu else FILES_PER_TASK
         tasks = -(-len(paths) // size)
+        # A path travels in hexadecimal, since Arrow refuses text that is not valid UTF-8.
         items = [{"position": p, "path": os.fsencode(path).hex()} for p, path in paths.items()]
         # Ray restarts a dead actor and gives its task to another, so each file comes back once.
         encoded = ray.data.from_items(items, override_num_blocks=tasks).map_batches(
@@ -145,7 +157,7 @@ def _maker(encoder: Encoder) -> Callable[[], Encoder]:
     return lambda: encoder
 
 
-def _checked(outcome: Outcome | LikewiseError | None, path: str) -> Outcome:
+def _checked(outcome: Answer, path: str) -> Outcome:
     if isinstance(outcome, LikewiseError):
         raise LikewiseError(f"On a Ray worker: {outcome}")
     if outcome is None and Path(path).exists():

@@ -30,7 +30,7 @@ SKETCHED_SIDE = 336
 class Addition(NamedTuple, Generic[T]):
     #: What progress calls it.
     stage: str
-    #: A file for each that lacks it, by a number such as its row.
+    #: The file of each image that lacks it, by a number such as the image's row.
     lacking: Mapping[int, Path]
     #: Gives each file's position with what it has made of it, in any order. One file may come
     #: twice: with a fault to report, and with what could be made all the same.
@@ -88,7 +88,7 @@ def sketches(store: Store, decoder: Decoder, folders: Sequence[str]) -> Addition
 def records(
     store: Store, kind: str, stage: str, engine: Engine, folders: Sequence[str]
 ) -> Addition[bytes]:
-    """Those of one of the store's `RECORD_KINDS`, which the engine makes."""
+    """Records of one of the store's `RECORD_KINDS`, made by the engine."""
 
     def make(paths: Sequence[Path]) -> Iterator[tuple[int, bytes | Unreadable]]:
         for position, outcome in engine(paths, ()):
@@ -102,15 +102,15 @@ def records(
 
 
 #: The second of a video's poster, and its other moments.
-Film = tuple[float, list[EncodedMoment]]
+EncodedVideo = tuple[float, list[EncodedMoment]]
 
 
 def moments(
     store: Store, encoder: Encoder, decoder: Decoder, folders: Sequence[str]
-) -> Addition[Film]:
+) -> Addition[EncodedVideo]:
     """Until it has them, a video is found by its poster alone."""
 
-    def make(paths: Sequence[Path]) -> Iterator[tuple[int, Film | Unreadable]]:
+    def make(paths: Sequence[Path]) -> Iterator[tuple[int, EncodedVideo | Unreadable]]:
         for position, path in enumerate(paths):
             frames: list[Moment] = []
             try:
@@ -126,8 +126,8 @@ def moments(
             ]
             yield position, (frames[0].time if frames else 0, encoded)
 
-    def keep(batch: dict[int, Film], _: bool) -> None:
-        for lead, film in batch.items():
-            store.moments.add(lead, *film)
+    def keep(batch: dict[int, EncodedVideo], _: bool) -> None:
+        for lead, video in batch.items():
+            store.moments.add(lead, *video)
 
     return Addition("Videos", store.moments.lacking(folders), make, keep, 1)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from likewise.errors import UnreadableImageError
-from likewise.indexing.folders import hashed
+from likewise.indexing.folders import sidecars_checksum
 from likewise.machine import cores
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Stamp
@@ -29,6 +29,6 @@ class Describer:
         file, sidecars = Path(path), self._sidecars.get(path, {})
         description, spellings = Description(), dict[str, list[str]]()
         with suppress(UnreadableImageError):
-            description, spellings, _ = self._decoder.said(file, list(map(Path, sidecars)))
+            description, spellings, _ = self._decoder.metadata(file, list(map(Path, sidecars)))
         found = terms_of(description, file, self._roots)
-        return Described(path, hashed(sidecars), description, found, spellings)
+        return Described(path, sidecars_checksum(sidecars), description, found, spellings)

@@ -17,9 +17,12 @@ from likewise.ranking.sample import SAMPLE, draw
 from likewise.records import ImageInfo
 from likewise.store import Store
 
-#: Other photos' sketches are less alike than the first. Most edits' are more so than the second.
-#: A picture whose camera gives another time must reach the third.
-UNLIKE, ALIKE, TWIN = sketch.ALIKE, 0.75, 0.9
+#: Sketches that are less alike than this are of different photos.
+UNLIKE = sketch.ALIKE
+#: Sketches that are at least this alike are of a photo and its edit.
+ALIKE = 0.75
+#: If the cameras' times differ, the sketches must be this alike.
+NEARLY_SAME = 0.9
 #: Where the sketches leave it open, the centred vectors must have this cosine.
 NEAR = 0.5
 DAY = 86_400
@@ -34,7 +37,7 @@ class Edits:
         likeness = sketch.likeness(before, after) if before and after else None
         if old.description.taken is not None and (taken := self._taken(path)) is not None:
             if taken != old.description.taken:
-                return likeness is not None and likeness >= TWIN
+                return likeness is not None and likeness >= NEARLY_SAME
             if taken % DAY:  # a bare day is shared by a whole roll of scans
                 return True
         if likeness is None or UNLIKE <= likeness < ALIKE:

@@ -35,10 +35,10 @@ class Encoding(NamedTuple):
 
 Outcome = Encoding | Unreadable
 #: Gives the outcome of each source with its position, in any order. A picture with one of the
-#: given fingerprints is not encoded, and its vector is `KNOWN`.
+#: given fingerprints is not encoded, and its vector is `NOT_ENCODED`.
 Engine = Callable[[Iterable[Source], Collection[str]], Iterator[tuple[int, Outcome]]]
 
-KNOWN = np.zeros(0, np.float32)
+NOT_ENCODED = np.zeros(0, np.float32)
 GPU_BATCH = 32
 
 
@@ -55,7 +55,7 @@ def encode_batch(
     decoded = [try_decode(decoder, source, encoder.side) for source in sources]
     pictures = {place: one for place, one in enumerate(decoded) if isinstance(one, Picture)}
     outcomes = [
-        one if isinstance(one, Unreadable) else Encoding(KNOWN, details_of(one), {})
+        one if isinstance(one, Unreadable) else Encoding(NOT_ENCODED, details_of(one), {})
         for one in decoded
     ]
     if new := {n: one for n, one in pictures.items() if one.details.fingerprint not in known}:

@@ -26,7 +26,7 @@ def is_not_for_photos(folder: str) -> bool:
 
 
 def as_stored(pattern: str) -> str:
-    """A path that depends on where it was typed is made whole."""
+    """The pattern as the collection keeps it. A path becomes absolute, to mean the same later."""
     is_path = re.match(r"~|\.\.?[/\\]", pattern) or os.path.isabs(pattern)  # noqa: PTH117
     full = os.path.realpath(os.path.expanduser(pattern))  # noqa: PTH111 - never raises
     return (
@@ -45,10 +45,8 @@ class Excluded:
     """
 
     def __init__(self, root: str, patterns: Iterable[str]) -> None:
-        self._cut, steps = (
-            len(root.rstrip(os.sep)),
-            _plain(Path(root).as_posix()).strip("/").split("/"),
-        )
+        self._root_length = len(root.rstrip(os.sep))
+        steps = _plain(Path(root).as_posix()).strip("/").split("/")
         starts = ["/".join(steps[n:]) + "/" for n in range(len(steps))]
         self._expressions = {
             given: _expression(given, starts) for given in patterns if given.strip("/")
@@ -59,7 +57,7 @@ class Excluded:
     def __call__(self, path: str) -> bool:
         if not self._expressions:
             return False
-        within = _plain(path[self._cut :])
+        within = _plain(path[self._root_length :])
         fitting = {given for given, one in self._expressions.items() if one.match(within)}
         self.used |= fitting
         return bool(fitting)
@@ -67,7 +65,7 @@ class Excluded:
 
 def _expression(given: str, starts: list[str]) -> re.Pattern[str]:
     def either(pattern: str) -> str:
-        """A folder may be called "[old]"."""
+        """Matches as a pattern or literally, since a folder may be called "[old]"."""
         return f"(?:{translate(pattern)}|{re.escape(pattern)}\\Z)"
 
     pattern = _plain(given).removeprefix("./").strip("/")

@@ -1,8 +1,7 @@
 """Show pictures to an encoder that is fitted to its collection."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from PIL import Image
 
@@ -21,7 +20,7 @@ def fit(
     decoder: Decoder,
     paths: dict[str, Path],
     log: Sequence[LoggedSearch],
-    settings: dict[str, Any],
+    settings: Mapping[str, object],
     progress: Progress,
 ) -> None:
     """Fit it to the pictures of the latest searches, and some from everywhere. `paths` is by id."""

@@ -31,12 +31,8 @@ def real_path(path: str | os.PathLike[str]) -> str:
     real = Path(os.path.realpath(as_path(path)))
     found = Path(real.anchor)
     for name in real.parts[1:]:
-        spellings = (found / normalize(form, name) for form in ("NFC", "NFD"))
-        found = (
-            found / name
-            if os.path.lexists(found / name)
-            else next(filter(os.path.lexists, spellings), found / name)
-        )
+        spellings = (found / one for one in (name, normalize("NFC", name), normalize("NFD", name)))
+        found = next(filter(os.path.lexists, spellings), found / name)
     return os.path.realpath(found)
 
 
@@ -89,7 +85,7 @@ def survey(
             new[path] = stamp
         elif before != stamp:
             edited[path] = stamp
-        elif sidecars != hashed(listing.sidecars.get(path, {})):
+        elif sidecars != sidecars_checksum(listing.sidecars.get(path, {})):
             undescribed.append(path)
     return Changes(
         new,
@@ -101,7 +97,7 @@ def survey(
     )
 
 
-def hashed(sidecars: dict[str, Stamp]) -> int:
+def sidecars_checksum(sidecars: dict[str, Stamp]) -> int:
     return zlib.crc32(ascii(sidecars).encode()) if sidecars else 0
 
 

@@ -2,12 +2,11 @@
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from likewise.arguments import Place
 from likewise.arrays import pack
@@ -62,7 +61,7 @@ def index(
     with store.database.exclusively("index"), closing(Decoder()) as decoder:
         encoder = active.matching()
         if not encoder.reads_pictures:
-            encoder.load()  # which says so
+            encoder.load()  # raises an error that says so
         roots = register(store.files, folders, exclude)
         anchor_folders(store)
         sift = partial(leave_out, decoder=decoder, cache=store.database.cache)
@@ -110,7 +109,7 @@ def reencode(
     store: Store,
     active: ActiveEncoder,
     encoder: Encoder,
-    settings: dict[str, Any],
+    settings: Mapping[str, object],
     progress: Progress,
 ) -> IndexReport:
     """Searches use the old vectors until the last new one is ready. A stopped run resumes."""

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, TypeVar, cast
 
 from likewise import limits
 from likewise.errors import UnreadableImageError
@@ -19,9 +19,12 @@ from likewise.media import names, sketch
 from likewise.media.decoder import Decoder
 from likewise.media.describing.takeout import is_trashed
 from likewise.media.formats import is_video, suffix
+from likewise.media.picture import Stamp
 from likewise.media.shots import is_live_pair
 from likewise.records import Description
 
+T = TypeVar("T")
+#: A longer clip is a video of its own, and no Live Photo.
 LONGEST_SECONDS = 6
 
 
@@ -56,25 +59,33 @@ class _Answers:
 
     def __init__(self, file: Path) -> None:
         self._file, self._has_news = file, False
-        self._known: dict[str, Any] = {}
+        self._known: dict[str, tuple[str, object]] = {}
         with suppress(OSError, ValueError, TypeError):
             self._known = {key: (its, answer) for key, its, answer in json.loads(file.read_bytes())}
 
-    def get(self, ask: Callable[..., Any], paths: list[str], stamps: list[Any]) -> Any:
+    def get(self, ask: Callable[..., T], paths: list[str], stamps: list[Stamp]) -> T | None:
         """None if a file cannot be read now."""
         key, version = "\0".join([*paths, ask.__name__]), repr(list(map(tuple, stamps)))
-        if self._known.get(key, [None])[0] != version:
+        if key not in self._known or self._known[key][0] != version:
             try:
                 self._known[key], self._has_news = (version, ask(*paths)), True
             except (UnreadableImageError, OSError):
                 return None
-        return self._known[key][1]
+        return cast(T, self._known[key][1])  # the key names the function that gave it
 
     def save(self) -> None:
         if self._has_news:
             kept = [(k, *v) for k, v in self._known.items() if os.path.lexists(k.split("\0")[0])]
             with suppress(OSError), replacing(self._file) as scratch:
                 scratch.write_text(json.dumps(kept))
+
+
+class _Origin(TypedDict):
+    """The part of a description that pairs a clip with a still. It is cached as JSON."""
+
+    taken: float | None
+    camera: str | None
+    identifier: str | None
 
 
 class _LivePhotos:
@@ -107,21 +118,23 @@ class _LivePhotos:
             return None
         verdicts = ((s, is_live_pair(self._described(s), self._described(film))) for s in stills)
         return any(
-            self._ask(self._look_alike, film, s) if is_ is None else is_ for s, is_ in verdicts
+            self._ask(self._look_alike, film, s) if verdict is None else verdict
+            for s, verdict in verdicts
         )
 
     def _described(self, path: str) -> Description:
-        return Description(**self._ask(self._origin, path) or {})
+        origin = self._ask(self._origin, path)
+        return Description(**origin) if origin else Description()
 
-    def _ask(self, ask: Callable[..., Any], *paths: str) -> Any:
+    def _ask(self, ask: Callable[..., T], *paths: str) -> T | None:
         return self._answers.get(ask, list(paths), [self._stamps[path] for path in paths])
 
     def _seconds(self, film: str) -> float:
         return self._decoder.seconds(Path(film))
 
-    def _origin(self, path: str) -> dict[str, Any]:
+    def _origin(self, path: str) -> _Origin:
         said = self._decoder.describe(Path(path), [])
-        return {name: getattr(said, name) for name in ("taken", "camera", "identifier")}
+        return {"taken": said.taken, "camera": said.camera, "identifier": said.identifier}
 
     def _look_alike(self, *paths: str) -> bool:
         pictures = (self._decoder.decode(Path(path), 8 * sketch.SIDE) for path in paths)

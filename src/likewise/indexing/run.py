@@ -76,14 +76,22 @@ class IndexRun:
         #: The images that a file may turn out to hold, though its bytes are new.
         self._by_fingerprint = store.files.fingerprints([*changes.gone, *changes.edited])
         #: The changed paths that have held an image before.
-        self._known = store.images.ids_of_paths(map(os.fsencode, [*changes.new, *changes.edited]))
-        self._replaced: set[str] = set()
+        self._used_paths = store.images.ids_of_paths(
+            map(os.fsencode, [*changes.new, *changes.edited])
+        )
+        #: The images that this run has given the vector of an edit.
+        self._edited: set[str] = set()
+        #: The images that this run has found again by their fingerprints.
         self._recognised: set[str] = set()
-        self._rewritten: dict[str, str] = {}
+        #: Why a file could not be read, by its digest, so that its copies give the same reason.
         self._reasons: dict[str, str] = {}
+        # The rest is what `_save` has yet to store.
+        #: The new digest of each image whose file has changed only in its metadata.
+        self._rewritten: dict[str, str] = {}
         self._encoded: list[Encoded] = []
         self._links: list[tuple[File, str]] = []
-        self._left: set[str] = set()
+        #: The paths that images have moved away from.
+        self._vacated: set[str] = set()
         self._saved = time.monotonic()
 
     def run(self) -> IndexReport:
@@ -121,7 +129,7 @@ class IndexRun:
         image, paths = self._store.files.encoded_image(file.digest)
         if image is not None:
             left = [
-                p for p in paths if p != file.path and p not in self._left and self._has_left(p)
+                p for p in paths if p != file.path and p not in self._vacated and self._has_left(p)
             ]
             if file.path in paths:
                 is_back = file.path in self._changes.new
@@ -129,7 +137,7 @@ class IndexRun:
                 self._report.unchanged += not is_back
             elif left or file.path in self._changes.edited:
                 self._report.moved += 1
-                self._left.update(left[:1])
+                self._vacated.update(left[:1])
             else:
                 self._report.copies += 1
             self._links.append((file, image))
@@ -141,13 +149,13 @@ class IndexRun:
 
     def _encode(self, files: Iterable[File]) -> None:
         sent: list[File] = []
-        twins: list[File] = []
+        copies: list[File] = []
 
         def distinct() -> Iterator[Path]:
             digests = set()
             for file in files:
                 if file.digest in digests:
-                    twins.append(file)
+                    copies.append(file)
                 else:
                     digests.add(file.digest)
                     sent.append(file)
@@ -157,8 +165,8 @@ class IndexRun:
         for position, outcome in self._engine(distinct(), self._by_fingerprint.keys()):
             self._take(sent[position], outcome)
         self._save()
-        for twin in self._unknown(twins):
-            self._skip(twin.path, self._reasons[twin.digest])
+        for copy in self._unknown(copies):
+            self._skip(copy.path, self._reasons[copy.digest])
         self._save()
 
     def _take(self, file: File, outcome: Outcome) -> None:
@@ -180,7 +188,7 @@ class IndexRun:
         image = store.images.by_id([id_])[id_]
         paths = store.files.encoded_image(str(image.digest))[1]
         others = [path for path in paths if path != file.path]
-        if id_ in self._replaced or image.row is None:  # its vector is no longer of those pixels
+        if id_ in self._edited or image.row is None:  # its vector is no longer of those pixels
             [(_, outcome)] = self._engine([Path(file.path)], ())
             self._take(file, outcome)
         elif id_ in self._recognised or any(self._holds(path, image.digest) for path in others):
@@ -190,7 +198,7 @@ class IndexRun:
             self._recognised.add(id_)
             self._rewritten[id_] = file.digest
             self._links.append((file, id_))
-            self._left.update(filter(self._has_left, others))
+            self._vacated.update(filter(self._has_left, others))
             self._report.updated += file.path in paths
             self._report.moved += file.path not in paths
             self._step()
@@ -203,8 +211,10 @@ class IndexRun:
     def _edited_image(self, file: File, new: Encoding) -> str | None:
         """The image that was at this path, if this is an edit of it and no other file holds it."""
         path = os.fsencode(file.path)
-        image = self._store.images.ids_of_paths([path]).get(path) if path in self._known else None
-        if image is None or image in self._replaced or image in self._recognised:
+        image = (
+            self._store.images.ids_of_paths([path]).get(path) if path in self._used_paths else None
+        )
+        if image is None or image in self._edited or image in self._recognised:
             return None
         old = self._store.images.by_id([image])[image]
         if any(other != file.path and not self._has_left(other) for other in map(str, old.paths)):
@@ -212,7 +222,7 @@ class IndexRun:
         if not self._edits.is_edit(old, Path(file.path), new):
             self._report.replaced += bool(old.paths)
             return None
-        self._replaced.add(image)
+        self._edited.add(image)
         return image
 
     def _skip(self, path: str, reason: str) -> None:
@@ -228,8 +238,8 @@ class IndexRun:
         self._progress("Indexing", self._done, self._total)
 
     def _save(self) -> None:
-        encoded, links, left = self._encoded, self._links, self._left
-        self._encoded, self._links, self._left = [], [], set()
+        encoded, links, left = self._encoded, self._links, self._vacated
+        self._encoded, self._links, self._vacated = [], [], set()
         rewritten, self._rewritten = self._rewritten, {}
         if links:
             self._store.files.link(links, list(left), rewritten)

@@ -1,4 +1,4 @@
-"""An example without a file is known by its vector. Before the encoder changes, find its like."""
+"""An example without a file cannot be encoded again, so its nearest images stand in for it."""
 
 from collections.abc import Container, Sequence
 from contextlib import suppress

@@ -1,9 +1,9 @@
 """What a learner learns from: points, and which pairs of them are alike or not."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
@@ -81,7 +81,7 @@ def read(pairs: ArrayLike, y: ArrayLike, table: Floats | None) -> Constraints:
     return Constraints(points, rows[labels == 1], rows[labels == -1])
 
 
-def pairs_from_labels(labels: np.ndarray[Any, Any]) -> tuple[Ints, Ints]:
+def pairs_from_labels(labels: NDArray[np.generic]) -> tuple[Ints, Ints]:
     """A fixed draw of pairs within and across classes, linear in the number of points."""
     rng = np.random.default_rng(0)
     classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)[1:]

@@ -10,10 +10,12 @@ from likewise.ranking.model import CHUNK, FLOOR, Concepts, kernel
 
 SHARPNESS = 1.75
 PENALTY = 0.1
+#: How far an unmarked image counts as a no.
 UNMARKED_WEIGHT = 0.4
+#: The target for a yes in a log that has no noes.
 UNCHECKED_YES = 0.4
 #: The number of kernel landmarks in a final model, and in one that is only cross-validated.
-LANDMARKS, SKETCHED_LANDMARKS = 1500, 600
+LANDMARKS, DRAFT_LANDMARKS = 1500, 600
 FITTED_IMAGES = 20_000
 
 

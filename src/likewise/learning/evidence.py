@@ -28,7 +28,7 @@ class MarkedSearch(NamedTuple):
     #: From 0 to 1: how far its marks count.
     trust: float = 1.0
     #: A hash of the search's id, which keeps it in the same cross-validation fold as the log grows.
-    lot: int = 0
+    fold_key: int = 0
 
     @property
     def phrase(self) -> str:

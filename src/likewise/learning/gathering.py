@@ -48,7 +48,7 @@ def gather(
 
     searches = []
     for search in reversed(used):
-        marks, lot = search.marks, zlib.crc32(search.id.encode())
+        marks, fold_key = search.marks, zlib.crc32(search.id.encode())
         like, unlike = (
             places([one for one in examples if id_of(one) not in marks])
             for examples in (search.like, search.unlike)
@@ -61,7 +61,7 @@ def gather(
             number = max((mark.number for mark in theirs), default=0)
             if yes or no or len(like + unlike) > 1:
                 query = user or "", search.text, like, unlike
-                searches.append(MarkedSearch(*query, yes, no, number, lot=lot))
+                searches.append(MarkedSearch(*query, yes, no, number, fold_key=fold_key))
 
     texts = [search.text for search in searches if search.text]
     phrases = encoder.phrases(texts, keep=True) if encoder().reads_text else {}

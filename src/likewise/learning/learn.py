@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 
@@ -26,7 +25,7 @@ DISTRUSTED = 0.5
 
 def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress) -> LearnReport:
     """Folds run in parallel, so BLAS gets one thread: its own would busy-wait for a free core."""
-    candidates(method)
+    candidates(method)  # refuses an unknown method before any waiting
     with store.database.exclusively("learn"), one_blas_thread:
         store.models.unpin()
         state = store.state()
@@ -59,7 +58,7 @@ def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress)
             strength=choice.strength,
         )
         if choice.model is not None:
-            summary: dict[str, Any] = asdict(report)
+            summary = asdict(report)
             del summary["model"]
             report.model = store.models.adopt(choice.model.to_bytes(), summary, state)
         elif choice.outcome == "withdrawn":

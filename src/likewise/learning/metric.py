@@ -1,7 +1,5 @@
 """Linear maps of the look: whitening by the log, or a pair learner's subspace."""
 
-from typing import Any
-
 import numpy as np
 
 from likewise.arrays import Floats, Ints
@@ -32,7 +30,7 @@ def whitening(evidence: Evidence, looks: Floats, shrinkage: float, strength: flo
 
 
 def pair_metric(
-    evidence: Evidence, looks: Floats, name: str, settings: dict[str, Any]
+    evidence: Evidence, looks: Floats, name: str, settings: dict[str, float]
 ) -> Floats | None:
     """None if the marks hold too little for this learner."""
     from likewise import learners
@@ -40,7 +38,7 @@ def pair_metric(
 
     pairs, signs = pairs_of(evidence)
     rows = np.union1d(pairs, evidence.sample[:UNLABELLED])
-    learner = learners.REGISTRY[name](preprocessor=looks[rows], **settings)
+    learner = learners.REGISTRY[name](preprocessor=looks[rows]).set_params(**settings)
     if learner.n_components is not None:
         # An orthonormal basis of the whole space would change no distance.
         learner.n_components = min(learner.n_components, max(3 * looks.shape[1] // 4, 1))

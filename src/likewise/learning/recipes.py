@@ -1,13 +1,13 @@
 """The ways to make a model from evidence."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from likewise.arrays import Floats, unit
 from likewise.errors import LikewiseError
-from likewise.learning.concepts import LANDMARKS, SKETCHED_LANDMARKS, learn_concepts
+from likewise.learning.concepts import DRAFT_LANDMARKS, LANDMARKS, learn_concepts
 from likewise.learning.evidence import Evidence
 from likewise.learning.metric import pair_metric, principal_axes, whitening
 from likewise.ranking.model import CHUNK, Model
@@ -19,7 +19,7 @@ PAIR_WIDTH = 128  # pair learners have more to estimate from the same marks
 
 class Recipe(NamedTuple):
     method: str
-    settings: dict[str, Any]
+    settings: dict[str, float]
 
 
 def candidates(method: str) -> list[Recipe]:
@@ -32,7 +32,7 @@ def candidates(method: str) -> list[Recipe]:
     if method not in learners.REGISTRY:
         names = ", ".join(["auto", *learners.REGISTRY])
         raise LikewiseError(f"Unknown method {method!r}. Use one of: {names}.")
-    grids: dict[str, list[dict[str, Any]]] = {
+    grids: dict[str, list[dict[str, float]]] = {
         "cpsl": [{"n_components": count} for count in (96, 64, 32)],
         "rca": [{"shrinkage": 1.0}, {"shrinkage": 0.1}],
         "dca": [{"shrinkage": 1.0}, {"shrinkage": 0.1}],
@@ -59,14 +59,14 @@ class ModelFitter:
     def fit(self, recipe: Recipe | None, evidence: Evidence) -> Model:
         if recipe is None or not evidence.searches:
             return self.blank
-        model = self.sketch(recipe, evidence, LANDMARKS)
+        model = self.draft(recipe, evidence, LANDMARKS)
         if recipe.method != "auto" or model.projection is None:
             return model
         # The log says nothing of the minor directions, but rare subjects are found there.
         return replace(model, projection=np.hstack([model.projection, self._minor_axes]))
 
-    def sketch(
-        self, recipe: Recipe | None, evidence: Evidence, landmarks: int = SKETCHED_LANDMARKS
+    def draft(
+        self, recipe: Recipe | None, evidence: Evidence, landmarks: int = DRAFT_LANDMARKS
     ) -> Model:
         """The model in the main directions alone, which is quicker to test."""
         if recipe is None or not evidence.searches:

@@ -1,7 +1,6 @@
 """What `learn` did, as figures and in plain words."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from likewise.messages import counted
 
@@ -21,7 +20,7 @@ class LearnReport:
     #: "adopted", "too small", "no gain", "harmful", "no better" or "withdrawn".
     outcome: str
     method: str
-    settings: dict[str, Any]
+    settings: dict[str, float]
     #: The version of the model that is active now.
     model: int | None
     searches: int

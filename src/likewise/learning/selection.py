@@ -76,7 +76,7 @@ class Contest:
 
         def test(fold: Fold) -> None:
             training = self.evidence.only(fold.training[known[fold.training]])
-            model = self.fitter.sketch(recipe, training)
+            model = self.fitter.draft(recipe, training)
             scores[fold.held_out] = self._trial.scores(model, fold.held_out)
 
         with ThreadPoolExecutor(FOLDS if cores() > 1 else 1) as pool:
@@ -130,14 +130,13 @@ def select(
 ) -> Choice:
     """A method that is asked for by name is adopted whatever its gain. "auto" has to earn it."""
     recipes, forced = candidates(method), method != "auto"
-    useless = "withdrawn" if incumbent and incumbent.outdated else None
-    if sum(bool(search.wanted) for search in evidence.searches) < (
-        1 if forced else FEWEST_SEARCHES
-    ):
-        return Choice(useless or "too small")
+    withdrawn = "withdrawn" if incumbent and incumbent.outdated else None
+    fewest = 1 if forced else FEWEST_SEARCHES
+    if sum(bool(search.wanted) for search in evidence.searches) < fewest:
+        return Choice(withdrawn or "too small")
     contest = Contest(evidence, blank)
-    lots = np.array([search.lot or n for n, search in enumerate(evidence.searches)])
-    split = list(folds(lots, FOLDS, TESTED_SEARCHES))
+    fold_keys = np.array([search.fold_key or n for n, search in enumerate(evidence.searches)])
+    split = list(folds(fold_keys, FOLDS, TESTED_SEARCHES))
     baseline, tested = contest.scores(None, split), list[Floats]()
     for recipe in tracked(recipes, "Testing", progress):
         is_challenger = tested and not forced
@@ -157,19 +156,17 @@ def select(
         best = max(choices, key=lambda choice: choice.over_blank.mean)
     elif (best := _with_strength(choices[_leader(tested, contest)], contest)).outcome != "adopted":
         harms = contest.gain(baseline, active).confidence >= 0.9
-        best.outcome = useless or ("withdrawn" if harms else best.outcome)
+        best.outcome = withdrawn or ("withdrawn" if harms else best.outcome)
     elif incumbent and not incumbent.outdated:
-        is_same = incumbent[:2] == (
-            best.recipe,
-            max(incumbent.marks, *(s.number for s in evidence.searches)),
-        )
+        has_new_marks = any(search.number > incumbent.marks for search in evidence.searches)
+        is_same = best.recipe == incumbent.recipe and not has_new_marks
         if is_same or best.over_active.deviations < GAIN[0]:
             best.outcome = "no better"
     if best.outcome == "adopted":
         for _ in tracked([best], "Learning", progress):
             best.model = contest.fitter.fit(best.recipe, contest.evidence)
         if best.model is blank:
-            return Choice(useless or "too small")
+            return Choice(withdrawn or "too small")
     return replace(best, trust=contest.trust)
 
 

@@ -26,11 +26,11 @@ def weigh(searches: Iterable[tuple[str, Floats]]) -> dict[str, float]:
     marks = [np.concatenate(parts) for parts in by_user.values()]
     counts = np.array([len(theirs) for theirs in marks])
     coherence = np.array([theirs.sum() for theirs in marks]) / counts.clip(1)
-    doubt = np.sqrt([theirs @ theirs + 1 for theirs in marks]) / counts.clip(1)
-    standard = ENOUGH * np.sort(coherence - doubt)[int(np.ceil(0.75 * (len(marks) - 1)))]
+    error = np.sqrt([theirs @ theirs + 1 for theirs in marks]) / counts.clip(1)
+    standard = ENOUGH * np.sort(coherence - error)[int(np.ceil(0.75 * (len(marks) - 1)))]
     if standard < 0.05:  # even the best users' marks look random, so nobody can be judged
         return dict.fromkeys(by_user, 1.0)
-    trust = ((coherence + doubt) / standard).clip(0, 1) ** 2
+    trust = ((coherence + error) / standard).clip(0, 1) ** 2
     return dict(zip(by_user, trust.tolist(), strict=True))
 
 

@@ -2,11 +2,12 @@
 
 import io
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageCms
+
+from likewise.arrays import Floats, Ints
 
 BAND_PIXELS = 4_000_000
 WHITE_LEVELS = np.array([1, 2**8 - 1, 2**10 - 1, 2**12 - 1, 2**16 - 1, 2**31 - 1, 2**32 - 1])
@@ -59,7 +60,7 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     return image.convert("RGB")
 
 
-def eight_bits(values: NDArray[Any], white: float | None) -> NDArray[np.uint8]:
+def eight_bits(values: Ints | Floats, white: float | None) -> NDArray[np.uint8]:
     """Scale deep samples, whose `white` may be unknown: 12 bits in 16, or floats in any unit.
 
     Then samples that fill a usual range keep their tones. Any others are stretched over the range
@@ -71,7 +72,7 @@ def eight_bits(values: NDArray[Any], white: float | None) -> NDArray[np.uint8]:
     return pixels
 
 
-def _range(values: NDArray[Any]) -> tuple[float, float]:
+def _range(values: Ints | Floats) -> tuple[float, float]:
     finite = values[np.isfinite(values)]
     low, high = np.percentile(finite, [0.2, 99.8]) if finite.size else (0, 1)
     white = WHITE_LEVELS[int(np.searchsorted(1.02 * WHITE_LEVELS[:-1], high))]

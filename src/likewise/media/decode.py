@@ -4,12 +4,12 @@ import io
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
+from likewise.arrays import Floats, Ints
 from likewise.errors import UnreadableImageError
 from likewise.media import colour, deep, fingerprint, hdr, metadata, raw, video
 from likewise.media.formats import DECODERS, is_raw, is_video
@@ -122,7 +122,7 @@ def _decode_deep(file: BinaryIO, side: int) -> Picture | None:
 
 
 def _of_samples(
-    samples: NDArray[Any], tags: Image.Exif, side: int, *, fills_its_type: bool
+    samples: Ints | Floats, tags: Image.Exif, side: int, *, fills_its_type: bool
 ) -> Picture:
     height, width = samples.shape[:2]
     image = deep.as_image(samples, _factor(width, height, side), fills_its_type=fills_its_type)

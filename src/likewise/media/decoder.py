@@ -12,16 +12,16 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PIL import Image
 
 from likewise import limits
-from likewise.errors import UnreadableImageError
+from likewise.errors import Unreadable, UnreadableImageError
 from likewise.machine import cores
 from likewise.media import moments, stretches, video
 from likewise.media.decode import decode, tidy
-from likewise.media.describing import Said, describe
+from likewise.media.describing import Metadata, describe
 from likewise.media.describing.embedded import packet_of
 from likewise.media.picture import Moment, Picture, Source, check_file
 from likewise.records import Description
@@ -54,21 +54,23 @@ class _Worker:
             if time.monotonic() > self._deadline:
                 self.process.kill()
 
-    def ask(self, request: tuple[object, ...], seconds: float) -> Any:
-        """Run (function, *arguments) in the process. A string result is an error message."""
+    def ask(
+        self, job: Callable[..., T], arguments: Sequence[object], seconds: float
+    ) -> T | Unreadable:
+        """Run the job in the process."""
         assert self.process.stdin
         assert self.process.stdout
         start = time.monotonic()
         self._deadline = start + seconds
         try:
-            pickle.dump(request, self.process.stdin)
+            pickle.dump((job, *arguments), self.process.stdin)
             self.process.stdin.flush()
-            answer = pickle.load(self.process.stdout)
+            answer: T | Unreadable = pickle.load(self.process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             self.stop()
             if time.monotonic() - start >= seconds:
-                return f"the decoder was stopped after {seconds:g} seconds"
-            return "the decoder crashed"
+                return Unreadable(f"the decoder was stopped after {seconds:g} seconds")
+            return Unreadable("the decoder crashed")
         finally:
             self._deadline = math.inf
         return answer
@@ -110,9 +112,9 @@ class Decoder:
         return self._run(video.length, path)
 
     def describe(self, path: Path, sidecars: Sequence[Path]) -> Description:
-        return self.said(path, sidecars).description
+        return self.metadata(path, sidecars).description
 
-    def said(self, path: Path, sidecars: Sequence[Path]) -> Said:
+    def metadata(self, path: Path, sidecars: Sequence[Path]) -> Metadata:
         found = self._run(describe, path, sidecars)
         for sidecar in found.unread:
             logger.warning("Passed over %s, which is damaged or too large.", sidecar)
@@ -129,13 +131,13 @@ class Decoder:
         with self._slots:
             worker = self._take()
             try:
-                answer: T | str = worker.ask((job, source, *arguments), self._seconds)
+                answer = worker.ask(job, (source, *arguments), self._seconds)
             except BaseException:
                 worker.stop()
                 raise
             self._idle.append(worker)
-        if isinstance(answer, str):
-            raise UnreadableImageError(answer)
+        if isinstance(answer, Unreadable):
+            raise UnreadableImageError(answer.reason)
         return answer
 
     def _take(self) -> _Worker:

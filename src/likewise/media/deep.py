@@ -2,12 +2,11 @@
 
 import io
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
+from likewise.arrays import Floats, Ints
 from likewise.media import colour, containers
 
 Tag = ExifTags.Base
@@ -25,7 +24,7 @@ def tiff_tags(data: bytes) -> Image.Exif:
     return tags
 
 
-def tiff_samples(data: bytes, tags: Image.Exif) -> Any:
+def tiff_samples(data: bytes, tags: Image.Exif) -> Ints | Floats | None:
     """(rows, columns, channels), or None."""
     import imagecodecs
 
@@ -61,20 +60,20 @@ def jpeg_xl_size(data: bytes) -> tuple[int, int]:
     return int(height * _ASPECT_RATIOS[shape - 1]) if shape else length(), height
 
 
-def jpeg_xl_samples(data: bytes) -> Any:
+def jpeg_xl_samples(data: bytes) -> Ints | Floats:
     import imagecodecs
 
     samples = imagecodecs.jpegxl_decode(data, index=0, numthreads=1)
     return np.atleast_3d(samples[0] if samples.ndim == 4 else samples)
 
 
-def as_image(samples: NDArray[Any], factor: int, *, fills_its_type: bool) -> Image.Image:
+def as_image(samples: Ints | Floats, factor: int, *, fills_its_type: bool) -> Image.Image:
     """Reduced by a whole factor, in 8 bits. A second or fourth channel is alpha."""
     planes = (
         Image.fromarray(one.astype(np.float32)) for one in np.moveaxis(samples[..., :4], -1, 0)
     )
     reduced = np.dstack([np.asarray(plane.reduce(factor)) for plane in planes])
-    full = np.iinfo(samples.dtype).max if samples.dtype.kind == "u" else 1
+    full = 256**samples.itemsize - 1 if samples.dtype.kind == "u" else 1
     colours, alpha = np.split(reduced, [3 if reduced.shape[2] > 2 else 1], axis=2)
     pixels = colour.eight_bits(colours, full if fills_its_type else None)
     pixels = np.dstack([pixels, colour.eight_bits(alpha, full)])

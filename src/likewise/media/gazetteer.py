@@ -10,9 +10,10 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from likewise.arrays import Floats, Ints
 from likewise.machine import cache_folder, replacing
@@ -43,27 +44,42 @@ class Place(NamedTuple):
     zone: str
 
 
+class _Entry(TypedDict, total=False):
+    """A village has the first three names, and a town the next four."""
+
+    city: str
+    state: str
+    country_code: str
+    name: str
+    alternatenames: list[str]
+    countrycode: str
+    timezone: str
+    population: int
+    latitude: float
+    longitude: float
+
+
 class _Points(NamedTuple):
     """As arrays, which take a tenth of the memory that the parsed entries would."""
 
     directions: Floats
+    #: The radius of each place, in kilometres.
     reach: Floats
     #: The entries in JSON, end to end, and where each starts.
-    text: Any
+    text: NDArray[np.uint8]
     starts: Ints
 
     @classmethod
-    def of(cls, entries: list[dict[str, Any]]) -> Self:
+    def of(cls, entries: list[_Entry]) -> Self:
         columns = np.array([(e["latitude"], e["longitude"], e["population"]) for e in entries]).T
-        texts = [json.dumps({k: e[k] for k in _FIELDS if k in e}).encode() for e in entries]
-        reach, starts = (
-            KM_PER_ROOT_OF_PEOPLE * np.sqrt(columns[2]),
-            np.cumsum([0, *map(len, texts)]),
-        )
+        texts = [json.dumps({k: v for k, v in e.items() if k in _FIELDS}).encode() for e in entries]
+        reach = KM_PER_ROOT_OF_PEOPLE * np.sqrt(columns[2])
+        starts = np.cumsum([0, *map(len, texts)])
         return cls(_direction(*columns[:2]).T, reach, np.frombuffer(b"".join(texts), "u1"), starts)
 
-    def entry(self, place: int | np.integer[Any]) -> Any:
-        return json.loads(self.text[self.starts[place] : self.starts[place + 1]].tobytes())
+    def entry(self, place: int | np.intp) -> _Entry:
+        entry: _Entry = json.loads(self.text[self.starts[place] : self.starts[place + 1]].tobytes())
+        return entry
 
     def distances(self, latitude: float, longitude: float) -> Floats:
         cosines = self.directions @ _direction(latitude, longitude)

@@ -37,7 +37,7 @@ class Details:
     height: int
     #: The same for files that differ only in their metadata. A video has none.
     fingerprint: str | None = None
-    #: Of a video, in seconds. It is 0 where the file does not say.
+    #: A video's length, in seconds. It is 0 where the file does not say.
     duration: float | None = None
     #: See sketch.py. Only a picture that is being encoded has one.
     sketch: bytes | None = None

@@ -3,7 +3,7 @@
 import io
 from contextlib import suppress
 from types import ModuleType
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from PIL import Image
 
@@ -11,6 +11,9 @@ from likewise.errors import import_extra
 from likewise.media import fingerprint
 from likewise.media.formats import suffix
 from likewise.media.picture import check_size
+
+if TYPE_CHECKING:
+    from tifffile import TiffPage, TiffTag
 
 _JPEG_XL, _MOSAIC, _LINEAR = 52546, 32803, 34892
 #: The tags that say how to develop a DNG: the camera, its orientation, its mosaic, and DNG's own
@@ -48,11 +51,16 @@ def _uncompressed(file: BinaryIO) -> BinaryIO | None:
     return None
 
 
-def _plain_dng(tifffile: ModuleType, page: Any, tags: tuple[Any, ...]) -> BinaryIO:
+def _plain_dng(tifffile: ModuleType, page: "TiffPage", tags: tuple["TiffTag", ...]) -> BinaryIO:
     kept = {tag.code: tag.astuple() for tag in tags if tag.code in _DEVELOPING}
-    layout = {"photometric": page.photometric, "byteorder": page.parent.byteorder}
-    layout |= {"planarconfig": "contig"} if page.samplesperpixel > 1 else {}
     copy = io.BytesIO()
-    tifffile.imwrite(copy, page.asarray(maxworkers=1), extratags=list(kept.values()), **layout)
+    tifffile.imwrite(
+        copy,
+        page.asarray(maxworkers=1),
+        extratags=list(kept.values()),
+        photometric=page.photometric,
+        byteorder=page.parent.byteorder,
+        planarconfig="contig" if page.samplesperpixel > 1 else None,
+    )
     copy.seek(0)
     return copy

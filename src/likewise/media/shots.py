@@ -17,7 +17,7 @@ QUARTER, QUARTERS = 900, 56
 
 
 def seconds_apart(first: Description, second: Description) -> float | None:
-    """By their cameras' clocks. An editor may drop the fraction, so it counts if both have one."""
+    """By the cameras' clocks. Editors may drop the fraction, so it counts only if both have one."""
     if first.taken is None or second.taken is None:
         return None
     if first.fraction is None or second.fraction is None:
@@ -45,7 +45,7 @@ def is_raw_pair(first: tuple[Path, Description], second: tuple[Path, Description
 
 
 def is_live_pair(still: Description, clip: Description) -> bool | None:
-    """Of a still and a short clip with one name. None if only their looks can tell."""
+    """Whether a still and a clip of one name are a Live Photo. None if only looks can tell."""
     if still.identifier and clip.identifier:
         return still.identifier == clip.identifier
     if _cameras_differ(still, clip):

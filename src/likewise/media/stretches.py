@@ -4,7 +4,7 @@ import io
 import time
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from likewise import limits
 from likewise.errors import UnreadableImageError
@@ -26,16 +26,20 @@ def convert(path: Path, start: float) -> bytes:
     with opened(path) as video, av.open(made, "w", "mp4") as container:
         video.stream.codec_context.thread_type = "AUTO"
         sound = video.container.streams.best("audio")
-        sounds = [sound] if sound and sound.codec_context else []
+        sounds = [sound] if isinstance(sound, av.AudioStream) and sound.codec_context else []
         writer = _Writer(container, video, has_sound=bool(sounds))
         video.seek(start)
-        for second, frame in video.frames(*sounds):
-            is_picture, second = isinstance(frame, av.VideoFrame), second - start
+        for second, frame in video.frames_and_sound(sounds):
+            second -= start
             is_late = time.monotonic() > deadline and writer.has_begun
-            if is_picture and (second >= limits.STRETCH_SECONDS or is_late):
+            if isinstance(frame, av.VideoFrame) and (second >= limits.STRETCH_SECONDS or is_late):
                 break
-            if -0.5 / video.rate <= second < limits.STRETCH_SECONDS:
-                (writer.show if is_picture else writer.play)(frame, max(second, 0))
+            if not -0.5 / video.rate <= second < limits.STRETCH_SECONDS:
+                continue
+            if isinstance(frame, av.VideoFrame):
+                writer.show(frame, max(second, 0))
+            else:
+                writer.play(frame, max(second, 0))
         writer.finish()
     return made.getvalue()
 
@@ -50,7 +54,7 @@ class _Writer:
         self._sound = container.add_stream("aac", SOUND_RATE) if has_sound else None
         self._resampler = AudioResampler("fltp", "stereo", SOUND_RATE)
         # Sound waits for the first picture, whose size the file's header needs.
-        self._waiting: list[Any] = []
+        self._waiting: list[AudioFrame | None] = []
         self._samples: int | None = None
 
     @property

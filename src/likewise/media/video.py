@@ -1,9 +1,9 @@
 """Read a video's frames. `Decoder` runs this in a process of its own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
@@ -14,8 +14,8 @@ from likewise.media.formats import CONTAINERS
 from likewise.media.picture import LONGEST_SIDE, Details, Picture
 
 if TYPE_CHECKING:
-    from av import VideoFrame
-    from av.stream import Stream
+    from av import AudioFrame, AudioStream, VideoFrame
+    from av.container import InputContainer
 
 _OPTIONS = {"format_whitelist": ",".join(CONTAINERS), "protocol_whitelist": "none"}
 POSTER_SECONDS = 1.0  # the very first frame is often black
@@ -40,29 +40,42 @@ def length(path: Path) -> float:
 
 
 class Video:
-    def __init__(self, container: Any) -> None:
-        self.container, self.stream = container, container.streams.best("video")
-        if self.stream is None or self.stream.codec_context is None:
+    def __init__(self, container: "InputContainer") -> None:
+        from av import VideoStream
+
+        stream = container.streams.best("video")
+        if not isinstance(stream, VideoStream) or not stream.codec_context:
             raise UnreadableImageError("the file has no pictures that Likewise can decode")
+        self.container, self.stream = container, stream
         self.stream.codec_context.options = {"max_pixels": str(limits.PIXELS)}
         self.duration = max((container.duration or 0) / 1e6, 0)
         self.rate = float(self.stream.guessed_rate or 30)
 
-    def frames(self, *others: "Stream", sparingly: bool = False) -> Iterator[tuple[float, Any]]:
-        """Each frame with its time in seconds, interleaved with the frames of the `others`.
+    def frames(self, *, sparingly: bool = False) -> Iterator[tuple[float, "VideoFrame"]]:
+        """Each picture with its time in seconds. `sparingly` reads a long video's key frames."""
+        from av import VideoFrame
+
+        found = self.frames_and_sound([], sparingly=sparingly)
+        return ((second, frame) for second, frame in found if isinstance(frame, VideoFrame))
+
+    def frames_and_sound(
+        self, sounds: Sequence["AudioStream"], *, sparingly: bool = False
+    ) -> Iterator[tuple[float, "VideoFrame | AudioFrame"]]:
+        """The frames of the pictures and of these streams, interleaved.
 
         A damaged packet is skipped, and damage to the container ends the iteration.
         """
-        from av import FFmpegError
+        from av import AudioFrame, FFmpegError, VideoFrame
 
         codec = self.stream.codec_context
         pixels = self.duration * self.rate * codec.width * codec.height
         codec.skip_frame = "NONKEY" if sparingly and pixels > DECODED_PIXELS else "DEFAULT"
         start, second = (self.container.start_time or 0) / 1e6, -1 / self.rate
         with suppress(FFmpegError):
-            for packet in self.container.demux(self.stream, *others):
+            for packet in self.container.demux(self.stream, *sounds):
                 with suppress(FFmpegError):
                     for frame in packet.decode():
+                        assert isinstance(frame, VideoFrame | AudioFrame)
                         step = (packet.stream is self.stream) / self.rate
                         second = second + step if frame.time is None else frame.time - start
                         yield max(second, 0), frame

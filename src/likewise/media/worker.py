@@ -8,7 +8,7 @@ import warnings
 import pillow_heif
 from PIL import Image, PngImagePlugin
 
-from likewise.errors import DECODER_FAULT
+from likewise.errors import DECODER_FAULT, Unreadable
 
 
 def serve() -> None:
@@ -24,9 +24,10 @@ def serve() -> None:
         try:
             pickle.dump(job(*arguments), answers)
         except (TypeError, AttributeError, ImportError) as error:
-            pickle.dump(f"{DECODER_FAULT}: {error}", answers)
+            pickle.dump(Unreadable(f"{DECODER_FAULT}: {error}"), answers)
         except Exception as error:  # whatever a decoder raises, it costs this one file
-            pickle.dump(getattr(error, "strerror", None) or str(error) or repr(error), answers)
+            reason = getattr(error, "strerror", None) or str(error) or repr(error)
+            pickle.dump(Unreadable(reason), answers)
         answers.flush()
 
 

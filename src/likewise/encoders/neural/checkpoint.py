@@ -11,9 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
-from likewise.encoders.neural.layout import SUPPORTED
+from likewise.encoders.neural.layout import SUPPORTED, Config
 from likewise.errors import LikewiseError
 from likewise.machine import cache_folder, replacing
 from likewise.media.picture import Stamp
@@ -32,7 +32,7 @@ class Checkpoint:
     revision: str
     #: Where the files are, in place of a download.
     folder: Path | None = None
-    #: Of the weights, where they are known ahead.
+    #: The size and the hash of the weights' file, if they are known before the download.
     size: int | None = None
     sha256: str | None = None
 
@@ -73,7 +73,7 @@ class Checkpoint:
             )
         return [path]
 
-    def json(self, name: str) -> dict[str, Any]:
+    def json(self, name: str) -> Config:
         return self.read(name, lambda path: dict(json.loads(Path(path).read_bytes())))
 
     def read(self, name: str, reader: Callable[[str], T]) -> T:

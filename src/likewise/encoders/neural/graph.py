@@ -48,7 +48,7 @@ class Graph:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
 
-    def constant(self, array: NDArray[Any]) -> str:
+    def constant(self, array: NDArray[np.generic]) -> str:
         name = f"c{len(self._constants)}"
         if array.nbytes <= INLINE_BYTES:
             self._constants.append(numpy_helper.from_array(array, name))

@@ -20,7 +20,8 @@ ACTIVATIONS: dict[str, tuple[str, dict[str, float]]] = {
     "quick_gelu": ("QuickGelu", {"alpha": 1.702}),
     "swiglu": ("QuickGelu", {"alpha": 1.0}),
 }
-HALVES = 0.5, 0.5, 0.5
+USUAL_MEAN_AND_SPREAD = 0.5, 0.5, 0.5
+#: A publisher's JSON file. Each family has keys of its own.
 Config = dict[str, Any]
 
 
@@ -56,8 +57,8 @@ class Pixels:
 
     side: int
     resample: Image.Resampling = Image.Resampling.BICUBIC
-    mean: tuple[float, ...] = HALVES
-    spread: tuple[float, ...] = HALVES
+    mean: tuple[float, ...] = USUAL_MEAN_AND_SPREAD
+    spread: tuple[float, ...] = USUAL_MEAN_AND_SPREAD
     #: The shorter side is brought to this, and the middle cut out. If None, it is squeezed.
     shorter: int | None = None
 
@@ -66,7 +67,9 @@ class Pixels:
         """From preprocessor_config.json."""
         size, crop = config["size"], config.get("do_center_crop", "crop_size" in config)
         resample = Image.Resampling(config.get("resample", Image.Resampling.BICUBIC))
-        mean, spread = (tuple(config.get(key, HALVES)) for key in ("image_mean", "image_std"))
+        mean, spread = (
+            tuple(config.get(key, USUAL_MEAN_AND_SPREAD)) for key in ("image_mean", "image_std")
+        )
         if not config.get("do_normalize", True):
             mean, spread = (0, 0, 0), (1, 1, 1)
         if not config.get("do_rescale", True):

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from likewise.arrays import Floats, unit
+from likewise.arrays import Bools, Floats, Ints, unit
 from likewise.encoders.base import Encoder, Runtime
 from likewise.encoders.neural.checkpoint import WEIGHTS, Checkpoint, fingerprint
 from likewise.encoders.neural.layout import Pixels, Tokens
@@ -18,10 +17,13 @@ from likewise.encoders.neural.tokenizer import Tokenizer, whole
 from likewise.errors import LikewiseError
 from likewise.machine import Once
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 IMAGE_MODELS, TEXT_MODEL = ("vision_model.onnx", "model.onnx"), "text_model.onnx"
 #: The output that is taken, if there is one of these names. Otherwise it is the first with rows.
 OUTPUTS = "image_embeds", "text_embeds", "pooler_output"
-USUAL_TOKENS = 64
+TOKENIZER_CONFIG, USUAL_TOKENS = "tokenizer_config.json", 64
 _TYPES = {
     "tensor(float)": "f4",
     "tensor(float16)": "f2",
@@ -81,7 +83,7 @@ class OwnOnnx(Encoder):
             ]
         )
 
-    def _open(self, model: Path | None) -> Any:
+    def _open(self, model: Path | None) -> "InferenceSession":
         assert model
         try:
             return open_session(model, self.runtime.device)
@@ -91,13 +93,19 @@ class OwnOnnx(Encoder):
             raise LikewiseError(f"Cannot load {model}: {error}") from error
 
     def _read_tokenizer(self) -> Tokenizer:
-        config = self._files.json("tokenizer_config.json")
+        has_config = Path(self.name, TOKENIZER_CONFIG).is_file()
+        config = self._files.json(TOKENIZER_CONFIG) if has_config else {}
         lengths = self._text().get_inputs()[0].shape[-1], config.get("model_max_length")
         length = next((n for n in lengths if isinstance(n, int) and n < 10**4), USUAL_TOKENS)
         tokens = Tokens.read(config, length, padded="pad_token" in config)
+        if tokens.padding is None and isinstance(lengths[0], int):
+            raise LikewiseError(
+                f"The text model in {self.name} takes exactly {length} tokens, so it needs a "
+                f'{TOKENIZER_CONFIG} that names its filler, such as {{"pad_token": "<pad>"}}.'
+            )
         return Tokenizer(self._files.read("tokenizer.json", whole), tokens)
 
-    def _run(self, session: Any, first: NDArray[Any], **named: NDArray[Any]) -> Floats:
+    def _run(self, session: "InferenceSession", first: Floats | Ints, **named: Bools) -> Floats:
         """One input at a time, since many exports fix the size of the batch at one."""
         try:
             inputs = {

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from likewise.arrays import Floats, unit
+from likewise.arrays import Floats, Ints, unit
 from likewise.encoders.base import Encoder, Regions, Runtime
 from likewise.encoders.neural.checkpoint import CONFIG, Checkpoint
 from likewise.encoders.neural.layout import SUPPORTED, Layout, family_of, read_layout
@@ -22,6 +22,9 @@ from likewise.encoders.neural.session import open_session, run
 from likewise.encoders.neural.tokenizer import Tokenizer, in_pieces
 from likewise.errors import LikewiseError, StorageError
 from likewise.machine import Once, replacing
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 BUILDER_VERSION = 3  # part of the cached graph's name
 #: For so long after a check, a graph that nothing has written to is not read through again.
@@ -93,7 +96,7 @@ class Published(Encoder):
     def logit(self) -> tuple[float, float] | None:
         return self.layout.logit or (self._logit() if self.layout.family == "siglip" else None)
 
-    def _batches(self, pictures: Sequence[Image.Image]) -> list[NDArray[Any]]:
+    def _batches(self, pictures: Sequence[Image.Image]) -> list[NDArray[np.uint8]]:
         pixels = np.stack([np.asarray(self.layout.pixels.prepare(one)) for one in pictures])
         # An int8 step is measured over the whole call, so each picture gets a call of its own.
         return list(pixels[:, None]) if self._precision == "int8" else [pixels]
@@ -120,7 +123,7 @@ class Published(Encoder):
         shape = "-".join(map(str, [self.layout.pixels.side, *dict(merges).values()]))
         return self.checkpoint.cache / f"{tower}-{shape}-{self._precision}-{BUILDER_VERSION}.onnx"
 
-    def _open(self, tower: str) -> Any:
+    def _open(self, tower: str) -> "InferenceSession":
         path = self._graph(tower)
         try:
             if not _passes_checksum(path):
@@ -150,11 +153,9 @@ class Published(Encoder):
                 replacing(data) as scratch,
                 scratch.open("wb") as tensors,
             ):
-                graph, build = (
-                    Graph(self._precision, tensors, data.name),
-                    TOWERS[self.layout.family],
-                )
-                model.write_bytes(build[tower](Weights.of(files), self.layout, graph))
+                build = TOWERS[self.layout.family][tower]
+                graph = Graph(self._precision, tensors, data.name)
+                model.write_bytes(build(Weights.of(files), self.layout, graph))
         except OSError as error:
             raise StorageError(
                 f"Cannot write to {path.parent}: {error.strerror}. "
@@ -184,6 +185,6 @@ def _passes_checksum(graph: Path) -> bool:
     return True
 
 
-def _run(session: Any, batches: Sequence[NDArray[Any]], *outputs: str) -> list[Floats]:
+def _run(session: "InferenceSession", batches: Sequence[Ints], *outputs: str) -> list[Floats]:
     results = (run(session, outputs, {"input": batch}) for batch in batches)
     return [np.vstack(rows) for rows in zip(*results, strict=True)]

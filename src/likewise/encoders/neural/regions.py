@@ -12,8 +12,9 @@ from likewise.arrays import Bools, Floats, unit
 from likewise.encoders.base import Regions
 
 PARTS = 36
-#: One token alone is noisy, so it is averaged with those that are near it and like it.
-LIKENESS, NEARNESS = 4.0, 60.0
+#: One token alone is noisy, so it is averaged with others. These say how fast another's weight
+#: falls with its cosine, and with its squared distance in the picture.
+COSINE_DECAY, DISTANCE_DECAY = 4.0, 60.0
 
 
 def merge(tokens: Floats) -> Regions:
@@ -21,7 +22,7 @@ def merge(tokens: Floats) -> Regions:
     centres, apart = _grid(side := isqrt(len(tokens)))
     tokens = unit(tokens)
     own = unit(tokens - tokens.mean(0))
-    blend = np.exp(LIKENESS * (own @ own.T - 1) - NEARNESS * apart)
+    blend = np.exp(COSINE_DECAY * (own @ own.T - 1) - DISTANCE_DECAY * apart)
     tokens = blend / blend.sum(1, keepdims=True) @ tokens
     own = unit(tokens - tokens.mean(0))
     distances = np.sqrt((2 - 2 * own @ own.T + apart).clip(0))

@@ -17,17 +17,17 @@ STAGES = "asked", "shown", "marked"
 #: An L2 penalty, which shrinks the weight of a cue that the searches say little about.
 PENALTY = 0.1
 #: Kinds of request have equal weight, except absent subjects, which people ask for less often.
-RARER = {ABSENT: 0.6}
+KIND_WEIGHTS = {ABSENT: 0.6}
 #: These weights are fixed. Maximum likelihood would give "look" a lower one, which ranks worse.
-HELD = {("asked", "look"): 6.0}
+FIXED_WEIGHTS = {("asked", "look"): 6.0}
 #: Too few searches have these cues in these regressions to fit them.
-HELD |= dict.fromkeys([("asked", "lead of yeses"), ("shown", "lead of yeses")], 0)
-HELD |= dict.fromkeys(
+FIXED_WEIGHTS |= dict.fromkeys([("asked", "lead of yeses"), ("shown", "lead of yeses")], 0)
+FIXED_WEIGHTS |= dict.fromkeys(
     [("asked", "distrust"), ("shown", "breadth"), ("shown", "breadth squared")], 0
 )
 
 
-class Design(NamedTuple):
+class DesignMatrix(NamedTuple):
     #: Each column's regression and cue.
     columns: list[tuple[str, str]]
     table: Floats
@@ -60,18 +60,18 @@ def loss(outcomes: Sequence[Outcome], settings: Settings, name: str) -> float:
     return float(np.average(np.logaddexp(0, np.where(answers, -odds, odds)), weights=shares))
 
 
-def _mixed_effects(design: Design, doubt: float) -> Floats:
+def _mixed_effects(design: DesignMatrix, deviation: float) -> Floats:
     """Logistic regression in which each search has an offset of its own, with this deviation.
 
     The offsets take up what the cues cannot tell of a search, which would else flatten the weights
     that order its images. Newton's method eliminates them at each step (Breslow and Clayton, 1993).
     """
     columns, table, answers, searches, shares = design
-    held = steepness(doubt) * np.array([HELD.get(column, 0) for column in columns])
-    known, table = table @ held, table * [column not in HELD for column in columns]
+    fixed = steepness(deviation) * np.array([FIXED_WEIGHTS.get(column, 0) for column in columns])
+    known, table = table @ fixed, table * [column not in FIXED_WEIGHTS for column in columns]
     weights, offsets = np.zeros(len(columns)), np.zeros(searches[-1] + 1)
     starts = np.searchsorted(searches, np.arange(len(offsets)))
-    precision = shares[starts] / max(doubt, 1e-6) ** 2
+    precision = shares[starts] / max(deviation, 1e-6) ** 2
     for _ in range(30):
         chances = sigmoid(known + table @ weights + offsets[searches])
         errors, curvatures = shares * (answers - chances), shares * chances * (1 - chances)
@@ -86,10 +86,10 @@ def _mixed_effects(design: Design, doubt: float) -> Floats:
         offsets += (damping * (pulls - shared @ step) / own).clip(-2, 2)
         if np.abs(step).max() < 1e-2:
             break
-    return np.asarray((weights + held) / steepness(doubt))
+    return np.asarray((weights + fixed) / steepness(deviation))
 
 
-def _design(outcomes: Sequence[Outcome], name: str, without: Collection[str]) -> Design:
+def _design(outcomes: Sequence[Outcome], name: str, without: Collection[str]) -> DesignMatrix:
     taught = [(outcome, outcome.lessons[name]) for outcome in outcomes if name in outcome.lessons]
     cues = sorted({cue for _, lesson in taught for cue in lesson.cues} - {*without})
     regressions = STAGES if name == "stages" else (name,)
@@ -100,9 +100,11 @@ def _design(outcomes: Sequence[Outcome], name: str, without: Collection[str]) ->
             column[:] = values.get(cue, 0)
         rows.append(np.hstack([own * outcome.stages.get(one, 1) for one in regressions]))
     searches = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-    shares = np.array([RARER.get(o.request.kind, 1) / kinds[o.request.kind] for o, _ in taught])
+    shares = np.array(
+        [KIND_WEIGHTS.get(o.request.kind, 1) / kinds[o.request.kind] for o, _ in taught]
+    )
     shares /= shares.mean()
-    return Design(
+    return DesignMatrix(
         [(regression, cue) for regression in regressions for cue in cues],
         np.vstack(rows),
         np.concatenate([lesson.answers for _, lesson in taught]),

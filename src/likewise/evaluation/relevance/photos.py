@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from PIL import Image
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from likewise.arrays import Bools, Floats
 from likewise.encoders import Encoder, create
 from likewise.errors import LikewiseError
 from likewise.evaluation.gallery import Gallery, encoded
+from likewise.exchange.files import parse_json, read_text
 from likewise.progress import Progress, tracked
 from likewise.ranking.parts import Codes
 from likewise.ranking.query import Text
@@ -21,6 +23,20 @@ from likewise.ranking.query import Text
 PHRASES = json.loads(Path(__file__).with_name("phrases.json").read_text())
 #: So many examples of each subject are cut out, from boxes of at least this share of a photo.
 CUT_OUTS, CLEAR = 2, 0.02
+
+
+T = TypeVar("T")
+#: What is in a box, and then its x0, y0, x1 and y1.
+NamedBox = tuple[str, float, float, float, float]
+
+
+class _JudgedSentence(BaseModel):
+    text: str
+    yes: list[str]
+    no: list[str]
+
+
+_SENTENCES, _BOXES = TypeAdapter(list[_JudgedSentence]), TypeAdapter(dict[str, list[NamedBox]])
 
 
 class Sentence(NamedTuple):
@@ -45,7 +61,7 @@ class Photos:
     #: Which photos show each subject, by its phrase; and likewise for broad words.
     subjects: dict[str, Bools] = field(default_factory=dict)
     broad: dict[str, Bools] = field(default_factory=dict)
-    #: Which show each large enough to be seen, if that is not all of them.
+    #: Which photos show each subject large enough to be seen. Empty if there are no boxes.
     clear: dict[str, Bools] = field(default_factory=dict)
     sentences: list[Sentence] = field(default_factory=list)
     cut_outs: list[CutOut] = field(default_factory=list)
@@ -66,10 +82,11 @@ class Photos:
         names, vectors, parts = encoded(source / "images", encoder, progress)
         photos = cls(source.name, vectors, create(encoder), parts)
         row = {name: number for number, name in enumerate(names)}
-        for one in _read_json(source / "sentences.json", []):
-            judged = ([row[name] for name in one[side] if name in row] for side in ("yes", "no"))
-            photos.sentences.append(Sentence(one["text"], *judged))
-        boxes = {n: its for n, its in _read_json(source / "boxes.json", {}).items() if n in row}
+        for one in _read_json(source / "sentences.json", _SENTENCES, []):
+            judged = ([row[name] for name in side if name in row] for side in (one.yes, one.no))
+            photos.sentences.append(Sentence(one.text, *judged))
+        boxes = _read_json(source / "boxes.json", _BOXES, {})
+        boxes = {name: its for name, its in boxes.items() if name in row}
         for name, its in boxes.items():
             for subject, *box in its:
                 for shows, is_so in ((photos.subjects, True), (photos.clear, _area(box) > CLEAR)):
@@ -112,11 +129,17 @@ class Photos:
         return Text(self.encoder.encode_text([words])[0], self.encoder.logit())
 
 
-def _read_json(file: Path, otherwise: Any) -> Any:
+def _read_json(file: Path, shape: TypeAdapter[T], otherwise: T) -> T:
+    if not file.exists():
+        return otherwise
     try:
-        return json.loads(file.read_bytes()) if file.exists() else otherwise
-    except ValueError as error:
-        raise LikewiseError(f"{file} is not JSON: {error}.") from error
+        return shape.validate_python(parse_json(read_text(file)))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = "".join(f"[{step!r}]" for step in fault["loc"])
+        raise LikewiseError(f"{file}{where}: {fault['msg']}.") from error
+    except LikewiseError as error:
+        raise LikewiseError(f"{file}: {error}") from error
 
 
 def _broad(subjects: dict[str, Bools]) -> dict[str, Bools]:
@@ -124,13 +147,13 @@ def _broad(subjects: dict[str, Bools]) -> dict[str, Bools]:
     return {words: np.any(shows, 0) for words, shows in meant.items() if shows}
 
 
-def _boxes_to_cut(boxes: dict[str, list[Any]]) -> Iterator[tuple[str, str, Any]]:
+def _boxes_to_cut(boxes: dict[str, list[NamedBox]]) -> Iterator[tuple[str, str, list[float]]]:
     counts: dict[str, int] = {}
     for name, its in sorted(boxes.items()):
         for subject, box in {subject: box for subject, *box in its}.items():
             if _area(box) > CLEAR and counts.setdefault(subject, 0) < CUT_OUTS:
                 counts[subject] += 1
-                yield subject, name, tuple(box)
+                yield subject, name, box
 
 
 def _area(box: list[float]) -> float:

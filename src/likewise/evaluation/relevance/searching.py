@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Ints, top
+from likewise.arrays import Bools, Floats, Ints, top
 from likewise.evaluation.relevance.requests import (
     BOTH,
     BOXES,
@@ -29,7 +29,7 @@ from likewise.search.mentions import Catalogue, mentions
 #: The share of searches that get marks, their page sizes, and the share of marks that are wrong.
 MARKED, PAGES, SLIPS = 0.25, (3, 7, 20), 0.05
 #: A fit sees about so many images of each search: the whole first page, and ever fewer after it.
-SEEN = 150
+FITTED_PER_SEARCH = 150
 #: A sentence's unjudged images are taken to be unwanted, unless they are among so many best.
 UNSURE = 20
 FIRST_PAGE = 20
@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
     marks: int
     #: Shares from 0 to 1, by name. Those that make no sense for this search are left out.
     measures: dict[str, float]
-    #: By the regression's name, or "stages" for the three that share a search among them.
+    #: By the regression's name. "stages" is for the three that `stages` weighs for this search.
     lessons: dict[str, Lesson]
     stages: dict[str, float]
 
@@ -61,14 +61,12 @@ def search(
     vectors, parts = photos.vectors[rows], None if photos.parts is None else photos.parts[rows]
     model = photos.encoder.blank_model(vectors[:SAMPLE])
     ranker = Ranker(model, vectors[:SAMPLE], None if parts is None else parts[:SAMPLE], settings)
-    pool, stills = (
-        ranker.pool(vectors, np.arange(len(rows)), parts),
-        Moments(rows[:0], rows[:0], np.zeros(0)),
-    )
+    pool = ranker.pool(vectors, np.arange(len(rows)), parts)
+    no_videos = Moments(rows[:0], rows[:0], np.zeros(0))
     for number, request in enumerate(requests):
         rng = np.random.default_rng([seed, number])
         saying = partial(library.saying, request)
-        catalogue = Catalogue(len(rows), saying, stills, pool.at, lambda held: held[:0])
+        catalogue = Catalogue(len(rows), saying, no_videos, pool.at, lambda held: held[:0])
         text = photos.text_of(request.words)
         described = mentions(catalogue, request.words, photos.text_of)
         examples = ranker.pool(vectors[:0] if request.example is None else request.example[None])
@@ -121,7 +119,12 @@ def _measures(request: Request, ranking: Ranking, order: Ints, pool: Pool) -> di
 
 def _lessons(request: Request, ranking: Ranking, order: Ints, pool: Pool) -> dict[str, Lesson]:
     score, case, query = ranking.score, ranking.score.case, ranking.score.case.query
-    ranks = np.unique((np.linspace(1, len(order) ** (1 / 3), SEEN) ** 3).round().astype(int)) - 1
+    ranks = (
+        np.unique(
+            (np.linspace(1, len(order) ** (1 / 3), FITTED_PER_SEARCH) ** 3).round().astype(int)
+        )
+        - 1
+    )
     if request.kind == SENTENCES and request.unknown is not None:
         ranks = ranks[~request.unknown[order[ranks]] | (ranks >= UNSURE)]
     if request.kind == NAMES or not len(ranks):  # nothing in how names are read is fitted
@@ -130,7 +133,7 @@ def _lessons(request: Request, ranking: Ranking, order: Ints, pool: Pool) -> dic
     is_present, marked = request.wanted[order].any(), query.images.rows[query.is_mark]
     # The ranker handles searches with only no marks by Bayes's rule, so they are not fitted to.
     if request.wanted[marked].any() if len(marked) else is_present:
-        cues: dict[str, Any] = {"one": 1.0}
+        cues: dict[str, float | Floats] = {"one": 1.0}
         for signal in score.signals:
             for name, value in (*signal.cues(images).items(), *signal.levels().items()):
                 cues[name] = cues.get(name, 0) + value

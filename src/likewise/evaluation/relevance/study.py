@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,21 +16,21 @@ from likewise.evaluation.results import Figures, Study
 from likewise.progress import Progress, silent, tracked
 from likewise.ranking.settings import Settings
 
-#: Of each kind, for each library.
+#: How many requests of each kind are put to each library.
 REQUESTS = 5
 SIZES = {"Under 100": 100, "Under 2,000": 2000, "Under 20,000": 20_000, "20,000 or more": np.inf}
 #: Each takes one part of the model out.
-ABLATIONS: dict[str, dict[str, Any]] = {
-    "Guesses": {"guesses": 0},
-    "Noes weaken guesses": {"guess_noes": 0},
-    "The background": {"background": 1e-6},
-    "Less background among few subjects": {"varied": 1e-6},
-    "Parts, for words": {"parts_in_words": 0},
-    "Parts, for looks": {"parts_in_looks": 0},
-    "Names": {"naming": (-99, 0, 0, 0)},
-    "Marks move the border": {"most_marks": 1e-6},
-    "Marks reweigh signals": {"reweighing": 0},
-    "Valleys": {"valley": 0},
+ABLATIONS: dict[str, Callable[[Settings], Settings]] = {
+    "Guesses": lambda s: replace(s, guesses=0),
+    "Noes weaken guesses": lambda s: replace(s, guess_noes=0),
+    "The background": lambda s: replace(s, background=1e-6),
+    "Less background among few subjects": lambda s: replace(s, varied=1e-6),
+    "Parts, for words": lambda s: replace(s, parts_in_words=0),
+    "Parts, for looks": lambda s: replace(s, parts_in_looks=0),
+    "Names": lambda s: replace(s, naming=(-99, 0, 0, 0)),
+    "Marks move the border": lambda s: replace(s, most_marks=1e-6),
+    "Marks reweigh signals": lambda s: replace(s, reweighing=0),
+    "Valleys": lambda s: replace(s, valley=0),
 }
 
 
@@ -128,8 +128,8 @@ def _ablations(
 ) -> Iterator[Figures]:
     whole = run(unseen, settings, progress)
     parts = Figures("What each part gains", ("AP", "F1", "Brier score"))
-    for name, changes in ABLATIONS.items():
-        lacking = run(unseen, replace(settings, **changes), progress)
+    for name, take_out in ABLATIONS.items():
+        lacking = run(unseen, take_out(settings), progress)
         for measure, sign in zip(parts.measures, (1, 1, -1), strict=True):
             before, after = (_by_request(outcomes, measure) for outcomes in (lacking, whole))
             for key in after.keys() & before.keys():

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from numbers import Real
+from typing import Literal
 
 import numpy as np
 
@@ -26,7 +28,7 @@ class DiscriminativeCodebook(Codebook):
         *,
         assignment: str = "hard",
         n_components: int = 32,
-        similar_weight: float | str = "balanced",
+        similar_weight: float | Literal["balanced"] = "balanced",
         objective: str = "exact",
         n_rounds: int = 2,
         max_iter: int = 500,
@@ -46,8 +48,10 @@ class DiscriminativeCodebook(Codebook):
                 f"Unknown objective {self.objective!r}. Use exact or approximate."
             )
         weight = self.similar_weight
-        if isinstance(weight, str):
+        if weight == "balanced":
             weight = len(given.dissimilar) / max(len(given.similar), 1)
+        elif not isinstance(weight, Real):
+            raise InvalidInputError(f"similar_weight is a number or 'balanced', not {weight!r}.")
         # A soft histogram is linear in an image's mean descriptor, so those are all that is needed.
         apart, together = given.differences(given.dissimilar), given.differences(given.similar)
         contrast = apart.T @ apart - weight * together.T @ together
@@ -79,11 +83,8 @@ def approximate(
 ) -> tuple[float, Floats]:
     """Equation (8), which projects `inverse`, (C̃C̃ᵀ + λI)⁻¹, in place of inverting a projection."""
     gram, spread, shrink = (basis.T @ matrix @ basis for matrix in (words, contrast, inverse))
-    by_spread, by_gram, half = (
-        shrink @ gram @ shrink,
-        shrink @ spread @ shrink,
-        spread @ shrink @ gram,
-    )
+    by_spread, by_gram = shrink @ gram @ shrink, shrink @ spread @ shrink
+    half = spread @ shrink @ gram
     gradient = (
         contrast @ basis @ by_spread + words @ basis @ by_gram + inverse @ basis @ (half + half.T)
     )

@@ -18,7 +18,7 @@ from likewise.media.formats import is_video, suffix
 from likewise.records import Description
 
 
-class Said(NamedTuple):
+class Metadata(NamedTuple):
     description: Description
     #: The other spellings of the names in its location.
     spellings: dict[str, list[str]]
@@ -26,7 +26,7 @@ class Said(NamedTuple):
     unread: list[Path]
 
 
-def describe(path: Path, sidecars: Sequence[Path]) -> Said:
+def describe(path: Path, sidecars: Sequence[Path]) -> Metadata:
     found, unread = [], []
     for sidecar in sidecars:
         try:
@@ -39,9 +39,9 @@ def describe(path: Path, sidecars: Sequence[Path]) -> Said:
             within.append(clips.read(path))
     position = next(filter(_is_real, (one.position for one in found + within)), None)
     if not (place := position and gazetteer.locate(*position)):
-        return Said(merged(found, within), {}, unread)
+        return Metadata(merged(found, within), {}, unread)
     description = replace(merged(found, within, place.zone), location=", ".join(place.names))
-    return Said(description, place.names, unread)
+    return Metadata(description, place.names, unread)
 
 
 def _is_real(position: Sequence[float]) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from PIL import Image
+from PIL.ImageFile import ImageFile
 
 from likewise import limits
 from likewise.media import containers
@@ -17,7 +18,8 @@ from likewise.media.describing.boilerplate import is_for_people
 from likewise.media.describing.fields import Fields, as_text
 from likewise.media.formats import DECODERS, is_raw, is_video
 
-#: Each block's kind and a function that reads it. Reading is lazy, so damage affects one block.
+#: Each block's kind, and a function that gives what that kind's reader takes. It is called late,
+#: so that damage affects one block.
 Blocks = Iterator[tuple[str, Callable[[], Any]]]
 
 #: Of a file that Pillow cannot open, so many bytes are searched at each end.
@@ -79,17 +81,20 @@ def _blocks(path: Path) -> Blocks:
                 yield from _of_image(image)
 
 
-def _of_image(image: Any) -> Blocks:
+def _of_image(image: ImageFile) -> Blocks:
+    from PIL.PngImagePlugin import PngImageFile
+    from PIL.PsdImagePlugin import PsdImageFile
+
     if packet := image.info.get("xmp"):
         yield "xmp", lambda: packet
-    if image.format == "PSD":
+    if isinstance(image, PsdImageFile):
         blocks = ((_PHOTOSHOP.get(number), data) for number, _, data in image.resources)
         yield from ((kind, partial(bytes, data)) for kind, data in blocks if kind)
     yield "iptc", lambda: image
     yield "exif", image.getexif
     if image.format == "GIF":
         yield "text", lambda: {"comment": as_text(image.info["comment"])}
-    elif image.format == "PNG":
+    elif isinstance(image, PngImageFile):
         yield "text", lambda: image.text
         # ImageMagick and ExifTool write other metadata in hexadecimal, below three lines of header.
         for kind in ("xmp", "iptc"):
@@ -138,7 +143,7 @@ def _text(given: dict[str, str]) -> Fields:
     fields = {field: [texts[key] for key in keys if key in texts] for field, keys in _TEXT.items()}
     fields["caption"] += filter(is_for_people, [texts.get("comment", "")])
     keywords = re.split("[,;]", texts["keywords"]) if "keywords" in texts else None
-    return Fields(keywords=keywords, **fields)
+    return Fields(keywords=keywords, position=(), **fields)
 
 
 _READERS: dict[str, Callable[[Any], Fields]] = {

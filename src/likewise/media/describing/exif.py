@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -60,13 +59,22 @@ def _loaded(block: bytes) -> Image.Exif:
     return tags
 
 
-def _text(tag: int, value: Any) -> str:
+def _text(tag: int, value: object) -> str:
+    """Pillow gives text, bytes or numbers, by the type that the file claims for the tag."""
     if Tag.XPTitle <= tag <= Tag.XPSubject:
-        return bytes(value).decode("utf-16-le", "ignore")
+        return _windows_text(value)
     value = value.encode("latin-1", "replace") if isinstance(value, str) else value
-    return (
-        _comment(value) if tag == Tag.UserComment and isinstance(value, bytes) else as_text(value)
-    )
+    if tag == Tag.UserComment and isinstance(value, bytes):
+        return _comment(value)
+    return as_text(value)
+
+
+def _windows_text(value: object) -> str:
+    """Windows writes UTF-16 as a list of bytes. A value of any other type counts as none."""
+    with suppress(TypeError, ValueError):
+        if isinstance(value, bytes | tuple):
+            return bytes(value).decode("utf-16-le", "ignore")
+    return ""
 
 
 def _comment(data: bytes) -> str:

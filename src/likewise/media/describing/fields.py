@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from likewise import limits
@@ -44,7 +44,7 @@ class Fields(NamedTuple):
     fraction: Values = ()
     identifier: Values = ()
     #: Its latitude and longitude, in degrees.
-    position: Sequence[Any] = ()
+    position: Sequence[float] = ()
 
 
 def merged(
@@ -89,7 +89,7 @@ def as_text(value: object) -> str:
     return guess_bytes(value)[0] if isinstance(value, bytes) else str(value)
 
 
-def degrees(numbers: Iterable[Any], side: str) -> float:
+def degrees(numbers: Iterable[float | str], side: str) -> float:
     """From degrees, and perhaps minutes and seconds, to the north, south, east or west."""
     angle = sum(abs(float(number)) / 60**place for place, number in enumerate(numbers))
     return float(-angle if re.search("[SW-]", side.upper()) else angle)

@@ -28,7 +28,7 @@ def read(given: ImageFile | bytes) -> Fields:
         found[number].append(as_text(value))
     fields = {field: [t for n in numbers for t in found[n]] for field, numbers in _SETS.items()}
     fields |= {f: [" ".join(found[day] + found[hour])] for f, (day, hour) in _DATES.items()}
-    return Fields(**{field: values for field, values in fields.items() if any(values)})
+    return Fields(position=(), **{field: values for field, values in fields.items() if any(values)})
 
 
 def _of_image(image: ImageFile) -> Iterator[tuple[int, bytes]]:

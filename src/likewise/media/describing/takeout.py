@@ -5,16 +5,13 @@ from datetime import UTC, datetime
 
 from likewise.media.describing.fields import Fields
 
+_TAKEOUT_KEYS = {"photoTakenTime", "creationTime", "googlePhotosOrigin", "title"}
+
 
 def read(data: bytes) -> Fields:
     """Its title is only the file's name. Its time is in UTC, so the camera's clock comes first."""
     given = json.loads(data)
-    if not isinstance(given, dict) or not given.keys() & {
-        "photoTakenTime",
-        "creationTime",
-        "googlePhotosOrigin",
-        "title",
-    }:
+    if not isinstance(given, dict) or _TAKEOUT_KEYS.isdisjoint(given):
         return Fields()  # another program's file
     seconds = given.get("photoTakenTime", {}).get("timestamp")
     places = (given.get(key) or {} for key in ("geoData", "geoDataExif"))

@@ -40,7 +40,7 @@ _PROPERTIES = {
 }
 _DATES = f"{EXIF}DateTimeOriginal", f"{PHOTOSHOP}DateCreated", f"{IPTC}DateCreated"
 _POSITION = f"{EXIF}GPSLatitude", f"{EXIF}GPSLongitude"
-#: The lists of keywords, and what parts the levels of each.
+#: The lists of keywords, and the separator between a keyword's levels in each.
 _KEYWORDS = {f"{DC}subject": "|", f"{LIGHTROOM}hierarchicalSubject": "|", f"{DIGIKAM}TagsList": "/"}
 
 
