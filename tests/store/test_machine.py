@@ -42,9 +42,17 @@ def test_the_store_matches_a_simple_model(place):
             assert sorted(ids(search.hits)) == sorted(self.images)
             self.owners[search.id] = user
 
+        def last_words(self, search):
+            """Each user's verdict on each image, the latest last. A clear takes back one's own."""
+            last = {}
+            for image, verdict, user in (mark[1:] for mark in self.marks if mark[0] == search):
+                last.pop((user, image), None)
+                if verdict != "clear":
+                    last[user, image] = verdict
+            return last
+
         def standing(self, search):
-            last = {image: verdict for s, image, verdict, _ in self.marks if s == search}
-            return {image: verdict for image, verdict in last.items() if verdict != "clear"}
+            return {image: verdict for (_, image), verdict in self.last_words(search).items()}
 
         @precondition(lambda self: self.owners and self.images)
         @rule(pick=st.integers(0, 99), verdict=st.sampled_from(["yes", "no", "clear"]), user=USERS)
@@ -52,7 +60,7 @@ def test_the_store_matches_a_simple_model(place):
             search = list(self.owners)[pick % len(self.owners)]
             image = list(self.images)[pick % len(self.images)]
             self.c.resume(search).mark(**{verdict: [image]}, user=user)
-            if self.standing(search).get(image, "clear") != verdict:
+            if verdict != "clear" or (user, image) in self.last_words(search):
                 self.marks.append((search, image, verdict, user))
 
         @precondition(lambda self: "ben" in self.owners.values())
