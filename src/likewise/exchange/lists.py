@@ -61,11 +61,11 @@ def read(file: files.File) -> str:
     arrow, parquet = (import_extra(name, "tables") for name in ("pyarrow", "pyarrow.parquet"))
     try:
         with files.opened(file) as stream:
-            table = parquet.read_table(stream)
+            source = parquet.ParquetFile(stream)
+            table = source.read([name for name in source.schema_arrow.names if name != "vector"])
     except arrow.ArrowException as error:
         raise LikewiseError(f"{file} is not a sound Parquet file.") from error
-    rows = table.select([name for name in table.column_names if name != "vector"]).to_pylist()
-    return "".join(f"{json.dumps(row, default=str)}\n" for row in rows)
+    return "".join(f"{json.dumps(row, default=str)}\n" for row in table.to_pylist())
 
 
 def names(text: str, known: Known) -> list[str]:
