@@ -1,7 +1,6 @@
 import json
 import shutil
 import struct
-import subprocess
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -73,7 +72,6 @@ def test_real_sidecars(describe, shared, tmp_path, name, field, value):
     assert getattr(describe(tmp_path / "a.jpg"), field) == value
 
 
-@pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
 @pytest.mark.parametrize(
     ("ending", "caption", "keyword"),
     [(end, "XMP:Description", "XMP:Subject") for end in ("jpg", "png", "tif", "webp", "avif")]
@@ -84,17 +82,16 @@ def test_real_sidecars(describe, shared, tmp_path, name, field, value):
     + [(end, "IPTC:Caption-Abstract", "IPTC:Keywords") for end in ("jpg", "tif")]
     + [(end, "EXIF:ImageDescription", "EXIF:XPKeywords") for end in ("jpg", "png", "tif")],
 )
-def test_what_exiftool_writes_is_read(describe, tmp_path, ending, caption, keyword):
+def test_what_exiftool_writes_is_read(describe, exiftool, tmp_path, ending, caption, keyword):
     path = saved(tmp_path / f"a.{ending}")
     tags = f"-{caption}=Zoë à Köln", f"-{keyword}=fête", "-DateTimeOriginal=2015:06:07 08:09:10"
-    subprocess.run(["exiftool", "-q", *tags, path], check=True)
+    exiftool.run(*tags, path)
     assert describe(path) == Description(caption="Zoë à Köln", keywords=("fête",), taken=WHEN)
 
 
-@pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
-def test_compressed_metadata_and_every_list_of_keywords_are_read(describe, tmp_path):
+def test_compressed_metadata_and_every_list_of_keywords_are_read(describe, exiftool, tmp_path):
     tags = "-XMP:Subject=Boats", "-IPTC:Keywords=boats", "-IPTC:Keywords=dawn"
-    subprocess.run(["exiftool", "-q", *tags, path := saved(tmp_path / "a.jpg")], check=True)
+    exiftool.run(*tags, path := saved(tmp_path / "a.jpg"))
     assert describe(path).keywords == ("Boats", "dawn")
     packed = b"brobxml " + imagecodecs.brotli_encode(xmp(keywords=["quay"]))
     data = saved(path := tmp_path / "b.jxl").read_bytes()
@@ -119,6 +116,15 @@ def test_compressed_metadata_and_every_list_of_keywords_are_read(describe, tmp_p
 def test_a_persons_caption_is_kept_and_a_cameras_is_not(describe, tmp_path, tag, written, caption):
     picture().save(tmp_path / "a.jpg", exif=exif({tag: written, 0x010F: "Minolta", 0x0110: "X1"}))
     assert describe(tmp_path / "a.jpg") == Description(caption=caption, camera="Minolta X1")
+
+
+@pytest.mark.parametrize(("kind", "value"), [(2, b"abc\0"), (4, struct.pack("<I", 10**8))])
+def test_a_windows_tag_of_the_wrong_type_costs_only_itself(describe, tmp_path, kind, value):
+    model = struct.pack("<HHI4s", 0x0110, 2, 3, b"X1")
+    title = struct.pack("<HHI4s", 0x9C9B, kind, 4 if kind == 2 else 1, value)
+    block = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + model + title + bytes(4)
+    picture().save(tmp_path / "a.jpg", exif=block)
+    assert describe(tmp_path / "a.jpg") == Description(camera="X1")
 
 
 def test_which_source_wins_and_a_damaged_one_counts_as_none(describe, tmp_path, caplog):

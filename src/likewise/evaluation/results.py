@@ -13,14 +13,15 @@ from likewise.evaluation.gallery import Gallery
 from likewise.evaluation.measures import measure
 from likewise.learning.trial import Gain
 
-DEFAULT = "Likewise (default)"
+#: The names of the product's own rows in a table.
+DEFAULT, NO_LOG = "Likewise (default)", "Likewise, no log"
 
 
 class Cell(NamedTuple):
     mean: float
     #: Half the width of the 95% interval.
     margin: float
-    #: Of a two-sided paired t test against the table's first row.
+    #: The p-value of a two-sided paired t test against the table's first row.
     p: float | None
 
     def __str__(self) -> str:

@@ -3,23 +3,25 @@
 import io
 import json
 from functools import partial
-from typing import Any
 
 import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from likewise.arrays import Ints
-from likewise.evaluation.draws import DEPTH, Draw, paper_settings, set_aside
+from likewise.collection import Collection
+from likewise.evaluation.draws import DEPTH, Draw, Settings, paper_settings, set_aside
 from likewise.evaluation.gallery import Gallery, rows_of
 from likewise.evaluation.parallel import each
-from likewise.evaluation.results import DEFAULT, Study, Table
+from likewise.evaluation.results import DEFAULT, NO_LOG, Study, Table
 from likewise.progress import Progress
 
 LOG_SIZES = 200, 600
 MEASURES = "P@10", "P@50", "P@100", "P@150", "R@50", "R@100", "R@150"
-_SHRUNK: dict[str, list[Any]] = {"shrinkage": [0.1, 1, 3, 10], "n_components": [9, 11, 17, None]}
+#: The values to try for each setting.
+Grid = dict[str, list[float | None]]
+_SHRUNK: Grid = {"shrinkage": [0.1, 1, 3, 10], "n_components": [9, 11, 17, None]}
 #: Each system's learner, and the settings that it chooses from on the topics set aside.
-SYSTEMS: dict[str, tuple[str, dict[str, list[Any]]]] = {
+SYSTEMS: dict[str, tuple[str, Grid]] = {
     "Euclidean": ("euclidean", {}),
     "Mahalanobis": ("mahalanobis", {}),
     "RCA": ("rca", _SHRUNK),
@@ -74,37 +76,38 @@ def tables_study(
     return study
 
 
-def _tuned(trial: Draw, system: tuple[str, dict[str, list[Any]]]) -> tuple[str, dict[str, Any]]:
+def _tuned(trial: Draw, system: tuple[str, Grid]) -> tuple[str, Settings]:
     method, grid = system
     depth = min(100, int(np.unique(trial.topics, return_counts=True)[1].mean()))
     return method, max(ParameterGrid(grid), key=lambda s: trial.precision(method, s, depth))
 
 
-def _rankings(systems: dict[str, tuple[str, dict[str, Any]]], draw: Draw) -> dict[str, Ints]:
-    return {name: draw.rankings(*one) for name, one in systems.items()} | product_rankings(draw)
+def _rankings(systems: dict[str, tuple[str, Settings]], draw: Draw) -> dict[str, Ints]:
+    found = {name: draw.rankings(*one) for name, one in systems.items()}
+    with draw.gallery.collection(draw.rows) as collection:
+        found[NO_LOG] = before = product_rankings(collection, draw)
+        found[DEFAULT] = product_rankings(collection, draw) if teach(collection, draw) else before
+    return found
 
 
-def product_rankings(draw: Draw) -> dict[str, Ints]:
-    """Each group is a search: its images are marked yes, and as many of other topics no."""
+def teach(collection: Collection, draw: Draw) -> bool:
+    """Learn from the draw's log. Returns whether a model was adopted.
+
+    Each group is a search: its images are marked yes, and as many of other topics no.
+    """
     rng, lines = np.random.default_rng(0), []
     for number, group in enumerate(draw.groups):
         others = np.concatenate([g for n, g in enumerate(draw.groups) if n // 2 != number // 2])
-        yes, no = (
-            draw.rows[group].tolist(),
-            draw.rows[rng.permutation(others)[: len(group)]].tolist(),
-        )
+        yes = draw.rows[group].tolist()
+        no = draw.rows[rng.permutation(others)[: len(group)]].tolist()
         lines.append(json.dumps({"id": number, "like": yes[:1], "yes": yes[1:], "no": no}))
-    with draw.gallery.collection(draw.rows) as collection:
+    collection.import_log(io.BytesIO("\n".join(lines).encode()))
+    return collection.learn().adopted
 
-        def rankings() -> Ints:
-            examples = draw.rows[draw.queries]
-            searches = [collection.search(like=one, k=DEPTH - 1, record=False) for one in examples]
-            found = np.column_stack([examples, [rows_of(search.hits) for search in searches]])
-            return np.searchsorted(draw.rows, found)
 
-        before = rankings()
-        collection.import_log(io.BytesIO("\n".join(lines).encode()))
-        return {
-            "Likewise, no log": before,
-            DEFAULT: rankings() if collection.learn().adopted else before,
-        }
+def product_rankings(collection: Collection, draw: Draw) -> Ints:
+    """In the form of `Draw.rankings`."""
+    examples = draw.rows[draw.queries]
+    searches = (collection.search(like=one, k=DEPTH - 1, record=False) for one in examples)
+    found = np.column_stack([examples, [rows_of(search.hits) for search in searches]])
+    return np.searchsorted(draw.rows, found)

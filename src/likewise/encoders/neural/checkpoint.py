@@ -9,12 +9,14 @@ import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
-from likewise.encoders.neural.layout import SUPPORTED
+from likewise.encoders.neural.layout import SUPPORTED, Config
 from likewise.errors import LikewiseError
 from likewise.machine import cache_folder, replacing
+from likewise.media.picture import Stamp
 
 T = TypeVar("T")
 CONFIG, WEIGHTS, SHARDS = "config.json", "model.safetensors", "model.safetensors.index.json"
@@ -30,7 +32,7 @@ class Checkpoint:
     revision: str
     #: Where the files are, in place of a download.
     folder: Path | None = None
-    #: Of the weights, where they are known ahead.
+    #: The size and the hash of the weights' file, if they are known before the download.
     size: int | None = None
     sha256: str | None = None
 
@@ -71,7 +73,7 @@ class Checkpoint:
             )
         return [path]
 
-    def json(self, name: str) -> dict[str, Any]:
+    def json(self, name: str) -> Config:
         return self.read(name, lambda path: dict(json.loads(Path(path).read_bytes())))
 
     def read(self, name: str, reader: Callable[[str], T]) -> T:
@@ -111,6 +113,12 @@ def fingerprint(files: Sequence[Path]) -> str:
 
 
 def _sha256(path: Path) -> str:
+    return _sha256_of_version(path, Stamp.of(path.stat()))
+
+
+@lru_cache(16)
+def _sha256_of_version(path: Path, _: Stamp) -> str:
+    """Each tower is converted from the same gigabytes, which take seconds to hash."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
