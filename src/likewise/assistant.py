@@ -171,7 +171,7 @@ def _listed(search: Search, hits: Sequence[Hit]) -> dict[str, object]:
     return {
         "search": search.id,
         "nothing_fits": search.nothing_fits,
-        "progress": f"{len(search.entry.yes):,} found; {search.remaining}",
+        "progress": f"{len(search.entry.yes):,} marked yes; {search.remaining}",
         "hits": [
             {"id": hit.id, "relevance": round(hit.relevance, 2), "file": hit.path and hit.path.name}
             | ({"caption": hit.caption[:200]} if hit.caption else {})

@@ -69,6 +69,17 @@ def test_faulty_vectors_are_never_stored(tmp_path, photos):
         assert len(c) == 0
 
 
+def test_vectors_past_the_limit_of_width_are_refused(tmp_path, photos):
+    class Wide(encoders.Encoder):
+        def encode_images(self, pictures):
+            return np.ones((len(pictures), 16_385))
+
+    with likewise.open(tmp_path / "c", Wide()) as c:
+        with pytest.raises(LikewiseError, match="the limit is 16,384"):
+            c.index(photos)
+        assert len(c) == 0
+
+
 def test_an_entry_point_adds_a_name(tmp_path, photos, monkeypatch, run):
     (info := tmp_path / "site/plugin-1.dist-info").mkdir(parents=True)
     (info / "METADATA").write_text("Name: plugin\nVersion: 1\n")

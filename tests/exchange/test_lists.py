@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from likewise import LikewiseError
 from likewise.exchange.files import read_text
-from likewise.exchange.lists import reordered
+from likewise.exchange.lists import read, reordered
 
 
 @pytest.mark.parametrize(
@@ -93,3 +93,12 @@ def test_unicode_is_read_as_it_was_written(text):
 def test_a_file_that_is_no_list_is_refused(album, photos, run, text, cause):
     (photos / "list").write_text(text)
     assert cause in run("rerank", photos / "list", status=1)
+
+
+def test_a_parquet_list_is_limited_by_what_it_unpacks_to(tmp_path, monkeypatch):
+    parquet, arrow = map(pytest.importorskip, ("pyarrow.parquet", "pyarrow"))
+    parquet.write_table(arrow.table({"path": ["a.jpg"] * 5000}), file := tmp_path / "list.parquet")
+    assert read(file) == '{"path": "a.jpg"}\n' * 5000
+    monkeypatch.setattr("likewise.limits.TABLE_BYTES", 10 * file.stat().st_size)
+    with pytest.raises(LikewiseError, match="Too many bytes"):
+        read(file)

@@ -1,5 +1,6 @@
 """Another engine's results: read as lines, JSON or a TREC run, and written back the same way."""
 
+import io
 import json
 import re
 from collections import defaultdict
@@ -20,6 +21,7 @@ _Listed = tuple[list[str], list[tuple[str, str]]]
 
 #: The first of these that an item has is its name. Beside a path, an id is the other engine's.
 NAME_KEYS = "path", "file", "filename", "image", "docno", "id"
+PARQUET_ROWS_AT_ONCE = 1000
 LIST_KEYS = "hits", "results", "items", "images"
 #: A bracket alone is not enough to tell JSON, since a file may be called "[1] photo.jpg".
 _JSON_START = re.compile(r'\[\s*(["{\]]|(\[\s*)+(["{\]]|$)|\d+\s*[,\]]\s*[\d"]|\d+\s*\]$)|\{\s*"')
@@ -62,10 +64,16 @@ def read(file: files.File) -> str:
     try:
         with files.opened(file) as stream:
             source = parquet.ParquetFile(stream)
-            table = source.read([name for name in source.schema_arrow.names if name != "vector"])
+            columns, lines = (
+                [name for name in source.schema_arrow.names if name != "vector"],
+                io.StringIO(),
+            )
+            for batch in source.iter_batches(PARQUET_ROWS_AT_ONCE, columns=columns):
+                lines.writelines(f"{json.dumps(row, default=str)}\n" for row in batch.to_pylist())
+                limits.at_most(lines.tell(), limits.TABLE_BYTES, "bytes in a list")
     except arrow.ArrowException as error:
         raise LikewiseError(f"{file} is not a sound Parquet file.") from error
-    return "".join(f"{json.dumps(row, default=str)}\n" for row in table.to_pylist())
+    return lines.getvalue()
 
 
 def names(text: str, known: Known) -> list[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from likewise import limits
 from likewise.arrays import Floats, unit
 from likewise.encoders import Encoder
 from likewise.encoders.base import Regions
@@ -97,6 +98,7 @@ def _checked(encoder: Encoder, vectors: object, count: int) -> Floats:
         raise LikewiseError(
             f"The encoder {encoder.name} must give one row of finite numbers for each picture."
         )
+    limits.at_most(rows.shape[1], limits.VECTOR_WIDTH, "numbers in a vector")
     return rows
 
 

@@ -16,7 +16,7 @@ from likewise.ranking.wordfit import Logits, WordFit
 from likewise.search.candidates import Shelf
 
 #: So many rows are asked of an index for each probe, in a search's first round and in later ones.
-FIRST_DEPTH, LATER_DEPTH = 400, 150
+FIRST_DEPTH, LATER_DEPTH = 300, 150
 LEADERS = 20
 #: The fit is done again if more than so many of its leaders were found only after it.
 NEWCOMERS, MOST_FITS = 1, 3
