@@ -11,7 +11,7 @@ from likewise.ranking.posterior import log_chance_of_any_rate, log_chance_of_mar
 from likewise.ranking.query import Query, Text
 from likewise.ranking.regression import Regression
 from likewise.ranking.settings import Cues, Settings
-from likewise.ranking.wordfit import Logits, Survey, WordFit
+from likewise.ranking.wordfit import Survey, WordFit
 
 #: The chance that words, typed alone, describe what is wanted, and are not just a label for it.
 MEANT = 0.95
@@ -26,7 +26,7 @@ class Case:
         rest: Rest,
         background: Background,
         settings: Settings,
-        survey: Survey | None = None,
+        survey: Survey,
     ) -> None:
         self.query, self.pool, self.background, self.settings = query, pool, background, settings
         self.rest, self.size = rest, len(pool) + rest.size
@@ -35,7 +35,7 @@ class Case:
         is_recalled = np.isin(pool.rows, query.images.rows[query.own :]) & (pool.rows != OUTSIDE)
         #: The images of the pool of which nobody has said anything.
         self.open = unmarked & ~is_recalled
-        self._survey = survey or self._fit_to_pool
+        self._survey = survey
         self._fits: dict[int, WordFit] = {}
         self.words = query.text and self.fit_of(query.text)
         lead = self.words.probe if self.words and self.trust > 0.5 else None
@@ -50,10 +50,6 @@ class Case:
         if id(text) not in self._fits:
             self._fits[id(text)] = self._survey(text)
         return self._fits[id(text)]
-
-    def _fit_to_pool(self, text: Text) -> WordFit:
-        logits = Logits(text, self.background, self.settings)
-        return WordFit(logits, self.background, self.pool, self.rest, self.settings)
 
     @cached_property
     def trust(self) -> float:

@@ -1,5 +1,6 @@
 """From a query and its marks to a score for every image, and a belief about those scores."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,10 @@ from likewise.ranking.model import Model
 from likewise.ranking.parts import Codes
 from likewise.ranking.pool import NO_REST, OUTSIDE, Pool, Rest
 from likewise.ranking.posterior import Belief
-from likewise.ranking.query import Query
+from likewise.ranking.query import Query, Text
 from likewise.ranking.score import Score
 from likewise.ranking.settings import Settings
-from likewise.ranking.wordfit import Survey
+from likewise.ranking.wordfit import Logits, Survey, WordFit
 
 #: In log odds.
 BLUR = np.linspace(-0.6, 0.6, 7)
@@ -57,6 +58,10 @@ class Ranker:
             parts = np.zeros(len(vectors), self._record)
         return Pool(rows, unit(vectors), self.model.features(vectors), parts)
 
+    def fit_words(self, text: Text, pool: Pool, rest: Rest = NO_REST) -> WordFit:
+        logits = Logits(text, self.background, self.settings)
+        return WordFit(logits, self.background, pool, rest, self.settings)
+
     def fit(
         self,
         query: Query,
@@ -65,7 +70,7 @@ class Ranker:
         rest: Rest = NO_REST,
         survey: Survey | None = None,
     ) -> Ranking:
-        """There are a `rest` and a `survey` if the pool holds only the best."""
+        """There is a `rest` if the pool holds only the best. A `survey` replaces `fit_words`."""
         score = self.score(query, pool, unmarked, rest, survey, steps=2)
         scores, sampled = score(pool), score(score.case.drawn) if score.case.drawn else np.zeros(0)
         # A sampled image stands for many, which as one spike would make a false valley.
@@ -83,6 +88,7 @@ class Ranker:
         steps: int = 1,
     ) -> Score:
         """In each step the best images so far become guesses, and the looks are fitted again."""
+        survey = survey or partial(self.fit_words, pool=pool, rest=rest)
         case = Case(query, pool, unmarked, rest, self.background, self.settings, survey)
         has_aim = query.has_words or query.wanted.any()
         for _ in range(steps if has_aim and case.open.any() and self.settings.guesses else 0):

@@ -109,5 +109,5 @@ class WordFit:
         return np.asarray(self._settings.odds("words", self.cues(pool)), np.float64)
 
 
-#: Fits words to a whole collection, for a search whose pool holds only some of it.
+#: Fits words to the whole collection.
 Survey = Callable[[Text], WordFit]

@@ -7,12 +7,14 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, top
+from likewise.machine import Recent
 from likewise.ranking.pool import GrowingPool, Pool
-from likewise.ranking.query import Query
+from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranker, Ranking
+from likewise.ranking.wordfit import WordFit
 from likewise.store import Store
 
-READ_AT_ONCE = 1000
+READ_AT_ONCE, PHRASES_KEPT = 1000, 32
 
 
 class Candidates(Protocol):
@@ -72,6 +74,7 @@ class EveryRow:
     def __init__(self, shelf: Shelf) -> None:
         self._ranker, self._shelf, self._lock = shelf.ranker, shelf, threading.Lock()
         self._pool = GrowingPool(shelf.ranker.sample.at(slice(0)))
+        self._latest, self._surveys = Recent(1), Recent(PHRASES_KEPT)
 
     def catch_up(self, rows: int) -> None:
         with self._lock:
@@ -100,8 +103,15 @@ class EveryRow:
     def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> tuple[Ranking, Pool]:
-        pool = self._pool.first(len(unmarked))
-        return self._ranker.fit(query, pool, unmarked), pool
+        count, ranker = len(unmarked), self._ranker
+        pool = self._latest.get(count, lambda: self._pool.first(count))
+
+        def survey(text: Text) -> WordFit:
+            """Marks do not move the words' fit, so a later round need not read every part for it."""
+            key = count, text.vector.tobytes()
+            return self._surveys.get(key, lambda: ranker.fit_words(text, pool))
+
+        return ranker.fit(query, pool, unmarked, survey=survey), pool
 
     def passing(
         self, ranking: Ranking, pool: Pool, allowed: Bools, passes: Callable[[Floats], Bools]
