@@ -107,7 +107,7 @@ class EveryRow:
         pool = self._latest.get(count, lambda: self._pool.first(count))
 
         def survey(text: Text) -> WordFit:
-            """Marks do not move the words' fit, so a later round need not read every part for it."""
+            """Marks do not move the words' fit, so later rounds need not work it out again."""
             key = count, text.vector.tobytes()
             return self._surveys.get(key, lambda: ranker.fit_words(text, pool))
 
