@@ -64,10 +64,8 @@ def read(file: files.File) -> str:
     try:
         with files.opened(file) as stream:
             source = parquet.ParquetFile(stream)
-            columns, lines = (
-                [name for name in source.schema_arrow.names if name != "vector"],
-                io.StringIO(),
-            )
+            columns = [name for name in source.schema_arrow.names if name != "vector"]
+            lines = io.StringIO()
             for batch in source.iter_batches(PARQUET_ROWS_AT_ONCE, columns=columns):
                 lines.writelines(f"{json.dumps(row, default=str)}\n" for row in batch.to_pylist())
                 limits.at_most(lines.tell(), limits.TABLE_BYTES, "bytes in a list")

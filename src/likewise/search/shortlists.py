@@ -80,9 +80,8 @@ class Shortlists:
         rows = rows[rows < len(unmarked)]  # another round may know of later rows
         if np.count_nonzero(unmarked[rows]) < LEADERS:
             score = self._ranker.score(query, self._empty, unmarked[:0], survey=survey, steps=0)
-            rows = np.union1d(
-                rows, self._nearest(score, self._empty, depth := FIRST_DEPTH, unmarked)
-            )
+            depth = FIRST_DEPTH
+            rows = np.union1d(rows, self._nearest(score, self._empty, depth, unmarked))
         pool = self.at(rows)
         for _ in range(MOST_FITS):
             rest = self._rest(pool, unmarked)

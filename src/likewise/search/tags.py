@@ -125,15 +125,12 @@ class Tag:
         user, tag, rows, hits = as_user(user), self._now(), self._store.state().rows, Hits()
         cut = cut_of(min_relevance, tag.cut) or 0
         older = [*self._store.rows.of(self._store.tags.unreviewed(self.id)).values()]
-        if (older or tag.reviewed < rows) and (
-            round_ := (search := self.search(user))._results.round
-        ):
+        results = self.search(user)._results if older or tag.reviewed < rows else None
+        if results and (round_ := results.round):
             rows = round_.snapshot.state.rows
             found = round_.passing(cut, min([tag.reviewed, *older]))
             leads = round_.snapshot.moments.lead(found.rows)
-            hits = search._results.hits_of(
-                found.at((leads >= tag.reviewed) | np.isin(leads, older))
-            )
+            hits = results.hits_of(found.at((leads >= tag.reviewed) | np.isin(leads, older)))
         if not (peek or self._store.database.read_only):
             self._store.tags.note_listing(self.id, user, rows)
         return hits
