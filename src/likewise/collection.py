@@ -272,7 +272,7 @@ class Collection:
         kind: str | None = None,
         fold: str | bool | None = None,
         place: str | None = None,
-        literal: bool = False,
+        literal: bool | str | Iterable[str] = False,
     ) -> Search:
         """Search by words, examples and counter-examples, in any mix.
 
@@ -280,7 +280,8 @@ class Collection:
         `min_relevance` alone says how many hits to return. With `taught=False`, earlier marks for
         the same query do not count. `without` is words for what must not show. `fold` shows
         "copies", or those and "bursts", as one hit. The other options filter the hits; given alone,
-        they list all that pass, the newest first. `literal` words are not read for dates and such.
+        they list all that pass, the newest first. `literal` words are not read for dates and such:
+        True is all of them, and a phrase such as "in Japan" is that piece alone.
         """
         given = {name: value for name, value in locals().items() if name in NAMES}
         return starting.start(self._context, text, like, unlike, user, given, record=record)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from likewise.errors import LikewiseError
+from likewise.messages import counted
 
 #: (x0, y0, x1, y1) in an upright picture, from 0 at its top left to 1 at its bottom right.
 Box = tuple[float, float, float, float]
@@ -162,6 +163,22 @@ class Remaining(NamedTuple):
             return "probably no more" + f" (up to {self.high:,})" * (self.high > 0)
         span = f"{self.low:,}" if self.low == self.high else f"{self.low:,} to {self.high:,}"
         return f"about {span} more"
+
+
+class FilteredOut(NamedTuple):
+    """The filters of a search that has no match."""
+
+    #: Each in a few words, whether it was typed or given as an option.
+    filters: list[str]
+    #: How many images would match without them.
+    matches: int
+
+    def __str__(self) -> str:
+        count = counted(self.matches, "image") if self.matches else "none"
+        return (
+            f"Nothing matches within these filters: {'; '.join(self.filters)}. "
+            f"Without them, {count} would match{'' if self.matches else ' either'}."
+        )
 
 
 class MatchCount(NamedTuple):

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import likewise
-from tests.support import as_file, exif, exported, film, picture
+from tests.support import as_file, exif, exported, film, ids, picture, save_photos, xmp
 
 LISBON, AREZZO = (38.7139, -9.1394), (43.4674, 11.8851)
 
@@ -41,10 +41,12 @@ def matches(c, text, **options):
     return sorted(numbers(c.search(text, record=False, **options).matches()))
 
 
-def test_a_date_narrows_and_hides_nothing(c):
+def test_a_date_is_a_filter(c):
     search = c.search("something red between February and July 2008", record=False)
-    assert (sorted(numbers(search.hits[:2])), len(search.hits)) == ([3, 6], 12)
-    assert sorted(numbers(search.matches())) == [3, 6]
+    assert sorted(numbers(search.hits[:2])) == sorted(numbers(search.matches())) == [3, 6]
+    assert sorted(numbers(search.hits)) == [2, 3, 4, 5, 6, 7]
+    assert {*numbers(search.suggest()), *numbers(search.borderline())} <= {2, 3, 4, 5, 6, 7}
+    assert (search.remaining.high <= 6, search.filtered_out) == (True, None)
     assert c.search("something red in October 1999", record=False).nothing_fits
     assert c.search("in October 2008", literal=True, record=False).request.since is None
 
@@ -80,6 +82,73 @@ def test_a_place_goes_with_things_and_is_a_filter(c):
     search = c.search(place="Lissabon, Portugal", record=False)
     assert (numbers(search.hits), search.hits[0].place) == ([6, 5, 4, 3, 2, 1], "Lisbon, Portugal")
     assert not c.search(place="Lisbon, Italy", record=False).hits
+
+
+def test_places_are_all_met_unless_they_are_alternatives(c):
+    assert matches(c, "in Lisbon, Portugal") == matches(c, "in Lisbon or France") == [*range(1, 7)]
+    assert (matches(c, "in Lisbon, Italy"), len(matches(c, "in Lisbon and Italy"))) == ([], 12)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "filters"),
+    [
+        (" in France", {}, ["in France"]),
+        (" in Tokyo in 2008", {}, ["in Tokyo", "1 Jan 2008 to 31 Dec 2008"]),
+        (" in Italy", {"until": "2008-03", "rating": 0}, ["in Italy", "until 2008-03-31"]),
+        ("", {"camera": "Acme", "among": []}, ["among 0 listed images", "camera Acme"]),
+    ],
+)
+def test_filters_that_leave_nothing_are_named(c, text, options, filters):
+    search = c.search(f"something red{text}", record=False, **options)
+    assert (search.hits, search.matches(), search.nothing_fits) == ([], [], True)
+    assert (search.request.words, search.filtered_out.filters[:2]) == ("something red", filters)
+    assert search.filtered_out.matches == len(matches(c, "something red")) > 0
+
+
+def test_filters_that_leave_only_misses_or_stand_alone(c):
+    search = c.search("something red in February 2008", record=False)
+    search.mark(no=search.hits)
+    assert search.filtered_out.filters == ["1 Feb 2008 to 29 Feb 2008"]
+    assert str(c.search("in France", record=False).filtered_out) == (
+        "Nothing matches within these filters: in France. Without them, 12 images would match."
+    )
+    assert c.search("a submarine", record=False).filtered_out is None
+
+
+def test_a_piece_that_is_turned_into_words_stays_so(c):
+    search = c.search("something red in France since May 2008", literal="in France")
+    tag = search.save("french")
+    for one in (search, c.resume(search.id), tag.search(), c.search("french", record=False)):
+        assert (one.request.words, one.request.places) == ("something red in France", ())
+        assert min(numbers(one.hits)) == 5
+    assert c.import_log(as_file(exported(c))).searches == 0
+    assert c.resume(search.id, literal=False).request.places == ("France",)
+
+
+def test_folders_and_descriptions_name_places_and_folders_are_filters(tmp_path, photos):
+    for number, name in enumerate(("Lisbon 2019", "Turkey 2020", "shop"), 12):
+        save_photos(photos / name, [number])
+    save_photos(photos / "shop", [0])
+    for number, caption in ((1, "A tram in Lisbon"), (2, "a roast turkey")):
+        (photos / f"{number}.xmp").write_bytes(xmp(caption))
+    with likewise.open(tmp_path / "collection") as c:
+        c.index(photos)
+
+        def found(text):
+            return sorted(str(hit.path.relative_to(photos)) for hit in c.search(text).hits)
+
+        assert found("shapes in Lisbon") == ["1.png", "Lisbon 2019/12.png"]
+        assert found("shapes in Turkey") == ["Turkey 2020/13.png"]
+        assert found("shapes in the shop folder") == ["shop/0.png", "shop/14.png"]
+        assert len(found("shapes in the shop")) == len(found("shapes in Japan")) == 12
+
+
+def test_borderline_images_are_unmarked_and_few(c):
+    search = c.search("something red", record=False)
+    search.mark(no=search.borderline())
+    assert not {*ids(search.borderline())} & {*search.entry.no}
+    assert (len(search.borderline(2)) <= 2, search.borderline(0)) == (True, [])
+    assert c.search("in 2008", record=False).borderline() == []
 
 
 def test_no_export_holds_a_position(c, tmp_path):

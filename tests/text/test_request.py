@@ -23,9 +23,15 @@ class Library:
     def places(self, names):
         return {name: PLACES[name.lower()] for name in names if name.lower() in PLACES}
 
+    def famous_place(self, name):
+        return name if name in ("France", "Jordan", "China", "Turkey") else None
 
-def read(text):
-    return request.read(text, TODAY, Library())
+    def folders(self):
+        return ["/p", "/p/Kitchen", "/p/shop", "/p/old/shop", "/p/Lisbon 2019", "/p/a (b)"]
+
+
+def read(text, *literal):
+    return request.read(text, TODAY, Library(), literal)
 
 
 def day(seconds):
@@ -119,6 +125,9 @@ def test_writing(text, shows, writing):
         *("a 1960s car", "a protest march", "June", "a forest in winter", "christmas tree", "1984"),
         *("the last supper", "bus number 2000", "a man in orange", "a nice beach", "Paris Hilton"),
         *("black and white dog", "a dog's owner's hat", "a t-shirt", "Küche ohne Menschen"),
+        *("A boy in Jordan shoes", "a toy made in China", "turkey", "a letter from Jordan"),
+        *("a man in Paris shorts", "a portrait of Jack Paris", "2010 people", "Theresa May"),
+        *("a cat in the kitchen", "papers in the red folder", "papers in a shop folder"),
         "A dog runs over the grass and a boy jumps over a fence.",
     ],
 )
@@ -127,11 +136,48 @@ def test_words_that_only_look_like_more_stay_as_they_are(text):
 
 
 def test_places_and_lists():
-    assert [read(text).words for text in ("Roma trams", "a beach in Nice")] == [
-        "trams in Rome",
-        "a beach in Nice",
-    ]
+    for text, words, places in [
+        ("Roma trams", "trams", ("Rome",)),
+        ("a beach in Nice", "a beach", ("Nice",)),
+        ("A bus in France.", "A bus", ("France",)),
+        ("people in Paris walking", "people walking", ("Paris",)),
+        ("a bus in Paris, France at night", "a bus at night", ("Paris", "France")),
+        ("photos from Turkey", "", ("Turkey",)),
+    ]:
+        assert (read(text).words, read(text).places) == (words, places)
+        assert not read(text).in_any_place
+    either = read("a bus in Lisbon, Paris or China at night")
+    assert (either.words, len(either.places), either.in_any_place) == ("a bus at night", 3, True)
     assert read("a cat and a dog").shows == ("a cat", "a dog")
+
+
+@pytest.mark.parametrize(
+    ("text", "folders"),
+    [
+        ("peppers in the shop folder", ("/p/shop", "/p/old/shop")),
+        ("peppers folder:shop", ("/p/shop", "/p/old/shop")),
+        ("in folder kitchen, peppers", ("/p/Kitchen",)),
+        ('peppers from the folder called "Lisbon 2019"', ("/p/Lisbon 2019",)),
+        ("peppers in my a (b) folder", ("/p/a (b)",)),
+    ],
+)
+def test_folders(text, folders):
+    assert (read(text).words, read(text).folders, len(read(text).pieces)) == ("peppers", folders, 1)
+
+
+def test_a_year_that_ends_a_phrase_is_a_date():
+    assert (read("dogs 2019").words, day(read("dogs 2019").since)) == ("dogs", "2019-01-01")
+
+
+def test_each_piece_goes_back_to_words_alone():
+    text = 'a sign "open in May" Lisbon last summer in the shop folder, with no riders'
+    whole = read(text)
+    assert (len(whole.pieces), whole.unfiltered) == (5, 'a sign "open in May" with no riders')
+    for piece in whole.pieces:
+        found = read(text, piece.typed)
+        assert found.pieces == tuple(one for one in whole.pieces if one != piece)
+        assert found.words == f"a sign {piece.typed}"
+    assert read("a bus in France", "france") == request.Request.literal("a bus in France")
 
 
 WORDS = 'no not with in May 2019 last the word " , - and or 31 0 999 years ago Nice since a to 90s'
@@ -141,4 +187,5 @@ WORDS = 'no not with in May 2019 last the word " , - and or 31 0 999 years ago N
 def test_any_text_is_read_into_a_bounded_request(text):
     found = read(text)
     assert max(len(found.pieces), len(found.without)) <= request.MOST_PIECES
+    assert not read(text, *(piece.typed for piece in found.pieces)).pieces
     assert all(start < end for start, end in found.spans)

@@ -18,8 +18,8 @@ from likewise.text import naming
 from likewise.text.request import Request
 from likewise.text.terms import terms
 
-#: The chance that a condition is not meant: one that is plain, and a word that may be a date.
-SLIGHT, REAL = 0.01, 0.25
+#: The chance that a condition is not meant.
+SLIGHT = 0.01
 #: The chance that writing which is there was not read, or that a file's name is meant as words.
 UNREAD = 0.1
 
@@ -59,9 +59,6 @@ class Asked(NamedTuple):
             doubt = SLIGHT if is_all else max(UNREAD, 1 - float(chances.max(initial=0)))
             conditions.append(Condition(every, chances, doubt, is_all))
             lines = lines | (quoted.lines if quoted else {})
-        if request.spans:
-            rows, doubt = spread(known.dated(request)), SLIGHT if request.is_surely_dated else REAL
-            conditions.append(Condition(rows, np.ones(len(rows)), doubt))
         if len(files := known.files_named(words)):
             conditions.append(Condition(files, np.ones(len(files)), UNREAD, is_enough=True))
         described = mentions(catalogue, words, text_of)

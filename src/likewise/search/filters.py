@@ -2,9 +2,10 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from likewise.arguments import as_list, as_name
 from likewise.arrays import Bools, Ints, as_mask
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.filters import Filters
-from likewise.messages import counted
+from likewise.messages import counted, displayed
 from likewise.search.mentions import holding
 from likewise.search.options import Options
 from likewise.search.snapshot import Snapshot
@@ -57,6 +58,29 @@ def allowed(store: Store, snapshot: Snapshot, filters: Filters) -> Bools | None:
     count = snapshot.state.rows
     masks = [as_mask(rows, count) for rows in passing()]
     return np.logical_and.reduce(masks) if masks else None
+
+
+def labels(store: Store, filters: Filters) -> list[str]:
+    """Each filter that is set, in a few words."""
+    say: dict[str, Callable[[Any], str]] = {
+        "folder": lambda paths: "in " + " or ".join(displayed(Path(one).name) for one in paths),
+        "since": lambda start: f"from {_day(start)}",
+        "until": lambda end: f"until {_day(end - 1)}",
+        "tag": lambda id_: f"tagged {(store.tags.of(id_) or store.tags.get(id_)).name}",
+        "says": "described with “{}”".format,
+        "among": lambda ids: f"among {counted(len(ids), 'listed image')}",
+        "rating": lambda stars: f"{'★' * stars} or more" if stars else "not rejected",
+        "place": "in {}".format,
+        "orientation": str,
+        "min_size": "at least {} pixels".format,
+        "kind": "only {}s".format,
+    }
+    given = {name: its for name, its in vars(filters).items() if its != getattr(Filters, name)}
+    return [say[name](its) if name in say else f"{name} {its}" for name, its in given.items()]
+
+
+def _day(seconds: float) -> str:
+    return str(np.datetime64(int(np.clip(seconds, -1e15, 1e15)), "s").astype("datetime64[D]"))
 
 
 def _ids(store: Store, items: list[object]) -> list[str]:

@@ -5,7 +5,7 @@ import numpy as np
 from likewise.arrays import Bools, Ints
 from likewise.records import Box, Remaining
 from likewise.search.options import Options
-from likewise.search.round import Ranked
+from likewise.search.round import NO_RANKING, Ranked
 from likewise.search.snapshot import Snapshot
 
 
@@ -32,6 +32,9 @@ class FixedRound:
 
     def suggestions(self, k: int) -> Ranked:
         return self._unmarked.at(np.argsort(np.abs(self._chances - 0.5), kind="stable")[:k])
+
+    def borderline(self, k: int) -> Ranked:
+        return NO_RANKING
 
     def passing(self, cut: float, start: int = 0) -> Ranked:
         return self._unmarked.at(

@@ -1,6 +1,6 @@
 """Which hits a search returns, and the flat form in which callers and the log give that."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, Literal
@@ -27,8 +27,8 @@ class Options:
     taught: bool = True
     #: Words for what must not show.
     without: str | None = None
-    #: Whether the words go to the encoder as they are.
-    literal: bool = False
+    #: Whether the words go to the encoder as they are, or which pieces of them do.
+    literal: bool | tuple[str, ...] = False
     filters: Filters = field(default_factory=Filters)
     #: What to show as one hit.
     fold: str | None = None
@@ -60,7 +60,7 @@ class Options:
             "until": seconds(given.get("until"), end=True),
             "among": None if given.get("among") is None else tuple(as_list(given["among"])),
             "taught": bool(given.get("taught", True)),
-            "literal": bool(given.get("literal")),
+            "literal": literal_of(given.get("literal")),
         }
         if isinstance(fold := given.get("fold"), bool):
             given["fold"] = "copies" if fold else None
@@ -73,12 +73,20 @@ class Options:
         values = vars(self) | vars(self.filters)
         values["folder"] = folders[0] if len(folders) == 1 else folders or None
         values["among"] = None if among is None else list(among)
+        values["literal"] = list(self.literal) if isinstance(self.literal, tuple) else self.literal
         return {name: values[name] for name in NAMES}
 
     @property
     def limit(self) -> int | None:
         """The most hits to return. A cut-off with no k returns all that pass it."""
         return DEFAULT_K if self.k is None and self.min_relevance is None else self.k
+
+
+def literal_of(given: object) -> bool | tuple[str, ...]:
+    if not isinstance(given, Iterable):
+        return bool(given)
+    phrases = (as_words("literal", one) for one in as_list(given))
+    return tuple(dict.fromkeys(filter(None, phrases))) or False
 
 
 def cut_of(given: Cut, own: float) -> float | None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Container
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from likewise.arrays import Bools
-from likewise.records import Hit, ImageInfo, MatchCount, Remaining
+from likewise.records import FilteredOut, Hit, ImageInfo, MatchCount, Remaining
+from likewise.search import filters
 from likewise.search.context import Context
 from likewise.search.copies.folding import Folding
 from likewise.search.definition import Definition
@@ -66,6 +68,23 @@ class Results:
     @property
     def nothing_fits(self) -> bool:
         return self.round.nothing_fits and not self._known if self.round else True
+
+    @cached_property
+    def filtered_out(self) -> FilteredOut | None:
+        definition, request, round_ = self.definition, self.request, self.round
+        names = [*request.filters, *filters.labels(self._store, definition.options.filters)]
+        if not (names and round_):
+            return None
+        # The best hit mostly shows that there is a match, which spares finding them all.
+        cut = definition.cut
+        if (round_.hits(1).relevance >= cut).any() or self.count_matches(cut).total:
+            return None
+        # A large collection's shortlist holds only what the filters allow, so it is ranked anew.
+        whole = round_of(self._context, round_.snapshot, definition, request, filtered=False)
+        return FilteredOut(names, len(whole.wanted().rows) + len(whole.passing(cut).rows))
+
+    def borderline(self, count: int) -> Hits:
+        return self.hits_of(self.round.borderline(count)) if self.round else Hits()
 
     def suggestions(self, count: int) -> Hits:
         return self.hits_of(self.round.suggestions(count)) if self.round else Hits()
@@ -152,6 +171,7 @@ class Results:
 
     def _in_folders(self, image: ImageInfo) -> ImageInfo:
         """A search in some folders never names a file outside them."""
-        folders = self.definition.options.filters.folder
-        within = tuple(path for path in image.paths if any(map(path.is_relative_to, folders)))
-        return replace(image, paths=within) if within else image
+        for folders in (self.definition.options.filters.folder, self.request.folders):
+            within = tuple(path for path in image.paths if any(map(path.is_relative_to, folders)))
+            image = replace(image, paths=within) if within else image
+        return image

@@ -63,6 +63,12 @@ class Round:
 
         return self._at(suggest(self._relevance, self._scores, features, k))
 
+    def borderline(self, k: int) -> Ranked:
+        """Up to `k` unmarked images on either side of the cut-off, the likeliest first."""
+        doubt = np.abs(self._relevance - 0.5)
+        nearest = top(-doubt, min(k, int(np.count_nonzero(doubt < 0.3))))
+        return self._at(nearest[np.argsort(-self._relevance[nearest], kind="stable")])
+
     def passing(self, cut: float, start: int = 0) -> Ranked:
         """Every unmarked image that passes, from a row on."""
         if self._by_paper:

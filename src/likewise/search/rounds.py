@@ -7,12 +7,13 @@ import numpy as np
 
 from likewise.arrays import Bools, as_mask, top
 from likewise.errors import NotFoundError
+from likewise.filters import Filters
 from likewise.logged import TagInfo, is_model
 from likewise.search import filters
 from likewise.search.context import Context
 from likewise.search.definition import Definition, define
 from likewise.search.fixed_round import FixedRound, in_order
-from likewise.search.options import Options
+from likewise.search.options import Options, literal_of
 from likewise.search.queries import build_query
 from likewise.search.round import Ranked, Round
 from likewise.search.snapshot import Snapshot
@@ -25,26 +26,28 @@ def request_of(context: Context, definition: Definition) -> Request:
     behind = definition.behind
     literal = behind[-1].options.get("literal") if behind else definition.options.literal
     understanding = Understanding(context.store, context.snapshots.contents())
-    return understanding.read((definition.entry, *behind)[-1], literal=bool(literal))
+    return understanding.read((definition.entry, *behind)[-1], literal=literal_of(literal))
 
 
 def round_of(
-    context: Context, snapshot: Snapshot, definition: Definition, request: Request
+    context: Context,
+    snapshot: Snapshot,
+    definition: Definition,
+    request: Request,
+    *,
+    filtered: bool = True,
 ) -> Round | FixedRound:
     store, entry, options, tag = context.store, definition.entry, definition.options, definition.tag
-    allowed = allowed_by(context, snapshot, options)
+    allowed = _allowed(context, snapshot, options, request) if filtered else None
     visible = snapshot.visible if allowed is None else snapshot.visible & allowed
     if tag and tag.labelling:
         return _of_class(context, snapshot, tag, visible, definition)
     pictures = (one.like or one.unlike for one in (entry, *definition.behind))
     aims = *pictures, request.words, request.writing, request.without, options.without
     # An imported search may have nothing but marks.
-    if any(aims) or (allowed is None and not request.spans):
+    if any(aims) or (options.filters == Filters() and not request.filters):
         built = build_query(store, context.encoder, snapshot, definition, request)
         return Round(definition.search, snapshot, built, allowed, options)
-    if request.spans:
-        dated = Understanding(store, snapshot.contents).dated(request)
-        visible = visible & as_mask(dated, len(visible))
     rows = store.rows.newest_first()
     rows = rows[rows < len(visible)]
     rows = rows[visible[rows]]
@@ -53,13 +56,18 @@ def round_of(
     return FixedRound(snapshot, visible, rows[np.isin(rows, yeses)], ranked, options)
 
 
-def allowed_by(context: Context, snapshot: Snapshot, options: Options) -> Bools | None:
-    """The rows that pass the filters. None if there are no filters."""
-    allowed = filters.allowed(context.store, snapshot, options.filters)
-    if options.filters.tag is None:
-        return allowed
-    tagged = _tagged(context, snapshot, options.filters.tag)
-    return tagged if allowed is None else tagged & allowed
+def _allowed(
+    context: Context, snapshot: Snapshot, options: Options, request: Request
+) -> Bools | None:
+    """The rows that pass the filters, given and typed. None if there are no filters."""
+    tag = options.filters.tag
+    each = (
+        filters.allowed(context.store, snapshot, options.filters),
+        Understanding(context.store, snapshot.contents).allowed(request),
+        None if tag is None else _tagged(context, snapshot, tag),
+    )
+    masks = [mask for mask in each if mask is not None]
+    return np.logical_and.reduce(masks) if masks else None
 
 
 def _tagged(context: Context, snapshot: Snapshot, id_: str) -> Bools:

@@ -10,7 +10,7 @@ from likewise.errors import LikewiseError, NotAllowedError
 from likewise.exchange.matches import write_matches
 from likewise.learning.memory import Taught
 from likewise.logged import Answers, LoggedSearch, Mark, TagInfo, is_model
-from likewise.records import Hit, MatchCount, Part, Remaining
+from likewise.records import FilteredOut, Hit, MatchCount, Part, Remaining
 from likewise.search import filters
 from likewise.search.context import Context
 from likewise.search.definition import Definition, define
@@ -103,6 +103,11 @@ class BaseSearch:
     def nothing_fits(self) -> bool:
         """Whether the hits are probably only the nearest misses."""
         return self._results.nothing_fits
+
+    @property
+    def filtered_out(self) -> FilteredOut | None:
+        """If it has filters and no match: those filters, and how many would match without them."""
+        return self._results.filtered_out
 
     @property
     def cut_off(self) -> float:
@@ -222,6 +227,10 @@ class BaseSearch:
         """The images to mark next: they find the rest, and settle the border."""
         return self._results.suggestions(Options(k=k).k or 0)
 
+    def borderline(self, k: int = 4) -> Hits:
+        """Unmarked images on either side of the cut-off. Empty unless the border is in doubt."""
+        return self._results.borderline(as_count("k", k))
+
     def matches(self, min_relevance: Cut = "own", *, offset: int = 0, k: int | None = None) -> Hits:
         """The yes marks and the examples, and then every unmarked image that is this likely.
 
@@ -254,8 +263,8 @@ class BaseSearch:
     def explain(self, image: Name) -> Explanation:
         """The examples, marks, words and learned concepts behind an image's score."""
         [id_] = names.require(self._store, [image])
-        words = " ".join(filter(None, (self.request.words, self.options.filters.says)))
-        return explain(self._store, self._results.round, id_, words)
+        asked = self.request.words, *self.request.places, self.options.filters.says
+        return explain(self._store, self._results.round, id_, " ".join(filter(None, asked)))
 
     @property
     def shown(self) -> list[str]:

@@ -3,30 +3,36 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cache
+from pathlib import PurePath
 
 import numpy as np
 
-from likewise.arrays import Ints
+from likewise.arrays import Bools, Ints, as_mask
+from likewise.filters import Filters
 from likewise.logged import LoggedSearch
+from likewise.media import gazetteer
 from likewise.media.formats import SUFFIXES, suffix
 from likewise.search import written
 from likewise.search.mentions import holding
 from likewise.search.snapshot import Contents
 from likewise.store import Store
-from likewise.text import request
+from likewise.store.filters import matching
+from likewise.text import naming, request
 from likewise.text.request import Request, Seconds
-from likewise.text.terms import of_file, terms
+from likewise.text.terms import of_file, of_place, terms
 
 
 class Understanding:
     def __init__(self, store: Store, contents: Contents) -> None:
         self._store, self._contents = store, contents
 
-    def read(self, entry: LoggedSearch, *, literal: bool) -> Request:
+    def read(self, entry: LoggedSearch, *, literal: bool | Sequence[str]) -> Request:
         """Dates are counted from the day on which it was asked, so that a tag does not drift."""
-        if literal or not entry.text or len(self.files_named(entry.text)):
+        if literal is True or not entry.text or len(self.files_named(entry.text)):
             return Request.literal(entry.text)
-        return request.read(entry.text, datetime.fromtimestamp(entry.time, UTC).date(), self)
+        today = datetime.fromtimestamp(entry.time, UTC).date()
+        return request.read(entry.text, today, self, literal or ())
 
     def files_named(self, text: str) -> Ints:
         """A name that could be plain words or a year needs its suffix."""
@@ -38,11 +44,42 @@ class Understanding:
         )
         return self._contents.saying(of_file(stem))[0] if is_telling else np.zeros(0, int)
 
-    def dated(self, read: Request) -> Ints:
+    def allowed(self, read: Request) -> Bools | None:
+        """The rows that pass its dates, places and folders. None if it has none."""
+        count, masks = self._contents.state.rows, []
+        if read.spans:
+            masks.append(as_mask(self._dated(read), count))
+        if read.folders:
+            masks.append(as_mask(self._under(read.folders), count))
+        places = zip(read.places, read.spellings, strict=True)
+        if at := [as_mask(self._at(*names), count) for names in places]:
+            masks += [np.logical_or.reduce(at)] if read.in_any_place else at
+        return np.logical_and.reduce(masks) if masks else None
+
+    def _dated(self, read: Request) -> Ints:
         """The rows that were taken then, or whose descriptions say that they were."""
         said = holding(self._contents.saying, read.dated if re.search(r"\d{4}", read.dated) else "")
-        rows = np.union1d(self._store.rows.during(read.spans), said).astype(int)
-        return rows[rows < self._contents.state.rows]
+        return np.union1d(self._store.rows.during(read.spans), said).astype(int)
+
+    def _under(self, folders: Sequence[str]) -> Ints:
+        """One query each, since SQLite limits the conditions that a query may have."""
+        found = (matching(self._store.database, Filters(folder=(one,))) for one in folders)
+        return np.concatenate([np.zeros(0, int), *found])
+
+    def _at(self, name: str, typed: str) -> Ints:
+        """The rows that were taken at a place, or whose descriptions or folders name it."""
+        located = matching(self._store.database, Filters(place=name))
+        return np.concatenate([located, *map(self._naming, {name, typed})])
+
+    def _naming(self, place: str) -> Ints:
+        """A plain word counts only as a name or in a folder's: "a nice day" is not in Nice."""
+        its = list(terms(place, asking=True))
+        if len(its) != 1 or naming.is_proper(its[0]):
+            return holding(self._contents.saying, place)
+        rows, as_name = self._contents.saying(its[0])
+        folders = () if as_name.all() else self.folders()
+        named = [one for one in folders if its[0] in terms(PurePath(one).name)]
+        return np.concatenate([rows[as_name], self._under(named)])
 
     def can_find(self, words: str) -> bool:
         """Whether the words have a meaning even for an encoder that reads none."""
@@ -65,3 +102,18 @@ class Understanding:
 
     def places(self, names: Sequence[str]) -> dict[str, str]:
         return self._store.descriptions.usual_places(names)
+
+    def famous_place(self, name: str) -> str | None:
+        """If no photo has a place or names this one, "a temple in Japan" is about looks."""
+        if not (name[0].isupper() or any(map(naming.is_proper, terms(name)))):
+            return None  # which spares most sentences the gazetteer
+        can_tell = self._store.descriptions.has_places() or len(self._naming(name))
+        return _famous().get(of_place(name)) if can_tell else None
+
+    def folders(self) -> list[str]:
+        return self._contents.folders()
+
+
+@cache
+def _famous() -> dict[str, str]:
+    return {of_place(name): usual for name, usual in gazetteer.famous().items()}

@@ -119,6 +119,10 @@ class DescriptionStore:
         usual = dict(sorted(map(tuple, found), key=lambda pair: pair[0] == of_place(pair[1])))
         return {name: usual[key] for name, key in keys.items() if key in usual}
 
+    def has_places(self) -> bool:
+        with self._database.read() as connection:
+            return connection.scalar(select(spellings.c.name).limit(1)) is not None
+
     def saying(self, count: int, term: str) -> tuple[Ints, Bools]:
         """Which of the first `count` rows hold a term or its plural, and whether as a name."""
         query = select(images.c.row, terms.c.as_name).select_from(_WITH_TERMS)

@@ -1,9 +1,10 @@
-"""Read what was typed, once: things to show and not to show, writing, places and dates."""
+"""Read what was typed, once: things to show and not to show, writing, and filters."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
+from pathlib import PurePath
 from typing import NamedTuple, Protocol
 
 from likewise.text import naming, negation, spans
@@ -11,6 +12,9 @@ from likewise.text.terms import terms
 
 #: Each piece costs an encoding or a query. Any further ones stay plain words.
 MOST_PIECES, LONGEST_PLACE, LONGEST_CLAUSE, MOST_CLAUSES = 6, 4, 2, 3
+
+#: The kinds of piece that an image must pass.
+FILTERS = "date", "place", "folder"
 
 #: In seconds since 1970, with the end left out.
 Seconds = tuple[float, float]
@@ -30,6 +34,13 @@ _SAID = re.compile(
     re.IGNORECASE,
 )
 _AT = re.compile(r"\b(?:(?:taken|shot) )?(?:in|at|near|around|from|of) (?:the )?$", re.IGNORECASE)
+#: What leads a place so plainly that it needs no photo from there to bear it out.
+_PLAINLY_AT = re.compile(
+    r"\b(?:in|(?:taken|shot|photos|pictures) (?:at|near|around|from)) (?:the )?$", re.IGNORECASE
+)
+_ORIGIN = re.compile(r"\b(?:made|built|born|grown|designed|produced) in (?:the )?$", re.IGNORECASE)
+_OR_AT = re.compile(r",? ((?:and|or) (?:in )?(?:the )?)", re.IGNORECASE)
+_PLACE_END = re.compile(r" (?:or|by|during|under|for|when|while)\b|[!?]", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:an?|the|of|my|his|her|their) $", re.IGNORECASE)
 _PHRASE_END = re.compile(
     r"$| ?[,.;]| (?:in|at|on|with|without|but|no|not|from|near|and)\b", re.IGNORECASE
@@ -59,14 +70,21 @@ class Knowledge(Protocol):
     def places(self, names: Sequence[str]) -> dict[str, str]:
         """The usual name of each that is a place where some of its photos were taken."""
 
+    def famous_place(self, name: str) -> str | None:
+        """The usual name of a country or a big city, if it can tell which photos are from there."""
+
+    def folders(self) -> Sequence[str]: ...
+
 
 class Piece(NamedTuple):
-    #: "without", "writing", "place" or "date".
+    #: "without", "writing", "date", "place" or "folder".
     kind: str
     #: How it was read, in a few words.
     label: str
     #: What was typed, less this piece.
     rest: str
+    #: The piece as it was typed.
+    typed: str
 
 
 @dataclass(frozen=True)
@@ -76,17 +94,28 @@ class Request:
     without: tuple[str, ...] = ()
     writing: tuple[str, ...] = ()
     places: tuple[str, ...] = ()
+    #: The places as they were typed, and whether one of them is enough, as in "Rome or Paris".
+    spellings: tuple[str, ...] = ()
+    in_any_place: bool = False
+    #: The paths of all the folders that have the typed names.
+    folders: tuple[str, ...] = ()
     spans: tuple[Seconds, ...] = ()
-    #: The dates as they were typed, and whether they could hardly be anything else.
+    #: The dates as they were typed.
     dated: str = ""
-    is_surely_dated: bool = True
-    #: What must show and where, as one phrase for the encoder and for descriptions.
+    #: What must show, as one phrase for the encoder and for descriptions.
     words: str = ""
     pieces: tuple[Piece, ...] = ()
+    #: What was typed, less its `filters`. It is empty if there are none.
+    unfiltered: str = ""
 
     @classmethod
     def literal(cls, text: str | None) -> "Request":
         return cls((text,), words=text) if text else cls()
+
+    @property
+    def filters(self) -> list[str]:
+        """How each date, place and folder was read."""
+        return [piece.label for piece in self.pieces if piece.kind in FILTERS]
 
     @property
     def since(self) -> float | None:
@@ -107,23 +136,42 @@ class Request:
 class _Text:
     """The typed words. A piece that is taken is overwritten with ";", so offsets stay valid."""
 
-    def __init__(self, typed: str) -> None:
-        self.typed = self.left = " ".join(typed.replace("’", "'").split())
-        self.pieces: list[tuple[int, Piece]] = []
+    def __init__(self, typed: str, literal: Sequence[str]) -> None:
+        self.typed = self.left = _spaced(typed)
+        self._literal, self._count = [f" {_spaced(one).casefold()} " for one in literal], 0
+        self.pieces: dict[tuple[int, int], Piece] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return self._count == MOST_PIECES
 
     def take(self, start: int, end: int, kind: str, label: str) -> bool:
-        if len(self.pieces) == MOST_PIECES:
+        """A piece that is to stay words is overwritten too, so the others are read as before."""
+        if self.is_full:
+            return False
+        self.left, self._count = _blanked(self.left, start, end), self._count + 1
+        typed = self.typed[start:end].strip(" ,")
+        if any(one in f" {typed.casefold()} " for one in self._literal):
             return False
         rest = _tidy(f"{self.typed[:start]} {self.typed[end:]}")
-        self.pieces.append((start, Piece(kind, label, rest)))
-        self.left = f"{self.left[:start]}{';' * (end - start)}{self.left[end:]}"
+        self.pieces[start, end] = Piece(kind, label, rest, typed)
         return True
 
+    def less(self, kinds: Sequence[str] | None = None) -> str:
+        """The words without the pieces of these kinds, or of any."""
+        text = self.typed
+        for span, piece in self.pieces.items():
+            if kinds is None or piece.kind in kinds:
+                text = _blanked(text, *span)
+        return _tidy(text)
 
-def read(typed: str, today: date, known: Knowledge) -> Request:
-    text = _Text(typed)
+
+def read(typed: str, today: date, known: Knowledge, literal: Sequence[str] = ()) -> Request:
+    """A piece that holds one of the `literal` phrases stays among the words."""
+    text = _Text(typed, literal)
+    folders = _folders(text, known)
     writing = _writing(text)
-    during, dated, is_sure = _dates(text, today, known)
+    during, dated = _dates(text, today, known)
     without = [
         thing
         for found in negation.find(text.left)
@@ -131,21 +179,44 @@ def read(typed: str, today: date, known: Knowledge) -> Request:
         and text.take(found.start, found.end, "without", f"without {' or '.join(found.things)}")
         for thing in found.things
     ]
-    places = _places(text, known)
+    places, in_any_place = _places(text, known)
     if not text.pieces:
         return Request(_clauses(typed), words=typed)
-    rest = _tidy(text.left)
+    rest, pieces = text.less(), tuple(piece for _, piece in sorted(text.pieces.items()))
     return Request(
-        _clauses(rest) if rest else (),
-        _capped(list(dict.fromkeys(without))),
-        tuple(writing),
-        tuple(places),
-        tuple(sorted(during)),
-        dated,
-        is_sure,
-        " in ".join(filter(None, (rest, ", ".join(places)))),
-        tuple(piece for _, piece in sorted(text.pieces)),
+        shows=_clauses(rest) if rest else (),
+        without=_capped(list(dict.fromkeys(without))),
+        writing=tuple(writing),
+        places=tuple(places),
+        spellings=tuple(places.values()),
+        in_any_place=in_any_place,
+        folders=tuple(folders),
+        spans=tuple(sorted(during)),
+        dated=dated,
+        words=rest,
+        pieces=pieces,
+        unfiltered=text.less(FILTERS) if folders or during or places else "",
     )
+
+
+def _folders(text: _Text, known: Knowledge) -> list[str]:
+    """Only the word "folder" makes one, since "in the kitchen" is about what a picture shows."""
+    if "folder" not in (lower := text.left.lower()):
+        return []
+    paths: dict[str, list[str]] = {}
+    for path in known.folders():
+        if (name := _spaced(PurePath(path).name).lower()) and name in lower:
+            paths.setdefault(name, []).append(path)
+    names = "|".join(map(re.escape, sorted(paths, key=len, reverse=True)))
+    name, lead = f"[\"“']?({names})[\"”']?", "(?:in|from|under) (?:the |my |our )?"
+    forms = rf"{lead}(?:folder (?:called |named )?{name}|{name} folder)|(?:{lead})?folder: ?{name}"
+    found = []
+    for match in re.finditer(rf"\b(?:{forms})(?![^\s,.;])", text.left, re.IGNORECASE):
+        typed = next(filter(None, match.groups()), "")
+        its = paths.get(typed.lower())
+        if its and text.take(*match.span(), "folder", f"in the folder {typed}"):
+            found += its
+    return found
 
 
 def _writing(text: _Text) -> list[str]:
@@ -160,72 +231,88 @@ def _writing(text: _Text) -> list[str]:
     return found
 
 
-def _dates(text: _Text, today: date, known: Knowledge) -> tuple[list[Seconds], str, bool]:
-    during, said, is_sure = list[Seconds](), list[str](), True
+def _dates(text: _Text, today: date, known: Knowledge) -> tuple[list[Seconds], str]:
+    during, said = list[Seconds](), list[str]()
     for found in spans.find(text.left, today):
-        if len(text.pieces) == MOST_PIECES:
+        if text.is_full:
             break
         its = [(_seconds(start), _seconds(end)) for start, end in found.spans]
-        if (sure := _is_date(text.left, found, its, known)) is not None:
-            said.append(text.left[found.start : found.end])
-            text.take(found.start, found.end, "date", _label(found.spans))
-            during, is_sure = during + its, is_sure and sure
-    return during, " ".join(said), is_sure
+        if _is_date(text.left, found, its, known) and text.take(
+            found.start, found.end, "date", _label(found.spans)
+        ):
+            said.append(text.typed[found.start : found.end])
+            during += its
+    return during, " ".join(said)
 
 
-def _is_date(text: str, found: spans.Found, its: list[Seconds], known: Knowledge) -> bool | None:
-    """True if it surely is one, False if it perhaps is, and None if it is better read as words."""
+def _is_date(text: str, found: spans.Found, its: list[Seconds], known: Knowledge) -> bool:
+    """A date hides all other images, so what only may be one stays among the words."""
     last = text[found.start : found.end].split()[-1]
     stands_alone = bool(_PHRASE_END.match(text, found.end))
     if re.search(r"\b(not|no|without|except) $", text[: found.start], re.IGNORECASE):
-        return None
+        return False
     if len(found.spans) > 2 and _SEASON.search(text[found.start : found.end]):
-        return None  # "a forest in winter" is about how it looks
+        return False  # "a forest in winter" is about how it looks
     if re.search(r"\b(number|no\.?) $", text[: found.start], re.IGNORECASE):
-        return None
+        return False
     if not found.is_bare and (stands_alone or len(found.spans) <= 2):
         return True
     if not stands_alone and (
         found.is_led or _ARTICLE.search(text[: found.start]) or last[0].isalpha()
     ):
-        return None  # it describes the next word: "a 1960s car", "of May blossom"
+        return False  # it describes the next word: "a 1960s car", "of May blossom"
     if last.lower() in ("today", "yesterday") or (found.is_led and not _VAGUE.fullmatch(last)):
         return True
     if (last.isalpha() and known.is_name(last) and not found.is_led) or not known.has_photos(its):
-        return None
+        return False
+    is_led = found.is_led and not text[found.start :].lower().startswith("of")
     is_all = found.end - found.start == len(text)
-    if _VAGUE.fullmatch(last) and not (found.is_led or is_all or last.istitle()):
-        return None  # "a protest march"
-    return is_all or (found.is_led and not text[found.start :].lower().startswith("of"))
+    # "Dogs 2019" has a date, and "a protest march" and "2000 people" have none.
+    return is_all or is_led or (stands_alone and not _VAGUE.fullmatch(last))
 
 
-def _places(text: _Text, known: Knowledge) -> list[str]:
-    """A plain word is a place only with a capital, after a word such as "in". Otherwise it stays
+def _places(text: _Text, known: Knowledge) -> tuple[dict[str, str], bool]:
+    """Each place's usual name with its typed one, and whether they are alternatives.
+
+    A plain word is a place only with a capital, after a word such as "in". Otherwise it stays
     among the words, where the evidence weighs a name against a thing.
     """
-    words = list(re.finditer(r"[^\s,;]+", text.left))[:100]
+    words = list(re.finditer(r"[^\s,;!?]*[^\s,;!?.]", text.left))[:100]
     runs = [
-        (words[first].start(), last.end())
-        for length in range(LONGEST_PLACE, 0, -1)
-        for first, last in enumerate(words[length - 1 :])
+        (word.start(), last.end())
+        for first, word in enumerate(words)
+        for last in reversed(words[first : first + LONGEST_PLACE])
     ]
-    usual, found = known.places([text.left[start:end] for start, end in runs]), []
+    usual = known.places([text.left[start:end] for start, end in runs])
+    starts = {start for start, end in runs if text.left[start:end] in usual}
+    found, in_any, last_end = dict[str, str](), False, 0
     for start, end in runs:
-        if name := usual.get(typed := text.left[start:end]):
-            at = _AT.search(text.left, 0, start)
-            is_proper = any(map(naming.is_proper, terms(typed, asking=True)))
-            is_place = is_proper or (typed[0].isupper() and (at or " " in typed or typed.isupper()))
-            # "Paris Hilton" is no place. "Rome trams" is found as it stands, "Roma trams" is not.
-            is_whole = (
-                at or _PHRASE_END.match(text.left, end) or (start == 0 and name != typed.title())
-            )
-            if (
-                is_place
-                and is_whole
-                and text.take(at.start() if at else start, end, "place", f"in {name}")
-            ):
-                found.append((start, name))
-    return [name for _, name in sorted(found)]
+        left, typed = text.left, text.left[start:end]
+        if text.is_full or ";" in typed or _ORIGIN.search(left, 0, start):
+            continue
+        link = _OR_AT.fullmatch(left, last_end, start) if last_end else None
+        at, name = link or _AT.search(left, 0, start), usual.get(typed)
+        is_last = _PHRASE_END.match(left, end) or _PLACE_END.match(left, end) or end + 1 in starts
+        follows = last_end and left[last_end:start] == ", "
+        if not name and is_last and (link or follows or _PLAINLY_AT.search(left, 0, start)):
+            name = known.famous_place(typed)
+        if not name:
+            continue
+        is_proper = any(map(naming.is_proper, terms(typed, asking=True)))
+        is_place = is_proper or (
+            typed[0].isupper() and (at or follows or " " in typed or typed.isupper())
+        )
+        if at:  # "in Paris walking" has a place, and "in Jordan shoes" has none
+            is_whole = bool(is_last or re.match(r" \w+ing\b", left[end:]))
+        elif start == 0:  # "Rome trams" is found as it stands, and "Roma trams" is not
+            is_whole = bool(is_last) or name != typed.title()
+        else:  # "Jack London" is no place
+            is_whole = bool(is_last) and not re.search(r"\b[A-Z]\w+ $", left[:start])
+        if is_place and is_whole:
+            first, last_end = link.start(1) if link else at.start() if at else start, end
+            if text.take(first, end, "place", f"{'or ' * bool(link and found)}in {name}"):
+                found[name], in_any = typed, in_any or bool(link)
+    return found, in_any
 
 
 def _capped(things: list[str]) -> tuple[str, ...]:
@@ -244,11 +331,20 @@ def _clauses(words: str) -> tuple[str, ...]:
     return tuple(parts) if is_list else (words,)
 
 
+def _spaced(text: str) -> str:
+    return " ".join(text.replace("’", "'").split())
+
+
+def _blanked(text: str, start: int, end: int) -> str:
+    return f"{text[:start]}{';' * (end - start)}{text[end:]}"
+
+
 def _tidy(text: str) -> str:
     plain = re.sub(r"\s*[,;][\s,;]*", lambda marks: " " if ";" in marks[0] else ", ", text)
     plain = re.sub(
         r"(?: (?:and|but|with|on|in|taken))+[ .]*$", "", " ".join(plain.split()).strip(" ,")
     )
+    plain = re.sub(r" [.!?]+$", "", plain)
     plain = re.sub(r"^(?:(?:and|but|with|on|of) )+", "", plain)
     return "" if _ONLY_FILLER.match(plain) else plain
 
