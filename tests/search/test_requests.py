@@ -129,7 +129,7 @@ def test_folders_and_descriptions_name_places_and_folders_are_filters(tmp_path, 
     for number, name in enumerate(("Lisbon 2019", "Turkey 2020", "shop"), 12):
         save_photos(photos / name, [number])
     save_photos(photos / "shop", [0])
-    for number, caption in ((1, "A tram in Lisbon"), (2, "a roast turkey")):
+    for number, caption in ((1, "A tram in Lisbon"), (2, "a roast turkey"), (3, "Turkey by night")):
         (photos / f"{number}.xmp").write_bytes(xmp(caption))
     with likewise.open(tmp_path / "collection") as c:
         c.index(photos)
@@ -138,7 +138,7 @@ def test_folders_and_descriptions_name_places_and_folders_are_filters(tmp_path, 
             return sorted(str(hit.path.relative_to(photos)) for hit in c.search(text).hits)
 
         assert found("shapes in Lisbon") == ["1.png", "Lisbon 2019/12.png"]
-        assert found("shapes in Turkey") == ["Turkey 2020/13.png"]
+        assert found("shapes in Turkey") == ["3.png", "Turkey 2020/13.png"]
         assert found("shapes in the shop folder") == ["shop/0.png", "shop/14.png"]
         assert len(found("shapes in the shop")) == len(found("shapes in Japan")) == 12
 

@@ -128,6 +128,7 @@ def test_writing(text, shows, writing):
         *("A boy in Jordan shoes", "a toy made in China", "turkey", "a letter from Jordan"),
         *("a man in Paris shorts", "a portrait of Jack Paris", "2010 people", "Theresa May"),
         *("a cat in the kitchen", "papers in the red folder", "papers in a shop folder"),
+        *("a map of Paris", "fields outside Lisbon"),
         "A dog runs over the grass and a boy jumps over a fence.",
     ],
 )

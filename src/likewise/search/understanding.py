@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
-from pathlib import PurePath
 
 import numpy as np
 
@@ -64,7 +63,7 @@ class Understanding:
     def _under(self, folders: Sequence[str]) -> Ints:
         """One query each, since SQLite limits the conditions that a query may have."""
         found = (matching(self._store.database, Filters(folder=(one,))) for one in folders)
-        return np.concatenate([np.zeros(0, int), *found])
+        return np.concatenate(list(found))
 
     def _at(self, name: str, typed: str) -> Ints:
         """The rows that were taken at a place, or whose descriptions or folders name it."""
@@ -72,14 +71,14 @@ class Understanding:
         return np.concatenate([located, *map(self._naming, {name, typed})])
 
     def _naming(self, place: str) -> Ints:
-        """A plain word counts only as a name or in a folder's: "a nice day" is not in Nice."""
-        its = list(terms(place, asking=True))
+        """A plain word does not name it in a caption's lower case: "a nice day" is not in Nice."""
+        rows, its = holding(self._contents.saying, place), list(terms(place, asking=True))
         if len(its) != 1 or naming.is_proper(its[0]):
-            return holding(self._contents.saying, place)
-        rows, as_name = self._contents.saying(its[0])
-        folders = () if as_name.all() else self.folders()
-        named = [one for one in folders if its[0] in terms(PurePath(one).name)]
-        return np.concatenate([rows[as_name], self._under(named)])
+            return rows
+        unsure = self._store.rows.images(rows[~self._contents.saying(its[0])[1]])
+        said = ((row, image.description) for row, image in unsure.items())
+        plain = [row for row, one in said if f" {its[0]}" in f" {one.title} {one.caption}"]
+        return rows[~np.isin(rows, plain)]
 
     def can_find(self, words: str) -> bool:
         """Whether the words have a meaning even for an encoder that reads none."""

@@ -38,7 +38,11 @@ _AT = re.compile(r"\b(?:(?:taken|shot) )?(?:in|at|near|around|from|of) (?:the )?
 _PLAINLY_AT = re.compile(
     r"\b(?:in|(?:taken|shot|photos|pictures) (?:at|near|around|from)) (?:the )?$", re.IGNORECASE
 )
-_ORIGIN = re.compile(r"\b(?:made|built|born|grown|designed|produced) in (?:the )?$", re.IGNORECASE)
+#: What leads a place in which the photo need not have been taken.
+_ELSEWHERE = re.compile(
+    r"\b(?:(?:made|built|born|grown|designed) in|(?:map|flag)s? of|outside(?: of)?) (?:the )?$",
+    re.IGNORECASE,
+)
 _OR_AT = re.compile(r",? ((?:and|or) (?:in )?(?:the )?)", re.IGNORECASE)
 _PLACE_END = re.compile(r" (?:or|by|during|under|for|when|while)\b|[!?]", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:an?|the|of|my|his|her|their) $", re.IGNORECASE)
@@ -288,7 +292,7 @@ def _places(text: _Text, known: Knowledge) -> tuple[dict[str, str], bool]:
     found, in_any, last_end = dict[str, str](), False, 0
     for start, end in runs:
         left, typed = text.left, text.left[start:end]
-        if text.is_full or ";" in typed or _ORIGIN.search(left, 0, start):
+        if text.is_full or ";" in typed or _ELSEWHERE.search(left, 0, start):
             continue
         link = _OR_AT.fullmatch(left, last_end, start) if last_end else None
         at, name = link or _AT.search(left, 0, start), usual.get(typed)
@@ -344,7 +348,7 @@ def _tidy(text: str) -> str:
     plain = re.sub(
         r"(?: (?:and|but|with|on|in|taken))+[ .]*$", "", " ".join(plain.split()).strip(" ,")
     )
-    plain = re.sub(r" [.!?]+$", "", plain)
+    plain = re.sub(r" [.!?]+(?!\S)", "", plain)
     plain = re.sub(r"^(?:(?:and|but|with|on|of) )+", "", plain)
     return "" if _ONLY_FILLER.match(plain) else plain
 
