@@ -37,6 +37,7 @@ def test_an_assistant_does_the_whole_job_and_stays_within_its_bounds(album, phot
 
             assert len((await client.list_tools()).tools) == 7
             found = await call("search", like=reds[:1])
+            assert "Without them" in (await call("search", text="before 1990"))["filtered_out"]
             seen = await client.call_tool("sheet", {"images": [hit["id"] for hit in found["hits"]]})
             assert Image.open(io.BytesIO(b64decode(seen.content[1].data))).width > 1000
             await call("mark", search=found["search"], yes=reds[1:], no=[by_number[1]])

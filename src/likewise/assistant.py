@@ -171,6 +171,7 @@ def _listed(search: Search, hits: Sequence[Hit]) -> dict[str, object]:
     return {
         "search": search.id,
         "nothing_fits": search.nothing_fits,
+        **({"filtered_out": str(search.filtered_out)} if search.filtered_out else {}),
         "progress": f"{len(search.entry.yes):,} marked yes; {search.remaining}",
         "hits": [
             {"id": hit.id, "relevance": round(hit.relevance, 2), "file": hit.path and hit.path.name}

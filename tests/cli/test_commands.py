@@ -7,7 +7,8 @@ import sys
 import numpy as np
 import pytest
 
-from likewise.cli import main
+from likewise.cli import main, terminal
+from likewise.search.round import Round
 from tests.support import ROOT, command, exported, picture
 
 
@@ -77,6 +78,34 @@ def test_nothing_fits_is_said_above_the_nearest_misses(photos):
     printed = command("search", "a submarine", "--in", photos, text=True)
     assert "Nothing fits" in printed.stderr
     assert len(printed.stdout.splitlines()) == 9
+
+
+def test_filters_that_leave_nothing_say_so_and_a_piece_can_stay_words(run, photos):
+    words = "search", "something red before 1990 in the photos folder", "--in", photos
+    run("search", "something red", "--in", photos)
+    count = len(run("matches").splitlines())
+    filters = ["until 31 Dec 1989", "in the folder photos", "in photos"]
+    found = json.loads(run(*words, "--json"))
+    assert (found["hits"], found["filtered_out"]) == ([], {"filters": filters, "matches": count})
+    notices = command(*words, text=True).stderr
+    assert f"{'; '.join(filters)}. Without them, {count} images would match." in notices
+    assert "--as-words 'before 1990'" in notices
+    request = json.loads(run(*words, "--as-words", "before 1990", "--json"))["request"]
+    assert (request["until"], request["folders"]) == (None, [str(photos)])
+
+
+def test_the_border_continues_the_list_where_it_is_seen(run, album, photos, tmp_path, monkeypatch):
+    monkeypatch.setattr(Round, "borderline", lambda one, k: one.hits(8).at(slice(-k, None)))
+    words = "search", "--like", photos / "0.png", "-k", "2"
+    border = [hit["id"] for hit in json.loads(run(*words, "--json"))["borderline"]]
+    assert (len(border), len(run(*words).splitlines())) == (4, 2)
+    assert "last list of 2" in run("mark", "last", "--yes", "#3", status=1)
+    assert len(run(*words, "--sheet", tmp_path / "sheet.jpg").splitlines()) == 2
+    assert album.resume(album.last_search("ana")).shown[2:] == border
+    monkeypatch.setattr(terminal, "is_terminal", lambda: True)
+    assert re.search(rf"^6 +\d+% +{border[3]}", run(*words), re.MULTILINE)
+    run("mark", "last", "--yes", "3", "--no", "4,5")
+    assert (album.searches(1)[0].yes, album.searches(1)[0].no) == (border[:1], border[1:3])
 
 
 def test_an_id_wins_over_a_number(run, toy):

@@ -28,7 +28,7 @@ _HIT_KEYS = (
     "place",
     "writing",
 )
-_REQUEST_KEYS = "shows", "without", "writing", "places", "since", "until"
+_REQUEST_KEYS = "shows", "without", "writing", "places", "folders", "since", "until"
 
 
 def show(
@@ -40,42 +40,62 @@ def show(
     sheet: Path | None,
     *,
     of_matches: bool = False,
+    asks: bool = False,
 ) -> None:
-    """Print the hits, and store them as the list by whose numbers this user can mark."""
+    """Print the hits, and store them as the list by whose numbers this user can mark.
+
+    If it `asks`, the borderline images continue that list, wherever they can be seen.
+    """
+    is_table = terminal.is_terminal() and not null
+    borderline = search.borderline() if asks and hits and (is_table or as_json or sheet) else []
     if not c.read_only:
-        search.remember_list(hits)
-    write_sheet(c, hits, sheet)
+        search.remember_list([*hits, *borderline])
+    write_sheet(c, [*hits, *borderline], sheet)
     if as_json:
-        terminal.print_json(_as_json(search, hits))
+        terminal.print_json(_as_json(search, hits, borderline))
         return
-    if search.request.pieces:
-        terminal.notice(terminal.printable(f"Read as: {search.request}. If not, add --literal."))
+    if pieces := search.request.pieces:
+        one = f"--as-words {terminal.quoted(pieces[0].typed)}"
+        terminal.notice(f"Read as: {search.request}. If not, add {one} or --literal.")
+    if search.filtered_out:
+        terminal.notice(str(search.filtered_out))
     if hits and search.nothing_fits and not of_matches:
         terminal.notice("Nothing fits. These are the nearest misses.")
     print_hits(hits, null)
+    first = len(hits) + 1
+    if borderline and is_table:
+        terminal.notice("Is this what you mean? A yes or a no on these settles the border.")
+        print_hits(borderline, null, first)
+    elif borderline and first <= limits.ON_A_SHEET:
+        terminal.notice(f"From {first} on, the sheet shows the border. Is that what you mean?")
     _tell_of_other_marks(search)
-    if not hits:
+    if not (hits or search.filtered_out):
         terminal.notice("No matches." if of_matches else "No hits.")
     if line := _how_many(search):
         terminal.notice(line)
     if search.recorded and search.entry.yes and search.remaining.expected < 1 and not of_matches:
         terminal.notice(f"Take them with: likewise matches {search.id}")
     elif search.recorded and hits:
-        terminal.notice(f"Sharpen it with: likewise mark {search.id} --yes '#1' --no '#2'")
+        n = first if len(borderline) > 1 else 1
+        terminal.notice(f"Sharpen it with: likewise mark {search.id} --yes '#{n}' --no '#{n + 1}'")
 
 
-def _as_json(search: "Search", hits: Sequence["Hit"]) -> dict[str, object]:
+def _as_json(
+    search: "Search", hits: Sequence["Hit"], borderline: Sequence["Hit"]
+) -> dict[str, object]:
+    def plain(hit: "Hit") -> dict[str, object]:
+        folded = [one.path for one in hit.folded]
+        return {key: getattr(hit, key) for key in _HIT_KEYS} | {"folded": folded}
+
     return {
         "search": search.id,
-        "hits": [
-            {key: getattr(hit, key) for key in _HIT_KEYS}
-            | {"folded": [one.path for one in hit.folded]}
-            for hit in hits
-        ],
+        "hits": list(map(plain, hits)),
+        "borderline": list(map(plain, borderline)),
         "request": {key: getattr(search.request, key) for key in _REQUEST_KEYS},
         "found": len(search.entry.yes),
         "remaining": search.remaining._asdict(),
         "nothing_fits": search.nothing_fits,
+        "filtered_out": search.filtered_out and search.filtered_out._asdict(),
         "taught": search.taught.users,
         "disputed": list(search.entry.disputed),
     }
@@ -109,14 +129,14 @@ def _how_many(search: "Search") -> str | None:
     return f"{counted(high, 'image')} {'fits' if high == 1 else 'fit'}." if high else None
 
 
-def print_hits(hits: Sequence["Hit"], null: bool) -> None:
+def print_hits(hits: Sequence["Hit"], null: bool, first: int = 1) -> None:
     """A terminal gets a table, and a pipe gets bare paths."""
     if null or not terminal.is_terminal():
         terminal.write_names((hit.path or hit.id for hit in hits), null)
     elif hits:
         rows = [
             (n, "yes" if hit.marked else f"{min(hit.relevance, 0.99):.0%}", hit.id, _where(hit))
-            for n, hit in enumerate(hits, 1)
+            for n, hit in enumerate(hits, first)
         ]
         terminal.print_table(("#", "relevance", "id", "path"), rows)
 

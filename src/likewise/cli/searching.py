@@ -91,6 +91,10 @@ def search(
     literal: Annotated[
         bool, Option("--literal", help="Do not read the words for dates, places, writing or 'no'.")
     ] = False,
+    as_words: Annotated[
+        list[str] | None,
+        Option(metavar="PIECE", help="Do not read this one piece of them, such as 'in Japan'."),
+    ] = None,
     method: Annotated[
         str, Option(metavar="NAME", help="How marks are used: auto, svm, cpsl-i or cpsl-ii.")
     ] = "auto",
@@ -116,6 +120,7 @@ def search(
         if folders and not c.read_only:
             _index(c, folders)
         options |= {"folder": folders, "among": listing and _listed(c, *listing)}
+        options["literal"] = literal or as_words
         found = c.search(
             " ".join(text or ()),
             list(map(_image_or_part, like or ())),
@@ -126,7 +131,7 @@ def search(
         )
         if record and c.read_only:
             terminal.notice("The collection is read-only, so this search is not in the log.")
-        hits.show(c, found, found.hits, as_json, null, sheet)
+        hits.show(c, found, found.hits, as_json, null, sheet, asks=True)
 
 
 def _index(c: "Collection", folders: list[str]) -> None:
@@ -190,7 +195,7 @@ def mark(
             images = ([str(getattr(one, "image", one)) for one in side] for side in marks)
             hits.echo(c, dict(zip(("Yes", "No", "Cleared"), images, strict=True)))
         listed = found.suggest(10 if k is None else k) if suggest else found.hits
-        hits.show(c, found, listed, as_json, null, sheet)
+        hits.show(c, found, listed, as_json, null, sheet, asks=not suggest)
 
 
 def _image_or_part(name: str) -> "str | Part":
