@@ -42,6 +42,24 @@ def team(album):
         yield [httpx.Client(base_url=url, headers=theirs) for theirs in headers]
 
 
+def test_typed_filters_and_their_way_back(api, album, photos):
+    album.index(save_photos(photos / "shop", [9]).parent)
+    text = "in the photos folder before 1990"
+    found = api.post("/searches", json={"text": text}).json()
+    assert [piece["typed"] for piece in found["pieces"]] == ["in the photos folder", "before 1990"]
+    filters = ["in the folder photos", "until 31 Dec 1989"]
+    assert found["filtered_out"] == {"filters": filters, "matches": 10, "text": None}
+    assert (found["hits"], found["borderline"]) == ([], [])
+    asked = {"text": "folder:shop", "literal": ["folder:shop"]}
+    search = api.post("/searches", json=asked).json()["search"]
+    again = api.get(f"/searches/{search}").json()
+    assert (again["literal"], again["pieces"], again["filtered_out"]) == (
+        asked["literal"],
+        [],
+        None,
+    )
+
+
 def test_search_mark_and_page(api, album):
     vector = api.post("/examples", content=encoded(picture(30))).json()
     found = api.post("/searches", json={"like": [vector]}).json()

@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 import likewise
-from tests.server.browsers import assert_accessible, press, says, search, shown, tile
+from likewise.search.round import NO_RANKING, Round
+from tests.server.browsers import PHONE, assert_accessible, press, says, search, shown, tile
 from tests.server.servers import serving
 from tests.support import exported, picture, save_photos
 
@@ -195,6 +196,66 @@ def test_pieces_of_a_request_are_shown_and_removed(page, url, collection):
     press(page, "Take the words as they are")
     expect(page.get_by_text("The words are taken as they are.")).to_be_visible()
     assert collection.resume(collection.searches(1)[0].id).request.without == ()
+
+
+def test_a_chip_goes_back_to_words_and_empty_filters_come_off(page, url, collection):
+    page.goto(url)
+    search(page, "something red in the late folder since 2001")
+    press(page, "from 1 Jan 2001: take this as words")
+    expect(page.locator("#reading .chip")).to_have_text(["in the folder late×"])
+    page.reload()
+    assert len(shown(page)) == 12
+    request = collection.resume(collection.searches(1)[0].id).request
+    assert request.words == "something red since 2001"
+    press(page, "“since 2001” is taken as words. Undo")
+    expect(page.locator("#reading .chip")).to_have_count(2)
+
+    count = collection.search("something red", record=False).count_matches().total
+    page.get_by_role("searchbox").fill("something red before 1990")
+    page.keyboard.press("Enter")
+    expect(page.locator("#message")).to_contain_text(
+        f"within these filters: until 31 Dec 1989. Without the filters, {count} images would match."
+    )
+    assert_accessible(page)
+    press(page, "Clear these filters")
+    expect(page.get_by_role("searchbox")).to_have_value("something red")
+    expect(page.get_by_role("link", name=f"Matches ({count})")).to_be_visible()
+
+
+@pytest.mark.parametrize("is_phone", [False, True])
+def test_the_border_is_asked_and_the_grid_stays_still(page, url, collection, monkeypatch, is_phone):
+    def borderline(round_, k):
+        """In doubt until five images are marked, whatever the model says."""
+        return round_.hits(k) if asked(collection)[2] < 5 else NO_RANKING
+
+    monkeypatch.setattr(Round, "borderline", borderline)
+    if is_phone:
+        page.set_viewport_size(PHONE)
+    page.goto(url)
+    first = search(page, "something red since 2001")[:4]
+    strip, items = page.get_by_role("region", name="Is this what you mean?"), "#questions li"
+    expect(page.locator(items)).to_have_count(4)
+    assert_accessible(page)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    top = page.evaluate(where := "document.getElementById('grid').offsetTop")
+    strip.locator(".yes").first.click()
+    expect(tile(page, first[0])).to_have_attribute("data-mark", "yes")
+    press(page, "Undo")
+    expect(strip.locator(".yes").first).to_have_attribute("aria-pressed", "false")
+    for place, key in enumerate("yyyn"):
+        strip.locator(".picture-button").nth(place).press(key)
+    says(page, "3 yes, 1 no")
+    expect(page.locator(items).first).not_to_have_attribute("data-id", first[0])
+    assert collection.searches(1)[0].no == first[3:]
+    page.keyboard.press("n")
+    expect(strip).to_contain_text("That settles it.")
+    assert page.evaluate(where) == top
+    press(page, "Show the new order")
+    expect(strip).to_be_hidden()
+
+    search(page, "something blue")
+    press(page, "Stop asking")
+    expect(strip).to_be_hidden()
 
 
 def test_filters_alone_list_what_passes(page, url, collection):

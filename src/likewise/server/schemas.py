@@ -77,7 +77,9 @@ class NewSearch(Window):
     among: Ids | None = None
     method: Literal["auto", "svm", "cpsl-i", "cpsl-ii"] = "auto"
     record: bool = True
-    literal: bool = Field(False, description="The words go to the encoder as they are.")
+    literal: bool | Annotated[list[Text], Field(max_length=100)] = Field(
+        False, description="The words go to the encoder as they are: all, or these pieces of them."
+    )
     marks_from: Id | None = Field(None, description="A search whose marks count here too.")
 
 
@@ -138,7 +140,7 @@ class SearchSummary(BaseModel):
     yes: list[str]
     no: list[str]
     without: str | None = None
-    literal: bool = False
+    literal: bool | list[str] = False
     boxes: dict[str, Box] = Field({}, description="Where yes marks point.")
     markers: dict[str, int] = Field({}, description="How many marks each user gave.")
     disputed: dict[str, dict[str, bool]] = Field(
@@ -160,18 +162,31 @@ class TagName(BaseModel):
 
 
 class Piece(BaseModel):
-    kind: Literal["without", "writing", "place", "date"]
+    kind: Literal["without", "writing", "place", "date", "folder"]
     label: str = Field(description="How it was read.")
     rest: str = Field(description="The words without it.")
+    typed: str = Field(description="As it was typed. In `literal`, this turns it back into words.")
+
+
+class FilteredOut(BaseModel):
+    """The filters of a search that has no match."""
+
+    filters: list[str] = Field(description="Each in a few words, whether typed or given.")
+    matches: int = Field(description="How many images would match without them.")
+    text: str | None = Field(description="The words without those that were typed.")
 
 
 class SearchPage(SearchSummary):
     model: int | None
     recorded: bool = Field(description="If false, the search and its marks are not in the log.")
     hits: list[Image]
-    #: The next three are null where k is 0, since nothing is ranked.
+    #: The next five are null or empty where k is 0, since nothing is ranked.
     remaining: Remaining | None = None
     nothing_fits: bool | None = None
+    filtered_out: FilteredOut | None = None
+    borderline: list[Image] = Field(
+        default=[], description="Images on either side of the cut-off, if that is in doubt."
+    )
     taught: str | None = Field(default=None, description="Whose earlier marks it used, in words.")
     taught_by: dict[str, int] = Field(default={}, description="How many of those each user gave.")
     tags: list[str] = Field(default=[], description="The tag whose search this is, if any.")

@@ -4,6 +4,7 @@ import { followServer } from "./actions/server.js";
 import { tell } from "./store.js";
 import "./keys.js";
 import "./views/audit.js";
+import "./views/borderline.js";
 import "./views/export.js";
 import "./views/filters.js";
 import "./views/frame.js";

@@ -37,6 +37,8 @@ export const state = {
   /** Whether a finger is to draw a box, where it would otherwise swipe. */
   pointing: false,
   about: {},
+  /** The search whose borderline pictures are not wanted. */
+  dismissed: null,
   /** The suggestions under review. */
   review: null,
   /** The open labelling, with the images that it offers; and the open audit. */

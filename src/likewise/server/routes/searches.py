@@ -22,6 +22,7 @@ from likewise.server.routes import (
 )
 from likewise.server.routes.options import InQuery, filter_options, search_options
 from likewise.server.schemas import (
+    FilteredOut,
     Filters,
     Id,
     Ids,
@@ -78,7 +79,7 @@ def _summary(entry: LoggedSearch) -> SearchSummary:
         yes=entry.yes,
         no=entry.no,
         without=entry.options.get("without") or None,
-        literal=bool(entry.options.get("literal")),
+        literal=entry.options.get("literal") or False,
         boxes={image: mark.box for image, mark in entry.marks.items() if mark.box},
         markers=by_name(entry.markers),
         disputed=_disagreements(entry.disputed),
@@ -126,6 +127,10 @@ def _page(collection: Collection, search: Search, window: Window, person: Person
         taught = search.taught
         page.remaining = Remaining(**search.remaining._asdict())
         page.nothing_fits = search.nothing_fits
+        page.borderline = list(map(Image.of, search.borderline()))
+        if out := search.filtered_out:
+            text = search.request.unfiltered if search.request.filters else search.entry.text
+            page.filtered_out = FilteredOut(**out._asdict(), text=text or None)
         page.taught = str(taught) if taught else None
         page.teaches = taught.tag if taught.teaches else None
         page.taught_by = by_name(taught.users)

@@ -32,6 +32,13 @@ export function addToSearch(changes, picture) {
   return ask(query, picture, kept, search?.search);
 }
 
+/** Takes off the filters, the typed ones too, and keeps the marks. */
+export function dropFilters() {
+  const { search, place } = state;
+  const query = { ...queryOf(search), text: search.filtered_out.text };
+  return ask(query, null, { show: place.show, order: place.order, fold: place.fold, taught: place.taught }, search.search);
+}
+
 /** With nothing else to go by, it lists all that pass, the newest first. */
 export const browse = (filters) => ask(queryOf(null), null, filters);
 

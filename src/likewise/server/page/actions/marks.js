@@ -38,7 +38,7 @@ export function adopt({ hits, ...page }, since = acknowledged) {
   if (page.search !== state.place.search) return;
   const old = state.search?.search === page.search ? state.search : null;
   const keep = (...names) => names.forEach((name) => (page[name] = old[name]));
-  if (old && !page.remaining) keep("remaining", "nothing_fits", "taught", "taught_by", "teaches");
+  if (old && !page.remaining) keep("remaining", "nothing_fits", "filtered_out", "borderline", "taught", "taught_by", "teaches");
   if (old && since !== acknowledged) keep("yes", "no", "boxes", "disputed", "of_others");
   if (JSON.stringify(page) !== JSON.stringify(old)) update({ search: page });
   combine();

@@ -1,5 +1,5 @@
 // What a list has to say of itself, above the grid.
-import { newSearch } from "../actions/asking.js";
+import { dropFilters, newSearch } from "../actions/asking.js";
 import { retry } from "../actions/listing.js";
 import { act } from "../actions/panels.js";
 import { change, cutOff, FILTERS } from "../actions/place.js";
@@ -22,9 +22,13 @@ const strong = (text) => element("strong", {}, text);
 const unfiltered = () => change(Object.fromEntries([...FILTERS, "cut"].map((name) => [name, ""])));
 
 function verdict({ search, list, place }) {
-  const names = filterNames(place).map(([, text]) => text);
+  // A tag's own filters cannot be taken off here, so its count without them would mislead.
+  const out = !search?.tag && !["yes", "no", "disputed"].includes(place.show) && search?.filtered_out;
+  const names = out ? out.filters : filterNames(place).map(([, text]) => text);
   const within = names.length ? ` within these filters: ${names.join("; ")}.` : ".";
-  const widen = names.length > 0 && [" ", button("Clear the filters", unfiltered, { ariaLabel: "Clear these filters" })];
+  const would = out && ` Without the filters, ${out.matches ? `${counted(out.matches, "image")} would match` : "none would match either"}.`;
+  const isTyped = out && out.text !== search.text;
+  const widen = names.length > 0 && [would, " ", button("Clear the filters", isTyped ? dropFilters : unfiltered, { ariaLabel: "Clear these filters" })];
   if (list.replacing) return null;
   if (list.error) return !list.images.length && [strong(list.error.message), " ", button("Try again", retry), widen];
   if (!search) return null;
@@ -35,6 +39,7 @@ function verdict({ search, list, place }) {
   }
   if (["yes", "no"].includes(place.show)) return names.length > 0 && [`Only those${within}`, widen];
   if (search.nothing_fits && !place.show) return [strong(`Nothing fits${within}`), " These are the nearest misses.", widen];
+  if (out) return [`Nothing matches${within}`, widen];
   return place.order && !place.show && `By date, among the hits of ${percent(cutOff())} or more.`;
 }
 

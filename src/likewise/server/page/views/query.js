@@ -31,10 +31,19 @@ watch(
   ({ search }) => [search?.search, search?.tag?.name],
   () => {
     const { pieces = [], literal, tag, text } = state.search ?? {};
-    const piece = ({ label, rest }) => chip(element("span", {}, label), label, () => addToSearch({ text: rest || null }));
-    const asTyped = (literal) => button(literal ? "Take the words as they are" : "Read them for dates, places and “no”", () => addToSearch({ literal }), { className: "quiet" });
-    const isOwn = text && !tag;
-    fill($("reading"), isOwn && pieces.length > 0 && ["Read as", pieces.map(piece), asTyped(true)], isOwn && literal && ["The words are taken as they are.", asTyped(false)]);
+    const kept = Array.isArray(literal) ? literal : [];
+    const reread = (content, literal, more) => button(content, () => addToSearch({ literal }), { className: "quiet", ...more });
+    const piece = ({ label, rest, typed }) => {
+      const back = reread(label, [...kept, typed], { className: "back", title: "Take this as words", ariaLabel: `${label}: take this as words` });
+      return chip(back, label, () => addToSearch({ text: rest || null }));
+    };
+    const asWords = (typed) => reread(`“${typed}” is taken as words. Undo`, kept.filter((one) => one !== typed), { className: "link faint" });
+    const parts = [
+      pieces.length > 0 && ["Read as", pieces.map(piece), reread("Take the words as they are", true)],
+      kept.filter((typed) => text?.toLowerCase().includes(typed.toLowerCase())).map(asWords),
+      literal === true && ["The words are taken as they are.", reread("Read them for dates, places and “no”", false)],
+    ];
+    fill($("reading"), text && !tag && parts);
   },
 );
 watch(
