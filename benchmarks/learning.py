@@ -18,7 +18,6 @@ from likewise.evaluation.results import DEFAULT
 from likewise.evaluation.sessions import judge
 from likewise.evaluation.team import Habits, simulate, team_study
 from likewise.learning.recipes import Recipe
-from likewise.ranking.settings import Settings
 
 TEAM = Habits(searches=200)
 
@@ -56,19 +55,14 @@ def only(shrinkage=1.0, concepts=True):
     return {"learning.selection.candidates": lambda _: [recipe]}
 
 
-def without(**changes):
-    settings = replace(Settings.fitted(), **changes)
-    return {"ranking.settings.Settings.fitted": lambda: settings}
-
-
 ABLATIONS = {
     "Everything": {},
     "No whitening": only(shrinkage=1e6),
     "No concepts": only(concepts=False),
     "No joining of concepts": {"learning.clustering.AGREEMENT": 2},
     "No trust": {"learning.trust.ENOUGH": 0},
-    "No guesses": without(guesses=0),
-    "No background": without(background=1e-6),
+    "No guesses": {"ranking.prior.GUESS_WEIGHT": 0},
+    "No background": {"ranking.background.WEIGHT": 1e-6},
     "No log": {"learning.selection.FEWEST_SEARCHES": np.inf},
 }
 

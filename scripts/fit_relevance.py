@@ -1,24 +1,28 @@
-"""Fit the weights in src/likewise/ranking/weights.json. The sources are as for `eval relevance`."""
+"""Fit src/likewise/ranking/weights.json to real searches. The sources are as for `eval relevance`."""
 
 import argparse
 import json
 from pathlib import Path
 
+import numpy as np
+
 from likewise.encoders import DEFAULT
 from likewise.evaluation.relevance.fitting import fit
-from likewise.evaluation.relevance.photos import Photos
-from likewise.evaluation.relevance.study import run, trials
+from likewise.evaluation.relevance.sources import Source
+from likewise.evaluation.relevance.trials import run
 from likewise.progress import silent
-from likewise.ranking.settings import WEIGHTS, Settings
+from likewise.ranking import weights
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("sources", type=Path, nargs="+")
-parser.add_argument("--libraries", type=int, default=16, help="How many of each source.")
-parser.add_argument("--passes", type=int, default=1, help="The weights move the guesses and marks.")
+parser.add_argument("--libraries", type=int, default=4, help="How many of each source.")
+parser.add_argument("--passes", type=int, default=2, help="The weights move the guesses and marks.")
 given = parser.parse_args()
 
-sources = [Photos.load(source, DEFAULT, silent) for source in given.sources]
-drawn, settings = trials(sources, given.libraries, seed=0), Settings.fitted()
+rng = np.random.default_rng(0)
+sources = [Source.load(source, DEFAULT, silent) for source in given.sources]
+sources += [Source.invented(rng, *size) for size in ((8, 60), (12, 130), (30, 40), (80, 20))]
 for _ in range(given.passes):
-    settings = fit(run(drawn, settings, silent), settings)
-WEIGHTS.write_text(json.dumps(settings.weights, indent=1, sort_keys=True) + "\n")
+    found = fit(run(sources, given.libraries, 0, silent), weights.fitted())
+    weights.FILE.write_text(json.dumps(found, indent=1) + "\n")
+    weights.fitted.cache_clear()

@@ -77,8 +77,8 @@ def softmax(odds: Floats) -> Floats:
     return np.asarray(weights / weights.sum(-1, keepdims=True))
 
 
-def logit(chance: float) -> float:
-    return float(np.log(max(chance, 1e-12) / max(1 - chance, 1e-12)))
+def logit(chance: Floats | float) -> Floats:
+    return np.asarray(np.log(np.maximum(chance, 1e-300) / np.maximum(1 - chance, 1e-15)))
 
 
 def log_mean_exp(values: Floats, count: float) -> float:

@@ -1,6 +1,5 @@
 import json
 import shutil
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,37 +7,42 @@ import pytest
 from likewise import LikewiseError
 from likewise.arrays import sigmoid
 from likewise.evaluation.relevance.fitting import fit
-from likewise.evaluation.relevance.photos import Photos
-from likewise.evaluation.relevance.searching import Lesson, Outcome
-from likewise.evaluation.relevance.study import ABLATIONS, relevance_study
+from likewise.evaluation.relevance.sources import Source
+from likewise.evaluation.relevance.study import relevance_study
+from likewise.evaluation.relevance.trials import Outcome, run
 from likewise.progress import silent
-from likewise.ranking.posterior import steepness
-from likewise.ranking.settings import Settings
+from likewise.ranking.weights import chance, fitted
 from tests.support import save_photos
 
 
-def test_a_fit_recovers_the_weight_that_orders_each_searchs_images():
-    rng, settings, outcomes = np.random.default_rng(0), Settings.fitted(), []
-    for _ in range(300):
-        look = rng.normal(size=60)
-        answers = rng.random(60) < sigmoid(3 * look + settings.doubt * rng.normal())
-        lessons = {"stages": Lesson({"one": 1, "look": look}, answers)}
-        stages = {"asked": 0, "shown": 1, "marked": 0}
-        outcomes.append(Outcome(SimpleNamespace(kind=""), None, 0, {}, lessons, stages))
-    weights = fit(outcomes, settings).weights
-    assert weights["shown"]["look"] * steepness(settings.doubt) == pytest.approx(3, abs=0.2)
-    assert weights["words"] == settings.weights["words"]
-    assert "look" not in fit(outcomes, settings, without=["look"]).weights["shown"]
+def test_a_fit_recovers_both_factors_of_a_product():
+    rng, outcomes = np.random.default_rng(0), []
+    for _ in range(1500):
+        near, look = rng.normal(), -np.sort(rng.normal(size=30))
+        answers = (rng.random() < sigmoid(2 * near + 1)) & (rng.random(30) < sigmoid(3 * look - 1))
+        lessons = {"any is alike": {"near": near}, "this is alike": {"look": look}}
+        outcomes.append(Outcome("", "", 0, answers, look, True, lessons))
+    weights = fit(outcomes, fitted())
+    assert weights["any is alike"] == pytest.approx({"near": 2, "intercept": 1}, abs=0.3)
+    assert weights["this is alike"] == pytest.approx({"look": 3, "intercept": -1}, abs=0.3)
+    assert weights["this shows"] == fitted()["this shows"]
+    assert "look" not in fit(outcomes, fitted(), without=["look"])["this is alike"]
 
 
-def test_each_part_is_taken_out_in_turn():
-    photos = Photos.invented(np.random.default_rng(0), 12, each=20)
-    study = relevance_study([photos], 2, 0, ablations=True, largest=300)
-    kinds, *_, parts, cues = (table.cells() for table in study.tables)
-    assert kinds["Examples"]["AP"].mean > 90
-    assert parts.keys() == ABLATIONS.keys()
-    assert (parts["Names"]["F1"].mean, parts["Guesses"]["F1"].mean != 0) == (0, True)
-    assert cues["stages: look"]["Log loss"].mean > 10
+def test_the_fit_sees_the_very_cues_that_gave_a_searchs_chances():
+    outcomes = run([Source.invented(np.random.default_rng(0), 6, 20)], 2, 0, silent)
+    for one in (first := [one for one in outcomes if not one.marks]):
+        again = np.prod(np.broadcast_arrays(*map(chance, one.lessons, one.lessons.values())), 0)
+        assert again == pytest.approx(one.chances, abs=1e-4)
+    assert len(first) > 6
+
+
+def test_each_cue_is_taken_out_in_turn():
+    source = Source.invented(np.random.default_rng(0), 12, 20)
+    kinds, _, cues = (one.cells() for one in relevance_study([source], 2, 0, ablations=True).tables)
+    assert kinds["Example: cloud"]["AP"].mean > 90
+    assert cues.keys() == {*fitted()["any is alike"], *fitted()["this is alike"]} - {"intercept"}
+    assert any(row["Brier score"].mean > 0 for row in cues.values())
 
 
 def test_a_folder_with_boxes_and_sentences_is_a_source(shared, tmp_path, monkeypatch):
@@ -51,12 +55,26 @@ def test_a_folder_with_boxes_and_sentences_is_a_source(shared, tmp_path, monkeyp
     (tmp_path / "boxes.json").write_text(json.dumps(boxes))
     sentence = {"text": "a scene", "yes": [second], "no": [first, "gone.jpg"]}
     (tmp_path / "sentences.json").write_text(json.dumps([sentence]))
-    photos = Photos.load(tmp_path, "siglip2", silent)
-    assert photos.sentences == [("a scene", [1], [0])]
-    for row, its in enumerate(boxes.values()):
-        assert {s for s, shows in photos.subjects.items() if shows[row]} == {b[0] for b in its}
-    assert all(photos.clear[cut.subject][cut.row] for cut in photos.cut_outs)
-    assert photos.cut_outs
+    said, *things = Source.load(tmp_path, "siglip2", silent).requests
+    assert (said.text, said.wanted.tolist(), len(things) > 1) == ("a scene", [1], True)
+    for thing in things:
+        rows = [n for n, its in enumerate(boxes.values()) if thing.text in (b[0] for b in its)]
+        assert (sorted([*thing.wanted, *thing.unclear]), thing.cut_out.shape) == (rows, (768,))
+
+
+def test_a_file_of_requests_is_a_source_and_is_encoded_once(tmp_path, monkeypatch):
+    monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path / "cache"))
+    save_photos(tmp_path / "photos", range(4))
+    red = {"text": "red", "kind": "class", "yes": [0, 2]}
+    listed = {"photos": [f"photos/{n}.png" for n in (3, 1, 0)], "requests": [red]}
+    (file := tmp_path / "requests.json").write_text(json.dumps(listed))
+    first = Source.load(file, "classic", silent)
+    monkeypatch.setattr("likewise.encoders.classic.Classic.encode_images", None)
+    assert np.array_equal(Source.load(file, "classic", silent).vectors, first.vectors)
+    assert (len(first.vectors), first.requests[0].wanted.tolist()) == (3, [0, 2])
+    (tmp_path / "photos/1.png").unlink()
+    with pytest.raises(LikewiseError, match="lists photos that are not"):
+        Source.load(file, "classic", silent)
 
 
 @pytest.mark.parametrize(
@@ -73,4 +91,4 @@ def test_a_source_of_another_shape_says_where(tmp_path, monkeypatch, name, conte
     save_photos(tmp_path / "images", [0])
     (tmp_path / name).write_text(content)
     with pytest.raises(LikewiseError, match=cause):
-        Photos.load(tmp_path, "classic", silent)
+        Source.load(tmp_path, "classic", silent)

@@ -3,7 +3,7 @@ import weakref
 
 import numpy as np
 
-from likewise.ranking.pool import Pool, RecentRows, Scores
+from likewise.ranking.pool import GrowingPool, Pool, RecentRows, Scores
 
 
 def pool(rows):
@@ -31,3 +31,12 @@ def test_a_pool_is_scored_once_and_not_kept_alive_for_that():
     watched, images = weakref.ref(images), None
     gc.collect()
     assert watched() is None
+
+
+def test_a_growing_pool_never_changes_what_it_has_handed_out():
+    growing, handed = GrowingPool(pool([])), []
+    for part in np.split(np.arange(320), [1, 2, 7, 8, 100]):
+        growing.append(pool(part))
+        handed.append(growing.first(growing.count))
+    for one in handed:
+        assert all(map(np.array_equal, one.columns, pool(range(len(one))).columns))

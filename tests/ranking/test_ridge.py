@@ -16,14 +16,3 @@ def test_a_left_out_score_is_that_of_a_fit_without_its_vote(votes, background):
     for place, score in enumerate(ridge.fit(given).left_out):
         others = Votes(*(np.delete(part, place, 0) for part in given))
         assert score == pytest.approx(looks[place] @ ridge.fit(others).shares.sum(0), abs=1e-3)
-
-
-def test_a_left_out_score_holds_beside_a_kernel():
-    rng, looks = np.random.default_rng(0), unit(VECTORS)
-    ridge, near = Ridge(looks[-100:], np.full(100, 0.1)), np.exp(looks[:9] @ looks[:9].T)
-    given = Votes(looks[:9], rng.normal(size=9), rng.uniform(0.2, 2, 9))
-    for place, score in enumerate(ridge.fit(given, kernel=near).left_out):
-        rest = np.arange(9) != place
-        fit = ridge.fit(Votes(*(part[rest] for part in given)), kernel=near[rest][:, rest])
-        expected = looks[place] @ fit.shares.sum(0) + near[place, rest] @ fit.parts
-        assert score == pytest.approx(expected, abs=1e-3)

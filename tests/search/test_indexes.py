@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import likewise
-from likewise.ranking.nearest import FastScanIndex
+from likewise.retrieval import FastScanIndex
 from likewise.search import snapshot
 from tests.support import Tiles, clusters, ids, tiled, wait_for
 
@@ -24,7 +24,7 @@ def trained_in(monkeypatch):
         train(*arguments)
 
     monkeypatch.setattr(FastScanIndex, "_train", noting)
-    monkeypatch.setattr("likewise.ranking.nearest.fast_scan.UNSAVED_ROWS", 1)
+    monkeypatch.setattr("likewise.retrieval.fast_scan.UNSAVED_ROWS", 1)
     for kind in ("WHOLES", "PARTS"):
         monkeypatch.setattr(f"likewise.search.indexes.{kind}_AT_ONCE", 10)
     return threads
@@ -52,7 +52,7 @@ def test_without_an_index_searches_are_right_and_then_one_is_built(
     monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
     with likewise.open(tmp_path) as c:
         assert (set(ids(c.search(like=7).hits)), trained_in) == (exact, [])
-        monkeypatch.setattr("likewise.ranking.nearest.trailing.PATIENCE", 0)
+        monkeypatch.setattr("likewise.retrieval.trailing.PATIENCE", 0)
         assert set(ids(c.search(like=7).hits)) == exact
         wait_for(lambda: list(tmp_path.rglob("index-*.npz")))
         assert set(ids(c.search(like=7).hits)) == exact

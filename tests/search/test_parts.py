@@ -60,7 +60,7 @@ def test_a_corner_is_found_and_pointed_at(c, folder, monkeypatch, scored_whole):
     assert np.allclose([hit.box for hit in search.hits], LAST, atol=0.005)
     assert {hit.time for hit in search.hits} == {None}
     explained = search.explain(best := search.hits[0])
-    assert explained.signals["parts"] > 0
+    assert explained.signals["look"] > 0
     assert explained.score == pytest.approx(best.score, abs=1e-4)
 
 

@@ -61,6 +61,33 @@ def test_a_name_that_only_descriptions_hold_comes_first(library, words):
     assert folders(search.hits) == folders(search.matches()) == {"Quillon Fair"}
 
 
+@pytest.mark.parametrize(
+    "words", ["a snowman", "a horse and a bus", "Quillon on a horse", "a horse with no horse"]
+)
+def test_a_picture_must_meet_every_clause(library, words):
+    assert library[0].search(words, record=False).matches() == []
+
+
+def test_an_example_and_words_must_both_be_met(library):
+    c, photos = library
+    red = photos / "Red Bell Pepper" / "0.jpg"
+
+    def found(words):
+        return [hit for hit in c.search(words, like=red, record=False).matches() if not hit.marked]
+
+    assert (folders(found("vegetables")), found("a horse")) == ({"Red Bell Pepper"}, [])
+
+
+@pytest.mark.parametrize(("words", "folder"), [("animals", "2"), ("transport", "1")])
+def test_a_broad_word_finds_its_kinds(library, words, folder):
+    matches = library[0].search(words, record=False).matches()
+    assert (folders(matches), len(matches) >= 7) == ({folder}, True)
+
+
+def test_names_that_hold_most_of_the_words_are_no_match(library):
+    assert folders(library[0].search("green bell pepper").matches()) == {"Green Bell Pepper"}
+
+
 def test_marks_divide_the_images_that_a_name_holds(library):
     c, photos = library
     search, (red, green) = c.search("bell peppers", record=False), list(FOLDERS)[:2]

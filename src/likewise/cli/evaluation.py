@@ -66,22 +66,22 @@ def relevance(
     sources: Annotated[
         list[Path],
         Argument(
-            help="Each is a folder with a subfolder per topic, an .npz with ids 'topic/name', or a "
-            "folder with images/ and either boxes.json or sentences.json."
+            help="Each is a folder with a subfolder per topic, an .npz with ids 'topic/name', a .json "
+            "file of requests, or a folder with images/ and either boxes.json or sentences.json."
         ),
     ],
     libraries: Annotated[int, Option(min=1, metavar="N", help="How many of each source.")] = 8,
-    ablations: Annotated[bool, Option("--ablations", help="Take each part out in turn.")] = False,
+    ablations: Annotated[bool, Option("--ablations", help="Take each cue out in turn.")] = False,
     encoder: Annotated[str, Option(metavar="NAME", help="The encoder for folders.")] = ENCODER,
     seed: Seed = 0,
     out: Out = OUT,
 ) -> None:
-    """Is relevance true? Each kind of request is judged by a fit that left that kind out."""
-    from likewise.evaluation.relevance.photos import Photos
+    """Is relevance true? Many kinds of request are judged, in libraries of several shapes."""
+    from likewise.evaluation.relevance.sources import Source
     from likewise.evaluation.relevance.study import relevance_study
 
     def study(_: "Gallery", progress: Progress) -> "Study":
-        photos = [Photos.load(source, encoder, progress) for source in sources]
+        photos = [Source.load(source, encoder, progress) for source in sources]
         return relevance_study(photos, libraries, seed, progress, ablations=ablations)
 
     _run(out, None, "", study)

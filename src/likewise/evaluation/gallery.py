@@ -126,16 +126,20 @@ class Gallery:
 
 
 def encoded(
-    folder: Path, encoder: str, progress: Progress
+    folder: Path, encoder: str, progress: Progress, kept_as: Path | None = None
 ) -> tuple[list[str], Floats, Codes | None]:
     """A folder's pictures in the order of their names, with their vectors and any parts.
 
-    They are kept in a collection in the cache, so they are encoded once.
+    They are kept in a collection in the cache, so they are encoded once. That is known by the
+    folder, or by `kept_as` if the folder is a temporary one.
     """
     folder = folder.resolve()
-    key = hashlib.sha256(os.fsencode(f"{folder}\0{encoder}")).hexdigest()[:16]
+    name = (kept_as or folder).resolve()
+    key = hashlib.sha256(os.fsencode(f"{name}\0{encoder}")).hexdigest()[:16]
     with likewise.open(cache_folder() / "galleries" / key, encoder) as kept:
         kept.index(folder, progress=progress, writing=False)
+        for other in {Path(one.path) for one in kept.indexed_folders()} - {folder}:
+            kept.remove_folder(other)
         store = kept._store
         found = {
             path.relative_to(folder).as_posix(): row

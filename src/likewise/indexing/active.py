@@ -11,11 +11,13 @@ from likewise import encoders
 from likewise.arrays import Floats, unpack
 from likewise.encoders import Encoder, Runtime
 from likewise.encoders.external import Unavailable
+from likewise.encoders.nouns import Nouns
 from likewise.errors import LikewiseError
 from likewise.indexing.encoding import Outcome, encode_locally
 from likewise.machine import Recent
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Source
+from likewise.ranking.query import Text
 from likewise.records import Box
 from likewise.store import Store
 
@@ -29,7 +31,7 @@ class ActiveEncoder:
         """`given` is the caller's own encoder object, which the registry could not make by name."""
         self._store, self._runtime, self._decoder, self._given = store, runtime, decoder, given
         self._made: dict[str, Encoder] = {}
-        self._recent = Recent(PHRASES_KEPT)
+        self._recent, self._nouns = Recent(PHRASES_KEPT), Recent(1)
 
     def __call__(self) -> Encoder:
         state = self._store.state()
@@ -82,12 +84,25 @@ class ActiveEncoder:
                 self._store.vectors.keep_phrases(new)
         return known
 
+    def texts(self, texts: Iterable[str], *, keep: bool) -> dict[str, Text]:
+        """As `phrases`, with all that a ranker needs to know of each."""
+        vectors, encoder = self.phrases(texts, keep=keep), self()
+        if isinstance(encoder, Unavailable) or not vectors:  # kept words still rank
+            return {text: Text(vector) for text, vector in vectors.items()}
+        nouns = self._nouns.get(self._store.state().identity, partial(Nouns, encoder))
+        return {text: nouns.text(text, vector) for text, vector in vectors.items()}
+
     def offer(self, encoder: Encoder) -> None:
         """Use this very object, now that the collection records it."""
         self._made, self._given = {}, encoder
 
     def close(self) -> None:
-        self._made, self._given, self._recent = {}, None, Recent(PHRASES_KEPT)
+        self._made, self._given, self._recent, self._nouns = (
+            {},
+            None,
+            Recent(PHRASES_KEPT),
+            Recent(1),
+        )
 
 
 def _encoded_text(encoder: Encoder, text: str) -> Floats:

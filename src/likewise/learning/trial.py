@@ -113,7 +113,7 @@ class Trial:
             asked.items(), queries, _shortlists(queries, pool), strict=True
         ):
             unmarked = ~np.isin(near, search.like + search.unlike)
-            score = ranker.score(query, pool.at(near), unmarked)
+            score = ranker.fit(query, pool.at(near), unmarked)
             marked = pool.at(np.array(search.yes + search.no))
             yield Page(position, search, rows, score(marked), partial(score.__call__, pool))
 

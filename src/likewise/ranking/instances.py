@@ -62,7 +62,7 @@ class Instances:
         looks = sample.looks(guesses, parts.products(guesses.parts, self._lead).argmax(1))
         votes = self._votes.plus(Votes(looks, np.ones_like(weights), weights))
         discounted = np.vstack([self._discounted, sample.ridge.discount(looks)])
-        shares, left_out, _ = sample.ridge.fit(votes, discounted)
+        shares, left_out = sample.ridge.fit(votes, discounted)
         return sample.best_part(probe := shares.sum(0)), votes.features @ probe - left_out
 
 

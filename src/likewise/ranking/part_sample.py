@@ -14,8 +14,6 @@ from likewise.ranking.ridge import Ridge
 
 #: So many sampled images say how well a best part usually fits.
 MEASURED = 256
-#: Against the noise of two bits a number, the sample of parts weighs this much.
-AGAINST_NOISE = 8000.0
 #: Wanted images are compared part by part with so many sampled ones.
 STRANGERS, COMPARISONS_KEPT = 16, 100
 
@@ -54,19 +52,8 @@ class PartSample:
 
     @cached_property
     def ridge(self) -> Ridge:
-        return self._ridge(self._weight)
-
-    @cached_property
-    def _ridge_of_noise(self) -> Ridge:
-        return self._ridge(AGAINST_NOISE)
-
-    def _ridge(self, weight: float) -> Ridge:
         looks = unit(self._drawn - self.centre)
-        return Ridge(looks, np.full(len(looks), weight / len(looks), np.float32))
-
-    def denoised(self, words: Floats) -> Floats:
-        """Less the directions in which parts hardly vary, where a probe would only read noise."""
-        return words - self._ridge_of_noise.discount(words)
+        return Ridge(looks, np.full(len(looks), self._weight / len(looks), np.float32))
 
     @cached_property
     def centre(self) -> Floats:

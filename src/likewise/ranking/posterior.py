@@ -1,167 +1,150 @@
-"""Bayes's rule on a search's marks: how far each signal counts, and where the wanted images end.
+"""What marks make of a prior: Gaussian process classification, by expectation propagation.
 
-The fitted weights hold for searches in general. One search differs from them by an unknown offset
-and slope, so there is a grid of hypotheses about those two, and one more that nothing is wanted.
+See Rasmussen and Williams (2006), section 3.6. An image's true log odds are the prior's, plus an
+offset, plus two slopes, plus a term that like images share. Averaging a logistic curve over a
+normal doubt flattens it, by the factor of MacKay (1992).
 """
 
-import math
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Floats, Ints, log_mean_exp, sigmoid
-from likewise.ranking.settings import Settings
+from likewise.arrays import Floats, Ints, sigmoid, top, unit
+from likewise.ranking.model import CHUNK, kernel
 
-#: Log odds are rounded to these.
-STEP = 0.1
-LEVELS = np.arange(-24, 12, STEP)
-#: A fit to many searches is flatter than one search is, so the slopes are only steeper.
-OFFSETS, SLOPES = (grid.ravel() for grid in np.meshgrid(np.linspace(-6, 6, 49), (1, 1.6, 2.6)))
-#: The offset has the heavy tails of Student's t, since some requests are like no other.
-PRIOR = (1 + OFFSETS**2 / 4) ** -3.5
-PRIOR /= PRIOR.sum()
-#: So many sets of weights for the signals are tried, on so many of the latest marks.
-DRAWS, LATEST = 512, 300
-#: A hypothesis is not exact about large counts: they may be out by this share.
-LEEWAY = 0.1
-COVERAGE = 0.9
-#: No valley counts as deeper than this, so that a few marks can overrule any.
-DEEPEST = 5
-#: The density of scores is smoothed over about 0.25 in log odds, and is never under this count.
-SMOOTHING, SPARSE = np.exp(-(np.linspace(-3, 3, 15) ** 2) / 2), 1.0
+#: Standard deviations in log odds: of the offset, of the slopes on the prior and on the looks,
+#: and of the shared term.
+OFFSET, SLOPE, LOOKS, SHARED = 4.0, 0.5, 4.0, 4.8
+TRENDS = 3
+#: How fast the shared term falls with the cosine between two images.
+SHARPNESS = 2.0
+#: The prior's slope acts only within about so many log odds of the border.
+NEAR = 6.0
+#: The share of marks that are taken to be slips.
+SLIPS = 0.05
+#: The shared term is exact for so many marks. Any further ones act through those, in linear time.
+CENTRES, SWEEPS = 200, 20
+#: So many images, and so many draws of their log odds, give a count or a suggestion.
+CONSIDERED, DRAWS, COVERAGE = 300, 400, 0.9
 
 
-class Belief(NamedTuple):
-    #: What turns a score into log odds.
-    level: float
-    #: (hypotheses, levels): the chance that an image with those log odds is wanted.
-    curves: Floats
-    #: How likely each hypothesis is.
-    weights: Floats
+class Inputs(NamedTuple):
+    """What the posterior knows of some images."""
 
-    @staticmethod
-    def of(
-        level: float,
-        presence: float,
-        unmarked: Floats,
-        counts: Floats,
-        marks: Floats,
-        verdicts: Floats,
-        settings: Settings,
-    ) -> "Belief":
-        """From the images' scores, of which each unmarked one stands for so many `counts`.
+    #: The prior's log odds.
+    odds: Floats
+    #: The regression's score, as a share of its peak.
+    looks: Floats
+    features: Floats
 
-        `presence` is the chance that any is wanted, before marks.
-        """
-        curves = _curves(settings.doubt)
-        likelihood = _log_likelihood(curves, marks + level, verdicts, settings)
-        depths = _valleys(np.r_[unmarked, marks] + level, np.r_[counts, verdicts > 0])
-        borders = -settings.doubt * OFFSETS / steepness(settings.doubt)
-        prior = PRIOR * np.interp(borders, LEVELS, depths) ** settings.valley
-        weights = np.r_[presence * prior / prior.sum(), 1 - presence] * np.exp(
-            likelihood - likelihood.max()
-        )
-        return Belief(level, curves, weights / weights.sum())
-
-    def chances(self, scores: Floats) -> Floats:
-        """The chance that an image with each score is wanted. It never falls as the score rises."""
-        curve = np.maximum.accumulate(self.weights @ self.curves).clip(0, 1)
-        return np.asarray(np.interp(scores + self.level, LEVELS, curve))
-
-    def how_many(self, scores: Floats, stand_for: Floats | None = None) -> tuple[float, int, int]:
-        """How many of these are wanted: the median, and the shortest span with 90% of the chance.
-
-        Each score may stand for several images.
-        """
-        images = _histogram(scores + self.level, stand_for)
-        counts = np.unique(np.geomspace(1, round(images.sum()) + 1, 400).round()) - 1
-        means = self.curves @ images
-        spreads = np.sqrt((self.curves * (1 - self.curves)) @ images + (LEEWAY * means) ** 2 + 1e-9)
-        # The logistic curve stands in for the normal one, which NumPy lacks.
-        at_most = sigmoid(1.7 * (counts + 0.5 - means[:, None]) / spreads[:, None])
-        at_most[:, 0] = np.exp(np.log1p(-self.curves.clip(max=1 - 1e-9)) @ images)
-        reached = np.maximum.accumulate(self.weights @ at_most)
-        reached[-1] = 1
-        ends = np.searchsorted(reached, np.r_[0, reached[:-1]] + COVERAGE)
-        low = np.argmin(np.r_[counts, np.inf][ends] - counts)
-        median = np.searchsorted(reached, 0.5, "right")
-        return float(counts[median]), int(counts[low]), int(counts[ends[low]])
+    def at(self, places: Ints | slice) -> "Inputs":
+        return Inputs(*(column[places] for column in self))
 
 
-def reweigh(evidence: Floats, odds: Floats, verdicts: Floats, settings: Settings) -> Floats:
-    """What to multiply each signal by: the posterior mean, by importance sampling.
+class Posterior:
+    def __init__(self, marked: Inputs, verdicts: Floats) -> None:
+        """A verdict runs from 1, for a sure yes, to -1. One nearer to 0 is more often a slip."""
+        count = len(verdicts)
+        spaced = np.linspace(0, count - 1, min(count, CENTRES)).round().astype(int)
+        self._centres = unit(marked.features[spaced])
+        among = kernel(self._centres, self._centres, SHARPNESS) + 1e-3 * np.eye(len(spaced))
+        self._whitening = SHARED * np.linalg.inv(np.linalg.cholesky(among)).T
+        basis, prior, variance = self._basis(marked)
+        unshared = variance - np.square(basis).sum(1)
+        honesty, (precision, shift) = (1 - 2 * SLIPS) * verdicts, np.zeros((2, count))
+        for _ in range(SWEEPS if count else 1):
+            self._covariance = np.linalg.inv(np.eye(basis.shape[1]) + basis.T * precision @ basis)
+            self._mean = self._covariance @ (shift @ basis)
+            # The cavity: what all the other marks say of each marked image.
+            both = (basis @ self._covariance * basis).sum(1)
+            doubt = both / (1 - precision * both)
+            mean = doubt * (basis @ self._mean / both - shift)
+            flattening = _flattening(doubt + unshared)
+            #: Each marked image's log odds, without its own mark.
+            self.held_out = flattening * (prior + mean)
+            # The first two derivatives of each mark's log likelihood give its Gaussian stand-in.
+            chance = sigmoid(self.held_out)
+            slope = flattening * honesty * chance * (1 - chance) / (0.5 + honesty * (chance - 0.5))
+            bend = slope * (slope - flattening * (1 - 2 * chance))
+            # A surprising mark would get no precision, and a run of them would overshoot.
+            new = np.maximum(bend / (1 - doubt * bend), slope**2 / 4)
+            precision = (precision + new) / 2
+            shift = (shift + new * mean + slope * (1 + doubt * new)) / 2
 
-    `evidence` is (signals, marks), and `odds` is what the marked images get with no reweighing.
-    """
-    evidence, odds, verdicts = evidence[:, -LATEST:], odds[-LATEST:], verdicts[-LATEST:]
-    if len(evidence) < 2 or not len(verdicts):
-        return np.ones(len(evidence))
-    draws = np.random.default_rng(0).normal(size=(len(evidence) + 1, DRAWS // 2))
-    offsets, *others = np.hstack([draws, -draws])
-    changes = settings.reweighing * np.array(others).T
-    moved = odds + np.expm1(changes) @ (evidence - evidence.mean(1, keepdims=True))
-    chances = sigmoid(steepness(settings.doubt) * moved + settings.doubt * offsets[:, None])
-    yes, no = _logs(chances, settings)
-    yeses, noes = _tempered(verdicts, settings)
-    likelihood = yes @ yeses + no @ noes
-    change = np.average(changes, 0, np.exp(likelihood - likelihood.max()))
-    return np.asarray(np.exp(change - change.mean()))  # their common slope is the belief's to find
+    def odds(self, images: Inputs) -> Floats:
+        """With no marks, these are the prior's."""
+        found = images.odds.copy()
+        for start in range(0, len(found) if len(self._centres) else 0, CHUNK):
+            basis, prior, variance = self._basis(images.at(slice(start, start + CHUNK)))
+            variance -= (basis * (basis - basis @ self._covariance)).sum(1)
+            found[start : start + CHUNK] = _flattening(variance) * (prior + basis @ self._mean)
+        return found
+
+    def direction(self) -> Floats:
+        """Among the features, that in which the shared term rises."""
+        weights = self._whitening @ self._mean[TRENDS:]
+        return np.asarray(weights @ self._centres, np.float32)
+
+    def count(self, images: Inputs, odds: Floats, stand_for: Floats) -> tuple[float, int, int]:
+        """How many are wanted: the median, and the shortest span with 90% of the chance."""
+        rng, covariance = np.random.default_rng(0), self._joint(images)
+        root = np.linalg.cholesky(covariance + 1e-2 * np.eye(len(odds)))
+        noise = rng.standard_normal((DRAWS // 2, len(odds))) @ root.T
+        draws = odds / _flattening(covariance.diagonal()) + np.vstack([noise, -noise])
+        sizes = (stand_for + rng.random(draws.shape)).astype(int)
+        counts = np.sort(rng.binomial(sizes, sigmoid(draws)).sum(1))
+        span = round(COVERAGE * DRAWS)
+        low = np.argmin(counts[span:] - counts[:-span])
+        return float(counts[DRAWS // 2]), int(counts[low]), int(counts[low + span])
+
+    def suggest(self, images: Inputs, odds: Floats, k: int) -> Ints:
+        """One by one, the image whose mark would settle the most doubt about all of these."""
+        covariance, chances = self._joint(images), sigmoid(odds).clip(1e-9, 1 - 1e-9)
+        doubt, chosen = chances * (1 - chances), list[int]()
+        for _ in range(min(k, len(odds))):
+            flat = _flattening(covariance.diagonal()) ** 2
+            # A likely yes is worth more, since it is also a find.
+            gains = (doubt**2 * flat) @ covariance**2 * flat * doubt * np.sqrt(chances)
+            gains[chosen] = -1
+            chosen.append(best := int(gains.argmax()))
+            covariance -= np.outer(covariance[best], covariance[best]) * flat[best] / 4
+        return np.array(chosen, int)
+
+    def _basis(self, images: Inputs) -> tuple[Floats, Floats, Floats]:
+        """The functions whose weights are a priori standard normal; the mean; the variance."""
+        slopes = SLOPE * NEAR * np.tanh(images.odds / NEAR), LOOKS * (images.looks - 0.5)
+        trends = np.column_stack([np.full(len(images.odds), OFFSET), *slopes])
+        variance = np.square(trends).sum(1) + SHARED**2
+        shared = kernel(unit(images.features), self._centres, SHARPNESS) @ self._whitening
+        return np.hstack([trends, shared]), images.odds / _flattening(variance), variance
+
+    def _joint(self, images: Inputs) -> Floats:
+        """The covariance of the images' true log odds."""
+        basis, looks = self._basis(images)[0], unit(images.features)
+        shared = basis[:, TRENDS:]
+        unshared = SHARED**2 * kernel(looks, looks, SHARPNESS) - shared @ shared.T
+        return np.asarray(basis @ self._covariance @ basis.T + unshared)
 
 
-def log_chance_of_marks(odds: Floats, verdicts: Floats, settings: Settings) -> float:
-    """How well some log odds foretold the marks, with whatever offset and slope."""
-    likelihood = _log_likelihood(_curves(settings.doubt)[:-1], odds, verdicts, settings)
-    return log_mean_exp(likelihood + np.log(PRIOR), 1)
+def foretold(odds: Floats, verdicts: Floats) -> float:
+    """The log likelihood of some marks under a prior, whatever its offset is."""
+    offsets = np.linspace(-3, 3, 25)[:, None]
+    chances = sigmoid(odds + OFFSET * offsets)
+    each = (
+        np.log(0.5 + (1 - 2 * SLIPS) * verdicts * (chances - 0.5)).sum(1) - offsets[:, 0] ** 2 / 2
+    )
+    return float(np.logaddexp.reduce(each))
 
 
-def log_chance_of_any_rate(verdicts: Floats, settings: Settings) -> float:
-    """How well they are foretold by one unknown rate of yeses, the same for every image."""
-    yes, no = _logs(rates := np.linspace(0, 1, 21), settings)
-    yeses, noes = _tempered(verdicts, settings)
-    return log_mean_exp(yes * yeses.sum() + no * noes.sum(), len(rates))
+def representatives(odds: Floats, counts: Floats) -> tuple[Ints, Floats]:
+    """A systematic sample of images, in step with their chances, and how many each stands for."""
+    order = top(np.where(counts > 0, odds, -np.inf), np.count_nonzero(counts))
+    worth, drawn = (counts * (sigmoid(odds) + 1e-9))[order], np.ones(len(order))
+    for _ in range(5 if len(order) > CONSIDERED else 0):
+        drawn = np.minimum(worth := worth * CONSIDERED / np.minimum(worth, 1).sum(), 1)
+    is_drawn = np.diff(np.floor(np.r_[0, drawn.cumsum()] + 0.5)) > 0
+    return order[is_drawn], counts[order[is_drawn]] / drawn[is_drawn]
 
 
-def _valleys(odds: Floats, counts: Floats) -> Floats:
-    """For each level, how many times as dense the scores get on both sides of it."""
-    density = np.convolve(_histogram(odds, counts), SMOOTHING, "same") + SPARSE
-    below, above = np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1]
-    return np.asarray((np.minimum(below, above) / density).clip(max=DEEPEST))
-
-
-@cache
-def _curves(doubt: float) -> Floats:
-    odds = SLOPES[:, None] * (steepness(doubt) * LEVELS + doubt * OFFSETS[:, None])
-    return np.vstack([sigmoid(odds), np.zeros_like(LEVELS)])
-
-
-def steepness(doubt: float) -> float:
-    """Averaging over offsets flattens a logistic curve by this much (MacKay, 1992)."""
-    return math.sqrt(1 + math.pi * doubt**2 / 8)
-
-
-def _log_likelihood(curves: Floats, odds: Floats, verdicts: Floats, settings: Settings) -> Floats:
-    places, which = np.unique(_places(odds), return_inverse=True)
-    yeses, noes = (np.bincount(which, side) for side in _tempered(verdicts, settings))
-    yes, no = _logs(curves[:, places], settings)
-    return np.asarray(yes @ yeses + no @ noes)
-
-
-def _logs(chances: Floats, settings: Settings) -> tuple[Floats, Floats]:
-    """The log chance of a yes and of a no, on images that are wanted with these chances."""
-    yes = settings.slips + (1 - 2 * settings.slips) * chances
-    return np.log(yes), np.log1p(-yes)
-
-
-def _tempered(verdicts: Floats, settings: Settings) -> list[Floats]:
-    """What each mark counts as a yes, and as a no. Many easy yeses do not drown a few noes."""
-    sides = verdicts.clip(0), (-verdicts).clip(0)
-    return [side / (1 + side.sum() / settings.most_marks) for side in sides]
-
-
-def _places(odds: Floats) -> Ints:
-    return np.asarray(np.rint((odds - LEVELS[0]) / STEP).clip(0, len(LEVELS) - 1), np.intp)
-
-
-def _histogram(odds: Floats, weights: Floats | None) -> Floats:
-    return np.bincount(_places(odds), weights, len(LEVELS)).astype(float)
+def _flattening(variance: Floats) -> Floats:
+    return np.asarray((1 + np.pi / 8 * variance) ** -0.5)

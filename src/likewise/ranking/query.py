@@ -6,43 +6,55 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints
-from likewise.ranking.pool import Pool
+from likewise.arrays import Bools, Floats, Ints, looked_up
+from likewise.ranking.pool import OUTSIDE, Pool
+
+
+class Kinds(NamedTuple):
+    #: The vectors of common nouns, and the places of those that are kinds of a broad word.
+    nouns: Floats
+    places: Ints
 
 
 class Text(NamedTuple):
     vector: Floats
     #: The scale and bias that turn a cosine into log odds, if the encoder was trained so.
     logit: tuple[float, float] | None = None
+    #: The logarithm of how much common language lies near it. That of a usual noun is 0.
+    generality: float = 0
+    kinds: Kinds | None = None
+
+
+class Listed(NamedTuple):
+    """A chance for some rows, in rising order. It is 0 for all others."""
+
+    rows: Ints
+    chances: Floats
+
+    def __call__(self, pool: Pool) -> Floats:
+        return looked_up(self.rows, self.chances, pool.rows).astype(float)
 
 
 class Name(NamedTuple):
-    """The part of a request that may mean what descriptions say, whatever pictures show."""
+    """The proper names in a request, which no picture need show."""
 
-    #: For each row of the mentions, the share of the name's terms that it holds.
-    shares: Floats
-    #: How many terms it has, how many of those descriptions write with a capital, and whether it
-    #: is a proper name.
-    terms: int
-    capitals: int
-    is_proper: bool
+    holders: Listed
     #: The name alone, and the request without it. None if there is nothing for an encoder to read.
     text: Text | None
     rest: Text | None
-    #: A fair draw of the images that hold it.
-    holders: Pool
-    #: The rows without a caption that were shot at the same time as those.
-    occasion: Ints
 
 
 class Mentions(NamedTuple):
-    """The images whose descriptions hold any of a request's terms."""
+    """The images whose descriptions, or else whose writing, hold any of a request's terms."""
 
-    #: In rising order.
-    rows: Ints
-    #: The share of the terms that each holds, where a rare term counts for more.
-    shares: Floats
-    name: Name
+    #: "description" or "writing".
+    source: str
+    #: The chance that each image's text says all that the request does.
+    holders: Listed
+    #: A fair draw of the images that hold most of it, and how many terms it has.
+    drawn: Pool
+    terms: int
+    name: Name | None = None
 
 
 class Unwanted(NamedTuple):
@@ -52,29 +64,13 @@ class Unwanted(NamedTuple):
     rows: Ints
 
 
-class Written(NamedTuple):
-    """The images in which any of a request's terms can be read."""
-
-    #: In rising order.
-    rows: Ints
-    #: The share of the terms that each holds, where a rare term counts for more.
-    shares: Floats
-    #: Whether any term is no plain word, as a brand's name is not.
-    is_proper: bool = False
-    #: The rows that hold its rarest name, and the request without that name.
-    named: Ints = np.zeros(0, int)
-    rest: Text | None = None
-
-
 class Condition(NamedTuple):
-    """Something that a request says of an image, such as its date."""
+    """Quoted writing, or a file's name."""
 
-    #: In rising order, those that may meet it; and the chance that each does.
-    rows: Ints
-    chances: Floats
-    #: The chance that the request does not mean it.
+    met: Listed
+    #: The chance that an image which seems to fail it is wanted all the same.
     doubt: float
-    #: Whether an image that meets all conditions is wanted, whatever it shows.
+    #: Whether an image that meets it is wanted, whatever it shows.
     is_enough: bool = False
 
 
@@ -90,26 +86,17 @@ class Query:
     user: str | None = None
     #: Where a yes pointed, by its place among the images.
     boxes: Mapping[int, Sequence[float]] = field(default_factory=dict)
-    mentions: Mentions | None = None
-    without: Sequence[Unwanted] = ()
     #: The box of each example that was cut from an image of the collection, by that image's row.
     origins: dict[int, tuple[float, float, float, float]] = field(default_factory=dict)
     #: The things that the words list, if there are several.
     clauses: Sequence[Text] = ()
-    writing: Written | None = None
+    mentions: Sequence[Mentions] = ()
+    without: Sequence[Unwanted] = ()
     conditions: Sequence[Condition] = ()
-
-    @property
-    def has_words(self) -> bool:
-        return any(one is not None for one in (self.text, self.mentions, self.writing))
 
     @property
     def wanted(self) -> Bools:
         return self.verdicts > 0
-
-    @property
-    def weights(self) -> Floats:
-        return np.abs(self.verdicts)
 
     @property
     def own(self) -> int:
@@ -117,5 +104,7 @@ class Query:
         return len(self.verdicts) - self.recalled
 
     @property
-    def is_mark(self) -> Bools:
-        return np.arange(len(self.verdicts)) >= self.examples
+    def is_example(self) -> Bools:
+        """Its own wanted examples, and those from outside that the recalled searches had."""
+        places = np.arange(len(self.verdicts))
+        return np.asarray(self.wanted & ((places < self.examples) | (self.images.rows == OUTSIDE)))

@@ -23,8 +23,6 @@ class Fit(NamedTuple):
     shares: Floats
     #: The score that each vote's image would get if that vote were left out.
     left_out: Floats
-    #: What each vote is multiplied by.
-    parts: Floats
 
 
 class Ridge:
@@ -41,19 +39,13 @@ class Ridge:
             return discounted
         return features @ self._inverse
 
-    def fit(
-        self, votes: Votes, discounted: Floats | None = None, kernel: Floats | None = None
-    ) -> Fit:
-        """`discounted` is the `discount` of the votes' features, if the caller has it.
-
-        With a `kernel` between the votes, a regression on that is fitted together with this one.
-        """
+    def fit(self, votes: Votes, discounted: Floats | None = None) -> Fit:
+        """`discounted` is the `discount` of the votes' features, if the caller has it."""
         features, targets, weights = votes
         count, width = features.shape
         discounted = self.discount(features) if discounted is None else discounted
-        if count <= width or kernel is not None:
-            gram = discounted @ features.T + np.diag(1 / weights)
-            inverse = np.linalg.inv(gram if kernel is None else gram + kernel)
+        if count <= width:
+            inverse = np.linalg.inv(discounted @ features.T + np.diag(1 / weights))
             parts, own = inverse @ targets, inverse.diagonal()
         else:  # the same two, from a matrix that does not grow with the votes
             weighted = discounted.T * weights
@@ -61,4 +53,4 @@ class Ridge:
             parts = weights * (targets - features @ (solved @ targets))
             own = weights * (1 - np.einsum("ij,ji->i", features, solved))
         parts = parts.astype(np.float32)
-        return Fit(discounted * parts[:, None], targets - parts / own, parts)
+        return Fit(discounted * parts[:, None], targets - parts / own)

@@ -7,10 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from likewise.arrays import looked_up
-from likewise.ranking.query import Condition, Mentions, Query, Text, Unwanted, Written
-from likewise.records import Line
+from likewise.ranking.query import Condition, Listed, Mentions, Query, Text, Unwanted
 from likewise.search import written
-from likewise.search.mentions import Catalogue, holding, mentions
+from likewise.search.mentions import Catalogue, described, holding, mentions
 from likewise.search.snapshot import Snapshot
 from likewise.search.understanding import Understanding
 from likewise.store import Store
@@ -26,12 +25,11 @@ UNREAD = 0.1
 
 class Asked(NamedTuple):
     text: Text | None
-    mentions: Mentions | None
+    mentions: list[Mentions]
     without: list[Unwanted]
     clauses: list[Text]
-    writing: Written | None
     conditions: list[Condition]
-    lines: dict[int, list[Line]]
+    lines: dict[int, written.Quoted]
 
     @classmethod
     def of(
@@ -51,33 +49,36 @@ class Asked(NamedTuple):
         lines = found.lines if found else {}
         for phrase in request.writing:
             quoted, said = written.find(store, count, phrase), holding(catalogue.saying, phrase)
-            rows, shares = quoted.written[:2] if quoted else (said[:0], np.zeros(0))
-            every = np.union1d(rows, said)
-            chances = np.maximum(looked_up(rows, shares, every) ** 2, 0.5 * np.isin(every, said))
+            each = quoted.terms.values() if quoted else ()
+            rows = np.unique(np.concatenate([said, *(its.rows for its in each)]))
+            read = sum(looked_up(*its, rows) for its in each) / max(len(each), 1)
+            met = Listed(rows, np.maximum(read**2, 0.5 * np.isin(rows, said)))
             # Beside other words, writing that was read nowhere holds no image back.
             is_all = not (words or has_pictures)
-            doubt = SLIGHT if is_all else max(UNREAD, 1 - float(chances.max(initial=0)))
-            conditions.append(Condition(every, chances, doubt, is_all))
+            doubt = SLIGHT if is_all else max(UNREAD, 1 - float(met.chances.max(initial=0)))
+            conditions.append(Condition(met, doubt, is_all))
             lines = lines | (quoted.lines if quoted else {})
         if len(files := known.files_named(words)):
-            conditions.append(Condition(files, np.ones(len(files)), UNREAD, is_enough=True))
-        described = mentions(catalogue, words, text_of)
-        is_needed = bool(words) and not (has_pictures or described or found or len(files))
+            conditions.append(Condition(Listed(files, np.ones(len(files))), UNREAD, is_enough=True))
+        ways = (
+            described(catalogue, words, text_of),
+            mentions("writing", catalogue, words, found.terms, set(), text_of) if found else None,
+        )
+        is_needed = bool(words) and not (has_pictures or any(ways) or len(files))
         # The encoder gets the quoted words too, since it may know them where reading failed.
         text = text_of(" ".join([words, *request.writing]).strip(), is_needed=is_needed)
         return cls(
             text,
-            described,
+            [*filter(None, ways)],
             [Unwanted(text_of(one), spread(holding(catalogue.saying, one))) for one in unwanted],
             [one for one in map(text_of, _things(request)) if one],
-            found.written._replace(rest=text_of(found.rest)) if found else None,
             conditions,
             lines,
         )
 
     @property
     def has_aim(self) -> bool:
-        return any((self.text, self.mentions, self.writing, self.conditions, self.without))
+        return any((self.text, self.mentions, self.conditions, self.without))
 
     def added_to(self, query: Query) -> Query:
         given = {name: getattr(self, name) for name in self._fields if hasattr(query, name)}

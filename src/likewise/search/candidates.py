@@ -1,20 +1,30 @@
 """The images that a search scores: all of a small collection, or a shortlist from a large one."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, top
+from likewise.arrays import Bools, Floats, Ints, sigmoid, top
 from likewise.machine import Recent
-from likewise.ranking.pool import GrowingPool, Pool
+from likewise.ranking.pool import NO_REST, GrowingPool, Pool, Rest
 from likewise.ranking.query import Query, Text
-from likewise.ranking.ranker import Ranker, Ranking
-from likewise.ranking.wordfit import WordFit
+from likewise.ranking.ranker import Ranker
+from likewise.ranking.scorer import Scorer
+from likewise.ranking.words import Words
 from likewise.store import Store
 
 READ_AT_ONCE, PHRASES_KEPT = 1000, 32
+
+
+class Ranking(NamedTuple):
+    scorer: Scorer
+    pool: Pool
+    #: The log odds of the pool's images.
+    scores: Floats
+    #: The allowed and unmarked images outside the pool.
+    rest: Rest = NO_REST
 
 
 class Candidates(Protocol):
@@ -40,13 +50,11 @@ class Candidates(Protocol):
 
     def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
-    ) -> tuple[Ranking, Pool]:
-        """A pool that holds the best `k` that are allowed. Rows past `unmarked` are left out."""
+    ) -> Ranking:
+        """Its pool holds the best `k` that are allowed. Rows past `unmarked` are left out."""
 
-    def passing(
-        self, ranking: Ranking, pool: Pool, allowed: Bools, passes: Callable[[Floats], Bools]
-    ) -> tuple[Ints, Floats]:
-        """The allowed rows whose scores pass, in the pool or beyond it, and those scores."""
+    def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
+        """The allowed rows that are this likely, in the pool or beyond it, and their scores."""
 
 
 class Shelf(NamedTuple):
@@ -102,19 +110,18 @@ class EveryRow:
 
     def rank(
         self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
-    ) -> tuple[Ranking, Pool]:
+    ) -> Ranking:
         count, ranker = len(unmarked), self._ranker
         pool = self._latest.get(count, lambda: self._pool.first(count))
 
-        def survey(text: Text) -> WordFit:
+        def words_of(text: Text) -> Words:
             """Marks do not move the words' fit, so later rounds need not work it out again."""
             key = count, text.vector.tobytes()
-            return self._surveys.get(key, lambda: ranker.fit_words(text, pool))
+            return self._surveys.get(key, lambda: ranker.words(lambda _: (pool, NO_REST), text))
 
-        return ranker.fit(query, pool, unmarked, survey=survey), pool
+        scorer = ranker.fit(query, pool, unmarked, words_of)
+        return Ranking(scorer, pool, scorer(pool))
 
-    def passing(
-        self, ranking: Ranking, pool: Pool, allowed: Bools, passes: Callable[[Floats], Bools]
-    ) -> tuple[Ints, Floats]:
-        is_found = allowed[pool.rows] & passes(ranking.scores)
-        return pool.rows[is_found], ranking.scores[is_found]
+    def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
+        is_found = allowed[ranking.pool.rows] & (sigmoid(ranking.scores) >= cut)
+        return ranking.pool.rows[is_found], ranking.scores[is_found]

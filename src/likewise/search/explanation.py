@@ -4,16 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likewise.arrays import top
+from likewise.arrays import sigmoid, top
 from likewise.errors import NotFoundError
 from likewise.logged import id_of
 from likewise.messages import displayed
 from likewise.ranking.pool import Pool
-from likewise.ranking.signals import Reason
 from likewise.search.fixed_round import FixedRound
 from likewise.search.mentions import quotes
 from likewise.search.round import Round
 from likewise.store import Store
+
+MOST_REASONS = 5
+#: A concept that adds less than this share of the best likeness is no reason.
+NOTABLE = 0.01
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class MarkReason:
     #: None for an example from outside the collection.
     image: str | None
     wanted: bool
-    #: What it adds to the score, or takes from it.
+    #: What it adds to the image's likeness, or takes from it. That of the best hits is 1.
     weight: float
 
 
@@ -67,7 +70,7 @@ def explain(store: Store, round_: Round | FixedRound | None, id_: str, words: st
         return Explanation(id_, 0, round_.relevance(row), 0, [], [], [], {}, [], [], [])
     snapshot = round_.snapshot
     moments = snapshot.candidates.at(snapshot.moments.with_moments(np.array([row])))
-    best = moments.at(top(round_.ranking.score(moments), 1))
+    best = moments.at(top(round_.scorer(moments), 1))
     quoted = quotes(store.images.by_id([id_])[id_], words, list(store.files.roots()))
     return _of_signals(store, round_, id_, best, quoted)
 
@@ -75,38 +78,31 @@ def explain(store: Store, round_: Round | FixedRound | None, id_: str, words: st
 def _of_signals(
     store: Store, round_: Round, id_: str, image: Pool, quoted: list[str]
 ) -> Explanation:
-    """Give names to the signals' reasons, which are places in the query and among the concepts."""
-    (query, sources, _, taught, lines), score = round_.built, round_.ranking.score
+    """Give names to the scorer's reasons, which are places in the query and among the concepts."""
+    (query, sources, _, taught, lines), why = round_.built, round_.scorer.explain(image)
     model = round_.snapshot.state.model
     concepts = store.models.get(model).summary["concepts"] if model else []
-    values: dict[str, float] = {}
-    reasons: list[Reason] = []
-    for signal, weight, [value] in zip(
-        score.signals, score.weights, score.evidence(image), strict=True
-    ):
-        values[signal.name] = values.get(signal.name, 0) + float(value)
-        reasons += [one._replace(weight=weight * one.weight) for one in signal.reasons(image)]
-    ids = [id_of(source) or None for source in sources]
+    ids, score = [id_of(source) or None for source in sources], sum(why.signals.values())
 
-    def marks(of_kind: str, start: int) -> list[MarkReason]:
-        found = ((start + place, weight) for kind, place, weight in reasons if kind == of_kind)
-        return [MarkReason(ids[n], bool(query.wanted[n]), weight) for n, weight in found]
+    def marks(start: int, stop: int | None) -> list[MarkReason]:
+        places = start + top(np.abs(why.images[start:stop]), MOST_REASONS)
+        return [MarkReason(ids[n], bool(query.wanted[n]), float(why.images[n])) for n in places]
 
-    is_told = id_ in ids[: query.own]
+    writing = lines.get(int(image.rows[0]))
     return Explanation(
         id_,
-        sum(values.values()),
-        float(query.wanted[ids.index(id_)] if is_told else round_.judge(image)[1][0]),
-        values.get("words", 0.0),
-        marks("mark", 0),
+        score,
+        float(query.wanted[ids.index(id_)] if id_ in ids[: query.own] else sigmoid(score)),
+        why.signals.get("words", 0.0),
+        marks(0, query.own),
         [
-            ConceptReason(n + 1, concepts[n]["name"], concepts[n]["images"], weight)
-            for kind, n, weight in reasons
-            if kind == "concept" and n < len(concepts)
+            ConceptReason(n + 1, concepts[n]["name"], concepts[n]["images"], float(why.concepts[n]))
+            for n in top(np.abs(why.concepts), MOST_REASONS).tolist()
+            if n < len(concepts) and abs(why.concepts[n]) >= NOTABLE
         ],
         taught.phrases,
-        values,
-        marks("recalled", query.own),
+        why.signals,
+        marks(query.own, None),
         list(map(displayed, quoted)),
-        [line.text for line in lines.get(int(image.rows[0]), ())],
+        [line.text for line in writing.lines] if writing else [],
     )

@@ -9,8 +9,8 @@ import numpy as np
 from likewise.arrays import Floats, unit
 from likewise.machine import Once
 from likewise.ranking import parts
-from likewise.ranking.nearest import FastScanIndex, PartIndex, TrailingIndex, keys
 from likewise.ranking.sample import SAMPLE, draw
+from likewise.retrieval import FastScanIndex, PartIndex, TrailingIndex, keys
 from likewise.store import Store
 from likewise.store.state import State
 

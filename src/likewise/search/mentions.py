@@ -1,14 +1,14 @@
-"""Which images' descriptions hold a search's words."""
+"""Which images' descriptions or writing hold a search's words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Ints, as_mask, looked_up
+from likewise.arrays import Bools, Floats, Ints, as_mask, looked_up
 from likewise.ranking.moments import Moments
 from likewise.ranking.pool import Pool
-from likewise.ranking.query import Mentions, Name, Text
+from likewise.ranking.query import Listed, Mentions, Name, Text
 from likewise.ranking.sample import draw
 from likewise.records import ImageInfo
 from likewise.text import naming
@@ -16,9 +16,14 @@ from likewise.text.file_texts import texts_of
 from likewise.text.plurals import singular
 from likewise.text.terms import terms
 
-#: So many of the images that hold a name are looked at.
+#: So many of the images that hold most of the words are looked at.
 HOLDERS = 60
+#: The chance that a text says what was asked is this power of the share of the terms that it holds.
+PARTLY = 3
+#: The chance that a name also holds for a photo without a caption from the same hour.
+OCCASION = 0.3
 
+TextOf = Callable[[str], Text | None]
 #: Gives the rows whose descriptions hold a term, and whether each writes it with a capital.
 Saying = Callable[[str], tuple[Ints, Bools]]
 
@@ -34,47 +39,55 @@ class Catalogue(NamedTuple):
     occasion: Callable[[Ints], Ints]
 
 
-def mentions(
-    catalogue: Catalogue, words: str, text_of: Callable[[str], Text | None]
-) -> Mentions | None:
-    """The name is the request's proper names, or else the most that one description holds."""
+def described(catalogue: Catalogue, words: str, text_of: TextOf) -> Mentions | None:
     asked = {term: catalogue.saying(term) for term in terms(words, asking=True)}
+    typed = naming.capitalised(words)
+    names = {term for term, (_, as_name) in asked.items() if 2 * as_name.sum() > len(as_name)}
+    held = {term: Listed(rows, np.ones(len(rows))) for term, (rows, _) in asked.items()}
+    return mentions("description", catalogue, words, held, typed & names, text_of)
+
+
+def mentions(
+    source: str,
+    catalogue: Catalogue,
+    words: str,
+    held: Mapping[str, Listed],
+    capitals: set[str],
+    text_of: TextOf,
+) -> Mentions | None:
+    """`held` has the holders of each term. Plain words are names only if they are `capitals`."""
     # A term that every image holds, such as the name of their folder, is met and says nothing.
-    everywhere = {term for term, (rows, _) in asked.items() if len(rows) == catalogue.images}
-    held = {term: asked[term][0] for term in asked if term not in everywhere}
-    counts = np.array([len(rows) for rows in held.values()])
+    everywhere = {term for term in held if held[term].chances.sum() == catalogue.images}
+    held = {term: its for term, its in held.items() if term not in everywhere}
+    counts = np.array([its.chances.sum() for its in held.values()])
     if not counts.any():
         return None
-    rows = np.unique(np.concatenate(list(held.values())))
-    holds = np.array([np.isin(rows, its) for its in held.values()])
-    rarity = np.log(catalogue.images / counts.clip(1))
+    rows = np.unique(np.concatenate([its.rows for its in held.values()]))
+    table = np.array([looked_up(*its, rows) for its in held.values()])
+    rarity = np.log(catalogue.images / counts.clip(0.5))  # a rare term counts for more
     rarity[counts == 0] = rarity[counts > 0].mean()  # or a typing slip would outweigh all else
-    shares = rarity @ holds / rarity.sum()
 
-    typed = naming.capitalised(words)
-    capitals = np.array([2 * asked[term][1].sum() > len(held[term]) for term in held])
-    proper = capitals & [term in typed for term in held] | [*map(naming.is_proper, held)]
-    proper &= counts > 0
-    in_name = proper if proper.any() else holds[:, shares.argmax()]
-    of_name = (rarity * in_name) @ holds / (rarity @ in_name)
-    best = rows[of_name == of_name.max()]
-    drawn = draw(as_mask(best, best[-1] + 1), HOLDERS)
-    name, rest = naming.split(words, {*np.compress(in_name, list(held)).tolist(), *everywhere})
+    def holding_all(of: Bools) -> Floats:
+        return np.asarray(((rarity * of) @ table / (rarity @ of)) ** PARTLY)
 
-    moments = catalogue.moments
-    every = moments.with_moments(rows)
-    leads = moments.lead(every)
-    found = Name(
-        looked_up(rows, of_name, leads),
-        int(in_name.sum()),
-        int(capitals[in_name].sum()),
-        bool(proper.any()),
-        text_of(name if rest else words) if proper.any() else None,
-        text_of(rest),
-        catalogue.pool(drawn),
-        moments.with_moments(np.setdiff1d(catalogue.occasion(drawn), best)),
-    )
-    return Mentions(every, looked_up(rows, shares, leads), found)
+    def listed(its: Ints, chances: Floats) -> Listed:
+        every = catalogue.moments.with_moments(its)
+        return Listed(every, looked_up(its, chances, catalogue.moments.lead(every)))
+
+    is_name = (counts > 0) & [term in capitals or naming.is_proper(term) for term in held]
+    whole = holding_all(np.ones(len(held), bool))
+    named = holding_all(is_name) if is_name.any() else whole
+    drawn = draw(as_mask(rows[named >= 0.9 * named.max()], rows[-1] + 1), HOLDERS)
+    found = Mentions(source, listed(rows, whole), catalogue.pool(drawn), len(held))
+    if not is_name.any():
+        return found
+    name, rest = naming.split(words, {*np.compress(is_name, list(held)).tolist(), *everywhere})
+    near = catalogue.occasion(drawn) if source == "description" else drawn[:0]
+    every = np.union1d(rows, near)
+    chances = np.maximum(looked_up(rows, named, every), OCCASION * np.isin(every, near))
+    if rest and not text_of(rest):  # only the text itself can meet the rest
+        return found
+    return found._replace(name=Name(listed(every, chances), text_of(name or words), text_of(rest)))
 
 
 def holding(saying: Saying, words: str) -> Ints:

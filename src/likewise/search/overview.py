@@ -2,14 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from hashlib import sha256
 
 import numpy as np
 
 from likewise.arrays import Floats, unit
-from likewise.encoders import Encoder
-from likewise.machine import cache_folder, replacing
+from likewise.encoders.nouns import encoded_once
 from likewise.messages import displayed
 from likewise.ranking.sample import draw
 from likewise.records import Group, ImageInfo
@@ -29,7 +26,8 @@ def overview(context: Context, snapshot: Snapshot, count: int | None) -> list[Gr
     near = np.vstack([looks(one) @ centres.T for one in store.vectors.scan(0, snapshot.state.rows)])
     rows, ids, found = np.flatnonzero(snapshot.visible), store.rows.ids_by_row(), []
     rows = rows[np.argsort(-near[rows].max(1), kind="stable")]
-    words = _words(context.encoder.matching()) if context.encoder().reads_text else None
+    reads_text = context.encoder().reads_text
+    words = encoded_once(context.encoder.matching(), SUBJECTS) if reads_text else None
     labels = near[rows].argmax(1)
     for label, _ in Counter(labels.tolist()).most_common():
         members = rows[labels == label]
@@ -48,18 +46,6 @@ def _centres(looks: Floats, count: int | None) -> Floats:
     count = count or min(round((len(looks) / 4) ** 0.5), MOST_GROUPS)
     count = max(min(count, len(np.unique(looks, axis=0))), 1)
     return unit(KMeans(count, n_init=3, random_state=0).fit(looks).cluster_centers_)
-
-
-def _words(encoder: Encoder) -> Floats:
-    """The subjects' vectors take seconds to make, so all of a user's collections share them."""
-    key = sha256(repr((encoder.identity, SUBJECTS)).encode()).hexdigest()[:16]
-    with suppress(OSError, ValueError, EOFError):
-        return np.asarray(np.load(cache_folder() / f"subjects-{key}.npy"))
-    words = unit(np.asarray(encoder.encode_text(SUBJECTS), np.float32))
-    file = cache_folder() / f"subjects-{key}.npy"
-    with suppress(OSError), replacing(file) as scratch, scratch.open("wb") as stream:
-        np.save(stream, words)
-    return words
 
 
 def _subjects(words: Floats, vectors: Floats) -> str:

@@ -13,11 +13,12 @@ from likewise.learning import memory
 from likewise.logged import Example, LoggedSearch, id_of, ids_in, outside_of
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query, Text
-from likewise.records import Box, Line
+from likewise.records import Box
 from likewise.search.asked import Asked
 from likewise.search.definition import Definition
 from likewise.search.mentions import Catalogue
 from likewise.search.snapshot import Snapshot
+from likewise.search.written import Quoted
 from likewise.store import Store
 from likewise.store.examples import outside_vectors
 from likewise.text.request import Request
@@ -36,8 +37,8 @@ class BuiltQuery(NamedTuple):
     #: The rows that are visible, and neither an example nor marked.
     unmarked: Bools
     taught: memory.Taught
-    #: The lines of writing in each row that hold any of the words, the best first.
-    lines: dict[int, list[Line]]
+    #: The lines of writing in each row that hold any of the words.
+    lines: dict[int, Quoted]
 
 
 def build_query(
@@ -111,7 +112,7 @@ def build_query(
     def text_of(phrase: str | None, *, is_needed: bool = False) -> Text | None:
         if not phrase or not (encoder().reads_text or is_needed):
             return None
-        return Text(encoder.phrases([phrase], keep=keep)[phrase], encoder().logit())
+        return encoder.texts([phrase], keep=keep)[phrase]
 
     told, catalogue = own + recalled, _catalogue(store, snapshot)
     unwanted = [*filter(None, [without]), *request.without]
@@ -152,12 +153,13 @@ def _catalogue(store: Store, snapshot: Snapshot) -> Catalogue:
 def _at_best_moments(snapshot: Snapshot, query: Query) -> Query:
     """A mark on a video is about the moment that best fits all else that the search knows."""
     told, moments = query.images, snapshot.moments
-    if not (is_video := np.isin(told.rows, moments.leads) & query.is_mark).any():
+    is_video = np.isin(told.rows, moments.leads) & (np.arange(len(told)) >= query.examples)
+    if not is_video.any():
         return query
     faint = replace(query, verdicts=query.verdicts * np.where(is_video, FAINT, 1).astype("f4"))
     videos = told.rows[is_video]
     frames = snapshot.candidates.at(moments.with_moments(videos))
-    score = snapshot.ranker.score(faint, frames, np.zeros(len(frames), bool))
+    score = snapshot.ranker.fit(faint, frames, np.zeros(len(frames), bool))
     best = frames.at(~moments.outshone(frames.rows, score(frames)))
     place_of = {lead: len(told) + n for n, lead in enumerate(moments.lead(best.rows).tolist())}
     places = np.arange(len(told))

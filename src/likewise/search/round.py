@@ -5,20 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, looked_up, top
+from likewise.arrays import Bools, Floats, Ints, as_mask, sigmoid, top
 from likewise.ranking import parts
-from likewise.ranking.boxes import boxes
 from likewise.ranking.feedback import feedback_scores
-from likewise.ranking.pool import OUTSIDE, Pool
-from likewise.ranking.suggesting import suggest
+from likewise.ranking.pool import OUTSIDE
 from likewise.records import Box, Remaining
 from likewise.search.options import Options
 from likewise.search.queries import BuiltQuery
 from likewise.search.snapshot import Snapshot
 
 CUT_OFF_DEPTH, BOXES_AT_ONCE = 250, 500
-#: A picture's box is round its writing if that holds this share of the words.
-WRITING_BOXED = 0.5
 
 
 class Ranked(NamedTuple):
@@ -58,60 +54,44 @@ class Round:
         )
 
     def suggestions(self, k: int) -> Ranked:
-        def features(places: Ints) -> Floats:
-            return self._pool.features[self._places[places]]
-
-        return self._at(suggest(self._relevance, self._scores, features, k))
+        return self._at(self.scorer.suggest(self._pool, self._places, self._odds, k))
 
     def borderline(self, k: int) -> Ranked:
-        """Up to `k` unmarked images on either side of the cut-off, the likeliest first."""
-        doubt = np.abs(self._relevance - 0.5)
-        nearest = top(-doubt, min(k, int(np.count_nonzero(doubt < 0.3))))
-        return self._at(nearest[np.argsort(-self._relevance[nearest], kind="stable")])
+        """Up to `k` images on either side of the border, if that is in doubt."""
+        return self._at(self.scorer.borderline(self._pool, self._places, self._odds, k))
 
     def passing(self, cut: float, start: int = 0) -> Ranked:
         """Every unmarked image that passes, from a row on."""
         if self._by_paper:
             rows, scores, relevance = self._at(np.flatnonzero(self._relevance >= cut))
         else:
-            chances, allowed = self.ranking.belief.chances, self._open.copy()
+            allowed = self._open.copy()
             allowed[:start] = False
-            rows, scores = self.snapshot.candidates.passing(
-                self.ranking, self._pool, allowed, lambda scores: chances(scores) >= cut
-            )
-            relevance = chances(scores)
+            rows, scores = self.snapshot.candidates.passing(self._ranking, allowed, cut)
+            relevance = sigmoid(scores)
         order = top(scores, len(scores))
         is_kept = (self._moments.lead(rows) >= start) & ~self._moments.outshone(rows, scores)
         order = order[is_kept[order]]
         return Ranked(rows, scores, relevance).at(order)
 
-    def judge(self, pool: Pool) -> tuple[Floats, Floats]:
-        """Scores and relevance, whatever has been marked."""
-        scores = self.ranking.score(pool)
-        return scores, self.ranking.belief.chances(scores)
-
     def boxes(self, rows: Ints) -> dict[int, Box]:
-        """Where each of these images matches best, if it has parts."""
+        """Where each of these images matches best: at its writing, or else at some parts."""
         found: dict[int, Box] = {}
-        probe, sample = self.ranking.score.part_probe(), self.ranking.score.case.background.parts
-        if probe is not None and sample:
-            for some in np.array_split(rows, len(rows) // BOXES_AT_ONCE + 1):
-                images = self.snapshot.candidates.at(some)
-                images = images.at(parts.present(images.parts))
-                places = boxes(images, probe, sample).astype(float).round(3).tolist()
-                found |= zip(images.rows.tolist(), map(tuple, places), strict=True)
-        if (writing := self.built.query.writing) is not None:
-            is_reason = looked_up(writing.rows, writing.shares, rows) >= WRITING_BOXED
-        else:
-            is_reason = np.ones(len(rows), bool)  # the request quotes it, if there are any lines
-        lines = {row: self.built.lines.get(row) for row in rows[is_reason].tolist()}
-        found |= {row: its[0].box for row, its in lines.items() if its}
+        batches = len(rows) // BOXES_AT_ONCE + 1
+        for some in np.array_split(rows, batches) if self.snapshot.ranker.uses_parts else ():
+            images = self.snapshot.candidates.at(some)
+            images = images.at(parts.present(images.parts))
+            if (boxes := self.scorer.boxes(images)) is not None:
+                places = map(tuple, boxes.astype(float).round(3).tolist())
+                found |= zip(images.rows.tolist(), places, strict=True)
+        lines = {row: self.built.lines.get(row) for row in rows.tolist()}
+        found |= {row: its.lines[0].box for row, its in lines.items() if its and its.is_reason}
         return found | self.built.query.origins
 
     def wanted(self) -> Ranked:
         """The images that are marked yes, and then the examples, as far as filters allow them."""
         images = self.built.query.images.at(self._wanted_places)
-        return Ranked(images.rows, self.ranking.score(images), np.ones(len(images)))
+        return Ranked(images.rows, self.scorer(images), np.ones(len(images)))
 
     @cached_property
     def _wanted_places(self) -> Ints:
@@ -123,10 +103,10 @@ class Round:
 
     @cached_property
     def remaining(self) -> Remaining:
-        sampled = self.ranking.sampled
-        scores = np.r_[self.ranking.scores[self._places], sampled]
-        counts = np.r_[np.ones(len(self._places)), self.ranking.rest.stand_for(len(sampled))]
-        return Remaining(*self.ranking.belief.how_many(scores, counts))
+        (_, pool, scores, rest), drawn = self._ranking, self.snapshot.ranker.drawn
+        pools = [(pool, scores, as_mask(self._places, len(pool)).astype(float))]
+        pools += [(drawn, self.scorer(drawn), rest.stand_for(len(drawn)))] if rest.size else []
+        return Remaining(*self.scorer.count(*pools))
 
     @property
     def nothing_fits(self) -> bool:
@@ -142,18 +122,19 @@ class Round:
     def _rank(self, search: str, allowed: Bools | None, depth: int) -> None:
         query, unmarked = self.built.query, self.built.unmarked
         rank = partial(self.snapshot.candidates.rank, search, query, allowed=allowed, k=depth)
-        self.ranking, self._pool = rank(unmarked=unmarked)
+        self._ranking = rank(unmarked=unmarked)
         # Rank again with each video's best moment alone. Or one video would be taken for many
         # wanted images, make all the guesses, and crowd others off a shortlist.
         while len(outshone := self._outshone(unmarked)):
             unmarked = unmarked.copy()
             unmarked[outshone] = False
-            self.ranking, self._pool = rank(unmarked=unmarked)
+            self._ranking = rank(unmarked=unmarked)
             if len(self._leading(unmarked)) >= depth:
                 break
+        self.scorer, self._pool, scores, _ = self._ranking
         self._places = self._leading(unmarked)
-        self._scores = self.ranking.scores[self._places]
-        self._relevance = self.ranking.belief.chances(self._scores)
+        self._scores = self._odds = scores[self._places]
+        self._relevance = sigmoid(self._odds)
         if self._by_paper and len(self._places):
             self._scores = feedback_scores(
                 self._options.method,
@@ -167,13 +148,13 @@ class Round:
 
     def _outshone(self, unmarked: Bools) -> Ints:
         """The pool's unmarked rows that have a better one of the same video beside them."""
-        places = np.flatnonzero(unmarked[self._pool.rows])
-        rows = self._pool.rows[places]
-        return rows[self._moments.outshone(rows, self.ranking.scores[places])]
+        places = np.flatnonzero(unmarked[self._ranking.pool.rows])
+        rows = self._ranking.pool.rows[places]
+        return rows[self._moments.outshone(rows, self._ranking.scores[places])]
 
     def _leading(self, unmarked: Bools) -> Ints:
         """The places in the pool of the rows that may be hits."""
-        rows = self._pool.rows
+        rows = self._ranking.pool.rows
         is_open = self._open[rows] & unmarked[rows]
         return np.flatnonzero(is_open & ~np.isin(rows, self._outshone(unmarked)))
 

@@ -20,9 +20,9 @@ from likewise.progress import Progress
 from likewise.ranking import parts
 from likewise.ranking.model import Model
 from likewise.ranking.moments import Moments
-from likewise.ranking.nearest import TrailingIndex
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.sample import SAMPLE, checksums, draw
+from likewise.retrieval import TrailingIndex
 from likewise.search.candidates import Candidates, EveryRow, Shelf
 from likewise.search.indexes import Indexes, drop_outdated
 from likewise.search.shortlists import Shortlists

@@ -14,7 +14,6 @@ from likewise.logged import Example, ids_in, is_model, outside_of
 from likewise.ranking.classes.classifier import Classifier, Fit, Labels
 from likewise.ranking.classes.prior import Seed
 from likewise.ranking.pool import OUTSIDE
-from likewise.ranking.query import Text
 from likewise.ranking.sample import draw
 from likewise.search import filters
 from likewise.search.options import Options
@@ -154,12 +153,12 @@ class Sorting:
         """Of the classes that were given words or examples."""
         encoder, searches, seeds = self._encoder(), self.logged.searches, []
         words = [search.text for search in searches.values() if search.text and encoder.reads_text]
-        vectors = self._encoder.phrases(words, keep=True)
+        texts = self._encoder.texts(words, keep=True)
         none = self.snapshot.ranker.sample.features[:0]
         for id_, owner in self.logged.owners.items():
             search, column = searches[id_], self.columns[owner]
-            if search.text in vectors:
-                seeds.append(Seed(column, Text(vectors[str(search.text)], encoder.logit()), none))
+            if search.text in texts:
+                seeds.append(Seed(column, texts[str(search.text)], none))
             elif len(examples := self._vectors(search.like)):
                 seeds.append(Seed(column, None, self._features(examples)))
         return seeds
@@ -179,7 +178,7 @@ class Sorting:
 
         def make() -> Classifier:
             nodes = rows if len(rows) <= NODES else self._drawn()
-            return Classifier(ranker, self.snapshot.candidates.at(nodes), len(rows))
+            return Classifier(ranker, self.snapshot.candidates.at(nodes))
 
         if len(rows) <= NODES:
             return self.snapshot.kept.classifiers.get(rows.tobytes(), make)

@@ -16,13 +16,12 @@ import numpy as np
 
 from likewise import limits
 from likewise.arguments import Place, as_list, as_user
-from likewise.arrays import Floats
+from likewise.arrays import Floats, sigmoid
 from likewise.errors import LikewiseError, NoSuchTagError, NothingToRankByError
 from likewise.exchange import sidecars
 from likewise.exchange.matches import write_matches
 from likewise.logged import LoggedSearch, TagInfo, ids_in, new_id
 from likewise.media.decoder import Decoder
-from likewise.ranking.outliers import misfits
 from likewise.records import Hit
 from likewise.search import examples
 from likewise.search.context import Context
@@ -146,24 +145,16 @@ class Tag:
             raise LikewiseError(
                 "To judge pictures, a tag needs words or examples, and a collection with images."
             )
-        return (
-            round_.judge(round_.snapshot.ranker.pool(vectors, None, parts))[1]
-            if len(vectors)
-            else np.zeros(0)
-        )
+        if not len(vectors):
+            return np.zeros(0)
+        return sigmoid(round_.scorer(round_.snapshot.ranker.pool(vectors, None, parts)))
 
     def doubtful(self) -> Hits:
         """The examples and yes marks that look mislabelled, the oddest first."""
         if not isinstance(round_ := self.search()._results.round, Round):
             return Hits()
-        query, sources, *_ = round_.built
-        wanted = np.flatnonzero(query.wanted[: query.own])
-        if (looks := round_.ranking.score.case.looks) is None:
-            return Hits()
-        theirs = round_.snapshot.ranker.likeness.looks(query.images.at(wanted))
-        held_out = looks(query.images)[wanted], round_.judge(query.images)[1][wanted]
-        places, fits = misfits(theirs, *held_out)
-        found = [sources[place] for place in wanted[places]]
+        places, fits = round_.scorer.doubtful()
+        found = [round_.built.sources[place] for place in places]
         images = self._store.images.by_id(ids_in(found))
         hits = (
             Hit.of(images[one], fit, fit)

@@ -91,7 +91,7 @@ class Understanding:
 
     def is_said(self, phrase: str) -> bool:
         found = written.find(self._store, self._contents.state.rows, phrase)
-        lines = (line.text for its in found.lines.values() for line in its) if found else ()
+        lines = (line.text for its in found.lines.values() for line in its.lines) if found else ()
         return any(
             phrase.casefold().replace(" ", "") in t.casefold().replace(" ", "") for t in lines
         )

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.ranking.query import Written
+from likewise.ranking.query import Listed
 from likewise.records import Line
 from likewise.store import Store
-from likewise.text import naming, spelling
+from likewise.text import spelling
 from likewise.text.terms import terms
 
 #: So many pictures are looked at for each term, and so many terms for each request.
@@ -16,12 +16,17 @@ CANDIDATES, MOST_TERMS = 2000, 12
 QUOTED = 0.3
 
 
+class Quoted(NamedTuple):
+    #: An image's lines that hold any of the words, the best first.
+    lines: list[Line]
+    #: Whether they hold most of the words, so that its box belongs round them.
+    is_reason: bool
+
+
 class Found(NamedTuple):
-    written: Written
-    #: The lines of each row that hold any of the words, the best first.
-    lines: dict[int, list[Line]]
-    #: The words without the rarest name that is written anywhere.
-    rest: str
+    #: For each term, the chance that it can be read in each image.
+    terms: dict[str, Listed]
+    lines: dict[int, Quoted]
 
 
 def find(store: Store, rows: int, words: str) -> Found | None:
@@ -41,15 +46,12 @@ def find(store: Store, rows: int, words: str) -> Found | None:
         held.append(its)
     if not worth:
         return None
-    table = np.array([[its.get(row, 0) for row in sorted(worth)] for its in held])
-    rarity = np.log1p(rows / table.sum(1).clip(1))  # a rare term counts for more
-    shares = rarity @ table / rarity.sum()
-    best = {r: sorted(filter(its.get, its), key=lambda n: -its[n]) for r, its in worth.items()}
-    every, capitals = np.array(sorted(worth)), terms(words, asking=True)
-    is_proper = np.array(list(map(naming.is_proper, asked)))
-    may_be_name = is_proper | [capitals.get(term, False) for term in asked]
-    is_named = (table >= spelling.PIECE) & may_be_name[:, None]
-    name = int(np.argmin(np.where(is_named.any(1), is_named.sum(1), rows + 1)))
-    rest = naming.split(words, {asked[name]})[1] if is_named.any() else ""
-    found = Written(every, shares, bool(is_proper.any()), every[is_named[name]])
-    return Found(found, best, rest)
+    found = (
+        Listed(np.array(sorted(its), int), np.array([its[r] for r in sorted(its)])) for its in held
+    )
+    lines = {
+        row: Quoted(best, 2 * sum(one.get(row, 0) for one in held) >= len(held))
+        for row, its in worth.items()
+        if (best := sorted(filter(its.get, its), key=lambda line: -its[line]))
+    }
+    return Found(dict(zip(asked, found, strict=True)), lines)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from likewise.arguments import as_path
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.ranking.nearest import Index
+from likewise.retrieval import Index
 from likewise.store import derived, migrations, schema
 from likewise.store.audits import AuditStore
 from likewise.store.copies import CopyStore

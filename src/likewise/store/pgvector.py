@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection, text
 
 from likewise.arrays import Bools, Floats, Ints, unit
-from likewise.ranking.nearest.base import Scan, keys
+from likewise.retrieval.base import Scan, keys
 from likewise.store.postgres import PostgreSQL
 
 MOST_NUMBERS = 4000  # pgvector's limit for an index on halfvec

@@ -1,113 +1,100 @@
-"""Fit the weights of the logistic regressions to simulated searches."""
+"""Fit the weights of relevance to searches, by maximum likelihood."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
 
-from likewise.arrays import Bools, Floats, Ints, sigmoid
-from likewise.evaluation.relevance.requests import ABSENT
-from likewise.evaluation.relevance.searching import Outcome
-from likewise.ranking.posterior import steepness
-from likewise.ranking.settings import Settings
+from likewise.arrays import Floats
+from likewise.evaluation.relevance.trials import RANKS, Outcome
+from likewise.ranking.weights import Weights
 
-STAGES = "asked", "shown", "marked"
-#: An L2 penalty, which shrinks the weight of a cue that the searches say little about.
-PENALTY = 0.1
-#: Kinds of request have equal weight, except absent subjects, which people ask for less often.
-KIND_WEIGHTS = {ABSENT: 0.6}
-#: These weights are fixed. Maximum likelihood would give "look" a lower one, which ranks worse.
-FIXED_WEIGHTS = {("asked", "look"): 6.0}
-#: Too few searches have these cues in these regressions to fit them.
-FIXED_WEIGHTS |= dict.fromkeys([("asked", "lead of yeses"), ("shown", "lead of yeses")], 0)
-FIXED_WEIGHTS |= dict.fromkeys(
-    [("asked", "distrust"), ("shown", "breadth"), ("shown", "breadth squared")], 0
+#: The regressions whose chances multiply, and so are fitted together.
+PRODUCTS = (
+    ("any shows", "this shows"),
+    ("any shows", "this shows alike"),
+    ("any is alike", "this is alike"),
 )
+#: Each kind of request weighs 1, but for absent subjects, which people ask for less often.
+ABSENT = 0.5
+#: A hit weighs 1 / (its rank + this), and a weight costs this times its square.
+DEPTH, PENALTY = 8, 1e-5
 
 
-class DesignMatrix(NamedTuple):
-    #: Each column's regression and cue.
-    columns: list[tuple[str, str]]
-    table: Floats
-    answers: Bools
-    #: Each row's search, and how far it counts.
-    searches: Ints
-    shares: Floats
+def fit(outcomes: Sequence[Outcome], weights: Weights, without: Collection[str] = ()) -> Weights:
+    """`without` are the names of cues to leave out. What no search teaches stays as it is."""
+    found: dict[str, dict[str, float]] = {}
+    for names in PRODUCTS:
+        if taught := [one for one in outcomes if names[-1] in one.lessons]:
+            found |= _fitted(taught, names, found, without)
+    return {**weights, **found}
 
 
-def fit(outcomes: Sequence[Outcome], settings: Settings, without: Collection[str] = ()) -> Settings:
-    """`without` are the names of cues to leave out. A regression with no lessons stays as it is."""
-    weights = dict(settings.weights)
-    for name in sorted({name for outcome in outcomes for name in outcome.lessons}):
-        design = _design(outcomes, name, without)
-        if design.answers.any() and not design.answers.all():
-            found = _mixed_effects(design, settings.doubt * (name == "stages")).round(3).tolist()
-            fitted: dict[str, dict[str, float]] = {
-                regression: {} for regression, _ in design.columns
-            }
-            for (regression, cue), weight in zip(design.columns, found, strict=True):
-                fitted[regression][cue] = weight
-            weights |= fitted
-    return replace(settings, weights=weights)
+def chances(outcome: Outcome, names: Sequence[str], weights: Weights) -> Floats:
+    """Those that the product of some regressions would give the outcome's hits."""
+    found = np.ones(len(outcome.wanted))
+    for name in outcome.lessons.keys() & names:
+        found *= expit(_table(outcome, name, [*weights[name]]) @ [*weights[name].values()])
+    return found
 
 
-def loss(outcomes: Sequence[Outcome], settings: Settings, name: str) -> float:
-    """The mean log loss of the lessons of this name."""
-    columns, table, answers, _, shares = _design(outcomes, name, ())
-    odds = table @ [settings.weights[regression].get(cue, 0) for regression, cue in columns]
-    return float(np.average(np.logaddexp(0, np.where(answers, -odds, odds)), weights=shares))
-
-
-def _mixed_effects(design: DesignMatrix, deviation: float) -> Floats:
-    """Logistic regression in which each search has an offset of its own, with this deviation.
-
-    The offsets take up what the cues cannot tell of a search, which would else flatten the weights
-    that order its images. Newton's method eliminates them at each step (Breslow and Clayton, 1993).
-    """
-    columns, table, answers, searches, shares = design
-    fixed = steepness(deviation) * np.array([FIXED_WEIGHTS.get(column, 0) for column in columns])
-    known, table = table @ fixed, table * [column not in FIXED_WEIGHTS for column in columns]
-    weights, offsets = np.zeros(len(columns)), np.zeros(searches[-1] + 1)
-    starts = np.searchsorted(searches, np.arange(len(offsets)))
-    precision = shares[starts] / max(deviation, 1e-6) ** 2
-    for _ in range(30):
-        chances = sigmoid(known + table @ weights + offsets[searches])
-        errors, curvatures = shares * (answers - chances), shares * chances * (1 - chances)
-        weighted = table * curvatures[:, None]
-        shared = np.add.reduceat(weighted, starts)
-        own = np.add.reduceat(curvatures, starts) + precision
-        pulls = np.add.reduceat(errors, starts) - precision * offsets
-        hessian = weighted.T @ table - shared.T / own @ shared + PENALTY * np.eye(len(weights))
-        step = np.linalg.solve(hessian, errors @ table - PENALTY * weights - pulls / own @ shared)
-        damping = 1 / max(1, np.abs(table @ step).mean())
-        weights += damping * step
-        offsets += (damping * (pulls - shared @ step) / own).clip(-2, 2)
-        if np.abs(step).max() < 1e-2:
-            break
-    return np.asarray((weights + fixed) / steepness(deviation))
-
-
-def _design(outcomes: Sequence[Outcome], name: str, without: Collection[str]) -> DesignMatrix:
-    taught = [(outcome, outcome.lessons[name]) for outcome in outcomes if name in outcome.lessons]
-    cues = sorted({cue for _, lesson in taught for cue in lesson.cues} - {*without})
-    regressions = STAGES if name == "stages" else (name,)
-    kinds, rows = Counter(outcome.request.kind for outcome, _ in taught), []
-    for outcome, (values, answers) in taught:
-        own = np.empty((len(answers), len(cues)))
-        for column, cue in zip(own.T, cues, strict=True):
-            column[:] = values.get(cue, 0)
-        rows.append(np.hstack([own * outcome.stages.get(one, 1) for one in regressions]))
-    searches = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-    shares = np.array(
-        [KIND_WEIGHTS.get(o.request.kind, 1) / kinds[o.request.kind] for o, _ in taught]
+def _fitted(
+    outcomes: Sequence[Outcome], names: Sequence[str], known: Weights, without: Collection[str]
+) -> dict[str, dict[str, float]]:
+    kinds = Counter((one.kind, one.marks > 0) for one in outcomes)
+    ranks = [RANKS[len(one.wanted) > RANKS] for one in outcomes]
+    pairs = list(zip(outcomes, ranks, strict=True))
+    answers = np.concatenate([one.wanted[its] for one, its in pairs])
+    shares = np.concatenate(
+        [
+            np.diff(its, append=len(one.wanted))
+            / (its + DEPTH)
+            * (ABSENT if "absent" in one.kind else 1)
+            / kinds[one.kind, one.marks > 0]
+            for one, its in pairs
+        ]
     )
-    shares /= shares.mean()
-    return DesignMatrix(
-        [(regression, cue) for regression in regressions for cue in cues],
-        np.vstack(rows),
-        np.concatenate([lesson.answers for _, lesson in taught]),
-        searches,
-        shares[searches],
-    )
+    shares /= shares.sum()
+    given = [name for name in names if name in known]
+    fixed = np.log(np.concatenate([chances(one, given, known)[its] for one, its in pairs]))
+    columns = {
+        name: [*(cue for cue in outcomes[0].lessons[name] if cue not in without), "intercept"]
+        for name in names
+        if name not in known
+    }
+    tables = [
+        np.vstack([_table(one, name, cues)[its] for one, its in pairs])
+        for name, cues in columns.items()
+    ]
+    # Whitened cues make the problem well conditioned.
+    bases = [
+        np.linalg.inv(np.linalg.cholesky(t.T @ t / len(t) + 1e-9 * np.eye(t.shape[1]))).T
+        for t in tables
+    ]
+    tables = [table @ basis for table, basis in zip(tables, bases, strict=True)]
+    ends = np.cumsum([table.shape[1] for table in tables])
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        odds = [table @ its for table, its in zip(tables, np.split(flat, ends), strict=False)]
+        yes = np.minimum(sum(map(log_expit, odds), fixed), -1e-9)
+        no = np.log(-np.expm1(yes))
+        pull = shares * np.where(answers, -1, np.exp(yes - no))
+        slopes = np.concatenate(
+            [pull * expit(-its) @ t for its, t in zip(odds, tables, strict=True)]
+        )
+        return PENALTY * flat @ flat - shares @ np.where(
+            answers, yes, no
+        ), 2 * PENALTY * flat + slopes
+
+    best = np.split(minimize(loss, np.zeros(ends[-1]), jac=True, method="L-BFGS-B").x, ends)
+    return {
+        name: dict(zip(cues, (basis @ its).round(3).tolist(), strict=True))
+        for (name, cues), basis, its in zip(columns.items(), bases, best, strict=False)
+    }
+
+
+def _table(outcome: Outcome, name: str, cues: Sequence[str]) -> Floats:
+    values = {**outcome.lessons[name], "intercept": np.ones(len(outcome.wanted))}
+    return np.column_stack([values[cue] * values["intercept"] for cue in cues])

@@ -29,6 +29,18 @@ LEAST_DOUBT = 0.01
 LOOKED_FOR = 5
 #: The chance of a label that no reading of the words foretells.
 SLIPS = 0.01
+#: What the prior's log odds are multiplied by. If it doubts too much, labels that merely confirm it
+#: come as a surprise, and spread to the class's cousins.
+TRUST = 1.5
+#: The standard deviation of the shift that labels give to the log odds of "none of these".
+ROOM = 1.5
+#: The variance of a label that its neighbours do not share.
+NOISE = 0.1
+#: The weights of a guess and of a label in the regression, whose penalty is 1.
+GUESS_WEIGHT, LABEL_WEIGHT = 10.0, 50.0
+#: The log odds that the regression's whole range is worth: a constant, and so much times the
+#: logarithm of the number of classes, since each rival takes some of the chance.
+SHARPNESS = 4.0, 1.6
 
 
 class Labels(NamedTuple):
@@ -44,13 +56,12 @@ class Labels(NamedTuple):
 class Classifier:
     """What a labelling keeps between its rounds. The `nodes` are in the order of their rows."""
 
-    def __init__(self, ranker: Ranker, nodes: Pool, size: int) -> None:
-        self.settings, self.nodes = ranker.settings, nodes
-        self.graph = Graph(nodes.features, ranker.background.ridge)
-        self.prior = Prior(ranker.background, self.graph, nodes, size, self.settings)
+    def __init__(self, ranker: Ranker, nodes: Pool) -> None:
+        self.nodes, self.graph = nodes, Graph(nodes.features, ranker.ridge)
+        self.prior = Prior(ranker, self.graph, nodes)
         self.centre = nodes.features.mean(0)
         self.centred = nodes.features - self.centre
-        self.ridge = Ridge(self.centred, np.full(len(nodes), self.settings.class_guess, "f4"))
+        self.ridge = Ridge(self.centred, np.full(len(nodes), GUESS_WEIGHT, "f4"))
 
     def fit(self, seeds: Sequence[Seed], labels: Labels) -> "Fit":
         return Fit(self, self.prior.odds(seeds, labels.possible.shape[1] - 1), labels)
@@ -59,19 +70,19 @@ class Classifier:
 class Fit:
     def __init__(self, classifier: Classifier, odds: Floats, labels: Labels) -> None:
         self._classifier, self._odds, self._labels = classifier, odds, labels
-        graph, settings, nodes = classifier.graph, classifier.settings, classifier.nodes
+        graph, nodes = classifier.graph, classifier.nodes
         places = np.arange(1, len(nodes) + 1, dtype=np.float32)
         self._nodes = looked_up(nodes.rows, places, labels.rows).astype(int) - 1
         placed = graph.placed(labels.features, self._nodes)
-        prior, fair = softmax(settings.class_trust * odds), np.flatnonzero(~labels.is_example)
-        prior = _with_room_for_none(prior, placed[fair], labels.possible[fair], settings.class_room)
+        prior, fair = softmax(TRUST * odds), np.flatnonzero(~labels.is_example)
+        prior = _with_room_for_none(prior, placed[fair], labels.possible[fair], ROOM)
         foretold = _shares(placed @ prior + 1e-20)
         self._targets = _shares((foretold + 1e-9) * labels.possible)
         surprise = self._targets - foretold
         self._spread = spread = np.sort(top(np.abs(surprise).sum(1), MOST_SPREAD))
         self._reach = placed[spread] @ graph.kernel
         among = placed[spread] @ self._reach.T
-        among[np.diag_indices_from(among)] = 1 + settings.class_noise
+        among[np.diag_indices_from(among)] = 1 + NOISE
         self._inverse = np.linalg.inv(among)
         self._weights = self._inverse @ surprise[spread]
         self._guesses = _shares((prior + self._reach.T @ self._weights).clip(1e-4))
@@ -81,18 +92,18 @@ class Fit:
     def _regress(self, guesses: Floats) -> tuple[Floats, Floats]:
         """The labels come in as a correction of the fit to the guesses, by Woodbury's identity."""
         classifier, levels = self._classifier, guesses.mean(0)
-        settings, ridge = classifier.settings, classifier.ridge
-        probes = ridge.discount(settings.class_guess * guesses.T @ classifier.centred)
+        ridge = classifier.ridge
+        probes = ridge.discount(GUESS_WEIGHT * guesses.T @ classifier.centred)
         told = self._labels.features[self._spread] - classifier.centre
         discounted = ridge.discount(told)
-        gram = discounted @ told.T + np.eye(len(told), dtype="f4") / settings.class_label
+        gram = discounted @ told.T + np.eye(len(told), dtype="f4") / LABEL_WEIGHT
         missed = self._targets[self._spread] - levels - told @ probes.T
         probes += np.linalg.solve(gram, missed).T @ discounted
         return probes.T, levels - probes @ classifier.centre
 
     def chances(self, features: Floats) -> Floats:
         """(images, classes + 1), whatever these images were labelled."""
-        least, more = self._classifier.settings.class_sharpness
+        least, more = SHARPNESS
         sharpness = least + more * math.log(len(self._levels))
         return softmax(sharpness * (features @ self._probes + self._levels))
 

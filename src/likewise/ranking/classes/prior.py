@@ -6,19 +6,24 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.arrays import Floats, logit, sigmoid, softmax, top, unit
-from likewise.ranking.background import Background
 from likewise.ranking.classes.graph import Graph
 from likewise.ranking.likeness import KIND
-from likewise.ranking.pool import Pool, Rest
+from likewise.ranking.pool import NO_REST, Pool
 from likewise.ranking.query import Text
-from likewise.ranking.settings import Settings
-from likewise.ranking.wordfit import Logits, WordFit
+from likewise.ranking.ranker import Ranker
 
 #: The best few images of a class without words lie at its peak.
 PEAK = 10
 #: The log odds of an image in a class that has neither words nor an image.
 UNKNOWN = -10.0
-BALANCING_STEPS = 8
+#: A class ends at this logit of its words: a share of their peak, and a constant.
+BORDER = 0.7, -3.6
+#: What it adds to the log odds that any picture shows the words, that someone named the class.
+EXPECTED = 2.0
+#: For a class without words, the log odds between a stranger and the peak of its looks.
+LOOKS = 6.0
+#: How far the classes are drawn toward one size, from 0 to 1, and in how many steps.
+BALANCE, BALANCING_STEPS = 0.5, 8
 
 
 class Seed(NamedTuple):
@@ -35,12 +40,8 @@ class Seed(NamedTuple):
 
 
 class Prior:
-    def __init__(
-        self, background: Background, graph: Graph, nodes: Pool, size: int, settings: Settings
-    ) -> None:
-        """The `nodes` of the graph stand for `size` images."""
-        self._background, self._graph, self._nodes = background, graph, nodes
-        self._size, self._settings = size, settings
+    def __init__(self, ranker: Ranker, graph: Graph, nodes: Pool) -> None:
+        self._ranker, self._graph, self._nodes = ranker, graph, nodes
         self._odds: dict[tuple[int, bytes], tuple[Floats, float]] = {}
         self._last: tuple[object, Floats] | None = None
 
@@ -62,20 +63,12 @@ class Prior:
 
     def _of(self, seed: Seed) -> tuple[Floats, float]:
         """Each node's log odds if the collection holds the class, and the chance that it does."""
-        settings = self._settings
         if seed.text:
-            fit = WordFit(
-                Logits(seed.text, self._background, settings),
-                self._background,
-                self._nodes,
-                Rest(self._size - len(self._nodes)),
-                settings,
-            )
+            fit = self._ranker.words(lambda _: (self._nodes, NO_REST), seed.text)
             fits = self._smoothed(fit.fits(self._nodes))
             peak = float(softmax(fits) @ fits)
-            border = settings.class_border[0] * peak + settings.class_border[1]
-            # Whoever names a class has some reason to expect it.
-            presence = float(sigmoid(logit(fit.presence) + settings.class_expected))
+            border = BORDER[0] * peak + BORDER[1]
+            presence = float(sigmoid(logit(fit.presence) + EXPECTED))
             return fits - border, presence
         if not len(seed.examples):
             return np.full(len(self._nodes), UNKNOWN), 0
@@ -83,14 +76,14 @@ class Prior:
         peak = float(looks[top(looks, min(PEAK, len(looks) // 10 + 1))].mean())
         expected = self._expected(seed.examples)
         presence = float(np.clip(peak / expected, 0, 1))
-        return settings.class_looks * (looks / max(peak, expected) - 0.5), presence
+        return LOOKS * (looks / max(peak, expected) - 0.5), presence
 
     def _expected(self, examples: Floats) -> float:
         """How like its examples an image of the class is: as like as they are to each other.
 
         They may be shots of one moment, so it need be no more than near neighbours usually are.
         """
-        usual = self._background.likeness.usual
+        usual = self._ranker.likeness.usual
         if len(examples) < 2:
             return KIND * usual
         others = unit(examples.sum(0) - examples)
@@ -109,5 +102,5 @@ class Prior:
         for _ in range(BALANCING_STEPS):
             sizes = np.log(softmax(odds + bias).sum(0)[:-1] + 1)
             usual = np.average(sizes, weights=presence + 1e-9)
-            bias[:-1] = self._settings.class_balance * presence * (bias[:-1] + usual - sizes)
+            bias[:-1] = BALANCE * presence * (bias[:-1] + usual - sizes)
         return bias

@@ -46,7 +46,7 @@ export function reasons(why, marked) {
     why.words > 0.1 && reason(why.relevance < UNLIKELY ? "It is nearer to the words than most, but not near enough." : "It looks like the words."),
     why.signals.description > 0.01 && reason(why.quotes.length ? `It is described as “${why.quotes[0]}”.` : "It was taken at the same time as photos that are described so."),
     why.writing.length > 0 && reason(`“${why.writing[0]}” can be read in it.`),
-    why.signals.conditions < -0.5 && reason("It is held back, since it lacks the date or the writing that you asked for."),
+    why.signals.conditions < -0.5 && reason("It is held back, since it lacks the writing or the file name that you asked for."),
     why.signals.without < -0.05 && reason("It is held back, since it may show what you left out."),
     likeness(why.marks, true, "It resembles what you asked for or marked yes:"),
     likeness(why.marks, false, "It is held back by its likeness to what you marked no:"),

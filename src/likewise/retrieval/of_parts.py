@@ -7,9 +7,9 @@ import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints
 from likewise.ranking import parts
-from likewise.ranking.nearest.base import Scan
-from likewise.ranking.nearest.fast_scan import FastScanIndex
 from likewise.ranking.parts import PARTS, Codes
+from likewise.retrieval.base import Scan
+from likewise.retrieval.fast_scan import FastScanIndex
 
 AXES = 256
 #: So many parts are asked for, for each image that is wanted, since one thing fills several.

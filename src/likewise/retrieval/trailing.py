@@ -12,7 +12,7 @@ import numpy as np
 from likewise.arrays import Bools, Floats, Ints, top
 from likewise.machine import give_way
 from likewise.progress import Progress, silent
-from likewise.ranking.nearest.base import Index, Scan
+from likewise.retrieval.base import Index, Scan
 
 #: Once searches have spent so many seconds on reading the rows that it lacks, it is built behind
 #: them. A program that makes one search and ends is not held up by a build.

@@ -14,7 +14,7 @@ from zlib_ng.zlib_ng import crc32
 
 from likewise.arrays import Bools, Floats, Ints, unit
 from likewise.machine import replacing
-from likewise.ranking.nearest.base import Scan, keys
+from likewise.retrieval.base import Scan, keys
 
 LISTS = 1024
 TRAINING_ROWS = 40_000

@@ -3,7 +3,7 @@
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, top, unit
-from likewise.ranking.nearest.base import Scan, keys
+from likewise.retrieval.base import Scan, keys
 
 
 class ExactIndex:

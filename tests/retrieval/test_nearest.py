@@ -5,7 +5,7 @@ import pytest
 
 import likewise
 from likewise.arrays import unit
-from likewise.ranking.nearest import ExactIndex, FastScanIndex
+from likewise.retrieval import ExactIndex, FastScanIndex
 from likewise.search import snapshot
 from likewise.store import Store
 from tests.support import as_file, clusters, ids, log_of
@@ -47,7 +47,7 @@ def test_pages_are_full_and_right(index, k, allowed):
 
 
 def test_a_fast_scan_is_saved_and_a_damaged_one_rebuilt(tmp_path, monkeypatch):
-    monkeypatch.setattr("likewise.ranking.nearest.fast_scan.UNSAVED_ROWS", 1)
+    monkeypatch.setattr("likewise.retrieval.fast_scan.UNSAVED_ROWS", 1)
 
     def answer(draw):
         (index := FastScanIndex(tmp_path / "index", draw)).catch_up(len(VECTORS), scan)
