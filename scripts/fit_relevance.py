@@ -1,4 +1,4 @@
-"""Fit src/likewise/ranking/weights.json to real searches. The sources are as for `eval relevance`."""
+"""Fit src/likewise/ranking/weights.json to searches. The sources are as for `eval relevance`."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Write the files in src/likewise/encoders/nouns. It needs WordNet 3.0, and `pip install wordfreq`."""
+"""Write the files in src/likewise/encoders/nouns. It needs WordNet 3.0 and wordfreq."""
 
 import argparse
 import json

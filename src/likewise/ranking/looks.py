@@ -1,6 +1,8 @@
 """What the wanted images look like: a ridge regression on examples, marks and guesses."""
 
+import math
 from collections.abc import Callable
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ from likewise.ranking.model import Model
 from likewise.ranking.pool import Pool, Scores
 from likewise.ranking.query import Query
 from likewise.ranking.ridge import Votes
+from likewise.ranking.weights import Cues, chance
 
 #: A yes votes for the score 1 with the weight 1, and a no for this score with this weight.
 NO_TARGET, NO_WEIGHT = -0.15, 0.7
@@ -22,11 +25,15 @@ MEASURED = 500
 #: At most this share of the score comes from parts. It follows this power of their lead.
 MOST_FROM_PARTS, DECISIVENESS = 0.85, 4
 #: The regression on parts gives lower scores, so they are multiplied by this.
-GAIN_OF_PARTS = 1.3
+GAIN = 1.3
 #: A concept counts from half to double, as the wanted images' membership goes from 0.2 to 1.
 EMPHASIS = (0.2, 1), (0.5, 2)
 #: That is its weight where only guesses point to it.
 GUESSED_CONCEPT = 0.2
+#: Of so many of the best images, the first few are compared with their nearest few.
+COMPARED, LEADERS, NEIGHBOURS = 100, 5, 8
+#: Bursts and copies would make distances look too small, so each is taken to be this much larger.
+LEAST_DISTANCE = 0.05
 
 
 class Looks(NamedTuple):
@@ -38,18 +45,28 @@ class Looks(NamedTuple):
     score: Scores
     #: The mean score of the best few images that are open or marked yes.
     peak: float
-    #: The standard deviation of the wholes' score in the collection's sample.
-    spread: float
     #: A row for each vote: its share of the probe for wholes. The query's images come first.
     shares: Floats
-    share_of_parts: float = 0
-    part_probe: Floats | None = None
+    part_probe: Floats | None
+    #: The cues of whether anything is like the examples. None once a yes has shown that it is.
+    around: Cues | None
+
+    def chances(self, pool: Pool) -> Floats:
+        """That each image is what the examples and the yeses are."""
+        return np.asarray(math.prod(starmap(chance, self.lessons(pool).items())))
+
+    def lessons(self, pool: Pool) -> dict[str, Cues]:
+        score = self.score(pool).astype(float)
+        lessons: dict[str, Cues] = {"this is alike": {"look": score, "share": score / self.peak}}
+        return lessons | ({"any is alike": self.around} if self.around else {})
 
 
 class Regression:
-    def __init__(self, background: Background, query: Query, words: Floats | None) -> None:
+    def __init__(
+        self, background: Background, query: Query, words: Floats | None, pool: Pool, is_open: Bools
+    ) -> None:
         """`words` is what the words look for in a part, if they are to be believed."""
-        self._background, self._query = background, query
+        self._background, self._query, self._pool, self._is_open = background, query, pool, is_open
         weights = np.where(query.wanted, 1, -NO_WEIGHT).astype(np.float32) * query.verdicts
         targets = np.where(query.wanted, 1, NO_TARGET).astype(np.float32)
         self._votes = Votes(query.images.features, targets, weights)
@@ -59,16 +76,16 @@ class Regression:
             background.parts, query, self._votes, words
         )
 
-    def fit(self, pool: Pool, is_open: Bools, guesses: Ints, weights: Floats) -> Looks:
+    def fit(self, guesses: Ints, weights: Floats) -> Looks:
         """`guesses` are places in the pool, which vote as yeses with these weights."""
-        query, ridge, guessed = self._query, self._background.ridge, pool.at(guesses)
-        told, is_yes = query.images, query.wanted & ~query.is_example
+        query, pool, ridge = self._query, self._pool, self._background.ridge
+        told, guessed, is_yes = query.images, pool.at(guesses), query.wanted & ~query.is_example
 
         def held_out(score: Callable[[Pool], Floats], owed: Floats) -> Scores:
             return Scores(score, {told: score(told) - owed[: len(told)]})
 
         def peak(score: Scores) -> float:
-            scores = np.r_[score(pool)[is_open], score(told)[is_yes]]
+            scores = np.r_[score(pool)[self._is_open], score(told)[is_yes]]
             return max(float(scores[top(scores, PEAK)].sum()) / min(PEAK, len(scores) or 1), 0.01)
 
         votes = self._votes.plus(Votes(guessed.features, np.ones_like(weights), weights))
@@ -78,18 +95,35 @@ class Regression:
             votes.features @ fit.shares.sum(0) - fit.left_out,
         )
         probe = shares.sum(0)
-        wholes = held_out(lambda images: images.features @ probe, owed)
-        spread = float((self._background.sample.features[:MEASURED] @ probe).std()) + 1e-3
-        if not self._instances:
-            return Looks(wholes, peak(wholes), spread, shares)
-        # Parts find a cup on a full table, and the whole tells one kind of apple from another.
-        # So each counts by how far its best images stand out.
-        best_part, owed = self._instances.fit(guessed, weights)
-        parts = held_out(best_part, owed)
-        lead = (peak(parts) / best_part.usual[1] / (peak(wholes) / spread)) ** DECISIVENESS
-        share = MOST_FROM_PARTS * float(lead / (1 + lead))
-        both = Scores(lambda of: (1 - share) * wholes(of) + share * GAIN_OF_PARTS * parts(of), {})
-        return Looks(both, peak(both), spread, shares, share, best_part.probe)
+        score = wholes = held_out(lambda images: images.features @ probe, owed)
+        part_probe = None
+        if self._instances:
+            # Parts find a cup on a full table, and the whole tells one kind of apple from another.
+            # So each counts by how far its best images stand out.
+            best_part, owed = self._instances.fit(guessed, weights)
+            parts, part_probe = held_out(best_part, owed), best_part.probe
+            spread = float((self._background.sample.features[:MEASURED] @ probe).std()) + 1e-3
+            lead = (peak(parts) / best_part.usual[1] / (peak(wholes) / spread)) ** DECISIVENESS
+            share = MOST_FROM_PARTS * float(lead / (1 + lead))
+            score = Scores(lambda of: (1 - share) * wholes(of) + share * GAIN * parts(of), {})
+        is_in_doubt = query.is_example.any() and not is_yes.any()
+        return Looks(
+            score, peak(score), shares, part_probe, self._around(score) if is_in_doubt else None
+        )
+
+    def _around(self, score: Scores) -> Cues:
+        """An absent subject's best images are further from the example than from each other."""
+        query, open_, of = (
+            self._query,
+            np.flatnonzero(self._is_open),
+            self._background.likeness.looks,
+        )
+        best = of(self._pool.at(open_[top(score(self._pool)[open_], COMPARED)]))
+        ours = np.sort((best @ of(query.images.at(query.is_example)).T).max(1))[-NEIGHBOURS:]
+        theirs = np.sort(best[:LEADERS] @ best.T)[:, -NEIGHBOURS - 1 : -1]
+        far = 1 + LEAST_DISTANCE
+        remoteness = math.log((far - ours.mean()) / (far - theirs.mean())) if theirs.size else 0
+        return {"nearest": float(ours.max(initial=0)), "remoteness": remoteness}
 
 
 def _emphasis(model: Model, query: Query) -> Floats:

@@ -14,7 +14,7 @@ from likewise.ranking.model import CHUNK, kernel
 
 #: Standard deviations in log odds: of the offset, of the slopes on the prior and on the looks,
 #: and of the shared term.
-OFFSET, SLOPE, LOOKS, SHARED = 4.0, 0.5, 4.0, 4.8
+OFFSET, SLOPE, LOOKS, SHARED = 4.0, 0.5, 2.0, 4.8
 TRENDS = 3
 #: How fast the shared term falls with the cosine between two images.
 SHARPNESS = 2.0

@@ -1,67 +1,66 @@
 """The chance that each image is wanted, from the request and from what the wanted look like."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, logit, sigmoid, top
 from likewise.ranking.background import Background
 from likewise.ranking.looks import Looks, Regression
-from likewise.ranking.pool import Pool
+from likewise.ranking.pool import Pool, Rest
 from likewise.ranking.posterior import foretold
-from likewise.ranking.query import Mentions, Query, Text
-from likewise.ranking.weights import Cues, chance
+from likewise.ranking.query import Query, Text
+from likewise.ranking.texts import LEAST, TRUE, Texts, either
+from likewise.ranking.weights import Cues
 from likewise.ranking.words import Words
 
-#: The chance that a description is true of its picture, and that words which some picture shows
-#: are meant as a description, and not as a label such as "house brand".
-TRUE = 0.95
-#: Each further term that a text holds makes a coincidence this much less likely.
-COINCIDENCE = 0.6
-#: No reading of a request is ever quite ruled out.
-LEAST = 1e-3
-#: So many of the likeliest open images vote on the looks, each with this share of its chance.
-GUESSES, GUESS_WEIGHT = 30, 0.3
-#: So many of the best images tell how closely images lie around an example.
-COMPARED, LEADERS, NEIGHBOURS = 100, 5, 8
+#: So many of the likeliest open images vote on the looks, and are then chosen again.
+GUESSES, STEPS = 30, 2
+#: The best guess has this weight. It halves by this rank, and with so many noes.
+GUESS_WEIGHT, HALVING_RANK, HALVING_NOES = 0.5, 10, 3
+#: In a search by words alone, the weights of the words' log odds and of the looks.
+WORDS, LOOKS = 0.75, 7.5
 
 
 class Prior:
-    """The chances of a request's clauses multiply. Other ways to meet the words add to those."""
+    """The chances of a request's clauses multiply. Texts are other ways to meet its words.
+
+    Beside a yes or an example, the words may be a mere label, such as "house brand".
+    """
 
     def __init__(
         self,
         query: Query,
         pool: Pool,
         is_open: Bools,
+        rest: Rest,
         background: Background,
         words_of: Callable[[Text], Words],
     ) -> None:
         """`is_open` has the images of the pool of which nobody has said anything."""
-        self._query, self._background, self._words_of = query, background, words_of
+        self._query, self._words_of = query, words_of
+        self._has_example, self._has_yes = query.is_example.any(), query.wanted.any()
         self.words = query.text and words_of(query.text)
         self.clauses = [*map(words_of, query.clauses)] or [*filter(None, [self.words])]
-        self._shown = float(np.prod([one.presence for one in self.clauses])) * bool(self.clauses)
-        self._has_example, self._has_yes = query.is_example.any(), query.wanted.any()
-        self._reliability = [self._reliability_of(one) for one in query.mentions]
-        self._seen = min(map(self._is_seen, query.mentions), default=1)
+        self._shown = float(np.prod([one.presence for one in self.clauses])) if self.clauses else 0
+        self._texts = [Texts(one, self.words, words_of) for one in query.mentions]
+        self._seen = min((one.seen for one in self._texts), default=1)
+        # A yes says that something meets the words, so their chances are then given that.
+        ways = self._shown * self._seen, LEAST, *(one.best(pool) for one in self._texts)
+        self._found = max(ways) if self._has_yes else 1
         #: The chance that the words describe what is wanted. If not, the yeses and examples do.
         self.trust = 1.0
         self.looks: Looks | None = None
-        self._found = self._presence(pool) if self._has_yes else 1.0
+
         is_believed = self._shown > 0.5 or not self._has_yes
-        regression = Regression(
-            background, query, self.words.direction if self.words and is_believed else None
-        )
+        lead = self.words.direction if self.words and is_believed else None
+        regression, drawn = Regression(background, query, lead, pool, is_open), background.drawn
+        counts = {pool: is_open * 1.0, query.images: np.ones(len(query.images))}
+        counts |= {drawn: rest.stand_for(len(drawn))} if rest.size else {}
         if len(query.images):
-            self._learn(
-                regression.fit(pool, is_open, pool.rows[:0], np.zeros(0, "f4")), pool, is_open
-            )
-        for _ in range(2 if is_open.any() and (self.clauses or self._has_yes) else 0):
-            chances = self(pool) * is_open
-            guesses = top(chances, min(GUESSES, int(is_open.sum())))
-            weights = (GUESS_WEIGHT * chances[guesses]).clip(1e-4).astype(np.float32)
-            self._learn(regression.fit(pool, is_open, guesses, weights), pool, is_open)
+            self._take_up(regression.fit(pool.rows[:0], np.zeros(0, np.float32)), counts)
+        for _ in range(STEPS if is_open.any() and (self.clauses or self._has_yes) else 0):
+            self._take_up(regression.fit(*self._guesses(pool, is_open)), counts)
 
     def __call__(self, pool: Pool) -> Floats:
         *_, (_, chances) = self.steps(pool)
@@ -69,146 +68,86 @@ class Prior:
 
     def steps(self, pool: Pool) -> Iterator[tuple[str, Floats]]:
         """The chances as each kind of evidence is taken in, under that evidence's name."""
-        query, alike = self._query, self._alike(pool)
+        query, alike = self._query, np.zeros(len(pool))
+        if self.looks and self._has_yes:
+            alike = self.looks.chances(pool)
 
-        def either_reading(met: Floats) -> Floats:
+        def by_either_reading(met: Floats) -> Floats:
             described = (met / self._found).clip(max=1) * (alike if self._has_example else 1)
             return np.asarray(self.trust * described + (1 - self.trust) * alike)
 
         if self.clauses:
-            yield "words", self.trust * self._showing(pool) + (1 - self.trust) / 2
-        met = self._showing_alike(pool)
-        yield "look", (chances := either_reading(met))
+            yield "words", self.trust * self._shown * self._fitting(pool) + (1 - self.trust) / 2
+        yield "look", by_either_reading(met := self._showing(pool))
         met = met * self._seen
-        for mentions, reliability in zip(query.mentions, self._reliability, strict=True):
-            met = _either(met, self._saying(mentions, reliability, pool))
-            yield mentions.source, (chances := either_reading(met))
+        for texts in self._texts:
+            yield texts.source, by_either_reading(met := either(met, texts(pool)))
+        chances = by_either_reading(met)
         if query.origins:
-            yield (
-                "origin",
-                (chances := _either(chances, (1 - LEAST) * np.isin(pool.rows, [*query.origins]))),
-            )
-        for holders, doubt, is_enough in query.conditions:
-            chances = chances * (doubt + (1 - doubt) * holders(pool))
-            yield "conditions", (chances := _either(chances, TRUE * is_enough * holders(pool)))
+            is_origin = np.isin(pool.rows, [*query.origins])
+            yield "origin", (chances := either(chances, (1 - LEAST) * is_origin))
+        for meets, doubt, is_enough in query.conditions:
+            chances = chances * (doubt + (1 - doubt) * meets(pool))
+            yield "conditions", (chances := either(chances, TRUE * is_enough * meets(pool)))
         for text, rows in query.without:
-            chances = chances * (1 - TRUE * np.isin(pool.rows, rows))
-            yield "without", (chances := chances * (1 - self._words_of(text)(pool) if text else 1))
+            lacks = (1 - TRUE * np.isin(pool.rows, rows)) * (
+                1 - self._words_of(text)(pool) if text else 1
+            )
+            yield "without", (chances := chances * lacks)
 
     def lessons(self, pool: Pool) -> dict[str, Cues]:
-        """The cues of each regression that the search rests on, so that they can be fitted."""
-        lessons: dict[str, Cues] = {}
-        if self._has_yes:
-            lessons |= {"any is alike": self._around, "this is alike": self._cues_of_looks(pool)}
-        elif self.words:
-            lessons |= {"any shows": self.words.cues, "this shows": self.words.cues_of(pool)}
-        if self.words and not self._has_example:
-            lessons["this shows alike"] = self._cues_of_both(pool)
-        return lessons
+        """The cues of the regressions that the search rests on, so that those can be fitted."""
+        if self.looks and self._has_yes:
+            return self.looks.lessons(pool)
+        return self.words.lessons(pool) if self.words and not len(self._query.images) else {}
 
     def listed(self) -> Iterator[Ints]:
-        """Rows that may be wanted whatever they look like."""
+        """Sets of rows that may be wanted whatever they look like."""
         query = self._query
         names = (one.name.holders for one in query.mentions if one.name)
-        for rows, chances in (
-            *(one[0] for one in query.conditions),
-            *(one.holders for one in query.mentions),
-            *names,
-        ):
-            yield rows[chances >= chances.max(initial=0) / 4]
+        sets = *(one.met for one in query.conditions), *(m.holders for m in query.mentions), *names
+        yield from (rows[chances >= chances.max(initial=0) / 4] for rows, chances in sets)
         yield np.array([*query.origins], int)
 
-    def _showing(self, pool: Pool) -> Floats:
-        return np.asarray(np.prod([words(pool) for words in self.clauses], 0))
+    def _fitting(self, pool: Pool) -> Floats:
+        return np.asarray(np.prod([one.if_present(pool) for one in self.clauses], 0))
 
-    def _showing_alike(self, pool: Pool) -> Floats:
-        """Pictures that look like those which fit the words mostly fit them too."""
+    def _showing(self, pool: Pool) -> Floats:
         query = self._query
         if not self.clauses:  # to lack what must not show is enough, if nothing else is asked
             is_enough = query.without and not (query.mentions or query.conditions)
             return np.full(len(pool), TRUE if is_enough else LEAST)
         if self.looks is None or self._has_example:
-            return self._showing(pool)
-        return self._shown * chance("this shows alike", self._cues_of_both(pool))
+            return self._shown * self._fitting(pool)
+        return self._shown * sigmoid(self._with_looks(pool, self.looks) + self._level)
 
-    def _cues_of_both(self, pool: Pool) -> Cues:
-        assert self.looks
-        words = logit(np.prod([one.if_present(pool) for one in self.clauses], 0))
-        return {"words": words, "look": self.looks.score(pool), "peak": self.looks.peak}
+    def _with_looks(self, pool: Pool, looks: Looks) -> Floats:
+        return np.asarray(WORDS * logit(self._fitting(pool)) + LOOKS * looks.score(pool))
 
-    def _alike(self, pool: Pool) -> Floats:
-        """The chance that each image is what the examples and the yeses are."""
-        if not (self.looks and self._has_yes):
-            return np.zeros(len(pool))
-        presence = chance("any is alike", self._around)
-        return np.asarray(presence * chance("this is alike", self._cues_of_looks(pool)))
+    def _guesses(self, pool: Pool, is_open: Bools) -> tuple[Ints, Floats]:
+        """The places of the likeliest open images, and the weight of each as a yes."""
+        chances = (self(pool) + 1e-300) * is_open
+        best = top(chances, min(GUESSES, int(is_open.sum())))
+        weights = GUESS_WEIGHT * (chances[best] / chances.max()) ** 2
+        weights /= 1 + np.arange(len(best)) / HALVING_RANK
+        weights /= 1 + np.count_nonzero(~self._query.wanted) / HALVING_NOES
+        return best, weights.clip(1e-4).astype(np.float32)
 
-    def _cues_of_looks(self, pool: Pool) -> Cues:
-        assert self.looks
-        score, peak = self.looks.score(pool).astype(float), self.looks.peak
-        return {**self._around, "look": score, "share of peak": score / peak}
-
-    def _learn(self, looks: Looks, pool: Pool, is_open: Bools) -> None:
-        """Take up a new regression, and weigh the two readings of the words by the marks."""
+    def _take_up(self, looks: Looks, counts: Mapping[Pool, Floats]) -> None:
+        """`counts` says for how many images each one of some pools stands."""
         self.looks, query = looks, self._query
-        if not self._has_yes:
-            return
-        self._around = _around(query, looks, pool, is_open, self._background)
-        is_mark, likelihoods = ~query.is_example, []
-        for self.trust in (1, 0):
-            likelihoods.append(
-                foretold(logit(self(query.images))[is_mark], query.verdicts[is_mark])
-            )
-        if self.clauses or query.mentions:
-            self.trust = float(sigmoid(logit(TRUE * self._found) + likelihoods[0] - likelihoods[1]))
-
-    def _presence(self, pool: Pool) -> float:
-        """The chance that any image meets the words, in any way."""
-        each = zip(self._query.mentions, self._reliability, strict=True)
-        ways = (self._saying(one, its, of) for one, its in each for of in (pool, one.drawn))
-        return float(max(self._shown * self._seen, LEAST, *(way.max(initial=0) for way in ways)))
-
-    def _reliability_of(self, mentions: Mentions) -> float:
-        """A text that holds the words is idle only if pictures show them, and its own do not."""
-        shown = self.words.if_present(mentions.drawn) if self.words else np.zeros(0)
-        idle = self._shown * (1 - shown.sum() / (len(shown) + 1))
-        return TRUE * float(1 - idle * COINCIDENCE ** (mentions.terms - 1))
-
-    def _is_seen(self, mentions: Mentions) -> float:
-        """The chance that pictures can show a described name, as those of a brand's cartons do."""
-        if not (mentions.name and mentions.source == "description"):
-            return 1
-        text = mentions.name.text
-        return max(float(np.median(self._words_of(text)(mentions.drawn))) if text else 0, LEAST)
-
-    def _saying(self, mentions: Mentions, reliability: float, pool: Pool) -> Floats:
-        """The chance that a text holds all the words, or the name, and the picture the rest."""
-        if not (name := mentions.name):
-            return reliability * mentions.holders(pool)
-        rest = self._words_of(name.rest)(pool) if name.rest else 0.0
-        whole = mentions.holders(pool) if name.rest else name.holders(pool)
-        return TRUE * _either(whole, name.holders(pool) * rest)
-
-
-def _either(first: Floats, second: Floats) -> Floats:
-    return np.asarray(first + second - first * second)
-
-
-def _around(query: Query, looks: Looks, pool: Pool, is_open: Bools, background: Background) -> Cues:
-    """An absent subject's best images are further from the example than from each other."""
-    open_, of = np.flatnonzero(is_open), background.likeness.looks
-    best = of(pool.at(open_[top(looks.score(pool)[open_], COMPARED)]))
-    wanted = of(query.images.at(np.flatnonzero(query.wanted)[:COMPARED]))
-    nearest = -np.sort(-(best @ wanted.T).max(1))[:NEIGHBOURS]
-    others = np.sort(best[:LEADERS] @ best.T)[:, -NEIGHBOURS - 1 : -1]
-    spacing = np.log(1.05 - others.mean()) if others.size else 0.0
-    return {
-        "peak": looks.peak,
-        "nearest": float(nearest.max(initial=0)),
-        "spacing": spacing,
-        "distance": np.log(1.05 - nearest.mean()) if nearest.size else 0.0,
-        "prominence": np.log(looks.peak / looks.spread),
-        "parts": looks.share_of_parts,
-        "votes": float(1 / query.wanted.sum()),
-        "confirmed": float((query.wanted & ~query.is_example).any()),
-    }
+        if self.clauses and not self._has_example:
+            # Looks move chance between images and add none, or a guess would prove itself.
+            each = ((self._fitting(of), self._with_looks(of, looks), n) for of, n in counts.items())
+            fitting, odds, sizes = map(np.concatenate, zip(*each, strict=True))
+            self._level = 0.0
+            for step in 32 / 2 ** np.arange(20):  # bisection
+                self._level += (
+                    step if sizes @ (sigmoid(odds + self._level) - fitting) < 0 else -step
+                )
+        if self._has_yes:
+            is_mark, odds_of_words = ~query.is_example, logit(TRUE * self._found)
+            for self.trust, sign in ((1, 1), (0, -1)):
+                marked = logit(self(query.images))[is_mark]
+                odds_of_words += sign * foretold(marked, query.verdicts[is_mark])
+            self.trust = float(sigmoid(odds_of_words)) if self.clauses or self._texts else 0

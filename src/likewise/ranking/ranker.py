@@ -9,7 +9,7 @@ from likewise.arrays import Bools, Floats, Ints, unit
 from likewise.ranking.background import Background
 from likewise.ranking.model import Model
 from likewise.ranking.parts import Codes
-from likewise.ranking.pool import NO_REST, OUTSIDE, Pool
+from likewise.ranking.pool import NO_REST, OUTSIDE, Pool, Rest
 from likewise.ranking.prior import Prior
 from likewise.ranking.query import Query, Text
 from likewise.ranking.scorer import Scorer
@@ -48,13 +48,16 @@ class Ranker:
         query: Query,
         pool: Pool,
         unmarked: Bools,
+        rest: Rest = NO_REST,
         words_of: Callable[[Text], Words] | None = None,
     ) -> Scorer:
-        """`words_of` fits words to the whole collection, where the pool is only a part of it."""
-        fit, fitted = words_of or partial(self.words, lambda _: (pool, NO_REST)), dict[int, Words]()
+        """There is a `rest` if the pool holds only the best. `words_of` replaces `words`."""
+        fit, fitted = words_of or partial(self.words, lambda _: (pool, rest)), dict[int, Words]()
 
         def once(text: Text) -> Words:
             return fitted.get(id(text)) or fitted.setdefault(id(text), fit(text))
 
         is_open = unmarked & ~np.isin(pool.rows, np.setdiff1d(query.images.rows, OUTSIDE))
-        return Scorer(query, Prior(query, pool, is_open, self._background, once), self._background)
+        return Scorer(
+            query, Prior(query, pool, is_open, rest, self._background, once), self._background
+        )

@@ -15,8 +15,8 @@ from likewise.ranking.weights import Cues, chance
 
 #: An encoder that has no logit gets one like SigLIP's, with this mean and standard deviation.
 USUAL_LOGIT, USUAL_SPREAD = -15.0, 2.8
-#: The floor is the logit of this quantile of the sample: of pictures that surely lack the thing.
-FLOOR = 0.1
+#: The pictures near a peak are counted up to so many. A peak over this logit is high.
+MOST_NEAR, HIGH = 20, -2.0
 #: This share of a picture's fit comes from its best part, whose logit is higher by chance by this.
 FROM_PARTS, LUCK_OF_PARTS = 0.45, 2.3
 
@@ -40,26 +40,30 @@ class Words:
         self.fits = Scores(partial(_fits, self.direction, scale, bias), {})
         self._of_a_kind = text.kinds and Scores(partial(_of_a_kind, text.kinds, scale), {})
         pool, rest = survey(self.direction)
-        floor = scale * float(np.quantile(cosines, FLOOR)) + bias
-        fits, counts = np.r_[self.fits(pool), floor], np.ones(len(pool) + 1)
-        if rest.sampled.any():
-            fits, counts = (
-                np.r_[fits, self.fits(sample)],
-                np.r_[counts, rest.stand_for(len(sample))],
-            )
+        fits, counts = self.fits(pool), np.ones(len(pool))
+        if rest.sampled.any() or not len(pool):
+            fits = np.r_[fits, self.fits(sample)]
+            counts = np.r_[
+                counts, rest.stand_for(len(sample)) if len(pool) else np.ones(len(sample))
+            ]
         # Softmax weights give a peak that neither unrelated pictures nor more of the same move.
         peak = float(np.average(fits, weights=counts * np.exp(fits - fits.max())))
-        self.cues = {"peak": peak, "generality": text.generality, "floor": floor}
+        near = float(np.clip(counts @ np.exp(fits - peak), 1, MOST_NEAR))
+        of_phrase = {"generality": text.generality, "is broad": float(bool(text.kinds))}
+        self._of_any = {"peak": peak, **of_phrase}
+        # Cousins fit well too, so the border follows a high peak more closely than a low one.
+        excess = float(np.logaddexp(0, peak - HIGH))
+        self._of_each = {"total": peak + float(np.log(near)), "excess": excess, **of_phrase}
         #: The chance that any picture shows the words.
-        self.presence = float(chance("any shows", self.cues))
+        self.presence = float(chance("any shows", self._of_any))
 
-    def cues_of(self, pool: Pool) -> Cues:
+    def lessons(self, pool: Pool) -> dict[str, Cues]:
         kinds = self._of_a_kind(pool) if self._of_a_kind else 0.0
-        own = {"fit": self.fits(pool), "is broad": float(bool(self._of_a_kind)), "kinds": kinds}
-        return {**self.cues, **own}
+        own = {"fit": self.fits(pool), "kinds": kinds, **self._of_each}
+        return {"any shows": self._of_any, "this shows": own}
 
     def if_present(self, pool: Pool) -> Floats:
-        return chance("this shows", self.cues_of(pool))
+        return chance("this shows", self.lessons(pool)["this shows"])
 
     def __call__(self, pool: Pool) -> Floats:
         return self.presence * self.if_present(pool)

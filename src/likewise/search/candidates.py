@@ -119,7 +119,7 @@ class EveryRow:
             key = count, text.vector.tobytes()
             return self._surveys.get(key, lambda: ranker.words(lambda _: (pool, NO_REST), text))
 
-        scorer = ranker.fit(query, pool, unmarked, words_of)
+        scorer = ranker.fit(query, pool, unmarked, NO_REST, words_of)
         return Ranking(scorer, pool, scorer(pool))
 
     def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, as_mask, sigmoid, top, unit
 from likewise.machine import Recent
-from likewise.ranking.pool import Pool, RecentRows, Rest
+from likewise.ranking.pool import NO_REST, Pool, RecentRows, Rest
 from likewise.ranking.query import Query, Text
 from likewise.ranking.scorer import Scorer
 from likewise.ranking.words import Words
@@ -78,14 +78,13 @@ class Shortlists:
         words_of, rows = partial(self._words, len(unmarked)), np.array(shortlist, int)
         rows = rows[rows < len(unmarked)]  # another round may know of later rows
         if np.count_nonzero(unmarked[rows]) < LEADERS:
-            scorer, depth = (
-                self._ranker.fit(query, self._empty, unmarked[:0], words_of),
-                FIRST_DEPTH,
-            )
+            scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
+            depth = FIRST_DEPTH
             rows = np.union1d(rows, self._nearest(scorer, self._empty, depth, unmarked))
         pool = self.at(rows)
         for _ in range(MOST_FITS):
-            scorer, known = self._ranker.fit(query, pool, unmarked[pool.rows], words_of), len(pool)
+            rest, known = self._rest(pool, unmarked), len(pool)
+            scorer = self._ranker.fit(query, pool, unmarked[pool.rows], rest, words_of)
             ranking = self._climbed(
                 Ranking(scorer, pool, scorer(pool)), max(depth, 2 * k), unmarked
             )

@@ -1,100 +1,60 @@
-"""Fit the weights of relevance to searches, by maximum likelihood."""
+"""Fit the logistic regressions of relevance to searches."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
+from sklearn.linear_model import LogisticRegression
 
-from likewise.arrays import Floats
-from likewise.evaluation.relevance.trials import RANKS, Outcome
+from likewise.arrays import Floats, sigmoid
+from likewise.evaluation.relevance.trials import Outcome
 from likewise.ranking.weights import Weights
 
-#: The regressions whose chances multiply, and so are fitted together.
-PRODUCTS = (
-    ("any shows", "this shows"),
-    ("any shows", "this shows alike"),
-    ("any is alike", "this is alike"),
-)
-#: Each kind of request weighs 1, but for absent subjects, which people ask for less often.
-ABSENT = 0.5
-#: A hit weighs 1 / (its rank + this), and a weight costs this times its square.
-DEPTH, PENALTY = 8, 1e-5
+#: These say whether any image is wanted. The others say which are, given that some is.
+OF_PRESENCE = "any shows", "any is alike"
+#: Each kind of request weighs the same, unless it has fewer searches than this.
+FEW = 50
+#: A fit sees the whole first page, and ever fewer hits after it. Each weighs 1 / (rank + DEPTH).
+RANKS, DEPTH = np.unique(np.r_[np.arange(20), np.geomspace(20, 3000, 40)].astype(int)), 8
 
 
 def fit(outcomes: Sequence[Outcome], weights: Weights, without: Collection[str] = ()) -> Weights:
     """`without` are the names of cues to leave out. What no search teaches stays as it is."""
-    found: dict[str, dict[str, float]] = {}
-    for names in PRODUCTS:
-        if taught := [one for one in outcomes if names[-1] in one.lessons]:
-            found |= _fitted(taught, names, found, without)
-    return {**weights, **found}
-
-
-def chances(outcome: Outcome, names: Sequence[str], weights: Weights) -> Floats:
-    """Those that the product of some regressions would give the outcome's hits."""
-    found = np.ones(len(outcome.wanted))
-    for name in outcome.lessons.keys() & names:
-        found *= expit(_table(outcome, name, [*weights[name]]) @ [*weights[name].values()])
+    found = dict(weights)
+    for name in weights:
+        taught = [one for one in outcomes if name in one.lessons]
+        taught = [one for one in taught if name in OF_PRESENCE or one.wanted.any()]
+        if not taught:
+            continue
+        cues = [cue for cue in taught[0].lessons[name] if cue not in without]
+        kinds, rows = Counter((one.kind, one.marks > 0) for one in taught), []
+        for one in taught:
+            table, share = _table(one, name, cues), 1 / max(kinds[one.kind, one.marks > 0], FEW)
+            if name in OF_PRESENCE:
+                rows.append((table[:1], [one.wanted.any()], [share]))
+            else:
+                ranks = RANKS[np.less(RANKS, len(table))]
+                shares = share * np.diff(ranks, append=len(table)) / (ranks + DEPTH)
+                rows.append((table[ranks], one.wanted[ranks], shares))
+        table, answers, shares = map(np.concatenate, zip(*rows, strict=True))
+        if 0 < answers.mean() < 1:
+            model = LogisticRegression(C=1, solver="newton-cholesky")
+            model.fit(table, answers, shares * len(taught) / shares.sum())
+            values = np.r_[model.coef_[0], model.intercept_].round(3).tolist()
+            found[name] = dict(zip([*cues, "intercept"], values, strict=True))
     return found
 
 
-def _fitted(
-    outcomes: Sequence[Outcome], names: Sequence[str], known: Weights, without: Collection[str]
-) -> dict[str, dict[str, float]]:
-    kinds = Counter((one.kind, one.marks > 0) for one in outcomes)
-    ranks = [RANKS[len(one.wanted) > RANKS] for one in outcomes]
-    pairs = list(zip(outcomes, ranks, strict=True))
-    answers = np.concatenate([one.wanted[its] for one, its in pairs])
-    shares = np.concatenate(
-        [
-            np.diff(its, append=len(one.wanted))
-            / (its + DEPTH)
-            * (ABSENT if "absent" in one.kind else 1)
-            / kinds[one.kind, one.marks > 0]
-            for one, its in pairs
-        ]
-    )
-    shares /= shares.sum()
-    given = [name for name in names if name in known]
-    fixed = np.log(np.concatenate([chances(one, given, known)[its] for one, its in pairs]))
-    columns = {
-        name: [*(cue for cue in outcomes[0].lessons[name] if cue not in without), "intercept"]
-        for name in names
-        if name not in known
-    }
-    tables = [
-        np.vstack([_table(one, name, cues)[its] for one, its in pairs])
-        for name, cues in columns.items()
-    ]
-    # Whitened cues make the problem well conditioned.
-    bases = [
-        np.linalg.inv(np.linalg.cholesky(t.T @ t / len(t) + 1e-9 * np.eye(t.shape[1]))).T
-        for t in tables
-    ]
-    tables = [table @ basis for table, basis in zip(tables, bases, strict=True)]
-    ends = np.cumsum([table.shape[1] for table in tables])
-
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        odds = [table @ its for table, its in zip(tables, np.split(flat, ends), strict=False)]
-        yes = np.minimum(sum(map(log_expit, odds), fixed), -1e-9)
-        no = np.log(-np.expm1(yes))
-        pull = shares * np.where(answers, -1, np.exp(yes - no))
-        slopes = np.concatenate(
-            [pull * expit(-its) @ t for its, t in zip(odds, tables, strict=True)]
-        )
-        return PENALTY * flat @ flat - shares @ np.where(
-            answers, yes, no
-        ), 2 * PENALTY * flat + slopes
-
-    best = np.split(minimize(loss, np.zeros(ends[-1]), jac=True, method="L-BFGS-B").x, ends)
-    return {
-        name: dict(zip(cues, (basis @ its).round(3).tolist(), strict=True))
-        for (name, cues), basis, its in zip(columns.items(), bases, best, strict=False)
-    }
+def chances(outcome: Outcome, names: Collection[str], weights: Weights) -> Floats:
+    """Those that the product of some regressions would give the outcome's hits."""
+    found = np.ones(len(outcome.wanted))
+    for name in outcome.lessons.keys() & names:
+        *cues, _ = weights[name]
+        *slopes, intercept = weights[name].values()
+        found *= sigmoid(_table(outcome, name, cues) @ slopes + intercept)
+    return found
 
 
 def _table(outcome: Outcome, name: str, cues: Sequence[str]) -> Floats:
-    values = {**outcome.lessons[name], "intercept": np.ones(len(outcome.wanted))}
-    return np.column_stack([values[cue] * values["intercept"] for cue in cues])
+    ones = np.ones(len(outcome.wanted))
+    return np.column_stack([outcome.lessons[name][cue] * ones for cue in cues])

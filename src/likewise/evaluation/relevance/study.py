@@ -5,12 +5,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from likewise.evaluation.gallery import Gallery
-from likewise.evaluation.relevance.fitting import PRODUCTS, chances, fit
+from likewise.evaluation.relevance.fitting import chances, fit
 from likewise.evaluation.relevance.sources import Source
 from likewise.evaluation.relevance.trials import MEASURES, Outcome, run
 from likewise.evaluation.results import Figures, Study
 from likewise.progress import Progress, silent, tracked
 from likewise.ranking.weights import fitted
+
+#: The regressions whose chances multiply in a search by example, and in one by words.
+PRODUCTS = ("any is alike", "this is alike"), ("any shows", "this shows")
 
 
 def relevance_study(
@@ -31,10 +34,10 @@ def relevance_study(
     return Study(
         "Relevance",
         "Libraries are drawn from the sources: whole, long-tailed, of twelve photos, or of a few "
-        "subjects. A quarter of the searches get simulated marks, 5% of them wrong. F1 is that of "
+        "subjects. A fifth of the searches get simulated marks, 5% of them wrong. F1 is that of "
         "the hits of 0.5 or more. The Brier score is the squared error of the first 20 hits' "
         "relevance. Denied is how often a subject that is there has no match, and an alarm is a "
-        "match for one that is not. The count's interval should hold the true count 90% of the time.",
+        "match for one that is not. The count's interval should hold nine times in ten.",
         Gallery.empty(),
         tables,
     )
@@ -51,7 +54,7 @@ def ablate(outcomes: Sequence[Outcome], progress: Progress) -> Figures:
         for cue in sorted(cues):
             lacking = fit(others, fitted(), [cue])
             for one in own:
-                names = next((n for n in PRODUCTS[::-1] if n[-1] in one.lessons), ())
+                names = next((n for n in PRODUCTS if n[-1] in one.lessons), ())
                 if any(cue in one.lessons.get(name, ()) for name in names):
                     each = (
                         one._replace(chances=chances(one, names, w)).measures()

@@ -15,20 +15,19 @@ from likewise.ranking.weights import Cues
 from likewise.search import Search
 from likewise.search.round import Round
 
-#: So many requests of each kind are put to each library.
-REQUESTS = 12
+#: So many searches of each kind are made in each library, by words and by example.
+REQUESTS = {"text": 60, "like": 12}
 #: The share of searches that get marks, their page sizes, and the share of marks that are wrong.
-MARKED, PAGES, SLIPS = 0.25, (5, 5, 10), 0.05
+MARKED, PAGES, SLIPS = 0.2, (5, 5, 10), 0.05
 #: A library keeps at most so many photos, and a tiny one so many.
-LARGEST, TINY = 3000, 12
-#: The ranks that a fit sees: the whole first page, and ever fewer after it.
-RANKS = np.unique(np.r_[np.arange(30), np.geomspace(30, LARGEST, 50)].astype(int))
+LARGEST, TINY = 1500, 12
 #: Subjects that few libraries hold. Model-written.
-_FOREIGN = """a lunar rover, an ultrasound scan, a bank statement, a harpsichord, an oil rig, a coral reef,
-a fencing match, a steel mill, stalactites in a cave, a rickshaw, a beehive, a sumo wrestler, an armadillo,
-a gas mask, a windmill, a weather map, northern lights, a courtroom, a loom, a cactus, a walrus, qwfp zxcd,
-lorem ipsum, a mosque, a forklift, a blacksmith at an anvil, an avalanche, a treadmill factory, wind turbines,
-A diver welds a pipe under water., Monks are sweeping the steps of a temple., A vet examines an iguana."""
+_FOREIGN = """a lunar rover, an ultrasound scan, a bank statement, a harpsichord, an oil rig,
+a coral reef, a fencing match, a steel mill, stalactites in a cave, a rickshaw, a beehive,
+a sumo wrestler, an armadillo, a gas mask, a windmill, a weather map, northern lights, a courtroom,
+a loom, a cactus, a walrus, qwfp zxcd, lorem ipsum, a mosque, a forklift, a blacksmith at an anvil,
+an avalanche, a treadmill factory, wind turbines, A diver welds a pipe under water.,
+Monks are sweeping the steps of a temple., A vet examines an iguana."""
 FOREIGN = [Request(" ".join(text.split()), "far", np.zeros(0, int)) for text in _FOREIGN.split(",")]
 MEASURES = "AP", "F1", "Brier score", "Denied", "Alarm", "Count held"
 
@@ -57,7 +56,7 @@ class Outcome(NamedTuple):
 
 
 def run(sources: Sequence[Source], libraries: int, seed: int, progress: Progress) -> list[Outcome]:
-    """So many libraries from each source: in turn whole, with a long tail, tiny, and of a few subjects."""
+    """So many libraries from each source: whole, long-tailed, tiny and of a few subjects."""
 
     def work(trial: tuple[int, int]) -> list[Outcome]:
         source, rng = sources[trial[0]], np.random.default_rng([seed, *trial])
@@ -94,13 +93,13 @@ def _queries(
 ) -> Iterator[tuple[str, Request, dict[str, Any]]]:
     """Each with the kind under which it is reported."""
     places, counts, is_tiny = members.cumsum() - 1, dict[str, int](), int(members.sum()) <= TINY
-    requests = [*source.requests, *FOREIGN]
+    requests, reads_text = [*source.requests, *FOREIGN], c.status().reads_text
     for request in (requests[n] for n in rng.permutation(len(requests))):
         here, away = (request.wanted[members[request.wanted] == side] for side in (True, False))
         if members[request.unclear].any() and not len(here):
             continue
         queries: dict[str, dict[str, Any]] = {}
-        if c.status().reads_text and (len(here) or request.kind not in ("sentence", "broad")):
+        if reads_text and (len(here) or request.kind != "sentence"):
             absent = "absent, far" if request.kind == "far" else "absent"
             queries[f"Words: {request.kind if len(here) else absent}"] = {"text": request.text}
         if request.kind in ("class", "cousin", "cloud", "thing") and not is_tiny:
@@ -113,9 +112,10 @@ def _queries(
             if request.cut_out is not None and len(here):
                 queries["Example: cut out"] = {"like": [request.cut_out]}
         for kind, query in queries.items():
-            kind += ", in a tiny library" * is_tiny
+            if is_tiny:
+                kind = f"Words: {'present' if len(here) else 'absent'}, in a tiny library"
             counts[kind] = counts.get(kind, 0) + 1
-            if counts[kind] <= REQUESTS:
+            if counts[kind] <= REQUESTS[min(query)]:
                 yield kind, request, query
 
 
