@@ -100,7 +100,7 @@ def test_suggestions_and_explanations(toy):
     hit = next(hit for hit in toy.resume(search.id, k=80).hits if int(hit.id) % 8 == 4)
     why = search.explain(hit.id)
     assert (why.marks[0].image, why.score) == ("4", pytest.approx(hit.score, abs=1e-4))
-    assert list(why.signals) == ["look", "marks"]
+    assert list(why.signals) == ["usual", "look", "marks"]
     assert sum(why.signals.values()) == pytest.approx(why.score)
 
 

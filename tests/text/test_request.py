@@ -150,6 +150,8 @@ def test_places_and_lists():
     either = read("a bus in Lisbon, Paris or China at night")
     assert (either.words, len(either.places), either.in_any_place) == ("a bus at night", 3, True)
     assert read("a cat and a dog").shows == ("a cat", "a dog")
+    assert read("a castle at night").clauses == ["a castle", "at night"]
+    assert read("two old men sit on a bench").clauses == ["two old men sit on a bench"]
 
 
 @pytest.mark.parametrize(

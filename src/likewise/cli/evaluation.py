@@ -67,7 +67,8 @@ def relevance(
         list[Path],
         Argument(
             help="Each is a folder with a subfolder per topic, an .npz with ids 'topic/name', a "
-            ".json file of requests, or a folder with images/ and either boxes.json or sentences.json."
+            ".json file of requests, or a folder with images/ and either boxes.json or "
+            "sentences.json."
         ),
     ],
     libraries: Annotated[int, Option(min=1, metavar="N", help="How many of each source.")] = 8,

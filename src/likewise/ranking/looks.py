@@ -28,12 +28,12 @@ MOST_FROM_PARTS, DECISIVENESS = 0.85, 4
 GAIN = 1.3
 #: A concept counts from half to double, as the wanted images' membership goes from 0.2 to 1.
 EMPHASIS = (0.2, 1), (0.5, 2)
-#: That is its weight where only guesses point to it.
-GUESSED_CONCEPT = 0.2
+#: Its weight where only guesses point to it, and the number of yeses that halves it.
+GUESSED_CONCEPT, HALVING_YESES = 0.2, 3
 #: Of so many of the best images, the first few are compared with their nearest few.
 COMPARED, LEADERS, NEIGHBOURS = 100, 5, 8
 #: Bursts and copies would make distances look too small, so each is taken to be this much larger.
-LEAST_DISTANCE = 0.05
+LEAST_DISTANCE = 0.15
 
 
 class Looks(NamedTuple):
@@ -69,9 +69,13 @@ class Regression:
         self._background, self._query, self._pool, self._is_open = background, query, pool, is_open
         weights = np.where(query.wanted, 1, -NO_WEIGHT).astype(np.float32) * query.verdicts
         targets = np.where(query.wanted, 1, NO_TARGET).astype(np.float32)
-        self._votes = Votes(query.images.features, targets, weights)
-        self._discounted = background.ridge.discount(query.images.features)
-        self._emphasis = _emphasis(background.model, query)
+        # A search with yeses of its own has said what it wants, so other people's concepts fade.
+        yeses = np.count_nonzero(query.wanted[query.examples : query.own])
+        self._kept = np.ones(query.images.features.shape[1], np.float32)
+        self._kept[background.model.look_width :] = 1 / (1 + (yeses / HALVING_YESES) ** 2)
+        self._votes = Votes(query.images.features * self._kept, targets, weights)
+        self._discounted = background.ridge.discount(self._votes.features)
+        self._emphasis = _emphasis(background.model, query) * self._kept
         self._instances = background.parts and Instances(
             background.parts, query, self._votes, words
         )
@@ -88,8 +92,9 @@ class Regression:
             scores = np.r_[score(pool)[self._is_open], score(told)[is_yes]]
             return max(float(scores[top(scores, PEAK)].sum()) / min(PEAK, len(scores) or 1), 0.01)
 
-        votes = self._votes.plus(Votes(guessed.features, np.ones_like(weights), weights))
-        fit = ridge.fit(votes, np.vstack([self._discounted, ridge.discount(guessed.features)]))
+        features = guessed.features * self._kept
+        votes = self._votes.plus(Votes(features, np.ones_like(weights), weights))
+        fit = ridge.fit(votes, np.vstack([self._discounted, ridge.discount(features)]))
         shares, owed = (
             fit.shares * self._emphasis,
             votes.features @ fit.shares.sum(0) - fit.left_out,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Floats, Ints, sigmoid, top, unit
+from likewise.arrays import Floats, Ints, logit, sigmoid, top, unit
 from likewise.ranking.model import CHUNK, kernel
 
 #: Standard deviations in log odds: of the offset, of the slopes on the prior and on the looks,
@@ -85,14 +85,22 @@ class Posterior:
         weights = self._whitening @ self._mean[TRENDS:]
         return np.asarray(weights @ self._centres, np.float32)
 
-    def count(self, images: Inputs, odds: Floats, stand_for: Floats) -> tuple[float, int, int]:
-        """How many are wanted: the median, and the shortest span with 90% of the chance."""
+    def count(
+        self, images: Inputs, odds: Floats, stand_for: Floats, presence: float = 1
+    ) -> tuple[float, int, int]:
+        """How many are wanted: the median, and the shortest span with 90% of the chance.
+
+        With the chance `presence` the images are wanted by their odds, and else none is.
+        """
+        presence = float(sigmoid(odds).max(initial=presence))
+        odds = logit(sigmoid(odds) / presence).clip(max=odds.max(initial=0) + 6)
         rng, covariance = np.random.default_rng(0), self._joint(images)
         root = np.linalg.cholesky(covariance + 1e-2 * np.eye(len(odds)))
         noise = rng.standard_normal((DRAWS // 2, len(odds))) @ root.T
         draws = odds / _flattening(covariance.diagonal()) + np.vstack([noise, -noise])
         sizes = (stand_for + rng.random(draws.shape)).astype(int)
-        counts = np.sort(rng.binomial(sizes, sigmoid(draws)).sum(1))
+        is_present = np.arange(DRAWS) < presence * DRAWS
+        counts = np.sort(rng.binomial(sizes, sigmoid(draws)).sum(1) * is_present)
         span = round(COVERAGE * DRAWS)
         low = np.argmin(counts[span:] - counts[:-span])
         return float(counts[DRAWS // 2]), int(counts[low]), int(counts[low + span])

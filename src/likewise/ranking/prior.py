@@ -1,5 +1,6 @@
 """The chance that each image is wanted, from the request and from what the wanted look like."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
@@ -11,7 +12,7 @@ from likewise.ranking.pool import Pool, Rest
 from likewise.ranking.posterior import foretold
 from likewise.ranking.query import Query, Text
 from likewise.ranking.texts import LEAST, TRUE, Texts, either
-from likewise.ranking.weights import Cues
+from likewise.ranking.weights import Cues, chance
 from likewise.ranking.words import Words
 
 #: So many of the likeliest open images vote on the looks, and are then chosen again.
@@ -20,6 +21,10 @@ GUESSES, STEPS = 30, 2
 GUESS_WEIGHT, HALVING_RANK, HALVING_NOES = 0.5, 10, 3
 #: In a search by words alone, the weights of the words' log odds and of the looks.
 WORDS, LOOKS = 0.75, 7.5
+#: Where words list several things, the phrase as a whole has this power, and each thing the rest.
+WHOLE = 0.35
+#: A thing that shares a picture with another is in it at so much lower log odds than its subject.
+BESIDE = 5.0
 
 
 class Prior:
@@ -41,13 +46,12 @@ class Prior:
         self._query, self._words_of = query, words_of
         self._has_example, self._has_yes = query.is_example.any(), query.wanted.any()
         self.words = query.text and words_of(query.text)
-        self.clauses = [*map(words_of, query.clauses)] or [*filter(None, [self.words])]
-        self._shown = float(np.prod([one.presence for one in self.clauses])) if self.clauses else 0
+        self.clauses = [*map(words_of, query.clauses)]
+        self._shown = self.words.presence if self.words else 0
         self._texts = [Texts(one, self.words, words_of) for one in query.mentions]
         self._seen = min((one.seen for one in self._texts), default=1)
-        # A yes says that something meets the words, so their chances are then given that.
         ways = self._shown * self._seen, LEAST, *(one.best(pool) for one in self._texts)
-        self._found = max(ways) if self._has_yes else 1
+        self._found = max(ways)
         #: The chance that the words describe what is wanted. If not, the yeses and examples do.
         self.trust = 1.0
         self.looks: Looks | None = None
@@ -59,12 +63,19 @@ class Prior:
         counts |= {drawn: rest.stand_for(len(drawn))} if rest.size else {}
         if len(query.images):
             self._take_up(regression.fit(pool.rows[:0], np.zeros(0, np.float32)), counts)
-        for _ in range(STEPS if is_open.any() and (self.clauses or self._has_yes) else 0):
+        for _ in range(STEPS if is_open.any() and (self.words or self._has_yes) else 0):
             self._take_up(regression.fit(*self._guesses(pool, is_open)), counts)
 
     def __call__(self, pool: Pool) -> Floats:
         *_, (_, chances) = self.steps(pool)
         return chances
+
+    @property
+    def presence(self) -> float:
+        """The chance that any image is wanted, as far as the words or the examples can tell."""
+        if self.looks and self._has_yes:
+            return float(chance("any is alike", self.looks.around)) if self.looks.around else 1
+        return self._found
 
     def steps(self, pool: Pool) -> Iterator[tuple[str, Floats]]:
         """The chances as each kind of evidence is taken in, under that evidence's name."""
@@ -73,10 +84,13 @@ class Prior:
             alike = self.looks.chances(pool)
 
         def by_either_reading(met: Floats) -> Floats:
+            if not self._has_yes:
+                return met
+            # A yes says that something meets the words, so their chances are then given that.
             described = (met / self._found).clip(max=1) * (alike if self._has_example else 1)
             return np.asarray(self.trust * described + (1 - self.trust) * alike)
 
-        if self.clauses:
+        if self.words:
             yield "words", self.trust * self._shown * self._fitting(pool) + (1 - self.trust) / 2
         yield "look", by_either_reading(met := self._showing(pool))
         met = met * self._seen
@@ -90,9 +104,8 @@ class Prior:
             chances = chances * (doubt + (1 - doubt) * meets(pool))
             yield "conditions", (chances := either(chances, TRUE * is_enough * meets(pool)))
         for text, rows in query.without:
-            lacks = (1 - TRUE * np.isin(pool.rows, rows)) * (
-                1 - self._words_of(text)(pool) if text else 1
-            )
+            shows = self._words_of(text).glimpsed(pool) if text else 0
+            lacks = (1 - TRUE * np.isin(pool.rows, rows)) * (1 - shows)
             yield "without", (chances := chances * lacks)
 
     def lessons(self, pool: Pool) -> dict[str, Cues]:
@@ -110,11 +123,14 @@ class Prior:
         yield np.array([*query.origins], int)
 
     def _fitting(self, pool: Pool) -> Floats:
-        return np.asarray(np.prod([one.if_present(pool) for one in self.clauses], 0))
+        """The encoder reads "a dog and a bike" much as "a dog or a bike", so each has a veto."""
+        assert self.words
+        vetoes = (sigmoid(logit(one(pool)) + BESIDE) for one in self.clauses)
+        return np.asarray(math.prod(vetoes, start=self.words.if_present(pool)))
 
     def _showing(self, pool: Pool) -> Floats:
         query = self._query
-        if not self.clauses:  # to lack what must not show is enough, if nothing else is asked
+        if not self.words:  # to lack what must not show is enough, if nothing else is asked
             is_enough = query.without and not (query.mentions or query.conditions)
             return np.full(len(pool), TRUE if is_enough else LEAST)
         if self.looks is None or self._has_example:
@@ -122,21 +138,28 @@ class Prior:
         return self._shown * sigmoid(self._with_looks(pool, self.looks) + self._level)
 
     def _with_looks(self, pool: Pool, looks: Looks) -> Floats:
-        return np.asarray(WORDS * logit(self._fitting(pool)) + LOOKS * looks.score(pool))
+        """Log odds that give the order, and lack a level."""
+        assert self.words
+        fitting = self.words.if_present(pool) ** (WHOLE if self.clauses else 1)
+        fitting = math.prod(
+            (one.if_present(pool) ** (1 - WHOLE) for one in self.clauses), start=fitting
+        )
+        return np.asarray(WORDS * logit(fitting) + LOOKS * looks.score(pool))
 
     def _guesses(self, pool: Pool, is_open: Bools) -> tuple[Ints, Floats]:
         """The places of the likeliest open images, and the weight of each as a yes."""
-        chances = (self(pool) + 1e-300) * is_open
+        query, chances = self._query, (self(pool) + 1e-300) * is_open
         best = top(chances, min(GUESSES, int(is_open.sum())))
-        weights = GUESS_WEIGHT * (chances[best] / chances.max()) ** 2
+        yeses = self(query.images)[query.wanted & ~query.is_example]
+        weights = GUESS_WEIGHT * (chances[best] / yeses.max(initial=chances.max())) ** 2
         weights /= 1 + np.arange(len(best)) / HALVING_RANK
-        weights /= 1 + np.count_nonzero(~self._query.wanted) / HALVING_NOES
+        weights /= 1 + np.count_nonzero(~query.wanted) / HALVING_NOES
         return best, weights.clip(1e-4).astype(np.float32)
 
     def _take_up(self, looks: Looks, counts: Mapping[Pool, Floats]) -> None:
         """`counts` says for how many images each one of some pools stands."""
         self.looks, query = looks, self._query
-        if self.clauses and not self._has_example:
+        if self.words and not self._has_example:
             # Looks move chance between images and add none, or a guess would prove itself.
             each = ((self._fitting(of), self._with_looks(of, looks), n) for of, n in counts.items())
             fitting, odds, sizes = map(np.concatenate, zip(*each, strict=True))
@@ -150,4 +173,4 @@ class Prior:
             for self.trust, sign in ((1, 1), (0, -1)):
                 marked = logit(self(query.images))[is_mark]
                 odds_of_words += sign * foretold(marked, query.verdicts[is_mark])
-            self.trust = float(sigmoid(odds_of_words)) if self.clauses or self._texts else 0
+            self.trust = float(sigmoid(odds_of_words)) if self.words or self._texts else 0

@@ -17,6 +17,10 @@ from likewise.ranking.weights import Cues
 #: An image is near the border if its chance is this far from 0 and from 1. The border is in doubt
 #: if more of those are likely to be on the wrong side than one, and this share of the matches.
 UNSURE, TOLERATED = 0.15, 0.1
+#: Evidence is counted from the median of so many sampled images.
+USUAL = 100
+#: In a part's score, words count about so many times what the looks do.
+WORDS_IN_PARTS = 5
 
 
 class Leads(NamedTuple):
@@ -64,9 +68,8 @@ class Scorer:
         inputs = zip(*(self._inputs(pool.at(places)) for pool, places, _ in drawn), strict=True)
         scores = [its[places] for (_, its, _), (_, places, _) in zip(pools, drawn, strict=True)]
         counts = np.concatenate([counts for *_, counts in drawn])
-        return self._posterior.count(
-            Inputs(*map(np.concatenate, inputs)), np.concatenate(scores), counts
-        )
+        images, presence = Inputs(*map(np.concatenate, inputs)), self._prior.presence
+        return self._posterior.count(images, np.concatenate(scores), counts, presence)
 
     def suggest(self, pool: Pool, places: Ints, scores: Floats, k: int) -> Ints:
         """Which `k` of some places in a pool to mark next, as positions among those places."""
@@ -103,7 +106,8 @@ class Scorer:
         marked = self._posterior.odds(self._inputs(image))
         steps += [("marks", marked)] * bool((~self._query.is_example).any())
         steps += [("memory", self._with_memory(image, marked))] * bool(len(self._recalled))
-        signals, before = dict[str, float](), 0.0
+        _, usual = next(self._prior.steps(self._background.sample.at(slice(USUAL))))
+        signals = {"usual": (before := float(logit(np.median(usual))))}
         for name, [odds] in steps:
             signals[name], before = signals.get(name, 0) + float(odds) - before, float(odds)
         looks, width = self._prior.looks, self._background.model.look_width
@@ -112,9 +116,10 @@ class Scorer:
 
     def leads(self) -> Leads:
         prior, query, directions = self._prior, self._query, self._background.model.directions
-        words = [one for one in (prior.words, *prior.clauses) if one and prior.trust > 0.1]
-        probes = [one.direction for one in words[:1]]
-        probes += [np.sum([one.direction for one in words[1:]], 0)] if len(words) > 2 else []
+        words = [
+            one.direction for one in (prior.words, *prior.clauses) if one and prior.trust > 0.1
+        ]
+        probes = [*words[:1], np.sum(words[1:], 0)] if words[1:] else words
         probes += [*directions(prior.looks.shares.sum(0))] if prior.looks else []
         probes += [*directions(self._posterior.direction())] if not query.is_example.all() else []
         recalled = query.images.rows[self._recalled][query.wanted[self._recalled]]
@@ -130,10 +135,10 @@ class Scorer:
 
     def _part_probe(self) -> Floats | None:
         prior = self._prior
-        by_words = prior.words.direction if prior.words and prior.trust > 0.5 else None
-        by_looks = prior.looks.part_probe if prior.looks else None
-        is_pointed = by_words is None or self._query.boxes
-        return by_looks if is_pointed else by_words
+        if not (prior.looks and prior.looks.part_probe is not None):
+            return prior.words.direction if prior.words else None
+        words = WORDS_IN_PARTS * prior.trust * prior.words.direction if prior.words else 0
+        return np.asarray(prior.looks.part_probe + words, np.float32)
 
     def _inputs(self, pool: Pool) -> Inputs:
         looks = self._prior.looks

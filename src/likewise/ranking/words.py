@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from likewise.arrays import Floats, softmax, unit
+from likewise.arrays import Floats, logit, sigmoid, softmax, unit
 from likewise.ranking import parts
 from likewise.ranking.background import Background
 from likewise.ranking.model import CHUNK
@@ -18,7 +18,9 @@ USUAL_LOGIT, USUAL_SPREAD = -15.0, 2.8
 #: The pictures near a peak are counted up to so many. A peak over this logit is high.
 MOST_NEAR, HIGH = 20, -2.0
 #: This share of a picture's fit comes from its best part, whose logit is higher by chance by this.
-FROM_PARTS, LUCK_OF_PARTS = 0.45, 2.3
+FROM_PARTS, LUCK_OF_PARTS = 0.55, 2.3
+#: In log odds: that someone has named a thing, and that a glimpse of it is enough.
+EXPECTED, GLIMPSE = 2.0, 1.0
 
 #: Gives the images that fit best along a direction, and the rest of the collection.
 Survey = Callable[[Floats], tuple[Pool, Rest]]
@@ -56,14 +58,25 @@ class Words:
         self._of_each = {"total": peak + float(np.log(near)), "excess": excess, **of_phrase}
         #: The chance that any picture shows the words.
         self.presence = float(chance("any shows", self._of_any))
+        #: The same, for a class or for what must not show: whoever names those has seen some.
+        self.expectation = float(sigmoid(logit(self.presence) + EXPECTED))
 
     def lessons(self, pool: Pool) -> dict[str, Cues]:
         kinds = self._of_a_kind(pool) if self._of_a_kind else 0.0
-        own = {"fit": self.fits(pool), "kinds": kinds, **self._of_each}
-        return {"any shows": self._of_any, "this shows": own}
+        fits, cues = self.fits(pool), self._of_each
+        own = {
+            "fit": fits,
+            "kinds": kinds,
+            "lead if broad": cues["is broad"] * (fits - cues["total"]),
+        }
+        return {"any shows": self._of_any, "this shows": own | cues}
 
     def if_present(self, pool: Pool) -> Floats:
         return chance("this shows", self.lessons(pool)["this shows"])
+
+    def glimpsed(self, pool: Pool) -> Floats:
+        """The chance that each picture has any of what must not show."""
+        return self.expectation * sigmoid(logit(self.if_present(pool)) + GLIMPSE)
 
     def __call__(self, pool: Pool) -> Floats:
         return self.presence * self.if_present(pool)

@@ -87,12 +87,12 @@ class Asked(NamedTuple):
 
 def _things(request: Request) -> list[str]:
     """The clauses that a picture must show, if there are several. It need not show a name."""
-    if len(request.shows) < 2:
+    if len(request.clauses) < 2:
         return []
     names = naming.capitalised(request.words)
     plain = [
         clause
-        for clause in request.shows
+        for clause in request.clauses
         if not any(term in names or naming.is_proper(term) for term in terms(clause, asking=True))
     ]
     return plain if len(plain) > 1 else []

@@ -159,7 +159,7 @@ def _at_best_moments(snapshot: Snapshot, query: Query) -> Query:
     faint = replace(query, verdicts=query.verdicts * np.where(is_video, FAINT, 1).astype("f4"))
     videos = told.rows[is_video]
     frames = snapshot.candidates.at(moments.with_moments(videos))
-    score = snapshot.ranker.fit(faint, frames, np.zeros(len(frames), bool))
+    score = snapshot.ranker.fit(faint, frames, np.ones(len(frames), bool))
     best = frames.at(~moments.outshone(frames.rows, score(frames)))
     place_of = {lead: len(told) + n for n, lead in enumerate(moments.lead(best.rows).tolist())}
     places = np.arange(len(told))

@@ -58,7 +58,8 @@ class Round:
 
     def borderline(self, k: int) -> Ranked:
         """Up to `k` images on either side of the border, if that is in doubt."""
-        return self._at(self.scorer.borderline(self._pool, self._places, self._odds, k))
+        found = self.scorer.borderline(self._pool, self._places, self._odds, k)
+        return self._at(found) if len(found) and not self.nothing_fits else NO_RANKING
 
     def passing(self, cut: float, start: int = 0) -> Ranked:
         """Every unmarked image that passes, from a row on."""

@@ -57,6 +57,8 @@ _ONLY_FILLER = re.compile(
     r"|(?:photo(?:graph)?|picture|pic|image|shot)s?)\b|[\s,;.])*$",
     re.IGNORECASE,
 )
+_SETTING = re.compile(" (?=(?:at|in|on|under) )")
+_LEADING = re.compile("^((at|in|on|under) )?((an?|the|some) )?")
 _COLOUR = re.compile("black|white|red|green|blue|yellow|orange|brown|grey|gray|pink|purple|tan")
 
 
@@ -115,6 +117,12 @@ class Request:
     @classmethod
     def literal(cls, text: str | None) -> "Request":
         return cls((text,), words=text) if text else cls()
+
+    @property
+    def clauses(self) -> list[str]:
+        """What must show, with a short phrase's setting apart: "a castle", "at night"."""
+        parts = [part for one in self.shows for part in _SETTING.split(one)]
+        return parts if _is_list(parts) else list(self.shows)
 
     @property
     def filters(self) -> list[str]:
@@ -328,11 +336,14 @@ def _capped(things: list[str]) -> tuple[str, ...]:
 def _clauses(words: str) -> tuple[str, ...]:
     """A short list of things is split. The encoder reads a sentence better whole."""
     parts = re.split(r",? (?:and|with|&|plus|next to|beside) |, ", words)
-    bare = [re.sub(r"^(an?|the|some) ", "", part.lower()).split() for part in parts]
-    is_list = len(parts) <= MOST_CLAUSES and all(
+    return tuple(parts) if _is_list(parts) else (words,)
+
+
+def _is_list(parts: Sequence[str]) -> bool:
+    bare = [_LEADING.sub("", part.lower()).split() for part in parts]
+    return len(parts) <= MOST_CLAUSES and all(
         0 < len(its) <= LONGEST_CLAUSE and not _COLOUR.fullmatch(its[-1]) for its in bare
     )
-    return tuple(parts) if is_list else (words,)
 
 
 def _spaced(text: str) -> str:

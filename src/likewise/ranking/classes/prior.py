@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Floats, logit, sigmoid, softmax, top, unit
+from likewise.arrays import Floats, softmax, top, unit
 from likewise.ranking.classes.graph import Graph
 from likewise.ranking.likeness import KIND
 from likewise.ranking.pool import NO_REST, Pool
@@ -18,8 +18,6 @@ PEAK = 10
 UNKNOWN = -10.0
 #: A class ends at this logit of its words: a share of their peak, and a constant.
 BORDER = 0.7, -3.6
-#: What it adds to the log odds that any picture shows the words, that someone named the class.
-EXPECTED = 2.0
 #: For a class without words, the log odds between a stranger and the peak of its looks.
 LOOKS = 6.0
 #: How far the classes are drawn toward one size, from 0 to 1, and in how many steps.
@@ -68,8 +66,7 @@ class Prior:
             fits = self._smoothed(fit.fits(self._nodes))
             peak = float(softmax(fits) @ fits)
             border = BORDER[0] * peak + BORDER[1]
-            presence = float(sigmoid(logit(fit.presence) + EXPECTED))
-            return fits - border, presence
+            return fits - border, fit.expectation
         if not len(seed.examples):
             return np.full(len(self._nodes), UNKNOWN), 0
         looks = self._smoothed(self._nodes.features @ unit(seed.examples.mean(0)))
