@@ -26,7 +26,7 @@ def test_a_fit_recovers_both_factors_of_a_product():
     assert weights["any is alike"] == pytest.approx({"near": 2, "intercept": 1}, abs=0.3)
     assert weights["this is alike"] == pytest.approx({"look": 3, "intercept": -1}, abs=0.3)
     assert weights["this shows"] == fitted()["this shows"]
-    assert "look" not in fit(outcomes, fitted(), without=["look"])["this is alike"]
+    assert fit(outcomes, fitted(), without=["look"])["this is alike"] == fitted()["this is alike"]
 
 
 def test_the_fit_sees_the_very_cues_that_gave_a_searchs_chances():

@@ -70,12 +70,14 @@ def test_a_picture_must_meet_every_clause(library, words):
 
 def test_an_example_and_words_must_both_be_met(library):
     c, photos = library
-    red = photos / "Red Bell Pepper" / "0.jpg"
+    horse = photos / "2" / "0.jpg"
 
     def found(words):
-        return [hit for hit in c.search(words, like=red, record=False).matches() if not hit.marked]
+        return [
+            hit for hit in c.search(words, like=horse, record=False).matches() if not hit.marked
+        ]
 
-    assert (folders(found("vegetables")), found("a horse")) == ({"Red Bell Pepper"}, [])
+    assert (folders(found("animals")), found("a castle")) == ({"2"}, [])
 
 
 @pytest.mark.parametrize(("words", "folder"), [("animals", "2"), ("transport", "1")])

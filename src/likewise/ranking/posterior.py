@@ -14,7 +14,7 @@ from likewise.ranking.model import CHUNK, kernel
 
 #: Standard deviations in log odds: of the offset, of the slopes on the prior and on the looks,
 #: and of the shared term.
-OFFSET, SLOPE, LOOKS, SHARED = 4.0, 0.5, 2.0, 4.8
+OFFSET, SLOPE, LOOKS, SHARED = 4.0, 0.7, 3.0, 4.8
 TRENDS = 3
 #: How fast the shared term falls with the cosine between two images.
 SHARPNESS = 2.0
@@ -22,6 +22,9 @@ SHARPNESS = 2.0
 NEAR = 6.0
 #: The share of marks that are taken to be slips.
 SLIPS = 0.05
+#: People pick out hits that are plainly right. So the yeses on what matched already count as no
+#: more than the noes and so many, or they would lift the border over strangers.
+PICKED = 2
 #: The shared term is exact for so many marks. Any further ones act through those, in linear time.
 CENTRES, SWEEPS = 200, 20
 #: So many images, and so many draws of their log odds, give a count or a suggestion.
@@ -52,6 +55,9 @@ class Posterior:
         basis, prior, variance = self._basis(marked)
         unshared = variance - np.square(basis).sum(1)
         honesty, (precision, shift) = (1 - 2 * SLIPS) * verdicts, np.zeros((2, count))
+        is_easy = (verdicts > 0) & (marked.odds > 0)
+        share = min((PICKED + np.count_nonzero(verdicts < 0)) / max(is_easy.sum(), 1), 1)
+        weights = np.where(is_easy, share, 1)
         for _ in range(SWEEPS if count else 1):
             self._covariance = np.linalg.inv(np.eye(basis.shape[1]) + basis.T * precision @ basis)
             self._mean = self._covariance @ (shift @ basis)
@@ -68,8 +74,8 @@ class Posterior:
             bend = slope * (slope - flattening * (1 - 2 * chance))
             # A surprising mark would get no precision, and a run of them would overshoot.
             new = np.maximum(bend / (1 - doubt * bend), slope**2 / 4)
-            precision = (precision + new) / 2
-            shift = (shift + new * mean + slope * (1 + doubt * new)) / 2
+            precision = (precision + weights * new) / 2
+            shift = (shift + weights * (new * mean + slope * (1 + doubt * new))) / 2
 
     def odds(self, images: Inputs) -> Floats:
         """With no marks, these are the prior's."""

@@ -24,9 +24,9 @@ def fit(outcomes: Sequence[Outcome], weights: Weights, without: Collection[str] 
     for name in weights:
         taught = [one for one in outcomes if name in one.lessons]
         taught = [one for one in taught if name in OF_PRESENCE or one.wanted.any()]
-        if not taught:
+        cues = [cue for one in taught[:1] for cue in one.lessons[name] if cue not in without]
+        if not cues:
             continue
-        cues = [cue for cue in taught[0].lessons[name] if cue not in without]
         kinds, rows = Counter((one.kind, one.marks > 0) for one in taught), []
         for one in taught:
             table, share = _table(one, name, cues), 1 / max(kinds[one.kind, one.marks > 0], FEW)
