@@ -37,7 +37,7 @@ from likewise.search.hits import Hits
 from likewise.search.options import NAMES, Options, checked_options
 from likewise.search.overview import overview
 from likewise.search.pictures import intact_file, picture, sheet, stretch
-from likewise.search.rerank import rerank
+from likewise.search.reranking.lists import rerank
 from likewise.search.search_audit import SearchAudit
 from likewise.search.snapshot import Snapshots
 from likewise.search.tags import Search, Tags

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import hypergeom
 
 from likewise import LikewiseError
-from likewise.ranking.intervals import Tally, answers_to_halve, interval
+from likewise.search.intervals import Tally, answers_to_halve, interval
 from tests.support import ids
 
 MODEL = "model-labelled:test"

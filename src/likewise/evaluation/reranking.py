@@ -18,7 +18,7 @@ from likewise.learners.codebook.base import Vocabulary, cluster
 from likewise.learners.constraints import Constraints
 from likewise.media.decoder import Decoder
 from likewise.progress import Progress
-from likewise.ranking.visual_words import WORDS, rerank_by_codebook
+from likewise.search.reranking.visual_words import WORDS, rerank_by_codebook
 
 WEIGHTS = 0.01, 0.05, 0.2, 0.5, 1, 5
 DEPTHS = 10, 20, 40, 60, 80, 100

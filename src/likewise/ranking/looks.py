@@ -95,34 +95,26 @@ class Regression:
         features = guessed.features * self._kept
         votes = self._votes.plus(Votes(features, np.ones_like(weights), weights))
         fit = ridge.fit(votes, np.vstack([self._discounted, ridge.discount(features)]))
-        shares, owed = (
-            fit.shares * self._emphasis,
-            votes.features @ fit.shares.sum(0) - fit.left_out,
-        )
-        probe = shares.sum(0)
+        shares = fit.shares * self._emphasis
+        probe, owed = shares.sum(0), votes.features @ fit.shares.sum(0) - fit.left_out
         score = wholes = held_out(lambda images: images.features @ probe, owed)
         part_probe = None
         if self._instances:
             # Parts find a cup on a full table, and the whole tells one kind of apple from another.
             # So each counts by how far its best images stand out.
             best_part, owed = self._instances.fit(guessed, weights)
-            parts, part_probe = held_out(best_part, owed), best_part.probe
+            parts, part_probe = held_out(best_part.__call__, owed), best_part.probe
             spread = float((self._background.sample.features[:MEASURED] @ probe).std()) + 1e-3
             lead = (peak(parts) / best_part.usual[1] / (peak(wholes) / spread)) ** DECISIVENESS
             share = MOST_FROM_PARTS * float(lead / (1 + lead))
             score = Scores(lambda of: (1 - share) * wholes(of) + share * GAIN * parts(of), {})
-        is_in_doubt = query.is_example.any() and not is_yes.any()
-        return Looks(
-            score, peak(score), shares, part_probe, self._around(score) if is_in_doubt else None
-        )
+        around = self._around(score) if query.is_example.any() and not is_yes.any() else None
+        return Looks(score, peak(score), shares, part_probe, around)
 
     def _around(self, score: Scores) -> Cues:
         """An absent subject's best images are further from the example than from each other."""
-        query, open_, of = (
-            self._query,
-            np.flatnonzero(self._is_open),
-            self._background.likeness.looks,
-        )
+        query, of = self._query, self._background.likeness.looks
+        open_ = np.flatnonzero(self._is_open)
         best = of(self._pool.at(open_[top(score(self._pool)[open_], COMPARED)]))
         ours = np.sort((best @ of(query.images.at(query.is_example)).T).max(1))[-NEIGHBOURS:]
         theirs = np.sort(best[:LEADERS] @ best.T)[:, -NEIGHBOURS - 1 : -1]

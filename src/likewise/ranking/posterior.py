@@ -152,7 +152,7 @@ def foretold(odds: Floats, verdicts: Floats) -> float:
 
 def representatives(odds: Floats, counts: Floats) -> tuple[Ints, Floats]:
     """A systematic sample of images, in step with their chances, and how many each stands for."""
-    order = top(np.where(counts > 0, odds, -np.inf), np.count_nonzero(counts))
+    order = top(np.where(counts > 0, odds, -np.inf), int(np.count_nonzero(counts)))
     worth, drawn = (counts * (sigmoid(odds) + 1e-9))[order], np.ones(len(order))
     for _ in range(5 if len(order) > CONSIDERED else 0):
         drawn = np.minimum(worth := worth * CONSIDERED / np.minimum(worth, 1).sum(), 1)

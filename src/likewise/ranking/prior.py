@@ -23,7 +23,7 @@ GUESS_WEIGHT, HALVING_RANK, HALVING_NOES = 0.5, 10, 5
 WORDS, LOOKS = 0.75, 7.5
 #: Where words list several things, the phrase as a whole has this power, and each thing the rest.
 WHOLE = 0.35
-#: A thing that shares a picture with another is in it at so much lower log odds than its subject.
+#: A listed thing need not be the subject of its picture, so its log odds are raised by this.
 BESIDE = 5.0
 
 
@@ -50,8 +50,8 @@ class Prior:
         self._shown = self.words.presence if self.words else 0
         self._texts = [Texts(one, self.words, words_of) for one in query.mentions]
         self._seen = min((one.seen for one in self._texts), default=1)
-        ways = self._shown * self._seen, LEAST, *(one.best(pool) for one in self._texts)
-        self._found = max(ways)
+        # The chance that some image meets the words, in any way.
+        self._found = max(self._shown * self._seen, LEAST, *(one.best(pool) for one in self._texts))
         #: The chance that the words describe what is wanted. If not, the yeses and examples do.
         self.trust = 1.0
         self.looks: Looks | None = None
@@ -79,9 +79,8 @@ class Prior:
 
     def steps(self, pool: Pool) -> Iterator[tuple[str, Floats]]:
         """The chances as each kind of evidence is taken in, under that evidence's name."""
-        query, alike = self._query, np.zeros(len(pool))
-        if self.looks and self._has_yes:
-            alike = self.looks.chances(pool)
+        query = self._query
+        alike = self.looks.chances(pool) if self.looks and self._has_yes else 0.0
 
         def by_either_reading(met: Floats) -> Floats:
             if not self._has_yes:
@@ -140,11 +139,9 @@ class Prior:
     def _with_looks(self, pool: Pool, looks: Looks) -> Floats:
         """Log odds that give the order, and lack a level."""
         assert self.words
-        fitting = self.words.if_present(pool) ** (WHOLE if self.clauses else 1)
-        fitting = math.prod(
-            (one.if_present(pool) ** (1 - WHOLE) for one in self.clauses), start=fitting
-        )
-        return np.asarray(WORDS * logit(fitting) + LOOKS * looks.score(pool))
+        whole = self.words.if_present(pool) ** (WHOLE if self.clauses else 1)
+        each = (one.if_present(pool) ** (1 - WHOLE) for one in self.clauses)
+        return np.asarray(WORDS * logit(math.prod(each, start=whole)) + LOOKS * looks.score(pool))
 
     def _guesses(self, pool: Pool, is_open: Bools) -> tuple[Ints, Floats]:
         """The places of the likeliest open images, and the weight of each as a yes."""
@@ -165,12 +162,11 @@ class Prior:
             fitting, odds, sizes = map(np.concatenate, zip(*each, strict=True))
             self._level = 0.0
             for step in 32 / 2 ** np.arange(20):  # bisection
-                self._level += (
-                    step if sizes @ (sigmoid(odds + self._level) - fitting) < 0 else -step
-                )
+                self._level -= step * np.sign(sizes @ (sigmoid(odds + self._level) - fitting))
         if self._has_yes:
             is_mark, odds_of_words = ~query.is_example, logit(TRUE * self._found)
-            for self.trust, sign in ((1, 1), (0, -1)):
+            for reading, sign in ((1, 1), (0, -1)):
+                self.trust = reading
                 marked = logit(self(query.images))[is_mark]
                 odds_of_words += sign * foretold(marked, query.verdicts[is_mark])
             self.trust = float(sigmoid(odds_of_words)) if self.words or self._texts else 0

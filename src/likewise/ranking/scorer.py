@@ -77,7 +77,7 @@ class Scorer:
         likely = top(worth, max(k, CONSIDERED))
         images = self._inputs(pool.at(places[likely[:CONSIDERED]]))
         chosen = self._posterior.suggest(images, scores[likely[:CONSIDERED]], k)
-        return np.r_[likely[chosen], likely[CONSIDERED:k]]
+        return np.concatenate([likely[chosen], likely[CONSIDERED:k]])
 
     def borderline(self, pool: Pool, places: Ints, scores: Floats, k: int) -> Ints:
         """As `suggest`, from both sides of the border, and none if that is not in doubt."""
@@ -107,7 +107,7 @@ class Scorer:
         steps += [("marks", marked)] * bool((~self._query.is_example).any())
         steps += [("memory", self._with_memory(image, marked))] * bool(len(self._recalled))
         _, usual = next(self._prior.steps(self._background.sample.at(slice(USUAL))))
-        signals = {"usual": (before := float(logit(np.median(usual))))}
+        signals = {"usual": (before := float(logit(float(np.median(usual)))))}
         for name, [odds] in steps:
             signals[name], before = signals.get(name, 0) + float(odds) - before, float(odds)
         looks, width = self._prior.looks, self._background.model.look_width

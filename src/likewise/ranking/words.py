@@ -44,10 +44,8 @@ class Words:
         pool, rest = survey(self.direction)
         fits, counts = self.fits(pool), np.ones(len(pool))
         if rest.sampled.any() or not len(pool):
-            fits = np.r_[fits, self.fits(sample)]
-            counts = np.r_[
-                counts, rest.stand_for(len(sample)) if len(pool) else np.ones(len(sample))
-            ]
+            others = rest.stand_for(len(sample)) if len(pool) else np.ones(len(sample))
+            fits, counts = np.r_[fits, self.fits(sample)], np.r_[counts, others]
         # Softmax weights give a peak that neither unrelated pictures nor more of the same move.
         peak = float(np.average(fits, weights=counts * np.exp(fits - fits.max())))
         near = float(np.clip(counts @ np.exp(fits - peak), 1, MOST_NEAR))
@@ -64,11 +62,8 @@ class Words:
     def lessons(self, pool: Pool) -> dict[str, Cues]:
         kinds = self._of_a_kind(pool) if self._of_a_kind else 0.0
         fits, cues = self.fits(pool), self._of_each
-        own = {
-            "fit": fits,
-            "kinds": kinds,
-            "lead if broad": cues["is broad"] * (fits - cues["total"]),
-        }
+        lead = cues["is broad"] * (fits - cues["total"])
+        own = {"fit": fits, "kinds": kinds, "lead if broad": lead}
         return {"any shows": self._of_any, "this shows": own | cues}
 
     def if_present(self, pool: Pool) -> Floats:

@@ -17,10 +17,10 @@ from likewise.audited import Answer, Draw, LoggedAudit
 from likewise.errors import LikewiseError
 from likewise.logged import is_model
 from likewise.messages import counted
-from likewise.ranking.intervals import Figure, Tally, answers_to_halve, interval
 from likewise.records import Hit, Interval
 from likewise.search.context import Context
 from likewise.search.hits import Hits
+from likewise.search.intervals import Figure, Tally, answers_to_halve, interval
 from likewise.store import Store
 
 

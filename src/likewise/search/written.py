@@ -47,11 +47,11 @@ def find(store: Store, rows: int, words: str) -> Found | None:
     if not worth:
         return None
     found = (
-        Listed(np.array(sorted(its), int), np.array([its[r] for r in sorted(its)])) for its in held
+        Listed(np.array(sorted(its), int), np.array([*map(its.get, sorted(its))])) for its in held
     )
-    lines = {
+    quoted = {
         row: Quoted(best, 2 * sum(one.get(row, 0) for one in held) >= len(held))
         for row, its in worth.items()
         if (best := sorted(filter(its.get, its), key=lambda line: -its[line]))
     }
-    return Found(dict(zip(asked, found, strict=True)), lines)
+    return Found(dict(zip(asked, found, strict=True)), quoted)

@@ -121,11 +121,7 @@ class Source:
             names, vectors, parts = encoded(Path(links), encoder, progress, kept_as=file)
         numbers = [int(Path(name).stem) for name in names]
         requests = [
-            Request(
-                one.text,
-                one.kind,
-                *(np.flatnonzero(np.isin(numbers, its)) for its in (one.yes, one.unclear)),
-            )
+            Request(one.text, one.kind, _among(numbers, one.yes), _among(numbers, one.unclear))
             for one in listed.requests
         ]
         return cls(file.stem, encoder, vectors, parts, requests)
@@ -143,20 +139,14 @@ class Source:
         names, vectors, parts = encoded(folder / "images", encoder, progress)
         source, model = cls(folder.name, encoder, vectors, parts), create(encoder)
         for one in judged:
-            source.requests.append(
-                Request(one.text, "sentence", np.flatnonzero(np.isin(names, one.yes)))
-            )
+            source.requests.append(Request(one.text, "sentence", _among(names, one.yes)))
         for thing, where in things.items():
-            is_clear = np.isin(names, [name for name, box in where.items() if _area(box) > CLEAR])
-            if is_clear.any():
-                with Image.open(folder / "images" / (first := names[is_clear.argmax()])) as image:
-                    cut = image.convert("RGB").crop(
-                        np.multiply(where[first], image.size * 2).round().tolist()
-                    )
-                sides = map(np.flatnonzero, (is_clear, np.isin(names, [*where]) & ~is_clear))
-                source.requests.append(
-                    Request(thing, "thing", *sides, model.encode_images([cut])[0])
-                )
+            if len(clear := _among(names, [name for name in where if _area(where[name]) > CLEAR])):
+                with Image.open(folder / "images" / names[clear[0]]) as image:
+                    corners = np.multiply(where[names[clear[0]]], image.size * 2).round().tolist()
+                    [cut_out] = model.encode_images([image.convert("RGB").crop(corners)])
+                unclear = np.setdiff1d(_among(names, [*where]), clear)
+                source.requests.append(Request(thing, "thing", clear, unclear, cut_out))
         return source
 
 
@@ -169,6 +159,10 @@ def _read(file: Path, shape: TypeAdapter[T]) -> T:
         raise LikewiseError(f"{file}{where}: {fault['msg']}.") from error
     except LikewiseError as error:
         raise LikewiseError(f"{file}: {error}") from error
+
+
+def _among(every: list[T], some: list[T]) -> Ints:
+    return np.flatnonzero(np.isin(np.array(every), np.array(some)))
 
 
 def _area(box: list[float]) -> float:

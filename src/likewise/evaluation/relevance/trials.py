@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
         good, said = self.wanted, self.chances >= 0.5
         brier = float(np.mean((self.chances - good)[:20] ** 2))
         if not good.any():
-            return [None, None, brier, None, said.any(), self.is_count_held]
+            return [None, None, brier, None, bool(said.any()), self.is_count_held]
         precision = (np.cumsum(good) / np.arange(1, len(good) + 1))[good].mean()
         f1 = 2 * (said & good).sum() / (said.sum() + good.sum())
         return [precision, f1, brier, not said.any(), None, self.is_count_held]

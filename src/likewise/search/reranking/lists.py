@@ -15,8 +15,13 @@ from likewise.errors import LikewiseError, Unreadable
 from likewise.indexing.active import ActiveEncoder
 from likewise.media.decoder import Decoder
 from likewise.ranking import parts
-from likewise.ranking.rerank import FEWEST_WITH_PARTS, MOST_WITH_PARTS, consensus, with_parts
 from likewise.records import Hit
+from likewise.search.reranking.consensus import (
+    FEWEST_WITH_PARTS,
+    MOST_WITH_PARTS,
+    consensus,
+    with_parts,
+)
 from likewise.search.snapshot import Snapshots
 from likewise.store import Store, names
 
@@ -110,7 +115,7 @@ def _by_model(
 def _by_codebook(decoder: Decoder, hits: list[Hit]) -> list[float | Unreadable]:
     from likewise.encoders.words import SIDE, describe
     from likewise.indexing.encoding import try_decode
-    from likewise.ranking.visual_words import rerank_by_codebook
+    from likewise.search.reranking.visual_words import rerank_by_codebook
 
     found = []
     for hit in hits:

@@ -1,0 +1,1 @@
+"""Another engine's list, to a better order."""
