@@ -22,8 +22,8 @@ def test_a_broad_word_is_general_and_has_the_kinds_of_its_usual_sense():
     known = Nouns(encoder := encoders.create("siglip2"))
     phrases = "photos of plants", "people", "a rusty padlock"
     plants, people, padlock = map(known.text, phrases, encoder.encode_text(phrases))
-    kinds = {LISTED[place] for place in plants.kinds.places}
-    assert ("rose" in kinds, "factory" in kinds, padlock.kinds) == (True, False, None)
+    kinds = {LISTED[place] for place in plants.kinds}
+    assert ("rose" in kinds, "factory" in kinds, padlock.kinds) == (True, False, ())
     assert people.generality > padlock.generality
 
 

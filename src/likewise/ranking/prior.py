@@ -18,7 +18,7 @@ from likewise.ranking.words import Words
 #: So many of the likeliest open images vote on the looks, and are then chosen again.
 GUESSES, STEPS = 30, 2
 #: The best guess has this weight. It halves by this rank, and with so many noes.
-GUESS_WEIGHT, HALVING_RANK, HALVING_NOES = 0.5, 10, 5
+GUESS_WEIGHT, HALVING_RANK, HALVING_NOES = 0.5, 5, 5
 #: In a search by words alone, the weights of the words' log odds and of the looks.
 WORDS, LOOKS = 0.75, 7.5
 #: Where words list several things, the phrase as a whole has this power, and each thing the rest.

@@ -10,19 +10,15 @@ from likewise.arrays import Bools, Floats, Ints, looked_up
 from likewise.ranking.pool import OUTSIDE, Pool
 
 
-class Kinds(NamedTuple):
-    #: The vectors of common nouns, and the places of those that are kinds of a broad word.
-    nouns: Floats
-    places: Ints
-
-
 class Text(NamedTuple):
     vector: Floats
     #: The scale and bias that turn a cosine into log odds, if the encoder was trained so.
     logit: tuple[float, float] | None = None
     #: The logarithm of how much common language lies near it. That of a usual noun is 0.
     generality: float = 0
-    kinds: Kinds | None = None
+    #: The vectors of common nouns, and the places of those that are kinds of a broad word.
+    nouns: Floats | None = None
+    kinds: Sequence[int] = ()
 
 
 class Listed(NamedTuple):

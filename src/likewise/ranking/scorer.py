@@ -51,13 +51,12 @@ class Scorer:
         self._posterior = Posterior(told.at(marks), verdicts)
         self._held_out = self._posterior.odds(told)
         self._held_out[marks] = self._posterior.held_out
-        # A recalled image is a hit, so its own mark is added to what the others say of it.
         rows = query.images.rows
         recalled = query.own + np.argsort(rows[query.own :])
         self._recalled = recalled[rows[recalled] != OUTSIDE]
 
     def __call__(self, pool: Pool) -> Floats:
-        return self._with_memory(pool, self._posterior.odds(self._inputs(pool)))
+        return self._posterior.odds(self._inputs(pool)) + self._memory(pool)
 
     def count(self, *pools: tuple[Pool, Floats, Floats]) -> tuple[float, int, int]:
         """How many images are wanted: the median, and a 90% interval.
@@ -105,7 +104,7 @@ class Scorer:
         steps = [(name, logit(chances)) for name, chances in self._prior.steps(image)]
         marked = self._posterior.odds(self._inputs(image))
         steps += [("marks", marked)] * bool((~self._query.is_example).any())
-        steps += [("memory", self._with_memory(image, marked))] * bool(len(self._recalled))
+        steps += [("memory", marked + self._memory(image))] * bool(len(self._recalled))
         _, usual = next(self._prior.steps(self._background.sample.at(slice(USUAL))))
         signals = {"usual": (before := float(logit(float(np.median(usual)))))}
         for name, [odds] in steps:
@@ -145,9 +144,8 @@ class Scorer:
         shares = looks.score(pool) / max(looks.peak, 0.1) if looks else np.zeros(len(pool))
         return Inputs(logit(self._prior(pool)), shares, pool.features)
 
-    def _with_memory(self, pool: Pool, odds: Floats) -> Floats:
+    def _memory(self, pool: Pool) -> Floats:
+        """A recalled image is a hit, and gets the likelihood ratio of its own mark too."""
         query, places = self._query, self._recalled
         ratios = 2 * np.arctanh((1 - 2 * SLIPS) * query.verdicts[places])
-        rows = query.images.rows[places]
-        known = looked_up(rows, self._held_out[places] + ratios, pool.rows)
-        return np.where(np.isin(pool.rows, rows), known, odds)
+        return looked_up(query.images.rows[places], ratios, pool.rows)

@@ -46,9 +46,8 @@ def find(store: Store, rows: int, words: str) -> Found | None:
         held.append(its)
     if not worth:
         return None
-    found = (
-        Listed(np.array(sorted(its), int), np.array([*map(its.get, sorted(its))])) for its in held
-    )
+    in_order = (dict(sorted(its.items())) for its in held)
+    found = (Listed(np.fromiter(its, int), np.fromiter(its.values(), float)) for its in in_order)
     quoted = {
         row: Quoted(best, 2 * sum(one.get(row, 0) for one in held) >= len(held))
         for row, its in worth.items()

@@ -17,7 +17,7 @@ import numpy as np
 from likewise.arrays import Floats, unit
 from likewise.encoders.base import Encoder
 from likewise.machine import cache_folder, replacing, workers
-from likewise.ranking.query import Kinds, Text
+from likewise.ranking.query import Text
 from likewise.text.phrasing import gist
 
 FOLDER = Path(__file__).parent
@@ -50,11 +50,10 @@ class Nouns:
         """The encoder's logit is lower for a phrase that people use more, even where it fits."""
         cosines = self._centred @ unit(unit(vector) - self._centre)
         senses = [_listed()["kinds"][n] for n in _listed()["senses"].get(gist(phrase), ())]
-        meant = max(senses, key=lambda places: cosines[places].mean(), default=None)
-        kinds = Kinds(self._vectors, np.array(meant)) if meant else None
+        kinds = max(senses, key=lambda places: cosines[places].mean(), default=())
         # Without a logit, a phrase's fits are centred, which already takes its level away.
         generality = float(self._nearby(cosines)) - self._usual if self._logit else 0
-        return Text(vector, self._logit, generality, kinds)
+        return Text(vector, self._logit, generality, self._vectors, kinds)
 
     def _nearby(self, cosines: Floats) -> Floats:
         return np.asarray(np.log(np.exp(SHARPNESS * cosines) @ self._uses))
