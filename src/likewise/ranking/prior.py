@@ -18,9 +18,9 @@ from likewise.ranking.words import Words
 #: So many of the likeliest open images vote on the looks, and are then chosen again.
 GUESSES, STEPS = 30, 2
 #: The best guess has this weight. It halves by this rank, and with so many noes.
-GUESS_WEIGHT, HALVING_RANK, HALVING_NOES = 0.5, 5, 5
-#: In a search by words alone, the weights of the words' log odds and of the looks.
-WORDS, LOOKS = 0.75, 7.5
+GUESS_WEIGHT, HALVING_RANK, HALVING_NOES = 0.5, 10, 5
+#: In a search by words alone, the weights of the words' log odds and of the looks, and a constant.
+WORDS, LOOKS, LEAN = 0.75, 7.5, 0.3
 #: Where words list several things, the phrase as a whole has this power, and each thing the rest.
 WHOLE = 0.35
 #: A listed thing need not be the subject of its picture, so its log odds are raised by this.
@@ -134,7 +134,7 @@ class Prior:
             return np.full(len(pool), TRUE if is_enough else LEAST)
         if self.looks is None or self._has_example:
             return self._shown * self._fitting(pool)
-        return self._shown * sigmoid(self._with_looks(pool, self.looks) + self._level)
+        return self._shown * sigmoid(self._with_looks(pool, self.looks) + self._level + LEAN)
 
     def _with_looks(self, pool: Pool, looks: Looks) -> Floats:
         """Log odds that give the order, and lack a level."""
@@ -145,9 +145,12 @@ class Prior:
 
     def _guesses(self, pool: Pool, is_open: Bools) -> tuple[Ints, Floats]:
         """The places of the likeliest open images, and the weight of each as a yes."""
-        query, chances = self._query, (self(pool) + 1e-300) * is_open
+        query, looks = self._query, self.looks
+        # Words choose no guesses for an example, or what fits them would come to look like it.
+        chances_of = looks.chances if looks and self._has_example else self
+        chances = (chances_of(pool) + 1e-300) * is_open
         best = top(chances, min(GUESSES, int(is_open.sum())))
-        yeses = self(query.images)[query.wanted & ~query.is_example]
+        yeses = chances_of(query.images)[query.wanted & ~query.is_example]
         weights = GUESS_WEIGHT * (chances[best] / yeses.max(initial=chances.max())) ** 2
         weights /= 1 + np.arange(len(best)) / HALVING_RANK
         weights /= 1 + np.count_nonzero(~query.wanted) / HALVING_NOES
@@ -157,7 +160,7 @@ class Prior:
         """`counts` says for how many images each one of some pools stands."""
         self.looks, query = looks, self._query
         if self.words and not self._has_example:
-            # Looks move chance between images and add none, or a guess would prove itself.
+            # Looks move chance between images and add little, or a guess would prove itself.
             each = ((self._fitting(of), self._with_looks(of, looks), n) for of, n in counts.items())
             fitting, odds, sizes = map(np.concatenate, zip(*each, strict=True))
             self._level = 0.0
