@@ -47,7 +47,7 @@ def test_relevance_rises_with_the_truth_and_has_a_brier_score_under_20(corel, by
     assert np.mean((said - truth) ** 2) < 0.2
 
 
-@pytest.mark.parametrize("by", ["text", missed("like", "It is too modest, by over ten points.")])
+@pytest.mark.parametrize("by", ["text", "like"])
 def test_hits_are_wanted_about_as_often_as_their_relevance_says(corel, by):
     said, truth = first_pages(corel, by)
     assert (
