@@ -94,7 +94,7 @@ class Prior:
         yield "look", by_either_reading(met := self._showing(pool))
         met = met * self._seen
         for texts in self._texts:
-            yield texts.source, by_either_reading(met := either(met, texts(pool)))
+            yield texts.source, by_either_reading(met := texts.added_to(met, pool))
         chances = by_either_reading(met)
         if query.origins:
             is_origin = np.isin(pool.rows, [*query.origins])

@@ -15,6 +15,8 @@ TRUE = 0.95
 COINCIDENCE = 0.6
 #: No reading of a request is ever quite ruled out.
 LEAST = 1e-3
+#: Words in a picture are also a hint at what it shows: they multiply its odds by up to this.
+HINT = 200
 
 
 class Texts:
@@ -36,6 +38,10 @@ class Texts:
         if name and self.source == "description":
             shown = words_of(name.text)(self._drawn) if name.text else np.zeros(1)
             self.seen = max(float(np.median(shown)), LEAST)
+
+    def added_to(self, met: Floats, pool: Pool) -> Floats:
+        ratio = 1 + (HINT - 1) * self._holders(pool) ** 2 * (self.source == "writing")
+        return either(ratio * met / (1 - met + ratio * met), self(pool))
 
     def __call__(self, pool: Pool) -> Floats:
         """The text holds all the words, or it holds the name and the picture shows the rest."""

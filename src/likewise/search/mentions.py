@@ -18,7 +18,7 @@ from likewise.text.terms import terms
 
 #: So many of the images that hold most of the words are looked at.
 HOLDERS = 60
-#: The chance that a text says what was asked is this power of the share of the terms that it holds.
+#: The chance that a text says what was asked is this power of its share of the terms.
 PARTLY = 3
 #: The chance that a name also holds for a photo without a caption from the same hour.
 OCCASION = 0.3
@@ -68,7 +68,8 @@ def mentions(
     rarity[counts == 0] = rarity[counts > 0].mean()  # or a typing slip would outweigh all else
 
     def holding_all(of: Bools) -> Floats:
-        return np.asarray(((rarity * of) @ table / (rarity @ of)) ** PARTLY)
+        shares = rarity * of / (rarity @ of)
+        return np.asarray(shares @ table * (shares @ (table > 0)) ** (PARTLY - 1))
 
     def listed(its: Ints, chances: Floats) -> Listed:
         every = catalogue.moments.with_moments(its)
