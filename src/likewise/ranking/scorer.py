@@ -51,9 +51,8 @@ class Scorer:
         self._posterior = Posterior(told.at(marks), verdicts)
         self._held_out = self._posterior.odds(told)
         self._held_out[marks] = self._posterior.held_out
-        rows = query.images.rows
-        recalled = query.own + np.argsort(rows[query.own :])
-        self._recalled = recalled[rows[recalled] != OUTSIDE]
+        recalled = query.own + np.argsort(query.images.rows[query.own :])
+        self._recalled = recalled[query.images.rows[recalled] != OUTSIDE]
 
     def __call__(self, pool: Pool) -> Floats:
         return self._posterior.odds(self._inputs(pool)) + self._memory(pool)
@@ -133,8 +132,7 @@ class Scorer:
         return self._prior.lessons(pool)
 
     def _part_probe(self) -> Floats | None:
-        prior = self._prior
-        if not (prior.looks and prior.looks.part_probe is not None):
+        if not (prior := self._prior).looks or prior.looks.part_probe is None:
             return prior.words.direction if prior.words else None
         words = WORDS_IN_PARTS * prior.trust * prior.words.direction if prior.words else 0
         return np.asarray(prior.looks.part_probe + words, np.float32)

@@ -30,14 +30,13 @@ class Texts:
         shown = words.if_present(self._drawn) if words else np.zeros(0)
         idle = words.presence * (1 - shown.sum() / (len(shown) + 1)) if words else 0
         self._reliability = TRUE * float(1 - idle * COINCIDENCE ** (terms - 1))
-        name = self._name
-        self._rest = words_of(name.rest) if name and name.rest else None
+        self._rest = words_of(name.rest) if (name := self._name) and name.rest else None
         #: The chance that looks alone can meet the words. They cannot meet a described name, unless
         #: its own pictures show it, as a brand's cartons do.
         self.seen = 1.0
         if name and self.source == "description":
-            shown = words_of(name.text)(self._drawn) if name.text else np.zeros(1)
-            self.seen = max(float(np.median(shown)), LEAST)
+            seen = np.median(words_of(name.text)(self._drawn)) if name.text else 0
+            self.seen = max(float(seen), LEAST)
 
     def added_to(self, met: Floats, pool: Pool) -> Floats:
         ratio = 1 + (HINT - 1) * self._holders(pool) ** 2 * (self.source == "writing")
