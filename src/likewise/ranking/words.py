@@ -102,7 +102,7 @@ def _logits(direction: Floats, scale: float, bias: float, pool: Pool) -> Floats:
     if pool.parts.itemsize:
         best = scale * parts.products(pool.parts, direction).max(1) - LUCK_OF_PARTS
         best = np.where(parts.present(pool.parts), best, wholes)
-    return np.array([wholes, best]) + bias
+    return np.array([wholes + bias, best + bias])
 
 
 def _of_a_kind(nouns: Floats, kinds: Sequence[int], pool: Pool) -> Floats:
