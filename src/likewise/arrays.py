@@ -79,9 +79,3 @@ def softmax(odds: Floats) -> Floats:
 
 def logit(chance: Floats | float) -> Floats:
     return np.asarray(np.log(np.maximum(chance, 1e-300) / np.maximum(1 - chance, 1e-15)))
-
-
-def log_mean_exp(values: Floats, count: float) -> float:
-    """The logarithm of the mean of `count` numbers, of which these are the logarithms of some."""
-    highest = float(values.max())
-    return highest + float(np.log(np.exp(values - highest).sum() / count))

@@ -97,12 +97,8 @@ class ActiveEncoder:
         self._made, self._given = {}, encoder
 
     def close(self) -> None:
-        self._made, self._given, self._recent, self._nouns = (
-            {},
-            None,
-            Recent(PHRASES_KEPT),
-            Recent(1),
-        )
+        self._made, self._given = {}, None
+        self._recent, self._nouns = Recent(PHRASES_KEPT), Recent(1)
 
 
 def _encoded_text(encoder: Encoder, text: str) -> Floats:

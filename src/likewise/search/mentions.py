@@ -83,12 +83,13 @@ def mentions(
     if not is_name.any():
         return found
     name, rest = naming.split(words, {*np.compress(is_name, list(held)).tolist(), *everywhere})
+    shown = text_of(rest)
+    if rest and not shown:  # only the text itself can meet the rest
+        return found
     near = catalogue.occasion(drawn) if source == "description" else drawn[:0]
     every = np.union1d(rows, near)
     chances = np.maximum(looked_up(rows, named, every), OCCASION * np.isin(every, near))
-    if rest and not text_of(rest):  # only the text itself can meet the rest
-        return found
-    return found._replace(name=Name(listed(every, chances), text_of(name or words), text_of(rest)))
+    return found._replace(name=Name(listed(every, chances), text_of(name or words), shown))
 
 
 def holding(saying: Saying, words: str) -> Ints:
