@@ -299,6 +299,34 @@ tags = Table(
     Column("merged", Text),
 )
 
+# See `store.fits`. A tag or a labelling has one that counts, and perhaps one from before a refresh.
+fits = Table(
+    "fits",
+    metadata,
+    Column("search", Text, primary_key=True),
+    Column("is_earlier", Boolean, primary_key=True),
+    Column("token", Text, nullable=False),
+    Column("grounds", Text, nullable=False, index=True),
+    Column("rows", Integer, nullable=False),
+    Column("about", JSON, nullable=False),
+    Column("stamp", Text),
+    Column("generation", BigInteger),
+    Column("scorer", LargeBinary),
+    Column("results", LargeBinary),
+)
+
+# The models and the samples that fits rest on, each under a hash of both.
+grounds = Table(
+    "grounds",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("version", Integer),  # of the team's model that this is a copy of
+    Column("marks", BigInteger),  # that model knows the marks up to this number
+    Column("uses_parts", Boolean, nullable=False),
+    Column("sample", JSON, nullable=False),  # the images' ids
+    Column("model", LargeBinary, nullable=False),
+)
+
 # See `audited.LoggedAudit`.
 audits = Table(
     "audits",

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, inspect, text
 
 from likewise.store import schema
 
-FORMAT = 5
+FORMAT = 6
 _MIGRATING = threading.Lock()  # Alembic keeps its context in a global
 
 
