@@ -61,7 +61,7 @@ ABLATIONS = {
     "No concepts": only(concepts=False),
     "No joining of concepts": {"learning.clustering.AGREEMENT": 2},
     "No trust": {"learning.trust.ENOUGH": 0},
-    "No guesses": {"ranking.prior.GUESS_WEIGHT": 0},
+    "No guesses": {"ranking.fitting.GUESS_WEIGHT": 0},
     "No background": {"ranking.background.WEIGHT": 1e-6},
     "No log": {"learning.selection.FEWEST_SEARCHES": np.inf},
 }

@@ -16,14 +16,14 @@ def images(count, seed):
 
 def truths(given, draws, rng):
     """The chance that each image is wanted, in each of some draws from the prior."""
-    covariance = Posterior(given.at(slice(0)), np.zeros(0))._joint(given)
+    covariance = Posterior.fit(given.at(slice(0)), np.zeros(0))._joint(given)
     mean = given.odds * np.sqrt(1 + np.pi / 8 * covariance.diagonal())
     return sigmoid(rng.multivariate_normal(mean, covariance, draws, check_valid="ignore"))
 
 
 def test_with_no_marks_it_is_the_prior():
     given = images(40, 0)
-    assert np.array_equal(Posterior(given.at(slice(0)), np.zeros(0)).odds(given), given.odds)
+    assert np.array_equal(Posterior.fit(given.at(slice(0)), np.zeros(0)).odds(given), given.odds)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -32,7 +32,7 @@ def test_it_is_near_the_exact_posterior(seed):
     drawn = truths(given, 40_000, rng)
     verdicts = np.where(rng.random(6) < drawn[0, :6], 1.0, -1.0)
     likelihoods = 0.5 + (1 - 2 * SLIPS) * verdicts * (drawn[:, :6] - 0.5)
-    found = Posterior(given.at(slice(6)), verdicts)
+    found = Posterior.fit(given.at(slice(6)), verdicts)
     exact = np.average(drawn, 0, likelihoods.prod(1))
     assert np.abs(sigmoid(found.odds(given)) - exact)[6:].mean() < 0.04
     held_out = np.average(drawn[:, 0], 0, likelihoods[:, 1:].prod(1))
@@ -43,7 +43,7 @@ def test_the_count_holds_nine_times_in_ten():
     rng, given, held = np.random.default_rng(0), images(60, 0), []
     for chances in truths(given, 120, rng):
         wanted, rest = rng.random(60) < chances, given.at(slice(8, None))
-        found = Posterior(given.at(slice(8)), 2.0 * (wanted[:8] ^ (rng.random(8) < SLIPS)) - 1)
+        found = Posterior.fit(given.at(slice(8)), 2.0 * (wanted[:8] ^ (rng.random(8) < SLIPS)) - 1)
         _, low, high = found.count(rest, found.odds(rest), np.ones(52))
         held.append(low <= wanted[8:].sum() <= high)
     assert 0.83 < np.mean(held) < 0.99
@@ -52,7 +52,7 @@ def test_the_count_holds_nine_times_in_ten():
 def test_a_mark_that_is_trusted_less_moves_less():
     given = images(24, 0)
     moves = [
-        Posterior(given.at(slice(1)), np.array([v])).odds(given).mean() for v in (0.01, 0.5, 1)
+        Posterior.fit(given.at(slice(1)), np.array([v])).odds(given).mean() for v in (0.01, 0.5, 1)
     ]
     assert moves == sorted(moves)
     assert moves[0] == pytest.approx(given.odds.mean(), abs=0.05)
@@ -64,9 +64,9 @@ def test_many_marks_overrule_any_prior_and_their_slips_do_not(count, prior):
     given = images(2 * count, 0)._replace(odds=np.full(2 * count, float(prior)))
     wanted = np.arange(2 * count) % 4 < 2
     verdicts = np.where(wanted ^ (np.arange(2 * count) % 21 == 0), 1.0, -1.0)[:count]
-    found = Posterior(given.at(slice(count)), verdicts)
+    found = Posterior.fit(given.at(slice(count)), verdicts)
     assert np.mean((found.odds(given) > 0)[count:] == wanted[count:]) > 0.9
-    assert len(found._centres) <= posterior.CENTRES
+    assert len(found.centres) <= posterior.CENTRES
 
 
 def test_representatives_stand_for_all_the_chance():

@@ -89,8 +89,10 @@ class ActiveEncoder:
         vectors, encoder = self.phrases(texts, keep=keep), self()
         if isinstance(encoder, Unavailable) or not vectors:  # kept words still rank
             return {text: Text(vector) for text, vector in vectors.items()}
-        nouns = self._nouns.get(self._store.state().identity, partial(Nouns, encoder))
-        return {text: nouns.text(text, vector) for text, vector in vectors.items()}
+        return {text: self.nouns().text(text, vector) for text, vector in vectors.items()}
+
+    def nouns(self) -> Nouns:
+        return self._nouns.get(self._store.state().identity, lambda: Nouns(self()))
 
     def offer(self, encoder: Encoder) -> None:
         """Use this very object, now that the collection records it."""

@@ -1,7 +1,7 @@
 """Memory: what the log says about this very query. It needs no `learn`, and no test."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
@@ -136,7 +136,7 @@ def recall(
     looks: Floats,
     own: Floats,
     user: str | None,
-    doubted: dict[str, float],
+    doubted: Mapping[str, float],
     nearness: Callable[[Floats, Floats], Floats],
 ) -> Recollection:
     """Weigh the statements, and add them up.

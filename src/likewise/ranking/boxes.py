@@ -4,7 +4,6 @@ import numpy as np
 
 from likewise.arrays import Floats
 from likewise.ranking import parts
-from likewise.ranking.part_sample import PartSample
 from likewise.ranking.pool import Pool
 
 WHOLE = 0.0, 0.0, 1.0, 1.0
@@ -18,13 +17,13 @@ NEAR, SUPPORT, SIZE = 0.02, 0.5, 0.4
 GAP, JOINING, STEPS = 0.02, 0.75, 4
 
 
-def boxes(images: Pool, probe: Floats, sample: PartSample) -> Floats:
+def boxes(images: Pool, probe: Floats, usual_part: Floats, usual_whole: Floats) -> Floats:
     """(images, 4), for images that have parts.
 
     A speck of plain background often echoes a thing, so the box starts from a sizeable part whose
     neighbours also score well. A thing is many parts, so it then grows over those that touch it.
     """
-    scores = parts.products(images.parts, probe) - sample.centre @ probe
+    scores = parts.products(images.parts, probe) - usual_part @ probe
     places = parts.boxes(images.parts).astype(np.float32)
     lows, highs = places[..., :2], places[..., 2:]
     middles, areas = (lows + highs) / 2, (highs - lows).prod(2).clip(1e-4)
@@ -41,5 +40,5 @@ def boxes(images: Pool, probe: Floats, sample: PartSample) -> Floats:
         inside = inside | (fits & (touches & inside[:, None]).any(2))
     kept = inside[..., None]
     found = np.hstack([lows.min(1, where=kept, initial=1), highs.max(1, where=kept, initial=0)])
-    is_whole = (images.vectors - sample.centre_of_wholes) @ probe > AS_GOOD * scores.max(1)
+    is_whole = (images.vectors - usual_whole) @ probe > AS_GOOD * scores.max(1)
     return np.where(is_whole[:, None], WHOLE, found)

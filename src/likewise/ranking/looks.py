@@ -1,9 +1,9 @@
 """What the wanted images look like: a ridge regression on examples, marks and guesses."""
 
 import math
-from collections.abc import Callable
-from itertools import starmap
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from likewise.arrays import Bools, Floats, Ints, top
 from likewise.ranking.background import Background
 from likewise.ranking.instances import Instances
 from likewise.ranking.model import Model
+from likewise.ranking.part_sample import BestPart
 from likewise.ranking.pool import Pool, Scores
 from likewise.ranking.query import Query
 from likewise.ranking.ridge import Votes
-from likewise.ranking.weights import Cues, chance
+from likewise.ranking.weights import Cues, Weights, chance, fitted
 
 #: A yes votes for the score 1 with the weight 1, and a no for this score with this weight.
 NO_TARGET, NO_WEIGHT = -0.15, 0.7
@@ -36,29 +37,46 @@ COMPARED, LEADERS, NEIGHBOURS = 100, 5, 8
 LEAST_DISTANCE = 0.15
 
 
-class Looks(NamedTuple):
-    """A score that is about 1 for an image just like the yeses, and 0 for a stranger.
+@dataclass(frozen=True, eq=False)
+class Looks:
+    """A score that is about 1 for an image just like the yeses, and 0 for a stranger."""
 
-    The query's own images get theirs without their own votes, or each would prove itself.
-    """
-
-    score: Scores
+    probe: Floats
+    part: BestPart | None
+    #: How much of the score comes from the best part.
+    share: float
     #: The mean score of the best few images that are open or marked yes.
     peak: float
-    #: A row for each vote: its share of the probe for wholes. The query's images come first.
-    shares: Floats
-    part_probe: Floats | None
     #: The cues of whether anything is like the examples. None once a yes has shown that it is.
     around: Cues | None
+    weights: Weights = field(default_factory=fitted)
+    #: A row for each vote: its share of the probe. The query's images come first.
+    shares: Floats | None = None
+
+    @cached_property
+    def score(self) -> Scores:
+        """The query's own images get theirs without their own votes, or each would prove itself."""
+        probe, part, share = self.probe, self.part, self.share
+        return Scores(lambda pool: _mixed(pool.features @ probe, part and part(pool), share))
+
+    @property
+    def presence(self) -> float:
+        """The chance that any image is like the examples."""
+        return float(chance("any is alike", self.around, self.weights)) if self.around else 1
 
     def chances(self, pool: Pool) -> Floats:
         """That each image is what the examples and the yeses are."""
-        return np.asarray(math.prod(starmap(chance, self.lessons(pool).items())))
+        each = (chance(*lesson, self.weights) for lesson in self.lessons(pool).items())
+        return np.asarray(math.prod(each))
 
     def lessons(self, pool: Pool) -> dict[str, Cues]:
         score = self.score(pool).astype(float)
         lessons: dict[str, Cues] = {"this is alike": {"look": score, "share": score / self.peak}}
         return lessons | ({"any is alike": self.around} if self.around else {})
+
+
+def _mixed(wholes: Floats, parts: Floats | None, share: float) -> Floats:
+    return wholes if parts is None else (1 - share) * wholes + share * GAIN * parts
 
 
 class Regression:
@@ -85,37 +103,37 @@ class Regression:
         query, pool, ridge = self._query, self._pool, self._background.ridge
         told, guessed, is_yes = query.images, pool.at(guesses), query.wanted & ~query.is_example
 
-        def held_out(score: Callable[[Pool], Floats], owed: Floats) -> Scores:
-            return Scores(score, {told: score(told) - owed[: len(told)]})
-
-        def peak(score: Scores) -> float:
-            scores = np.r_[score(pool)[self._is_open], score(told)[is_yes]]
-            return max(float(scores[top(scores, PEAK)].sum()) / min(PEAK, len(scores) or 1), 0.01)
+        def peak(scores: Mapping[Pool, Floats]) -> float:
+            both = np.r_[scores[pool][self._is_open], scores[told][is_yes]]
+            return max(float(both[top(both, PEAK)].sum()) / min(PEAK, len(both) or 1), 0.01)
 
         features = guessed.features * self._kept
         votes = self._votes.plus(Votes(features, np.ones_like(weights), weights))
         fit = ridge.fit(votes, np.vstack([self._discounted, ridge.discount(features)]))
         shares = fit.shares * self._emphasis
         probe, owed = shares.sum(0), votes.features @ fit.shares.sum(0) - fit.left_out
-        score = wholes = held_out(lambda images: images.features @ probe, owed)
-        part_probe = None
+        scores = {pool: pool.features @ probe, told: told.features @ probe - owed[: len(told)]}
+        part, share = None, 0.0
         if self._instances:
             # Parts find a cup on a full table, and the whole tells one kind of apple from another.
             # So each counts by how far its best images stand out.
-            best_part, owed = self._instances.fit(guessed, weights)
-            parts, part_probe = held_out(best_part.__call__, owed), best_part.probe
+            part, owed = self._instances.fit(guessed, weights)
+            parts = {pool: part(pool), told: part(told) - owed[: len(told)]}
             spread = float((self._background.sample.features[:MEASURED] @ probe).std()) + 1e-3
-            lead = (peak(parts) / best_part.usual[1] / (peak(wholes) / spread)) ** DECISIVENESS
+            lead = (peak(parts) / part.usual[1] / (peak(scores) / spread)) ** DECISIVENESS
             share = MOST_FROM_PARTS * float(lead / (1 + lead))
-            score = Scores(lambda of: (1 - share) * wholes(of) + share * GAIN * parts(of), {})
-        around = self._around(score) if query.is_example.any() and not is_yes.any() else None
-        return Looks(score, peak(score), shares, part_probe, around)
+            scores = {of: _mixed(scores[of], parts[of], share) for of in scores}
+        is_unproven = query.is_example.any() and not is_yes.any()
+        around = self._around(scores[pool]) if is_unproven else None
+        looks = Looks(probe, part, share, peak(scores), around, shares=shares)
+        looks.score.known.update(scores)
+        return looks
 
-    def _around(self, score: Scores) -> Cues:
+    def _around(self, scores: Floats) -> Cues:
         """An absent subject's best images are further from the example than from each other."""
         query, of = self._query, self._background.likeness.looks
         open_ = np.flatnonzero(self._is_open)
-        best = of(self._pool.at(open_[top(score(self._pool)[open_], COMPARED)]))
+        best = of(self._pool.at(open_[top(scores[open_], COMPARED)]))
         ours = np.sort((best @ of(query.images.at(query.is_example)).T).max(1))[-NEIGHBOURS:]
         theirs = np.sort(best[:LEADERS] @ best.T)[:, -NEIGHBOURS - 1 : -1]
         far = 1 + LEAST_DISTANCE

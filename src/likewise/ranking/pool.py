@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -10,8 +10,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from likewise.arrays import Bools, Floats, Ints
-from likewise.ranking.parts import Codes
+from likewise.arrays import Bools, Floats, Ints, unit
+from likewise.ranking.model import Model
+from likewise.ranking.parts import Codes, record
 
 OUTSIDE = -1  # the row of a picture that is not in the collection
 
@@ -40,15 +41,28 @@ class Pool:
         return Pool(*(column[places] for column in self.columns))
 
 
+class Features(NamedTuple):
+    """Makes pools of stored vectors, as one model sees them."""
+
+    model: Model
+    uses_parts: bool
+
+    def pool(self, vectors: Floats, rows: Ints | None = None, parts: Codes | None = None) -> Pool:
+        rows = np.full(len(vectors), OUTSIDE) if rows is None else rows
+        if parts is None or not self.uses_parts:
+            parts = np.zeros(len(vectors), record(vectors.shape[1]) if self.uses_parts else [])
+        return Pool(rows, unit(vectors), self.model.features(vectors), parts)
+
+
 class Scores:
     """Scores each pool once, and remembers that for as long as the pool lives."""
 
-    def __init__(self, score: Callable[[Pool], Floats], known: Mapping[Pool, Floats]) -> None:
-        self._score, self._known = score, WeakKeyDictionary(known)
+    def __init__(self, score: Callable[[Pool], Floats]) -> None:
+        self._score, self.known = score, WeakKeyDictionary[Pool, Floats]()
 
     def __call__(self, pool: Pool) -> Floats:
-        if (scores := self._known.get(pool)) is None:
-            scores = self._known[pool] = self._score(pool)
+        if (scores := self.known.get(pool)) is None:
+            scores = self.known[pool] = self._score(pool)
         return scores
 
 

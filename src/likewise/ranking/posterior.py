@@ -5,7 +5,8 @@ offset, plus two slopes, plus a term that like images share. Averaging a logisti
 normal doubt flattens it, by the factor of MacKay (1992).
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -44,52 +45,63 @@ class Inputs(NamedTuple):
         return Inputs(*(column[places] for column in self))
 
 
+@dataclass(frozen=True, eq=False)
 class Posterior:
-    def __init__(self, marked: Inputs, verdicts: Floats) -> None:
+    #: The marked images' looks, and what turns their kernel into independent functions.
+    centres: Floats
+    whitening: Floats
+    #: Of the weights of the trends and of those functions.
+    mean: Floats = field(default_factory=lambda: np.zeros(0))
+    covariance: Floats = field(default_factory=lambda: np.zeros(0))
+    #: Each marked image's log odds, without its own mark.
+    held_out: Floats = field(default_factory=lambda: np.zeros(0))
+
+    @classmethod
+    def fit(cls, marked: Inputs, verdicts: Floats) -> Self:
         """A verdict runs from 1, for a sure yes, to -1. One nearer to 0 is more often a slip."""
         count = len(verdicts)
         spaced = np.linspace(0, count - 1, min(count, CENTRES)).round().astype(int)
-        self._centres = unit(marked.features[spaced])
-        among = kernel(self._centres, self._centres, SHARPNESS) + 1e-3 * np.eye(len(spaced))
-        self._whitening = SHARED * np.linalg.inv(np.linalg.cholesky(among)).T
-        basis, prior, variance = self._basis(marked)
+        centres = unit(marked.features[spaced])
+        among = kernel(centres, centres, SHARPNESS) + 1e-3 * np.eye(len(spaced))
+        unfitted = cls(centres, SHARED * np.linalg.inv(np.linalg.cholesky(among)).T)
+        basis, prior, variance = unfitted._basis(marked)
         unshared = variance - np.square(basis).sum(1)
         honesty, (precision, shift) = (1 - 2 * SLIPS) * verdicts, np.zeros((2, count))
         is_easy = (verdicts > 0) & (marked.odds > 0)
         share = min((PICKED + np.count_nonzero(verdicts < 0)) / max(is_easy.sum(), 1), 1)
         weights = np.where(is_easy, share, 1)
         for _ in range(SWEEPS if count else 1):
-            self._covariance = np.linalg.inv(np.eye(basis.shape[1]) + basis.T * precision @ basis)
-            self._mean = self._covariance @ (shift @ basis)
+            covariance = np.linalg.inv(np.eye(basis.shape[1]) + basis.T * precision @ basis)
+            fitted = covariance @ (shift @ basis)
             # The cavity: what all the other marks say of each marked image.
-            both = (basis @ self._covariance * basis).sum(1)
+            both = (basis @ covariance * basis).sum(1)
             doubt = both / (1 - precision * both)
-            mean = doubt * (basis @ self._mean / both - shift)
+            mean = doubt * (basis @ fitted / both - shift)
             flattening = _flattening(doubt + unshared)
-            #: Each marked image's log odds, without its own mark.
-            self.held_out = flattening * (prior + mean)
+            held_out = flattening * (prior + mean)
             # The first two derivatives of each mark's log likelihood give its Gaussian stand-in.
-            chance = sigmoid(self.held_out)
+            chance = sigmoid(held_out)
             slope = flattening * honesty * chance * (1 - chance) / (0.5 + honesty * (chance - 0.5))
             bend = slope * (slope - flattening * (1 - 2 * chance))
             # A surprising mark would get no precision, and a run of them would overshoot.
             new = np.maximum(bend / (1 - doubt * bend), slope**2 / 4)
             precision = (precision + weights * new) / 2
             shift = (shift + weights * (new * mean + slope * (1 + doubt * new))) / 2
+        return replace(unfitted, mean=fitted, covariance=covariance, held_out=held_out)
 
     def odds(self, images: Inputs) -> Floats:
         """With no marks, these are the prior's."""
         found = images.odds.copy()
-        for start in range(0, len(found) if len(self._centres) else 0, CHUNK):
+        for start in range(0, len(found) if len(self.centres) else 0, CHUNK):
             basis, prior, variance = self._basis(images.at(slice(start, start + CHUNK)))
-            variance -= (basis * (basis - basis @ self._covariance)).sum(1)
-            found[start : start + CHUNK] = _flattening(variance) * (prior + basis @ self._mean)
+            variance -= (basis * (basis - basis @ self.covariance)).sum(1)
+            found[start : start + CHUNK] = _flattening(variance) * (prior + basis @ self.mean)
         return found
 
     def direction(self) -> Floats:
         """Among the features, that in which the shared term rises."""
-        weights = self._whitening @ self._mean[TRENDS:]
-        return np.asarray(weights @ self._centres, np.float32)
+        weights = self.whitening @ self.mean[TRENDS:]
+        return np.asarray(weights @ self.centres, np.float32)
 
     def count(
         self, images: Inputs, odds: Floats, stand_for: Floats, presence: float = 1
@@ -129,7 +141,7 @@ class Posterior:
         slopes = SLOPE * NEAR * np.tanh(images.odds / NEAR), LOOKS * (images.looks - 0.5)
         trends = np.column_stack([np.full(len(images.odds), OFFSET), *slopes])
         variance = np.square(trends).sum(1) + SHARED**2
-        shared = kernel(unit(images.features), self._centres, SHARPNESS) @ self._whitening
+        shared = kernel(unit(images.features), self.centres, SHARPNESS) @ self.whitening
         return np.hstack([trends, shared]), images.odds / _flattening(variance), variance
 
     def _joint(self, images: Inputs) -> Floats:
@@ -137,7 +149,7 @@ class Posterior:
         basis, looks = self._basis(images)[0], unit(images.features)
         shared = basis[:, TRENDS:]
         unshared = SHARED**2 * kernel(looks, looks, SHARPNESS) - shared @ shared.T
-        return np.asarray(basis @ self._covariance @ basis.T + unshared)
+        return np.asarray(basis @ self.covariance @ basis.T + unshared)
 
 
 def foretold(odds: Floats, verdicts: Floats) -> float:

@@ -21,11 +21,21 @@ class Text(NamedTuple):
     kinds: Sequence[int] = ()
 
 
+class Lookup(NamedTuple):
+    """What was looked for in the images' texts, so that it can be looked for in later images."""
+
+    kind: str
+    keys: tuple[str, ...]
+    weights: tuple[float, ...] = ()
+
+
 class Listed(NamedTuple):
     """A chance for some rows, in rising order. It is 0 for all others."""
 
     rows: Ints
     chances: Floats
+    #: None if it is about these very images.
+    lookup: Lookup | None = None
 
     def __call__(self, pool: Pool) -> Floats:
         return looked_up(self.rows, self.chances, pool.rows).astype(float)
@@ -35,6 +45,8 @@ class Name(NamedTuple):
     """The proper names in a request, which no picture need show."""
 
     holders: Listed
+    #: The photos without a caption that were shot at the same time as those.
+    occasion: Listed
     #: The name alone, and the request without it. None if there is nothing for an encoder to read.
     text: Text | None
     rest: Text | None
@@ -57,7 +69,7 @@ class Unwanted(NamedTuple):
     """Words for what must not show, and the rows whose descriptions hold them."""
 
     text: Text | None
-    rows: Ints
+    described: Listed
 
 
 class Condition(NamedTuple):

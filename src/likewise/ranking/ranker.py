@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, unit
+from likewise.arrays import Bools, Floats
 from likewise.ranking.background import Background
+from likewise.ranking.fitting import fit_prior
 from likewise.ranking.model import Model
 from likewise.ranking.parts import Codes
-from likewise.ranking.pool import NO_REST, OUTSIDE, Pool, Rest
-from likewise.ranking.prior import Prior
+from likewise.ranking.pool import NO_REST, OUTSIDE, Features, Pool, Rest
 from likewise.ranking.query import Query, Text
 from likewise.ranking.scorer import Scorer
 from likewise.ranking.words import Survey, Words
@@ -24,7 +24,8 @@ class Ranker:
 
     def __init__(self, model: Model, sample: Floats, parts: Codes | None = None) -> None:
         self.model, self.uses_parts = model, parts is not None
-        self._record = np.dtype([]) if parts is None else parts.dtype
+        self.features = Features(model, self.uses_parts)
+        self.pool = self.features.pool
         self.sample = self.pool(sample, None, parts)
         self._background = background = Background(model, self.sample, sample)
         self.likeness, self.ridge, self.drawn = (
@@ -34,14 +35,8 @@ class Ranker:
         )
         self.get_ready_for_words = background.get_ready_for_words
 
-    def pool(self, vectors: Floats, rows: Ints | None = None, parts: Codes | None = None) -> Pool:
-        rows = np.full(len(vectors), OUTSIDE) if rows is None else rows
-        if parts is None or not self.uses_parts:
-            parts = np.zeros(len(vectors), self._record)
-        return Pool(rows, unit(vectors), self.model.features(vectors), parts)
-
     def words(self, survey: Survey, text: Text) -> Words:
-        return Words(text, self._background, survey)
+        return Words.fit(text, self._background, survey)
 
     def fit(
         self,
@@ -58,6 +53,5 @@ class Ranker:
             return fitted.get(id(text)) or fitted.setdefault(id(text), fit(text))
 
         is_open = unmarked & ~np.isin(pool.rows, np.setdiff1d(query.images.rows, OUTSIDE))
-        return Scorer(
-            query, Prior(query, pool, is_open, rest, self._background, once), self._background
-        )
+        prior = fit_prior(query, pool, is_open, rest, self._background, once)
+        return Scorer.fit(query, prior, self.features, self._background.parts)

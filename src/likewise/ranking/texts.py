@@ -1,12 +1,13 @@
 """The chance that an image's description, or its writing, meets a request's words."""
 
 from collections.abc import Callable
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from likewise.arrays import Floats
 from likewise.ranking.pool import Pool
-from likewise.ranking.query import Mentions, Text
+from likewise.ranking.query import Listed, Mentions, Text
 from likewise.ranking.words import Words
 
 #: The chance that what is said of a picture, or typed, means what it seems to.
@@ -19,40 +20,46 @@ LEAST = 1e-3
 HINT = 200
 
 
-class Texts:
+class Texts(NamedTuple):
     """A term that the encoder can see is weak evidence, and one that it cannot see is strong."""
 
-    def __init__(
-        self, mentions: Mentions, words: Words | None, words_of: Callable[[Text], Words]
-    ) -> None:
-        self.source, self._holders, self._drawn, terms, self._name = mentions
+    source: str
+    holders: Listed
+    reliability: float
+    #: The chance that looks alone can meet the words. They cannot meet a described name, unless
+    #: its own pictures show it, as a brand's cartons do.
+    seen: float = 1
+    #: The images that a name in the request holds for, and what the rest of the request must show.
+    named: tuple[Listed, ...] = ()
+    rest: Words | None = None
+
+    @classmethod
+    def fit(
+        cls, mentions: Mentions, words: Words | None, words_of: Callable[[Text], Words]
+    ) -> Self:
+        source, holders, drawn, terms, name = mentions
         # A text is idle if pictures show the words, and the pictures that have it do not.
-        shown = words.if_present(self._drawn) if words else np.zeros(0)
+        shown = words.if_present(drawn) if words else np.zeros(0)
         idle = words.presence * (1 - shown.sum() / (len(shown) + 1)) if words else 0
-        self._reliability = TRUE * float(1 - idle * COINCIDENCE ** (terms - 1))
-        self._rest = words_of(name.rest) if (name := self._name) and name.rest else None
-        #: The chance that looks alone can meet the words. They cannot meet a described name, unless
-        #: its own pictures show it, as a brand's cartons do.
-        self.seen = 1.0
-        if name and self.source == "description":
-            seen = np.median(words_of(name.text)(self._drawn)) if name.text else 0
-            self.seen = max(float(seen), LEAST)
+        reliability = TRUE * float(1 - idle * COINCIDENCE ** (terms - 1))
+        if name is None:
+            return cls(source, holders, reliability)
+        seen = 1.0
+        if source == "description":
+            seen = max(float(np.median(words_of(name.text)(drawn))) if name.text else 0, LEAST)
+        rest = name.rest and words_of(name.rest)
+        return cls(source, holders, reliability, seen, (name.holders, name.occasion), rest)
 
     def added_to(self, met: Floats, pool: Pool) -> Floats:
-        ratio = 1 + (HINT - 1) * self._holders(pool) ** 2 * (self.source == "writing")
+        ratio = 1 + (HINT - 1) * self.holders(pool) ** 2 * (self.source == "writing")
         return either(ratio * met / (1 - met + ratio * met), self(pool))
 
     def __call__(self, pool: Pool) -> Floats:
         """The text holds all the words, or it holds the name and the picture shows the rest."""
-        if not self._name:
-            return self._reliability * self._holders(pool)
-        named = self._name.holders(pool)
-        return TRUE * (
-            either(self._holders(pool), named * self._rest(pool)) if self._rest else named
-        )
-
-    def best(self, pool: Pool) -> float:
-        return max(float(self(images).max(initial=0)) for images in (pool, self._drawn))
+        if not self.named:
+            return self.reliability * self.holders(pool)
+        named = np.max([one(pool) for one in self.named], 0)
+        return TRUE * (either(self.holders(pool), named * self.rest(pool)) if self.rest else named)
 
 
 def either(first: Floats, second: Floats) -> Floats:

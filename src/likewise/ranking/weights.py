@@ -21,7 +21,8 @@ def fitted() -> Weights:
     return weights
 
 
-def chance(regression: str, cues: Cues) -> Floats:
-    weights = fitted()[regression]
+def chance(regression: str, cues: Cues, among: Weights | None = None) -> Floats:
+    """A stored scorer keeps the weights that it was made with, and gives them as `among`."""
+    weights = (among or fitted())[regression]
     terms = (weights.get(name, 0) * value for name, value in cues.items())
     return sigmoid(sum(terms, weights["intercept"]))

@@ -1,7 +1,9 @@
 """The chance that a picture shows some words, from the encoder's own logit."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from likewise.ranking.background import Background
 from likewise.ranking.model import CHUNK
 from likewise.ranking.pool import Pool, Rest, Scores
 from likewise.ranking.query import Text
-from likewise.ranking.weights import Cues, chance
+from likewise.ranking.weights import Cues, Weights, chance, fitted
 
 #: An encoder that has no logit gets one like SigLIP's, with this mean and standard deviation.
 USUAL_LOGIT, USUAL_SPREAD = -15.0, 2.8
@@ -30,6 +32,14 @@ EXPECTED, GLIMPSE = 2.0, 1.0
 Survey = Callable[[Floats], tuple[Pool, Rest]]
 
 
+class Kinds(NamedTuple):
+    """The places of the nouns that are kinds of a broad word, and the vectors of all nouns."""
+
+    places: tuple[int, ...]
+    nouns: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Words:
     """Two questions: does any picture show the words, and if so, does this one?
 
@@ -37,52 +47,95 @@ class Words:
     than for a sentence. The peak of the fits and the phrase's generality tell most of that.
     """
 
-    def __init__(self, text: Text, background: Background, survey: Survey) -> None:
-        self.direction, sample = unit(text.vector), background.sample
+    direction: Floats
+    scale: float
+    bias: float
+    #: How much of a fit comes from the best part.
+    share: float
+    generality: float
+    kinds: Kinds | None
+    #: The collection's highest fit, the peak of its fits, and that plus the log of their count.
+    best: float
+    peak: float
+    total: float
+    weights: Weights = field(default_factory=fitted)
+
+    @classmethod
+    def fit(cls, text: Text, background: Background, survey: Survey) -> Self:
+        direction, sample = unit(text.vector), background.sample
         scale, bias = _logit(text, sample.vectors)
-        both = Scores(partial(_logits, self.direction, scale, bias), {})
-        pool, rest = survey(self.direction)
+        pool, rest = survey(direction)
+        surveyed = pool if len(pool) else sample
+        counts: dict[Pool, Floats] = {surveyed: np.ones(len(surveyed))}
+        counts |= {sample: rest.stand_for(len(sample))} if rest.sampled.any() and len(pool) else {}
+        logits = [_logits(direction, scale, bias, images) for images in counts]
         # A thing fits some part better than any whole picture, and a scene does not.
-        whole, part = both(pool if len(pool) else sample).max(1)
+        whole, part = logits[0].max(1)
         share = FROM_PARTS * float(sigmoid(part + EVEN - whole))
-        #: The logit of each picture, between that of its whole and that of its best part.
-        self.fits = Scores(lambda images: np.array([1 - share, share]) @ both(images), {})
-        self._of_a_kind = None
-        if text.nouns is not None and text.kinds:
-            self._of_a_kind = Scores(partial(_of_a_kind, scale * text.nouns, text.kinds), {})
-        fits, counts = self.fits(pool), np.ones(len(pool))
-        if rest.sampled.any() or not len(pool):
-            others = rest.stand_for(len(sample)) if len(pool) else np.ones(len(sample))
-            fits, counts = np.r_[fits, self.fits(sample)], np.r_[counts, others]
+        each = [np.array([1 - share, share]) @ both for both in logits]
+        fits, sizes = np.concatenate(each), np.concatenate([*counts.values()])
         # Softmax weights give a peak that neither unrelated pictures nor more of the same move.
-        peak = float(np.average(fits, weights=counts * np.exp(fits - fits.max())))
-        near = float(np.clip(counts @ np.exp(fits - peak), 1, MOST_NEAR))
-        of_phrase = {"generality": text.generality, "is broad": float(bool(text.kinds))}
-        self._of_any = {"peak": peak, **of_phrase}
-        # Cousins fit well too, so the border follows a high peak more closely than a low one.
-        excess = float(np.logaddexp(0, peak - HIGH))
-        self._of_each = {"total": peak + float(np.log(near)), "excess": excess, **of_phrase}
-        #: The chance that any picture shows the words.
-        self.presence = float(chance("any shows", self._of_any))
-        #: The same, for a class or for what must not show: whoever names those has seen some.
-        self.expectation = float(sigmoid(logit(self.presence) + EXPECTED))
+        peak = float(np.average(fits, weights=sizes * np.exp(fits - fits.max())))
+        total = peak + float(np.log(np.clip(sizes @ np.exp(fits - peak), 1, MOST_NEAR)))
+        kinds = Kinds((*text.kinds,), text.nouns) if text.nouns is not None and text.kinds else None
+        words = cls(direction, scale, bias, share, text.generality, kinds, fits.max(), peak, total)
+        words.fits.known.update(zip(counts, each, strict=True))
+        return words
+
+    @cached_property
+    def fits(self) -> Scores:
+        """The logit of each picture, between that of its whole and that of its best part."""
+        shares, both = (
+            np.array([1 - self.share, self.share]),
+            (self.direction, self.scale, self.bias),
+        )
+        return Scores(lambda pool: shares @ _logits(*both, pool))
+
+    @cached_property
+    def _of_a_kind(self) -> Scores | None:
+        kinds = self.kinds
+        return kinds and Scores(partial(_of_a_kind, self.scale * kinds.nouns, kinds.places))
+
+    @cached_property
+    def presence(self) -> float:
+        """The chance that any picture shows the words."""
+        return float(chance("any shows", self._cues | {"peak": self.peak}, self.weights))
+
+    @property
+    def expectation(self) -> float:
+        """The same, for a class: whoever names one has seen some."""
+        return float(sigmoid(logit(self.presence) + EXPECTED))
+
+    def presence_with(self, pool: Pool) -> Floats:
+        """`presence`, had each picture been there. One that fits better than any lifts the peak."""
+        if not (leads := (self.fits(pool) - self.best).clip(0)).any():
+            return np.full(len(pool), self.presence)
+        return chance("any shows", self._cues | {"peak": self.peak + leads}, self.weights)
+
+    @property
+    def _cues(self) -> dict[str, Floats | float]:
+        return {"generality": self.generality, "is broad": float(bool(self.kinds))}
 
     def lessons(self, pool: Pool) -> dict[str, Cues]:
-        kinds = self._of_a_kind(pool) if self._of_a_kind else 0.0
-        fits, cues = self.fits(pool), self._of_each
-        lead = cues["is broad"] * (fits - cues["total"])
-        own = {"fit": fits, "kinds": kinds, "lead if broad": lead}
-        return {"any shows": self._of_any, "this shows": own | cues}
+        fits, kinds = self.fits(pool), self._of_a_kind(pool) if self._of_a_kind else 0.0
+        own = {"fit": fits, "kinds": kinds, "lead if broad": bool(self.kinds) * (fits - self.total)}
+        # Cousins fit well too, so the border follows a high peak more closely than a low one.
+        level = {"total": self.total, "excess": float(np.logaddexp(0, self.peak - HIGH))}
+        return {
+            "any shows": {"peak": self.peak} | self._cues,
+            "this shows": own | level | self._cues,
+        }
 
     def if_present(self, pool: Pool) -> Floats:
-        return chance("this shows", self.lessons(pool)["this shows"])
+        return chance("this shows", self.lessons(pool)["this shows"], self.weights)
 
     def glimpsed(self, pool: Pool) -> Floats:
         """The chance that each picture has any of what must not show."""
-        return self.expectation * sigmoid(logit(self.if_present(pool)) + GLIMPSE)
+        expected = sigmoid(logit(self.presence_with(pool)) + EXPECTED)
+        return np.asarray(expected * sigmoid(logit(self.if_present(pool)) + GLIMPSE))
 
     def __call__(self, pool: Pool) -> Floats:
-        return self.presence * self.if_present(pool)
+        return np.asarray(self.presence_with(pool) * self.if_present(pool))
 
 
 def _logit(text: Text, sample: Floats) -> tuple[float, float]:
@@ -108,5 +161,5 @@ def _logits(direction: Floats, scale: float, bias: float, pool: Pool) -> Floats:
 def _of_a_kind(nouns: Floats, kinds: Sequence[int], pool: Pool) -> Floats:
     """The log chance that each picture's noun is one of the kinds: "a zebra" for "animals"."""
     batches = np.array_split(pool.vectors, len(pool) // CHUNK + 1)
-    each = [softmax(some @ nouns.T)[:, kinds].sum(1) for some in batches]
+    each = [softmax(some @ nouns.T)[:, list(kinds)].sum(1) for some in batches]
     return np.asarray(np.log(np.concatenate(each).astype(float) + 1e-12))

@@ -8,7 +8,7 @@ import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, sigmoid, top
 from likewise.machine import Recent
-from likewise.ranking.pool import NO_REST, GrowingPool, Pool, Rest
+from likewise.ranking.pool import NO_REST, Features, GrowingPool, Pool, Rest
 from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.scorer import Scorer
@@ -49,9 +49,15 @@ class Candidates(Protocol):
         """About `k` allowed rows, among which are those nearest to an image."""
 
     def rank(
-        self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
+        self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> Ranking:
-        """Its pool holds the best `k` that are allowed. Rows past `unmarked` are left out."""
+        """Its pool holds the best `k` that are allowed. Rows past `unmarked` are left out.
+
+        The earlier rounds of the same `search` may spare it some work.
+        """
+
+    def deepened(self, ranking: Ranking, allowed: Bools, k: int) -> Ranking:
+        """With the same scorer, and a pool that holds the best `k` allowed rows too."""
 
     def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
         """The allowed rows that are this likely, in the pool or beyond it, and their scores."""
@@ -61,7 +67,7 @@ class Shelf(NamedTuple):
     """The stored rows, as a ranker sees them."""
 
     store: Store
-    ranker: Ranker
+    features: Features
 
     def at(self, rows: Ints) -> Pool:
         return self._pool(self.store.vectors.get(rows), rows)
@@ -74,14 +80,14 @@ class Shelf(NamedTuple):
             yield self._pool(vectors, np.arange(start, start := start + len(vectors)))
 
     def _pool(self, vectors: Floats, rows: Ints) -> Pool:
-        parts = self.store.parts.get(rows) if self.ranker.uses_parts else None
-        return self.ranker.pool(vectors, rows, parts)
+        parts = self.store.parts.get(rows) if self.features.uses_parts else None
+        return self.features.pool(vectors, rows, parts)
 
 
 class EveryRow:
-    def __init__(self, shelf: Shelf) -> None:
-        self._ranker, self._shelf, self._lock = shelf.ranker, shelf, threading.Lock()
-        self._pool = GrowingPool(shelf.ranker.sample.at(slice(0)))
+    def __init__(self, ranker: Ranker, shelf: Shelf) -> None:
+        self._ranker, self._shelf, self._lock = ranker, shelf, threading.Lock()
+        self._pool = GrowingPool(ranker.sample.at(slice(0)))
         self._latest, self._surveys = Recent(1), Recent(PHRASES_KEPT)
 
     def catch_up(self, rows: int) -> None:
@@ -109,7 +115,7 @@ class EveryRow:
         return self.at(self.neighbours(image, k, allowed)[0])
 
     def rank(
-        self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
+        self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> Ranking:
         count, ranker = len(unmarked), self._ranker
         pool = self._latest.get(count, lambda: self._pool.first(count))
@@ -121,6 +127,9 @@ class EveryRow:
 
         scorer = ranker.fit(query, pool, unmarked, NO_REST, words_of)
         return Ranking(scorer, pool, scorer(pool))
+
+    def deepened(self, ranking: Ranking, allowed: Bools, k: int) -> Ranking:
+        return Ranking(ranking.scorer, pool := self._pool.first(len(allowed)), ranking.scorer(pool))
 
     def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
         is_found = allowed[ranking.pool.rows] & (sigmoid(ranking.scores) >= cut)

@@ -3,9 +3,12 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from likewise.filters import Filters
 from likewise.logged import USUAL_CUT, LoggedSearch, TagInfo
-from likewise.search.options import Options
+from likewise.search.options import Options, literal_of
 from likewise.store import Store
+from likewise.store.fits import Fit
+from likewise.text.request import Request
 
 
 class Definition(NamedTuple):
@@ -22,6 +25,20 @@ class Definition(NamedTuple):
     search: str = ""
     user: str | None = None
     recorded: bool = False
+    #: The stored fit of the tag. It may be for other marks or options than these.
+    fit: Fit | None = None
+
+    @property
+    def literal(self) -> list[str] | bool:
+        """Which of its words are to be taken as they are. A tag's name stands for its words."""
+        given = self.behind[-1].options.get("literal") if self.behind else self.options.literal
+        return [*pieces] if isinstance(pieces := literal_of(given), tuple) else pieces
+
+    def is_ranked(self, request: Request) -> bool:
+        """If not, it has only filters. An imported search may have nothing but marks."""
+        pictures = (one.like or one.unlike for one in (self.entry, *self.behind))
+        aims = *pictures, request.words, request.writing, request.without, self.options.without
+        return any(aims) or (self.options.filters == Filters() and not request.filters)
 
     @property
     def cut(self) -> float:
@@ -39,7 +56,15 @@ def define(
     """A model's marks count for that model alone."""
     found = _define(store, entry, options)
     heard = found.entry.heard_by(user)
-    return found._replace(entry=heard, search=entry.id, user=user, recorded=recorded)
+    fit = found.tag and store.fits.get(found.tag.labelling or found.tag.search)
+    return found._replace(entry=heard, search=entry.id, user=user, recorded=recorded, fit=fit)
+
+
+def of_tag(store: Store, id_: str) -> Definition:
+    """As the log holds it now, and as people see it."""
+    entry = store.searches.get(id_)
+    options = Options.resumed(entry.options | {"k": None, "min_relevance": None}, {})
+    return define(store, entry, options, None, recorded=True)
 
 
 def _define(store: Store, entry: LoggedSearch, options: Options) -> Definition:

@@ -12,6 +12,8 @@ from likewise.ranking.pool import Pool
 from likewise.search.fixed_round import FixedRound
 from likewise.search.mentions import quotes
 from likewise.search.round import Round
+from likewise.search.scored import Scored
+from likewise.search.tag_round import TagRound
 from likewise.store import Store
 
 MOST_REASONS = 5
@@ -61,48 +63,49 @@ class Explanation:
     writing: list[str]
 
 
-def explain(store: Store, round_: Round | FixedRound | None, id_: str, words: str) -> Explanation:
+def explain(store: Store, round_: Scored | FixedRound | None, id_: str, words: str) -> Explanation:
     """`words` are looked for in the image's description."""
     row = store.rows.of([id_]).get(id_)
     if row is None or round_ is None:
         raise NotFoundError(f"The image {id_!r} is not indexed now. Index its folder.")
     if isinstance(round_, FixedRound):  # where no signals rank, there is only a relevance to give
         return Explanation(id_, 0, round_.relevance(row), 0, [], [], [], {}, [], [], [])
-    snapshot = round_.snapshot
-    moments = snapshot.candidates.at(snapshot.moments.with_moments(np.array([row])))
+    moments = round_.images(round_.contents.moments.with_moments(np.array([row])))
     best = moments.at(top(round_.scorer(moments), 1))
     quoted = quotes(store.images.by_id([id_])[id_], words, list(store.files.roots()))
     return _of_signals(store, round_, id_, best, quoted)
 
 
 def _of_signals(
-    store: Store, round_: Round, id_: str, image: Pool, quoted: list[str]
+    store: Store, round_: Scored, id_: str, image: Pool, quoted: list[str]
 ) -> Explanation:
     """Give names to the scorer's reasons, which are places in the query and among the concepts."""
-    (query, sources, _, taught, lines), why = round_.built, round_.scorer.explain(image)
-    model = round_.snapshot.state.model
-    concepts = store.models.get(model).summary["concepts"] if model else []
-    ids, score = [id_of(source) or None for source in sources], sum(why.signals.values())
+    fitted = round_.refitted if isinstance(round_, TagRound) else round_
+    assert isinstance(fitted, Round)
+    (query, sources, *_), (votes, of_concepts) = fitted.built, fitted.scorer.votes(image)
+    signals = round_.scorer.signals(image, fitted.snapshot.ranker.sample)
+    concepts = store.models.get(round_.model).summary["concepts"] if round_.model else []
+    ids, score = [id_of(source) or None for source in sources], sum(signals.values())
 
-    def marks(start: int, stop: int | None) -> list[MarkReason]:
-        places = start + top(np.abs(why.images[start:stop]), MOST_REASONS)
-        return [MarkReason(ids[n], bool(query.wanted[n]), float(why.images[n])) for n in places]
+    def marks(start: int, stop: int) -> list[MarkReason]:
+        places = start + top(np.abs(votes[start:stop]), MOST_REASONS)
+        return [MarkReason(ids[n], bool(query.wanted[n]), float(votes[n])) for n in places]
 
-    writing = lines.get(int(image.rows[0]))
+    writing = round_.lines.get(int(image.rows[0]))
     return Explanation(
         id_,
         score,
         float(query.wanted[ids.index(id_)] if id_ in ids[: query.own] else sigmoid(score)),
-        why.signals.get("words", 0.0),
+        signals.get("words", 0.0),
         marks(0, query.own),
         [
-            ConceptReason(n + 1, concepts[n]["name"], concepts[n]["images"], float(why.concepts[n]))
-            for n in top(np.abs(why.concepts), MOST_REASONS).tolist()
-            if n < len(concepts) and abs(why.concepts[n]) >= NOTABLE
+            ConceptReason(n + 1, concepts[n]["name"], concepts[n]["images"], float(of_concepts[n]))
+            for n in top(np.abs(of_concepts), MOST_REASONS).tolist()
+            if n < len(concepts) and abs(of_concepts[n]) >= NOTABLE
         ],
-        taught.phrases,
-        why.signals,
-        marks(query.own, None),
+        round_.taught.phrases,
+        signals,
+        marks(query.own, len(sources)),
         list(map(displayed, quoted)),
         [line.text for line in writing.lines] if writing else [],
     )

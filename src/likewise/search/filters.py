@@ -15,9 +15,9 @@ from likewise.arrays import Bools, Ints, as_mask
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.filters import Filters
 from likewise.messages import counted, displayed
-from likewise.search.mentions import holding
+from likewise.search.catalogue import holding
 from likewise.search.options import Options
-from likewise.search.snapshot import Snapshot
+from likewise.search.snapshot import Contents
 from likewise.store import Store, names
 from likewise.store.filters import matching
 
@@ -44,18 +44,18 @@ def read(store: Store, stored: Mapping[str, object], changes: Mapping[str, objec
     return options
 
 
-def allowed(store: Store, snapshot: Snapshot, filters: Filters) -> Bools | None:
+def allowed(store: Store, contents: Contents, filters: Filters) -> Bools | None:
     """None if there is no filter. That by a tag takes a search, and is left to the caller."""
 
     def passing() -> Iterator[Ints]:
         if replace(filters, says=None, tag=None, among=None) != Filters():
             yield matching(store.database, filters)
         if filters.says is not None:
-            yield holding(snapshot.contents.saying, filters.says)
+            yield holding(contents.saying, filters.says)
         if filters.among is not None:
             yield np.fromiter(store.rows.of(filters.among).values(), int)
 
-    count = snapshot.state.rows
+    count = contents.state.rows
     masks = [as_mask(rows, count) for rows in passing()]
     return np.logical_and.reduce(masks) if masks else None
 

@@ -3,10 +3,11 @@
 import numpy as np
 
 from likewise.arrays import Bools, Ints
+from likewise.learning.memory import Taught
 from likewise.records import Box, Remaining
 from likewise.search.options import Options
-from likewise.search.round import NO_RANKING, Ranked
-from likewise.search.snapshot import Snapshot
+from likewise.search.scored import NO_RANKING, Ranked
+from likewise.search.snapshot import Contents
 
 
 def in_order(rows: Ints) -> Ranked:
@@ -18,9 +19,10 @@ class FixedRound:
     """It answers as a `Round` does. `unmarked` is every allowed row that has no mark, in order."""
 
     def __init__(
-        self, snapshot: Snapshot, allowed: Bools, yeses: Ints, unmarked: Ranked, options: Options
+        self, contents: Contents, allowed: Bools, yeses: Ints, unmarked: Ranked, options: Options
     ) -> None:
-        self.snapshot, self.allowed, self._options = snapshot, allowed, options
+        self.model, self.taught = None, Taught()
+        self.contents, self.allowed, self._options = contents, allowed, options
         self._yeses, self._unmarked, self._chances = yeses, unmarked, unmarked.relevance
         likely, sure, possible = (int((self._chances >= cut).sum()) for cut in (0.5, 0.9, 0.1))
         self.remaining = Remaining(float(likely), sure, possible)

@@ -1,16 +1,16 @@
 """Which images' descriptions or writing hold a search's words."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, as_mask, looked_up
-from likewise.ranking.moments import Moments
+from likewise.arrays import Bools, Ints, as_mask
 from likewise.ranking.pool import Pool
-from likewise.ranking.query import Listed, Mentions, Name, Text
+from likewise.ranking.query import Listed, Lookup, Mentions, Name, Text
 from likewise.ranking.sample import draw
 from likewise.records import ImageInfo
+from likewise.search import written
+from likewise.search.catalogue import Catalogue
 from likewise.text import naming
 from likewise.text.file_texts import texts_of
 from likewise.text.plurals import singular
@@ -18,85 +18,66 @@ from likewise.text.terms import terms
 
 #: So many of the images that hold most of the words are looked at.
 HOLDERS = 60
-#: The chance that a text says what was asked is this power of its share of the terms.
-PARTLY = 3
-#: The chance that a name also holds for a photo without a caption from the same hour.
+#: The chance that a name also holds for a photo without a caption from the same occasion.
 OCCASION = 0.3
-
-TextOf = Callable[[str], Text | None]
-#: Gives the rows whose descriptions hold a term, and whether each writes it with a capital.
-Saying = Callable[[str], tuple[Ints, Bools]]
-
-
-class Catalogue(NamedTuple):
-    """What `mentions` needs to know of a collection."""
-
-    images: int
-    saying: Saying
-    moments: Moments
-    pool: Callable[[Ints], Pool]
-    #: Gives the rows without a caption that were shot at the same time as some rows.
-    occasion: Callable[[Ints], Ints]
-
-
-def described(catalogue: Catalogue, words: str, text_of: TextOf) -> Mentions | None:
-    asked = {term: catalogue.saying(term) for term in terms(words, asking=True)}
-    typed = naming.capitalised(words)
-    names = {term for term, (_, as_name) in asked.items() if 2 * as_name.sum() > len(as_name)}
-    held = {term: Listed(rows, np.ones(len(rows))) for term, (rows, _) in asked.items()}
-    return mentions("description", catalogue, words, held, typed & names, text_of)
+#: Photos within so many seconds of each other are of one occasion, unless they are more than this
+#: share of the collection, which then has one date from a scanner or an import.
+OCCASION_SECONDS, OCCASION_SHARE = 3600, 1 / 3
 
 
 def mentions(
     source: str,
     catalogue: Catalogue,
     words: str,
-    held: Mapping[str, Listed],
-    capitals: set[str],
-    text_of: TextOf,
+    pool: Callable[[Ints], Pool],
+    text_of: Callable[[str], Text | None],
 ) -> Mentions | None:
-    """`held` has the holders of each term. Plain words are names only if they are `capitals`."""
+    """`source` is "description" or "writing"."""
+    contents, is_described = catalogue.contents, source == "description"
+    every = np.array([*terms(words, asking=True)] if is_described else written.terms_of(words))
+    counts = catalogue.table(source, every.tolist())[1].sum(1)
     # A term that every image holds, such as the name of their folder, is met and says nothing.
-    everywhere = {term for term in held if held[term].chances.sum() == catalogue.images}
-    held = {term: its for term, its in held.items() if term not in everywhere}
-    counts = np.array([its.chances.sum() for its in held.values()])
+    is_everywhere = counts == contents.count
+    asked, counts = every[~is_everywhere], counts[~is_everywhere]
     if not counts.any():
         return None
-    rows = np.unique(np.concatenate([its.rows for its in held.values()]))
-    table = np.array([looked_up(*its, rows) for its in held.values()])
-    rarity = np.log(catalogue.images / counts.clip(0.5))  # a rare term counts for more
+    rarity = np.log(contents.count / counts.clip(0.5))  # a rare term counts for more
     rarity[counts == 0] = rarity[counts > 0].mean()  # or a typing slip would outweigh all else
 
-    def holding_all(of: Bools) -> Floats:
+    def holding_all(of: Bools) -> Listed:
         shares = rarity * of / (rarity @ of)
-        return np.asarray(shares @ table * (shares @ (table > 0)) ** (PARTLY - 1))
+        return catalogue.listed(Lookup(source, (*asked.tolist(),), (*shares.tolist(),)))
 
-    def listed(its: Ints, chances: Floats) -> Listed:
-        every = catalogue.moments.with_moments(its)
-        return Listed(every, looked_up(its, chances, catalogue.moments.lead(every)))
+    def is_a_name(term: str) -> bool:
+        """A plain word needs a capital, both as typed and in most descriptions."""
+        has_capital = is_described and term in naming.capitalised(words)
+        return (has_capital and contents.saying(term)[1].mean() > 0.5) or naming.is_proper(term)
 
-    is_name = (counts > 0) & [term in capitals or naming.is_proper(term) for term in held]
-    whole = holding_all(np.ones(len(held), bool))
+    is_name = np.array(
+        [n > 0 and is_a_name(t) for t, n in zip(asked.tolist(), counts, strict=True)]
+    )
+    whole = holding_all(np.ones(len(asked), bool))
     named = holding_all(is_name) if is_name.any() else whole
-    drawn = draw(as_mask(rows[named >= 0.9 * named.max()], rows[-1] + 1), HOLDERS)
-    found = Mentions(source, listed(rows, whole), catalogue.pool(drawn), len(held))
+    best = contents.moments.lead(named.rows[named.chances >= 0.9 * named.chances.max()])
+    drawn = draw(as_mask(best, best.max() + 1), HOLDERS)
+    found = Mentions(source, whole, pool(drawn), len(asked))
     if not is_name.any():
         return found
-    name, rest = naming.split(words, {*np.compress(is_name, list(held)).tolist(), *everywhere})
+    name, rest = naming.split(words, {*asked[is_name].tolist(), *every[is_everywhere].tolist()})
     shown = text_of(rest)
     if rest and not shown:  # only the text itself can meet the rest
         return found
-    near = catalogue.occasion(drawn) if source == "description" else drawn[:0]
-    every = np.union1d(rows, near)
-    chances = np.maximum(looked_up(rows, named, every), OCCASION * np.isin(every, near))
-    return found._replace(name=Name(listed(every, chances), text_of(name or words), shown))
+    occasion = _occasion(catalogue, drawn if is_described else drawn[:0])
+    return found._replace(name=Name(named, occasion, text_of(name or words), shown))
 
 
-def holding(saying: Saying, words: str) -> Ints:
-    """The rows whose descriptions hold all the words."""
-    held = [saying(term)[0] for term in terms(words, asking=True)]
-    rows, counts = np.unique(np.concatenate([np.zeros(0, int), *held]), return_counts=True)
-    return np.asarray(rows[counts == len(held)])
+def _occasion(catalogue: Catalogue, rows: Ints) -> Listed:
+    contents = catalogue.contents
+    near = catalogue.store.descriptions.uncaptioned_near(rows, OCCASION_SECONDS)
+    near = near[near < contents.state.rows]
+    is_one = len(near) <= OCCASION_SHARE * contents.count
+    near = contents.moments.with_moments(near if is_one else near[:0])
+    return Listed(near, np.full(len(near), OCCASION))
 
 
 def quotes(image: ImageInfo, words: str, roots: Sequence[str]) -> list[str]:

@@ -1,12 +1,12 @@
 """From a search as the log holds it, and what memory adds, to the arrays that a ranker takes."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Ints
+from likewise.arrays import Bools
 from likewise.errors import NothingToRankByError
 from likewise.indexing.active import ActiveEncoder
 from likewise.learning import memory
@@ -15,9 +15,9 @@ from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query, Text
 from likewise.records import Box
 from likewise.search.asked import Asked
+from likewise.search.catalogue import Catalogue
 from likewise.search.definition import Definition
-from likewise.search.mentions import Catalogue
-from likewise.search.snapshot import Snapshot
+from likewise.search.snapshot import Contents, Snapshot
 from likewise.search.written import Quoted
 from likewise.store import Store
 from likewise.store.examples import outside_vectors
@@ -25,9 +25,6 @@ from likewise.text.request import Request
 
 Told = list[tuple[Example, float]]
 FAINT = 1e-3  # the weight of a mark that is to count for nothing
-#: Photos within so many seconds of each other are of one occasion, unless they are more than this
-#: share of the collection, which then has one date from a scanner or an import.
-OCCASION_SECONDS, OCCASION_SHARE = 3600, 1 / 3
 
 
 class BuiltQuery(NamedTuple):
@@ -39,6 +36,8 @@ class BuiltQuery(NamedTuple):
     taught: memory.Taught
     #: The lines of writing in each row that hold any of the words.
     lines: dict[int, Quoted]
+    #: The ids of all the searches whose marks it has weighed.
+    searches: list[str]
 
 
 def build_query(
@@ -47,7 +46,9 @@ def build_query(
     snapshot: Snapshot,
     definition: Definition,
     request: Request,
+    trust: Mapping[str, float] | None = None,
 ) -> BuiltQuery:
+    """`trust` takes the place of what the last `learn` made of each user."""
     entry, options, behind = definition.entry, definition.options, definition.behind
     tag, named = definition.tag, definition.named
 
@@ -76,7 +77,7 @@ def build_query(
 
     recalled: Told = []
     used = memory.Taught()
-    heard = tag.heard if tag else None
+    heard, heard_from = tag.heard if tag else None, [one.id for one in (entry, *behind)]
     if options.taught and (said := memory.statements(store, entry, behind, without, heard)):
         spoken = dict.fromkeys(image for statement in said for image in statement.verdicts)
         for source, _ in own:
@@ -87,9 +88,9 @@ def build_query(
         verdicts = np.array([verdict for _, verdict in own + others], np.float32)
         looks = likeness.looks(pool.plus(theirs))
         user = None if tag else entry.user  # a tag is the same for everyone
-        found = memory.recall(
-            said, places, looks, verdicts, user, store.models.trust(), likeness.nearness
-        )
+        trust = store.models.trust() if trust is None else trust
+        found = memory.recall(said, places, looks, verdicts, user, trust, likeness.nearness)
+        heard_from += {statement.search.id for statement in said}
         recalled, used = list(found.verdicts.items()), found.taught
         pool = pool.plus(theirs.at(np.array([places[i] - len(own) for i in found.verdicts], int)))
         outside = found.examples
@@ -98,10 +99,6 @@ def build_query(
     for tagged in behind:
         outside += [one for one in _examples(tagged, ()) if not id_of(one[0])]
         without = without or tagged.options.get("without")
-    if named:
-        used = replace(
-            used, tag=named.name, teaches=definition.recorded and named == tag and not named.deleted
-        )
     if outside := [one for one in outside if one[0] not in entry.like]:
         outside, theirs = pool_of(outside)
         recalled, pool = recalled + outside, pool.plus(theirs)
@@ -114,11 +111,9 @@ def build_query(
             return None
         return encoder.texts([phrase], keep=keep)[phrase]
 
-    told, catalogue = own + recalled, _catalogue(store, snapshot)
+    told, catalogue = own + recalled, Catalogue(store, snapshot.contents)
     unwanted = [*filter(None, [without]), *request.without]
-    asked = Asked.of(
-        store, snapshot, catalogue, request, unwanted, text_of, has_pictures=bool(told)
-    )
+    asked = Asked.of(snapshot, catalogue, request, unwanted, text_of, has_pictures=bool(told))
     if not (told or asked.has_aim):
         whose = f"the tag {tag.name!r}" if tag else "this search"
         raise NothingToRankByError(
@@ -129,25 +124,18 @@ def build_query(
     standing = (marks.get(id_of(source)) for source, _ in own)
     boxes = {place: mark.box for place, mark in enumerate(standing) if mark and mark.box}
     query = Query(pool, verdicts, examples, len(recalled), user=entry.user, boxes=boxes)
-    query = asked.added_to(replace(query, origins=_origins(store, snapshot, entry)))
+    query = asked.added_to(replace(query, origins=origins(store, snapshot.contents, entry)))
     query, unmarked = _at_best_moments(snapshot, query), snapshot.moments.spread(unmarked)
-    return BuiltQuery(query, [source for source, _ in told], unmarked, used, asked.lines)
+    return BuiltQuery(
+        query, [source for source, _ in told], unmarked, used, catalogue.lines, heard_from
+    )
 
 
-def _origins(store: Store, snapshot: Snapshot, entry: LoggedSearch) -> dict[int, Box]:
+def origins(store: Store, contents: Contents, entry: LoggedSearch) -> dict[int, Box]:
+    """The box of each example that was cut from an image of the collection, by that image's row."""
     cut = {e["image"]: e["box"] for e in outside_of(entry.like) if "box" in e}
     rows = store.rows.of(cut) if cut else {}
-    return {row: tuple(cut[image]) for image, row in rows.items() if row < snapshot.state.rows}
-
-
-def _catalogue(store: Store, snapshot: Snapshot) -> Catalogue:
-    def occasion(rows: Ints) -> Ints:
-        near = store.descriptions.uncaptioned_near(rows, OCCASION_SECONDS)
-        near = near[near < snapshot.state.rows]
-        return near if len(near) <= OCCASION_SHARE * contents.count else near[:0]
-
-    contents, pool = snapshot.contents, snapshot.candidates.at
-    return Catalogue(contents.count, contents.saying, contents.moments, pool, occasion)
+    return {row: tuple(cut[image]) for image, row in rows.items() if row < contents.state.rows}
 
 
 def _at_best_moments(snapshot: Snapshot, query: Query) -> Query:

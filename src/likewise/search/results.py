@@ -14,8 +14,8 @@ from likewise.search.copies.folding import Folding
 from likewise.search.definition import Definition
 from likewise.search.fixed_round import FixedRound
 from likewise.search.hits import Hits
-from likewise.search.round import NO_RANKING, Ranked, Round
 from likewise.search.rounds import passing, request_of, round_of
+from likewise.search.scored import NO_RANKING, Ranked, Scored
 from likewise.text.request import Request
 
 #: A folded list is made from so many times its length of hits.
@@ -30,7 +30,7 @@ class Results:
         self._context, self._store, self.definition = context, context.store, definition
         self._marked_here = marked_here
         self._request: Request | None = None
-        self._round: Round | FixedRound | None = None
+        self._round: Scored | FixedRound | None = None
         #: The `hits`, once they have been asked for.
         self.shown: Hits | None = None
 
@@ -47,12 +47,10 @@ class Results:
         return self.shown
 
     @property
-    def round(self) -> Round | FixedRound | None:
+    def round(self) -> Scored | FixedRound | None:
         """None while the collection has no image."""
-        if self._round is None and (snapshot := self._context.snapshots.current()):
-            if self.definition.entry.text:  # while the encoder loads
-                self._context.snapshots.meanwhile(snapshot.ranker.get_ready_for_words)
-            self._round = round_of(self._context, snapshot, self.definition, self.request)
+        if self._round is None and (contents := self._context.snapshots.contents()).count:
+            self._round = round_of(self._context, contents, self.definition, self.request)
         return self._round
 
     @property
@@ -80,7 +78,7 @@ class Results:
         if (round_.hits(1).relevance >= cut).any() or self.count_matches(cut).total:
             return None
         # A large collection's shortlist holds only what the filters allow, so it is ranked anew.
-        whole = round_of(self._context, round_.snapshot, definition, request, filtered=False)
+        whole = round_of(self._context, round_.contents, definition, request, filtered=False)
         return FilteredOut(names, len(whole.wanted().rows) + len(whole.passing(cut).rows))
 
     def borderline(self, count: int) -> Hits:
@@ -116,7 +114,7 @@ class Results:
         rows, scores, relevance = ranked
         if not len(rows) or self.round is None:
             return Hits()
-        moments, boxes = self.round.snapshot.moments, self.round.boxes(rows)
+        moments, boxes = self.round.contents.moments, self.round.boxes(rows)
         leads, times = moments.lead(rows), moments.seconds(rows)
         images = self._store.rows.images(leads)
         values = zip(leads.tolist(), rows.tolist(), scores, relevance, strict=True)
@@ -134,7 +132,8 @@ class Results:
         ranked = self.round.hits(FOLDED_FROM * limit if limit and fold else None)
         hits = [*self._known, *self.hits_of(ranked)]
         if fold:
-            folding = Folding(self._context, self.round.snapshot.ranker, bursts=fold == "bursts")
+            ranker = self._context.snapshots.at(self.round.contents).ranker
+            folding = Folding(self._context, ranker, bursts=fold == "bursts")
             hits = folding(hits, limit)
         return Hits(hits[:limit], self._context.picture)
 
@@ -154,7 +153,7 @@ class Results:
         if not marks_only:
             return wanted
         marked = list(self._store.rows.of(self.definition.entry.marks).values())
-        return wanted.at(np.isin(self.round.snapshot.moments.lead(wanted.rows), marked))
+        return wanted.at(np.isin(self.round.contents.moments.lead(wanted.rows), marked))
 
     def _as_marked(self, hits: Hits) -> list[Hit]:
         entry = self.definition.entry

@@ -1,51 +1,54 @@
 """What answers a search: a ranking, a list by date, or a class of a labelling."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
 
 from likewise.arrays import Bools, as_mask, top
 from likewise.errors import NotFoundError
-from likewise.filters import Filters
 from likewise.logged import TagInfo, is_model
 from likewise.search import filters
 from likewise.search.context import Context
-from likewise.search.definition import Definition, define
+from likewise.search.definition import Definition, of_tag
 from likewise.search.fixed_round import FixedRound, in_order
 from likewise.search.options import Options, literal_of
 from likewise.search.queries import build_query
-from likewise.search.round import Ranked, Round
-from likewise.search.snapshot import Snapshot
+from likewise.search.round import Round
+from likewise.search.scored import Ranked, Scored
+from likewise.search.snapshot import Contents, Snapshot
+from likewise.search.tag_round import TagRound
 from likewise.search.understanding import Understanding
 from likewise.text.request import Request
 
 
 def request_of(context: Context, definition: Definition) -> Request:
-    """A tag's name stands for that tag's own words."""
-    behind = definition.behind
-    literal = behind[-1].options.get("literal") if behind else definition.options.literal
+    """A tag's words are read once. Or a later photo from Nice would change "a nice day"."""
+    if (fit := definition.fit) and fit.request and fit.literal == definition.literal:
+        return Request.of(fit.request)
     understanding = Understanding(context.store, context.snapshots.contents())
-    return understanding.read((definition.entry, *behind)[-1], literal=literal_of(literal))
+    entry = (definition.entry, *definition.behind)[-1]
+    return understanding.read(entry, literal=literal_of(definition.literal))
 
 
 def round_of(
     context: Context,
-    snapshot: Snapshot,
+    contents: Contents,
     definition: Definition,
     request: Request,
     *,
     filtered: bool = True,
-) -> Round | FixedRound:
+) -> Scored | FixedRound:
     store, entry, options, tag = context.store, definition.entry, definition.options, definition.tag
-    allowed = _allowed(context, snapshot, options, request) if filtered else None
-    visible = snapshot.visible if allowed is None else snapshot.visible & allowed
+    allowed = _allowed(context, contents, options, request) if filtered else None
+    visible = contents.visible if allowed is None else contents.visible & allowed
     if tag and tag.labelling:
-        return _of_class(context, snapshot, tag, visible, definition)
-    pictures = (one.like or one.unlike for one in (entry, *definition.behind))
-    aims = *pictures, request.words, request.writing, request.without, options.without
-    # An imported search may have nothing but marks.
-    if any(aims) or (options.filters == Filters() and not request.filters):
+        return _of_class(context, context.snapshots.at(contents), tag, visible, definition)
+    if definition.is_ranked(request):
+        if tag:
+            return TagRound(context, contents, definition, request, visible)
+        snapshot = context.snapshots.at(contents)
+        if entry.text:  # while the encoder loads
+            context.snapshots.meanwhile(snapshot.ranker.get_ready_for_words)
         built = build_query(store, context.encoder, snapshot, definition, request)
         return Round(definition.search, snapshot, built, allowed, options)
     rows = store.rows.newest_first()
@@ -53,61 +56,43 @@ def round_of(
     rows = rows[visible[rows]]
     yeses, marked = ([*store.rows.of(ids).values()] for ids in (entry.yes, entry.marks))
     ranked = in_order(rows[~np.isin(rows, marked)])
-    return FixedRound(snapshot, visible, rows[np.isin(rows, yeses)], ranked, options)
+    return FixedRound(contents, visible, rows[np.isin(rows, yeses)], ranked, options)
 
 
 def _allowed(
-    context: Context, snapshot: Snapshot, options: Options, request: Request
+    context: Context, contents: Contents, options: Options, request: Request
 ) -> Bools | None:
     """The rows that pass the filters, given and typed. None if there are no filters."""
     tag = options.filters.tag
     each = (
-        filters.allowed(context.store, snapshot, options.filters),
-        Understanding(context.store, snapshot.contents).allowed(request),
-        None if tag is None else _tagged(context, snapshot, tag),
+        filters.allowed(context.store, contents, options.filters),
+        Understanding(context.store, contents).allowed(request),
+        None if tag is None else _tagged(context, contents, tag),
     )
     masks = [mask for mask in each if mask is not None]
     return np.logical_and.reduce(masks) if masks else None
 
 
-def _tagged(context: Context, snapshot: Snapshot, id_: str) -> Bools:
-    store = context.store
-    tag = store.tags.of(id_) or store.tags.get(id_)  # an import may give a name
-    entry = store.searches.get(tag.search)
-    options = replace(Options.resumed(entry.options, {}), k=None, min_relevance=None)
-    definition = define(store, entry, options, None, recorded=True)
-
-    def rows() -> Bools:
-        round_ = round_of(context, snapshot, definition, request_of(context, definition))
-        found = np.r_[round_.wanted().rows, passing(context, round_, definition, tag.cut).rows]
-        return as_mask(snapshot.moments.lead(found), snapshot.state.rows)
-
-    return snapshot.kept.matches.get(_version(context, snapshot, definition), rows)
+def _tagged(context: Context, contents: Contents, id_: str) -> Bools:
+    tag = context.store.tags.of(id_) or context.store.tags.get(id_)  # an import may give a name
+    definition = of_tag(context.store, tag.search)
+    round_ = round_of(context, contents, definition, request_of(context, definition))
+    found = np.r_[round_.wanted().rows, round_.passing(tag.cut).rows]
+    return as_mask(contents.moments.lead(found), contents.state.rows)
 
 
 def passing(
-    context: Context, round_: Round | FixedRound, definition: Definition, cut: float
+    context: Context, round_: Scored | FixedRound, definition: Definition, cut: float
 ) -> Ranked:
-    """The unmarked matches. They are kept, so that each page of them need not find them all."""
-    key = _version(context, round_.snapshot, definition), cut
+    """The unmarked matches. A search's are kept, so that each page need not find them all."""
+    if not isinstance(round_, Round):
+        return round_.passing(cut)
+    entry, state = definition.entry, context.store.state()
+    rules = repr(replace(definition.options, k=None, min_relevance=None))
+    asked = entry.id, tuple(entry.history), is_model(definition.user) and definition.user, rules
+    images = round_.contents.state.generation, hash(round_.allowed.tobytes())
+    key = *asked, *images, state.learned, state.marks, cut
     return round_.snapshot.kept.matches.get(key, lambda: round_.passing(cut))
-
-
-def _version(context: Context, snapshot: Snapshot, definition: Definition) -> Hashable:
-    """Changes whenever the matches may. Marks in other searches do not move a plain tag's."""
-    entry, options, tag = definition.entry, definition.options, definition.tag
-    state, is_apart = context.store.state(), tag and not (tag.labelling or options.filters.tag)
-    log = state.learned, None if is_apart else state.marks
-    others = context.store.tags.all() if options.filters.tag or (tag and tag.labelling) else tag
-    rules = repr((replace(options, k=None, min_relevance=None), others))
-    return (
-        snapshot.state.generation,
-        log,
-        entry.id,
-        tuple(entry.history),
-        rules,
-        is_model(definition.user) and definition.user,
-    )
 
 
 def _of_class(
@@ -125,4 +110,4 @@ def _of_class(
     rows = np.flatnonzero(visible & sorting.unlabelled(said) & ~as_mask(denied, len(visible)))
     chances = sorting.of_class(str(id_))[rows] if len(rows) else np.zeros(0)
     ranked = Ranked(rows, chances, chances).at(top(chances, len(rows)))
-    return FixedRound(snapshot, visible, yeses, ranked, definition.options)
+    return FixedRound(snapshot.contents, visible, yeses, ranked, definition.options)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Self
 
 from likewise import limits
@@ -19,7 +20,6 @@ from likewise.search.hits import Hits
 from likewise.search.marking import Marked, checked_ranks, checked_time, read_marks
 from likewise.search.options import Cut, Options, cut_of
 from likewise.search.results import Results
-from likewise.search.round import Round
 from likewise.store import names
 from likewise.text.request import Request
 
@@ -82,7 +82,7 @@ class BaseSearch:
     def model(self) -> int | None:
         """The version of the model behind `hits`."""
         round_ = None if self.options.limit == 0 else self._results.round
-        return (round_.snapshot.state if round_ else self._store.state()).model
+        return round_.model if round_ else self._store.state().model
 
     @property
     def request(self) -> Request:
@@ -135,10 +135,11 @@ class BaseSearch:
     @property
     def taught(self) -> Taught:
         """Whose earlier marks it used. It is false if there are none."""
-        if isinstance(round_ := self._results.round, Round):
-            return round_.built.taught
-        named = self._definition.named
-        return Taught(tag=named.name, teaches=self.recorded) if round_ and named else Taught()
+        round_, named = self._results.round, self._definition.named
+        if round_ is None or named is None:
+            return round_.taught if round_ else Taught()
+        teaches = self.recorded and named == self._definition.tag and not named.deleted
+        return replace(round_.taught, tag=named.name, teaches=teaches)
 
     def mark(
         self,

@@ -124,7 +124,7 @@ def _strata(search: BaseSearch) -> tuple[int, list[Ints]]:
     """How many matches a person has vouched for, and the rows of each stratum."""
     if (round_ := search._results.round) is None:
         raise LikewiseError("There is nothing to audit: the collection has no images.")
-    lead, store = round_.snapshot.moments.lead, search._store
+    lead, store = round_.contents.moments.lead, search._store
     rows = lead(round_.passing(0).rows)
     passing = np.isin(rows, lead(search._results.passing(search.cut_off).rows))
     wanted = lead(round_.wanted().rows)

@@ -9,6 +9,7 @@ from likewise.arrays import Bools, Floats, Ints, as_mask, sigmoid, top, unit
 from likewise.machine import Recent
 from likewise.ranking.pool import NO_REST, Pool, RecentRows, Rest
 from likewise.ranking.query import Query, Text
+from likewise.ranking.ranker import Ranker
 from likewise.ranking.scorer import Scorer
 from likewise.ranking.words import Words
 from likewise.retrieval import TrailingIndex
@@ -36,15 +37,16 @@ class Shortlists:
 
     def __init__(
         self,
+        ranker: Ranker,
         shelf: Shelf,
         sampled: Ints,
         index: TrailingIndex,
         of_parts: TrailingIndex | None = None,
     ) -> None:
         """`sampled` has the rows of the ranker's sample."""
-        self._ranker, self._shelf, self._sampled = shelf.ranker, shelf, sampled
+        self._ranker, self._shelf, self._sampled = ranker, shelf, sampled
         self._index, self._of_parts = index, of_parts
-        self._empty = shelf.ranker.sample.at(slice(0))
+        self._empty = ranker.sample.at(slice(0))
         self._recent = RecentRows(shelf.at, self._empty, CACHED_ROWS)
         self._shortlists, self._surveys = Recent(SEARCHES_KEPT), Recent(SEARCHES_KEPT)
 
@@ -72,9 +74,9 @@ class Shortlists:
         return self.at(np.union1d(found, self._by_parts(look, k // 5, allowed)))
 
     def rank(
-        self, search: str, query: Query, unmarked: Bools, allowed: Bools | None, k: int
+        self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> Ranking:
-        shortlist, depth = self._shortlists.get(search, list[int]), LATER_DEPTH
+        shortlist, depth = self._shortlists.get(search, list[int]) if search else [], LATER_DEPTH
         words_of, rows = partial(self._words, len(unmarked)), np.array(shortlist, int)
         rows = rows[rows < len(unmarked)]  # another round may know of later rows
         if np.count_nonzero(unmarked[rows]) < LEADERS:
@@ -94,11 +96,13 @@ class Shortlists:
         kept = np.r_[_best(ranking, unmarked, KEPT), np.flatnonzero(~unmarked[pool.rows])]
         shortlist[:] = np.unique(pool.rows[kept]).tolist()
         if allowed is not None:
-            if np.count_nonzero(unmarked := allowed & unmarked) > FILTER_SCORED_WHOLE:
-                ranking = self._climbed(ranking, max(FIRST_DEPTH, 2 * k), unmarked)
-            else:
-                ranking = self._widened(ranking, np.flatnonzero(unmarked))
+            ranking = self.deepened(ranking, unmarked := allowed & unmarked, k)
         return ranking._replace(rest=self._rest(ranking.pool, unmarked))
+
+    def deepened(self, ranking: Ranking, allowed: Bools, k: int) -> Ranking:
+        if np.count_nonzero(allowed) > FILTER_SCORED_WHOLE:
+            return self._climbed(ranking, max(FIRST_DEPTH, 2 * k), allowed)
+        return self._widened(ranking, np.flatnonzero(allowed))
 
     def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
         """It goes deeper into the indexes until a batch brings no more."""

@@ -27,6 +27,7 @@ from likewise.search.candidates import Candidates, EveryRow, Shelf
 from likewise.search.indexes import Indexes, drop_outdated
 from likewise.search.shortlists import Shortlists
 from likewise.store import Store
+from likewise.store.fits import Grounds
 from likewise.store.state import State
 
 #: Up to this many rows, every image is scored. Past it, an index proposes candidates.
@@ -39,6 +40,8 @@ WITH_PARTS = 0.5
 #: At the second share, the old one no longer describes the collection, and searches wait.
 AGED, UNFIT = 0.02, 0.1
 TERMS_KEPT = 256
+#: So many rankers of stored tags are kept beside today's. Each may hold all the vectors again.
+PINNED_KEPT = 2
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,9 @@ class Prepared(NamedTuple):
     ranker: Ranker
     candidates: Candidates
     kept: Kept
+    #: The rows of the ranker's sample, and the version of its model. A blank one has none.
+    sampled: Ints
+    version: int | None
 
     def drift(self, now: Contents) -> float:
         """The share of the images that have come or gone since."""
@@ -102,10 +108,13 @@ class Snapshots:
         self._contents: Contents | None = None
         self._prepared: Prepared | None = None
         self._indexes: Indexes | None = None
-        self._reading, self._preparing = threading.Lock(), threading.Lock()
+        self._reading, self._preparing, self._opening = (threading.Lock() for _ in range(3))
         self._background = ThreadPoolExecutor(1, "likewise-ranker", give_way)
         self._renewal: Future[Prepared] | None = None
         self._adopting = False
+        self._grounds, self._pinned = Recent(2), Recent(PINNED_KEPT)
+        #: For stored tags: their models, their unpacked scorers, and fits that were just made.
+        self.models, self.scorers, self.fits = Recent(4), Recent(16), Recent(16)
 
     def contents(self) -> Contents:
         with self._reading:
@@ -120,16 +129,60 @@ class Snapshots:
 
     def current(self) -> Snapshot | None:
         """None while there is no image."""
-        if not (now := self.contents()).count:
-            return None
+        return self.at(now) if (now := self.contents()).count else None
+
+    def at(self, now: Contents, grounds: Grounds | None = None) -> Snapshot:
+        """With today's ranker, or with the model and the sample that a stored fit rests on."""
+        prepared = self._prepared
+        if grounds is None:
+            prepared = self._todays(now)
+        elif not (prepared and self._rests_on(prepared, now, grounds)):
+            key = now.state.identity, grounds.id
+            prepared = self._pinned.get(key, partial(self._pin, now, grounds))
+        prepared.candidates.catch_up(now.state.rows)
+        state = now.state._replace(model=prepared.version)
+        return Snapshot(state, now, prepared.ranker, prepared.candidates, prepared.kept)
+
+    def grounds(self, now: Contents, *, with_model: bool) -> Grounds:
+        """Today's, for a fit to keep."""
+        prepared = self._todays(now)
+        if with_model or prepared.version is None:
+            return self._grounds_of(prepared)
+        blank = self._encoder().blank_model(self._store.vectors.get(prepared.sampled))
+        *_, uses_parts, sample, _ = self._grounds_of(prepared)
+        return Grounds.of(None, None, uses_parts, sample or [], blank.to_bytes())
+
+    def _todays(self, now: Contents) -> Prepared:
         prepared = self._prepared
         if prepared is None or not self._serves(prepared, now):
             prepared = self._prepare(now, UNFIT)
         elif prepared.drift(now) > AGED and (self._renewal is None or self._renewal.done()):
             self._renewal = self._background.submit(self._prepare, now, AGED)
-        prepared.candidates.catch_up(now.state.rows)
-        state = now.state._replace(model=prepared.contents.state.model)
-        return Snapshot(state, now, prepared.ranker, prepared.candidates, prepared.kept)
+        return prepared
+
+    def _grounds_of(self, prepared: Prepared) -> Grounds:
+        def make() -> Grounds:
+            ids, version = self._store.rows.ids_of(prepared.sampled), prepared.version
+            sample = [ids[row] for row in prepared.sampled.tolist() if row in ids]
+            ranker, marks = prepared.ranker, version and self._store.models.get(version).marks
+            return Grounds.of(version, marks, ranker.uses_parts, sample, ranker.model.to_bytes())
+
+        return self._grounds.get(prepared.kept, make)
+
+    def _rests_on(self, prepared: Prepared, now: Contents, grounds: Grounds) -> bool:
+        is_usable = prepared.contents.state.identity == now.state.identity
+        return is_usable and self._grounds_of(prepared).id == grounds.id
+
+    def _pin(self, now: Contents, grounds: Grounds) -> Prepared:
+        """If most of their sample has left the collection, today's takes its place."""
+        grounds = self._store.fits.whole(grounds)
+        assert grounds.sample is not None
+        assert grounds.model is not None
+        found, count = self._store.rows.of(grounds.sample), now.state.rows
+        rows = np.array([found[i] for i in grounds.sample if found.get(i, count) < count], int)
+        rows = rows if 2 * len(rows) > len(grounds.sample) else self._sample(now)
+        codes = self._store.parts.get(rows) if grounds.uses_parts else None
+        return self._made(now, rows, codes, grounds.model, grounds.version)
 
     def meanwhile(self, work: Callable[[], None]) -> None:
         """Do something on another core that a search will soon need."""
@@ -160,6 +213,7 @@ class Snapshots:
         if self._indexes:
             self._indexes.close()
         self._contents = self._prepared = self._indexes = None
+        self._pinned = Recent(PINNED_KEPT)
 
     def _serves(self, prepared: Prepared, now: Contents) -> bool:
         has_model = self._adopting or _model(prepared.contents.state) == _model(now.state)
@@ -167,23 +221,33 @@ class Snapshots:
 
     def _prepare(self, now: Contents, drift: float) -> Prepared:
         with self._preparing:
-            old, state, vectors = self._prepared, now.state, self._store.vectors
-            if old and _model(old.contents.state) == _model(state) and old.drift(now) <= drift:
+            old, version = self._prepared, now.state.model
+            if old and _model(old.contents.state) == _model(now.state) and old.drift(now) <= drift:
                 return old  # another thread has done it meanwhile
             codes = self._parts(rows := self._sample(now))
-            with ThreadPoolExecutor(1) as beside:  # a large index takes a while to read
-                reading = beside.submit(self._needed, now, uses_parts=codes is not None)
-                sample = vectors.get(rows)
-                arrays = state.model and self._store.models.arrays(state.model)
-                model = Model.from_bytes(arrays) if arrays else self._encoder().blank_model(sample)
-                ranker = Ranker(model, sample, codes)
-            shelf, indexes = Shelf(self._store, ranker), reading.result()
-            candidates: Candidates = (
-                Shortlists(shelf, rows, *indexes) if indexes else EveryRow(shelf)
-            )
-            candidates.catch_up(state.rows)
-            self._prepared = prepared = Prepared(now, ranker, candidates, Kept())
+            arrays = self._store.models.arrays(version) if version else None
+            self._prepared = prepared = self._made(now, rows, codes, arrays, version)
             return prepared
+
+    def _made(
+        self,
+        now: Contents,
+        rows: Ints,
+        codes: parts.Codes | None,
+        arrays: bytes | None,
+        version: int | None,
+    ) -> Prepared:
+        with ThreadPoolExecutor(1) as beside:  # a large index takes a while to read
+            reading = beside.submit(self._needed, now, uses_parts=codes is not None)
+            sample = self._store.vectors.get(rows)
+            model = Model.from_bytes(arrays) if arrays else self._encoder().blank_model(sample)
+            ranker = Ranker(model, sample, codes)
+        shelf, indexes = Shelf(self._store, ranker.features), reading.result()
+        candidates: Candidates = (
+            Shortlists(ranker, shelf, rows, *indexes) if indexes else EveryRow(ranker, shelf)
+        )
+        candidates.catch_up(now.state.rows)
+        return Prepared(now, ranker, candidates, Kept(), rows, version if arrays else None)
 
     def _sample(self, now: Contents) -> Ints:
         """Drawn by the vectors themselves, so that the order of indexing changes no relevance.
@@ -205,9 +269,10 @@ class Snapshots:
         most = min(SCORED_WHOLE, SCORED_WHOLE_WITH_PARTS) if uses_parts else SCORED_WHOLE
         if now.state.rows <= most or not now.count or self._encoder().mixed_units:
             return []
-        if self._indexes is None or self._indexes.identity != now.state.identity:
-            self._indexes = Indexes.open(self._store, now.state)
-        return [self._indexes.wholes, *([self._indexes.parts()] if uses_parts else [])]
+        with self._opening:
+            if self._indexes is None or self._indexes.identity != now.state.identity:
+                self._indexes = Indexes.open(self._store, now.state)
+            return [self._indexes.wholes, *([self._indexes.parts()] if uses_parts else [])]
 
 
 def _version(state: State) -> tuple[object, ...]:

@@ -51,7 +51,7 @@ class Sorting:
         self._store, self._encoder, self.snapshot, self.logged = store, encoder, snapshot, logged
         self.columns = {id_: place for place, id_ in enumerate([*logged.names, logged.id])}
         self._filters = Options.resumed(logged.searches[logged.id].options, {}).filters
-        allowed = filters.allowed(store, snapshot, self._filters)
+        allowed = filters.allowed(store, snapshot.contents, self._filters)
         #: The rows that it sorts.
         self.allowed = snapshot.visible if allowed is None else snapshot.visible & allowed
         heard = {id_: search.heard_by(user) for id_, search in logged.searches.items()}

@@ -8,6 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, ValuesView
 from contextlib import closing
+from dataclasses import asdict
 from dataclasses import replace as changed
 from pathlib import Path
 from typing import Any
@@ -23,14 +24,16 @@ from likewise.exchange.matches import write_matches
 from likewise.logged import LoggedSearch, TagInfo, ids_in, new_id
 from likewise.media.decoder import Decoder
 from likewise.records import Hit
-from likewise.search import examples
+from likewise.search import examples, fits, refreshing
 from likewise.search.context import Context
 from likewise.search.hits import Hits
 from likewise.search.options import Cut, Options, cut_of
-from likewise.search.round import Round
+from likewise.search.refreshing import Refresh
 from likewise.search.search import BaseSearch
 from likewise.search.search_audit import SearchAudit
-from likewise.store.tags import checked_name
+from likewise.search.tag_round import TagRound
+from likewise.store.fits import Fit
+from likewise.store.tags import check_allowed, checked_name
 
 logger = logging.getLogger(__name__)
 
@@ -66,9 +69,23 @@ class Search(BaseSearch):
         maker = entry.user if self.user is None else self.user
         new = TagInfo(name, entry.id, now, heard, cut, maker=maker)
         entry = changed(entry, options=options.flat() | {"min_relevance": None})
+        fit = self._fit_to_keep()
         self._go_on(self._store.tags.save(entry, new, replacing=replace, by=by))
+        if fit and not self._store.fits.get(self.id):
+            self._store.fits.put(changed(fit, search=self.id), None, self._store.state())
         self.options, self.recorded = options, True
+        refreshing.keep_up(self._context, self.id)
         return Tags(self._context).of(self.id)[0]
+
+    def _fit_to_keep(self) -> Fit | None:
+        """A tag that is made of another goes on from that one's grounds."""
+        definition, now = self._definition, self._context.snapshots.contents()
+        if definition.fit and definition.tag and not definition.tag.labelling:
+            return definition.fit
+        if not now.count:
+            return None
+        fit = fits.todays(self._context, now, self.id)
+        return changed(fit, request=asdict(self.request), literal=definition.literal)
 
     def audit(self, size: int = 60, *, seed: int | None = None) -> SearchAudit:
         """Draw a random sample, whose answers measure the precision and recall of the matches."""
@@ -126,9 +143,9 @@ class Tag:
         older = [*self._store.rows.of(self._store.tags.unreviewed(self.id)).values()]
         results = self.search(user)._results if older or tag.reviewed < rows else None
         if results and (round_ := results.round):
-            rows = round_.snapshot.state.rows
+            rows = round_.contents.state.rows
             found = round_.passing(cut, min([tag.reviewed, *older]))
-            leads = round_.snapshot.moments.lead(found.rows)
+            leads = round_.contents.moments.lead(found.rows)
             hits = results.hits_of(found.at((leads >= tag.reviewed) | np.isin(leads, older)))
         if not (peek or self._store.database.read_only):
             self._store.tags.note_listing(self.id, user, rows)
@@ -141,19 +158,22 @@ class Tag:
     def predict(self, images: examples.Givens) -> Floats:
         """The relevance of pictures or vectors, which need not be in the collection."""
         vectors, parts = examples.to_vectors(self._store, self._context.encoder, images)
-        if not isinstance(round_ := self.search()._results.round, Round):
+        if not isinstance(round_ := self.search()._results.round, TagRound):
             raise LikewiseError(
                 "To judge pictures, a tag needs words or examples, and a collection with images."
             )
         if not len(vectors):
             return np.zeros(0)
-        return sigmoid(round_.scorer(round_.snapshot.ranker.pool(vectors, None, parts)))
+        return sigmoid(round_.scorer(round_.scorer.features.pool(vectors, None, parts)))
 
     def doubtful(self) -> Hits:
         """The examples and yes marks that look mislabelled, the oddest first."""
-        if not isinstance(round_ := self.search()._results.round, Round):
+        if not isinstance(stored := self.search()._results.round, TagRound):
             return Hits()
-        places, fits = round_.scorer.doubtful()
+        round_ = stored.refitted
+        places, how_well = round_.scorer.doubtful(
+            round_.built.query, round_.snapshot.ranker.likeness
+        )
         found = [round_.built.sources[place] for place in places]
         images = self._store.images.by_id(ids_in(found))
         hits = (
@@ -162,9 +182,26 @@ class Tag:
             else Hit(
                 one.get("path", "outside"), Path(one["path"]) if "path" in one else None, fit, fit
             )
-            for one, fit in zip(found, fits.tolist(), strict=True)
+            for one, fit in zip(found, how_well.tolist(), strict=True)
         )
         return Hits(hits, self._context.picture)
+
+    def refresh(self, *, dry_run: bool = False, by: str | None = None) -> Refresh:
+        """Fit it again, with the team's model and the collection as they are today.
+
+        Gives the images that have `joined` its matches and `left` them. A `dry_run` only tells.
+        """
+        return refreshing.refresh(self._context, self._own(by), dry_run=dry_run)
+
+    def undo_refresh(self, *, by: str | None = None) -> None:
+        """Go back to what it rested on before. Marks that were given since still count."""
+        self._store.fits.go_back(self._own(by).search)
+
+    def _own(self, by: str | None) -> TagInfo:
+        if (tag := self._now()).labelling:
+            raise LikewiseError(f"{tag.name!r} belongs to a labelling. Refresh that.")
+        check_allowed(tag, by)
+        return tag
 
     def export(
         self,

@@ -11,15 +11,14 @@ from likewise.arrays import Bools, Ints, as_mask
 from likewise.filters import Filters
 from likewise.logged import LoggedSearch
 from likewise.media import gazetteer
-from likewise.media.formats import SUFFIXES, suffix
 from likewise.search import written
-from likewise.search.mentions import holding
+from likewise.search.catalogue import files_named, holding
 from likewise.search.snapshot import Contents
 from likewise.store import Store
 from likewise.store.filters import matching
 from likewise.text import naming, request
 from likewise.text.request import Request, Seconds
-from likewise.text.terms import of_file, of_place, terms
+from likewise.text.terms import of_place, terms
 
 
 class Understanding:
@@ -28,20 +27,10 @@ class Understanding:
 
     def read(self, entry: LoggedSearch, *, literal: bool | Sequence[str]) -> Request:
         """Dates are counted from the day on which it was asked, so that a tag does not drift."""
-        if literal is True or not entry.text or len(self.files_named(entry.text)):
+        if literal is True or not entry.text or len(files_named(self._contents.saying, entry.text)):
             return Request.literal(entry.text)
         today = datetime.fromtimestamp(entry.time, UTC).date()
         return request.read(entry.text, today, self, literal or ())
-
-    def files_named(self, text: str) -> Ints:
-        """A name that could be plain words or a year needs its suffix."""
-        name = re.split(r"[\\/]", text)[-1]
-        has_suffix = suffix(name) in SUFFIXES
-        stem = name.rpartition(".")[0] if has_suffix else text
-        is_telling = has_suffix or (
-            re.search(r"[\d_]", stem) and not re.fullmatch(r"\d{1,4}", stem)
-        )
-        return self._contents.saying(of_file(stem))[0] if is_telling else np.zeros(0, int)
 
     def allowed(self, read: Request) -> Bools | None:
         """The rows that pass its dates, places and folders. None if it has none."""
@@ -83,15 +72,17 @@ class Understanding:
     def can_find(self, words: str) -> bool:
         """Whether the words have a meaning even for an encoder that reads none."""
         described = (len(self._contents.saying(term)[0]) for term in terms(words, asking=True))
-        is_written = written.find(self._store, self._contents.state.rows, words) is not None
-        return is_written or any(described) or bool(len(self.files_named(words)))
+        is_written = any(len(rows) for rows, _ in self._written(words).terms)
+        return is_written or any(described) or bool(len(files_named(self._contents.saying, words)))
+
+    def _written(self, words: str) -> written.Found:
+        return written.find(self._store, self._contents.state.rows, written.terms_of(words))
 
     def has_photos(self, during: Sequence[Seconds]) -> bool:
         return bool(len(self._store.rows.during(during, limit=1)))
 
     def is_said(self, phrase: str) -> bool:
-        found = written.find(self._store, self._contents.state.rows, phrase)
-        lines = (line.text for its in found.lines.values() for line in its.lines) if found else ()
+        lines = (line.text for its in self._written(phrase).lines.values() for line in its.lines)
         return any(
             phrase.casefold().replace(" ", "") in t.casefold().replace(" ", "") for t in lines
         )

@@ -1,10 +1,11 @@
 """Which pictures have a search's words written in them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.ranking.query import Listed
+from likewise.arrays import Floats, Ints
 from likewise.records import Line
 from likewise.store import Store
 from likewise.text import spelling
@@ -24,14 +25,17 @@ class Quoted(NamedTuple):
 
 
 class Found(NamedTuple):
-    #: For each term, the chance that it can be read in each image.
-    terms: dict[str, Listed]
+    #: For each term: some rows in rising order, and the chance that it can be read in each.
+    terms: list[tuple[Ints, Floats]]
     lines: dict[int, Quoted]
 
 
-def find(store: Store, rows: int, words: str) -> Found | None:
+def terms_of(words: str) -> list[str]:
+    return [*dict.fromkeys(terms(words, asking=True) or spelling.words_of(words))][:MOST_TERMS]
+
+
+def find(store: Store, rows: int, asked: Sequence[str]) -> Found:
     """Among the first so many `rows`."""
-    asked = (list(terms(words, asking=True)) or spelling.words_of(words))[:MOST_TERMS]
     held: list[dict[int, float]] = []
     worth: dict[int, dict[Line, float]] = {}
     for term in asked:
@@ -43,14 +47,12 @@ def find(store: Store, rows: int, words: str) -> Found | None:
                     its[row] = max(its.get(row, 0), chance)
                     sums = worth.setdefault(row, {})
                     sums[line] = sums.get(line, 0) + chance * (chance > QUOTED)
-        held.append(its)
-    if not worth:
-        return None
-    in_order = (dict(sorted(its.items())) for its in held)
-    found = (Listed(np.fromiter(its, int), np.fromiter(its.values(), float)) for its in in_order)
+        held.append(dict(sorted(its.items())))
     quoted = {
         row: Quoted(best, 2 * sum(one.get(row, 0) for one in held) >= len(held))
         for row, its in worth.items()
         if (best := sorted(filter(its.get, its), key=lambda line: -its[line]))
     }
-    return Found(dict(zip(asked, found, strict=True)), quoted)
+    return Found(
+        [(np.fromiter(its, int), np.fromiter(its.values(), float)) for its in held], quoted
+    )

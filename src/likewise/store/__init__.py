@@ -16,6 +16,7 @@ from likewise.store.database import NO_COLLECTION, Database
 from likewise.store.descriptions import DescriptionStore
 from likewise.store.encoder import EncoderStore
 from likewise.store.files import FileStore
+from likewise.store.fits import FitStore
 from likewise.store.folders import FolderStore
 from likewise.store.images import ImageStore
 from likewise.store.labellings import LabellingStore
@@ -52,7 +53,8 @@ class Store:
         """Open a collection. If there is none, make one with `new_encoder`, if that is given."""
         self.database = database = connect(place, create=new_encoder is not None)
         try:
-            self._migrate(new_encoder)
+            #: Whether it had an older format until now.
+            self.was_upgraded = self._migrate(new_encoder)
         except BaseException:
             database.close()
             raise
@@ -66,6 +68,7 @@ class Store:
         self.folders, self.stand_ins = FolderStore(database), StandInStore(database)
         self.copies, self.writing = CopyStore(database), WritingStore(database)
         self.labellings, self.audits = LabellingStore(database), AuditStore(database)
+        self.fits = FitStore(database)
 
     def state(self) -> State:
         with self.database.read() as connection:
@@ -77,7 +80,7 @@ class Store:
             return PgvectorIndex(self.database, name, centre)
         return None
 
-    def _migrate(self, new_encoder: dict[str, str] | None) -> None:
+    def _migrate(self, new_encoder: dict[str, str] | None) -> bool:
         name = self.database.name
         with self.database.read() as connection:
             version = migrations.version(connection)
@@ -99,3 +102,4 @@ class Store:
                 elif version < migrations.FORMAT:
                     migrations.upgrade(connection)
                     derived.rebuild(self.database, connection)
+        return 0 < version < migrations.FORMAT

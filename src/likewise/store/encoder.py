@@ -4,10 +4,10 @@ import hashlib
 import uuid
 from collections.abc import Mapping
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, true
 
 from likewise.arrays import Floats
-from likewise.store import schema
+from likewise.store import fits, schema
 from likewise.store.database import Database, delete
 from likewise.store.rows import FOLLOWERS
 from likewise.store.schema import (
@@ -89,6 +89,7 @@ class EncoderStore:
             for table in (staged, schema.phrases):
                 connection.execute(table.delete())
             connection.execute(schema.models.update().values(arrays=None, outdated=True))
+            fits.drop(connection, true())
             _record(connection, identity, arrays)
             set_state(connection, width=size and size // 4, model=None, learned=-1, pinned=False)
             images_changed(connection)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
+from likewise.logged import new_id
 from likewise.store.database import Database, among, delete
 from likewise.store.files import under
-from likewise.store.schema import files, folders, searches
+from likewise.store.schema import files, fits, folders, searches
 
 ANCHORS = 25
 #: For some images of a folder, how many folders lie between it and their file.
@@ -24,9 +25,13 @@ def named_in(options: Mapping[str, object]) -> list[str]:
 def watch(
     database: Database, connection: Connection, options: Iterable[Mapping[str, object]]
 ) -> None:
-    paths = {os.fsencode(folder) for one in options for folder in named_in(one)}
-    paths -= {row.path for row in among(connection, _ALL, folders.c.path, paths)}
-    database.insert(connection, folders, [{"path": path, "anchors": {}} for path in paths])
+    watch_paths(connection, (folder for one in options for folder in named_in(one)))
+
+
+def watch_paths(connection: Connection, named: Iterable[str]) -> None:
+    paths = {*map(os.fsencode, named)}
+    if paths := paths - {row.path for row in among(connection, _ALL, folders.c.path, paths)}:
+        connection.execute(folders.insert(), [{"path": path, "anchors": {}} for path in paths])
 
 
 def anchor(connection: Connection, found: Mapping[str, Anchors]) -> None:
@@ -68,4 +73,10 @@ class FolderStore:
             for id_, options in changed.items():
                 connection.execute(searches.update().filter_by(id=id_), {"options": options})
             delete(connection, folders.c.path, map(os.fsencode, moves))
-            watch(self._database, connection, changed.values())
+            watch_paths(connection, moves.values())
+            typed = connection.execute(select(*fits.c["search", "is_earlier", "about"])).all()
+            for id_, is_earlier, about in typed:
+                if moves.keys() & (old := about["request"].get("folders", ())):
+                    about["request"]["folders"] = [moves.get(folder, folder) for folder in old]
+                    this = fits.update().filter_by(search=id_, is_earlier=is_earlier)
+                    connection.execute(this, {"about": about, "token": new_id()})

@@ -53,6 +53,11 @@ class RowStore:
         with self._database.read() as connection:
             return np.fromiter(connection.scalars(query), int)
 
+    def ids_of(self, rows: Ints) -> dict[int, str]:
+        """The id of the image of each row that has not been retired."""
+        with self._database.read() as connection:
+            return {row: id_ for id_, row in among(connection, _ROWS, images.c.row, rows.tolist())}
+
     def ids_by_row(self) -> dict[int, str]:
         with self._database.read() as connection:
             return {row: id_ for id_, row in connection.execute(_ROWS).all()}

@@ -1,11 +1,11 @@
 """Read what was typed, once: things to show and not to show, writing, and filters."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from pathlib import PurePath
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from likewise.text import naming, negation, spans
 from likewise.text.terms import terms
@@ -117,6 +117,16 @@ class Request:
     @classmethod
     def literal(cls, text: str | None) -> "Request":
         return cls((text,), words=text) if text else cls()
+
+    @classmethod
+    def of(cls, stored: Mapping[str, Any]) -> "Request":
+        """From its fields as JSON holds them."""
+        given: dict[str, Any] = {
+            name: tuple(its) if isinstance(its, list) else its for name, its in stored.items()
+        }
+        given["spans"] = tuple(map(tuple, stored["spans"]))
+        given["pieces"] = tuple(map(Piece._make, stored["pieces"]))
+        return cls(**given)
 
     @property
     def clauses(self) -> list[str]:

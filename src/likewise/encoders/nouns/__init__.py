@@ -1,6 +1,7 @@
 """Common English nouns in an encoder's space. They tell how general a phrase is, and its kinds.
 
 scripts/make_nouns.py writes the files beside this one. See NOTICE for their sources and terms.
+A stored tag names nouns by their places, so a change of the list is a change of format.
 """
 
 import json
@@ -37,9 +38,9 @@ class Nouns:
             vectors = np.load(shipped)
         else:
             vectors = encoded_once(encoder, prompts)
-        self._logit, self._vectors = encoder.logit(), unit(vectors.astype(np.float32))
-        self._centre = self._vectors.mean(0)
-        self._centred = unit(self._vectors - self._centre)
+        self._logit, self.vectors = encoder.logit(), unit(vectors.astype(np.float32))
+        self._centre = self.vectors.mean(0)
+        self._centred = unit(self.vectors - self._centre)
         self._uses = 10 ** np.fromiter(_listed()["zipf"].values(), float)
         places = np.arange(0, len(prompts), len(prompts) // MEASURED)
         cosines = self._centred[places] @ self._centred.T
@@ -53,7 +54,7 @@ class Nouns:
         kinds = max(senses, key=lambda places: cosines[places].mean(), default=())
         # Without a logit, a phrase's fits are centred, which already takes its level away.
         generality = float(self._nearby(cosines)) - self._usual if self._logit else 0
-        return Text(vector, self._logit, generality, self._vectors, kinds)
+        return Text(vector, self._logit, generality, self.vectors, kinds)
 
     def _nearby(self, cosines: Floats) -> Floats:
         return np.asarray(np.log(np.exp(SHARPNESS * cosines) @ self._uses))

@@ -1,0 +1,67 @@
+"""Bring a tag in line with new images, or on request with the team's model."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from likewise.errors import LikewiseError, StorageError
+from likewise.logged import TagInfo
+from likewise.messages import counted
+from likewise.search import fits
+from likewise.search.context import Context
+from likewise.search.definition import of_tag
+from likewise.search.hits import Hits
+from likewise.search.results import Results
+from likewise.search.rounds import request_of
+from likewise.search.snapshot import Contents
+from likewise.search.tag_fits import TagFitter
+from likewise.store.fits import Fit
+
+
+class Refresh(NamedTuple):
+    """What a refresh changes. In a labelling, an image leaves one class and joins another."""
+
+    joined: Hits
+    left: Hits
+
+    def __str__(self) -> str:
+        return f"{counted(len(self.joined), 'image')} in, {len(self.left):,} out"
+
+
+def keep_up(context: Context, id_: str) -> None:
+    """Do now what the next reading would. One that cannot be ranked says so when it is read."""
+    with suppress(LikewiseError):
+        if (now := context.snapshots.contents()).count:
+            fits.current(context, now, _subject(context, now, id_), context.store.fits.get(id_))
+
+
+def refresh(context: Context, tag: TagInfo, *, dry_run: bool) -> Refresh:
+    store, now = context.store, context.snapshots.contents()
+    if not now.count:
+        return Refresh(Hits(), Hits())
+    subject = _subject(context, now, tag.search)
+    old = fits.current(context, now, subject, store.fits.get(tag.search))
+    stored = store.fits.get(tag.search)
+    new = fits.todays(context, now, tag.search)
+    new = fits.made(context, now, subject, replace(new, request=old.request, literal=old.literal))
+    before, after = (_matches(context, fit) for fit in (old, new))
+    change = Refresh(_less(context, after, before), _less(context, before, after))
+    is_news = any(change) or (old.grounds.id, old.rows) != (new.grounds.id, new.rows)
+    if is_news and not dry_run and not store.fits.put(new, stored, now.state, keep_old=True):
+        raise StorageError(f"{tag.name!r} has changed meanwhile, and was left so. Try again.")
+    return change
+
+
+def _subject(context: Context, now: Contents, id_: str) -> fits.Subject:
+    definition = of_tag(context.store, id_)
+    return TagFitter(context, now, definition, request_of(context, definition)).subject
+
+
+def _matches(context: Context, fit: Fit) -> Hits:
+    definition = of_tag(context.store, fit.search)._replace(fit=fit)
+    return Results(context, definition, ()).matches(definition.cut, 0, None)
+
+
+def _less(context: Context, hits: Hits, others: Hits) -> Hits:
+    theirs = {(hit.id, hit.label) for hit in others}
+    return Hits((hit for hit in hits if (hit.id, hit.label) not in theirs), context.picture)

@@ -1,0 +1,126 @@
+"""Fit a tag, and score later images by what was stored."""
+
+from dataclasses import asdict, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from likewise.arrays import Floats, Ints, pack, unpack
+from likewise.logged import USUAL_CUT
+from likewise.ranking.scorer import Scorer
+from likewise.search import fits
+from likewise.search.context import Context
+from likewise.search.definition import Definition, of_tag
+from likewise.search.options import Options
+from likewise.search.queries import build_query
+from likewise.search.round import Round
+from likewise.search.snapshot import Contents
+from likewise.store.fits import Fit
+from likewise.text.request import Request
+
+
+class Scores(NamedTuple):
+    """A tag's stored results. In a large collection, only the likelier rows have one."""
+
+    #: In rising order, with their log odds.
+    rows: Ints
+    odds: Floats
+    #: The rows from this one on came later, and have not been scored yet.
+    count_: Ints
+    #: The rows whose texts bore on their scores, and a checksum of how.
+    read: Ints
+    checksums: Floats
+
+    @classmethod
+    def of(cls, fit: Fit) -> Self:
+        return cls(**unpack(fit.results)) if fit.results else cls(*np.zeros((5, 0), int))
+
+    def to_bytes(self) -> bytes:
+        small = self._replace(rows=self.rows.astype("i4"), odds=self.odds.astype("f4"))
+        return pack(small._asdict())
+
+
+class TagFitter:
+    def __init__(
+        self, context: Context, now: Contents, definition: Definition, request: Request
+    ) -> None:
+        self._context, self._now, self._request = context, now, request
+        self._definition = definition
+
+    @property
+    def subject(self) -> fits.Subject:
+        tag, entry = self._definition.tag, self._definition.entry
+        assert tag
+        return fits.Subject(
+            tag,
+            [*entry.examples, *entry.marks],
+            self._stamp(self._definition),
+            lambda: self._stamp(of_tag(self._context.store, tag.search)),
+            self._fitted,
+            self._caught_up,
+            has_words=bool(self._request.words or self._request.without),
+        )
+
+    def round(self, fit: Fit, rows: int) -> Round:
+        """No filter bears on the fit, so narrowing a tag only takes matches away."""
+        context, options = self._context, self._definition.options
+        snapshot = context.snapshots.at(self._now, fit.grounds)
+        given = self._definition, self._request, fit.trust
+        built = build_query(context.store, context.encoder, snapshot, *given)
+        built = built._replace(unmarked=built.unmarked[:rows])
+        return Round(None, snapshot, built, None, Options(k=0, method=options.method))
+
+    def _stamp(self, definition: Definition) -> str:
+        """A tag's query never changes, and its filters do not bear on its fit."""
+        options, marks = definition.options, definition.entry.marks
+        said = sorted((image, mark.wanted, mark.box) for image, mark in marks.items())
+        rules = options.method, options.taught, options.without, definition.literal
+        is_ranked = definition.is_ranked(self._request)
+        return fits.stamp_of(said, *rules, is_ranked, float(floor_of(definition)))
+
+    def _fitted(self, fit: Fit, rows: int) -> Fit:
+        fit = replace(fit, request=asdict(self._request), literal=self._definition.literal)
+        if not self._definition.is_ranked(self._request):
+            return fit
+        round_ = self.round(fit, rows)
+        found = round_.scores(floor_of(self._definition))
+        scores = Scores(*found, np.array([rows]), *_checksums(round_.scorer))
+        return replace(
+            fit,
+            heard=round_.built.searches,
+            taught=asdict(round_.taught) | {"users": [*round_.taught.users.items()]},
+            scorer=fits.pack_scorer(self._context, self._now, round_.scorer),
+            results=scores.to_bytes(),
+        )
+
+    def _caught_up(self, fit: Fit) -> Fit:
+        """A photo is scored when it comes, and again if its own texts change in what they say."""
+        old, count = Scores.of(fit), self._now.state.rows
+        scorer, _ = fits.unpack_scorer(self._context, self._now, fit)
+        read, checksums = _checksums(scorer)
+        before, after = (
+            {*zip(old.read, old.checksums, strict=True)},
+            {*zip(read, checksums, strict=True)},
+        )
+        changed = np.array([row for row, _ in before ^ after], int)
+        rows = np.union1d(changed[changed < count], np.arange(old.count_.sum(), count))
+        if not len(rows):
+            return fit
+        odds = [*map(scorer, fits.shelf_of(self._context, fit.grounds).every(rows)), old.odds]
+        rows, first = np.unique(np.r_[rows, old.rows], return_index=True)
+        scores = Scores(rows, np.concatenate(odds)[first], np.array([count]), read, checksums)
+        return replace(fit, results=scores.to_bytes())
+
+
+def floor_of(definition: Definition) -> float:
+    """Every image that is this likely has a stored result."""
+    return min(definition.cut, USUAL_CUT)
+
+
+def _checksums(scorer: Scorer) -> tuple[Ints, Floats]:
+    every = [*scorer.prior.listed(), *(described for _, described in scorer.prior.without)]
+    texts = [one for one in every if one.lookup and one.lookup.kind != "images"]
+    rows = np.concatenate([np.zeros(0, int), *(one.rows for one in texts)])
+    weighed = (one.chances * np.sqrt(place) for place, one in enumerate(texts, 2))
+    sums = np.bincount(rows, np.concatenate([np.zeros(0), *weighed])).round(5)
+    return np.flatnonzero(sums), sums[sums != 0]
