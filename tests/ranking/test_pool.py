@@ -26,7 +26,7 @@ def test_recent_rows_are_those_that_were_asked_for_and_the_last_are_not_read_aga
 
 def test_a_pool_is_scored_once_and_not_kept_alive_for_that():
     counts = []
-    scores, images = Scores(lambda one: counts.append(1) or one.rows * 2.0, {}), pool([1, 2])
+    scores, images = Scores(lambda one: counts.append(1) or one.rows * 2.0), pool([1, 2])
     assert (scores(images).tolist(), scores(images).tolist(), counts) == ([2, 4], [2, 4], [1])
     watched, images = weakref.ref(images), None
     gc.collect()

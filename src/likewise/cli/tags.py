@@ -1,5 +1,6 @@
-"""tag save, list, show, review, rename, delete, restore and export."""
+"""tag save, list, show, review, refresh, rename, delete, restore and export."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,13 +24,13 @@ from likewise.cli.options import (
     resumed,
     user_of,
 )
-from likewise.errors import LikewiseError, NothingToRankByError
+from likewise.errors import LikewiseError, NoSuchTagError, NothingToRankByError
 from likewise.messages import counted
 
 if TYPE_CHECKING:
     from likewise import Tag
 
-SKIPPED_SHOWN = 20
+SKIPPED_SHOWN, ON_A_SHEET = 20, 20
 
 tag = typer.Typer(help="Name a search, so that it goes on learning.", no_args_is_help=True)
 app = typer.Typer()
@@ -79,8 +80,7 @@ def list_tags(
     header = "tag", "yes", "no", *(("deleted", "id") if deleted else ("new",)), "maker"
     rows = []
     with opened(collection) as c:
-        for one in c.tags.deleted() if deleted else c.tags.values():
-            entry = c.resume(one.id).entry
+        for one, entry, _ in c.tags.entries(deleted=deleted):
             more = (terminal.when(one.deleted), one.id) if one.deleted else (_count_new(one),)
             rows.append((one.name, len(entry.yes), len(entry.no), *more, one.maker))
     terminal.print_rows(header, rows, as_json)
@@ -89,7 +89,7 @@ def list_tags(
 def _count_new(one: "Tag") -> int | None:
     try:
         return len(one.new(peek=True))
-    except NothingToRankByError as error:
+    except (NothingToRankByError, NoSuchTagError) as error:
         terminal.notice(str(error))
         return None
 
@@ -129,6 +129,33 @@ def review(name: str, user: User = None, collection: CollectionPlace = None) -> 
             terminal.say(f"{name!r} has {counted(later, 'new match')} since you last looked.")
         else:
             terminal.say(f"Nothing in {name!r} is new now.")
+
+
+@tag.command()
+def refresh(
+    name: Annotated[str, Argument(help="A tag's or a labelling's name.")],
+    yes: Annotated[bool, Option("--yes", help="Do it without asking.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Take the last refresh back.")] = False,
+    sheet: Sheet = None,
+    collection: CollectionPlace = None,
+) -> None:
+    """Fit a tag or a labelling again, with the team's model and the collection as they are today.
+
+    It first says how many images would join and leave. A sheet shows those that join, and then
+    those that leave.
+    """
+    with opened(collection) as c:
+        one = c.labelling(name) if name in c.labellings else c.tags[name]
+        again = f"likewise tag refresh {terminal.quoted(one.name)}"
+        if undo:
+            one.undo_refresh()
+            return terminal.say(f"{one.name!r} is as it was before its last refresh.")
+        joined, left = change = one.refresh(dry_run=True)
+        terminal.say(f"Refreshing {one.name!r} would change this: {change}.")
+        hits.write_sheet(c, [*joined[:ON_A_SHEET], *left[:ON_A_SHEET]], sheet)
+        if not (yes or (sys.stdin.isatty() and typer.confirm("Refresh it?"))):
+            return terminal.notice(f"Nothing was changed. To refresh it, run: {again} --yes")
+        return terminal.say(f"Refreshed: {one.refresh()}. Undo that with: {again} --undo")
 
 
 @tag.command()

@@ -59,7 +59,9 @@ def _nearest(store: Store, encoder: Encoder, vectors: Floats) -> list[list[str]]
     state, visible = store.rows.visible()
     if not visible.any():
         return [[] for _ in vectors]
-    model = encoder.blank_model(store.vectors.get(draw(visible, SAMPLE)))
+    # Among a few images, a number that varies only in an example would outweigh all the others.
+    sample = np.vstack([store.vectors.get(draw(visible, SAMPLE)), vectors[:SAMPLE]])
+    model = encoder.blank_model(sample)
     probes = model.looks(vectors)
     rows, best, start = np.zeros((len(probes), 0), int), np.zeros((len(probes), 0), np.float32), 0
     for batch in store.vectors.scan(0, state.rows):

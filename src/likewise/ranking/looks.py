@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,8 +34,38 @@ EMPHASIS = (0.2, 1), (0.5, 2)
 GUESSED_CONCEPT, HALVING_YESES = 0.2, 3
 #: Of so many of the best images, the first few are compared with their nearest few.
 COMPARED, LEADERS, NEIGHBOURS = 100, 5, 8
+#: A later image is compared with so many of the examples.
+EXAMPLES_KEPT = 16
 #: Bursts and copies would make distances look too small, so each is taken to be this much larger.
 LEAST_DISTANCE = 0.15
+
+
+class Around(NamedTuple):
+    """An absent subject's best images are further from the example than from each other."""
+
+    #: Mean cosines of the best images: with the examples, for the nearest one and the nearest few;
+    #: and with their own nearest few. That is None if there is only one image.
+    nearest: float
+    ours: float
+    theirs: float | None
+    #: The looks of some of the examples, and the highest cosine of any open image with one.
+    examples: Floats
+    closest: float
+
+    def leads(self, pool: Pool) -> Floats:
+        """How much nearer to an example each image is than any in the collection was."""
+        return np.asarray((_nearest(pool, self.examples) - self.closest - 1e-5).clip(0))
+
+    def cues(self, leads: Floats | float = 0) -> Cues:
+        """As they would be among images with such leads."""
+        far, nearest = 1 + LEAST_DISTANCE, np.minimum(self.nearest + leads, 1)
+        ours = np.minimum(self.ours + leads, nearest)
+        remoteness = 0 if self.theirs is None else np.log((far - ours) / (far - self.theirs))
+        return {"nearest": nearest, "remoteness": remoteness}
+
+
+def _nearest(pool: Pool, looks: Floats) -> Floats:
+    return np.asarray((pool.features[:, : looks.shape[1]] @ looks.T).max(1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +78,8 @@ class Looks:
     share: float
     #: The mean score of the best few images that are open or marked yes.
     peak: float
-    #: The cues of whether anything is like the examples. None once a yes has shown that it is.
-    around: Cues | None
+    #: Tells whether anything is like the examples. None once a yes has shown that it is.
+    around: Around | None
     weights: Weights = field(default_factory=fitted)
     #: A row for each vote: its share of the probe. The query's images come first.
     shares: Floats | None = None
@@ -62,17 +93,23 @@ class Looks:
     @property
     def presence(self) -> float:
         """The chance that any image is like the examples."""
-        return float(chance("any is alike", self.around, self.weights)) if self.around else 1
+        return float(chance("any is alike", self.around.cues(), self.weights)) if self.around else 1
 
     def chances(self, pool: Pool) -> Floats:
         """That each image is what the examples and the yeses are."""
-        each = (chance(*lesson, self.weights) for lesson in self.lessons(pool).items())
+        leads = self.around.leads(pool) if self.around else 0
+        each = (chance(*lesson, self.weights) for lesson in self.lessons(pool, leads).items())
         return np.asarray(math.prod(each))
 
-    def lessons(self, pool: Pool) -> dict[str, Cues]:
+    def lifted(self, pool: Pool, leads: Floats | float) -> Floats:
+        """The score. A later picture with a lead would have been the first guess."""
         score = self.score(pool).astype(float)
+        return np.where(leads > 0, score.clip(self.peak), score)
+
+    def lessons(self, pool: Pool, leads: Floats | float = 0) -> dict[str, Cues]:
+        score = self.lifted(pool, leads)
         lessons: dict[str, Cues] = {"this is alike": {"look": score, "share": score / self.peak}}
-        return lessons | ({"any is alike": self.around} if self.around else {})
+        return lessons | ({"any is alike": self.around.cues(leads)} if self.around else {})
 
 
 def _mixed(wholes: Floats, parts: Floats | None, share: float) -> Floats:
@@ -94,6 +131,8 @@ class Regression:
         self._votes = Votes(query.images.features * self._kept, targets, weights)
         self._discounted = background.ridge.discount(self._votes.features)
         self._emphasis = _emphasis(background.model, query) * self._kept
+        self._examples = query.images.features[query.is_example, : background.model.look_width]
+        self._examples = self._examples[:: len(self._examples) // EXAMPLES_KEPT + 1]
         self._instances = background.parts and Instances(
             background.parts, query, self._votes, words
         )
@@ -129,16 +168,15 @@ class Regression:
         looks.score.known.update(scores)
         return looks
 
-    def _around(self, scores: Floats) -> Cues:
-        """An absent subject's best images are further from the example than from each other."""
+    def _around(self, scores: Floats) -> Around:
         query, of = self._query, self._background.likeness.looks
         open_ = np.flatnonzero(self._is_open)
         best = of(self._pool.at(open_[top(scores[open_], COMPARED)]))
         ours = np.sort((best @ of(query.images.at(query.is_example)).T).max(1))[-NEIGHBOURS:]
         theirs = np.sort(best[:LEADERS] @ best.T)[:, -NEIGHBOURS - 1 : -1]
-        far = 1 + LEAST_DISTANCE
-        remoteness = math.log((far - ours.mean()) / (far - theirs.mean())) if theirs.size else 0
-        return {"nearest": float(ours.max(initial=0)), "remoteness": remoteness}
+        closest = _nearest(self._pool, self._examples)[open_].max(initial=-1 if len(open_) else 1)
+        means = ours.mean() if ours.size else 0, theirs.mean() if theirs.size else None
+        return Around(ours.max(initial=0), *means, self._examples, closest)
 
 
 def _emphasis(model: Model, query: Query) -> Floats:

@@ -107,4 +107,4 @@ class Prior:
         whole = self.words.if_present(pool) ** (WHOLE if self.clauses else 1)
         each = (one.if_present(pool) ** (1 - WHOLE) for one in self.clauses)
         words = logit(math.prod(each, start=whole))
-        return np.asarray(WORDS * words + LOOKS * self.looks.score(pool))
+        return np.asarray(WORDS * words + LOOKS * self.looks.lifted(pool, self.words.leads(pool)))

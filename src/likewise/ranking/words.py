@@ -106,11 +106,16 @@ class Words:
         """The same, for a class: whoever names one has seen some."""
         return float(sigmoid(logit(self.presence) + EXPECTED))
 
+    def leads(self, pool: Pool) -> Floats:
+        """How much better each picture fits than any in the collection did."""
+        return np.asarray((self.fits(pool) - self.best - 1e-4).clip(0))
+
     def presence_with(self, pool: Pool) -> Floats:
-        """`presence`, had each picture been there. One that fits better than any lifts the peak."""
-        if not (leads := (self.fits(pool) - self.best).clip(0)).any():
+        """`presence`, had each picture been there. One with a lead would have been the peak."""
+        if not (leads := self.leads(pool)).any():
             return np.full(len(pool), self.presence)
-        return chance("any shows", self._cues | {"peak": self.peak + leads}, self.weights)
+        peaks = np.where(leads > 0, self.best + leads, self.peak)
+        return chance("any shows", self._cues | {"peak": peaks}, self.weights)
 
     @property
     def _cues(self) -> dict[str, Floats | float]:

@@ -33,9 +33,9 @@ class Indexes(NamedTuple):
 
 
 def drop_outdated(store: Store) -> None:
-    """Delete the index files of vectors that have since been replaced."""
+    """Delete the cached files of vectors that have since been replaced."""
     identity = store.state().identity
-    for kind in ("index", "parts"):
+    for kind in ("index", "parts", "groups"):
         for file in store.database.cache.glob(f"{kind}-*.npz"):
             if file.stem != f"{kind}-{identity}":
                 with suppress(OSError):

@@ -1,17 +1,21 @@
 """The main groups of a collection, for someone who does not know it."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from likewise.arrays import Floats, unit
+from likewise.arrays import Floats, Ints, as_mask, is_whole, pack, unit, unpack
 from likewise.encoders.nouns import encoded_once
+from likewise.machine import replacing
 from likewise.messages import displayed
 from likewise.ranking.sample import draw
 from likewise.records import Group, ImageInfo
 from likewise.search.context import Context
-from likewise.search.snapshot import Snapshot
+from likewise.search.snapshot import AGED, Contents
 from likewise.text.subjects import SUBJECTS
 
 GROUPED = 10_000  # the groups of a larger collection are found in a sample
@@ -20,24 +24,82 @@ MOST_GROUPS, PICTURES = 24, 6
 VOTERS, SECOND_SUBJECT = 60, 0.2
 
 
-def overview(context: Context, snapshot: Snapshot, count: int | None) -> list[Group]:
-    store, looks = context.store, snapshot.ranker.model.looks
-    centres = _centres(looks(store.vectors.get(draw(snapshot.visible, GROUPED))), count)
-    near = np.vstack([looks(one) @ centres.T for one in store.vectors.scan(0, snapshot.state.rows)])
-    rows, ids, found = np.flatnonzero(snapshot.visible), store.rows.ids_by_row(), []
+class Grouping(NamedTuple):
+    """The rows, the most typical first, with each one's id and group."""
+
+    rows: Ints
+    ids: list[str]
+    labels: Ints
+    #: Of each group: its name, and the mean of some of its vectors.
+    names: list[str | None]
+    means: Floats
+
+    def to_bytes(self) -> bytes:
+        texts = np.frombuffer(json.dumps([self.ids, self.names]).encode(), np.uint8)
+        return pack({"rows": self.rows, "labels": self.labels, "means": self.means, "texts": texts})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        ids, names = json.loads((arrays := unpack(data)).pop("texts").tobytes())
+        return cls(arrays["rows"], ids, arrays["labels"], names, arrays["means"])
+
+
+def overview(context: Context, now: Contents, count: int | None) -> list[Group]:
+    key = now.state.identity, now.state.generation, count
+    return [*context.snapshots.overviews.get(key, lambda: _groups(context, now, count))]
+
+
+def _groups(context: Context, now: Contents, count: int | None) -> list[Group]:
+    """Images that have come since the groups were found join the nearest, at its end."""
+    store, grouping = context.store, _grouped(context, now, count) if count else _kept(context, now)
+    later = np.flatnonzero(now.visible & ~as_mask(grouping.rows, now.state.rows))
+    centre, named = grouping.means.mean(0), store.rows.ids_of(later)
+    near = (unit(store.vectors.get(later)) - centre) @ unit(grouping.means - centre).T
+    ids = np.array([*grouping.ids, *map(named.get, later.tolist())], object)
+    is_shown = now.visible[np.r_[grouping.rows, later]] & ids.astype(bool)
+    labels = np.r_[grouping.labels, near.argmax(1)]
+    members = [ids[is_shown & (labels == label)].tolist() for label in range(len(grouping.names))]
+    typical = store.images.by_id(id_ for its in members for id_ in its[:PICTURES])
+    groups = (
+        Group(len(its), [typical[id_] for id_ in its[:PICTURES]], name, its)
+        for its, name in zip(members, grouping.names, strict=True)
+    )
+    return sorted((group for group in groups if group.count), key=lambda group: -group.count)
+
+
+def _kept(context: Context, now: Contents) -> Grouping:
+    """The groups take seconds to find, so they stay on the disk while they fit the collection."""
+    file = context.store.database.cache / f"groups-{now.state.identity}.npz"
+    with suppress(OSError):
+        if is_whole(data := file.read_bytes()):
+            old = Grouping.from_bytes(data)
+            changed = np.count_nonzero(as_mask(old.rows, now.state.rows) != now.visible)
+            if old.rows.max() < now.state.rows and changed <= AGED * now.count:
+                return old
+    grouping = _grouped(context, now, None)
+    with suppress(OSError), replacing(file) as scratch:
+        scratch.write_bytes(grouping.to_bytes())
+    return grouping
+
+
+def _grouped(context: Context, now: Contents, count: int | None) -> Grouping:
+    store, rows = context.store, np.flatnonzero(now.visible)
+    looks = context.snapshots.at(now).ranker.model.looks
+    centres = _centres(looks(store.vectors.get(draw(now.visible, GROUPED))), count)
+    near = np.vstack([looks(one) @ centres.T for one in store.vectors.scan(0, now.state.rows)])
     rows = rows[np.argsort(-near[rows].max(1), kind="stable")]
+    labels, ids = np.unique(near[rows].argmax(1), return_inverse=True)[1], store.rows.ids_by_row()
     reads_text = context.encoder().reads_text
     words = encoded_once(context.encoder.matching(), SUBJECTS) if reads_text else None
-    labels = near[rows].argmax(1)
-    for label, _ in Counter(labels.tolist()).most_common():
-        members = rows[labels == label]
-        voters = members[:: len(members) // VOTERS + 1]
-        name = None if words is None else _subjects(words, store.vectors.get(voters))
-        name = name or _folder(list(store.rows.images(voters).values()))
-        its = [ids[row] for row in members.tolist() if row in ids]
-        typical = store.images.by_id(its[:PICTURES])
-        found.append(Group(len(its), [typical[id_] for id_ in its[:PICTURES]], name, its))
-    return [group for group in found if group.images]
+    names, means = [], []
+    for members in (rows[labels == label] for label in range(labels.max() + 1)):
+        vectors = store.vectors.get(voters := members[:: len(members) // VOTERS + 1])
+        name = None if words is None else _subjects(words, vectors)
+        names.append(name or _folder(list(store.rows.images(voters).values())))
+        means.append(unit(vectors).mean(0))
+    return Grouping(
+        rows, [ids.get(row, "") for row in rows.tolist()], labels, names, np.array(means)
+    )
 
 
 def _centres(looks: Floats, count: int | None) -> Floats:

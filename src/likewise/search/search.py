@@ -124,6 +124,12 @@ class BaseSearch:
         """The marks on each image about which people disagree, here or in its tag."""
         return self._definition.entry.disputed
 
+    @property
+    def with_tag(self) -> LoggedSearch:
+        """Its `entry`, holding also the marks of the tag whose name it asks for."""
+        tag = self._definition.taught_tag
+        return self.entry.holding(self._store.searches.get(tag).history) if tag else self.entry
+
     def passing(self, ids: Iterable[str]) -> list[str]:
         """Those of the images that are there now, and pass the filters."""
         ids, allowed = list(map(as_name, as_list(ids))), self._results.allowed
@@ -195,8 +201,7 @@ class BaseSearch:
     @property
     def proposed(self) -> list[Mark]:
         """The marks of models that no person has accepted or overruled."""
-        tag = self._definition.taught_tag
-        return (self._store.searches.get(tag) if tag else self.entry).proposed
+        return self.with_tag.proposed
 
     def accept(self) -> int:
         """Make the `proposed` marks your own, and a model's tag too. Counts the marks."""

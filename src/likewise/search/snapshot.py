@@ -115,6 +115,7 @@ class Snapshots:
         self._grounds, self._pinned = Recent(2), Recent(PINNED_KEPT)
         #: For stored tags: their models, their unpacked scorers, and fits that were just made.
         self.models, self.scorers, self.fits = Recent(4), Recent(16), Recent(16)
+        self.overviews = Recent(2)
 
     def contents(self) -> Contents:
         with self._reading:

@@ -268,6 +268,14 @@ class Tags(Mapping[str, Tag]):
         """In one reading of the log, so that no tag can go between its name and itself."""
         return {info.name: Tag(self._context, info) for info in self._store.tags.all()}.values()
 
+    def entries(self, *, deleted: bool = False) -> list[tuple[Tag, LoggedSearch, bool]]:
+        """Each tag, its query and marks, and whether any image has come since its last review.
+
+        They are of one moment, whatever a colleague deletes meanwhile.
+        """
+        found = self._store.tags.with_searches(deleted=deleted)
+        return [(Tag(self._context, info), *rest) for info, *rest in found]
+
     def from_folder(
         self,
         name: str,

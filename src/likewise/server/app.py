@@ -18,7 +18,6 @@ from likewise.server.assignments import Assignments
 from likewise.server.background import Background
 from likewise.server.guard import Guard, refusal, unavailable
 from likewise.server.lanes import new_lanes
-from likewise.server.overview import Overview
 from likewise.server.routes import (
     audits,
     groups,
@@ -54,7 +53,7 @@ def create_app(
     )
     app.state.collection, app.state.background = collection, background
     app.state.searches, app.state.lanes = Searches(collection), new_lanes()
-    app.state.assignments, app.state.overview = Assignments(), Overview(collection)
+    app.state.assignments = Assignments()
     of_results = searches, matches, tags, labellings, audits
     for routes in (session, *of_results, images, groups, folder_routes, learning):
         app.include_router(routes.router, prefix="/api/v1")

@@ -1,6 +1,6 @@
 """What the API takes and gives."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -141,6 +141,7 @@ class SearchSummary(BaseModel):
     no: list[str]
     without: str | None = None
     literal: bool | list[str] = False
+    filters: dict[str, Any] = Field({}, description="Those that it was begun or saved with.")
     boxes: dict[str, Box] = Field({}, description="Where yes marks point.")
     markers: dict[str, int] = Field({}, description="How many marks each user gave.")
     disputed: dict[str, dict[str, bool]] = Field(

@@ -79,4 +79,4 @@ export function watch(select, react) {
 }
 
 /** An `offer` has a `label`, and an `act` for its button. */
-export const tell = (text, bad = false, offer = null) => update({ notice: { text, bad, offer } });
+export const tell = (text, bad = false, offer = null) => update({ notice: text && { text, bad, offer } });

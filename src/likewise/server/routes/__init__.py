@@ -8,7 +8,6 @@ from fastapi import Depends, HTTPException, Request, params
 from likewise.collection import Collection
 from likewise.server.assignments import Assignments
 from likewise.server.background import Background
-from likewise.server.overview import Overview
 from likewise.server.schemas import Person
 from likewise.server.searches import Searches
 
@@ -32,7 +31,6 @@ async def _admin(request: Request) -> None:
 
 TheCollection = Annotated[Collection, _state("collection")]
 TheBackground = Annotated[Background, _state("background")]
-TheOverview = Annotated[Overview, _state("overview")]
 TheSearches = Annotated[Searches, _state("searches")]
 ThePerson = Annotated[Person, Depends(_person)]
 TheAssignments = Annotated[Assignments, _state("assignments")]

@@ -13,7 +13,6 @@ from likewise.server.routes import (
     UPLOAD,
     TheBackground,
     TheCollection,
-    TheOverview,
     require_ids,
 )
 from likewise.server.schemas import Id, Image, Strict
@@ -45,18 +44,18 @@ def _file(hit: Hit) -> File:
 
 
 @router.get("/overview", dependencies=RANKING)
-def overview(overview: TheOverview) -> list[Group]:
+def overview(collection: TheCollection) -> list[Group]:
     """The main groups of like images, the largest first."""
     return [
         Group(name=one.name, count=one.count, images=list(map(Image.of, one.images)))
-        for one in overview.groups()
+        for one in collection.overview()
     ]
 
 
 @router.get("/overview/{image:path}", dependencies=RANKING)
-def group(image: str, collection: TheCollection, overview: TheOverview) -> Group:
+def group(image: str, collection: TheCollection) -> Group:
     """The group that holds an image, with its images, the most typical first."""
-    for one in overview.groups():
+    for one in collection.overview():
         if image in one.ids:
             images = list(map(Image.of, collection.images(one.ids[:MOST_HITS])))
             return Group(name=one.name, count=one.count, images=images)

@@ -105,7 +105,7 @@ def _cut(min_relevance: float | None) -> Cut:
 
 def _count(search: Search, body: SearchExport, hits: Sequence[Hit]) -> int:
     """The count that the caller can expect. That of a selection is all of it but the noes."""
-    return len(hits if body.ids is None else {*body.ids} - {*search.entry.no})
+    return len(hits if body.ids is None else {*body.ids} - {*search.with_tag.no})
 
 
 def _download(collection: Collection, columns: Columns, format: Format) -> Response:

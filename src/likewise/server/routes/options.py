@@ -1,5 +1,7 @@
 """From what a request asks of a search to its options."""
 
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from fastapi import Query
@@ -23,6 +25,19 @@ def filter_options(collection: Collection, filters: Filters) -> dict[str, Any]:
             raise NotFoundError(f"The collection has no folder {filters.folder!r}.")
         options["folder"] = known[filters.folder]
     return options
+
+
+def stored_filters(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A search's filters in the log, as a request would give them."""
+    filters = {name: its for name in Filters.model_fields if (its := options.get(name)) is not None}
+    # `until` is stored as the first second after the span, which lies in the next day.
+    for name, back in (("since", 0), ("until", 1)):
+        if name in filters:
+            day = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=filters[name] - back)
+            filters[name] = day.date().isoformat()
+    if isinstance(folder := filters.pop("folder", None), str):  # a request can name only one
+        filters["folder"] = displayed(folder)
+    return {"taught": True} | filters
 
 
 def search_options(collection: Collection, window: Window) -> dict[str, Any]:

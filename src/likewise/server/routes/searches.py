@@ -20,7 +20,7 @@ from likewise.server.routes import (
     by_name,
     require_ids,
 )
-from likewise.server.routes.options import InQuery, filter_options, search_options
+from likewise.server.routes.options import InQuery, filter_options, search_options, stored_filters
 from likewise.server.schemas import (
     FilteredOut,
     Filters,
@@ -81,6 +81,7 @@ def _summary(entry: LoggedSearch) -> SearchSummary:
         without=entry.options.get("without") or None,
         literal=entry.options.get("literal") or False,
         boxes={image: mark.box for image, mark in entry.marks.items() if mark.box},
+        filters=stored_filters(entry.options),
         markers=by_name(entry.markers),
         disputed=_disagreements(entry.disputed),
     )
@@ -108,24 +109,25 @@ def _verdicts(marks: Iterable[Mark]) -> dict[str, Verdict]:
 
 
 def _page(collection: Collection, search: Search, window: Window, person: Person) -> SearchPage:
-    own, tag = _own_verdicts(search.entry, person), search.tag
-    others = (mark for mark in search.entry.standing if mark.image not in own)
+    """Who types a tag's name is shown the tag's marks, since a mark here changes those."""
+    own, tag = _own_verdicts(entry := search.with_tag, person), search.tag
+    others = (mark for mark in entry.standing if mark.image not in own)
     page = SearchPage(
-        **dict(_summary(search.entry)),
+        **dict(_summary(entry)),
         hits=list(map(Image.of, search.hits[window.offset :])),
         model=search.model,
         recorded=search.recorded,
         tags=[one.name for one in collection.tags.of(search.id)],
         tag=tag and TagName(name=tag.name, search=tag.search),
         pieces=[Piece(**piece._asdict()) for piece in search.request.pieces],
-        proposed=len(search.proposed),
+        proposed=len(entry.proposed),
         cut_off=search.cut_off,
         of_others={mark.image: mark.user or "" for mark in others},
     )
-    page.disputed = _disagreements(search.disputed)  # which takes in those of its tag
     if window.k:
         taught = search.taught
-        page.remaining = Remaining(**search.remaining._asdict())
+        known = len(search.passing({*entry.yes} - search.entry.marks.keys()))
+        page.remaining = Remaining(**{k: n - known for k, n in search.remaining._asdict().items()})
         page.nothing_fits = search.nothing_fits
         page.borderline = list(map(Image.of, search.borderline()))
         if out := search.filtered_out:
@@ -188,7 +190,7 @@ def mark(
         raise HTTPException(409, "These marks are another user's.")
     require_ids(collection, named := body.yes + body.no + body.clear)
     found = searches.resume(search, **search_options(collection, body))
-    standing, own = _verdicts(found.entry.standing), _own_verdicts(found.entry, person)
+    standing, own = _verdicts((entry := found.with_tag).standing), _own_verdicts(entry, person)
     before = {image: own.get(image, "clear") for image in named}
     yes, no, clear = (
         [image for image in side if body.only_if.get(image) in (None, standing.get(image, "clear"))]
@@ -213,7 +215,7 @@ def marked(
 ) -> list[Image]:
     """The images that are marked yes, or no, and pass the filters. The latest comes first."""
     found = searches.resume(search, **filter_options(collection, asked))
-    marks = sorted(found.entry.marks.values(), key=lambda mark: -mark.time)
+    marks = sorted(found.with_tag.marks.values(), key=lambda mark: -mark.time)
     ids = (
         found.disputed
         if asked.wanted is None

@@ -1,22 +1,22 @@
 """Tags. A name may hold any character, so it is never a part of the path."""
 
-from datetime import UTC, datetime, timedelta
+from itertools import starmap
 from typing import Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from likewise import Tag
-from likewise.logged import ids_in
-from likewise.messages import displayed
+from likewise.logged import LoggedSearch, ids_in
+from likewise.search.refreshing import Refresh
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, ThePerson, TheSearches
-from likewise.server.routes.options import filter_options
+from likewise.server.routes.options import filter_options, stored_filters
 from likewise.server.schemas import Filters, Id, Image, Strict
 from likewise.server.settings import MOST_HITS
 
 router = APIRouter(tags=["tags"])
-THUMBNAILS = 6
+THUMBNAILS, SHOWN = 6, 24
 
 
 class TagSummary(BaseModel):
@@ -29,6 +29,7 @@ class TagSummary(BaseModel):
     labelling: str | None = Field(description="The id of the labelling that it is a class of.")
     min_relevance: float
     deleted: float | None = Field(description="When it was deleted or replaced.")
+    has_arrivals: bool = Field(description="If false, no image has come since its last review.")
 
 
 class NewTag(Filters):
@@ -42,28 +43,33 @@ class Name(Strict):
     name: Id
 
 
-def _summary(tag: Tag) -> TagSummary:
-    search = tag.search()
-    entry, options = search.entry, search.options.flat()
-    filters = {name: options[name] for name in Filters.model_fields if options[name] is not None}
-    # `until` is stored as the first second after the span, which lies in the next day.
-    for name, back in (("since", 0), ("until", 1)):
-        if name in filters:
-            day = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=filters[name] - back)
-            filters[name] = day.date().isoformat()
-    filters.pop("folder", None)
-    if len(folders := search.options.filters.folder) == 1:  # a request can name only one
-        filters["folder"] = displayed(folders[0])
-    images = (entry.yes + ids_in(entry.like))[:THUMBNAILS]
-    return TagSummary.model_validate(
-        vars(tag) | {"search": tag.id, "filters": filters, "yes": len(entry.yes), "images": images}
-    )
+class NewRefresh(Name):
+    dry_run: bool = Field(False, description="Only tell what it would change.")
+
+
+class Refreshed(BaseModel):
+    joined: int
+    left: int
+    joined_images: list[str] = Field(description="The first few.")
+    left_images: list[str]
+
+    @classmethod
+    def of(cls, change: Refresh) -> "Refreshed":
+        (joined, left), shown = map(len, change), ([h.id for h in its[:SHOWN]] for its in change)
+        return cls(joined=joined, left=left, joined_images=next(shown), left_images=next(shown))
+
+
+def _summary(tag: Tag, entry: LoggedSearch | None = None, arrivals: bool = True) -> TagSummary:
+    entry = entry or tag.search().entry
+    told = {"yes": len(yes := entry.yes), "images": (yes + ids_in(entry.like))[:THUMBNAILS]}
+    told |= {"filters": stored_filters(entry.options), "has_arrivals": arrivals}
+    return TagSummary.model_validate(vars(tag) | told | {"search": tag.id})
 
 
 @router.get("/tags")
 def tags(collection: TheCollection, deleted: bool = False) -> list[TagSummary]:
     """With `deleted`, those that can be restored, the last to go first."""
-    return list(map(_summary, collection.tags.deleted() if deleted else collection.tags.values()))
+    return list(starmap(_summary, collection.tags.entries(deleted=deleted)))
 
 
 @router.post("/tags")
@@ -94,6 +100,18 @@ def delete(name: str, collection: TheCollection, person: ThePerson) -> None:
 def restore(body: Name, collection: TheCollection, person: ThePerson) -> TagSummary:
     """By a deleted tag's name, or the id of its search. It replaces any tag of that name."""
     return _summary(collection.tags.restore(body.name, by=person.limited_to))
+
+
+@router.post("/tags/refreshes", dependencies=RANKING)
+def refresh(body: NewRefresh, collection: TheCollection, person: ThePerson) -> Refreshed:
+    """Fit it again, with the team's model and the collection as they are today."""
+    tag = collection.tags[body.name]
+    return Refreshed.of(tag.refresh(dry_run=body.dry_run, by=person.limited_to))
+
+
+@router.delete("/tags/refreshes", status_code=204)
+def undo_refresh(name: str, collection: TheCollection, person: ThePerson) -> None:
+    collection.tags[name].undo_refresh(by=person.limited_to)
 
 
 @router.get("/tags/new", dependencies=RANKING)

@@ -1,10 +1,10 @@
-// Exports a finished set as a file, or saves it as a tag.
-import { api, path, request } from "../api.js";
+// Exports a finished set as a file.
+import { path, request } from "../api.js";
 import { state, tell, update } from "../store.js";
 import { counted } from "../formatting.js";
 import { countMatches, MOST } from "./listing.js";
-import { fetchSearch, refreshMarks, resend } from "./marks.js";
-import { change, cutOff, filters } from "./place.js";
+import { fetchSearch, resend } from "./marks.js";
+import { cutOff, filters } from "./place.js";
 
 const SUFFIXES = { list: "txt", spreadsheet: "csv", sidecars: "zip" };
 
@@ -42,22 +42,5 @@ export async function download(format) {
   } catch (error) {
     if (error.status !== 409) throw error;
     await prepareExport(error.message);
-  }
-}
-
-/** Resolves to whether it was saved, and rejects with the reason if it could not be. */
-export async function saveTag(name, replace = false) {
-  await resend();
-  if (state.retrying) throw new Error("Some marks have not reached the server yet.");
-  try {
-    const { search, cut } = state.place;
-    const tag = await api("POST", "tags", { ...filters(), search, name, replace, min_relevance: cut ? cut / 100 : undefined });
-    tell(`Saved as “${tag.name}”. Anyone who types that gets these, and new photos like them.`);
-    change({ search: tag.search, left: undefined, without: undefined }, { replace: tag.search === search }); // further marks teach the new tag
-    refreshMarks();
-    return true;
-  } catch (error) {
-    if (replace || !error.message.startsWith("There is a tag")) throw error;
-    return confirm(`There is a tag “${name}” already. Replace it? It can be restored.`) && saveTag(name, true);
   }
 }

@@ -6,6 +6,7 @@ import * as outbox from "./outbox.js";
 
 const VERDICTS = ["yes", "no", "clear"];
 const STEPS_KEPT = 200;
+const NO_BOX = Symbol();
 /** Counts the rounds that the server has taken. An answer from before the last has old marks. */
 let acknowledged = 0;
 
@@ -15,6 +16,7 @@ const verdictOf = (id) => state.marks.get(id) ?? "clear";
 /** Who marked an image that this user has not. */
 const otherMarkerOf = (id) => (!state.unsaved.has(id) && Object.hasOwn(state.search?.of_others ?? {}, id) ? state.search.of_others[id] : null);
 export const isOwn = (id) => state.marks.has(id) && otherMarkerOf(id) === null;
+const isChange = ({ from, fromBox, to, box }) => from !== to || (to === "yes" && String(fromBox) !== String(box));
 const isSame = (one, other) => JSON.stringify([...one]) === JSON.stringify([...other]);
 
 function combine() {
@@ -97,10 +99,14 @@ function send(changes, more) {
   }
 }
 
+/** A yes keeps its box, unless it is given another, or NO_BOX. */
 export function mark(ids, to, box) {
   if (state.gone) return tell("This search has been deleted, so it takes no marks.", true);
-  const changes = ids.map((id) => ({ id, from: otherMarkerOf(id) ? "clear" : verdictOf(id), to, box: box ?? (otherMarkerOf(id) ? null : state.boxes.get(id)) }));
-  const changing = changes.filter(({ from }) => from !== to || box);
+  const changes = ids.map((id) => {
+    const [from, fromBox = null] = otherMarkerOf(id) ? ["clear"] : [verdictOf(id), state.boxes.get(id)];
+    return { id, from, fromBox, to, box: box === NO_BOX ? null : box || fromBox };
+  });
+  const changing = changes.filter(isChange);
   const others = to === "clear" ? [...new Set(ids.map(otherMarkerOf).filter(Boolean))] : [];
   if (others.length) tell(`Marks by ${people(others)} stay. To disagree, give the opposite mark.`);
   update({ selected: new Set() });
@@ -108,10 +114,10 @@ export function mark(ids, to, box) {
   const chosen = new Set(ids);
   const places = state.review ? [] : state.list.images.map(({ id }, place) => [id, place + 1]);
   const key = send(changing, { ranks: Object.fromEntries(places.filter(([id]) => chosen.has(id))) });
-  if (key && changing.some(({ from }) => from !== to)) update({ undo: [...state.undo, { key, changes: changing }], redo: [] });
+  if (key) update({ undo: [...state.undo, { key, changes: changing }], redo: [] });
 }
 
-export const removeBox = (id) => send([{ id, to: "yes" }], { ranks: {} });
+export const removeBox = (id) => mark([id], "yes", NO_BOX);
 
 export const toggle = (ids, verdict) => mark(ids, ids.every((id) => verdictOf(id) === verdict) ? "clear" : verdict);
 
@@ -119,8 +125,8 @@ export const toggle = (ids, verdict) => mark(ids, ids.every((id) => verdictOf(id
 function reverse(source, target) {
   const step = state[source].at(-1);
   if (!step || !state.search || state.gone) return;
-  const own = step.changes.filter(({ id, from, to }) => from !== to && (otherMarkerOf(id) ? "clear" : verdictOf(id)) === to);
-  const changes = own.map((one) => ({ ...one, from: one.to, to: one.from }));
+  const own = step.changes.filter((one) => isChange(one) && (otherMarkerOf(one.id) ? "clear" : verdictOf(one.id)) === one.to);
+  const changes = own.map(({ id, from, fromBox, to, box }) => ({ id, from: to, fromBox: box, to: from, box: fromBox }));
   update({ [source]: state[source].slice(0, -1) });
   if (!changes.length) return tell("That was also marked elsewhere, so it stays.");
   send(changes, { ranks: {}, only_if: Object.fromEntries(changes.map(({ id }) => [id, verdictOf(id)])) });
@@ -129,26 +135,34 @@ function reverse(source, target) {
 
 export const undo = () => reverse("undo", "redo");
 export const redo = () => reverse("redo", "undo");
+/** For after an act that is no mark. Undo would otherwise reach past it. */
+export const forgetSteps = () => update({ undo: [], redo: [] });
 
-// Each search's steps outlast a reload, in the tab that made them.
-const stepsKey = (search) => `likewise-steps ${search}`;
-let stepsOf = null;
 watch(
   ({ place }) => [place.search],
-  (search) => {
-    const [undo, redo] = JSON.parse(sessionStorage.getItem(stepsKey((stepsOf = search))) ?? "[[], []]");
-    update({ search: null, gone: false, matches: null, undo, redo });
+  () => {
+    update({ search: null, gone: false, matches: null });
     combine();
+  },
+);
+
+// One person's steps in one search outlast a reload, in the tab that made them.
+let stepsKey = null;
+watch(
+  ({ place, status }) => [`likewise-steps ${JSON.stringify([place.search, status?.person.name])}`],
+  (key) => {
+    const [undo, redo] = JSON.parse(sessionStorage.getItem((stepsKey = key)) ?? "[[], []]");
+    update({ undo, redo });
   },
 );
 watch(
   ({ undo, redo }) => [undo, redo],
   (undo, redo) => {
     try {
-      if (undo.length + redo.length) sessionStorage.setItem(stepsKey(stepsOf), JSON.stringify([undo.slice(-STEPS_KEPT), redo]));
-      else sessionStorage.removeItem(stepsKey(stepsOf));
+      if (undo.length + redo.length) sessionStorage.setItem(stepsKey, JSON.stringify([undo.slice(-STEPS_KEPT), redo]));
+      else sessionStorage.removeItem(stepsKey);
     } catch {
-      sessionStorage.removeItem(stepsKey(stepsOf)); // with no room, older steps must not pass for the last
+      sessionStorage.removeItem(stepsKey); // with no room, older steps must not pass for the last
     }
   },
 );

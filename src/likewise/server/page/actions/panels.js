@@ -4,7 +4,6 @@ import { state, update, watch } from "../store.js";
 import { growth } from "../formatting.js";
 import { check, isBusy } from "./server.js";
 
-const TAGS_CHECKED = 24;
 const [latest, latestGroups] = [latestOnly(), latestOnly()];
 
 const ROUTES = {
@@ -17,14 +16,14 @@ const ROUTES = {
 
 export const panelOf = ({ view, search, group }) => (Object.hasOwn(ROUTES, view) ? view : search || group || ["sort", "audit"].includes(view) ? null : "welcome");
 
-async function load() {
+export async function load() {
   const name = panelOf(state.place);
   if (!name || !state.status) return latest(Promise.resolve());
   const routes = Object.entries(ROUTES[name](state.status.person.admin));
   const fetched = await latest(Promise.all(routes.map(async ([key, route]) => [key, await api("GET", route)])));
   update({ panel: { news: new Map(), ...(state.panel?.name === name && state.panel), name, ...Object.fromEntries(fetched) } });
   if (name === "welcome") loadGroups();
-  for (const tag of state.panel.tags?.filter(({ labelling }) => !labelling).slice(0, TAGS_CHECKED) ?? []) {
+  for (const tag of state.panel.tags?.filter(({ labelling, has_arrivals }) => has_arrivals && !labelling) ?? []) {
     const images = await latest(api("GET", "tags/new", { name: tag.name, peek: true }).catch(() => undefined));
     update({ panel: { ...state.panel, news: new Map(state.panel.news).set(tag.name, images) } });
   }

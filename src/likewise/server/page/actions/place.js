@@ -24,8 +24,8 @@ export const change = (changes, options) => go({ ...state.place, ...changes }, o
 
 const picked = (names) => Object.fromEntries(names.map((name) => [name, state.place[name]]));
 export const filters = () => picked([...FILTERS, "taught"]);
-/** A tag's search shows what the tag does only with the tag's filters. */
-export const placeOfTag = ({ search, filters: { taught, without, ...filters } }) => ({ search, ...filters, taught: taught ? undefined : "false" });
+/** Of a tag or an earlier search, with the filters that it was given. */
+export const placeOfSearch = ({ search, filters: { taught, without, ...filters } }) => ({ search, ...filters, taught: taught ? undefined : "false" });
 /** Sorted by date, hits of any relevance would be the whole library, so that order implies a cut-off. */
 export const cutOff = ({ cut, order, show } = state.place) => (cut ? cut / 100 : order && show !== "matches" ? 0.5 : undefined);
 

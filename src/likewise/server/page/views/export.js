@@ -1,5 +1,6 @@
 // The dialogs that say what an export will hold, and that name a tag.
-import { download, prepareExport, saveTag } from "../actions/exporting.js";
+import { download, prepareExport } from "../actions/exporting.js";
+import { saveTag } from "../actions/tags.js";
 import { $, element, fill, note, setOpen } from "../dom.js";
 import { state, update, watch } from "../store.js";
 import { counted, percent } from "../formatting.js";

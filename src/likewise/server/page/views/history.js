@@ -1,6 +1,6 @@
 // The view of earlier searches.
 import { act, marksAndTagsOf } from "../actions/panels.js";
-import { link } from "../actions/place.js";
+import { link, placeOfSearch } from "../actions/place.js";
 import { button, card, cards, element, heading, note, small, strip } from "../dom.js";
 import { state, tell } from "../store.js";
 import { counted, people, when } from "../formatting.js";
@@ -20,9 +20,9 @@ async function forget(search) {
   await act("DELETE", "log", { search }, `Delete this search and all its marks for good?${warning}`);
 }
 
-function searchCard({ search, text, user, time, like, unlike, yes, no }) {
+function searchCard({ search, text, user, time, like, unlike, yes, no, filters }) {
   return card(
-    element("a", { href: link({ search }) }, text ?? (like.length + unlike.length ? "By example" : "By filters")),
+    element("a", { href: link(placeOfSearch({ search, filters })) }, text ?? (like.length + unlike.length ? "By example" : "By filters")),
     small(user, when(time), `${yes.length} yes, ${no.length} no`),
     strip([...like.filter((example) => typeof example === "string"), ...yes].slice(0, 6)),
     state.status.person.admin && button("Forget", () => forget(search)),

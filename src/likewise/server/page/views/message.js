@@ -1,6 +1,7 @@
 // What a list has to say of itself, above the grid.
 import { dropFilters, newSearch } from "../actions/asking.js";
 import { retry } from "../actions/listing.js";
+import { forgetSteps } from "../actions/marks.js";
 import { act } from "../actions/panels.js";
 import { change, cutOff, FILTERS } from "../actions/place.js";
 import { open } from "../actions/viewing.js";
@@ -55,7 +56,7 @@ function taught({ search, place, status }) {
 }
 
 function proposed({ search }) {
-  const accept = () => api("POST", path`searches/${search.search}/acceptances`).then(() => location.reload());
+  const accept = () => api("POST", path`searches/${search.search}/acceptances`).then(forgetSteps).then(() => location.reload());
   return search?.proposed > 0 && [`${counted(search.proposed, "mark")} here came from an assistant, and will teach once you accept. `, button("Accept them", accept)];
 }
 

@@ -1,12 +1,13 @@
 // What stands above the grid before there is a search.
-import { act } from "../actions/panels.js";
-import { go, link, placeOfTag } from "../actions/place.js";
+import { act, load } from "../actions/panels.js";
+import { go, link, placeOfSearch } from "../actions/place.js";
 import { isBusy } from "../actions/server.js";
 import { prepareExport } from "../actions/exporting.js";
 import { query } from "../api.js";
 import { button, card, cards, element, heading, note, small, strip, thumbnail } from "../dom.js";
 import { state } from "../store.js";
 import { counted, filterNames, percent, when } from "../formatting.js";
+import { offerRefresh } from "./refresh.js";
 
 const FEWEST_GROUPED = 9;
 
@@ -25,7 +26,7 @@ export function greeting({ images, reads_text, indexing, person }) {
 export function welcome({ tags: all, deleted, groups, news }) {
   const tags = all.filter(({ labelling }) => !labelling);
   return [
-    tags.length > 0 && [heading("Tags"), cards(tags.map((tag) => tagCard(tag, news.get(tag.name))))],
+    tags.length > 0 && [heading("Tags"), cards(tags.map((tag) => tagCard(tag, tag.has_arrivals ? news.get(tag.name) : [])))],
     deleted.length > 0 && element("details", {}, element("summary", {}, counted(deleted.length, "deleted tag")), cards(deleted.map(deletedCard))),
     // The groups come late, so their row has its height from the start.
     state.status.images >= FEWEST_GROUPED && [heading("What is here"), element("ul", { className: "groups" }, groups?.map(groupCard) ?? card(small("Looking…")))],
@@ -46,7 +47,7 @@ function deletedCard({ name, search, yes, images, maker, deleted }) {
 }
 
 function tagCard(tag, news) {
-  const [{ name, filters, min_relevance, yes, images, maker }, place] = [tag, placeOfTag(tag)];
+  const [{ name, filters, min_relevance, yes, images, maker }, place] = [tag, placeOfSearch(tag)];
   const exportTag = () => (go({ ...place, show: "matches" }), prepareExport());
   const rename = () => {
     const given = prompt("A new name for this tag", name);
@@ -60,6 +61,7 @@ function tagCard(tag, news) {
     small(...filterNames(filters).map(([, text]) => text), min_relevance !== 0.5 && `cut-off ${percent(min_relevance)}`),
     strip(news?.length ? news.slice(0, 6).map(({ id }) => id) : images),
     button("Export…", exportTag, { className: "quiet", ariaLabel: `Export ${name}` }),
+    mayChange(maker) && button("Refresh…", () => offerRefresh("tags", name, load), { className: "quiet", ariaLabel: `Refresh ${name}` }),
     mayChange(maker) && button("Rename", rename, { className: "quiet", ariaLabel: `Rename ${name}` }),
     mayChange(maker) && button("Delete", remove, { className: "quiet", ariaLabel: `Delete ${name}` }),
   );
