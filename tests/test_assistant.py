@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import sys
 from base64 import b64decode
 
@@ -27,8 +28,10 @@ def test_an_assistant_does_the_whole_job_and_stays_within_its_bounds(album, phot
         str(tmp_path / "out"),
     ]
 
+    server = StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))
+
     async def work():
-        async with Client(StdioServerParameters(command=sys.executable, args=words)) as client:
+        async with Client(server) as client:
 
             async def call(tool, refused=False, **arguments):
                 result = await client.call_tool(tool, arguments)
@@ -43,11 +46,17 @@ def test_an_assistant_does_the_whole_job_and_stays_within_its_bounds(album, phot
             await call("mark", search=found["search"], yes=reds[1:], no=[by_number[1]])
             await call("save_tag", search=found["search"], name="reds")
             drawn = (await call("audit", subject="reds"))["to_judge"]
+            again = await call("audit", subject="reds")
+            assert (again["to_judge"], again["question"]) == (drawn, "Is this “reds”?")
             yes, no = [i for i in drawn if i in reds], [i for i in drawn if i not in reds]
             assert (
                 "model-labelled" in (await call("audit", subject="reds", yes=yes, no=no))["report"]
             )
             await call("label", labelling="colours", labels=dict.fromkeys(reds, "red"))
+            await call("label", True, labelling="new", classes={"a": ""}, labels={reds[0]: "b"})
+            first = await call("audit", subject="colours", size=1)
+            more = await call("audit", subject=first["audit"], more=2)
+            assert (more["classes"], len(more["to_judge"])) == (["red"], 3)
             await call("export", subject="reds", name="reds")
             await call("export", subject="colours", name="set", format="imagefolder")
             assert "has the id" in await call("search", True, like=[str(photos / "0.png")])
@@ -57,6 +66,7 @@ def test_an_assistant_does_the_whole_job_and_stays_within_its_bounds(album, phot
                 await call("export", True, subject="reds", name=name)
 
     anyio.run(work)
+    assert (list(album.labellings), len(album.audits())) == (["colours"], 2)
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["reds.csv", "set"]
     for table in ("reds.csv", "set/labels.csv"):
         assert (tmp_path / "out" / table).read_text().count(MODEL) == 3

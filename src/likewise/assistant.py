@@ -7,6 +7,7 @@ import functools
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,9 +15,10 @@ from mcp.server.mcpserver import Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from likewise import Collection, Hit, LikewiseError, Search, __version__, limits
-from likewise.curating.labelling_audit import answer_either
-from likewise.logged import MODEL
+from likewise import Collection, Hit, LikewiseError, NotFoundError, Search, __version__, limits
+from likewise.curating.audits import EitherAudit, answer_either
+from likewise.curating.labelling_audit import LabellingAudit
+from likewise.logged import MODEL, key
 from likewise.messages import NONE_OF_THESE, displayed
 
 INSTRUCTIONS = (
@@ -93,37 +95,77 @@ class Tools:
             dict[str, str] | None, Field(description="To start one: each class's name and words.")
         ] = None,
         labels: Labels = None,
+        show: Annotated[str | None, Field(description="A class, to list people's labels.")] = None,
         k: Count = 20,
     ) -> dict[str, object]:
         """Sort the images into classes that exclude each other. Gives the images to label next."""
+        self._check_before_starting(classes, labels or {}, show)
         job = self._collection.labelling(labelling, classes, user=self._user)
-        if self._ids(list(labels or ())):
-            job.label(labels or {})
+        listed = {"labelled": [hit.id for hit in job.labelled(show, k)]} if show else {}
+        if labels:
+            job.label(labels)
         counts = {name or NONE_OF_THESE: sum(count) for name, count in job.counts().items()}
-        return {"counts": counts, "next": [{"id": h.id, "guess": h.label} for h in job.suggest(k)]}
+        offered = [{"id": hit.id, "guess": hit.label} for hit in job.suggest(k)]
+        return {"counts": counts, "next": offered, **listed}
+
+    def _check_before_starting(
+        self, classes: dict[str, str] | None, labels: dict[str, str | None], show: str | None
+    ) -> None:
+        """A call that is refused must leave no new labelling behind."""
+        if not len(self._collection):
+            raise LikewiseError("The collection has no images yet.")
+        self._ids(list(labels))
+        known = {NONE_OF_THESE, *map(key, classes or ())}
+        for name in (*labels.values(), show or None) if classes else ():
+            if name is not None and key(name) not in known:
+                raise LikewiseError(f"{name!r} is not among the classes.")
 
     def audit(
         self,
-        subject: Subject,
+        subject: Annotated[
+            str, Field(description="A search's or an audit's id, or a tag's or a labelling's name.")
+        ],
         size: Annotated[int, Field(ge=1, le=limits.AUDITED)] = 60,
         yes: list[str] | None = None,
         no: list[str] | None = None,
         labels: Labels = None,
+        more: Annotated[
+            int, Field(ge=0, le=limits.AUDITED, description="Extend your last by so many images.")
+        ] = 0,
     ) -> dict[str, object]:
-        """Measure a result. Without answers, draws a random sample. Judge all of it, and call again
-        with yes and no, or for a labelling with labels.
+        """Measure a result. Without answers, goes on with your unfinished audit, or draws a random
+        sample. Judge all of it, and call again with yes and no, or for a labelling with labels.
         """
+        given = self._ids([*(yes or ()), *(no or ()), *(labels or ())])
+        if given and more:
+            raise LikewiseError("Give the answers first, and ask for more in another call.")
+        audit = self._audit(subject, None if given or more else size)
+        if given:
+            answer_either(audit, yes or (), no or (), labels or {})
+        if more:
+            audit.extend(more)
+        if not (left := [hit.id for hit in audit.unanswered]):
+            return {"audit": audit.id, "report": str(audit)}
+        meant = (
+            {"classes": audit.classes}
+            if isinstance(audit, LabellingAudit)
+            else {"examples": [hit.id for hit in audit.examples]}
+        )
+        return {"audit": audit.id, "question": audit.question, **meant, "to_judge": left}
+
+    def _audit(self, subject: str, size: int | None) -> EitherAudit:
+        """With a `size`, it draws a sample unless one of its own is unfinished."""
         c = self._collection
+        with suppress(NotFoundError):
+            return c.audit(subject, user=self._user)
         is_labelling = subject in c.labellings
         audited = c.labelling(subject, user=self._user) if is_labelling else self._search(subject)
-        if not self._ids([*(yes or ()), *(no or ()), *(labels or ())]):
-            audit = audited.audit(size)
-        elif own := [one for one in audited.audits() if one.drawn_by == self._user]:
-            answer_either(audit := own[0], yes or (), no or (), labels or {})
-        else:
+        own = [one for one in audited.audits() if one.drawn_by == self._user]
+        if own and (size is None or own[0].unanswered):
+            return own[0]
+        if size is None:
             raise LikewiseError("Draw a sample first: call this without answers.")
-        left = [hit.id for hit in audit.unanswered]
-        return {"to_judge": left} if left else {"report": str(audit)}
+        return audited.audit(size)
 
     def save_tag(self, search: str, name: str) -> dict[str, object]:
         """Name a search, so that it goes on learning and finds new photos."""

@@ -97,22 +97,29 @@ class Answers(NamedTuple):
     when: float | None = None
 
 
-def standing(history: Iterable[Mark]) -> list[Mark]:
-    """Each user's last word on each image, oldest first.
+def standing(history: Iterable[Mark], *, repeats: bool = False) -> list[Mark]:
+    """Each user's last word on each image, oldest first. With `repeats`, as often as it was said.
 
     Users take back their own marks. A mark with no name is any person's to take back, and someone
     with no name takes back everyone's.
     """
     said: dict[str, list[Mark]] = {}
     for mark in history:
-        kept = [old for old in said.get(mark.image, ()) if not _is_undone(old, mark)]
+        kept = [old for old in said.get(mark.image, ()) if not _is_undone(old, mark, repeats)]
         said[mark.image] = kept if mark.wanted is None else [*kept, mark]
     return [mark for marks in said.values() for mark in marks]
 
 
-def _is_undone(old: Mark, new: Mark) -> bool:
+def _is_undone(old: Mark, new: Mark, repeats: bool) -> bool:
     is_cleared = new.wanted is None and None in (old.user, new.user) and not is_model(new.user)
-    return old.user == new.user or is_cleared
+    return (old.user == new.user and not (repeats and old.wanted == new.wanted)) or is_cleared
+
+
+def time_of(given: float | None, earlier: Iterable[float]) -> float:
+    """When something was said: at the `given` time if it was held up, and otherwise now."""
+    now, latest = time.time(), max(earlier, default=0)
+    # A clock that has been set back must not make a new word lose to an old one.
+    return latest + 1e-6 if latest >= now else min(given or now, now)
 
 
 @dataclass
@@ -218,10 +225,8 @@ class LoggedSearch:
     def news(self, answers: Answers, others: Sequence["LoggedSearch"] = ()) -> list[Mark]:
         """New marks for the answers that change this search, or one of the `others`."""
         holders, user = [self, *others], answers.user
-        now, round_ = time.time(), self.round + 1
-        latest = max((one.history[-1].time for one in holders if one.history), default=0)
-        # A clock that has been set back must not make a new mark lose to an old one.
-        when = latest if latest > now else min(answers.when or now, now)
+        round_ = self.round + 1
+        when = time_of(answers.when, (one.history[-1].time for one in holders if one.history))
         given = [
             Mark(i, wanted, round_, user, when, answers.ranks.get(i), 0, answers.boxes.get(i))
             for i, wanted in answers.wanted.items()
@@ -283,7 +288,7 @@ class TagInfo(NamedTuple):
     deleted: float | None = None
     #: The names that it had before.
     former: Sequence[str] = ()
-    #: The user of its search.
+    #: The user of its search, or for a class that of its labelling's.
     maker: str | None = None
     #: The id of the labelling that it is a class of. A labelling's own row has its own id here.
     labelling: str | None = None

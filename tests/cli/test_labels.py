@@ -2,6 +2,8 @@ import json
 
 from PIL import Image
 
+from tests.support import exported
+
 
 def test_a_collection_is_sorted_audited_and_exported(album, photos, tmp_path, run):
     def answers(listed):
@@ -71,3 +73,37 @@ def test_none_and_clear_hold_in_any_letter_case_unless_a_class_is_called_so(toy,
     assert (given("plain"), given("odd")) == ({"0": "a", "8": None}, {"0": "None", "8": "None"})
     assert (guessed("plain", "None"), guessed("odd", "none")) == ({None}, {"None"})
     assert "two different" in run("label", "set", "plain", "a=8", "none=8", status=1)
+
+
+def test_each_user_goes_on_with_their_own_audit_and_anyone_with_any_by_its_id(toy, run):
+    def listed(*words):
+        return json.loads(run("audit", *words, "--json"))
+
+    toy.labelling("kinds", {"a": ["0"], "b": ["1"]})
+    hers = listed("kinds", "--new", 6)["id"]
+    run("audit", "kinds", "--label", "a=#1-3")
+    his = listed("kinds", "--new", 6, "--user", "ben")["id"]
+    assert listed("kinds", "--label", "b=#1-3")["judges"] == {"ana": 6}
+    assert (listed("kinds")["id"], listed("kinds", "--user", "cy")["id"]) == (hers, his)
+    assert len(listed("kinds", "--more", 4)["unanswered"]) == 4
+    run("label", "suggest", "kinds")
+    assert "last list of 0" in run("audit", hers, "--label", "a=#1", status=1)
+    listed(hers, "--user", "ben")
+    assert listed("kinds", "--label", "a=#1", "--user", "ben")["judges"] == {"ana": 6, "ben": 1}
+    assert [one["id"] for one in listed("--list")] == [his, hers]
+    assert "7 of 10" in run("audit", "kinds", "--list")
+
+
+def test_a_class_is_split_and_a_refused_command_stores_nothing(toy, run, tmp_path):
+    job = toy.labelling("kinds", {"a": ["0"]})
+    job.label(dict.fromkeys(["1", "8", "9"], "a"))
+    listed = json.loads(run("label", "show", "kinds", "a", "--labelled", "--json"))
+    assert [row["id"] for row in listed] == ["1", "8", "9", "0"]
+    before = exported(toy)
+    assert "no class 'b'" in run("label", "set", "kinds", "b=#1,3", status=1)
+    assert "no label to keep" in run("label", "set", "kinds", "b=#1", "keep=7", "--new", status=1)
+    assert "JPEG" in run("audit", "kinds", "--sheet", tmp_path / "sheet.png", status=1)
+    assert exported(toy) == before
+    run("label", "set", "kinds", "b=#1,3", "keep=#2", "--new")
+    assert [hit.id for hit in job.labelled("b")] == ["1", "9"]
+    assert "with 2 labels" in run("label", "delete", "kinds", "--class", "b")

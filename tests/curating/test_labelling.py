@@ -6,8 +6,8 @@ from scipy import sparse
 
 import likewise
 from likewise import LikewiseError, NotAllowedError, NotFoundError, limits
-from likewise.labelled import LoggedLabelling
-from likewise.logged import LoggedSearch, TagInfo
+from likewise.labelled import Labelled, LoggedLabelling
+from likewise.logged import LoggedSearch, Mark, TagInfo
 from likewise.ranking.classes.classifier import _with_room_for_none
 from tests.support import as_file, clusters, exported, ids, save_photos
 
@@ -205,8 +205,9 @@ def test_the_latest_label_of_a_person_counts_and_else_a_models(steps):
     tags = [TagInfo(f"N/{id_}", id_, 0, 0, labelling="N") for id_ in "Nab"]
     searches, last = {id_: LoggedSearch(id_) for id_ in "Nab"}, {}
     for number, (user, label) in enumerate(steps):
-        for mark in LoggedLabelling(tags[0], tags[1:], searches).marks_for({"x": label}, user):
-            searches[mark.search].history.append(mark._replace(time=number + 1))
+        round_ = Labelled({"x": label}, user) if label else Labelled({}, user, cleared="x")
+        for id_, *said_, by in [*LoggedLabelling(tags[0], tags[1:], searches).words_for(round_)]:
+            searches[id_].history.append(Mark(*said_, 0, by, number + 1))
         last.pop(user, None)
         last |= {user: label} if label else {}
     standing = sorted(last.items(), key=lambda one: one[0] != MODEL)

@@ -1,5 +1,6 @@
 """audit, accept and mcp."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,13 +10,13 @@ from typer import Argument, Option
 from likewise.cli import hits, terminal
 from likewise.cli.labels import read_labels
 from likewise.cli.options import CollectionPlace, Json, Sheet, User, opened, resumed, user_of
-from likewise.errors import LikewiseError, import_extra
+from likewise.cli.sheets import check_sheet
+from likewise.errors import LikewiseError, NotFoundError, import_extra
 from likewise.messages import counted
 
 if TYPE_CHECKING:
-    from likewise import Collection, Labelling, Search
-    from likewise.curating.labelling_audit import LabellingAudit
-    from likewise.search.search_audit import SearchAudit
+    from likewise import Collection, Hit, Labelling, Search
+    from likewise.curating.audits import EitherAudit
 
 #: How many unanswered images are listed at a time. One sheet shows that many well.
 LISTED = 30
@@ -32,9 +33,18 @@ def _subject(c: "Collection", name: str, user: str | None) -> "Search | Labellin
 
 @app.command()
 def audit(
-    subject: Subject = "last",
+    subject: Annotated[
+        str | None,
+        Argument(
+            help="A search's or an audit's id, or a tag's or a labelling's name. "
+            "Default: your latest search."
+        ),
+    ] = None,
     size: Annotated[
         int | None, Option("--new", min=1, metavar="N", help="Draw a new sample. The first has 60.")
+    ] = None,
+    more: Annotated[
+        int | None, Option(min=1, metavar="N", help="Extend it by more images of the same result.")
     ] = None,
     yes: Annotated[
         list[str] | None, Option(metavar="X", help="Wanted: an id, a path, or numbers like 1,4-6.")
@@ -43,8 +53,9 @@ def audit(
     label: Annotated[
         list[str] | None, Option(metavar="CLASS=X", help="For a labelling, as in `label set`.")
     ] = None,
-    finish: Annotated[
-        bool, Option("--finish", help="Stop early: report, and make marks of the answers.")
+    finish: Annotated[bool, Option("--finish", help="Stop here, and report.")] = False,
+    listing: Annotated[
+        bool, Option("--list", help="List the subject's audits, or else all.")
     ] = False,
     sheet: Sheet = None,
     user: User = None,
@@ -53,59 +64,110 @@ def audit(
 ) -> None:
     """Judge a random sample, to measure precision and recall, or a labelling's accuracy.
 
-    It lists the images that are still to be judged, and reports once there are none.
+    It goes on with your unfinished audit, or else the latest. It lists the images that are still to
+    be judged, and reports once there are none.
     """
+    is_answered = bool(yes or no or label)
+    if is_answered and (size or more):
+        raise LikewiseError("Draw the sample first, and answer when you have seen it.")
+    if (size and more) or (listing and (is_answered or size or more or finish)):
+        raise typer.BadParameter("Give only one of --new, --more, --list and the answers.")
+    check_sheet(sheet)
     with opened(collection) as c:
-        audited = _subject(c, subject, user)
-        earlier = audited.audits()
-        if (yes or no or label) and (size or not earlier):
-            raise LikewiseError("Draw the sample first, and answer when you have seen it.")
-        found = audited.audit(size or 60) if size or not earlier else earlier[0]
-        _answer(c, found, audited.shown, yes or [], no or [], label or [])
+        if listing:
+            return _print_audits(c.audits(subject and _subject(c, subject, user).id), as_json)
+        found = _audit(
+            c, subject or "last", user, size, may_draw=not (is_answered or more or finish)
+        )
+        if is_answered:
+            _answer(c, found, yes or [], no or [], label or [])
+        if more:
+            found.extend(more)
         if finish:
             found.finish()
         left = [] if finish else found.unanswered
-        if listed := left[:LISTED]:
-            audited.remember_list(listed)
-        hits.write_sheet(c, listed, sheet)
+        hits.write_sheet(c, listed := left[:LISTED], sheet)
+        if listed and not c.read_only:
+            found.remember_list(listed)
         if as_json:
-            terminal.print_json(found.summary() | {"unanswered": [hit.id for hit in left]})
-        elif left:
-            rows = [(number, hit.id, hit.path) for number, hit in enumerate(listed, 1)]
-            terminal.print_table(("#", "id", "path"), rows)
-            how = (
-                "--label CLASS=1,4-6 --label none=2"
-                if subject in c.labellings
-                else "--yes 1,4-6 --no 2"
-            )
-            terminal.notice(
-                f"{counted(len(left), 'image')} to judge. "
-                f"Answer with: likewise audit {terminal.quoted(subject)} {how}"
-            )
-        else:
-            terminal.say(found)
-            terminal.notice(f"For a new sample: likewise audit {terminal.quoted(subject)} --new 60")
+            return terminal.print_json(found.summary() | {"unanswered": [hit.id for hit in left]})
+        return _print_questions(found, left) if left else _print_report(found)
+
+
+def _audit(
+    c: "Collection", name: str, user: str | None, size: int | None, *, may_draw: bool
+) -> "EitherAudit":
+    from likewise.search.audit import to_go_on_with
+
+    with suppress(NotFoundError):
+        named = c.audit(name, user=user_of(user))
+        if not size:
+            return named
+        name = named.subject
+    audited = _subject(c, name, user)
+    if not size and (found := to_go_on_with(c.audits(audited.id, user=audited.user))):
+        return found
+    if not (size or may_draw):
+        raise LikewiseError("Draw the sample first, and answer when you have seen it.")
+    return audited.audit(size or 60)
 
 
 def _answer(
-    c: "Collection",
-    found: "SearchAudit | LabellingAudit",
-    shown: list[str],
-    yes: list[str],
-    no: list[str],
-    labels: list[str],
+    c: "Collection", found: "EitherAudit", yes: list[str], no: list[str], labels: list[str]
 ) -> None:
     from likewise.curating.labelling_audit import LabellingAudit
 
+    if c.read_only:  # or the error would blame the numbers, whose list could not be stored
+        raise LikewiseError("The collection is read-only, so it takes no answers.")
     if isinstance(found, LabellingAudit):
         if yes or no:
             raise typer.BadParameter("A labelling's audit is answered with --label.")
-        if labels:
-            found.label(read_labels(c, labels, found.classes, shown))
+        found.label(read_labels(c, labels, found.classes, found.shown))
     elif labels:
         raise typer.BadParameter("Only a labelling's audit is answered with --label.")
-    elif yes or no:
-        found.mark(hits.resolve(c, shown, yes), hits.resolve(c, shown, no))
+    else:
+        found.mark(hits.resolve(c, found.shown, yes), hits.resolve(c, found.shown, no))
+
+
+def _print_questions(found: "EitherAudit", left: "list[Hit]") -> None:
+    classes = getattr(found, "classes", None)
+    terminal.notice(found.question + (f" {', '.join(classes)}, or none." if classes else ""))
+    for example in found.examples:
+        terminal.notice(f"Such as: {example.path or example.id}")
+    rows = [(number, hit.id, hit.path) for number, hit in enumerate(left[:LISTED], 1)]
+    terminal.print_table(("#", "id", "path"), rows)
+    how = "--label CLASS=1,4-6 --label none=2" if classes else "--yes 1,4-6 --no 2"
+    terminal.notice(
+        f"{counted(len(left), 'image')} to judge. "
+        f"Answer with: likewise audit {terminal.quoted(found.id)} {how}"
+    )
+
+
+def _print_report(found: "EitherAudit") -> None:
+    terminal.say(found)
+    command = f"likewise audit {terminal.quoted(found.id)}"
+    if found.unanswered:
+        terminal.notice(f"To go on: {command}")
+    elif found.reserve:
+        more = min(2 * found.size, found.reserve)
+        terminal.notice(f"For narrower intervals: {command} --more {more}")
+    terminal.notice(f"For a new sample of the result as it is now: {command} --new 60")
+
+
+def _print_audits(audits: "list[EitherAudit]", as_json: bool) -> None:
+    if as_json:
+        return terminal.print_json([one.outline() for one in audits])
+    rows = [
+        (
+            a.id,
+            terminal.when(a.time),
+            a.drawn_by,
+            f"{sum(a.judges.values())} of {a.size}",
+            a.question,
+        )
+        for a in audits
+    ]
+    return terminal.print_table(("id", "as of", "drawn by", "answered", "question"), rows)
 
 
 @app.command()

@@ -80,24 +80,29 @@ def set_labels(
         Argument(
             metavar="CLASS=X...",
             help="X is an id, a path, or numbers of your last list. 'none' is none of these, and "
-            "'clear' takes your label back.",
+            "'clear' takes your label back. 'keep' confirms a doubtful one.",
         ),
     ],
+    new: Annotated[bool, Option("--new", help="Add those classes that it lacks.")] = False,
     user: User = None,
     collection: CollectionPlace = None,
 ) -> None:
-    """Give images their classes."""
+    """Give images their classes, or move them to others."""
     with opened(collection) as c:
         job = c.labelling(name, user=user_of(user))
         classes = job.classes
         given = read_labels(c, labels, classes, job.shown)
-        cleared = {image for image in given if _is_keyword(given[image], "clear", classes)}
-        job.label({image: class_ for image, class_ in given.items() if image not in cleared})
-        if cleared:
-            job.clear(cleared)
         by_class = defaultdict(list)
         for image, class_ in given.items():
-            by_class["Cleared" if image in cleared else class_ or "None of these"].append(image)
+            by_class[class_ or "None of these"].append(image)
+        cleared, kept = (
+            [image for image in given if _is_keyword(given[image], word, classes)]
+            for word in ("clear", "keep")
+        )
+        for image in cleared + kept:
+            del given[image]
+        added = dict.fromkeys(filter(None, given.values())) if new else ()
+        job.label(given, add=list(added), clear=cleared, keep=kept)
         hits.echo(c, by_class)
 
 
@@ -120,7 +125,7 @@ def read_labels(
 
 
 def _is_keyword(name: str | None, keyword: str, classes: Sequence[str]) -> bool:
-    """Whether it is "none" or "clear", in any letter case. A class of that name comes first."""
+    """Whether it is that word, in any letter case. A class of that name comes first."""
     return (name or "").casefold() == keyword and keyword not in map(str.casefold, classes)
 
 
@@ -130,14 +135,19 @@ def show(
     class_: Annotated[
         str | None, Argument(metavar="[CLASS]", help="List its guesses, the surest first.")
     ] = None,
+    labelled: Annotated[
+        bool, Option("--labelled", help="List the class's labels instead, the latest first.")
+    ] = False,
     doubtful: Annotated[bool, Option("--doubtful", help="The labels that look mistaken.")] = False,
-    k: Annotated[int, Option("-k", min=0, metavar="N", help="How many guesses.")] = 40,
+    k: Annotated[int, Option("-k", min=0, metavar="N", help="How many of a class.")] = 40,
     sheet: Sheet = None,
     user: User = None,
     as_json: Json = False,
     collection: CollectionPlace = None,
 ) -> None:
     """Count each class's images, and say what the last audit found."""
+    if labelled and not class_:
+        raise typer.BadParameter("Name the class whose labels to list.")
     with opened(collection) as c:
         if name is None:
             rows = [(job.name, len(job.classes), job.maker) for job in c.labellings.values()]
@@ -145,7 +155,8 @@ def show(
         job = c.labelling(name, user=user_of(user))
         if doubtful or class_:
             is_none = _is_keyword(class_, "none", job.classes)
-            listed = job.doubtful() if doubtful else job.guesses(None if is_none else class_, k)
+            of_class = job.labelled if labelled else job.guesses
+            listed = job.doubtful() if doubtful else of_class(None if is_none else class_, k)
             return _print_labels(c, job, listed, sheet, as_json)
         _print_counts(job, as_json=as_json)
         audit = next((one for one in job.audits() if one.judges), None)
@@ -165,8 +176,8 @@ def _print_counts(job: "Labelling", *, as_json: bool) -> None:
 def _print_labels(
     c: "Collection", job: "Labelling", listed: Sequence["Hit"], sheet: Path | None, as_json: bool
 ) -> None:
-    job.remember_list(listed)
     hits.write_sheet(c, listed, sheet)
+    job.remember_list(listed)
     rows = [
         (n, hit.label or (None if as_json else "none"), round(hit.relevance, 2), hit.id, hit.path)
         for n, hit in enumerate(listed, 1)
@@ -256,8 +267,14 @@ def merge(
 ) -> None:
     """Make one class of several. `tag restore NAME/CLASS` undoes that."""
     with opened(collection) as c:
-        (job := c.labelling(name)).merge(classes, into)
+        job = c.labelling(name)
+        count = job.merge(classes, into)
         _print_counts(job, as_json=False)
+    terminal.notice(f"{counted(count, 'label')} moved to {into!r}.")
+    for one in (one for one in classes if one.casefold() != into.casefold()):
+        terminal.notice(
+            f"Undo that with: likewise tag restore {terminal.quoted(f'{job.name}/{one}')}"
+        )
 
 
 @label.command()
@@ -270,8 +287,9 @@ def delete(
     with opened(collection) as c:
         job = c.labelling(name)
         if class_:
-            job.remove(class_)
+            done = f"Deleted, with {counted(job.remove(class_), 'label')}"
         else:
             job.delete()
+            done = "Deleted"
     whole = terminal.quoted(f"{job.name}/{class_}" if class_ else job.name)
-    terminal.say(f"Deleted. Undo that with: likewise tag restore {whole}")
+    terminal.say(f"{done}. Undo that with: likewise tag restore {whole}")

@@ -1,7 +1,8 @@
 """Labellings: tags that exclude each other, taught together."""
 
+import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
 
 from likewise.arguments import AnyName, Name, Place, as_count, as_list, as_name, as_user
 from likewise.curating import exporting
@@ -11,14 +12,17 @@ from likewise.curating.labelling_audit import LabellingAudit
 from likewise.curating.labels import Labels, with_image_ids
 from likewise.errors import LikewiseError, NoSuchTagError, NotAllowedError
 from likewise.filters import Filters
-from likewise.labelled import LoggedLabelling
-from likewise.logged import Answers, LoggedSearch, TagInfo, is_model, new_id
+from likewise.labelled import Labelled, LoggedLabelling
+from likewise.logged import LoggedSearch, TagInfo, is_model, new_id
 from likewise.progress import Progress, silent
 from likewise.records import ClassCount, Hit
 from likewise.search import filters
 from likewise.search.context import Context
 from likewise.search.hits import Hits
+from likewise.search.marking import checked_time
 from likewise.store import names
+
+Images = Name | Iterable[Name]
 
 
 class Labelling:
@@ -36,28 +40,67 @@ class Labelling:
 
     @property
     def classes(self) -> list[str]:
-        return list(self._logged().names.values())
+        return list(self.class_ids)
+
+    @property
+    def class_ids(self) -> dict[str, str]:
+        """The id of each class, by its name. It may stand for the name, and outlasts a rename."""
+        return {name: id_ for id_, name in self._store.labellings.classes(self.id).items()}
 
     def suggest(self, k: int = 10) -> Hits:
         """The images whose labels would settle the most, each with its guess in `label`."""
         return self._labels().suggestions(as_count("k", k))
 
-    def label(self, labels: Mapping[AnyName, str | None]) -> None:
-        """Give images, by id or path, their classes. The labels are stored on return."""
-        given = with_image_ids(self._store, labels)
-        self._store.labellings.label_by_name(self.id, given, self.user)
+    def label(
+        self,
+        labels: Mapping[AnyName, str | None],
+        *,
+        add: Classes = (),
+        deny: Mapping[AnyName, str] | None = None,
+        clear: Images = (),
+        keep: Images = (),
+        when: float | None = None,
+    ) -> float:
+        """Give images, by id or path, their classes, whatever they had. Returns a time for `undo`.
 
-    def deny(self, images: Name | Iterable[Name], name: str) -> None:
+        Those classes in `add` that it lacks are added first. `deny`, `clear` and `keep` do what
+        those methods do. All of it is stored on return, or none. `when` is the time of labels that
+        were held up, in seconds since 1970.
+        """
+        given, denied = (
+            with_image_ids(self._store, one) for one in (labels, {} if deny is None else deny)
+        )
+        cleared, kept = self._ids(clear), self._ids(keep)
+        round_ = Labelled(given, self.user, checked_time(when), denied, cleared, kept)
+        new = searches_of(self._context, add, self.user)
+        return self._store.labellings.give(self.id, round_, new)
+
+    def deny(self, images: Images, name: str) -> None:
         """Say that images are not of a class, without saying which they are of."""
-        logged, ids = self._logged(), names.require(self._store, as_list(images))
-        if (class_ := logged.id_of(name)) == self.id:
-            raise LikewiseError("An image that is of some class needs that class as its label.")
-        self._store.searches.mark(class_, Answers(dict.fromkeys(ids, False), self.user), None)
+        self.label({}, deny=dict.fromkeys(self._ids(images), name))
 
-    def clear(self, images: Name | Iterable[Name]) -> None:
+    def clear(self, images: Images) -> None:
         """Take back what you have said of these images."""
-        ids = names.require(self._store, as_list(images))
-        self._store.labellings.label(self.id, dict.fromkeys(ids), self.user)
+        self.label({}, clear=images)
+
+    def keep(self, images: Images) -> None:
+        """Confirm the labels of these images, so that they are no longer doubtful to anyone."""
+        self.label({}, keep=images)
+
+    def undo(self, images: Images, given: float | None = None, *, when: float | None = None) -> int:
+        """Take back your last `label` of these images, or the one of the `given` time. Counts them.
+
+        What stood before counts again. An image of which you have said something else since stays.
+        """
+        times = checked_time(given), checked_time(when)
+        return self._store.labellings.undo(self.id, self._ids(images), self.user, *times)
+
+    def labelled(self, name: str | None, k: int | None = None, *, offset: int = 0) -> Hits:
+        """The images that people have given one class, the latest first."""
+        start = as_count("offset", offset)
+        return self._labels().labelled(
+            name, slice(start, k if k is None else start + as_count("k", k))
+        )
 
     def labels(self) -> Hits:
         """Every image with its `label`. One that is not `marked` has a guess."""
@@ -69,19 +112,21 @@ class Labelling:
 
     def counts(self) -> dict[str | None, ClassCount]:
         """For each class, and last for None."""
+        if self._context.snapshots.current() is None:
+            return dict.fromkeys([*self.classes, None], ClassCount(0, 0, 0))
         return self._labels().counts()
 
     def doubtful(self) -> Hits:
-        """The labels that look mistaken, the oddest first."""
+        """The labels that look mistaken and that nobody has confirmed, the oddest first."""
         return self._labels().doubtful()
 
     def accept(self) -> int:
         """Make the labels that models gave your own, so that they teach. Counts them."""
         if is_model(self.user):
             raise NotAllowedError("Only a person can accept what a model has labelled.")
-        said = self._logged().verdicts(of_models=True)
+        when, said = time.time(), self._logged().verdicts(of_models=True)
         theirs = {i: its.label for i, its in said.items() if its.label and is_model(its.user)}
-        self._store.labellings.label(self.id, theirs, self.user)
+        self._store.labellings.label(self.id, theirs, self.user, when)
         self._store.tags.adopt(self.id, self.user)
         return len(theirs)
 
@@ -96,19 +141,28 @@ class Labelling:
     def rename_class(self, name: str, new_name: str, *, by: str | None = None) -> None:
         self._store.labellings.rename_class(self.id, self._class(name), new_name, by)
 
-    def merge(self, names: str | Iterable[str], into: str, *, by: str | None = None) -> None:
-        """Let one class take the words and labels of others. `tags.restore` undoes that."""
-        target = self._class(into)
-        merged = [id_ for id_ in map(self._class, as_list(names)) if id_ != target]
-        self._store.labellings.remove(self.id, merged, target, by)
+    def merge(self, names: str | Iterable[str], into: str, *, by: str | None = None) -> int:
+        """Let one class take the words and labels of others, and count the labels that move.
 
-    def remove(self, name: str, *, by: str | None = None) -> None:
-        """Its images are then unlabelled. `tags.restore` undoes that."""
-        self._store.labellings.remove(self.id, [self._class(name)], None, by)
+        `tags.restore` undoes that.
+        """
+        target = self._class(into)
+        return self._remove({*map(self._class, as_list(names))} - {target}, target, by)
+
+    def remove(self, name: str, *, by: str | None = None) -> int:
+        """Its images are then unlabelled, and counted. `tags.restore` undoes that."""
+        return self._remove({self._class(name)}, None, by)
+
+    def _remove(self, classes: set[str], into: str | None, by: str | None) -> int:
+        count = sum(
+            its.label in classes for its in self._logged().verdicts(of_models=True).values()
+        )
+        self._store.labellings.remove(self.id, [*classes], into, by)
+        return count
 
     def rename(self, name: str, *, by: str | None = None) -> None:
         self._store.labellings.rename(self.id, name, by)
-        self.name = self._logged().head.name
+        self.name = self._logged(()).head.name
 
     def delete(self, *, by: str | None = None) -> None:
         """`tags.restore` brings it back. Its labels stay in the log."""
@@ -162,12 +216,15 @@ class Labelling:
             self._store.lists.put(self.id, self.user, list(map(as_name, as_list(hits))))
 
     def _class(self, name: str) -> str:
-        if (id_ := self._logged().id_of(name)) == self.id:
+        if (id_ := self._logged(()).live_id_of(name)) == self.id:
             raise LikewiseError('"None of these" is no class, and cannot be changed.')
         return id_
 
-    def _logged(self) -> LoggedLabelling:
-        return self._store.labellings.get(self.id)
+    def _ids(self, images: Images) -> list[str]:
+        return names.require(self._store, as_list(images))
+
+    def _logged(self, images: Iterable[str] | None = None) -> LoggedLabelling:
+        return self._store.labellings.get(self.id, images)
 
     def _labels(self) -> Labels:
         return Labels(self._context, self.id, self.user)
@@ -191,6 +248,14 @@ class Labellings(Mapping[str, Labelling]):
     def __len__(self) -> int:
         return len(self._store.labellings.all())
 
+    def items(self) -> ItemsView[str, Labelling]:
+        """In one reading of the log, so that none can go between its name and itself."""
+        found = self._store.labellings.all()
+        return {info.name: Labelling(self._context, info, None) for info in found}.items()
+
+    def values(self) -> ValuesView[Labelling]:
+        return dict(self.items()).values()
+
     def open(
         self, name: str, classes: Classes | None, user: str | None, given: Mapping[str, object]
     ) -> Labelling:
@@ -207,7 +272,7 @@ class Labellings(Mapping[str, Labelling]):
             self._store.labellings.create(name, head, searches)
             info = self._store.tags.of(head.id)
         elif info and (classes is not None or given):
-            logged = self._store.labellings.get(info.search)
+            logged = self._store.labellings.get(info.search, ())
             self._check_same(logged, classes, options if given else None)
         if info is None:
             raise NoSuchTagError(

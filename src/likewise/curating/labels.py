@@ -9,7 +9,9 @@ from likewise import limits
 from likewise.arguments import AnyName
 from likewise.arrays import Floats, Ints, top
 from likewise.errors import LikewiseError
+from likewise.labelled import one_label_each
 from likewise.logged import is_model
+from likewise.messages import NONE_OF_THESE
 from likewise.ranking.classes.doubts import doubts
 from likewise.records import ClassCount, Hit
 from likewise.search.context import Context
@@ -48,6 +50,18 @@ class Labels:
         columns, chances = self._columns_and_chances
         return self._hits(rows, columns[rows], chances[rows])
 
+    def class_ids(self, rows: Ints) -> list[str]:
+        ids = [*self.logged.names, self.logged.id]
+        return [ids[column] for column in self._columns_and_chances[0][rows].tolist()]
+
+    def labelled(self, name: str | None, page: slice) -> Hits:
+        """Those that people have given one class, the latest first. That needs no fit."""
+        id_ = self.logged.live_id_of(name)
+        given = ((row, its) for row, its in self._given.items() if not is_model(its.user))
+        latest = sorted((-its.time, row) for row, its in given if its.label == id_)[page]
+        rows = np.array([row for _, row in latest], int)
+        return self._hits(rows, np.full(len(rows), self._sorting.columns[id_]), np.ones(len(rows)))
+
     def suggestions(self, k: int) -> Hits:
         is_open = self._sorting.unlabelled(self._given)
         return self._hits(*self._sorting.suggestions(is_open, k)) if is_open.any() else Hits()
@@ -58,7 +72,7 @@ class Labels:
             return Hits()
         theirs = {row: its for row, its in self._given.items() if not is_model(its.user)}
         columns, chances = self._columns_and_chances
-        is_its = columns == self._sorting.columns[self.logged.id_of(name)]
+        is_its = columns == self._sorting.columns[self.logged.live_id_of(name)]
         rows = np.flatnonzero(self._sorting.unlabelled(theirs) & is_its)
         return self.hits(rows[top(chances[rows], len(rows) if k is None else k)])
 
@@ -77,7 +91,7 @@ class Labels:
             return Hits()
         places, chances = doubts(self._sorting.fit, self._sorting.labels)
         rows = self._sorting.labels.rows[places]
-        is_here = np.isin(rows, list(self._given))
+        is_here = np.isin(rows, [row for row, its in self._given.items() if not its.confirmed])
         rows, chances = rows[is_here], chances[is_here]
         columns = [self._sorting.columns[str(self._given[row].label)] for row in rows.tolist()]
         return self._hits(rows, np.array(columns, int), chances)
@@ -94,11 +108,11 @@ class Labels:
         return Hits(hits, self._context.picture)
 
 
-def with_image_ids(
-    store: Store, labels: Mapping[AnyName, str | None]
-) -> list[tuple[str, str | None]]:
-    """Each image's id, with the name of the class that it was given."""
+def with_image_ids(store: Store, labels: Mapping[AnyName, str | None]) -> dict[str, str]:
+    """The name of the class that each image was given, by the image's id."""
     if not isinstance(labels, Mapping):
         raise LikewiseError('Give labels as a mapping of images to classes, like {"7": "lemon"}.')
     limits.at_most(len(labels), limits.MARKS_PER_SEARCH, "labels")
-    return list(zip(names.require(store, labels), labels.values(), strict=True))
+    given = (NONE_OF_THESE if name is None else name for name in labels.values())
+    classes = [limits.checked_text(name, "class's name") for name in given]
+    return one_label_each(zip(names.require(store, labels), classes, strict=True))

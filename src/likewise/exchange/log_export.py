@@ -85,6 +85,7 @@ def _line(
         *(search.options.get("among") or ()),
         *(unreviewed or ()),
         *(draw.image for audit in audits for draw in audit.draws),
+        *(image for audit in audits for image in audit.examples),
         *(id_ for its in folders.values() for id_ in its),
         *(id_ for _, its in stand_ins for id_ in its.images),
     ]

@@ -58,12 +58,12 @@ def _read(
         lines.append((number, line))
         hashes |= line.hashes
     ids, awaited = _by_hash(store, hashes)
-    named = dict.fromkeys(image for _, line in lines for image in line.search.images)
+    named = dict.fromkeys(image for _, line in lines for image in line.images)
     ids |= names.find(store, (name for name in named if name not in ids), near)
     incoming, latest = Incoming(awaited=awaited), dict[tuple[str, str], Mark]()
     for number, line in lines:
         with on_line(number):
-            unknown = next((image for image in line.search.images if image not in ids), None)
+            unknown = next((image for image in line.images if image not in ids), None)
             if unknown is not None and not skip_unknown:
                 raise NotFoundError(
                     f"No image has the id, path or hash {unknown!r}. "
@@ -105,8 +105,8 @@ def _renamed(line: LogLine, ids: dict[str, str]) -> LogLine:
 
     def audit(given: LoggedAudit) -> LoggedAudit:
         draws = [draw._replace(image=ids.get(draw.image, draw.image)) for draw in given.draws]
-        answers = dict(zip(each(given.answers), given.answers.values(), strict=True))
-        return replace(given, draws=draws, answers=answers)
+        answers = [one._replace(image=ids[one.image]) for one in given.answers if one.image in ids]
+        return replace(given, draws=draws, answers=answers, examples=each(given.examples))
 
     old = line.search
     history = [mark._replace(image=ids[mark.image]) for mark in old.history if mark.image in ids]

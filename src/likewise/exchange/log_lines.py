@@ -16,7 +16,7 @@ from pydantic import (
 
 from likewise import limits
 from likewise.arguments import checked_vectors
-from likewise.audited import STRATA, LoggedAudit
+from likewise.audited import OF_SEARCH, STRATA, LoggedAudit
 from likewise.errors import LikewiseError
 from likewise.exchange.log_formats import GUESSES
 from likewise.logged import USUAL_CUT, Example, LoggedSearch, Mark, StandIn, TagInfo
@@ -98,13 +98,29 @@ class _Audit(BaseModel):
     draws: Annotated[list[tuple[Image, str, Id | None]], Field(max_length=limits.AUDITED)]
     options: dict[str, object]
     basis: dict[str, str]
-    answers: dict[str, tuple[StrictBool | str, User | None, Time]]
+    size: Count | None = None
+    question: Annotated[str, _text("question", 3 * limits.TEXT_CHARACTERS)] = ""
+    examples: Annotated[list[Image], Field(max_length=limits.EXAMPLES)] = []
+    classes: dict[Id, TagName] = {}
+    looks: list[Count] = []
+    #: A log of format 5 has one answer for each image.
+    answers: (
+        list[tuple[Image, StrictBool | Id | None, User | None, Time, StrictBool | None]]
+        | dict[str, tuple[StrictBool | Id, User | None, Time]]
+    )
 
     def checked(self, search: str) -> LoggedAudit:
-        audit = LoggedAudit.of(dict(self, search=search))
+        said, given = {image: its or True for image, _, its in self.draws}, self.answers
+        if isinstance(given, dict):
+            given = [(image, *its, its[0] == said.get(image)) for image, its in given.items()]
+        size = min(self.size or len(said), len(said))
+        audit = LoggedAudit.of(dict(self, search=search, size=size, answers=given))
         sizes = Counter({stratum.name: stratum.size for stratum in audit.strata})
         if tuple(sizes) not in STRATA or not Counter(d.stratum for d in audit.draws) <= sizes:
             raise LikewiseError(f"The draws of the audit {self.id!r} do not fit its strata.")
+        drawn, kind = {d.image for d in audit.sample}, bool if tuple(sizes) == OF_SEARCH else str
+        if not all(a.image in drawn and isinstance(a.value, kind | None) for a in audit.answers):
+            raise LikewiseError(f"The answers of the audit {self.id!r} do not fit its draws.")
         return audit
 
 
@@ -146,6 +162,11 @@ class LogLine(NamedTuple):
     folders: dict[str, dict[str, int]]
     stand_ins: list[tuple[Example, StandIn]]
     audits: list[LoggedAudit]
+
+    @property
+    def images(self) -> list[str]:
+        """Those that are examples, or have been marked or judged."""
+        return self.search.images + [one.image for audit in self.audits for one in audit.answers]
 
 
 def checked_line(given: object) -> LogLine:

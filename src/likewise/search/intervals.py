@@ -2,6 +2,9 @@
 
 One stratum alone gets the exact hypergeometric interval. Several are melded (Fay, Proschan and
 Brittain, 2015): each gives a pessimistic and an optimistic distribution of its count of yeses.
+
+Someone who goes on until they like the result gets a new chance of a fluke at each look. So the
+chance of a miss is divided by the square of the look's number, which keeps the sum of them small.
 """
 
 from collections.abc import Callable, Sequence
@@ -48,10 +51,10 @@ class Tally(NamedTuple):
 
 
 def interval(
-    tallies: Sequence[Tally], figure: Figure, rises: Sequence[bool]
+    tallies: Sequence[Tally], figure: Figure, rises: Sequence[bool], look: int = 1
 ) -> tuple[float, float, float]:
     """The estimate and its two limits. `rises` says whether a stratum's yeses raise the figure."""
-    rng, tail, ends = np.random.default_rng(0), (1 - COVERAGE) / 2, []
+    rng, tail, ends = np.random.default_rng(0), (1 - COVERAGE) / 2 / look**2, []
     with np.errstate(invalid="ignore"):
         for is_upper in (False, True):
             each = zip(tallies, rises, strict=True)
@@ -62,15 +65,17 @@ def interval(
     return min(max(float(expected), ends[0]), ends[1]), ends[0], ends[1]
 
 
-def answers_to_halve(tallies: Sequence[Tally], figure: Figure, rises: Sequence[bool]) -> int:
+def answers_to_halve(
+    tallies: Sequence[Tally], figure: Figure, rises: Sequence[bool], look: int = 1
+) -> int:
     """About how many more answers like these would make the interval half as wide."""
 
-    def width(some: Sequence[Tally]) -> float:
-        _, low, high = interval(some, figure, rises)
+    def width(some: Sequence[Tally], look: int) -> float:
+        _, low, high = interval(some, figure, rises, look)
         return high - low
 
-    aim, grown, factor = width(tallies) / 2, tallies, 1.0
-    while width(grown) > aim:
+    aim, grown, factor = width(tallies, look) / 2, tallies, 1.0
+    while width(grown, look + 1) > aim and any(t.yes + t.no < t.size for t in grown):
         factor *= 1.2
         grown = [tally.grown(factor) for tally in tallies]
     return sum(new.yes + new.no - old.yes - old.no for old, new in zip(tallies, grown, strict=True))

@@ -1,17 +1,21 @@
 """Look for damage, and for rows that contradict each other."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection, func, select
 
 from likewise.arrays import is_whole
+from likewise.errors import LikewiseError
+from likewise.labelled import faults as faults_of_labellings
 from likewise.store import Store
 from likewise.store.database import BATCH, among, batches
 from likewise.store.models import empty
 from likewise.store.schema import (
     RECORD_KINDS,
     absent,
+    audits,
     files,
     holds,
     images,
@@ -24,6 +28,7 @@ from likewise.store.schema import (
     vectors,
 )
 from likewise.store.state import images_changed, read_state
+from likewise.store.tags import LIVE, where
 from likewise.store.vectors import damaged, retire
 
 
@@ -47,6 +52,7 @@ def check(store: Store) -> list[str]:
             "marks belong to no search": select(marks.c.number).except_(select(holds.c.mark)),
             "marks are lost": select(holds.c.mark).except_(select(marks.c.number)),
             "tags name no search": select(tags.c.search).except_(select(searches.c.id)),
+            "audits measure no search": select(audits.c.search).except_(select(searches.c.id)),
             "marks are numbered too high": select(marks.c.number).where(marks.c.number > now.marks),
             "active models are missing": select(state.c.model)
             .where(state.c.model.is_not(None))
@@ -61,13 +67,20 @@ def check(store: Store) -> list[str]:
             connection.scalar(select(func.count(held.c.row))) or 0
         )
         problems = [f"{count:,} {fault}" for fault, count in counts.items() if count]
+        problems += faults_of_labellings(where(connection, LIVE))
         if rows := _damaged_rows(connection, now.width or 0):
             problems.append(f"{len(rows):,} vectors are damaged")
         return problems + [f"model {version} is damaged" for version in _damaged_models(connection)]
 
 
 def drop_damaged(store: Store) -> int:
-    """Empty the damaged models, and drop and count the damaged vectors. Their marks stay."""
+    """Empty the damaged models, and drop and count the damaged vectors. Their marks stay.
+
+    Each class also gets its labelling's name, unless another tag has taken that.
+    """
+    for head in store.labellings.all():
+        with suppress(LikewiseError):
+            store.labellings.rename(head.search, head.name, None)
     with store.database.write() as connection:
         if versions := _damaged_models(connection):
             empty(connection, models.c.version.in_(versions))

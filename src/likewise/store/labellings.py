@@ -1,7 +1,6 @@
 """Labellings. Each is a row among the tags, and so is each of its classes, as "fruit/lemon"."""
 
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -9,10 +8,10 @@ from sqlalchemy import Connection
 
 from likewise import limits
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.labelled import LoggedLabelling
+from likewise.labelled import Labelled, LoggedLabelling, own_name
 from likewise.logged import LoggedSearch, TagInfo, key
 from likewise.messages import NONE_OF_THESE
-from likewise.store import marks, searches, tags
+from likewise.store import labels, searches, tags
 from likewise.store.database import Database
 from likewise.store.schema import tags as table
 from likewise.store.state import read_state
@@ -29,13 +28,24 @@ class LabellingStore:
             return tags.where(connection, tags.LIVE & tags.IS_LABELLING)
 
     def find(self, name: str) -> TagInfo | None:
+        """By its name or its id."""
+        is_text = isinstance(name, str) and limits.is_text(name)
         with self._database.read() as connection:
-            found = tags.named(connection, name)
-        return found if found and found.is_labelling else None
+            found = tags.named(connection, name) or (is_text and tags.with_id(connection, name))
+        return found if found and found.is_labelling and not found.deleted else None
 
-    def get(self, id_: str) -> LoggedLabelling:
+    def get(
+        self, id_: str, images: Iterable[str] | None = None, *, even_if_deleted: bool = False
+    ) -> LoggedLabelling:
+        """With all its marks, or with those on some `images`."""
         with self._database.read() as connection:
-            return _one(connection, id_)
+            return (labels.read if even_if_deleted else _live)(connection, id_, images)
+
+    def classes(self, id_: str) -> dict[str, str]:
+        """The name of each, by its id. A deleted labelling has none."""
+        with self._database.read() as connection:
+            head, family = labels.family(connection, id_)
+        return LoggedLabelling(head, family, {}).names if head else {}
 
     def create(self, name: str, head: LoggedSearch, classes: Mapping[str, LoggedSearch]) -> None:
         with self._database.write() as connection:
@@ -47,13 +57,13 @@ class LabellingStore:
             self._add(connection, id_, classes)
 
     def _add(self, connection: Connection, id_: str, classes: Mapping[str, LoggedSearch]) -> None:
-        labelling = _one(connection, id_)
+        labelling = _live(connection, id_)
         limits.at_most(len(labelling.names) + len(classes), limits.CLASSES, "classes")
         # Classes are listed by their times, so each gets a later one than the class before it.
         latest = max([time.time(), *(tag.time for tag in labelling.tags)])
         for place, (name, search) in enumerate(classes.items(), 1):
             in_order = replace(search, time=latest + 1e-6 * place)
-            self._put(connection, _tag_name(labelling.head.name, name), in_order, id_)
+            self._put(connection, tag_name(labelling.head.name, name), in_order, id_)
 
     def _put(self, connection: Connection, name: str, search: LoggedSearch, head: str) -> None:
         tags.check_free(connection, name)
@@ -61,56 +71,47 @@ class LabellingStore:
         tag = TagInfo(name, search.id, search.time, search.time, labelling=head)
         tags.put(connection, tag._replace(reviewed=read_state(connection).rows))
 
-    def label(self, id_: str, labels: Mapping[str, str | None], user: str | None) -> None:
-        """Give each image a class, by the class's id. None takes the user's label back."""
-        with self._database.write() as connection:
-            labelling = _one(connection, id_)
-            if not labelling.owners.keys() >= {*labels.values()} - {None}:
-                raise NotFoundError("That class has been removed. Nothing was labelled.")
-            self._label(connection, labelling, labels, user)
-
-    def label_by_name(
-        self, id_: str, labels: Iterable[tuple[str, str | None]], user: str | None
+    def label(
+        self, id_: str, given: Mapping[str, str], user: str | None, when: float | None = None
     ) -> None:
-        """Give each image a class, by the class's name. None is "none of these"."""
-        with self._database.write() as connection:
-            labelling = _one(connection, id_)
-            self._label(connection, labelling, labelling.ids_of(labels), user)
+        """Give each image a class, by the class's id."""
+        self.give(id_, Labelled(given, user, when), {})
 
-    def label_if_kept(self, id_: str, labels: Mapping[str, str], user: str | None) -> None:
-        """As `label`, but it passes over the labels whose classes have been removed."""
-        with self._database.write() as connection:
-            labelling = _one(connection, id_)
-            kept = {image: class_ for image, class_ in labels.items() if class_ in labelling.owners}
-            self._label(connection, labelling, kept, user)
+    def give(self, id_: str, given: Labelled, new: Mapping[str, LoggedSearch]) -> float:
+        """Store a round whose classes are names or ids, and return its time.
 
-    def _label(
+        Those of the `new` classes that the labelling lacks are added first.
+        """
+        with self._database.write() as connection:
+            has = {*map(key, _live(connection, id_).names.values())} if new else set()
+            if lacking := {name: search for name, search in new.items() if key(name) not in has}:
+                self._add(connection, id_, lacking)
+            labelling = _live(connection, id_, given.images)
+            return labels.give(self._database, connection, labelling, _by_id(labelling, given))
+
+    def undo(
         self,
-        connection: Connection,
-        labelling: LoggedLabelling,
-        labels: Mapping[str, str | None],
+        id_: str,
+        images: Sequence[str],
         user: str | None,
-    ) -> None:
-        after_merges = {image: id_ and labelling.owners[id_] for image, id_ in labels.items()}
-        new = labelling.marks_for(after_merges, user)
-        by_search = defaultdict(list)
-        for mark in marks.stored(self._database, connection, new):
-            by_search[mark.search].append(mark)
-        holders = [labelling.searches[id_].holding(held) for id_, held in by_search.items()]
-        marks.hold(self._database, connection, holders)
+        given: float | None,
+        when: float | None,
+    ) -> int:
+        with self._database.write() as connection:
+            labelling = _live(connection, id_, images)
+            return labels.undo(self._database, connection, labelling, images, user, given, when)
 
     def rename(self, id_: str, name: str, by: str | None) -> None:
         with self._database.write() as connection:
-            labelling = _one(connection, id_)
+            labelling = _live(connection, id_)
             tags.rename(connection, labelling.head, name := tags.checked_name(name), by)
             for tag in labelling.tags:
-                own = tag.name[len(labelling.head.name) + 1 :]
-                tags.rename(connection, tag, _tag_name(name, own), None)
+                tags.rename(connection, tag, tag_name(name, own_name(labelling.head, tag)), None)
 
     def rename_class(self, id_: str, class_: str, name: str, by: str | None) -> None:
         with self._database.write() as connection:
             head = _changeable(connection, id_, by).head
-            tags.rename(connection, tags.live(connection, class_), _tag_name(head.name, name), None)
+            tags.rename(connection, tags.live(connection, class_), tag_name(head.name, name), None)
 
     def remove(self, id_: str, classes: Sequence[str], into: str | None, by: str | None) -> None:
         """Set classes aside. If they are merged `into` another, their words and labels go on."""
@@ -130,20 +131,34 @@ class LabellingStore:
             connection.execute(family, {"deleted": time.time()})
 
 
-def _one(connection: Connection, id_: str) -> LoggedLabelling:
-    family = {tag.search: tag for tag in tags.where(connection, table.c.labelling == id_)}
-    if (head := family.pop(id_, None)) is None or head.deleted:
-        raise NotFoundError("That labelling has been deleted.")
-    found = {search.id: search for search in searches.several(connection, [id_, *family])}
-    return LoggedLabelling(head, sorted(family.values(), key=lambda tag: tag.time), found)
-
-
-def _changeable(connection: Connection, id_: str, by: str | None) -> LoggedLabelling:
-    tags.check_allowed((labelling := _one(connection, id_)).head, by)
+def _live(connection: Connection, id_: str, images: Iterable[str] | None = ()) -> LoggedLabelling:
+    if (labelling := labels.read(connection, id_, images)).head.deleted:
+        raise NotFoundError(labels.DELETED)
     return labelling
 
 
-def _tag_name(labelling: str, name: str) -> str:
+def _by_id(labelling: LoggedLabelling, given: Labelled) -> Labelled:
+    """A label that was held up still goes to a class that has been removed in the meantime."""
+    ids = {name: labelling.id_of(name) for name in {*given.labels.values(), *given.denied.values()}}
+    when, named = given.when or time.time(), {*ids.values()} - labelling.owners.keys()
+    if any(tag.search in named and (tag.deleted or 0) <= when for tag in labelling.tags):
+        raise NotFoundError("That class has been removed. Nothing was labelled.")
+    labelled, denied = ({i: ids[n] for i, n in its.items()} for its in (given.labels, given.denied))
+    if labelling.id in denied.values():
+        raise LikewiseError("An image that is of some class needs that class as its label.")
+    for image in (i for i, _ in labelled.items() & denied.items()):
+        raise LikewiseError(f"The image {image!r} was both given a class and denied it.")
+    for image in {*given.cleared} & {*labelled, *denied, *given.kept}:
+        raise LikewiseError(f"The image {image!r} was both labelled and cleared.")
+    return given._replace(labels=labelled, denied=denied)
+
+
+def _changeable(connection: Connection, id_: str, by: str | None) -> LoggedLabelling:
+    tags.check_allowed((labelling := _live(connection, id_)).head, by)
+    return labelling
+
+
+def tag_name(labelling: str, name: str) -> str:
     if key(name := tags.checked_name(name)) == NONE_OF_THESE:
         raise LikewiseError(f"Every labelling has {name!r} already. Choose another name.")
     return tags.checked_name(f"{labelling}/{name}")

@@ -30,6 +30,14 @@ def histories(connection: Connection, searches: Iterable[str]) -> dict[str, list
     return found
 
 
+def on_images(connection: Connection, images: Iterable[str]) -> dict[str, list[Mark]]:
+    """Each search's marks on these images. The cost does not grow with its other marks."""
+    found = defaultdict(list)
+    for holder, *mark in among(connection, _HISTORY, marks.c.image, images):
+        found[holder].append(_as_mark(mark))
+    return found
+
+
 def made_in(connection: Connection, searches: Iterable[str]) -> list[Mark]:
     return list(map(_as_mark, among(connection, _MARKS, marks.c.search, searches)))
 
@@ -52,10 +60,21 @@ def stored(database: Database, connection: Connection, given: Sequence[Mark]) ->
     return [mark for mark in given if mark.number in there] + new
 
 
-def hold(database: Database, connection: Connection, searches: Sequence[LoggedSearch]) -> None:
-    """Record that these searches hold their histories, and which of those marks stand."""
+def hold(
+    database: Database,
+    connection: Connection,
+    searches: Sequence[LoggedSearch],
+    *,
+    whole: bool = True,
+) -> None:
+    """Record that these searches hold their histories, and which of those marks stand.
+
+    Unless they are `whole`, the histories are those of some images, as `on_images` gives them.
+    """
     known: dict[str, dict[int, bool]] = defaultdict(dict)
-    for id_, number, stands in among(connection, _HOLDS, holds.c.search, (s.id for s in searches)):
+    numbers = (mark.number for search in searches for mark in search.history)
+    which = (holds.c.search, (s.id for s in searches)) if whole else (holds.c.mark, numbers)
+    for id_, number, stands in among(connection, _HOLDS, *which):
         known[id_][number] = stands
     subjects.note(database, connection, [s for s in searches if s.history and s.id not in known])
     new = []
@@ -66,7 +85,8 @@ def hold(database: Database, connection: Connection, searches: Sequence[LoggedSe
             for mark in search.history
             if mark.number not in before
         ]
-        for batch in batches([n for n, stands in before.items() if stands != (n in standing)]):
+        held = (mark.number for mark in search.history if mark.number in before)
+        for batch in batches([n for n in held if before[n] != (n in standing)]):
             these = (holds.c.search == search.id) & holds.c.mark.in_(batch)
             connection.execute(holds.update().where(these).values(stands=~holds.c.stands))
     database.insert(connection, holds, new)

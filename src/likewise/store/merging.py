@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, true
 
+from likewise import limits
 from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError
-from likewise.logged import LoggedSearch, Mark, StandIn, TagInfo
+from likewise.labelled import faults, own_name
+from likewise.logged import LoggedSearch, Mark, StandIn, TagInfo, key
 from likewise.store import audits, folders, marks, searches, stand_ins, tags
 from likewise.store.database import Database
+from likewise.store.labellings import tag_name
 from likewise.store.schema import images
 from likewise.store.state import read_state
 
@@ -38,9 +41,9 @@ def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int
             id_: dict(_identified(_may_add(search, stored.get(id_), id_ in incoming.plain)))
             for id_, search in incoming.searches.items()
         }
-        every = {key: mark for its in given.values() for key, mark in its.items()}
+        every = {id_: mark for its in given.values() for id_, mark in its.items()}
         known = dict(_identified(marks.made_in(connection, (m.search for m in every.values()))))
-        added = {key: mark for key, mark in every.items() if key not in known}
+        added = {id_: mark for id_, mark in every.items() if id_ not in known}
         named = _new_tags(connection, incoming.tags)
         if dry_run:
             return len(new), len(added)
@@ -60,7 +63,7 @@ def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int
             searches.set_options(database, connection, tag.search, options)
             reviewed = 0 if unreviewed is None else rows
             tags.put(connection, tag._replace(reviewed=reviewed), unreviewed or ())
-        audits.add(connection, incoming.audits)
+        audits.merge(connection, incoming.audits)
         folders.anchor(connection, incoming.anchors)
         there = stand_ins.by_key(connection, incoming.stand_ins)
         stand_ins.put(database, connection, incoming.stand_ins | there)
@@ -92,9 +95,27 @@ def _may_add(incoming: LoggedSearch, stored: LoggedSearch | None, is_plain: bool
 def _new_tags(
     connection: Connection, given: Sequence[tuple[TagInfo, list[str] | None]]
 ) -> list[tuple[TagInfo, list[str] | None]]:
-    new = [one for one in given if tags.with_id(connection, one[0].search) is None]
-    names = Counter(tag.name.casefold() for tag, _ in new if not tag.deleted)
+    here = {tag.search: tag for tag in tags.where(connection, true())}
+    there = {tag.search: tag for tag, _ in given}
+    new = [(_placed(tag, here, there), its) for tag, its in given if tag.search not in here]
+    every = [*here.values(), *(tag for tag, _ in new)]
+    names = Counter(key(tag.name) for tag in every if not tag.deleted)
     for tag, _ in new:
-        if not tag.deleted and (names[tag.name.casefold()] > 1 or tags.named(connection, tag.name)):
+        if not tag.deleted and names[key(tag.name)] > 1:
             raise LikewiseError(f"There is a tag {tag.name!r} already. Rename one of the two.")
+    for fault in sorted({*faults(every)} - {*faults([*here.values()])}):
+        raise LikewiseError(f"The log is not whole: {fault}.")
+    classes = Counter(
+        t.labelling for t in every if t.labelling and not (t.deleted or t.is_labelling)
+    )
+    limits.at_most(max(classes.values(), default=0), limits.CLASSES, "classes")
     return new
+
+
+def _placed(tag: TagInfo, here: dict[str, TagInfo], there: dict[str, TagInfo]) -> TagInfo:
+    """A new class joins its labelling as that is here, where it may be renamed or deleted."""
+    id_ = str(tag.labelling)
+    if tag.is_labelling or not (tag.labelling and (head := here.get(id_) or there.get(id_))):
+        return tag
+    name = tag_name(head.name, own_name(there.get(id_, head), tag))
+    return tag._replace(name=name, deleted=tag.deleted or head.deleted)

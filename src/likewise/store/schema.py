@@ -9,6 +9,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Double,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -243,7 +244,7 @@ marks = Table(
         primary_key=True,
         autoincrement=False,
     ),
-    Column("search", Text, nullable=False, index=True),  # where it was made, which may be forgotten
+    Column("search", Text, nullable=False),  # where it was made, which may be forgotten
     Column("image", Text, nullable=False, index=True),
     Column("wanted", Boolean),  # null takes a mark back
     Column("round", Integer, nullable=False),
@@ -251,6 +252,7 @@ marks = Table(
     Column("time", Double, nullable=False),
     Column("rank", Integer),
     Column("box", JSON),  # where a yes pointed
+    Index("ix_marks_search_user", "search", "user"),
 )
 
 # The marks of each search: those made in it, and those that it took over.
@@ -279,6 +281,7 @@ lists = Table(
     Column("search", Text, primary_key=True),
     Column("time", Double, nullable=False),
     Column("shown", JSON, nullable=False),
+    Column("audit", Text),  # the audit that it is a part of
 )
 
 # See `logged.TagInfo`. Of the tags that have one key, all but one have been deleted.
@@ -335,10 +338,10 @@ audits = Table(
     Column("search", Text, nullable=False, index=True),
     Column("user", Text),
     Column("time", Double, nullable=False),
-    *(
-        Column(name, JSON, nullable=False)
-        for name in ("strata", "draws", "options", "basis", "answers")
-    ),
+    Column("size", Integer, nullable=False),
+    Column("question", Text, nullable=False),
+    *(Column(name, JSON, nullable=False) for name in ("strata", "draws", "options", "examples")),
+    *(Column(name, JSON, nullable=False) for name in ("classes", "basis", "looks", "answers")),
 )
 
 # How many rows there were when a user was last shown what is new in a tag.

@@ -11,7 +11,7 @@ from likewise.errors import NotFoundError
 from likewise.logged import Answers, LoggedSearch, Mark
 from likewise.store import folders
 from likewise.store.database import Database, among, batches
-from likewise.store.marks import HELD, histories, hold, stored
+from likewise.store.marks import HELD, histories, hold, on_images, stored
 from likewise.store.schema import holds, marks, searches, subjects, tags
 
 #: Memory looks at no more searches than this, and reads the marks of so many at a time.
@@ -59,23 +59,12 @@ class SearchStore:
     def mark(self, id_: str, answers: Answers, tag: str | None) -> LoggedSearch:
         """Store a round of marks for a search, and for a tag that it teaches."""
         with self._database.write() as connection:
-            search = one(connection, id_)
-            is_live = tag is not None and connection.scalar(_LIVE_TAG, {"id": tag})
-            others = [one(connection, str(tag))] if is_live else []
-            return self._give(connection, [search, *others], search.news(answers, others))
+            return mark(self._database, connection, id_, answers, tag)
 
     def take(self, id_: str, given: Sequence[Mark]) -> LoggedSearch:
         """Have a search hold marks that were made in another."""
         with self._database.write() as connection:
-            return self._give(connection, [one(connection, id_)], given)
-
-    def _give(
-        self, connection: Connection, holders: Sequence[LoggedSearch], given: Sequence[Mark]
-    ) -> LoggedSearch:
-        given = stored(self._database, connection, given)
-        holders = [holder.holding(given) for holder in holders]
-        hold(self._database, connection, holders)
-        return holders[0]
+            return _give(self._database, connection, [one(connection, id_)], given)
 
     def about(
         self,
@@ -134,6 +123,27 @@ def add(database: Database, connection: Connection, search: LoggedSearch) -> Log
     return search
 
 
+def mark(
+    database: Database, connection: Connection, id_: str, answers: Answers, tag: str | None
+) -> LoggedSearch:
+    search = one(connection, id_)
+    is_live = tag is not None and connection.scalar(_LIVE_TAG, {"id": tag})
+    others = [one(connection, str(tag))] if is_live else []
+    return _give(database, connection, [search, *others], search.news(answers, others))
+
+
+def _give(
+    database: Database,
+    connection: Connection,
+    holders: Sequence[LoggedSearch],
+    given: Sequence[Mark],
+) -> LoggedSearch:
+    given = stored(database, connection, given)
+    holders = [holder.holding(given) for holder in holders]
+    hold(database, connection, holders)
+    return holders[0]
+
+
 def insert(database: Database, connection: Connection, new: Sequence[LoggedSearch]) -> None:
     """The searches alone, without their marks."""
     database.insert(connection, searches, [{c: getattr(s, c) for c in _COLUMNS} for s in new])
@@ -153,10 +163,16 @@ def one(connection: Connection, id_: str) -> LoggedSearch:
     raise NotFoundError(f"There is no search {id_!r}. `likewise log show` lists the searches.")
 
 
-def several(connection: Connection, ids: Iterable[str]) -> list[LoggedSearch]:
-    return with_history(connection, among(connection, _ALL, searches.c.id, ids))
+def several(
+    connection: Connection, ids: Iterable[str], images: Iterable[str] | None = None
+) -> list[LoggedSearch]:
+    return with_history(connection, among(connection, _ALL, searches.c.id, ids), images)
 
 
-def with_history(connection: Connection, rows: Sequence[Row[Any]]) -> list[LoggedSearch]:
-    history = histories(connection, (row.id for row in rows))
+def with_history(
+    connection: Connection, rows: Sequence[Row[Any]], images: Iterable[str] | None = None
+) -> list[LoggedSearch]:
+    """With all their marks, or with those on some `images`."""
+    ids = (row.id for row in rows)
+    history = histories(connection, ids) if images is None else on_images(connection, images)
     return [LoggedSearch(**row._asdict(), history=history[row.id]) for row in rows]

@@ -5,22 +5,26 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from likewise import limits
 from likewise.arguments import as_user
 from likewise.errors import LikewiseError, NoSuchTagError, NotAllowedError
-from likewise.logged import LoggedSearch, TagInfo, is_model, key
+from likewise.logged import MODEL, LoggedSearch, TagInfo, is_model, key
 from likewise.store import searches as log
 from likewise.store.database import Database
 from likewise.store.schema import reviews, searches, tags
 from likewise.store.state import read_state
 from likewise.text.phrasing import name_key
 
-_TAGS = (
-    select(*(searches.c.user if name == "maker" else tags.c[name] for name in TagInfo._fields))
-    .select_from(tags.join(searches, searches.c.id == tags.c.search))
-    .order_by(tags.c.deleted.desc(), tags.c.key)
+#: A class is its labelling's maker's, whoever added it.
+_MAKER = (
+    select(searches.c.user)
+    .where(searches.c.id == func.coalesce(tags.c.labelling, tags.c.search))
+    .scalar_subquery()
+)
+_TAGS = select(*(_MAKER if name == "maker" else tags.c[name] for name in TagInfo._fields)).order_by(
+    tags.c.deleted.desc(), tags.c.key
 )
 LIVE = tags.c.deleted.is_(None)
 IS_LABELLING = tags.c.labelling.is_not_distinct_from(tags.c.search)
@@ -147,8 +151,8 @@ class TagStore:
     def adopt(self, id_: str, user: str | None) -> None:
         """Make a model's tag, or its labelling with every class, a person's own."""
         with self._database.write() as connection:
-            family = where(connection, (tags.c.search == id_) | (tags.c.labelling == id_))
-            theirs = searches.c.id.in_([tag.search for tag in family if is_model(tag.maker)])
+            family = select(tags.c.search).where((tags.c.search == id_) | (tags.c.labelling == id_))
+            theirs = searches.c.id.in_(family) & searches.c.user.startswith(MODEL)
             connection.execute(searches.update().where(theirs), {"user": user})
 
     def unreviewed(self, id_: str) -> list[str]:
@@ -185,15 +189,20 @@ def with_id(connection: Connection, id_: str) -> TagInfo | None:
 def rename(connection: Connection, tag: TagInfo, name: str, by: str | None) -> TagInfo:
     if not tag.deleted and key(name) != key(tag.name):
         check_free(connection, name)
-    former = list(dict.fromkeys([*tag.former, tag.name]))
+    former = list(dict.fromkeys([*tag.former, tag.name])) if name != tag.name else tag.former
     _change(connection, tag, by, name=name, key=key(name), former=former)
     return tag._replace(name=name)
 
 
 def check_free(connection: Connection, name: str) -> None:
     if holder := named(connection, name):
-        kind = "labelling" if holder.is_labelling else "class" if holder.labelling else "tag"
-        raise LikewiseError(f"There is a {kind} {holder.name!r} already. Choose another name.")
+        raise LikewiseError(
+            f"There is a {_kind(holder)} {holder.name!r} already. Choose another name."
+        )
+
+
+def _kind(tag: TagInfo) -> str:
+    return "labelling" if tag.is_labelling else "class" if tag.labelling else "tag"
 
 
 def checked_name(name: object) -> str:
@@ -237,8 +246,7 @@ def _plain(connection: Connection, id_: str) -> TagInfo:
 def check_allowed(tag: TagInfo, by: str | None) -> None:
     if as_user(by) not in (None, tag.maker):
         maker = f"{tag.maker}, who made it, or " if tag.maker else ""
-        kind = "labelling" if tag.is_labelling else "tag"
-        raise NotAllowedError(f"Only {maker}an admin may change the {kind} {tag.name!r}.")
+        raise NotAllowedError(f"Only {maker}an admin may change the {_kind(tag)} {tag.name!r}.")
 
 
 def _change(connection: Connection, tag: TagInfo, by: str | None, **values: object) -> None:

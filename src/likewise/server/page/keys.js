@@ -5,12 +5,11 @@ import { sharpen } from "./actions/listing.js";
 import { mark, redo, undo } from "./actions/marks.js";
 import { cursorInSight, moveTo, select, selectAll, toggleSelected } from "./actions/selecting.js";
 import * as sorting from "./actions/sorting.js";
+import { type } from "./actions/typing.js";
 import { open, step } from "./actions/viewing.js";
 import { $ } from "./dom.js";
 import { state } from "./store.js";
-import { forgetDigits, typeDigit } from "./views/choices.js";
 import { neighbour } from "./views/grid.js";
-import { classesOf } from "./views/sorting.js";
 
 const atCursor = (action) => (event) => {
   const place = cursorInSight();
@@ -57,26 +56,29 @@ let wasTabbed = false;
 addEventListener("pointerdown", () => (wasTabbed = false));
 
 const columnsOfGuesses = () => getComputedStyle(document.querySelector(".guesses")).gridTemplateColumns.split(" ").length;
-const IN_A_LABELLING = { enter: sorting.acceptShown, s: sorting.skip, u: sorting.undo };
-const ON_GUESSES = {
+const IN_A_LABELLING = { enter: sorting.acceptShown, s: sorting.skip, arrowright: sorting.skip, u: sorting.undo };
+const ON_TILES = {
   enter: sorting.acceptShown,
   u: sorting.undo,
-  x: () => sorting.toggleException(),
+  x: () => sorting.toggle(),
+  " ": () => sorting.toggle(),
   arrowleft: () => sorting.moveCursor(-1),
   arrowright: () => sorting.moveCursor(1),
   arrowup: () => sorting.moveCursor(-columnsOfGuesses()),
   arrowdown: () => sorting.moveCursor(columnsOfGuesses()),
 };
-const IN_AN_AUDIT = { y: () => auditing.answer(true), n: () => auditing.answer(false), u: auditing.back };
+const IN_AN_AUDIT = { s: auditing.skip, arrowright: auditing.skip, u: auditing.undo };
+const YES_OR_NO = { y: () => auditing.answer(true), n: () => auditing.answer(false) };
 
-/** In a labelling or an audit. Enter is left to a button or a link that Tab has reached. */
-function labellingAction(key, target) {
-  const classes = state.audit ? state.audit.classes : classesOf(state.sorting);
-  if (/^\d$/.test(key)) return classes?.length > 0 && (() => typeDigit(key, classes, (state.audit ? auditing : sorting).answer));
-  forgetDigits();
-  if (state.audit) return (key === "u" || !classes) && IN_AN_AUDIT[key];
-  if (key === "enter" && target.matches("a:not([aria-current]), button") && wasTabbed) return null;
-  return (document.querySelector(".guesses") ? ON_GUESSES : IN_A_LABELLING)[key];
+/** In a labelling or an audit. Enter and Space are left to a button or a link that Tab has reached. */
+function labellingAction(key, { target, ctrlKey, metaKey }) {
+  const view = state.audit ? auditing : sorting;
+  const [classes, isPlain] = [view.offered(), !ctrlKey && !metaKey];
+  const typing = isPlain && classes && type(key, classes, view.answer);
+  if (typing) return typing;
+  if (["enter", " "].includes(key) && target.matches("a:not([aria-current]), button") && wasTabbed) return null;
+  if (state.audit) return IN_AN_AUDIT[key] ?? (!classes && YES_OR_NO[key]);
+  return (document.querySelector(".guesses") ? ON_TILES : IN_A_LABELLING)[key];
 }
 
 /** Text fields take every key, and sliders, lists and videos take the arrows. */
@@ -92,9 +94,9 @@ addEventListener("keydown", (event) => {
   if (key === "u" && event.shiftKey) key = "U";
   wasTabbed ||= key === "tab";
   if ((state.sorting || state.audit) && key !== "?") {
-    const action = labellingAction(key, event.target);
+    const action = labellingAction(key, event);
     if (action) event.preventDefault();
-    if (action && (!event.repeat || key.startsWith("arrow"))) action();
+    if (action && (!event.repeat || (key.startsWith("arrow") && document.querySelector(".guesses")))) action();
     return;
   }
   const action = ANYWHERE[key] ?? ($("viewer").open ? IN_THE_VIEWER : ON_THE_GRID)[key];

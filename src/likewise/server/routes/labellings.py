@@ -1,4 +1,7 @@
-"""Labellings. A name may hold any character, so it is never a part of the path."""
+"""Labellings. A name may hold any character, so it is never a part of the path.
+
+A labelling's id may stand for its name, and a class's id for the class's.
+"""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +17,9 @@ from likewise.exchange.archives import folder_as_zip
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, ThePerson, require_ids
 from likewise.server.routes.options import filter_options
+from likewise.server.routes.writing import WRITES, HeldUp
 from likewise.server.schemas import Filters, Id, Ids, Image, Labels, Strict, Text
+from likewise.server.settings import MOST_HITS
 
 router = APIRouter(prefix="/labellings", tags=["labellings"])
 
@@ -38,6 +43,10 @@ class Summary(BaseModel):
         return cls(name=job.name, id=job.id, maker=job.maker, classes=job.classes)
 
 
+class Changed(Summary):
+    labels: int = Field(description="How many labels moved to another class, or went with theirs.")
+
+
 class NewLabelling(Strict):
     name: Id
     classes: dict[Id, Text | None] = Field(description="Each name, with words that describe it.")
@@ -46,15 +55,23 @@ class NewLabelling(Strict):
 
 class Counted(BaseModel):
     label: str | None
+    id: str | None
     people: int
     models: int
     guessed: int
 
 
-class NewLabels(Strict):
+class NewLabels(HeldUp):
+    add: dict[Id, Text | None] = Field({}, description="Classes to add first, unless it has them.")
     labels: Labels = Field({})
     deny: dict[Id, Id] = Field({}, description="Images, each with a class that it is not of.")
     clear: Ids = Field([])
+    keep: Ids = Field([], description="Images whose labels are to be doubtful no more.")
+
+
+class Undo(HeldUp):
+    images: Ids
+    given: float = Field(gt=0, description="The `when` of the labels to take back.")
 
 
 class ClassChange(Strict):
@@ -65,10 +82,11 @@ class ClassChange(Strict):
 
 @router.get("")
 def labellings(collection: TheCollection) -> list[Summary]:
-    return list(map(Summary.of, collection.labellings.values()))
+    found = map(Summary.of, collection.labellings.values())
+    return [job for job in found if job.classes]  # one that was deleted just now has none
 
 
-@router.post("")
+@router.post("", dependencies=WRITES)
 def create(body: NewLabelling, collection: TheCollection, person: ThePerson) -> Summary:
     folder = filter_options(collection, Filters.model_validate({"folder": body.folder}))["folder"]
     return Summary.of(
@@ -76,30 +94,36 @@ def create(body: NewLabelling, collection: TheCollection, person: ThePerson) -> 
     )
 
 
-@router.delete("", status_code=204)
+@router.delete("", status_code=204, dependencies=WRITES)
 def delete(job: TheLabelling, person: ThePerson) -> None:
     """It can be restored, as a tag is."""
     job.delete(by=person.limited_to)
 
 
-@router.post("/classes")
-def change_class(body: ClassChange, job: TheLabelling, person: ThePerson) -> Summary:
+@router.post("/classes", dependencies=WRITES)
+def change_class(body: ClassChange, job: TheLabelling, person: ThePerson) -> Changed:
+    """POST /tags/restorations, with the class's id, undoes a merge or a removal."""
+    count = 0
     match body.action:
         case "add":
             job.add(body.label, body.to)
         case "rename":
             job.rename_class(body.label, body.to or "", by=person.limited_to)
         case "merge":
-            job.merge(body.label, body.to or "", by=person.limited_to)
+            count = job.merge(body.label, body.to or "", by=person.limited_to)
         case "remove":
-            job.remove(body.label, by=person.limited_to)
-    return Summary.of(job)
+            count = job.remove(body.label, by=person.limited_to)
+    return Changed(**dict(Summary.of(job)), labels=count)
 
 
 @router.get("/counts", dependencies=RANKING)
 def counts(job: TheLabelling) -> list[Counted]:
     """Of each class, and last of "none of these"."""
-    return [Counted(label=label, **count._asdict()) for label, count in job.counts().items()]
+    found, ids = job.counts(), job.class_ids
+    return [
+        Counted(label=name, id=job.id if name is None else ids.get(name), **count._asdict())
+        for name, count in found.items()
+    ]
 
 
 @router.get("/suggestions", dependencies=RANKING)
@@ -118,18 +142,34 @@ def doubtful(job: TheLabelling) -> list[Image]:
     return list(map(Image.of, job.doubtful()))
 
 
-@router.post("/labels", status_code=204)
-def label(body: NewLabels, job: TheLabelling, collection: TheCollection) -> None:
-    """The labels are on the disk when this answers. Sending them twice is harmless."""
-    require_ids(collection, [*body.labels, *body.deny, *body.clear])
-    for name in {*body.deny.values()}:
-        job.deny([image for image, its in body.deny.items() if its == name], name)
-    job.label(body.labels)
-    if body.clear:
-        job.clear(body.clear)
+@router.get("/labels", dependencies=RANKING)
+def labelled(
+    job: TheLabelling,
+    label: str | None = None,
+    k: Annotated[int, Query(ge=0, le=MOST_HITS)] = 40,
+    offset: Annotated[int, Query(ge=0)] = 0,
+) -> list[Image]:
+    """The images that people have given one class, the latest first."""
+    return list(map(Image.of, job.labelled(label, k, offset=offset)))
 
 
-@router.post("/acceptances")
+@router.post("/labels", status_code=204, dependencies=WRITES)
+def label(body: NewLabels, job: TheLabelling, collection: TheCollection, person: ThePerson) -> None:
+    """All of it is on the disk when this answers, or none. Sending it twice is harmless."""
+    body.require_sender(person)
+    require_ids(collection, [*body.labels, *body.deny, *body.clear, *body.keep])
+    job.label(**body.model_dump(exclude={"user"}))
+
+
+@router.post("/undos", dependencies=WRITES)
+def undo(body: Undo, job: TheLabelling, collection: TheCollection, person: ThePerson) -> int:
+    """Take back a round of your labels, where you have said nothing else since. Counts them."""
+    body.require_sender(person)
+    require_ids(collection, body.images)
+    return job.undo(body.images, body.given, when=body.when)
+
+
+@router.post("/acceptances", dependencies=WRITES)
 def accept(job: TheLabelling) -> int:
     """Make the labels that models gave your own. Counts them."""
     return job.accept()

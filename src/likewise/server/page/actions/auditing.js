@@ -1,59 +1,97 @@
 // An audit: one picture at a time, with no guess, and then what the answers prove.
 import { api, latestOnly, path } from "../api.js";
 import { state, tell, update, watch } from "../store.js";
-import { resend } from "./marks.js";
+import { onRequestSent } from "./outbox.js";
 import { filters, go } from "./place.js";
+import { flush, post } from "./requests.js";
+import { forgetSeen } from "./seeing.js";
 
-const latest = latestOnly();
+const [latest, latestList] = [latestOnly(), latestOnly()];
 const set = (changes) => state.audit && update({ audit: { ...state.audit, ...changes } });
+const answers = () => path`audits/${state.audit.id}/answers`;
 
-/** Goes on with the last one if that is half done, and shows its report if it still holds. */
-export async function openAudit(subject, drawing, anew = false) {
-  await resend();
-  if (state.retrying) return tell("Some marks are not saved yet, so an audit would lack them.", true);
-  const [last] = anew ? [] : await api("GET", "audits", { subject });
-  const { id } = last && !last.stale ? last : await api("POST", "audits", drawing);
-  go({ view: "audit", audit: id }, { kept: { drawing, from: history.state?.from ?? location.search } });
+/** Goes on with an audit of this result if there is one. A new sample is drawn only when asked for. */
+export async function openAudit(drawing, resume = true) {
+  if (!(await flush())) return tell("Some marks are not saved yet, so an audit would lack them.", true);
+  const { id } = await api("POST", "audits", { ...drawing, resume });
+  go({ view: "audit", audit: id }, { kept: { drawing, from: state.audit ? history.state?.from : location.search } });
 }
 
-export const auditSearch = () => {
-  const search = state.search.tag?.search ?? state.place.search;
-  return openAudit(search, { ...filters(), search }, Object.values(filters()).some(Boolean));
-};
+export const auditSearch = () => openAudit({ ...filters(), search: state.search.tag?.search ?? state.place.search });
+
+export const offered = () => state.audit.classes;
+/** The picture that is being asked about, if one is. */
+export const asked = () => (state.audit?.isStopped ? null : state.audit?.unanswered?.[0]);
+export const isReady = () => state.seen.has(asked()?.id);
+
+function show(changes) {
+  forgetSeen();
+  set({ report: null, isStopped: false, ...changes });
+  if (state.audit?.unanswered?.length === 0) return report();
+}
+
+/** `given` is the time of its answer. A picture that was skipped has none. */
+function pass(given) {
+  const { unanswered: [image, ...rest], steps } = state.audit;
+  return show({ unanswered: rest, steps: [...steps, { image, given }] });
+}
 
 /** `value` is true or false, or a class's name, or null for none of these. */
-export async function answer(value) {
-  const { id, unanswered, answered, busy, classes } = state.audit;
-  const [image, ...rest] = unanswered ?? [];
-  if (busy || !image) return;
-  await send(id, classes ? { labels: { [image.id]: value } } : { [value ? "yes" : "no"]: [image.id] });
-  set({ unanswered: rest, answered: [...answered, image] });
-  if (!rest.length) await report(id);
+export function answer(value) {
+  if (!isReady()) return;
+  const [{ id }, { classes, class_ids, subject }] = [asked(), state.audit];
+  const given = post(answers(), classes ? { labels: { [id]: class_ids[classes.indexOf(value)] ?? subject } } : { [value ? "yes" : "no"]: [id] });
+  if (given) return pass(given);
 }
 
-export function back() {
-  const { unanswered, answered, busy } = state.audit;
-  if (!busy && answered.length) set({ unanswered: [answered.at(-1), ...unanswered], answered: answered.slice(0, -1), report: null });
+export const skip = () => asked() && pass();
+
+export function undo() {
+  const { steps, unanswered } = state.audit;
+  const { image, given } = steps.at(-1) ?? {};
+  if (!image || (given && !post(answers(), { undo: [image.id] }))) return;
+  latest(Promise.resolve());
+  show({ unanswered: [image, ...unanswered], steps: steps.slice(0, -1) });
 }
 
-export async function stop() {
-  await send(state.audit.id, { finish: true });
-  await report(state.audit.id);
+export const stop = () => post(answers(), { finish: true }) && (set({ isStopped: true }), report());
+
+async function fetchWhenSent(route) {
+  return (await flush()) && api("GET", route);
 }
 
-async function send(id, body) {
-  set({ busy: true });
-  await api("POST", path`audits/${id}/answers`, body).finally(() => set({ busy: false }));
+async function report() {
+  set({ report: await latest(fetchWhenSent(path`audits/${state.audit.id}/report`)) });
+  await list();
 }
 
-const report = async (id) => set({ report: await latest(api("GET", path`audits/${id}/report`)) });
+const list = async () => state.audit && set({ others: await latestList(api("GET", "audits/outlines", { subject: state.audit.subject })) });
+
+/** Takes up all that is unanswered, with what was skipped. */
+export async function goOn() {
+  const page = await latest(fetchWhenSent(path`audits/${state.audit.id}`));
+  if (page) await Promise.all([show({ ...page, steps: [] }), list()]);
+}
+
+export async function extend(k) {
+  if (await flush()) await show({ ...(await api("POST", path`audits/${state.audit.id}/extensions`, { k })), steps: [] });
+}
+
+const open = () => (state.audit.id ? goOn() : list()).catch((error) => (error.status ? set({ error }) : Promise.reject(error)));
+
+// A refused answer leaves its picture unanswered.
+onRequestSent(({ when }, answer) => answer instanceof Error && state.audit?.steps.some(({ given }) => given === when) && goOn());
 
 watch(
-  ({ place }) => [place.view === "audit" && place.audit],
-  async (id) => {
-    update({ audit: id ? { id, answered: [] } : null });
-    if (!id) return;
-    set(await latest(api("GET", path`audits/${id}`)));
-    if (state.audit?.unanswered?.length === 0) await report(id);
+  ({ place, status }) => [Boolean(status) && place.view === "audit", place.audit],
+  (isOpen, id) => {
+    [latest, latestList].forEach((drop) => drop(Promise.resolve()));
+    update({ audit: isOpen ? { id, steps: [] } : null });
+    if (isOpen) open();
   },
+);
+
+watch(
+  ({ offline, retrying }) => [offline || retrying],
+  (isDown) => !isDown && state.audit && !asked() && !state.audit.report && (state.audit.unanswered ? report() : open()),
 );

@@ -1,13 +1,14 @@
-// Rounds of marks on their way to the server. They wait in the browser's storage, under their
-// user's name, so that any tab sends them, in order, even after this one has been closed.
+// Rounds of marks, labels and answers on their way to the server. They wait in the browser's storage,
+// under their user's name, so that any tab sends them, in order, even after this one has been closed.
 import { api, path } from "../api.js";
 
 const PREFIX = "likewise-round ";
-const REFUSED = [400, 404, 413, 422];
+const REFUSED = [400, 403, 404, 413, 422];
 let latest = 0;
 /** How many seconds the server's clock is ahead of this one, and the time of the last round by it. */
 let [ahead, stamped] = [0, 0];
 let sending = Promise.resolve();
+const listeners = [];
 
 export function waiting(user) {
   const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).sort();
@@ -25,15 +26,25 @@ export function add(round) {
   return key;
 }
 
-/** Calls `onAnswer` with each round's key, and the answer or the refusal. True if none is left. */
+/** Adds a request that is no round of marks. Returns its time, by which it is known. */
+export function addRequest(user, route, body) {
+  add({ user, route, body });
+  return stamped;
+}
+
+/** Calls `react` with each of those requests, and the answer or the refusal. */
+export const onRequestSent = (react) => listeners.push(react);
+
+/** Calls `onAnswer` with the key of each round of marks, and the answer or the refusal. True if none is left. */
 export function send(user, onAnswer) {
   const work = async () => {
     for (let round; ([round] = waiting(user)) && round; ) {
-      const { key, search, ...marks } = round;
-      const answer = await api("POST", path`searches/${search}/marks`, { ...marks, k: 0 }).catch((error) => error);
+      const { key, search, route, body, ...rest } = round;
+      const answer = await api("POST", route ?? path`searches/${search}/marks`, { ...rest, ...(body ?? { k: 0 }) }).catch((error) => error);
       if (answer instanceof Error && !REFUSED.includes(answer.status)) return false;
       localStorage.removeItem(key);
-      onAnswer(key, answer);
+      if (route) listeners.forEach((react) => react(round, answer));
+      else onAnswer(key, answer);
     }
     return true;
   };

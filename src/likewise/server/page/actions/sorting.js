@@ -1,116 +1,190 @@
-// A labelling: what to ask, and the answers. The next picture comes only once an answer is stored.
+// A labelling: what to ask, and the answers. A label goes only to a picture that has been seen.
 import { api, latestOnly, query } from "../api.js";
 import { state, tell, update, watch } from "../store.js";
 import { counted, growth } from "../formatting.js";
-import { change, go } from "./place.js";
+import { onRequestSent } from "./outbox.js";
+import { go } from "./place.js";
+import { flush, post } from "./requests.js";
+import { forgetSeen } from "./seeing.js";
+import { NONE } from "./typing.js";
 
-const IN_A_GRID = 40;
+/** Some pictures are fetched ahead, to go on with if the server stops answering. */
+export const [AHEAD, IN_A_GRID] = [10, 40];
+const MOST = 200;
 const [latest, latestCounts] = [latestOnly(), latestOnly()];
 const set = (changes) => state.sorting && update({ sorting: { ...state.sorting, ...changes } });
-export const route = (tail, more) => `labellings${tail}${query({ name: state.place.of, ...more })}`;
 
-/** The images that are offered, less those that were passed over. */
-async function load() {
-  const [{ show, label }, { skipped }] = [state.place, state.sorting];
+/** Ids stand for names, since a colleague may rename anything while a label waits. */
+export const route = (tail, more) => `labellings${tail}${query({ name: state.sorting.counts.at(-1)?.id ?? state.place.of, ...more })}`;
+export const idOf = (label) => state.sorting.counts.find((count) => count.label === label)?.id ?? label;
+export const offered = () => state.sorting.counts.slice(0, -1).map(({ label }) => label);
+export const mode = () => (["grid", "labels", "doubtful"].includes(state.place.show) ? state.place.show : "ask");
+const hasTiles = () => ["grid", "labels"].includes(mode());
+const isSeen = ({ id }) => state.seen.has(id);
+
+/** Steps that changed only the tiles cannot be undone once those have gone. */
+function show(images, changes) {
+  forgetSeen();
+  set({ images, chosen: new Map(), cursor: 0, error: null, undo: state.sorting.undo.filter(({ ofTiles }) => !ofTiles), ...changes });
+}
+
+/** The images that are offered, less those that were passed over. Null while labels wait to be sent. */
+async function fetchImages() {
+  if (!(await flush()) || !state.sorting) return null;
+  const [{ label }, { skipped, pages }] = [state.place, state.sorting];
   const asked = {
-    grid: () => route("/guesses", { label, k: IN_A_GRID }),
-    doubtful: () => route("/doubtful"),
-    ask: () => route("/suggestions", { k: Math.min(skipped.length + 1, 200) }),
+    grid: route("/guesses", { label, k: Math.min(skipped.length + IN_A_GRID, MOST) }),
+    labels: route("/labels", { label, k: pages * IN_A_GRID }),
+    doubtful: route("/doubtful"),
+    ask: route("/suggestions", { k: Math.min(skipped.length + AHEAD, MOST) }),
   };
-  try {
-    const found = await latest(api("GET", asked[modeOf(show)]()));
-    set({ images: found.filter(({ id }) => !skipped.includes(id)), exceptions: new Map(), cursor: 0, busy: false, error: null });
-  } catch (error) {
-    return set({ images: [], busy: false, error });
-  }
-  set({ counts: await latestCounts(api("GET", route("/counts"))) });
+  return (await api("GET", asked[mode()])).filter(({ id }) => !skipped.includes(id));
 }
 
-export const modeOf = (show) => (["grid", "doubtful"].includes(show) ? show : "ask");
-
-/** A key that is pressed meanwhile is dropped, since it would answer for a picture not yet seen. */
-async function send(path, body, changes) {
-  if (state.sorting.busy) return;
+/** Without an answer from the server, it goes on with the `rest`. */
+export async function load(rest = []) {
   set({ busy: true });
-  try {
-    await api("POST", path, body);
-  } catch (error) {
-    set({ busy: false });
-    throw error;
-  }
-  set(changes);
-  if (state.sorting) await load();
+  const found = await latest(fetchImages().catch((error) => error));
+  if (!state.sorting) return;
+  const error = found instanceof Error ? found : !found && new Error("The server does not answer.");
+  show(error ? (error.status ? [] : rest) : found, { busy: false, error, doubtful: null });
+  if (!error) await recount();
 }
 
-/** `label` is a class's name, or null for none of these. In a grid, it makes an exception. */
+async function recount() {
+  if (!(await flush()) || !state.sorting) return;
+  const isEmpty = state.sorting.images?.length === 0;
+  const [counts, jobs, doubts] = await latestCounts(Promise.all([api("GET", route("/counts")), api("GET", "labellings"), isEmpty && api("GET", route("/doubtful"))]));
+  set({ counts, job: jobs.find(({ id }) => id === counts.at(-1).id), doubtful: doubts ? doubts.length : null });
+}
+
+/** Notes an act, with what takes it back. */
+export function remember(back, more) {
+  const step = { place: state.place, back, ...more };
+  set({ undo: [...state.sorting.undo, step] });
+  return step;
+}
+
+export async function undo() {
+  const step = state.sorting.undo.at(-1);
+  if (!step) return;
+  set({ undo: state.sorting.undo.slice(0, -1) });
+  await step.back();
+}
+
+/** Shows the pictures of an act again, as they were before it. */
+function returning() {
+  const [place, { images, skipped, chosen }] = [state.place, state.sorting];
+  return () => {
+    if (place.show !== state.place.show || place.label !== state.place.label) return go(place);
+    latest(Promise.resolve());
+    show(images, { skipped, chosen, busy: false });
+    recount();
+  };
+}
+
+/** `done` are the images that leave the list, and `then` is a further part of the undo. */
+function send(body, done, { passed = [], then } = {}) {
+  const [images, undos, back] = [Object.keys({ ...body.labels, ...body.deny }), route("/undos"), returning()];
+  const given = images.length > 0 && post(route("/labels"), body);
+  if (images.length > 0 && !given) return;
+  remember(async () => (given && post(undos, { images, given }), then && (await then()), back()), { given });
+  set({ skipped: [...state.sorting.skipped, ...passed] });
+  return load(state.sorting.images.filter((image) => !done.includes(image)));
+}
+
+onRequestSent(({ when }, answer) => answer instanceof Error && set({ undo: state.sorting?.undo.filter(({ given }) => given !== when) }));
+
+export const isReady = () => Boolean(state.sorting?.counts.length && !state.sorting.busy && state.sorting.images?.length && state.sorting.images.some(isSeen));
+
+/** `label` is a class's name, or null for none of these. Among guesses, it makes an exception. */
 export function answer(label) {
-  const { images, cursor, exceptions, undo, skipped } = state.sorting;
-  const [image, mode] = [images?.[cursor], modeOf(state.place.show)];
-  if (!image) return;
-  if (mode === "grid") return set({ exceptions: new Map(exceptions).set(image.id, label), cursor: Math.min(cursor + 1, images.length - 1) });
-  const back = mode === "doubtful" ? { labels: { [image.id]: image.label } } : { clear: [image.id] };
-  const seen = mode === "doubtful" ? [...skipped, image.id] : skipped;
-  return send(route("/labels"), { labels: { [image.id]: label } }, { undo: [...undo, back], skipped: seen });
+  if (!isReady()) return;
+  const { images, cursor, chosen } = state.sorting;
+  const image = images[cursor];
+  if (mode() === "labels") return moveSelected(label);
+  if (mode() === "grid") return choose(new Map(chosen).set(image.id, label), Math.min(cursor + 1, images.length - 1));
+  const keep = mode() === "doubtful" && label === image.label ? [image.id] : [];
+  return send({ labels: { [image.id]: idOf(label) }, keep }, [image]);
 }
 
-/** An exception without a class is `undefined`. It says only that the guess is wrong. */
-export function toggleException(place = state.sorting.cursor) {
-  const [{ id }, exceptions] = [state.sorting.images[place], new Map(state.sorting.exceptions)];
-  if (!exceptions.delete(id)) exceptions.set(id, undefined);
-  set({ exceptions, cursor: place });
+function choose(chosen, cursor) {
+  const before = { chosen: state.sorting.chosen, cursor: state.sorting.cursor };
+  remember(() => set(before), { ofTiles: true });
+  set({ chosen, cursor });
 }
 
-/** Takes the guess, or all the guesses of a grid. */
+/** Selects a label, or makes an exception of a guess. One without a class is `undefined`. */
+export function toggle(place = state.sorting.cursor) {
+  if (!isReady()) return;
+  const [{ id }, chosen] = [state.sorting.images[place], new Map(state.sorting.chosen)];
+  if (!chosen.delete(id)) chosen.set(id, undefined);
+  choose(chosen, place);
+}
+
+export const selectSeen = () => choose(new Map(state.sorting.images.filter(isSeen).map(({ id }) => [id, undefined])), state.sorting.cursor);
+export const selected = () => state.sorting.images.filter((image) => state.sorting.chosen.has(image.id) && isSeen(image));
+export const acceptable = () => state.sorting.images.filter((image) => !state.sorting.chosen.has(image.id) && isSeen(image));
+
+/** `add` has a class to be made for them, with its words. */
+export function moveSelected(label, add) {
+  const [moved, isNew] = [selected(), !offered().some((name) => name.toLowerCase() === label?.toLowerCase())];
+  if (!moved.length || label === (state.place.label ?? null)) return;
+  const labels = Object.fromEntries(moved.map(({ id }) => [id, idOf(label)]));
+  tell(`Moved ${counted(moved.length, "label")} to “${label ?? NONE}”.`);
+  send({ add, labels }, moved, { then: add && isNew && (() => dropIfUnused(label)) });
+}
+
+/** Takes back the adding of a class, unless it has labels by now. */
+export async function dropIfUnused(label) {
+  const counts = (await flush()) ? await api("GET", route("/counts")) : [];
+  const [count, { admin, name }] = [counts.find((one) => one.label === label), state.status.person];
+  const mayRemove = admin || name === state.sorting.job?.maker;
+  if (mayRemove && count && count.people + count.models === 0) await api("POST", route("/classes"), { action: "remove", label: count.id });
+  else tell(`The class “${label}” stays.`);
+}
+
+/** Takes the guess, or those guesses of a grid that have been on the screen. */
 export function acceptShown() {
-  const { images, exceptions, undo, skipped } = state.sorting;
-  if (!images?.length) return;
-  if (modeOf(state.place.show) !== "grid") return answer(images[0].label);
-  const [labels, deny, passed] = [{}, {}, []];
-  for (const { id, label } of images) {
-    if (!exceptions.has(id) || exceptions.get(id) !== undefined) labels[id] = exceptions.has(id) ? exceptions.get(id) : label;
-    else if (label !== null) deny[id] = label;
+  if (!isReady() || mode() === "labels") return;
+  const { images, chosen } = state.sorting;
+  if (!hasTiles()) return answer(images[0].label);
+  const [labels, deny, passed, done] = [{}, {}, [], images.filter(isSeen)];
+  for (const { id, label } of done) {
+    if (!chosen.has(id) || chosen.get(id) !== undefined) labels[id] = idOf(chosen.has(id) ? chosen.get(id) : label);
+    else if (label !== null) deny[id] = idOf(label);
     else passed.push(id);
   }
-  return send(route("/labels"), { labels, deny }, { undo: [...undo, { clear: images.map(({ id }) => id) }], skipped: [...skipped, ...passed] });
+  return send({ labels, deny }, done, { passed });
 }
 
 export function skip() {
-  const { images, skipped, busy } = state.sorting;
-  if (busy || !images?.length) return;
-  set({ skipped: [...skipped, images[0].id], busy: true });
-  load();
+  const { images, busy } = state.sorting;
+  if (!busy && images?.length) return send({}, [images[0]], { passed: [images[0].id] });
 }
 
-export function undo() {
-  const [last] = state.sorting.undo.slice(-1);
-  const skipped = state.sorting.skipped.filter((id) => !Object.hasOwn(last?.labels ?? {}, id));
-  if (last) return send(route("/labels"), last, { undo: state.sorting.undo.slice(0, -1), skipped });
+export const showSkipped = () => (set({ skipped: [] }), load());
+
+/** Lengthens the list of a class's labels, and keeps the selection. */
+export async function showMore() {
+  set({ pages: state.sorting.pages + 1 });
+  set({ images: (await latest(fetchImages())) ?? state.sorting.images });
 }
 
 export const moveCursor = (by) => set({ cursor: Math.min(Math.max(state.sorting.cursor + by, 0), state.sorting.images.length - 1) });
 
-export async function changeClass(body) {
-  await api("POST", route("/classes"), body);
-  change({ show: undefined, label: undefined }, { replace: true });
-  await load();
-}
-
-export async function acceptProposed() {
-  tell(`Accepted ${counted(await api("POST", route("/acceptances")), "label")}.`);
-  await load();
-}
-
-export async function create(name, classes, folder) {
-  const job = await api("POST", "labellings", { name, classes, folder: folder || null });
-  go({ view: "sort", of: job.name });
-}
-
 watch(
-  ({ place }) => [place.view === "sort" && place.of],
-  (name) => update({ sorting: name ? { undo: [], skipped: [], counts: [], images: null } : null }),
+  ({ place, status }) => [Boolean(status) && place.view === "sort" && place.of],
+  (name) => update({ sorting: name ? { undo: [], skipped: [], counts: [], images: null, chosen: new Map() } : null }),
 );
 
 watch(
-  ({ place, status }) => [place.view === "sort" && place.of, place.show, place.label, status && growth(status)],
-  (name) => name && (set({ images: null, skipped: [], busy: true }), load()),
+  ({ place, status }) => [Boolean(status) && place.view === "sort" && place.of, place.show, place.label],
+  (name) => name && (show(null, { skipped: [], pages: 1 }), load()),
+);
+
+// New images, or a server that is back, never change the pictures under someone's hands.
+watch(
+  ({ status, offline, retrying }) => [status && growth(status), offline || retrying],
+  (_, isDown) => !isDown && state.sorting?.images && !state.sorting.busy && (state.sorting.images.length ? recount() : load()),
 );

@@ -1,36 +1,77 @@
-// An audit's pictures, and its report.
-import { answer, auditSearch, back, openAudit, stop } from "../actions/auditing.js";
-import { $, button, element, fill, heading, note } from "../dom.js";
+// An audit's pictures, its report, and the list of audits.
+import * as auditing from "../actions/auditing.js";
+import { go, link } from "../actions/place.js";
+import { $, button, card, cards, element, fill, heading, note, small, strip } from "../dom.js";
 import { state, watch } from "../store.js";
-import { choices, keyed, large } from "./choices.js";
+import { counted, total, when } from "../formatting.js";
+import { bringIntoView, choices, keyed, keyFor, large, unsent } from "./choices.js";
 
-function question({ unanswered, answered, size, classes }) {
-  const yesOrNo = () => element("div", { className: "row" }, keyed("Y", "Yes, wanted", () => answer(true)), keyed("N", "No", () => answer(false)));
+const AHEAD = 10;
+const row = (...children) => element("div", { className: "row" }, children);
+const undoButton = ({ steps, classes }) => [keyed(keyFor("U", "Ctrl+Z", classes), "Undo", auditing.undo, { disabled: !steps.length }), unsent("answer")];
+
+function question(audit) {
+  const { question, examples, unanswered, size, classes, time } = audit;
   return [
-    heading(`Audit: image ${size - unanswered.length + 1} of ${size}`),
-    large(unanswered[0]),
-    note("It was drawn at random, and what Likewise makes of it is hidden."),
-    classes ? choices(classes, answer) : yesOrNo(),
-    element("div", { className: "row" }, keyed("U", "Back", back, { disabled: !answered.length }), button("Stop here", stop, { className: "quiet" })),
+    heading(question),
+    examples.length > 0 && Object.assign(strip(examples), { role: "img", ariaLabel: "Examples of what is meant" }),
+    note(`Audit as of ${when(time)}: image ${size - unanswered.length + 1} of ${size}, drawn at random.`),
+    large(unanswered, AHEAD),
+    classes ? choices(classes, auditing.answer) : row(keyed("Y", "Yes", () => auditing.answer(true)), keyed("N", "No", () => auditing.answer(false))),
+    row(keyed(keyFor("S", "→", classes), "Skip", auditing.skip), undoButton(audit), button("Stop here", auditing.stop, { className: "quiet" })),
   ];
 }
 
-function findings({ subject, report }) {
-  const { drawing, from } = history.state ?? {};
+function more({ size, reserve }) {
+  const count = element("input", { type: "number", min: 1, max: reserve, value: Math.min(2 * size, reserve), required: true, ariaLabel: "How many more" });
+  const onsubmit = (event) => (event.preventDefault(), auditing.extend(+count.value));
+  return element("form", { className: "row", onsubmit }, element("button", { className: "primary" }, "Judge more"), count, "images of the same result");
+}
+
+function findings(audit) {
+  const { report } = audit;
+  if (!report) return [note(state.retrying ? "The report comes once the answers are saved." : "Working it out…"), row(undoButton(audit))];
+  // The report's first line has the server's time of day, so the page writes its own.
+  const [[, ...lines], left] = [report.text.split("\n"), report.size - total(report.judges)];
   return [
-    heading("What the audit found"),
-    report.text.split("\n").map((line) => element("p", {}, line)),
-    note("Each range is a 90% interval, for the result as it was when the sample was drawn. The answers now count as marks."),
-    drawing && element("div", { className: "row" }, element("a", { href: `/${from}` }, "Back to the result"), button("Draw a new sample", () => openAudit(subject, drawing, true))),
+    heading(report.question),
+    note(`What the audit found, as of ${when(report.time)}. Each range is a 90% interval.`),
+    lines.map((line) => element("p", {}, line)),
+    left > 0 || audit.unanswered.length > 0 ? row(button("Go on", auditing.goOn, { className: "primary" })) : report.reserve > 0 && more(report),
+    audit.steps.length > 0 && row(undoButton(audit)),
   ];
+}
+
+function auditCard({ id, question, time, drawn_by, size, judges }) {
+  // An audit of the same result leads back to the same place.
+  const open = () => go({ view: "audit", audit: id }, { kept: state.audit.id ? history.state : null });
+  return card(button(question, open, { className: "link" }), small(`as of ${when(time)}`, drawn_by, `${total(judges).toLocaleString()} of ${counted(size, "image")} judged`));
+}
+
+function footer({ id, subject, classes, others = [] }) {
+  const { drawing = classes && { labelling: subject }, from } = history.state ?? {};
+  const [rest, home] = [others.filter((one) => one.id !== id), link(classes ? { view: "sort", of: subject } : { search: subject })];
+  return [
+    row(element("a", { href: from ? `/${from}` : home }, "Back to the result"), drawing && button("Draw a new sample", () => auditing.openAudit(drawing, false), { className: "quiet" })),
+    rest.length > 0 && [heading("Its other audits"), cards(rest.map(auditCard))],
+  ];
+}
+
+function view(audit) {
+  if (audit.error) return note(audit.error.message);
+  if (!audit.id) return [heading("Audits"), audit.others && (audit.others.length ? cards(audit.others.map(auditCard)) : note("There is none yet. A search, a tag and a labelling each have a button for one."))];
+  return audit.unanswered && [(auditing.asked() ? question : findings)(audit), footer(audit)];
 }
 
 watch(
-  ({ audit }) => [Boolean(audit), audit?.unanswered, audit?.report],
-  (isOpen, unanswered, report) => {
-    $("audit").hidden = !isOpen;
-    fill($("audit"), report ? findings(state.audit) : unanswered?.length > 0 && question(state.audit));
+  ({ audit, typed, offline, retrying, unsent }) => [audit, typed, offline, retrying && unsent],
+  (audit) => {
+    $("audit").hidden = !audit;
+    fill($("audit"), audit && view(audit));
   },
 );
 
-$("audit-button").onclick = auditSearch;
+watch(() => [auditing.asked()], (image) => image && bringIntoView($("audit")));
+watch(() => [Boolean(auditing.asked()) && !auditing.isReady()], (busy) => ($("audit").ariaBusy = busy));
+
+$("audit-button").onclick = auditing.auditSearch;

@@ -1,30 +1,53 @@
-// What a labelling and an audit share: a large picture, and a number for each class.
+// What a labelling and an audit share: the pictures, and a button for each class.
+import { areMany, beginsName, fitting, NONE, numberOf } from "../actions/typing.js";
 import { button, element, frameUrl } from "../dom.js";
-import { nameOf } from "../formatting.js";
+import { state } from "../store.js";
+import { counted, nameOf } from "../formatting.js";
 
-export const NONE = "None of these";
-let typed = "";
+const KEPT = 400;
+/** By their addresses. A picture that is drawn again needs no server. */
+const pictures = new Map();
 
-/** "None of these" is 0. Past nine classes, every number has two digits, or three. */
-const keyOf = (number, classes) => String(number).padStart(String(classes.length).length, "0");
-
-/** Takes a digit, and calls `choose` once a class's whole number has been typed. */
-export function typeDigit(digit, classes, choose) {
-  if ((typed += digit).length < keyOf(0, classes).length) return;
-  const number = +typed;
-  typed = "";
-  if (number <= classes.length) choose(number ? classes[number - 1] : null);
+/** Starts to load it. An image that has no file is known by its id. */
+export function picture(image, size = "previews") {
+  const src = frameUrl(image, size);
+  let node = pictures.get(src);
+  if (!node || (node.complete && !node.naturalWidth && !state.offline)) {
+    node = image.path ? element("img", { src, alt: size === "previews" ? nameOf(image) : "", draggable: false }) : element("span", {}, image.id);
+    node.dataset.picture = image.id;
+  }
+  pictures.delete(src);
+  pictures.set(src, node);
+  if (pictures.size > KEPT) pictures.delete(pictures.keys().next().value);
+  return node;
 }
 
-export const forgetDigits = () => (typed = "");
-
-export function choices(classes, choose, guess) {
-  const choice = (label, number) =>
-    button([element("kbd", {}, keyOf(number, classes)), label ?? NONE], () => choose(label), { className: label === guess ? "primary" : "" });
-  return element("div", { className: "row choices" }, classes.map((label, n) => choice(label, n + 1)), choice(null, 0));
+/** The first of the images. Some of the others are loaded ahead. */
+export function large([image, ...next], ahead) {
+  next.slice(0, ahead).forEach((one) => picture(one));
+  return element("div", { className: "large" }, picture(image));
 }
-
-export const large = (image) =>
-  element("div", { className: "large" }, image.path ? element("img", { src: frameUrl(image, "previews"), alt: nameOf(image) }) : image.id);
 
 export const keyed = (key, text, act, properties) => button([element("kbd", {}, key), text], act, properties);
+
+/** The key to show for a shortcut, whose letter may be needed for typing names. */
+export const keyFor = (letter, other, classes) => (classes && beginsName(letter.toLowerCase(), classes) ? other : letter);
+
+export function choices(classes, choose, guess) {
+  const fit = state.typed ? fitting(state.typed, classes) : null;
+  const first = fit ? (/^\D/.test(state.typed) ? fit[0] : undefined) : guess;
+  const choice = (label, place) => keyed(numberOf(place, classes), label ?? NONE, () => choose(label), { className: label === first ? "primary" : fit?.includes(label) === false ? "unlike" : "" });
+  const prompt = !fit ? "Type a number, or the start of a name." : `Typed “${state.typed}”. ${!fit.length ? "No class fits." : first === undefined ? "" : `Enter gives “${first ?? NONE}”.`}`;
+  return [
+    element("div", { className: `row choices${areMany(classes) ? " many" : ""}` }, classes.map((label, n) => choice(label, n + 1)), choice(null, 0)),
+    areMany(classes) && element("p", { className: `faint typed${fit ? "" : " idle"}`, role: "status" }, prompt),
+  ];
+}
+
+export const unsent = (noun) => state.retrying && state.unsent > 0 && element("span", { role: "status" }, `${counted(state.unsent, noun)} unsaved. Retrying…`);
+
+/** On a phone, the header would push the buttons off the screen. */
+export function bringIntoView(node) {
+  const { top, bottom } = node.getBoundingClientRect();
+  if (top < 0 || (bottom > innerHeight && matchMedia("(max-width: 760px)").matches)) scrollTo(0, top < 0 && innerWidth > 760 ? 0 : scrollY + top);
+}

@@ -1,10 +1,11 @@
 // The list of labellings, and the dialogs that start one and change its classes.
 import { act, loadChoices } from "../actions/panels.js";
 import { link } from "../actions/place.js";
-import { changeClass, create } from "../actions/sorting.js";
+import { changeClass, create, labelsIn } from "../actions/classes.js";
+import { moveSelected, offered } from "../actions/sorting.js";
 import { $, button, card, cards, element, fill, heading, note, small } from "../dom.js";
 import { state, watch } from "../store.js";
-import { classesOf } from "./sorting.js";
+import { counted } from "../formatting.js";
 
 const NAMED = 12;
 
@@ -13,7 +14,7 @@ export function labels({ jobs }) {
   return [
     heading("Labellings"),
     note("Give every image one class. Label a few dozen, and Likewise learns the rest. An audit then measures how right it is."),
-    button("New labelling", start, { className: "primary" }),
+    element("div", { className: "row" }, button("New labelling", start, { className: "primary" }), element("a", { href: link({ view: "audit" }) }, "All audits")),
     cards(jobs.map(jobCard)),
   ];
 }
@@ -57,6 +58,17 @@ submits($("classes"), ({ action, label, to }) =>
   changeClass(action === "add" ? { action, label: to, to: wordsFor(to) } : { action, label, to }),
 );
 
+submits($("new-class"), ({ name }) => moveSelected(name.trim(), { [name.trim()]: wordsFor(name.trim()) }));
+
+/** Says what a change would do to the labels, before it is made. */
+function forewarn() {
+  const { action, label, to } = Object.fromEntries(new FormData($("classes").querySelector("form")));
+  const labels = state.sorting && label && counted(labelsIn(label), "label");
+  const effects = { merge: `${labels} will move from “${label}” to ${to ? `“${to}”` : "the other class"}.`, remove: `${labels} will go with “${label}”.` };
+  $("class-effect").textContent = labels && effects[action] ? `${effects[action]} You can undo that.` : "";
+}
+for (const event of ["input", "focusin"]) $("classes").addEventListener(event, forewarn);
+
 const options = (values) => values.map((value) => element("option", { value }, value));
 
 watch(
@@ -65,6 +77,6 @@ watch(
 );
 
 watch(
-  ({ sorting }) => [sorting && classesOf(sorting).join("\n")],
-  () => ["class-label", "class-names"].forEach((id) => fill($(id), state.sorting && options(classesOf(state.sorting)))),
+  ({ sorting }) => [sorting && offered().join("\n")],
+  () => ["class-label", "class-names"].forEach((id) => fill($(id), state.sorting && options(offered()))),
 );

@@ -1,10 +1,23 @@
-"""Format 6: tags and labellings keep their fits.
+"""Format 6: tags and labellings keep their fits, and audits keep every answer.
 
 The fits themselves need an encoder, so they are made when the upgraded collection is opened.
 """
 
+from typing import Any
+
 from alembic import op
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Integer, LargeBinary, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
 
 revision = "6"
 down_revision = "5"
@@ -33,3 +46,30 @@ def upgrade() -> None:
         Column("sample", JSON, nullable=False),
         Column("model", LargeBinary, nullable=False),
     )
+    op.drop_index("ix_marks_search", "marks")
+    op.create_index("ix_marks_search_user", "marks", ["search", "user"])
+    op.add_column("lists", Column("audit", Text))
+    old = Table("audits", MetaData(), autoload_with=op.get_bind())
+    kept = [_upgraded(dict(row)) for row in op.get_bind().execute(old.select()).mappings()]
+    op.drop_table("audits")
+    audits = op.create_table(
+        "audits",
+        Column("id", Text, primary_key=True),
+        Column("search", Text, nullable=False, index=True),
+        Column("user", Text),
+        Column("time", Double, nullable=False),
+        Column("size", Integer, nullable=False),
+        Column("question", Text, nullable=False),
+        *(Column(n, JSON, nullable=False) for n in ("strata", "draws", "options", "examples")),
+        *(Column(n, JSON, nullable=False) for n in ("classes", "basis", "looks", "answers")),
+    )
+    op.bulk_insert(audits, kept)
+
+
+def _upgraded(audit: dict[str, Any]) -> dict[str, Any]:
+    """It had one answer for each image, and no reserve."""
+    said = {image: its or True for image, _, its in audit["draws"]}
+    answers = [[i, *its, its[0] == said.get(i)] for i, its in audit["answers"].items()]
+    answers.sort(key=lambda answer: answer[3])
+    new = {"size": len(audit["draws"]), "question": "", "examples": [], "classes": {}, "looks": []}
+    return audit | new | {"answers": answers}
