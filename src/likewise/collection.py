@@ -38,7 +38,6 @@ from likewise.search.options import NAMES, Options, checked_options
 from likewise.search.overview import overview
 from likewise.search.pictures import intact_file, picture, sheet, stretch
 from likewise.search.reranking.lists import rerank
-from likewise.search.search_audit import SearchAudit
 from likewise.search.snapshot import Snapshots
 from likewise.search.tags import Search, Tags
 from likewise.store import Store, checking, copying, migrations, names
@@ -46,9 +45,9 @@ from likewise.store.forgetting import forget_search, forget_user
 from likewise.users import Users
 
 if TYPE_CHECKING:
+    from likewise.curating.audits import EitherAudit
     from likewise.curating.classes import Classes
     from likewise.curating.labelling import Labelling, Labellings
-    from likewise.curating.labelling_audit import LabellingAudit
     from likewise.exchange.log_import import ImportReport
     from likewise.learning.evidence import Evidence
     from likewise.learning.report import LearnReport
@@ -315,22 +314,18 @@ class Collection:
         """
         return self.labellings.open(name, classes, user, filters)
 
-    def audit(self, id: str, *, user: str | None = None) -> "SearchAudit | LabellingAudit":
+    def audit(self, id: str, *, user: str | None = None) -> "EitherAudit":
         """Go on with a stored audit, or read it."""
-        from likewise.curating.labelling_audit import LabellingAudit
+        from likewise.curating.audits import resume
 
-        logged = self._store.audits.get(id)
-        if (tag := self._store.tags.of(logged.search)) and tag.is_labelling:
-            return LabellingAudit(self._context, logged, as_user(user))
-        entry = self._store.searches.get(logged.search)
-        options = Options.resumed(logged.options, {})
-        search = Search(self._context, entry, options, as_user(user), recorded=True)
-        return SearchAudit(search, logged)
+        return resume(self._context, self._store.audits.get(id), as_user(user))
 
-    def audits(self, subject: str) -> "list[SearchAudit | LabellingAudit]":
-        """Those of the search, tag or labelling with this id. The latest is first."""
-        found = self._store.audits.of(limits.checked_text(subject, "id"))
-        return [self.audit(logged.id) for logged in found]
+    def audits(self, subject: str | None = None, *, user: str | None = None) -> "list[EitherAudit]":
+        """Those of the search, tag or labelling with this id, or else all. The latest is first."""
+        from likewise.curating.audits import resume_all
+
+        subject = None if subject is None else limits.checked_text(subject, "id")
+        return resume_all(self._context, subject, as_user(user))
 
     def sheet(self, images: Iterable[str | Hit | ImageInfo]) -> bytes:
         """A contact sheet of some images, numbered from 1, as a JPEG."""
