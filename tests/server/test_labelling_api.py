@@ -34,7 +34,7 @@ def test_a_refused_request_stores_nothing_and_a_read_only_collection_refuses_all
         (f"/audits/{audit['id']}/extensions", {"k": 1}),
     ):
         refusal = api.post(route, json=body)
-        assert (refusal.status_code, "read-only" in refusal.text) == (403, True)
+        assert (refusal.status_code, "read-only" in refusal.text) == (423, True)
     assert exported(toy) == before
 
 

@@ -278,7 +278,7 @@ def test_many_classes_are_chosen_by_name_or_number_and_fit_a_phone(page, url, co
         expected[ready(page)] = name
         page.keyboard.type(keys)
     stray = ready(page)
-    page.keyboard.type("1")
+    page.keyboard.type("zebra\n1")
     expect(page.locator(".typed")).to_contain_text("Typed “1”")
     expect(page.locator(".typed")).not_to_contain_text("Typed")
     page.keyboard.type("02")

@@ -159,7 +159,7 @@ class Audit:
         if any(map(is_model, self.judges)):
             lines.append("Its answers are model-labelled, so it measures agreement with a model.")
         if stale:
-            lines.append(f"The result may be different now: {stale}.")
+            lines.append(f"It is stale: {stale}. It still holds for the result as it was.")
         return "\n".join(lines)
 
     def __repr__(self) -> str:

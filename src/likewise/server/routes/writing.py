@@ -23,7 +23,7 @@ class HeldUp(Strict):
 async def _writable(collection: TheCollection) -> None:
     """The store's own refusal has the status of a passing fault, so the page would try for ever."""
     if collection.read_only:
-        raise HTTPException(403, "The collection is read-only.")
+        raise HTTPException(423, "The collection is read-only.")
 
 
 WRITES = [Depends(_writable)]

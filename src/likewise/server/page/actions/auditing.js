@@ -26,6 +26,7 @@ export const isReady = () => state.seen.has(asked()?.id);
 
 function show(changes) {
   forgetSeen();
+  latest(Promise.resolve());
   set({ report: null, isStopped: false, ...changes });
   if (state.audit?.unanswered?.length === 0) return report();
 }
@@ -47,10 +48,10 @@ export function answer(value) {
 export const skip = () => asked() && pass();
 
 export function undo() {
-  const { steps, unanswered } = state.audit;
+  const { steps, unanswered, isStopped } = state.audit;
   const { image, given } = steps.at(-1) ?? {};
+  if (isStopped) return show({});
   if (!image || (given && !post(answers(), { undo: [image.id] }))) return;
-  latest(Promise.resolve());
   show({ unanswered: [image, ...unanswered], steps: steps.slice(0, -1) });
 }
 

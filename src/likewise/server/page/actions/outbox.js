@@ -3,7 +3,7 @@
 import { api, path } from "../api.js";
 
 const PREFIX = "likewise-round ";
-const REFUSED = [400, 403, 404, 413, 422];
+const REFUSED = [400, 404, 413, 422, 423];
 let latest = 0;
 /** How many seconds the server's clock is ahead of this one, and the time of the last round by it. */
 let [ahead, stamped] = [0, 0];

@@ -175,7 +175,10 @@ export const moveCursor = (by) => set({ cursor: Math.min(Math.max(state.sorting.
 
 watch(
   ({ place, status }) => [Boolean(status) && place.view === "sort" && place.of],
-  (name) => update({ sorting: name ? { undo: [], skipped: [], counts: [], images: null, chosen: new Map() } : null }),
+  (name) => {
+    latestCounts(Promise.resolve()); // they name the labelling that labels are sent to
+    update({ sorting: name ? { undo: [], skipped: [], counts: [], images: null, chosen: new Map() } : null });
+  },
 );
 
 watch(

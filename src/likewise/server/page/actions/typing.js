@@ -21,8 +21,8 @@ export function fitting(typed, classes) {
   return [...new Set(tests.flatMap((test) => [...classes, null].filter((label) => test(plain(label ?? NONE)))))];
 }
 
-/** A letter is a shortcut, unless it may begin a name. */
-export const beginsName = (letter, classes) => areMany(classes) && /^\p{L}$/u.test(letter) && fitting(letter, classes).length > 0;
+/** Among many classes, every letter begins a name, but for a shortcut that begins none. */
+export const beginsName = (letter, classes) => areMany(classes) && /^\p{L}$/u.test(letter) && (!"sux".includes(letter) || fitting(letter, classes).length > 0);
 
 function set(typed) {
   clearTimeout(timer);

@@ -17,7 +17,7 @@ function question(audit) {
     examples.length > 0 && Object.assign(strip(examples), { role: "img", ariaLabel: "Examples of what is meant" }),
     note(`Audit as of ${when(time)}: image ${size - unanswered.length + 1} of ${size}, drawn at random.`),
     large(unanswered, AHEAD),
-    classes ? choices(classes, auditing.answer) : row(keyed("Y", "Yes", () => auditing.answer(true)), keyed("N", "No", () => auditing.answer(false))),
+    classes ? choices(classes, auditing.answer) : element("div", { className: "row choices" }, keyed("Y", "Yes", () => auditing.answer(true)), keyed("N", "No", () => auditing.answer(false))),
     row(keyed(keyFor("S", "→", classes), "Skip", auditing.skip), undoButton(audit), button("Stop here", auditing.stop, { className: "quiet" })),
   ];
 }
@@ -37,8 +37,9 @@ function findings(audit) {
     heading(report.question),
     note(`What the audit found, as of ${when(report.time)}. Each range is a 90% interval.`),
     lines.map((line) => element("p", {}, line)),
-    left > 0 || audit.unanswered.length > 0 ? row(button("Go on", auditing.goOn, { className: "primary" })) : report.reserve > 0 && more(report),
-    audit.steps.length > 0 && row(undoButton(audit)),
+    (left > 0 || audit.isStopped) && row(button("Go on", auditing.goOn, { className: "primary" })),
+    !audit.isStopped && report.reserve > 0 && more(report),
+    !audit.isStopped && audit.steps.length > 0 && row(undoButton(audit)),
   ];
 }
 

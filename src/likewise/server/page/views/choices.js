@@ -15,6 +15,7 @@ export function picture(image, size = "previews") {
   if (!node || (node.complete && !node.naturalWidth && !state.offline)) {
     node = image.path ? element("img", { src, alt: size === "previews" ? nameOf(image) : "", draggable: false }) : element("span", {}, image.id);
     node.dataset.picture = image.id;
+    node.onerror = ({ target }) => (target.alt = `${nameOf(image)} did not load, so it takes no answer.`);
   }
   pictures.delete(src);
   pictures.set(src, node);

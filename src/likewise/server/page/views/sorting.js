@@ -21,6 +21,11 @@ function tab(place, content, isCurrent = place.show === state.place.show && plac
   return element("a", { href: linkTo(place), ariaCurrent: isCurrent ? "page" : null }, content);
 }
 
+function changeClasses() {
+  if (state.place.label) $("class-label").value = state.place.label;
+  $("classes").showModal();
+}
+
 function side({ counts, job }) {
   const show = sorting.mode() === "labels" ? "labels" : "grid";
   const ofClass = ({ label, people, models, guessed }) =>
@@ -32,7 +37,7 @@ function side({ counts, job }) {
     sum("models") > 0
       ? note(`${counted(sum("models"), "image")} model-labelled. They lead each class’s guesses, and teach once you accept them there.`)
       : job?.maker?.startsWith(MODEL) && [note("An assistant made this labelling."), button("Make it yours", takeOver)],
-    row(button("Audit", () => openAudit({ labelling: job?.id ?? state.place.of })), button("Classes…", () => $("classes").showModal()), Object.entries(EXPORTS).map(download)),
+    row(button("Audit", () => openAudit({ labelling: job?.id ?? state.place.of })), button("Classes…", changeClasses), Object.entries(EXPORTS).map(download)),
   ];
 }
 
