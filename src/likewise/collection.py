@@ -37,6 +37,7 @@ from likewise.search.hits import Hits
 from likewise.search.options import NAMES, Options, checked_options
 from likewise.search.overview import overview
 from likewise.search.pictures import intact_file, picture, sheet, stretch
+from likewise.search.refreshing import after_forget, keep_all_up
 from likewise.search.reranking.lists import rerank
 from likewise.search.snapshot import Snapshots
 from likewise.search.tags import Search, Tags
@@ -100,6 +101,8 @@ class Collection:
         self._context = Context(store, self._encoder, self._snapshots, self._decoder)
         #: A mapping of names to tags.
         self.tags: Tags = Tags(self._context)
+        if store.was_upgraded:
+            keep_all_up(self._context)
 
     def __enter__(self) -> Self:
         return self
@@ -155,12 +158,15 @@ class Collection:
         )
         ready = partial(self._snapshots.build_indexes, progress)
         parts = self._store, self._encoder, named, patterns, ray, progress, ready
-        return indexer.index(*parts, writing=writing)
+        report = indexer.index(*parts, writing=writing)
+        keep_all_up(self._context)
+        return report
 
     def add_vectors(self, ids: Iterable[str | int], vectors: ArrayLike) -> None:
         """Add images by your own ids and vectors. An id that is there gets the new vector."""
         vector_files.add_vectors(self._store, ids, vectors, self._encoder().width)
         self._snapshots.build_indexes(silent)
+        keep_all_up(self._context)
 
     def import_vectors(self, file: Place, ids: Place | None = None) -> int:
         """Add the vectors of an .npz file, or of an .npy file with a text file of ids."""
@@ -241,9 +247,9 @@ class Collection:
 
     def overview(self, groups: int | None = None) -> list[Group]:
         """The main groups of like images, the largest first."""
-        count, snapshot = Options(k=groups).k, self._snapshots.current()
+        count, now = Options(k=groups).k, self._snapshots.contents()
         limits.at_most(count or 0, limits.GROUPS, "groups")
-        return overview(self._context, snapshot, count) if snapshot else []
+        return overview(self._context, now, count) if now.count else []
 
     def search(
         self,
@@ -399,6 +405,7 @@ class Collection:
         report = import_log(self._store, file, checked_options, dry_run, skip_unknown)
         if not dry_run:
             follow_folders(self._store)
+            keep_all_up(self._context)
         return report
 
     def export_log(self, file: File) -> int:
@@ -416,6 +423,7 @@ class Collection:
         with self._store.database.exclusively("learn"):  # or a model could miss that it is outdated
             gone = (forget_search if user is None else forget_user)(self._store.database, name)
             self._restore(self._store.state().model)
+        after_forget(self._context, gone.unfitted)
         if not any(gone):
             raise NotFoundError(f"The log holds nothing of {name!r}.")
         for tag in gone.tags:
@@ -470,6 +478,7 @@ class Collection:
                 self.index()
             self._restore(self._store.state().model)
             self._snapshots.build_indexes(silent)
+            keep_all_up(self._context)
         return checking.check(self._store)
 
     def copy_to(self, place: Place, *, progress: Progress = silent) -> None:
@@ -485,4 +494,5 @@ class Collection:
         self._encoder.offer(new)
         cut_again(self._store, self._encoder)
         self._snapshots.build_indexes(progress)
+        keep_all_up(self._context)
         return report

@@ -9,7 +9,7 @@ import likewise
 from tests.server.browsers import assert_accessible, press, says, search, shown, tile
 from tests.support import as_file, clusters, ids, log_of, wait_for
 
-VECTORS, TOPIC = clusters(noise=1.2)
+VECTORS, TOPIC = clusters()
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +109,9 @@ def test_a_filtered_tag_opens_with_its_filter_and_is_not_redefined_unasked(page,
     press(page, "Save as tag")
     asked = []
     for answer, kind in (("dismiss", "photo"), ("accept", "video")):
-        page.once("dialog", lambda d, answer=answer: (asked.append(d.message), getattr(d, answer)()))
+        page.once(
+            "dialog", lambda d, answer=answer: (asked.append(d.message), getattr(d, answer)())
+        )
         with page.expect_event("dialog"):
             press(page, "Save")
         wait_for(lambda kind=kind: tag.search().options.filters.kind == kind)
@@ -125,7 +127,7 @@ def test_a_refresh_shows_what_would_change_and_is_undone(page, url, collection):
     press(page, "Refresh threes")
     expect(page.get_by_text(f"{len(joined)} images would join.")).to_be_visible()
     assert_accessible(page)
-    assert ids(tag.matches()) == before
+    assert (ids(tag.matches()), len(joined) > 20) == (before, True)
     press(page, "Refresh")
     expect(page.get_by_text(f"{len(joined)} images joined, and {len(left)} left")).to_be_visible()
     assert len(tag.matches()) == len(before) + len(joined) - len(left)

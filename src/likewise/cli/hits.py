@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from likewise import limits
 from likewise.cli import terminal
-from likewise.errors import LikewiseError, NotFoundError
+from likewise.cli.sheets import check_sheet
+from likewise.errors import NotFoundError
 from likewise.messages import counted
 
 if TYPE_CHECKING:
@@ -152,13 +153,9 @@ def _where(hit: "Hit") -> str:
 
 def write_sheet(c: "Collection", hits: Sequence["Hit"], file: Path | None) -> None:
     from likewise.exchange.files import written
-    from likewise.media import sheets
 
     if file and hits:
-        if file.suffix.lower() not in (".jpg", ".jpeg"):
-            raise LikewiseError(f"A sheet is a JPEG, so {file} should end in .jpg.")
-        if file.exists() and not sheets.is_sheet(file):
-            raise LikewiseError(f"{file} is there already, and is no sheet. Give another name.")
+        check_sheet(file)
         picture = c.sheet(hits[: limits.ON_A_SHEET])
         with written(file) as stream:
             stream.write(picture)

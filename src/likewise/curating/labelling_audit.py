@@ -104,4 +104,9 @@ class LabellingAudit(Audit):
         labels = Labels(self._context, self.subject, None)
         verdicts = labels.logged.verdicts(of_models=True)
         said = {image: (one.label, sorted(one.denied)) for image, one in verdicts.items()}
-        return labels.allowed, said, {"definition": labels.logged.owners}
+        fit = self._store.fits.get(self.subject)
+        return (
+            labels.allowed,
+            said,
+            {"definition": labels.logged.owners, "model": fit and fit.since},
+        )

@@ -4,12 +4,13 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError
-from likewise.exchange import files
+from likewise.exchange import files, log_fits
 from likewise.logged import LoggedSearch, StandIn, TagInfo, outside_of
 from likewise.store import Store
 from likewise.store.database import batches
@@ -35,11 +36,12 @@ def export_log(store: Store, file: files.File) -> int:
     for audit in store.audits.of():
         audits[audit.search].append(audit)
     anchors = {folder: store.folders.anchors(folder) or its for folder, its in watched.items()}
+    grounds: set[str] = set()
     with files.written(file) as stream:
         for batch in batches(log, 500):
             kept = _stand_ins(store, batch)
             lines = [
-                _line(store, search, tags.get(search.id), anchors, audits[search.id], kept)
+                _line(store, search, tags.get(search.id), anchors, audits[search.id], kept, grounds)
                 for search in batch
             ]
             images = store.images.by_id(id_ for _, named in lines for id_ in named)
@@ -63,10 +65,13 @@ def _line(
     anchors: dict[str, Anchors],
     audits: list[LoggedAudit],
     kept: dict[str, StandIn],
+    grounds: set[str],
 ) -> tuple[dict[str, object], list[str]]:
     """The line, and every image that it names."""
     outside = outside_of(search.like + search.unlike)
-    folders = {folder: anchors.get(folder, {}) for folder in named_in(search.options)}
+    fit: Any = tag and log_fits.as_line(store, search, grounds)
+    typed = fit["request"]["folders"] if fit and fit["request"] else ()
+    folders = {folder: anchors.get(folder, {}) for folder in (*named_in(search.options), *typed)}
     unreviewed = _unreviewed(store, tag) if tag else None
     if tag:
         stand_ins = keepsakes(store, [search])
@@ -76,6 +81,7 @@ def _line(
         "tags": tag
         and [{key: getattr(tag, key) for key in _TAG_FIELDS} | {"unreviewed": unreviewed}],
         "audits": list(map(vars, audits)),
+        "fit": fit,
         "folders": folders,
         "stand_ins": [{"example": one} | its._asdict() for one, its in stand_ins],
     }

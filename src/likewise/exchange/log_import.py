@@ -8,10 +8,12 @@ from pathlib import Path
 from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import files
+from likewise.exchange.log_fits import as_fit
 from likewise.exchange.log_formats import on_line, read_lines
 from likewise.exchange.log_lines import LogLine, checked_line
 from likewise.logged import Example, Mark, check_count
 from likewise.store import Store, names, subjects
+from likewise.store.fits import Fit, Grounds
 from likewise.store.merging import Incoming, merge
 
 
@@ -46,7 +48,8 @@ def _read(
     store: Store, text: str, near: Path | None, check: CheckOptions, skip_unknown: bool
 ) -> tuple[Incoming, list[str]]:
     """What the file holds, by the ids that its images have here; and the names that have none."""
-    lines, hashes = [], dict[str, str | None]()
+    lines, hashes, state = [], dict[str, str | None](), store.state()
+    fits, grounds = list[Fit | None](), dict[str, Grounds]()
     for number, given in read_lines(text):
         with on_line(number):
             line = checked_line(given)
@@ -55,6 +58,7 @@ def _read(
                 audit.options = check(audit.options)
             if line.tags and line.search.options.get("tag"):
                 raise LikewiseError("A tag cannot be made of a search that another tag filters.")
+            fits += [as_fit(line.fit, line.search, state, grounds)] if line.fit else []
         lines.append((number, line))
         hashes |= line.hashes
     ids, awaited = _by_hash(store, hashes)
@@ -70,6 +74,7 @@ def _read(
                     "Index its folder first, or pass --skip-unknown."
                 )
             _add(incoming, latest, _renamed(line, ids))
+    incoming.fits = {fit.search: fit for fit in fits if fit}
     for search in incoming.searches.values():
         check_count(max(Counter(mark.user for mark in search.history).values(), default=0))
     _separate_tags(incoming)

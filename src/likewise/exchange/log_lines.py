@@ -18,6 +18,7 @@ from likewise import limits
 from likewise.arguments import checked_vectors
 from likewise.audited import OF_SEARCH, STRATA, LoggedAudit
 from likewise.errors import LikewiseError
+from likewise.exchange.log_fits import FitLine
 from likewise.exchange.log_formats import GUESSES
 from likewise.logged import USUAL_CUT, Example, LoggedSearch, Mark, StandIn, TagInfo
 from likewise.records import Box, checked_box
@@ -145,6 +146,7 @@ class _Line(BaseModel):
     no: Images = []
     tags: list[_Tag] = []
     audits: list[_Audit] = []
+    fit: FitLine | None = None
     folders: dict[str, dict[str, Count]] = {}
     stand_ins: list[_StandIn] = []
     images: dict[Annotated[str, _text("image")], Annotated[str, _text("hash")] | None] = {}
@@ -162,6 +164,7 @@ class LogLine(NamedTuple):
     folders: dict[str, dict[str, int]]
     stand_ins: list[tuple[Example, StandIn]]
     audits: list[LoggedAudit]
+    fit: FitLine | None
 
     @property
     def images(self) -> list[str]:
@@ -199,7 +202,8 @@ def checked_line(given: object) -> LogLine:
     ]
     stand_ins = [(one.example, StandIn(one.images, one.kept)) for one in line.stand_ins]
     audits = [audit.checked(line.id) for audit in line.audits]
-    return LogLine(search, not line.history, line.images, tags, line.folders, stand_ins, audits)
+    extras = line.folders, stand_ins, audits, line.fit
+    return LogLine(search, not line.history, line.images, tags, *extras)
 
 
 def _edits(search: LoggedSearch, answers: dict[str, bool]) -> list[Mark]:

@@ -21,9 +21,13 @@ class Text(NamedTuple):
     kinds: Sequence[int] = ()
 
 
+LOOKUPS = "description", "writing", "quotation", "all terms", "file", "images"
+
+
 class Lookup(NamedTuple):
     """What was looked for in the images' texts, so that it can be looked for in later images."""
 
+    #: One of `LOOKUPS`.
     kind: str
     keys: tuple[str, ...]
     weights: tuple[float, ...] = ()

@@ -7,10 +7,12 @@ a mark, and taking that mark back gives the same matches as before.
 import hashlib
 import json
 import logging
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
+from zipfile import BadZipFile
 
 from likewise.encoders.external import Unavailable
 from likewise.errors import StorageError
@@ -23,7 +25,7 @@ from likewise.search.candidates import Shelf
 from likewise.search.catalogue import Catalogue
 from likewise.search.context import Context
 from likewise.search.snapshot import Contents
-from likewise.store.fits import Fit, Grounds
+from likewise.store.fits import NO_GROUNDS, Fit, Grounds
 
 logger = logging.getLogger(__name__)
 
@@ -49,11 +51,11 @@ def stamp_of(*facts: object) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
 
 
-def todays(context: Context, now: Contents, id_: str, *, with_model: bool = True) -> Fit:
-    """An empty fit, on the collection as it is."""
+def regrounded(context: Context, now: Contents, fit: Fit, *, with_model: bool = True) -> Fit:
+    """An empty fit on the collection as it is, whose words are read as before."""
     trust = context.store.models.trust() if with_model else {}
     grounds = context.snapshots.grounds(now, with_model=with_model)
-    return Fit(id_, grounds, now.state.rows, trust=trust)
+    return Fit(fit.search, grounds, now.state.rows, time.time(), fit.request, fit.literal, trust)
 
 
 def current(context: Context, now: Contents, subject: Subject, stored: Fit | None) -> Fit:
@@ -84,20 +86,28 @@ def known_rows(context: Context, now: Contents, subject: Subject, fit: Fit) -> i
 
 
 def _renewed(context: Context, now: Contents, subject: Subject, stored: Fit | None) -> Fit:
-    store, fit, tag = context.store, stored, subject.tag
-    if is_new := fit is None or bool(store.rows.of(fit.awaited)):
-        awaited = sorted({*subject.images} - store.rows.of(subject.images).keys())
-        fit = replace(todays(context, now, tag.search, with_model=False), awaited=awaited)
-    assert fit is not None
+    store, fit = context.store, stored or Fit(subject.tag.search, NO_GROUNDS, 0)
+    if is_new := _needs_grounds(context, now, fit):
+        fit = regrounded(context, now, fit, with_model=False)
+        fit = replace(fit, awaited=sorted({*subject.images} - store.rows.of(subject.images).keys()))
     # Without their encoder, words rank only roughly, and a tag must not stay so.
     is_rough = fit.stamp != subject.stamp and subject.has_words
     is_rough = is_rough and isinstance(context.encoder(), Unavailable)
-    fit = made(context, now, subject, fit)
+    fit = made(context, now, subject, replace(fit, rows=fit.rows or now.state.rows))
     if not (is_rough or store.database.read_only) and subject.stamp == subject.own_stamp():
         with suppress(StorageError):  # it is made again next time, and a full disk stops no search
             if store.fits.put(fit, stored, now.state) and is_new and fit.scorer:
-                announce(tag, "to its own query and marks, without the team's model")
+                announce(subject.tag, "to its own query and marks, without the team's model")
     return fit
+
+
+def _needs_grounds(context: Context, now: Contents, fit: Fit) -> bool:
+    if fit.grounds == NO_GROUNDS or context.store.rows.of(fit.awaited):
+        return True
+    # An import may come before the vectors, which may then be of another length.
+    return (
+        not fit.rows and len(shelf_of(context, fit.grounds).features.model.mean) != now.state.width
+    )
 
 
 def announce(tag: TagInfo, how: str) -> None:
@@ -105,6 +115,17 @@ def announce(tag: TagInfo, how: str) -> None:
     logger.warning("The %s %r was fitted anew, %s.", kind, tag.name, how)
 
 
+@contextmanager
+def reading() -> Iterator[None]:
+    try:
+        yield
+    except BadZipFile as error:
+        raise StorageError(
+            "A tag's stored fit is damaged. Run `likewise check --repair`."
+        ) from error
+
+
+@reading()
 def shelf_of(context: Context, grounds: Grounds) -> Shelf:
     """The stored rows as a fit's model sees them. That takes no ranker."""
 
@@ -128,6 +149,7 @@ def pack_scorer(context: Context, now: Contents, scorer: object) -> bytes:
     return packed(scorer, lookup_of)
 
 
+@reading()
 def unpack_scorer(context: Context, now: Contents, fit: Fit) -> tuple[Any, Catalogue]:
     """Its lists of images are looked up again, in the catalogue that comes with it."""
 

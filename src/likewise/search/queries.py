@@ -36,7 +36,7 @@ class BuiltQuery(NamedTuple):
     taught: memory.Taught
     #: The lines of writing in each row that hold any of the words.
     lines: dict[int, Quoted]
-    #: The ids of all the searches whose marks it has weighed.
+    #: The ids of all the other searches whose marks it has weighed.
     searches: list[str]
 
 
@@ -77,7 +77,7 @@ def build_query(
 
     recalled: Told = []
     used = memory.Taught()
-    heard, heard_from = tag.heard if tag else None, [one.id for one in (entry, *behind)]
+    heard, heard_from = tag.heard if tag else None, [one.id for one in behind]
     if options.taught and (said := memory.statements(store, entry, behind, without, heard)):
         spoken = dict.fromkeys(image for statement in said for image in statement.verdicts)
         for source, _ in own:

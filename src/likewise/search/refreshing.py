@@ -1,7 +1,7 @@
 """Bring a tag in line with new images, or on request with the team's model."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from likewise.errors import LikewiseError, StorageError
@@ -35,6 +35,24 @@ def keep_up(context: Context, id_: str) -> None:
             fits.current(context, now, _subject(context, now, id_), context.store.fits.get(id_))
 
 
+def keep_all_up(context: Context) -> None:
+    """For whoever has changed the images, so that the next reading is a lookup."""
+    if not context.store.database.read_only:
+        for id_ in context.store.fits.behind(context.store.state().generation):
+            keep_up(context, id_)
+
+
+def after_forget(context: Context, unfitted: Mapping[str, bool]) -> None:
+    """A tag whose model knew what is forgotten takes up the team's, which no longer does."""
+    store, now = context.store, context.snapshots.contents()
+    for id_, has_lost_its_model in unfitted.items():
+        if (tag := store.tags.of(id_)) and not tag.deleted and (fit := store.fits.get(id_)):
+            if has_lost_its_model and now.count:
+                store.fits.put(fits.regrounded(context, now, fit), fit, now.state)
+            fits.announce(tag, "without what was forgotten")
+    keep_all_up(context)
+
+
 def refresh(context: Context, tag: TagInfo, *, dry_run: bool) -> Refresh:
     store, now = context.store, context.snapshots.contents()
     if not now.count:
@@ -42,8 +60,7 @@ def refresh(context: Context, tag: TagInfo, *, dry_run: bool) -> Refresh:
     subject = _subject(context, now, tag.search)
     old = fits.current(context, now, subject, store.fits.get(tag.search))
     stored = store.fits.get(tag.search)
-    new = fits.todays(context, now, tag.search)
-    new = fits.made(context, now, subject, replace(new, request=old.request, literal=old.literal))
+    new = fits.made(context, now, subject, fits.regrounded(context, now, old))
     before, after = (_matches(context, fit) for fit in (old, new))
     change = Refresh(_less(context, after, before), _less(context, before, after))
     is_news = any(change) or (old.grounds.id, old.rows) != (new.grounds.id, new.rows)

@@ -172,7 +172,7 @@ class BaseSearch:
             self._go_on(self._store.searches.mark(self.id, given, self._definition.taught_tag))
             if tag and tag.labelling:  # a yes for one class takes the place of a yes for another
                 yeses = {image: tag.search for image, wanted in answers.items() if wanted}
-                self._store.labellings.label(tag.labelling, yeses, user)
+                self._store.labellings.label(tag.labelling, yeses, user, given.when)
         else:
             self._hold(self.entry.news(given))
         for mark in self.entry.standing if None in answers.values() else ():

@@ -149,8 +149,9 @@ class SearchAudit(Audit):
         said = {image: mark.wanted for image, mark in entry.marks.items()}
         rules = search.cut_off, options.filters, search.tag and entry.options
         # A tag keeps its own fit, whatever the team's model has become.
-        model = {} if search._definition.tag else {"model": (state.space, state.model)}
-        return search._results.allowed, said, {"definition": rules, **model}
+        fit = search._definition.fit
+        model = fit and fit.since if search._definition.tag else (state.space, state.model)
+        return search._results.allowed, said, {"definition": rules, "model": model}
 
 
 def _seen(tally: Tally, what: str, count: int | None = None) -> str:

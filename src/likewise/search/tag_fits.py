@@ -32,6 +32,7 @@ class Scores(NamedTuple):
     checksums: Floats
 
     @classmethod
+    @fits.reading()
     def of(cls, fit: Fit) -> Self:
         return cls(**unpack(fit.results)) if fit.results else cls(*np.zeros((5, 0), int))
 

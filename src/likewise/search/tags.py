@@ -6,7 +6,7 @@ A search is saved as a tag, and a tag gives its search, so both public classes a
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence, ValuesView
+from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
 from contextlib import closing
 from dataclasses import asdict
 from dataclasses import replace as changed
@@ -32,7 +32,8 @@ from likewise.search.refreshing import Refresh
 from likewise.search.search import BaseSearch
 from likewise.search.search_audit import SearchAudit
 from likewise.search.tag_round import TagRound
-from likewise.store.fits import Fit
+from likewise.store.fits import NO_GROUNDS, Fit
+from likewise.store.state import State
 from likewise.store.tags import check_allowed, checked_name
 
 logger = logging.getLogger(__name__)
@@ -69,23 +70,22 @@ class Search(BaseSearch):
         maker = entry.user if self.user is None else self.user
         new = TagInfo(name, entry.id, now, heard, cut, maker=maker)
         entry = changed(entry, options=options.flat() | {"min_relevance": None})
-        fit = self._fit_to_keep()
-        self._go_on(self._store.tags.save(entry, new, replacing=replace, by=by))
-        if fit and not self._store.fits.get(self.id):
-            self._store.fits.put(changed(fit, search=self.id), None, self._store.state())
+        self._go_on(
+            self._store.tags.save(entry, new, self._fit_to_keep(), replacing=replace, by=by)
+        )
         self.options, self.recorded = options, True
         refreshing.keep_up(self._context, self.id)
         return Tags(self._context).of(self.id)[0]
 
-    def _fit_to_keep(self) -> Fit | None:
+    def _fit_to_keep(self) -> tuple[Fit, State] | None:
         """A tag that is made of another goes on from that one's grounds."""
         definition, now = self._definition, self._context.snapshots.contents()
         if definition.fit and definition.tag and not definition.tag.labelling:
-            return definition.fit
+            return definition.fit, now.state
         if not now.count:
             return None
-        fit = fits.todays(self._context, now, self.id)
-        return changed(fit, request=asdict(self.request), literal=definition.literal)
+        read = Fit(self.id, NO_GROUNDS, 0, request=asdict(self.request), literal=definition.literal)
+        return fits.regrounded(self._context, now, read), now.state
 
     def audit(self, size: int = 60, *, seed: int | None = None) -> SearchAudit:
         """Draw a random sample, whose answers measure the precision and recall of the matches."""
@@ -266,7 +266,13 @@ class Tags(Mapping[str, Tag]):
 
     def values(self) -> ValuesView[Tag]:
         """In one reading of the log, so that no tag can go between its name and itself."""
-        return {info.name: Tag(self._context, info) for info in self._store.tags.all()}.values()
+        return self._by_name().values()
+
+    def items(self) -> ItemsView[str, Tag]:
+        return self._by_name().items()
+
+    def _by_name(self) -> dict[str, Tag]:
+        return {info.name: Tag(self._context, info) for info in self._store.tags.all()}
 
     def entries(self, *, deleted: bool = False) -> list[tuple[Tag, LoggedSearch, bool]]:
         """Each tag, its query and marks, and whether any image has come since its last review.
@@ -274,7 +280,7 @@ class Tags(Mapping[str, Tag]):
         They are of one moment, whatever a colleague deletes meanwhile.
         """
         found = self._store.tags.with_searches(deleted=deleted)
-        return [(Tag(self._context, info), *rest) for info, *rest in found]
+        return [(Tag(self._context, info), entry, is_due) for info, entry, is_due in found]
 
     def from_folder(
         self,
@@ -360,10 +366,10 @@ class Tags(Mapping[str, Tag]):
     def _matches(self, names: Sequence[str] | None, cut: Cut) -> dict[str, Hits]:
         """Among all the tags, one that cannot be ranked is named, and does not stop the rest."""
         found: dict[str, Hits] = {}
-        for tag in [self[name] for name in (self if names is None else as_list(names))]:
+        for tag in self.values() if names is None else [self[name] for name in as_list(names)]:
             try:
                 found[tag.name] = tag.matches(cut)
-            except NothingToRankByError as error:
+            except (NothingToRankByError, NoSuchTagError) as error:
                 if names is not None:
                     raise
                 logger.warning("%s", error)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, func, select
 from likewise.arrays import is_whole
 from likewise.errors import LikewiseError
 from likewise.labelled import faults as faults_of_labellings
-from likewise.store import Store
+from likewise.store import Store, fits, schema
 from likewise.store.database import BATCH, among, batches
 from likewise.store.models import empty
 from likewise.store.schema import (
@@ -68,13 +68,15 @@ def check(store: Store) -> list[str]:
         )
         problems = [f"{count:,} {fault}" for fault, count in counts.items() if count]
         problems += faults_of_labellings(where(connection, LIVE))
+        spoilt = where(connection, tags.c.search.in_(fits.damaged(connection)))
+        problems += [f"the fit of {tag.name!r} is damaged" for tag in spoilt]
         if rows := _damaged_rows(connection, now.width or 0):
             problems.append(f"{len(rows):,} vectors are damaged")
         return problems + [f"model {version} is damaged" for version in _damaged_models(connection)]
 
 
 def drop_damaged(store: Store) -> int:
-    """Empty the damaged models, and drop and count the damaged vectors. Their marks stay.
+    """Empty the damaged models and fits, and drop and count the damaged vectors. Their marks stay.
 
     Each class also gets its labelling's name, unless another tag has taken that.
     """
@@ -82,6 +84,7 @@ def drop_damaged(store: Store) -> int:
         with suppress(LikewiseError):
             store.labellings.rename(head.search, head.name, None)
     with store.database.write() as connection:
+        fits.drop(connection, schema.fits.c.search.in_(fits.damaged(connection)))
         if versions := _damaged_models(connection):
             empty(connection, models.c.version.in_(versions))
         rows = _damaged_rows(connection, read_state(connection).width or 0)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
@@ -37,14 +38,20 @@ class Grounds(NamedTuple):
         return cls(id_.hexdigest()[:32], version, marks, parts, sample, model)
 
 
+#: For a fit whose grounds are gone. It keeps only how its words were read.
+NO_GROUNDS = Grounds("", None, None, False)
+
+
 @dataclass(frozen=True)
 class Fit:
     """A new mark keeps its `grounds`, `rows`, `request` and `trust`, and the rest is made anew."""
 
     search: str
     grounds: Grounds
-    #: So many rows of the collection may serve as guesses.
+    #: So many rows of the collection may serve as guesses. It is 0 until an imported fit is read.
     rows: int
+    #: When it took its grounds, in seconds since 1970.
+    since: float = field(default_factory=time.time)
     #: How its words were read, and with which `literal` option.
     request: dict[str, Any] = field(default_factory=dict)
     literal: object = False
@@ -65,12 +72,13 @@ class Fit:
     token: str = ""
 
     def emptied(self) -> Self:
-        return replace(self, heard=[], taught={}, stamp=None, scorer=None, results=None)
+        nothing: dict[str, Any] = dict.fromkeys(("stamp", "generation", "scorer", "results"))
+        return replace(self, heard=[], taught={}, **nothing)
 
 
-_ABOUT = "request", "literal", "trust", "awaited", "heard", "taught"
+_ABOUT = "since", "request", "literal", "trust", "awaited", "heard", "taught"
 _COLUMNS = "search", "rows", "stamp", "generation", "scorer", "results", "token"
-_FITS = select(fits, *grounds.c["version", "marks", "uses_parts"]).join(
+_FITS = select(fits, *grounds.c["version", "marks", "uses_parts"]).outerjoin(
     grounds, grounds.c.id == fits.c.grounds
 )
 _OF = _FITS.where(fits.c.search == bindparam("id"), fits.c.is_earlier == bindparam("earlier"))
@@ -120,11 +128,15 @@ class FitStore:
             put(connection, earlier)
             sweep(connection)
 
-    def unfitted(self) -> list[str]:
-        """The ids of the tags and labellings that have none."""
-        query = select(tags.c.search).where(tags.c.search.not_in(select(fits.c.search)))
+    def behind(self, generation: int) -> list[str]:
+        """The ids of the tags and labellings whose results are for an earlier generation."""
+        ready = select(fits.c.search).where(_COUNTS, fits.c.generation >= generation)
+        is_own = tags.c.labelling.is_(None) | (tags.c.labelling == tags.c.search)
+        query = select(tags.c.search).where(is_own, tags.c.deleted.is_(None))
         with self._database.read() as connection:
-            return list(connection.scalars(query))
+            return list(
+                connection.scalars(query.where(tags.c.search.not_in(ready)).order_by("key"))
+            )
 
 
 def is_unchanged(now: State, seen: State) -> bool:
@@ -137,12 +149,13 @@ def one(connection: Connection, id_: str, *, earlier: bool = False) -> Fit | Non
 
 
 def _as_fit(row: Any) -> Fit:
-    light = Grounds(row.grounds, row.version, row.marks, row.uses_parts)
+    light = Grounds(row.grounds, row.version, row.marks, bool(row.uses_parts))
     return Fit(grounds=light, **{name: getattr(row, name) for name in _COLUMNS}, **row.about)
 
 
 def put(connection: Connection, fit: Fit, *, earlier: bool = False) -> None:
-    is_there = connection.scalar(select(grounds.c.id).filter_by(id=fit.grounds.id))
+    found = connection.scalar(select(grounds.c.id).filter_by(id=fit.grounds.id))
+    is_there = found or fit.grounds == NO_GROUNDS
     if not is_there and fit.grounds.model is None:
         raise LikewiseError("That tag or labelling was fitted anew meanwhile. Try again.")
     if not is_there:
@@ -160,7 +173,7 @@ def forget(connection: Connection, searches: Iterable[str], user: str | None) ->
     for id_, earlier, about in connection.execute(
         select(*fits.c["search", "is_earlier", "about"])
     ).all():
-        is_stale = not changed.isdisjoint(about["heard"])
+        is_stale = not changed.isdisjoint([id_, *about["heard"]])
         if (is_stale or user in about["trust"]) and (fit := one(connection, id_, earlier=earlier)):
             fit = replace(fit, trust={name: w for name, w in fit.trust.items() if name != user})
             put(connection, fit.emptied() if is_stale else fit, earlier=earlier)
@@ -169,12 +182,18 @@ def forget(connection: Connection, searches: Iterable[str], user: str | None) ->
 
 
 def drop(connection: Connection, which: ColumnElement[bool]) -> list[str]:
-    """Delete the fits on some grounds. Gives the ids of the tags that have none then."""
-    theirs = fits.c.grounds.in_(select(grounds.c.id).where(which))
-    dropped = list(connection.scalars(select(fits.c.search).where(theirs, _COUNTS)))
-    connection.execute(fits.delete().where(theirs | fits.c.search.in_(dropped)))
+    """Take some fits off their grounds. Gives the ids of their tags."""
+    connection.execute(fits.delete().where(which, fits.c.is_earlier))
+    dropped = list(connection.scalars(select(fits.c.search).where(which)))
+    for fit in filter(None, (one(connection, id_) for id_ in dropped)):
+        put(connection, Fit(fit.search, NO_GROUNDS, 0, request=fit.request, literal=fit.literal))
     sweep(connection)
     return dropped
+
+
+def knowing(mark: int) -> ColumnElement[bool]:
+    """The fits whose models know the mark with this number."""
+    return fits.c.grounds.in_(select(grounds.c.id).where(grounds.c.marks >= mark))
 
 
 def sweep(connection: Connection) -> None:
@@ -185,9 +204,9 @@ def sweep(connection: Connection) -> None:
 def damaged(connection: Connection) -> list[str]:
     """The ids of the tags whose fits fail their checksums."""
     query = select(fits.c.search, grounds.c.model, fits.c.scorer, fits.c.results)
-    query = query.outerjoin(grounds, grounds.c.id == fits.c.grounds).execution_options(yield_per=1)
+    query = query.outerjoin(grounds, grounds.c.id == fits.c.grounds).where(fits.c.grounds != "")
     return [
         id_
-        for id_, model, *own in connection.execute(query)
+        for id_, model, *own in connection.execute(query.execution_options(yield_per=1))
         if not (model and all(map(is_whole, [model, *filter(None, own)])))
     ]

@@ -1,11 +1,12 @@
 """Delete a part of the log, and everything that was made from it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from likewise.errors import LikewiseError
-from likewise.store import audits, schema, stand_ins
+from likewise.store import audits, fits, schema, stand_ins
 from likewise.store import searches as log
 from likewise.store.database import Database
 from likewise.store.marks import HELD, hold
@@ -24,6 +25,8 @@ class Forgotten(NamedTuple):
     tags: list[str]
     #: Marks of a forgotten search that stay, because another holds them too.
     kept: int = 0
+    #: The ids of the tags whose fits knew any of it, and whether each one's model did.
+    unfitted: Mapping[str, bool] = {}
 
 
 def forget_user(database: Database, user: str) -> Forgotten:
@@ -35,6 +38,7 @@ def forget_user(database: Database, user: str) -> Forgotten:
         touched = _LIVE_TAGS.where(tags.c.search.in_(holders.union(owned))).order_by(tags.c.key)
         names = list(connection.scalars(touched.with_only_columns(tags.c.name)))
         changed = list(connection.scalars(holders))
+        unfitted = fits.forget(connection, [*changed, *connection.scalars(owned)], user)
         taught_by_examples = _has_several_examples(connection, theirs)
         their_marks = select(marks.c.number).where(marks.c.user == user)
         connection.execute(holds.delete().where(holds.c.mark.in_(their_marks)))
@@ -45,7 +49,8 @@ def forget_user(database: Database, user: str) -> Forgotten:
         for table in (schema.lists, schema.reviews, schema.trust):
             connection.execute(table.delete().where(table.c.user == user))
         audits.forget(connection, user)
-        return Forgotten(count, _sweep(connection, taught_by_examples), names)
+        gone, dropped = _sweep(connection, taught_by_examples)
+        return Forgotten(count, gone, names, 0, {id_: id_ in dropped for id_ in unfitted + dropped})
 
 
 def forget_search(database: Database, id_: str) -> Forgotten:
@@ -57,8 +62,9 @@ def forget_search(database: Database, id_: str) -> Forgotten:
         taught_by_examples = _has_several_examples(connection, this)
         held = connection.execute(holds.delete().where(holds.c.search == id_)).rowcount
         count = connection.execute(searches.delete().where(this)).rowcount
-        gone = _sweep(connection, taught_by_examples)
-        return Forgotten(count, gone, [], held - gone)
+        gone, dropped = _sweep(connection, taught_by_examples)
+        unfitted = fits.forget(connection, [id_], None) + dropped
+        return Forgotten(count, gone, [], held - gone, {one: one in dropped for one in unfitted})
 
 
 def _has_several_examples(connection: Connection, which: ColumnElement[bool]) -> bool:
@@ -67,8 +73,11 @@ def _has_several_examples(connection: Connection, which: ColumnElement[bool]) ->
     return any(len(like + unlike) > 1 for like, unlike in connection.execute(queries).all())
 
 
-def _sweep(connection: Connection, taught_by_examples: bool) -> int:
-    """Delete what no search needs any more, and empty the models that knew it. Counts the marks."""
+def _sweep(connection: Connection, taught_by_examples: bool) -> tuple[int, list[str]]:
+    """Delete what no search needs any more, and empty the models that knew it.
+
+    Gives the count of the marks, and the ids of the tags that rested on such models.
+    """
     loose = ~select(holds.c.mark).where(holds.c.mark == marks.c.number).exists()
     first = connection.scalar(select(func.min(marks.c.number)).where(loose))
     count = connection.execute(marks.delete().where(loose)).rowcount
@@ -77,7 +86,9 @@ def _sweep(connection: Connection, taught_by_examples: bool) -> int:
     connection.execute(schema.phrases.delete())
     stand_ins.drop_unused(connection)
     images_changed(connection)  # so that every process drops what it has worked out
-    if taught_by_examples or first is not None:
-        empty(connection, models.c.marks >= (0 if taught_by_examples else first))
-        set_state(connection, learned=-1)
-    return count
+    fits.sweep(connection)
+    if (first := 0 if taught_by_examples else first) is None:
+        return count, []
+    empty(connection, models.c.marks >= first)
+    set_state(connection, learned=-1)
+    return count, fits.drop(connection, fits.knowing(first))

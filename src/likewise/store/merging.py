@@ -11,8 +11,9 @@ from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError
 from likewise.labelled import faults, own_name
 from likewise.logged import LoggedSearch, Mark, StandIn, TagInfo, key
-from likewise.store import audits, folders, marks, searches, stand_ins, tags
+from likewise.store import audits, fits, folders, marks, searches, stand_ins, tags
 from likewise.store.database import Database
+from likewise.store.fits import Fit, Grounds
 from likewise.store.labellings import tag_name
 from likewise.store.schema import images
 from likewise.store.state import read_state
@@ -30,6 +31,7 @@ class Incoming:
     anchors: dict[str, folders.Anchors] = field(default_factory=dict)
     stand_ins: dict[str, StandIn] = field(default_factory=dict)
     audits: list[LoggedAudit] = field(default_factory=list)
+    fits: dict[str, Fit] = field(default_factory=dict)
 
 
 def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int, int]:
@@ -63,11 +65,21 @@ def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int
             searches.set_options(database, connection, tag.search, options)
             reviewed = 0 if unreviewed is None else rows
             tags.put(connection, tag._replace(reviewed=reviewed), unreviewed or ())
+            if fit := incoming.fits.get(tag.search):
+                fits.put(connection, replace(fit, grounds=_as_of_now(connection, fit.grounds)))
         audits.merge(connection, incoming.audits)
         folders.anchor(connection, incoming.anchors)
         there = stand_ins.by_key(connection, incoming.stand_ins)
         stand_ins.put(database, connection, incoming.stand_ins | there)
     return len(new), len(added)
+
+
+def _as_of_now(connection: Connection, grounds: Grounds) -> Grounds:
+    """An imported model may know any of the marks, so forgetting one of them has to drop it."""
+    if grounds.marks is None:
+        return grounds
+    _, _, _, uses_parts, sample, model = grounds
+    return Grounds.of(None, read_state(connection).marks, uses_parts, sample or [], model or b"")
 
 
 def _identified(given: Iterable[Mark]) -> Iterator[tuple[Hashable, Mark]]:

@@ -11,10 +11,12 @@ from likewise import limits
 from likewise.arguments import as_user
 from likewise.errors import LikewiseError, NoSuchTagError, NotAllowedError
 from likewise.logged import MODEL, LoggedSearch, TagInfo, is_model, key
+from likewise.store import fits
 from likewise.store import searches as log
 from likewise.store.database import Database
+from likewise.store.fits import Fit
 from likewise.store.schema import reviews, searches, tags
-from likewise.store.state import read_state
+from likewise.store.state import State, read_state
 from likewise.text.phrasing import name_key
 
 #: A class is its labelling's maker's, whoever added it.
@@ -42,8 +44,15 @@ class TagStore:
     def all(self, *, deleted: bool = False) -> list[TagInfo]:
         """By name, or else the last to be deleted first. Only the deleted include labellings."""
         with self._database.read() as connection:
-            found = where(connection, ~LIVE if deleted else LIVE & ~IS_LABELLING)
-        return found if deleted else sorted(found, key=lambda tag: key(tag.name))
+            return _all(connection, deleted)
+
+    def with_searches(self, *, deleted: bool) -> list[tuple[TagInfo, LoggedSearch, bool]]:
+        """As `all`, with each one's search, and whether an image has come since its last review."""
+        with self._database.read() as connection:
+            found, rows = _all(connection, deleted), read_state(connection).rows
+            entries = {one.id: one for one in log.several(connection, (t.search for t in found))}
+            listed = dict(map(tuple, connection.execute(select(tags.c.search, tags.c.unreviewed))))
+        return [(t, entries[t.search], t.reviewed < rows or bool(listed[t.search])) for t in found]
 
     def get(self, name: object) -> TagInfo:
         with self._database.read() as connection:
@@ -69,11 +78,18 @@ class TagStore:
         return min(found, key=lambda tag: key(tag.name) != key(words), default=None)
 
     def save(
-        self, search: LoggedSearch, new: TagInfo, *, replacing: bool, by: str | None
+        self,
+        search: LoggedSearch,
+        new: TagInfo,
+        fit: tuple[Fit, State] | None,
+        *,
+        replacing: bool,
+        by: str | None,
     ) -> LoggedSearch:
         """Make a tag of a search as it is given, and return the tag's search.
 
         That is the same one, if it is the maker's own and no other tag's. Otherwise it is a fork.
+        A new tag goes on from the `fit`, which comes with the state that it was taken in.
         """
         database, new = self._database, new._replace(name=checked_name(new.name))
         with database.write() as connection:
@@ -98,7 +114,12 @@ class TagStore:
             else:
                 fork = replace(stored, options=search.options).fork(new.maker)
                 search = log.add(database, connection, fork)
-            put(connection, new._replace(search=search.id, reviewed=read_state(connection).rows))
+            put(
+                connection,
+                new._replace(search=search.id, reviewed=(now := read_state(connection)).rows),
+            )
+            if fit and fits.is_unchanged(now, fit[1]):
+                fits.put(connection, replace(fit[0], search=search.id))
         return search
 
     def _redefine(
@@ -115,6 +136,8 @@ class TagStore:
             _change(connection, tag, by, cut=cut)
             earlier = log.add(self._database, connection, search.fork(tag.maker))
             put(connection, tag._replace(search=earlier.id, deleted=time.time()))
+            if fit := fits.one(connection, search.id):
+                fits.put(connection, replace(fit, search=earlier.id))
             log.set_options(self._database, connection, search.id, options)
 
     def rename(self, id_: str, name: str, by: str | None) -> TagInfo:
@@ -174,6 +197,11 @@ class TagStore:
             tag, rows = live(connection, id_), connection.scalar(listing)
             rows = read_state(connection).rows if rows is None else max(rows, tag.reviewed)
             _change(connection, tag, None, reviewed=rows, unreviewed=[])
+
+
+def _all(connection: Connection, deleted: bool) -> list[TagInfo]:
+    found = where(connection, ~LIVE if deleted else LIVE & ~IS_LABELLING)
+    return found if deleted else sorted(found, key=lambda tag: key(tag.name))
 
 
 def put(connection: Connection, tag: TagInfo, unreviewed: Sequence[str] = ()) -> None:

@@ -60,6 +60,10 @@ class Nouns:
         return np.asarray(np.log(np.exp(SHARPNESS * cosines) @ self._uses))
 
 
+def count() -> int:
+    return len(_listed()["zipf"])
+
+
 def shipped_for(encoder: Encoder) -> Path:
     """Where the nouns' vectors are, if they come with Likewise. A revision names the weights."""
     return FOLDER / f"{sha256(encoder.revision.encode()).hexdigest()[:8]}.npy"

@@ -44,6 +44,10 @@ export const state = {
   /** The open labelling, with the images that it offers; and the open audit. */
   sorting: null,
   audit: null,
+  /** The pictures there that have been on the screen, the keys typed for a class, and how many rounds wait. */
+  seen: new Set(),
+  typed: "",
+  unsent: 0,
   /** What the export dialog is about to give. */
   exporting: null,
   filtering: false,

@@ -1,19 +1,14 @@
-"""Several users work on one collection, and after each step it says what a plain model says.
-
-For a long run, set LIKEWISE_TEST_RUNS to a few hundred.
-"""
+"""Several users work on one collection, and after each step it says what a plain model says."""
 
 import io
-import os
 import shutil
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import count
 
 import numpy as np
 import pytest
-from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -21,7 +16,6 @@ from hypothesis.stateful import (
     invariant,
     precondition,
     rule,
-    run_state_machine_as_test,
 )
 from sqlalchemy import MetaData
 
@@ -31,11 +25,13 @@ from likewise.store import connect
 from tests.store.team import Asked, RefusedError, Said, Team
 from tests.support import save_photos
 
-LIBRARY = {"a": range(4), "b": range(4, 8)}
+LIBRARY = {"a": range(15), "b": range(15, 30)}
 USERS = st.sampled_from(["ana", "ben", "admin"])
+LABELLERS = "lena", "lou"
 NAMES = st.sampled_from(["barns", "Barns", "é/1", "'; --"])
 FOLDERS, CUTS = st.sampled_from([None, *LIBRARY]), st.sampled_from([0.5, 0.8])
-IMAGES, PICKS = st.integers(0, 7), st.integers(0, 99)
+#: Marks keep to a few images, so that they often meet.
+IMAGES, PICKS = st.integers(11, 18), st.integers(0, 99)
 VERDICTS = st.sampled_from(["yes", "no", "clear"])
 
 
@@ -64,12 +60,13 @@ class Machine(RuleBasedStateMachine):
     def __init__(self, place, scratch):
         super().__init__()
         self.place, self.scratch, self.root = place, scratch, scratch / "photos"
+        self.library = {folder: [*numbers] for folder, numbers in LIBRARY.items()}
         for folder, numbers in LIBRARY.items():
             save_photos(self.root / folder, numbers)
         self.size, self.team, self.ticks, self.start = 2, Team(), count(1), time.time() - 10**5
         self.c = likewise.open(place, Pixels(self.size))
         self.c.index(self.root)
-        self.ids = {int(image.paths[0].stem): image.id for image in self.c.sample(8)}
+        self.ids = {int(image.paths[0].stem): image.id for image in self.c.sample(99)}
 
     def teardown(self):
         self.c.close()
@@ -80,6 +77,9 @@ class Machine(RuleBasedStateMachine):
 
     def path(self, folder):
         return folder and self.root / folder
+
+    def tick(self, late=False):
+        return 10 * next(self.ticks) - 35 * late + 100
 
     def both(self, in_model, in_product):
         """Either both refuse, or neither does."""
@@ -118,7 +118,7 @@ class Machine(RuleBasedStateMachine):
     )
     def mark(self, number, user, marks, late):
         """A late round was given a while ago, in a browser that was offline."""
-        search, tick = pick(self.team.searches, number), 10 * next(self.ticks) - 35 * late + 100
+        search, tick = pick(self.team.searches, number), self.tick(late)
         sides = {v: [self.ids[i] for i in marks if marks[i] == v] for v in ("yes", "no", "clear")}
         self.c.resume(search.id).mark(**sides, user=user, when=self.start + tick)
         for image, verdict in marks.items():
@@ -190,9 +190,22 @@ class Machine(RuleBasedStateMachine):
         self.size = 5 - self.size
         self.c.reencode(Pixels(self.size))
 
-    @rule()
-    def learn(self):
-        self.c.learn()
+    @rule(folder=st.sampled_from([*LIBRARY]))
+    def add_photos(self, folder):
+        self.library[folder] += (new := range(len(self.ids), len(self.ids) + 5))
+        save_photos(self.root / folder, new)
+        self.c.index(self.root)
+        self.ids = {int(image.paths[0].stem): image.id for image in self.c.sample(999)}
+
+    @rule(method=st.sampled_from(["auto", "rca", "rca"]))
+    def learn(self, method):
+        with suppress(likewise.LikewiseError):  # a log may be too small for a named method
+            self.c.learn(method)
+
+    @rule(number=PICKS)
+    def roll_back(self, number):
+        with suppress(likewise.LikewiseError):  # and so it may be after a forget
+            self.c.use_model(pick([None, *(model.version for model in self.c.models())], number))
 
     @rule()
     def export_and_import(self):
@@ -222,18 +235,13 @@ class Machine(RuleBasedStateMachine):
             sides = Counter(image for image, _ in {one[1:] for one in said})
             assert entry.disputed.keys() == {image for image in sides if sides[image] == 2}
         facts = {said for search in self.team.searches for said in search.standing()}
-        assert c.markers() == Counter(said.user for said in facts)
+        markers = {user: count for user, count in c.markers().items() if user not in LABELLERS}
+        assert markers == Counter(said.user for said in facts)
         for real, deleted in ((c.tags.values(), False), (c.tags.deleted(), True)):
             expected = {(tag.id, tag.name, tag.user, tag.cut) for tag in self.team.tags(deleted)}
-            assert {(tag.id, tag.name, tag.maker, tag.min_relevance) for tag in real} == expected
+            found = {(t.id, t.name, t.maker, t.min_relevance) for t in real if not t.labelling}
+            assert found == expected
         for tag in self.team.tags():
-            allowed = {*LIBRARY.get(tag.folder, range(8))}
+            allowed = {*self.library.get(tag.folder, self.ids)}
             noes = {image for image, verdict in tag.verdicts().items() if verdict == "no"}
             assert {int(hit.path.stem) for hit in c.tags[tag.name].matches(0)} == allowed - noes
-
-
-def test_every_tag_is_what_its_users_made_it(place, tmp_path):
-    runs = settings(
-        max_examples=int(os.environ.get("LIKEWISE_TEST_RUNS", 4)), stateful_step_count=30
-    )
-    run_state_machine_as_test(lambda: Machine(place, tmp_path.resolve() / "scratch"), settings=runs)
