@@ -1,63 +1,126 @@
 """Labellings and audits, with a simulated user: python -m benchmarks.labelling STUDY VECTORS
 
-`quality` is macro F1 after so many labels. `audits` counts how often the intervals hold, also where
-the model is poor. `speed` is a round with 100 classes on 100,000 images, against a search's round.
-The file needs `words`.
+`quality` is macro F1 after so many labels, beside a logistic regression's. `audits` counts how
+often the intervals hold, also where the model is poor. `speed` is a round with 100 classes on
+100,000 images, against a search's round. The file needs `words`.
 """
 
 import sys
 import tempfile
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 import likewise
 from benchmarks.million import mixtures
 from benchmarks.tools import seconds
+from likewise.arrays import unit
+from likewise.encoders import create
 from likewise.evaluation.gallery import Gallery
 
-BUDGETS, SEEDS, AUDITS = (0, 50, 200), 3, 200
+BUDGETS, SEEDS, AUDITS = (0, 20, 50, 100, 200), 2, 200
+#: A task has at most so many images of each topic. This is the label of those in no class.
+EACH, NONE = 60, "none"
 
 
-def task(gallery, rng, classes, present):
-    """The rows of some topics, words for the first of those, and each row's right label."""
-    topics = rng.permutation(np.unique(gallery.topics))[:present]
-    rows = rng.permutation(np.flatnonzero(np.isin(gallery.topics, topics)))
-    words = {str(topic): str(gallery.words[topic]) for topic in topics[:classes]}
-    return (
-        rows,
-        words,
-        {
-            str(r): str(t) if str(t) in words else None
-            for r, t in zip(rows, gallery.topics[rows], strict=True)
-        },
-    )
+def task(gallery, rng, topics, classes, joined=1):
+    """Some topics' rows, words for the first few, and each row's class of `joined` topics."""
+    each = [rng.permutation(np.flatnonzero(gallery.topics == topic))[:EACH] for topic in topics]
+    right = {
+        str(row): str(n // joined) if n // joined < classes else None
+        for n, rows in enumerate(each)
+        for row in rows
+    }
+    words = {str(n): str(gallery.words[topics[n * joined]]) for n in range(classes)}
+    return rng.permutation(np.concatenate(each)), words, right
+
+
+def tasks(gallery, rng):
+    """Each one's name, rows, starts, right labels, and share of slips."""
+    vectors, topics = unit(gallery.vectors()), rng.permutation(np.unique(gallery.topics))
+    centres = np.array([vectors[gallery.topics == topic].mean(0) for topic in range(len(topics))])
+    cousins = rng.permutation(np.argsort(-unit(centres) @ centres[topics[0]])[:21])
+    rows, words, right = task(gallery, rng, cousins, 21)
+    yield "21 cousins", rows, words, right, 0
+    yield "With slips", rows, words, right, 0.05
+    yield "Faint words", rows, {c: f"a satellite map of {words[c]}" for c in words}, right, 0
+    yield "One example", rows, {right[str(row)]: [str(row)] for row in rows}, right, 0
+    yield "Every topic", *task(gallery, rng, topics, len(topics)), 0
+    yield "8 among 16", *task(gallery, rng, topics[:16], 8), 0
+    yield "10 among all", *task(gallery, rng, topics, 10), 0
+    yield "Three topics each", *task(gallery, rng, topics[:21], 7, joined=3), 0
+    # These classes follow the directions in which each topic varies, so clusters tell nothing.
+    rows = task(gallery, rng, cousins[:8], 0)[0]
+    within = np.linalg.svd(vectors[rows] - centres[gallery.topics[rows]], full_matrices=False)[0]
+    right = dict(zip(map(str, rows), map(str, within[:, :3].argmax(1)), strict=True))
+    yield "Across topics", rows, {right[str(row)]: [str(row)] for row in rows}, right, 0
 
 
 def teach(job, right):
     job.label({hit.id: right[hit.id] for hit in job.suggest(10)})
 
 
+def by_likewise(gallery, encoder, rows, starts, said):
+    """At each budget, every image's label, its chance, and whether it is a guess."""
+    with tempfile.TemporaryDirectory() as place, likewise.open(place, encoder) as c:
+        c.add_vectors(rows, gallery.vectors()[rows])
+        job = c.labelling("study", starts)
+        for given in range(0, max(BUDGETS) + 1, 10):
+            if given in BUDGETS:
+                yield {h.id: (h.label or NONE, h.relevance, not h.marked) for h in job.labels()}
+            teach(job, said)
+
+
+def by_regression(gallery, encoder, rows, starts, said):
+    """The usual recipe: a logistic regression on the words' three best images and the labels.
+
+    The images with the smallest margins are labelled next.
+    """
+    vectors, ids, known, seeded = unit(gallery.vectors()[rows]), list(map(str, rows)), {}, {}
+    for name, start in starts.items():
+        if isinstance(start, str):
+            seeded |= dict.fromkeys(
+                np.argsort(-vectors @ encoder.encode_text([start])[0])[:3], name
+            )
+        else:
+            known[ids.index(start[0])] = name
+    vectors -= vectors.mean(0)
+    for given in range(0, max(BUDGETS) + 1, 10):
+        taught = seeded | known
+        # The solution lies in the span of the taught images, which is quicker to search.
+        x = vectors @ np.linalg.qr(vectors[[*taught]].T)[0]
+        model = LogisticRegression(C=100, max_iter=300).fit(x[[*taught]], [*taught.values()])
+        chances = model.predict_proba(x)
+        if given in BUDGETS:
+            labels, sure = model.classes_[chances.argmax(1)], chances.max(1)
+            yield {i: (known.get(n, labels[n]), sure[n], n not in known) for n, i in enumerate(ids)}
+        order = np.argsort(np.diff(np.sort(chances)[:, -2:]).ravel())
+        known |= {n: said[ids[n]] or NONE for n in order[~np.isin(order, [*known])][:10]}
+
+
 def quality(gallery, _):
-    tasks = {"8 classes among 16": (8, 16), "10 among all": (10, None), "All": (None, None)}
-    for name, sizes in tasks.items():
-        scores = defaultdict(list)
-        for seed in range(SEEDS):
-            rows, words, right = task(gallery, np.random.default_rng(seed), *sizes)
-            with gallery.collection(rows) as c:
-                job = c.labelling("study", words)
-                for given in range(0, max(BUDGETS) + 1, 10):
-                    if given in BUDGETS:
-                        pairs = [(str(right[hit.id]), str(hit.label)) for hit in job.labels()]
-                        scores[given].append(
-                            f1_score(*zip(*pairs, strict=True), labels=[*words], average="macro")
-                        )
-                    teach(job, right)
-        print(
-            name, *(f"{n} labels: {100 * np.mean(its):.1f}" for n, its in scores.items()), sep="\t"
-        )
+    encoder, scores = create(gallery.default), defaultdict(list)
+    encoded = cache(lambda text, encode=encoder.encode_text: encode([text])[0])
+    encoder.encode_text = lambda texts: np.array([*map(encoded, texts)])
+    for rng in map(np.random.default_rng, range(SEEDS)):
+        for name, rows, starts, right, slips in tasks(gallery, rng):
+            slipped = [id_ for id_ in right if rng.random() < slips]
+            said = right | {i: str(rng.choice(sorted({*starts} - {right[i]}))) for i in slipped}
+            truth = np.array([label or NONE for label in right.values()])
+            for method in (by_likewise, by_regression):
+                for found in method(gallery, encoder, rows, starts, said):
+                    labels, sure, is_guess = map(np.array, zip(*map(found.get, right), strict=True))
+                    f1 = f1_score(truth, labels, labels=[*starts], average="macro")
+                    brier = np.square(sure - (labels == truth))[is_guess].mean()
+                    scores[name, method.__name__].append((f1, brier))
+    print("Task", "Method", *BUDGETS, "Brier", sep="\t")
+    for names, its in scores.items():
+        f1, brier = 100 * np.reshape(its, (SEEDS, -1, 2)).mean(0).T
+        print(*names, *f1.round(1), brier.mean().round(1), sep="\t")
 
 
 def audits(gallery, _):
@@ -85,8 +148,9 @@ def audits(gallery, _):
                     len(matches & wanted) / len(matches),
                 )
             note(f"Recall, {model} model", audit.recall, len(matches & wanted) / len(wanted))
-    for sizes in ((8, 16), (None, None)):
-        rows, words, right = task(gallery, rng, *sizes)
+    topics = rng.permutation(np.unique(gallery.topics))
+    for present, classes in ((16, 8), (len(topics), len(topics))):
+        rows, words, right = task(gallery, rng, topics[:present], classes)
         with gallery.collection(rows) as c:
             job = c.labelling("study", words)
             true = np.mean([hit.label == right[hit.id] for hit in job.labels()])

@@ -11,8 +11,9 @@ from likewise.arrays import Bools, Floats, Ints, as_mask, unit
 from likewise.indexing.active import ActiveEncoder
 from likewise.labelled import LoggedLabelling, Verdict
 from likewise.logged import Example, ids_in, is_model, outside_of
-from likewise.ranking.classes.classifier import Classifier, Fit, Labels
-from likewise.ranking.classes.prior import Seed
+from likewise.ranking.classes.classifier import Classifier, Fit
+from likewise.ranking.classes.posterior import Labels
+from likewise.ranking.classes.seeds import Seed
 from likewise.ranking.pool import OUTSIDE
 from likewise.ranking.sample import draw
 from likewise.search import filters
@@ -21,13 +22,11 @@ from likewise.search.snapshot import Snapshot
 from likewise.store import Store
 from likewise.store.examples import outside_vectors
 
-#: The graph has so many nodes. In a larger collection, up to a quarter are the images that fit
-#: each class best, so that a rare class is among them, and the rest are a fair draw.
+#: So many images, the nodes, vote as guesses. In a larger collection, up to a quarter are those
+#: that fit each class best, so that a rare class is among them, and the rest are a fair draw.
 NODES, NODES_OF_A_CLASS = 4000, 25
 #: Of the labels on other images, only so many of the latest teach.
-MOST_OFF_THE_GRAPH = 2000
-#: A class without words starts from so many of its first images.
-FIRST_IMAGES = 5
+MOST_OTHERS = 2000
 
 
 class Guesses(NamedTuple):
@@ -85,7 +84,7 @@ class Sorting:
         labels, best, start = [], [], 0
         denied = {row: its for row, its in self.taught.items() if not its.label}
         for features in self.snapshot.candidates.features(self.snapshot.state.rows):
-            chances = self.fit.chances(features) + 1e-9
+            chances = self.fit.sorter.chances(features) + 1e-9
             for row in denied.keys() & range(start, start + len(chances)) if denied else ():
                 chances[row - start] *= self.possible(denied[row])
             chances /= chances.sum(1, keepdims=True)
@@ -117,20 +116,14 @@ class Sorting:
 
     @cached_property
     def fit(self) -> Fit:
-        labels = self.labels
-        is_label = labels.possible.sum(1) == 1
-        seeds = list(self._seeds)
-        for column in {*range(len(self.columns) - 1)} - {seed.label for seed in seeds}:
-            first = np.flatnonzero(is_label & labels.possible[:, column])[:FIRST_IMAGES]
-            seeds.append(Seed(column, None, labels.features[first]))
-        return self._classifier.fit(seeds, labels)
+        return self._classifier.fit(self._seeds, self.labels)
 
     @cached_property
     def labels(self) -> Labels:
         """Those on images of the collection, and then the examples from outside."""
         nodes, rows = self._classifier.nodes, np.fromiter(self.taught, int)
         is_node = np.isin(rows, nodes.rows)
-        is_kept = is_node | (np.cumsum(~is_node[::-1])[::-1] <= MOST_OFF_THE_GRAPH)
+        is_kept = is_node | (np.cumsum(~is_node[::-1])[::-1] <= MOST_OTHERS)
         rows, is_node = rows[is_kept], is_node[is_kept]
         features = np.empty((len(rows), nodes.features.shape[1]), np.float32)
         features[is_node] = nodes.features[np.searchsorted(nodes.rows, rows[is_node])]
@@ -175,14 +168,15 @@ class Sorting:
     @cached_property
     def _classifier(self) -> Classifier:
         ranker, rows = self.snapshot.ranker, np.flatnonzero(self.allowed)
+        classes = len(self.columns) - 1
 
         def make() -> Classifier:
             nodes = rows if len(rows) <= NODES else self._drawn()
-            return Classifier(ranker, self.snapshot.candidates.at(nodes))
+            return Classifier(ranker, self.snapshot.candidates.at(nodes), classes)
 
         if len(rows) <= NODES:
-            return self.snapshot.kept.classifiers.get(rows.tobytes(), make)
-        key = self._filters, *(seed.key for seed in self._seeds)
+            return self.snapshot.kept.classifiers.get((classes, rows.tobytes()), make)
+        key = classes, self._filters, *(seed.key for seed in self._seeds)
         return self.snapshot.kept.classifiers.get(key, make)
 
     def _drawn(self) -> Ints:

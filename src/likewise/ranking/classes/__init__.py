@@ -1,1 +1,1 @@
-"""Classes that exclude each other: the words, guesses and ridge of a search, for all at once."""
+"""Classes that exclude each other: a search's words, marks and looks, for all of them at once."""

@@ -3,15 +3,15 @@
 import numpy as np
 
 from likewise.arrays import Floats, Ints
-from likewise.ranking.classes.classifier import Fit, Labels
+from likewise.ranking.classes.classifier import Fit
+from likewise.ranking.classes.posterior import Labels
 
-#: A label is doubtful if, without it, its class would have under this chance.
-UNLIKELY = 0.05
+#: A label is doubtful if, with all the others in view, it is right with under this chance.
+SURE = 0.8
 
 
 def doubts(fit: Fit, labels: Labels) -> tuple[Ints, Floats]:
-    """Their places, the oddest first, and the chance of each one's class."""
-    places, chances = fit.left_out()
-    own = (chances * labels.possible[places]).sum(1)
-    odd = np.argsort(own)[: np.count_nonzero(own < UNLIKELY)]
-    return places[odd], own[odd]
+    """Their places, the oddest first, and the chance that each is right."""
+    own = (fit.posterior.believed * labels.possible).sum(1)
+    odd = np.argsort(own)[: np.count_nonzero(own < SURE)]
+    return odd, own[odd]

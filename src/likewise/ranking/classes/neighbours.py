@@ -1,0 +1,58 @@
+"""An image as the mean of its nearest neighbours, which keeps its kind and drops its accidents."""
+
+import numpy as np
+from scipy import sparse
+
+from likewise.arrays import Floats, Ints, unit
+from likewise.ranking.pool import Pool
+from likewise.ranking.ridge import Ridge
+
+#: A node is one of its own. They are at most half of an even class, and a tenth of all the nodes.
+NEIGHBOURS = 10
+#: The weight of a neighbour whose own neighbours are all nearer, as those of another kind are.
+ONE_SIDED = 0.1
+#: A direction that varies so many times as much as the mean one is halved, so cousins come apart.
+HALVED = 20.0
+
+
+class Neighbours:
+    def __init__(self, nodes: Pool, classes: int) -> None:
+        weight = nodes.features.shape[1] / HALVED / len(nodes)
+        self._ridge = Ridge(nodes.features, np.full(len(nodes), weight, np.float32))
+        self._rows, self._looks = nodes.rows, unit(self._ridge.discount(nodes.features))
+        self._count = min(NEIGHBOURS, len(nodes) // max(2 * classes, 10) + 1)
+        nearest, cosines = self._nearest(self._looks)
+        self._reach = cosines.min(1)
+        #: The cosine that a node usually has with its furthest neighbour.
+        self.usual = float(np.median(self._reach))
+        #: (nodes, nodes): each one's shares of its neighbours, which sum to 1.
+        self.shares = _shares(self._weighed(nearest, cosines))
+        self.means = unit(self.shares @ self._looks)
+
+    def of(self, rows: Ints, features: Floats) -> tuple[sparse.csr_array, Floats]:
+        """The shares of the nodes that stand for each image, and its mean. A node is itself."""
+        is_new, count = ~np.isin(rows, self._rows), len(self._rows)
+        looks = unit(self._ridge.discount(features[is_new]))
+        places = np.searchsorted(self._rows, rows)
+        weights, means = self._weighed(*self._nearest(looks)), self.means[places * ~is_new]
+        # A stranger has nearest nodes too, but they are not its kind.
+        means[is_new] = unit(looks + (weights == 1) @ self._looks)
+        places[is_new] = count + np.arange(len(looks))
+        shares = sparse.vstack([sparse.eye_array(count, dtype="f4"), _shares(weights)], "csr")
+        return shares[places], means
+
+    def _nearest(self, looks: Floats) -> tuple[Ints, Floats]:
+        cosines, nearest = looks @ self._looks.T, np.empty((len(looks), self._count), int)
+        for its, row in zip(nearest, cosines, strict=True):
+            its[:] = np.argpartition(row, -self._count)[-self._count :]
+        return nearest, np.take_along_axis(cosines, nearest, 1)
+
+    def _weighed(self, nearest: Ints, cosines: Floats) -> sparse.csr_array:
+        is_mutual = cosines >= self._reach[nearest] - 1e-5
+        weights = np.where(is_mutual, 1, np.float32(ONE_SIDED)).ravel()
+        starts = self._count * np.arange(len(nearest) + 1)
+        return sparse.csr_array((weights, nearest.ravel(), starts), (len(nearest), len(self._rows)))
+
+
+def _shares(weights: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array(weights / weights.sum(1)[:, None])
