@@ -7,6 +7,7 @@ often the intervals hold, also where the model is poor. `speed` is a round with 
 
 import sys
 import tempfile
+import warnings
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -103,6 +104,7 @@ def by_regression(gallery, encoder, rows, starts, said):
 
 
 def quality(gallery, _):
+    warnings.filterwarnings("ignore", "The number of unique classes")
     encoder, scores = create(gallery.default), defaultdict(list)
     encoded = cache(lambda text, encode=encoder.encode_text: encode([text])[0])
     encoder.encode_text = lambda texts: np.array([*map(encoded, texts)])
