@@ -113,6 +113,17 @@ class LoggedLabelling:
             owners |= new
         return owners
 
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """The place of each class among a classifier's, by its id. "None of these" is last."""
+        return {id_: place for place, id_ in enumerate([*self.names, self.id])}
+
+    def possible(self, verdict: Verdict) -> list[bool]:
+        """The columns that an image may have."""
+        if verdict.label:
+            return [id_ == verdict.label for id_ in self.columns]
+        return [id_ not in verdict.denied for id_ in self.columns]
+
     def id_of(self, name: str | None) -> str:
         """Of the class with this name, in any letter case, or this id. None is "none of these"."""
         asked = NONE_OF_THESE if name is None else key(limits.checked_text(name, "class's name"))

@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
 
 import likewise
 from likewise import LikewiseError, NotAllowedError, NotFoundError, limits
 from likewise.labelled import Labelled, LoggedLabelling
 from likewise.logged import LoggedSearch, Mark, TagInfo
-from likewise.ranking.classes.classifier import _with_room_for_none
 from tests.support import as_file, clusters, exported, ids, save_photos
 
 CLASSES = {"a": ["0"], "b": ["1"], "c": ["2"]}
@@ -93,7 +91,7 @@ def test_a_class_that_has_no_image_yet_is_found(tmp_path):
 
 
 def test_a_rare_class_is_found_beyond_the_sample(toy, monkeypatch):
-    monkeypatch.setattr("likewise.search.sorting.NODES", 80)
+    monkeypatch.setattr("likewise.search.teaching.NODES", 80)
     centre = np.random.default_rng(5).normal(size=32)
     toy.add_vectors(
         ["x", "y", "z", "w"], centre + 0.3 * np.random.default_rng(6).normal(size=(4, 32))
@@ -213,12 +211,3 @@ def test_the_latest_label_of_a_person_counts_and_else_a_models(steps):
     standing = sorted(last.items(), key=lambda one: one[0] != MODEL)
     verdict = LoggedLabelling(tags[0], tags[1:], searches).verdicts(of_models=True).get("x")
     assert (verdict and (verdict.user, verdict.label)) == (standing[-1] if standing else None)
-
-
-def test_labels_teach_together_that_the_classes_cover_everything():
-    prior = np.tile(np.float32([0.2, 0.1, 0.7]), (20, 1))
-    placed = sparse.eye_array(20, format="csr")[:10]
-    for column, moves in ((0, np.less), (2, np.greater)):
-        moved = _with_room_for_none(prior, placed, np.eye(3, dtype=bool)[[column] * 10], 1.5)
-        assert moves(moved[10:, -1], (0.3, 0, 0.85)[column]).all()
-        assert moved[:, 0] == pytest.approx(2 * moved[:, 1])

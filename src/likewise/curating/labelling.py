@@ -16,11 +16,14 @@ from likewise.labelled import Labelled, LoggedLabelling
 from likewise.logged import LoggedSearch, TagInfo, is_model, new_id
 from likewise.progress import Progress, silent
 from likewise.records import ClassCount, Hit
-from likewise.search import filters
+from likewise.search import filters, fits, refreshing
 from likewise.search.context import Context
 from likewise.search.hits import Hits
 from likewise.search.marking import checked_time
+from likewise.search.refreshing import Refresh
 from likewise.store import names
+from likewise.store.fits import NO_GROUNDS, Fit
+from likewise.store.tags import check_allowed
 
 Images = Name | Iterable[Name]
 
@@ -112,13 +115,30 @@ class Labelling:
 
     def counts(self) -> dict[str | None, ClassCount]:
         """For each class, and last for None."""
-        if self._context.snapshots.current() is None:
+        if not self._context.snapshots.contents().count:
             return dict.fromkeys([*self.classes, None], ClassCount(0, 0, 0))
         return self._labels().counts()
 
     def doubtful(self) -> Hits:
         """The labels that look mistaken and that nobody has confirmed, the oddest first."""
         return self._labels().doubtful()
+
+    def refresh(self, *, dry_run: bool = False, by: str | None = None) -> Refresh:
+        """As `Tag.refresh`. Each hit has the class that it has joined, or left, in `label`."""
+
+        def in_classes(fit: Fit) -> Hits:
+            labels = Labels(self._context, self.id, None, fit)
+            return Hits(hit for hit in labels.hits(labels.rows) if hit.label)
+
+        return refreshing.refresh(self._context, self._own(by), in_classes, dry_run=dry_run)
+
+    def undo_refresh(self, *, by: str | None = None) -> None:
+        """Go back to what it rested on before. Labels that were given since still count."""
+        self._store.fits.go_back(self._own(by).search)
+
+    def _own(self, by: str | None) -> TagInfo:
+        check_allowed(head := self._store.labellings.get(self.id, ()).head, by)
+        return head
 
     def accept(self) -> int:
         """Make the labels that models gave your own, so that they teach. Counts them."""
@@ -269,7 +289,9 @@ class Labellings(Mapping[str, Labelling]):
             if not (searches := searches_of(self._context, classes, user)):
                 raise LikewiseError("A labelling needs a class.")
             head = LoggedSearch(new_id(), user, options=options)
-            self._store.labellings.create(name, head, searches)
+            now, fit = self._context.snapshots.contents(), Fit(head.id, NO_GROUNDS, 0)
+            first = (fits.regrounded(self._context, now, fit), now.state) if now.count else None
+            self._store.labellings.create(name, head, searches, first)
             info = self._store.tags.of(head.id)
         elif info and (classes is not None or given):
             logged = self._store.labellings.get(info.search, ())

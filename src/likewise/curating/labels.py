@@ -12,21 +12,24 @@ from likewise.errors import LikewiseError
 from likewise.labelled import one_label_each
 from likewise.logged import is_model
 from likewise.messages import NONE_OF_THESE
-from likewise.ranking.classes.doubts import doubts
 from likewise.records import ClassCount, Hit
 from likewise.search.context import Context
 from likewise.search.hits import Hits
 from likewise.search.sorting import Sorting
 from likewise.store import Store, names
+from likewise.store.fits import Fit
 
 
 class Labels:
-    def __init__(self, context: Context, id_: str, user: str | None) -> None:
+    def __init__(
+        self, context: Context, id_: str, user: str | None, fit: Fit | None = None
+    ) -> None:
+        """A `fit` takes the place of the stored one."""
         self._context, self.logged = context, context.store.labellings.get(id_)
         self._names = [*self.logged.names.values(), None]
-        if (snapshot := context.snapshots.current()) is None:
+        if not (contents := context.snapshots.contents()).count:
             raise LikewiseError("The collection has no images yet. Index a folder first.")
-        self._sorting = Sorting(context.store, context.encoder, snapshot, self.logged, user)
+        self._sorting = Sorting(context, contents, self.logged, user, fit)
         self.allowed = self._sorting.allowed
         said = self._sorting.by_row(self.logged.verdicts(of_models=True))
         self._given = {row: its for row, its in said.items() if its.label and self.allowed[row]}
@@ -89,8 +92,7 @@ class Labels:
     def doubtful(self) -> Hits:
         if not self._given:
             return Hits()
-        places, chances = doubts(self._sorting.fit, self._sorting.labels)
-        rows = self._sorting.labels.rows[places]
+        rows, chances = self._sorting.doubts()
         is_here = np.isin(rows, [row for row, its in self._given.items() if not its.confirmed])
         rows, chances = rows[is_here], chances[is_here]
         columns = [self._sorting.columns[str(self._given[row].label)] for row in rows.tolist()]

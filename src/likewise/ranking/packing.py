@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from likewise.arrays import Floats, pack, unpack
+from likewise.ranking.classes.classifier import Sorter
 from likewise.ranking.looks import Around, Looks
 from likewise.ranking.part_sample import BestPart
 from likewise.ranking.pool import Features
@@ -21,7 +22,7 @@ from likewise.ranking.scorer import Scorer
 from likewise.ranking.texts import Texts
 from likewise.ranking.words import Kinds, Words
 
-_WHOLE = Scorer, Prior, Posterior, Words, Looks, Around, BestPart, Texts, Condition, Lookup
+_WHOLE = Scorer, Prior, Posterior, Words, Looks, Around, BestPart, Texts, Condition, Lookup, Sorter
 #: What is large, or names rows, is given again by whoever unpacks it.
 _LEFT_OUT: Mapping[type, tuple[str, ...]] = {
     Features: Features._fields,

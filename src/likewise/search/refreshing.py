@@ -1,6 +1,6 @@
 """Bring a tag in line with new images, or on request with the team's model."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from likewise.search.hits import Hits
 from likewise.search.results import Results
 from likewise.search.rounds import request_of
 from likewise.search.snapshot import Contents
+from likewise.search.sorting import Sorting
 from likewise.search.tag_fits import TagFitter
 from likewise.store.fits import Fit
 
@@ -53,7 +54,10 @@ def after_forget(context: Context, unfitted: Mapping[str, bool]) -> None:
     keep_all_up(context)
 
 
-def refresh(context: Context, tag: TagInfo, *, dry_run: bool) -> Refresh:
+def refresh(
+    context: Context, tag: TagInfo, members: Callable[[Fit], Hits], *, dry_run: bool
+) -> Refresh:
+    """`members` gives a tag's matches, or the images of a labelling's classes, by some fit."""
     store, now = context.store, context.snapshots.contents()
     if not now.count:
         return Refresh(Hits(), Hits())
@@ -61,7 +65,7 @@ def refresh(context: Context, tag: TagInfo, *, dry_run: bool) -> Refresh:
     old = fits.current(context, now, subject, store.fits.get(tag.search))
     stored = store.fits.get(tag.search)
     new = fits.made(context, now, subject, fits.regrounded(context, now, old))
-    before, after = (_matches(context, fit) for fit in (old, new))
+    before, after = members(old), members(new)
     change = Refresh(_less(context, after, before), _less(context, before, after))
     is_news = any(change) or (old.grounds.id, old.rows) != (new.grounds.id, new.rows)
     if is_news and not dry_run and not store.fits.put(new, stored, now.state, keep_old=True):
@@ -70,11 +74,13 @@ def refresh(context: Context, tag: TagInfo, *, dry_run: bool) -> Refresh:
 
 
 def _subject(context: Context, now: Contents, id_: str) -> fits.Subject:
+    if (tag := context.store.tags.of(id_)) and tag.is_labelling:
+        return Sorting(context, now, context.store.labellings.get(id_), None).subject
     definition = of_tag(context.store, id_)
     return TagFitter(context, now, definition, request_of(context, definition)).subject
 
 
-def _matches(context: Context, fit: Fit) -> Hits:
+def matches_by(context: Context, fit: Fit) -> Hits:
     definition = of_tag(context.store, fit.search)._replace(fit=fit)
     return Results(context, definition, ()).matches(definition.cut, 0, None)
 

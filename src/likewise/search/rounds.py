@@ -15,7 +15,8 @@ from likewise.search.options import Options, literal_of
 from likewise.search.queries import build_query
 from likewise.search.round import Round
 from likewise.search.scored import Ranked, Scored
-from likewise.search.snapshot import Contents, Snapshot
+from likewise.search.snapshot import Contents
+from likewise.search.sorting import Sorting
 from likewise.search.tag_round import TagRound
 from likewise.search.understanding import Understanding
 from likewise.text.request import Request
@@ -42,7 +43,7 @@ def round_of(
     allowed = _allowed(context, contents, options, request) if filtered else None
     visible = contents.visible if allowed is None else contents.visible & allowed
     if tag and tag.labelling:
-        return _of_class(context, context.snapshots.at(contents), tag, visible, definition)
+        return _of_class(context, contents, tag, visible, definition)
     if definition.is_ranked(request):
         if tag:
             return TagRound(context, contents, definition, request, visible)
@@ -96,18 +97,16 @@ def passing(
 
 
 def _of_class(
-    context: Context, snapshot: Snapshot, tag: TagInfo, visible: Bools, definition: Definition
+    context: Context, contents: Contents, tag: TagInfo, visible: Bools, definition: Definition
 ) -> FixedRound:
-    from likewise.search.sorting import Sorting  # which needs SciPy, as few searches do
-
     logged = context.store.labellings.get(str(tag.labelling))
     if (id_ := logged.owners.get(tag.search)) in (None, logged.id):
         raise NotFoundError(f"{tag.name!r} is no class of a labelling now.")
-    sorting = Sorting(context.store, context.encoder, snapshot, logged, definition.user)
+    sorting = Sorting(context, contents, logged, definition.user)
     visible, said = visible & sorting.allowed, sorting.taught
     yeses = np.array([row for row, its in said.items() if its.label == id_ and visible[row]], int)
     denied = np.array([row for row, its in said.items() if id_ in its.denied], int)
     rows = np.flatnonzero(visible & sorting.unlabelled(said) & ~as_mask(denied, len(visible)))
     chances = sorting.of_class(str(id_))[rows] if len(rows) else np.zeros(0)
     ranked = Ranked(rows, chances, chances).at(top(chances, len(rows)))
-    return FixedRound(snapshot.contents, visible, yeses, ranked, definition.options)
+    return FixedRound(contents, visible, yeses, ranked, definition.options)

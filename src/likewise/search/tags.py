@@ -10,6 +10,7 @@ from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
 from contextlib import closing
 from dataclasses import asdict
 from dataclasses import replace as changed
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -191,7 +192,8 @@ class Tag:
 
         Gives the images that have `joined` its matches and `left` them. A `dry_run` only tells.
         """
-        return refreshing.refresh(self._context, self._own(by), dry_run=dry_run)
+        matches = partial(refreshing.matches_by, self._context)
+        return refreshing.refresh(self._context, self._own(by), matches, dry_run=dry_run)
 
     def undo_refresh(self, *, by: str | None = None) -> None:
         """Go back to what it rested on before. Marks that were given since still count."""

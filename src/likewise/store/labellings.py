@@ -11,10 +11,11 @@ from likewise.errors import LikewiseError, NotFoundError
 from likewise.labelled import Labelled, LoggedLabelling, own_name
 from likewise.logged import LoggedSearch, TagInfo, key
 from likewise.messages import NONE_OF_THESE
-from likewise.store import labels, searches, tags
+from likewise.store import fits, labels, searches, tags
 from likewise.store.database import Database
+from likewise.store.fits import Fit
 from likewise.store.schema import tags as table
-from likewise.store.state import read_state
+from likewise.store.state import State, read_state
 
 
 class LabellingStore:
@@ -47,10 +48,19 @@ class LabellingStore:
             head, family = labels.family(connection, id_)
         return LoggedLabelling(head, family, {}).names if head else {}
 
-    def create(self, name: str, head: LoggedSearch, classes: Mapping[str, LoggedSearch]) -> None:
+    def create(
+        self,
+        name: str,
+        head: LoggedSearch,
+        classes: Mapping[str, LoggedSearch],
+        fit: tuple[Fit, State] | None,
+    ) -> None:
+        """The `fit` comes with the state that it was taken in."""
         with self._database.write() as connection:
             self._put(connection, tags.checked_name(name), head, head.id)
             self._add(connection, head.id, classes)
+            if fit and fits.is_unchanged(read_state(connection), fit[1]):
+                fits.put(connection, fit[0])
 
     def add(self, id_: str, classes: Mapping[str, LoggedSearch]) -> None:
         with self._database.write() as connection:

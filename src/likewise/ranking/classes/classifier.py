@@ -39,6 +39,9 @@ class Sorter:
     #: The log odds that a score of 1 is worth.
     gain: float
 
+    def __call__(self, pool: Pool) -> Floats:
+        return self.chances(pool.features)
+
     def chances(self, features: Floats) -> Floats:
         """(images, classes + 1), whatever these images were labelled."""
         odds = features @ self.probes + self.levels

@@ -17,6 +17,7 @@ from likewise.exchange.archives import folder_as_zip
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, ThePerson, require_ids
 from likewise.server.routes.options import filter_options
+from likewise.server.routes.tags import NewRefresh, Refreshed
 from likewise.server.routes.writing import WRITES, HeldUp
 from likewise.server.schemas import Filters, Id, Ids, Image, Labels, Strict, Text
 from likewise.server.settings import MOST_HITS
@@ -167,6 +168,18 @@ def undo(body: Undo, job: TheLabelling, collection: TheCollection, person: ThePe
     body.require_sender(person)
     require_ids(collection, body.images)
     return job.undo(body.images, body.given, when=body.when)
+
+
+@router.post("/refreshes", dependencies=RANKING)
+def refresh(body: NewRefresh, collection: TheCollection, person: ThePerson) -> Refreshed:
+    """Fit it again, with the team's model and the collection as they are today."""
+    job = collection.labelling(body.name)
+    return Refreshed.of(job.refresh(dry_run=body.dry_run, by=person.limited_to))
+
+
+@router.delete("/refreshes", status_code=204)
+def undo_refresh(job: TheLabelling, person: ThePerson) -> None:
+    job.undo_refresh(by=person.limited_to)
 
 
 @router.post("/acceptances", dependencies=WRITES)

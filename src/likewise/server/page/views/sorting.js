@@ -8,6 +8,7 @@ import { $, button, element, fill, heading, note } from "../dom.js";
 import { state, watch } from "../store.js";
 import { chance, counted, nameOf } from "../formatting.js";
 import { bringIntoView, choices, keyed, keyFor, large, picture, unsent } from "./choices.js";
+import { offerRefresh } from "./refresh.js";
 
 const EXPORTS = { imagefolder: "Training folders", csv: "CSV" };
 const MODEL = "model-labelled:";
@@ -37,7 +38,7 @@ function side({ counts, job }) {
     sum("models") > 0
       ? note(`${counted(sum("models"), "image")} model-labelled. They lead each class’s guesses, and teach once you accept them there.`)
       : job?.maker?.startsWith(MODEL) && [note("An assistant made this labelling."), button("Make it yours", takeOver)],
-    row(button("Audit", () => openAudit({ labelling: job?.id ?? state.place.of })), button("Classes…", changeClasses), Object.entries(EXPORTS).map(download)),
+    row(button("Audit", () => openAudit({ labelling: job?.id ?? state.place.of })), button("Classes…", changeClasses), job && button("Refresh…", () => offerRefresh("labellings", job.name, () => sorting.load())), Object.entries(EXPORTS).map(download)),
   ];
 }
 
