@@ -20,7 +20,7 @@ from likewise.ranking import parts
 STEPS = Path(__file__).parent / "peers" / "life_steps.py"
 SIDE, IN_A_FOLDER = 96, 500
 #: The slow steps run up to so many images, for this Likewise and for the release.
-OUR_LIMITS, ITS_LIMITS = {"duplicates": 10_000}, {"duplicates": 2000, "welcome": 2000}
+OUR_LIMITS, ITS_LIMITS = {"duplicates": 10_000}, {"duplicates": 2000}
 
 
 def save_blends(source, file):
@@ -50,7 +50,7 @@ def life(place, blends, photos, size, source=None):
     figures = {} if place.exists() else step("index", place, blends, photos)
     figures["Disk, MB"] = sum(file.stat().st_size for file in place.rglob("*")) / 1e6
     figures["A first search, s"] = first_search_seconds(place, source)
-    for name in ("search", "recall", "welcome", "duplicates"):
+    for name in ("search", "recall", "duplicates"):
         figures |= step(name, place) if size <= limits.get(name, size) else {}
     return figures
 

@@ -16,7 +16,6 @@ from likewise.encoders.neural.named import SigLIP2
 from likewise.search import snapshot
 
 PHRASES = "a bicycle", "a dog", "a clock", "an umbrella", "a pizza", "a train", "a cup", "a kite"
-TAGS, TAGS_CHECKED = 100, 24
 
 
 class Blends(SigLIP2):
@@ -86,28 +85,6 @@ def recall(place):
             (exact := c.search(phrase, k=0, taught=False, record=False)).mark(yes, no)
             shares.append(np.isin([hit.id for hit in exact.with_options(k=20).hits], page).mean())
     return {"Recall of the exact top 20, %": 100 * np.mean(shares)}
-
-
-def welcome(place):
-    """What the page asks for before the welcome screen stands, once it has been shown before."""
-    from fastapi.testclient import TestClient
-
-    from likewise.server import Settings, create_app
-
-    def show():
-        for route in ("status", "tags", "overview", "images"):
-            client.get(f"/api/v1/{route}").raise_for_status()
-        for number in range(TAGS_CHECKED):
-            client.get(
-                "/api/v1/tags/new", params={"name": f"tag {number}", "peek": True}
-            ).raise_for_status()
-
-    with likewise.open(place) as c:
-        for number, image in enumerate(c.sample(TAGS - len(c.tags))):
-            c.search(like=image.id).save(f"tag {number}")
-        client = TestClient(create_app(c, Settings(learn=False)), "http://127.0.0.1")
-        first, warm = seconds(show), np.median([seconds(show) for _ in range(5)])
-    return {"The welcome screen, first, s": first, "The welcome screen, warm, ms": 1000 * warm}
 
 
 def duplicates(place):
