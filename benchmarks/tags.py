@@ -1,8 +1,8 @@
 """Stored tags: python -m benchmarks.tags speed COLLECTION, or later VECTORS
 
-`speed` adds 100 tags to a collection, such as one that `life --keep` has left, and times them against
-a plain search. `later` is the F1 of tags on photos that come after they were saved. Its file needs
-`words`, and its marks are simulated.
+`speed` adds 100 tags to a collection, such as one that `life --keep` has left, and times them
+against a plain search. `later` is the F1 of tags on photos that come after they were saved. Its
+file needs `words`, and its marks are simulated.
 """
 
 import json

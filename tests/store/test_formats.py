@@ -70,10 +70,39 @@ def test_a_teams_tags_match_what_they_did_and_are_apart_from_then_on(place, tmp_
         assert "20" in {*ids(c.tags["barns"].matches())} - {*ids(c.tags["sheds"].matches())}
 
 
+@pytest.mark.parametrize("version", range(2, 6))
+def test_the_upgrade_fits_each_tag_once_without_the_model(place, tmp_path, version, caplog):
+    restore(version, place, tmp_path / "scratch")
+    for _ in range(2):
+        with likewise.open(place, create=False) as c:
+            assert caplog.text.count("'kept' was fitted anew") == 1
+            search = c.tags["kept"].search()
+            assert (search.model, c.status().model, search.entry.no) == (None, 1, ["2"])
+
+
+def test_a_stored_scorer_gives_today_what_it_gave_when_it_was_stored(tmp_path, caplog):
+    """If this fails, new photos would be scored unlike the old ones: that is a change of format."""
+
+    def results():
+        with likewise.open(place, create=False) as c:
+            return {(name, h.id): h.relevance for name in c.tags for h in c.tags[name].matches(0)}
+
+    restore(6, place := tmp_path / "collection", None, "-fits")
+    stored = results()
+    with closing(sqlite3.connect(place / "likewise.db")) as database, database:
+        scorers = database.execute("SELECT search, scorer FROM fits ORDER BY 1").fetchall()
+        database.execute("UPDATE fits SET results = NULL, generation = NULL")
+    assert results() == pytest.approx(stored, abs=1e-3)
+    with closing(sqlite3.connect(place / "likewise.db")) as database:
+        assert database.execute("SELECT search, scorer FROM fits ORDER BY 1").fetchall() == scorers
+    assert (len(scorers), caplog.text) == (7, "")
+
+
 @pytest.mark.parametrize("version", range(1, migrations.FORMAT))
 def test_a_migration_survives_a_kill(place, tmp_path, version):
     restore(version, place, tmp_path / "scratch")
-    steps = ["ALTER TABLE", "CREATE TABLE audits", "INSERT INTO subjects", "UPDATE alembic_version"]
+    steps = ["ALTER TABLE", "CREATE TABLE fits", "INSERT INTO subjects", "UPDATE alembic_version"]
+    steps += ["CREATE TABLE audits"] * (version < 5)
     steps += ["CREATE TABLE moments"] * (version < 3) + ["CREATE TABLE holds"] * (version < 4)
     for words in steps:
         assert exit_status(started(open_and_die, place, words)) == 9, words
