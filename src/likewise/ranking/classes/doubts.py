@@ -7,7 +7,7 @@ from likewise.ranking.classes.classifier import Fit
 from likewise.ranking.classes.posterior import Labels
 
 #: A label is doubtful if, with all the others in view, it is right with under this chance.
-SURE = 0.8
+SURE = 0.9
 
 
 def doubts(fit: Fit, labels: Labels) -> tuple[Ints, Floats]:

@@ -19,7 +19,7 @@ class Neighbours:
     def __init__(self, nodes: Pool, classes: int) -> None:
         weight = nodes.features.shape[1] / HALVED / len(nodes)
         self._ridge = Ridge(nodes.features, np.full(len(nodes), weight, np.float32))
-        self._rows, self._looks = nodes.rows, unit(self._ridge.discount(nodes.features))
+        self.rows, self._looks = nodes.rows, unit(self._ridge.discount(nodes.features))
         self._count = min(NEIGHBOURS, len(nodes) // max(2 * classes, 10) + 1)
         nearest, cosines = self._nearest(self._looks)
         self._reach = cosines.min(1)
@@ -31,9 +31,9 @@ class Neighbours:
 
     def of(self, rows: Ints, features: Floats) -> tuple[sparse.csr_array, Floats]:
         """The shares of the nodes that stand for each image, and its mean. A node is itself."""
-        is_new, count = ~np.isin(rows, self._rows), len(self._rows)
+        is_new, count = ~np.isin(rows, self.rows), len(self.rows)
         looks = unit(self._ridge.discount(features[is_new]))
-        places = np.searchsorted(self._rows, rows)
+        places = np.searchsorted(self.rows, rows)
         weights, means = self._weighed(*self._nearest(looks)), self.means[places * ~is_new]
         # A stranger has nearest nodes too, but they are not its kind.
         means[is_new] = unit(looks + (weights == 1) @ self._looks)
@@ -51,7 +51,7 @@ class Neighbours:
         is_mutual = cosines >= self._reach[nearest] - 1e-5
         weights = np.where(is_mutual, 1, np.float32(ONE_SIDED)).ravel()
         starts = self._count * np.arange(len(nearest) + 1)
-        return sparse.csr_array((weights, nearest.ravel(), starts), (len(nearest), len(self._rows)))
+        return sparse.csr_array((weights, nearest.ravel(), starts), (len(nearest), len(self.rows)))
 
 
 def _shares(weights: sparse.csr_array) -> sparse.csr_array:

@@ -78,6 +78,8 @@ class Posterior:
         shared = kernel(near.means, centres, self.sharpness) @ weights
         #: (nodes, classes + 1)
         self.guesses = _normalised((prior + shared).clip(1e-5))
+        is_node = np.isin(labels.rows, near.rows)
+        self.guesses[np.searchsorted(near.rows, labels.rows[is_node])] = self.believed[is_node]
 
 
 def _trust(foretold: Floats, likelihoods: Floats) -> float:
