@@ -17,7 +17,7 @@ HALVED = 20.0
 
 class Neighbours:
     def __init__(self, nodes: Pool, classes: int) -> None:
-        weight = nodes.features.shape[1] / HALVED / len(nodes)
+        weight = min(nodes.features.shape) / HALVED / len(nodes)
         self._ridge = Ridge(nodes.features, np.full(len(nodes), weight, np.float32))
         self.rows, self._looks = nodes.rows, unit(self._ridge.discount(nodes.features))
         self._count = min(NEIGHBOURS, len(nodes) // max(2 * classes, 10) + 1)

@@ -45,6 +45,7 @@ class Posterior:
         classes, choices = prior.shape[1] - 1, possible.sum(1, keepdims=True, dtype=np.float32)
         likelihoods = np.where(possible, np.float32(1 - SLIPS), SLIPS * choices / classes)
         fair, step = np.flatnonzero(~labels.is_example), len(means) // (CENTRES + 1) + 1
+        prior = _covering(prior, shares[fair] @ prior, possible[fair])
         trust = _trust(shares[fair] @ prior, likelihoods[fair])
         prior = trust * prior + (1 - trust) / (classes + 1)
         foretold, centres = shares @ prior, means[::step]
@@ -80,6 +81,15 @@ class Posterior:
         self.guesses = _normalised((prior + shared).clip(1e-5))
         is_node = np.isin(labels.rows, near.rows)
         self.guesses[np.searchsorted(near.rows, labels.rows[is_node])] = self.believed[is_node]
+
+
+def _covering(prior: Floats, foretold: Floats, possible: Bools) -> Floats:
+    """Words cannot tell whether the classes cover everything. Labels can, by seldom saying "none".
+
+    Its odds are never raised: what removed the many strangers would take the small classes too.
+    """
+    share = (np.count_nonzero(possible[:, -1]) + 1) / (float(foretold[:, -1].sum()) + 1)
+    return _normalised(np.c_[prior[:, :-1], prior[:, -1] * min(share, 1) ** 2])
 
 
 def _trust(foretold: Floats, likelihoods: Floats) -> float:
