@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, Phase
 
 import likewise
 from likewise.curating.labelling_audit import LabellingAudit
+from likewise.exchange import log_fits
 from likewise.search import fits
 from likewise.store import answers, audits, merging, tags
 from tests.store.test_finished_work import run
@@ -97,7 +98,7 @@ MUTANTS = {
     "learning changes a tag": fitted_anew_when(lambda old, new, *_: old.model != new.model),
     "new photos change a tag": fitted_anew_when(lambda old, new, *_: old.rows != new.rows),
     "a mark takes up the model": fitted_anew_when(lambda _, __, fit, its: fit.stamp != its.stamp),
-    "an export leaves the fit": without(likewise.exchange.log_fits, "as_line", lambda *_: None),
+    "an export leaves the fit": without(log_fits, "as_line", lambda *_: None),
     "a refit goes unnamed": without(fits, "announce", lambda *_: None),
     "answers are replayed": replayed,
     "answers make no marks": without(answers.Marker, "follow", lambda *_: None),

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from likewise.arrays import Floats, pack, unpack
-from likewise.ranking.classes.classifier import Sorter
+from likewise.ranking.classes.sorter import Sorter
 from likewise.ranking.looks import Around, Looks
 from likewise.ranking.part_sample import BestPart
 from likewise.ranking.pool import Features

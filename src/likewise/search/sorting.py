@@ -4,21 +4,22 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, as_mask, pack, unpack
 from likewise.labelled import LoggedLabelling, Verdict
 from likewise.logged import is_model
-from likewise.ranking.classes.classifier import Sorter
-from likewise.ranking.classes.doubts import doubts
+from likewise.ranking.classes.sorter import Sorter
 from likewise.search import filters, fits
 from likewise.search.context import Context
 from likewise.search.options import Options
 from likewise.search.snapshot import Contents
-from likewise.search.teaching import Teacher
 from likewise.store.fits import Fit
+
+if TYPE_CHECKING:
+    from likewise.search.teaching import Teacher
 
 
 class Guesses(NamedTuple):
@@ -89,7 +90,7 @@ class Sorting:
         return fits.current(self._context, self._contents, self.subject, self._stored)
 
     @cached_property
-    def _teacher(self) -> Teacher:
+    def _teacher(self) -> "Teacher":
         """It needs only the grounds, which spares a round of labels the scoring of every image."""
         stored = self._stored
         fit = stored if stored and stored.rows and not stored.awaited else self._current
@@ -97,7 +98,9 @@ class Sorting:
             fit, fits.known_rows(self._context, self._contents, self.subject, fit)
         )
 
-    def _teacher_on(self, fit: Fit, rows: int) -> Teacher:
+    def _teacher_on(self, fit: Fit, rows: int) -> "Teacher":
+        from likewise.search.teaching import Teacher  # which needs SciPy, as few searches do
+
         snapshot = self._context.snapshots.at(self._contents, fit.grounds)
         allowed = self.allowed & (np.arange(len(self.allowed)) < rows)
         allowed = allowed if allowed.any() else self.allowed
@@ -163,8 +166,7 @@ class Sorting:
 
     def doubts(self) -> tuple[Ints, Floats]:
         """The rows whose labels look mistaken, the oddest first, and the chance of each."""
-        places, chances = doubts(self._teacher.fit, self._teacher.labels)
-        return self._teacher.labels.rows[places], chances
+        return self._teacher.doubts()
 
 
 def _heard(logged: LoggedLabelling, user: str | None) -> dict[str, Verdict]:

@@ -9,6 +9,7 @@ from likewise.arrays import Bools, Floats, Ints, as_mask, unit
 from likewise.labelled import LoggedLabelling, Verdict
 from likewise.logged import Example, ids_in, outside_of
 from likewise.ranking.classes.classifier import Classifier, Fit
+from likewise.ranking.classes.doubts import doubts
 from likewise.ranking.classes.posterior import Labels
 from likewise.ranking.classes.seeds import Seed
 from likewise.ranking.pool import OUTSIDE
@@ -41,6 +42,10 @@ class Teacher:
     @cached_property
     def fit(self) -> Fit:
         return self._classifier.fit(self._seeds, self.labels)
+
+    def doubts(self) -> tuple[Ints, Floats]:
+        places, chances = doubts(self.fit, self.labels)
+        return self.labels.rows[places], chances
 
     @cached_property
     def labels(self) -> Labels:

@@ -14,6 +14,7 @@ from likewise.arrays import Bools, Floats, Ints, softmax, top
 from likewise.ranking.classes.neighbours import Neighbours
 from likewise.ranking.classes.posterior import Labels, Posterior
 from likewise.ranking.classes.seeds import Evidence, Seed, evidence, prior
+from likewise.ranking.classes.sorter import Sorter
 from likewise.ranking.model import kernel
 from likewise.ranking.pool import Pool
 from likewise.ranking.ranker import Ranker
@@ -27,27 +28,6 @@ MOST_WEIGHED = 600
 STEPS, CURVATURE = 15, 0.3
 #: Suggestions come from so many of the most doubtful nodes.
 CONSIDERED = 800
-
-
-@dataclass(frozen=True, eq=False)
-class Sorter:
-    """All that is needed to sort images. Its size does not depend on how many there are."""
-
-    #: (features, classes + 1), in log odds. The last column is "none of these".
-    probes: Floats
-    levels: Floats
-    #: The log odds that a score of 1 is worth.
-    gain: float
-
-    def __call__(self, pool: Pool) -> Floats:
-        return self.chances(pool.features)
-
-    def chances(self, features: Floats) -> Floats:
-        """(images, classes + 1), whatever these images were labelled."""
-        odds = features @ self.probes + self.levels
-        # Scores sum to 1, so one under 0 would give "none" more than the best class leaves.
-        odds[:, -1] = np.minimum(odds[:, -1], self.gain - odds[:, :-1].max(1))
-        return softmax(odds)
 
 
 class Classifier:
