@@ -159,6 +159,58 @@ def test_every_usual_tag_and_spelling_of_a_date(describe, tmp_path, tags):
     assert describe(tmp_path / "a.jpg").taken == WHEN
 
 
+def sidecar(**tags):
+    given = " ".join(f'e:{name}="{value}"' for name, value in tags.items())
+    return f'<x xmlns:e="http://ns.adobe.com/exif/1.0/" {given}/>'
+
+
+@pytest.mark.parametrize(
+    ("latitude", "south", "longitude", "west"),
+    [
+        ("34.6037", "S", "58.3816", "W"),
+        ("-34.6037", "South", "-58.3816", "West"),
+        ("34,36.222S", "", "58,22,53.8W", ""),
+        ("34/1 36/1 1332/100", "S", "58/1 22/1 538/10", "W"),
+    ],
+)
+def test_south_and_west_in_each_spelling(describe, tmp_path, latitude, south, longitude, west):
+    sides = {"GPSLatitudeRef": south, "GPSLongitudeRef": west}
+    (tmp_path / "a.xmp").write_text(sidecar(GPSLatitude=latitude, GPSLongitude=longitude, **sides))
+    assert describe(saved(tmp_path / "a.jpg")).location.startswith("Buenos Aires")
+
+
+SEATTLE = {"GPSLatitude": "47.606N", "GPSLongitude": "122.332W"}
+EVENING = "2023:12:31 21:00:00"
+
+
+@pytest.mark.parametrize(
+    ("name", "tags", "said", "position", "clock"),
+    [
+        ("a", {}, "2024-01-01T05:00:00Z", SEATTLE, "2023-12-31 21:00"),
+        ("PXL_20240101_050000123", {}, "2024-01-01T05:00:00+00:00", SEATTLE, "2023-12-31 21:00"),
+        ("a", {ORIGINAL: EVENING}, "2024-01-01T05:00:00.000Z", {}, "2023-12-31 21:00"),
+        ("a", {0x9011: "-08:00"}, "2024-01-01T05:00:00Z", {}, "2023-12-31 21:00"),
+        ("IMG_20231231_210000", {}, "2024-01-01T05:00:00Z", {}, "2023-12-31 21:00"),
+        ("IMG-20231231-WA0001", {}, "2024-01-01T05:00:00Z", {}, "2023-12-31 00:00"),
+        # These are no moments in UTC: the camera's clock again, a bare day, and a local time.
+        ("a", {ORIGINAL: EVENING}, "2023-12-31T21:00:00Z", SEATTLE, "2023-12-31 21:00"),
+        ("a", {}, "1985-06-01T00:00:00Z", SEATTLE, "1985-06-01 00:00"),
+        ("a", {ORIGINAL: EVENING}, "2023-12-31T18:00:00-08:00", SEATTLE, "2023-12-31 18:00"),
+    ],
+)
+def test_a_time_in_utc_becomes_the_local_one(describe, tmp_path, name, tags, said, position, clock):
+    picture().save(path := tmp_path / f"{name}.jpg", exif=exif(tags))
+    path.with_suffix(".xmp").write_text(sidecar(DateTimeOriginal=said, **position))
+    assert describe(path).taken == datetime.fromisoformat(f"{clock}Z").timestamp()
+
+
+def test_takeouts_time_is_local_too(describe, tmp_path):
+    position = {"latitude": 47.606, "longitude": -122.332}
+    said = {"photoTakenTime": {"timestamp": WHEN + 7 * 3600}, "geoData": position}
+    (tmp_path / "a.jpg.json").write_text(json.dumps(said))
+    assert describe(saved(tmp_path / "a.jpg")).taken == WHEN
+
+
 @pytest.mark.parametrize(
     ("ending", "wrap"),
     [

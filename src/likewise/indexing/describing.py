@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from likewise.errors import UnreadableImageError
@@ -30,5 +31,5 @@ class Describer:
         description, spellings = Description(), dict[str, list[str]]()
         with suppress(UnreadableImageError):
             description, spellings, _ = self._decoder.metadata(file, list(map(Path, sidecars)))
-        found = terms_of(description, file, self._roots)
+        found = terms_of(replace(description, location=", ".join(spellings)), file, self._roots)
         return Described(path, sidecars_checksum(sidecars), description, found, spellings)

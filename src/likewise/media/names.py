@@ -3,7 +3,7 @@
 import re
 import time
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from unicodedata import normalize
 
 _CLOCK = (
@@ -38,7 +38,7 @@ _ENDINGS = re.compile(
 def date(name: str) -> float | None:
     """In seconds since 1970, with the clock read as UTC."""
     if found := _MILLISECONDS.match(name):
-        return float(found[1]) if int(found[1]) < time.time() else None
+        return clock(int(found[1])) if int(found[1]) < time.time() else None
     plain = _HASH.sub("", name)
     for found in (found for pattern in _DATES for found in pattern.finditer(plain)):
         with suppress(ValueError):
@@ -46,6 +46,13 @@ def date(name: str) -> float | None:
             if day.timestamp() < time.time() + 86_400:
                 return _with_time_of_day(day, found).timestamp()
     return None
+
+
+def clock(moment: float, zone: tzinfo | None = None) -> float:
+    """What a clock in the zone, or else on this machine, showed at a moment, read as UTC."""
+    with suppress(OSError, OverflowError, ValueError):
+        return datetime.fromtimestamp(moment, zone).replace(tzinfo=UTC).timestamp()
+    return moment
 
 
 def _with_time_of_day(day: datetime, found: re.Match[str]) -> datetime:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,7 +36,7 @@ class Described(NamedTuple):
     description: Description
     #: Each term, and whether it is written as a name.
     terms: dict[str, bool]
-    #: The other spellings of the names in its location.
+    #: Every name of its location, with that name's other spellings.
     spellings: Mapping[str, Sequence[str]] = {}
 
 
@@ -59,14 +59,16 @@ def drop(connection: Connection, paths: Iterable[bytes]) -> None:
 def restate_terms(database: Database, connection: Connection) -> None:
     """Work out every stored description's terms again."""
     folders = list(map(os.fsdecode, connection.scalars(select(roots.c.path).order_by("path"))))
-    query = select(descriptions.c.key, descriptions.c.path, *COLUMNS)
+    query = select(descriptions.c.key, descriptions.c.path, descriptions.c.places, *COLUMNS)
     connection.execute(terms.delete())
     for batch in batches(connection.scalars(select(descriptions.c.key)).all()):
         words = [
             {"term": term, "description": row.key, "as_name": as_name}
             for row in among(connection, query, descriptions.c.key, batch)
             for term, as_name in terms_of(
-                as_description([row]), Path(os.fsdecode(row.path)), folders
+                replace(as_description([row]), location=row.places),
+                Path(os.fsdecode(row.path)),
+                folders,
             ).items()
         ]
         database.insert(connection, terms, words)
@@ -83,6 +85,7 @@ class DescriptionStore:
             records = [
                 vars(one.description)
                 | {"key": _key(path), "path": path, "named": names.date(Path(one.path).name)}
+                | {"places": ", ".join(one.spellings) or None}
                 for path, one in paths.items()
             ]
             self._database.insert(connection, descriptions, records)
@@ -154,14 +157,17 @@ class DescriptionStore:
 
 def _date(connection: Connection, paths: Sequence[bytes]) -> None:
     """An image's date is the earliest that a description gives, or else a name, or else a file."""
-    its = (files.c.image == images.c.id) & ~files.c.missing
     joined = files.outerjoin(descriptions, descriptions.c.path == files.c.path)
-    said = (func.min(column) for column in descriptions.c["taken", "named"])
-    earliest = func.coalesce(*said, func.min(files.c.modified) / 1e9)
-    taken = select(earliest).select_from(joined).where(its).scalar_subquery()
-    for batch in batches(paths):
-        holders = select(files.c.image).where(files.c.path.in_(batch))
-        connection.execute(images.update().where(images.c.id.in_(holders)).values(taken=taken))
+    columns = *descriptions.c["taken", "named"], files.c.modified
+    query = select(files.c.image, *map(func.min, columns)).select_from(joined)
+    query = query.where(~files.c.missing).group_by(files.c.image)
+    holders = {image for (image,) in among(connection, select(files.c.image), files.c.path, paths)}
+    dates = [
+        {"its_id": image, "taken": next(t for t in (*said, names.clock(at / 1e9)) if t is not None)}
+        for image, *said, at in among(connection, query, files.c.image, holders)
+    ]
+    if dates:
+        connection.execute(images.update().where(images.c.id == bindparam("its_id")), dates)
 
 
 def _key(path: bytes) -> int:

@@ -62,7 +62,7 @@ def _at(connection: Connection, place: str) -> Iterator[ColumnElement[bool]]:
     for key in map(of_place, place.split(",")):
         usual = connection.scalars(select(spellings.c.name).filter_by(spelling=key))
         meant.append({key, *map(of_place, usual)})
-    for column in descriptions.c["place", "location"]:
+    for column in descriptions.c["place", "places"]:
         known = filter(None, connection.scalars(select(column).distinct()))
         names = {one: {*map(of_place, one.split(","))} for one in known}
         yield column.in_([one for one, its in names.items() if all(its & keys for keys in meant)])

@@ -96,6 +96,7 @@ descriptions = Table(
     Column("identifier", Text),
     Column("location", Text),
     Column("named", Double),  # the date in the file's name
+    Column("places", Text),  # every name of its location, from the district to the country
 )
 
 # How the places where the photos were taken are spelled, as `terms.of_place` gives that.

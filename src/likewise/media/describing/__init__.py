@@ -20,7 +20,7 @@ from likewise.records import Description
 
 class Metadata(NamedTuple):
     description: Description
-    #: The other spellings of the names in its location.
+    #: Every name of its location, with that name's other spellings.
     spellings: dict[str, list[str]]
     #: The sidecars that could not be read.
     unread: list[Path]
@@ -39,8 +39,10 @@ def describe(path: Path, sidecars: Sequence[Path]) -> Metadata:
             within.append(clips.read(path))
     position = next(filter(_is_real, (one.position for one in found + within)), None)
     if not (place := position and gazetteer.locate(*position)):
-        return Metadata(merged(found, within), {}, unread)
-    description = replace(merged(found, within, place.zone), location=", ".join(place.names))
+        return Metadata(merged(found, within, name=path.name), {}, unread)
+    description = replace(
+        merged(found, within, place.zone, path.name), location=place.label or None
+    )
     return Metadata(description, place.names, unread)
 
 

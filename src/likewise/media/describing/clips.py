@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
-from likewise.media import names, video
-from likewise.media.describing.dates import seconds
+from likewise.media import video
 from likewise.media.describing.embedded import ends
 from likewise.media.describing.fields import Fields
 
@@ -20,12 +17,12 @@ _TAGS = {
     "model": ("model",),
     "identifier": ("identifier",),
     "universal": ("creation_time",),
+    "offset": ("utc_offset",),
 }
 _LOCAL = "creationdate", "date_recorded", "date"
 _SONY = re.compile(rb'<CreationDate value="([^"]+)"')
 #: AVCHD keeps its clock in the picture stream, in decimal digits.
 _AVCHD = re.compile(rb"MDPM.{1,60}?\x18.(...)\x19(....)", re.DOTALL)
-ZONE_SECONDS = 14 * 3600 + 600
 
 
 def read(path: Path) -> Fields:
@@ -47,10 +44,3 @@ def _local_times(path: Path, tags: dict[str, str]) -> Iterator[str]:
         yield from (found.decode() for found in _SONY.findall(data)[:1])
         for month, rest in _AVCHD.findall(data.replace(b"\0\0\3", b"\0\0"))[:1]:
             yield f"{month.hex()}{rest[:1].hex()} {rest[1:].hex()}"
-    for universal in seconds([tags.get("creation_time", "")]):
-        with suppress(KeyError, ValueError):
-            zone = datetime.strptime(tags["utc_offset"], "%z").tzinfo
-            yield datetime.fromtimestamp(universal, zone).isoformat()
-        named = names.date(path.name)
-        if named and named % 86_400 and abs(named - universal) < ZONE_SECONDS:
-            yield datetime.fromtimestamp(named, UTC).isoformat()

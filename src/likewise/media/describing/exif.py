@@ -19,6 +19,7 @@ _TAGS = {
     "make": (Tag.Make,),
     "model": (Tag.Model,),
     "shot": (Tag.DateTimeOriginal,),
+    "offset": (Tag.OffsetTimeOriginal,),
     "fraction": (Tag.SubsecTimeOriginal,),
     "digitised": (Tag.DateTimeDigitized,),
     "modified": (Tag.DateTime,),

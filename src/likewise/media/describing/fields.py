@@ -3,18 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from likewise import limits
 from likewise.media.describing.boilerplate import is_boilerplate
-from likewise.media.describing.dates import seconds
+from likewise.media.describing.dates import DAY, Clocks, is_universal, seconds
 from likewise.records import Description
 
 Values = Sequence[str]
 
-_DAY = 86_400
 #: IPTC cuts a keyword to so many bytes.
 _IPTC_BYTES = 64
 
@@ -40,6 +37,8 @@ class Fields(NamedTuple):
     #: A video's time in UTC. Programs copy it into the tags above, as if it were the local time.
     universal: Values = ()
     modified: Values = ()
+    #: How far the camera's clock was from UTC, such as "-08:00".
+    offset: Values = ()
     #: The digits of the camera's time after the second.
     fraction: Values = ()
     identifier: Values = ()
@@ -48,9 +47,12 @@ class Fields(NamedTuple):
 
 
 def merged(
-    sidecars: Sequence[Fields], within: Sequence[Fields] = (), zone: str = "UTC"
+    sidecars: Sequence[Fields], within: Sequence[Fields] = (), zone: str = "", name: str = ""
 ) -> Description:
-    """A sidecar's keywords replace the file's. Within the file, those of all lists count."""
+    """A sidecar's keywords replace the file's. Within the file, those of all lists count.
+
+    The time `zone` is that of its position, and the `name` is the file's.
+    """
     sources = [*sidecars, *within]
 
     def first(name: str) -> list[str]:
@@ -76,7 +78,7 @@ def merged(
         ", ".join(first("creator")) or None,
         _rating(one("rating")),
         (model if repeats else f"{make} {model}".strip()) or None,
-        _taken(sources, zone),
+        _taken(sources, Clocks(zone, one("offset") or "", name)),
         float(f"0.{fraction}") if fraction.isdecimal() else None,
         one("identifier"),
     )
@@ -91,8 +93,11 @@ def as_text(value: object) -> str:
 
 def degrees(numbers: Iterable[float | str], side: str) -> float:
     """From degrees, and perhaps minutes and seconds, to the north, south, east or west."""
-    angle = sum(abs(float(number)) / 60**place for place, number in enumerate(numbers))
-    return float(-angle if re.search("[SW-]", side.upper()) else angle)
+    parts = [float(number) for number in numbers]
+    angle = sum(abs(number) / 60**place for place, number in enumerate(parts))
+    if max(parts[1:], default=0) > 60:
+        return float("nan")
+    return -angle if min(parts) < 0 or re.search("-|(?<![A-Z])[SW]", side.upper()) else angle
 
 
 def _keywords(sources: Iterable[Fields]) -> tuple[str, ...]:
@@ -114,21 +119,17 @@ def _rating(text: str | None) -> int | None:
     return None
 
 
-def _local(universal: float, zone: str) -> float:
-    with suppress(LookupError, OSError, OverflowError, ValueError):  # a system may lack the zones
-        return datetime.fromtimestamp(universal, ZoneInfo(zone)).replace(tzinfo=UTC).timestamp()
-    return universal
+def _taken(sources: Sequence[Fields], clocks: Clocks) -> float | None:
+    def of(*kinds: str) -> list[tuple[float, bool]]:
+        texts = (text for kind in kinds for source in sources for text in getattr(source, kind))
+        return [(time, is_universal(text)) for text in texts for time in seconds([text])]
 
-
-def _taken(sources: Sequence[Fields], zone: str) -> float | None:
-    def of(*kinds: str) -> list[float]:
-        return list(seconds(text for kind in kinds for s in sources for text in getattr(s, kind)))
-
-    universal = of("universal")
-    times = [
-        time for time in of("corrected", "shot", "created", "digitised") if time not in universal
-    ]
-    times += [_local(time, zone) for time in universal] + of("modified")
-    if times and times[0] % _DAY == 0:  # a bare day, whose hour another tag may know
-        return next((time for time in times if 0 < time - times[0] < _DAY), times[0])
+    filmed = [time for time, _ in of("universal")]
+    said = [one for one in of("corrected", "shot", "created", "digitised") if one[0] not in filmed]
+    cameras = [time for time, in_utc in said if not in_utc]
+    times = [clocks.local(time, cameras) if in_utc else time for time, in_utc in said]
+    times += [clocks.filmed(time) for time in filmed]
+    times += [clocks.local(time, ()) if in_utc else time for time, in_utc in of("modified")]
+    if times and times[0] % DAY == 0:  # a bare day, whose hour another tag may know
+        return next((time for time in times if 0 < time - times[0] < DAY), times[0])
     return next(iter(times), None)

@@ -1,11 +1,13 @@
 """The JSON that Google Takeout puts beside each photo."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from likewise.media.describing.fields import Fields
 
 _TAKEOUT_KEYS = {"photoTakenTime", "creationTime", "googlePhotosOrigin", "title"}
+#: Windows cannot convert a time before it, such as a scan's.
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def read(data: bytes) -> Fields:
@@ -22,7 +24,7 @@ def read(data: bytes) -> Fields:
         position=next(filter(any, positions), []),
         caption=[str(given.get("description") or "")],
         people=[str(person["name"]) for person in given.get("people") or ()],
-        created=[datetime.fromtimestamp(int(seconds), UTC).isoformat()] if seconds else [],
+        created=[(_EPOCH + timedelta(seconds=int(seconds))).isoformat()] if seconds else [],
     )
 
 

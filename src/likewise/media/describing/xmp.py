@@ -62,9 +62,16 @@ def read(packet: bytes, *, embedded: bool = False) -> Fields:
         levels = [level for path, mark in paths if path not in added for level in path.split(mark)]
         if not added or any(map(str.strip, levels)):
             fields["keywords"] = levels
-    angles = [text for name in _POSITION for text in found[name][:1] if re.search(r"\d", text)]
-    position = [degrees(re.findall(r"\d+(?:\.\d+)?", text), text) for text in angles]
+    # The side is a letter at the end, a sign, or a property of its own.
+    angles = (" ".join(found[name][:1] + found[f"{name}Ref"][:1]) for name in _POSITION)
+    position = [degrees(its, text) for text in angles if (its := _numbers(text))]
     return Fields(position=position * (len(position) == 2), **fields)
+
+
+def _numbers(text: str) -> list[float]:
+    """Some programs copy EXIF's fractions: "43/1 39/1 1152/100"."""
+    found = re.findall(r"(\d*\.?\d+)(?:/(\d+))?", text)
+    return [float(above) / (int(below or 1) or 1) for above, below in found]
 
 
 def _values(element: Element) -> list[str]:

@@ -1,5 +1,7 @@
 """Format 6: tags and labellings keep their fits, and audits keep every answer.
 
+Places and dates have new rules. No position is stored, so `index` describes every file again.
+
 The fits themselves need an encoder, so they are made when the upgraded collection is opened.
 """
 
@@ -46,6 +48,9 @@ def upgrade() -> None:
         Column("sample", JSON, nullable=False),
         Column("model", LargeBinary, nullable=False),
     )
+    op.add_column("descriptions", Column("places", Text))
+    op.execute("UPDATE descriptions SET places = location")
+    op.execute("UPDATE files SET sidecars = NULL")
     op.drop_index("ix_marks_search", "marks")
     op.create_index("ix_marks_search_user", "marks", ["search", "user"])
     op.add_column("lists", Column("audit", Text))
