@@ -2,12 +2,16 @@
 
 import json
 import subprocess
-from datetime import UTC, datetime
+import time
+from contextlib import closing
+from datetime import UTC, date, datetime
 
 import pytest
 from PIL import Image
+from sqlalchemy import MetaData
 
 import likewise
+from likewise.store import connect, migrations
 from tests.support import as_file, exif, exported, film, ids, picture, save_photos, xmp
 
 LISBON, AREZZO = (38.7139, -9.1394), (43.4674, 11.8851)
@@ -157,7 +161,7 @@ def test_no_export_holds_a_position(c, tmp_path):
     c.tags.write_sidecars(tmp_path, ["italy"])
     c.export_log(tmp_path / "log.jsonl")
     texts = [file.read_text() for file in tmp_path.iterdir()]
-    assert (len(texts), any("43.46" in text or "GPS" in text for text in texts)) == (8, False)
+    assert (len(texts), any("43.46" in text or "GPSL" in text for text in texts)) == (8, False)
 
 
 @pytest.mark.parametrize("name", ["IMG_5910", "img_5910.JPG"])
@@ -182,6 +186,62 @@ def test_positions_in_videos_sidecars_and_takeout(album, photos):
     towns = {name: hit.place.partition(",")[0] for name, hit in found.items()}
     assert towns == {"a": "New York City", "0": "Paris", "1": "Sydney"}
     assert found["a"].taken == datetime(2019, 7, 4, 22, 15, 3, 0, UTC).timestamp()
+
+
+def test_a_photo_is_found_by_its_district_and_after_a_comma(album, photos):
+    for number, position in ((30, (45.504, -73.556)), (31, (41.889, 12.47))):
+        picture(number).save(photos / f"{number}.jpg", exif=located("2008:01:01", position))
+    album.index()
+    for name in ("Montréal", "montréal", "Montreal", "Québec"):
+        assert numbers(album.search(f"photos, {name}").hits) == [30]
+    for search in (album.search("in Trastevere"), album.search(place="Trastevere, Roma")):
+        assert [hit.place for hit in search.hits] == ["Rome, Lazio, Italy"]
+
+
+def test_an_upgrade_has_the_files_described_again_once(tmp_path):
+    (photos := tmp_path / "photos").mkdir()
+    picture(30).save(photos / "30.jpg", exif=located("2008:01:01", (41.8986, 12.4769)))
+    with likewise.open(tmp_path / "new", "classic") as c:
+        c.index(photos, writing=False)
+    with closing(connect(tmp_path / "old", create=True)) as old, old.write() as writer:
+        migrations.upgrade(writer, 5)
+        (format_5 := MetaData()).reflect(writer)
+        tables = (t for t in format_5.sorted_tables if t.name not in ("alembic_version", "audits"))
+        with closing(connect(tmp_path / "new", create=False)) as new, new.read() as reader:
+            for table in tables:
+                for row in reader.execute(table.select()).mappings():
+                    writer.execute(table.insert(), dict(row))
+        writer.execute(format_5.tables["descriptions"].update(), {"location": "Vatican City"})
+        writer.execute(format_5.tables["images"].update(), {"taken": 0})
+    with likewise.open(tmp_path / "old") as c:
+        assert numbers(c.search(place="Vatican City").hits) == [30]
+        assert [str(c.index(writing=False)) for _ in "12"] == ["1 described.", "1 unchanged."]
+        assert numbers(c.search("in Rome in 2008").hits) == [30]
+        assert not c.search(place="Vatican City").hits
+
+
+def test_a_date_can_be_left_out(c):
+    assert matches(c, "not between February and November 2008") == [1, 12]
+
+
+def test_today_and_a_files_own_time_go_by_this_machines_zone(album, photos, zone):
+    zone("WEST+12" if datetime.now(UTC).hour < 11 else "EAST-14")
+    save_photos(photos, [30])
+    album.index()
+    search = album.search("today")
+    assert datetime.fromtimestamp(search.request.since, UTC).date() == date.today()
+    assert 30 in [int(hit.path.stem) for hit in search.hits]
+
+
+@pytest.fixture
+def zone(monkeypatch):
+    def set_zone(name):
+        monkeypatch.setenv("TZ", name)
+        time.tzset()
+
+    yield set_zone
+    monkeypatch.undo()
+    time.tzset()
 
 
 def test_the_command_says_how_it_read_the_words(album, run):

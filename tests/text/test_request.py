@@ -94,6 +94,9 @@ def test_a_winter_with_a_year_is_either_winter_and_not_the_summer_between():
         ("a table that doesn’t have any food on it", "a table", ["food"]),
         ("animals except dogs and no cats", "animals", ["dogs", "cats"]),
         ("beach -people", "beach", ["people"]),
+        ("beach no people", "beach", ["people"]),
+        ("ramen no egg", "ramen", ["egg"]),
+        ("paella with no chorizo", "paella", ["chorizo"]),
     ],
 )
 def test_what_must_not_show(text, shows, without):
@@ -128,7 +131,14 @@ def test_writing(text, shows, writing):
         *("A boy in Jordan shoes", "a toy made in China", "turkey", "a letter from Jordan"),
         *("a man in Paris shorts", "a portrait of Jack Paris", "2010 people", "Theresa May"),
         *("a cat in the kitchen", "papers in the red folder", "papers in a shop folder"),
-        *("a map of Paris", "fields outside Lisbon"),
+        *("a map of Paris", "fields outside Lisbon", "plage sans personne"),
+        *(
+            "barco no mar",
+            "Cavalo no campo",
+            "gato no sofa",
+            "hotel no Porto",
+            "perro que no corre",
+        ),
         "A dog runs over the grass and a boy jumps over a fence.",
     ],
 )
@@ -143,10 +153,13 @@ def test_places_and_lists():
         ("A bus in France.", "A bus", ("France",)),
         ("people in Paris walking", "people walking", ("Paris",)),
         ("a bus in Paris, France at night", "a bus at night", ("Paris", "France")),
+        ("flowers, Nice", "flowers", ("Nice",)),
+        ("flowers, France", "flowers", ("France",)),
         ("photos from Turkey", "", ("Turkey",)),
     ]:
         assert (read(text).words, read(text).places) == (words, places)
         assert not read(text).in_any_place
+    assert not read("ham, turkey").pieces
     either = read("a bus in Lisbon, Paris or China at night")
     assert (either.words, len(either.places), either.in_any_place) == ("a bus at night", 3, True)
     assert read("a cat and a dog").shows == ("a cat", "a dog")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import date
 from functools import cache
 
 import numpy as np
@@ -15,10 +15,14 @@ from likewise.search import written
 from likewise.search.catalogue import files_named, holding
 from likewise.search.snapshot import Contents
 from likewise.store import Store
+from likewise.store.database import batches
 from likewise.store.filters import matching
 from likewise.text import naming, request
 from likewise.text.request import Request, Seconds
 from likewise.text.terms import of_place, terms
+
+#: SQLite limits the conditions that a query may have.
+_AT_ONCE = 400
 
 
 class Understanding:
@@ -29,7 +33,7 @@ class Understanding:
         """Dates are counted from the day on which it was asked, so that a tag does not drift."""
         if literal is True or not entry.text or len(files_named(self._contents.saying, entry.text)):
             return Request.literal(entry.text)
-        today = datetime.fromtimestamp(entry.time, UTC).date()
+        today = date.fromtimestamp(entry.time)
         return request.read(entry.text, today, self, literal or ())
 
     def allowed(self, read: Request) -> Bools | None:
@@ -47,7 +51,9 @@ class Understanding:
     def _dated(self, read: Request) -> Ints:
         """The rows that were taken then, or whose descriptions say that they were."""
         said = holding(self._contents.saying, read.dated if re.search(r"\d{4}", read.dated) else "")
-        return np.union1d(self._store.rows.during(read.spans), said).astype(int)
+        return np.concatenate(
+            [said, *map(self._store.rows.during, batches(read.spans, _AT_ONCE))]
+        ).astype(int)
 
     def _under(self, folders: Sequence[str]) -> Ints:
         """One query each, since SQLite limits the conditions that a query may have."""
@@ -79,7 +85,9 @@ class Understanding:
         return written.find(self._store, self._contents.state.rows, written.terms_of(words))
 
     def has_photos(self, during: Sequence[Seconds]) -> bool:
-        return bool(len(self._store.rows.during(during, limit=1)))
+        return any(
+            len(self._store.rows.during(some, limit=1)) for some in batches(during, _AT_ONCE)
+        )
 
     def is_said(self, phrase: str) -> bool:
         lines = (line.text for its in self._written(phrase).lines.values() for line in its.lines)

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from likewise.text.language import is_foreign
+
 _CUE = re.compile(
     r"(?:(?:but|and|that|which|who|where|with|has|have|having|showing|containing|there|is|are"
     r"|shows?) )*(?:(?P<nobody>nobody|no[ -]one)\b"
     r"|(?P<cue>without|w/o|no|not|neither|except(?: for)?|excluding"
-    r"|other than|apart from|(?:free|empty|devoid|clear) of|lacking|minus|sans"
+    r"|other than|apart from|(?:free|empty|devoid|clear) of|lacking|minus"
     r"|(?:is|are|do|does)(?:n't| not)) |-(?=[^\W\d]))",
     re.IGNORECASE,
 )
@@ -93,12 +95,13 @@ def _thing(text: str, start: int) -> tuple[str, int] | None:
 
 
 def _is_literal(text: str, cue: re.Match[str], thing: str) -> bool:
-    """As in "a no entry sign", "no smoking" and "Doctors Without Borders"."""
+    """As in "a no entry sign", "no smoking", "Doctors Without Borders" and "barco no mar"."""
     word, before = cue["cue"] or "", text[: cue.start("cue")]
     if word.istitle() and thing[:1].isupper() and before:
         return True
     is_named = _NOTICE.search(thing) and " " in thing
     is_rule = not before and thing.endswith("ing") and thing.lower() not in ("writing", "lettering")
-    return word.lower() == "no" and bool(
+    is_phrase = (
         is_named or is_rule or thing[0].isdigit() or re.search(r"\b(an?|the) $", before, re.I)
     )
+    return word.lower() == "no" and bool(is_phrase or is_foreign(text))

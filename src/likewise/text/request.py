@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from pathlib import PurePath
 from typing import Any, NamedTuple, Protocol
 
-from likewise.text import naming, negation, spans
+from likewise.text import naming, negation, periods, spans
 from likewise.text.terms import terms
 
 #: Each piece costs an encoding or a query. Any further ones stay plain words.
@@ -44,16 +44,17 @@ _ELSEWHERE = re.compile(
     re.IGNORECASE,
 )
 _OR_AT = re.compile(r",? ((?:and|or) (?:in )?(?:the )?)", re.IGNORECASE)
-_PLACE_END = re.compile(r" (?:or|by|during|under|for|when|while)\b|[!?]", re.IGNORECASE)
+_PLACE_END = re.compile(r" (?:by|during|under|for|when|while)\b|[!?]", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:an?|the|of|my|his|her|their) $", re.IGNORECASE)
 _PHRASE_END = re.compile(
-    r"$| ?[,.;]| (?:in|at|on|with|without|but|no|not|from|near|and)\b", re.IGNORECASE
+    r"$| ?[,.;]| -\w| (?:in|at|on|with|without|but|no|not|from|near|and|or|except|before|after)\b",
+    re.IGNORECASE,
 )
 #: Words for dates that can also be visual subjects or people's names.
-_SEASON = re.compile("spring|summer|autumn|fall|winter|christmas|halloween|year's", re.IGNORECASE)
+_SEASON = re.compile(periods.SEASON, re.IGNORECASE)
 _VAGUE = re.compile(r"may|march|august|april|june|[a-z]{3,4}\.?|.*0'?s", re.IGNORECASE)
 _ONLY_FILLER = re.compile(
-    r"^(?:(?:all|my|our|the|and|but|with|of|on|in|from|taken|everything|anything|show|me|find"
+    r"^(?:(?:all|my|our|the|and|or|but|with|of|on|in|from|taken|everything|anything|show|me|find"
     r"|(?:photo(?:graph)?|picture|pic|image|shot)s?)\b|[\s,;.])*$",
     re.IGNORECASE,
 )
@@ -213,7 +214,7 @@ def read(typed: str, today: date, known: Knowledge, literal: Sequence[str] = ())
         spellings=tuple(places.values()),
         in_any_place=in_any_place,
         folders=tuple(folders),
-        spans=tuple(sorted(during)),
+        spans=tuple(during),
         dated=dated,
         words=rest,
         pieces=pieces,
@@ -254,43 +255,42 @@ def _writing(text: _Text) -> list[str]:
 
 
 def _dates(text: _Text, today: date, known: Knowledge) -> tuple[list[Seconds], str]:
+    """Several dates must all hold. If they cannot, as in "before 2010 and after 2015", any may."""
     during, said = list[Seconds](), list[str]()
     for found in spans.find(text.left, today):
         if text.is_full:
             break
-        its = [(_seconds(start), _seconds(end)) for start, end in found.spans]
-        if _is_date(text.left, found, its, known) and text.take(
-            found.start, found.end, "date", _label(found.spans)
+        its = [(_seconds(start), _seconds(end)) for start, end in found.wanted]
+        if (
+            its
+            and _is_date(text.left, found, its, known)
+            and text.take(found.start, found.end, "date", _label(found))
         ):
-            said.append(text.typed[found.start : found.end])
-            during += its
-    return during, " ".join(said)
+            said.append("" if found.is_negated else text.typed[found.start : found.end])
+            during = spans.both(during, its) or spans.either(during + its)
+    return during, " ".join(said) if all(said) else ""
 
 
 def _is_date(text: str, found: spans.Found, its: list[Seconds], known: Knowledge) -> bool:
     """A date hides all other images, so what only may be one stays among the words."""
     last = text[found.start : found.end].split()[-1]
     stands_alone = bool(_PHRASE_END.match(text, found.end))
-    if re.search(r"\b(not|no|without|except) $", text[: found.start], re.IGNORECASE):
-        return False
-    if len(found.spans) > 2 and _SEASON.search(text[found.start : found.end]):
+    if found.is_yearly and _SEASON.search(text[found.start : found.end]):
         return False  # "a forest in winter" is about how it looks
-    if re.search(r"\b(number|no\.?) $", text[: found.start], re.IGNORECASE):
-        return False
-    if not found.is_bare and (stands_alone or len(found.spans) <= 2):
+    if not found.is_bare and (stands_alone or not found.is_yearly):
         return True
     if not stands_alone and (
-        found.is_led or _ARTICLE.search(text[: found.start]) or last[0].isalpha()
+        found.lead or _ARTICLE.search(text[: found.start]) or last[0].isalpha()
     ):
         return False  # it describes the next word: "a 1960s car", "of May blossom"
-    if last.lower() in ("today", "yesterday") or (found.is_led and not _VAGUE.fullmatch(last)):
+    is_led = bool(found.lead or found.is_negated)
+    if last.lower() in ("today", "yesterday") or (is_led and not _VAGUE.fullmatch(last)):
         return True
-    if (last.isalpha() and known.is_name(last) and not found.is_led) or not known.has_photos(its):
+    if (last.isalpha() and known.is_name(last) and not found.lead) or not known.has_photos(its):
         return False
-    is_led = found.is_led and not text[found.start :].lower().startswith("of")
     is_all = found.end - found.start == len(text)
     # "Dogs 2019" has a date, and "a protest march" and "2000 people" have none.
-    return is_all or is_led or (stands_alone and not _VAGUE.fullmatch(last))
+    return is_all or found.lead not in ("", "of") or (stands_alone and not _VAGUE.fullmatch(last))
 
 
 def _places(text: _Text, known: Knowledge) -> tuple[dict[str, str], bool]:
@@ -315,12 +315,13 @@ def _places(text: _Text, known: Knowledge) -> tuple[dict[str, str], bool]:
         link = _OR_AT.fullmatch(left, last_end, start) if last_end else None
         at, name = link or _AT.search(left, 0, start), usual.get(typed)
         is_last = _PHRASE_END.match(left, end) or _PLACE_END.match(left, end) or end + 1 in starts
-        follows = last_end and left[last_end:start] == ", "
-        if not name and is_last and (link or follows or _PLAINLY_AT.search(left, 0, start)):
+        follows = left[:start].rstrip(" ").endswith(",") and is_last
+        is_listed = follows and (last_end or typed[0].isupper())
+        if not name and is_last and (link or is_listed or _PLAINLY_AT.search(left, 0, start)):
             name = known.famous_place(typed)
         if not name:
             continue
-        is_proper = any(map(naming.is_proper, terms(typed, asking=True)))
+        is_proper = not typed.isascii() or any(map(naming.is_proper, terms(typed, asking=True)))
         is_place = is_proper or (
             typed[0].isupper() and (at or follows or " " in typed or typed.isupper())
         )
@@ -367,26 +368,29 @@ def _blanked(text: str, start: int, end: int) -> str:
 def _tidy(text: str) -> str:
     plain = re.sub(r"\s*[,;][\s,;]*", lambda marks: " " if ";" in marks[0] else ", ", text)
     plain = re.sub(
-        r"(?: (?:and|but|with|on|in|taken))+[ .]*$", "", " ".join(plain.split()).strip(" ,")
+        r"(?: (?:and|or|but|with|on|in|taken))+[ .]*$", "", " ".join(plain.split()).strip(" ,")
     )
     plain = re.sub(r" [.!?]+(?!\S)", "", plain)
     plain = re.sub(r"^(?:(?:and|but|with|on|of) )+", "", plain)
     return "" if _ONLY_FILLER.match(plain) else plain
 
 
-def _label(during: Sequence[spans.Span]) -> str:
+def _label(found: spans.Found) -> str:
     def day(one: date) -> str:
-        return f"{one.day} {one:%b} {one.year}"
+        return f"{one.day} {one:%b}" + f" {one.year}" * (not found.is_yearly)
 
-    first, last = during[0][0], date.fromordinal(during[-1][1].toordinal() - 1)
-    if len(during) > 2:
-        first = during[-1][0]
-        return f"{first.day} {first:%b} to {last.day} {last:%b}, in any year"
-    if first == spans.EARLIEST or during[-1][1] == spans.LATEST:
-        return f"until {day(last)}" if first == spans.EARLIEST else f"from {day(first)}"
-    if len(during) == 2:
-        return " or ".join(_label([one]) for one in during)
-    return day(first) if first == last else f"{day(first)} to {day(last)}"
+    def said(first: date, end: date) -> str:
+        last = end - timedelta(1)
+        if first == spans.EARLIEST or end == spans.LATEST:
+            return f"until {day(last)}" if first == spans.EARLIEST else f"from {day(first)}"
+        return day(first) if first == last else f"{day(first)} to {day(last)}"
+
+    # What comes every year is told by 2001, which has no leap day.
+    shown = [one for one in found.spans if not found.is_yearly or one[0].year == 2001]
+    if len(found.wanted) == 1:
+        return said(*found.wanted[0])
+    days = " or ".join(said(*one) for one in shown or found.spans[:1])
+    return "not " * found.is_negated + days + ", in any year" * found.is_yearly
 
 
 def _seconds(day: date) -> float:

@@ -1,203 +1,262 @@
-"""Spans of time as people write them in English: "October 2008", "last summer", "since May"."""
+"""Dates in English: "since May", "5 to 7 May 2019", "2015 or 2017", "not in 2016".
+
+A date hides all other images. So a phrase that is understood only in part gives none.
+"""
 
 import re
-from calendar import monthrange
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import date, timedelta
-from typing import NamedTuple
+from datetime import date
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
 
-#: From a first day up to, but not including, a last.
-Span = tuple[date, date]
+from likewise.text import periods
+from likewise.text.periods import COUNT, DAY, END, MONTH, SEASON, UNIT, WEEKDAY, Said, Span
+
+T = TypeVar("T", date, float)
 
 EARLIEST, LATEST = date(1800, 1, 1), date(2200, 1, 1)
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_NUMBERS = "a two three four five six seven eight nine ten eleven twelve"
-#: The first month of each season in the northern hemisphere.
-_SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
-_HOLIDAYS = {"christmas": (12, 24, 3), "halloween": (10, 31, 1), "new year's eve": (12, 31, 2)}
-_THIRDS = "early", "mid", "late"
-
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]}|\\.)?" for name in _MONTHS.split()) + r"|sept\.?"
-_YEAR, _DAY = r"(?:1[89]|20)\d\d", r"[0-3]?\d(?:st|nd|rd|th)?"
-_YEARLY = "|".join([_MONTH, *_SEASONS, *_HOLIDAYS])
-_WEEKDAY = _WEEKDAYS.replace(" ", "|")
-_COUNT = r"\d{1,3}|one|" + _NUMBERS.replace(" ", "|")
-_UNIT, _OF_YEAR = "day|week|month|year", rf"(?:,? (?:of |in )?(?P<year>{_YEAR}|(?:last|this) year))"
-#: Each way to name one span. The first that fits counts.
-_POINTS = [
-    re.compile(rf"(?:the )?(?:{form})(?![\w']|[/.:]\d|-(?!{_YEAR})\d)", re.IGNORECASE)
-    for form in (
-        rf"(?P<year>{_YEAR})[-/.](?P<month>[01]?\d)(?:[-/.](?P<day>[0-3]?\d))?",
-        rf"(?P<day>[0-3]?\d)[/.](?P<month>[0-3]?\d)[/.](?P<year>{_YEAR})",
-        rf"(?P<day>{_DAY}) (?:of )?(?P<month>{_MONTH}){_OF_YEAR}?",
-        rf"(?P<month>{_MONTH}) (?:the )?(?P<day>{_DAY}){_OF_YEAR}?",
-        rf"(?P<count>{_COUNT}) (?P<yearly>{_YEARLY})s ago",
-        rf"(?P<count>{_COUNT}) (?P<unit>{_UNIT})s? ago",
-        rf"(?:last|past) (?P<past>{_COUNT}) (?P<unit>{_UNIT})s?",
-        rf"(?P<past>past) (?P<unit>{_UNIT})",
-        rf"(?P<which>last|this) (?:(?P<unit>{_UNIT})|(?P<weekday>weekend|{_WEEKDAY}))",
-        rf"(?P<which>last|this) (?P<yearly>{_YEARLY})",
-        rf"(?P<which>last|this) year's (?P<yearly>{_YEARLY})(?P<year>)",
-        r"(?P<recent>today|yesterday|last night|this morning)",
-        rf"(?:(?P<third>early|mid|late)[ -])?(?P<yearly>{_YEARLY}){_OF_YEAR}?",
-        r"(?:(?P<third>early|mid|late)[ -])?'?(?P<decade>(?:1[89]|20)?\d0)'?s",
-        rf"(?:(?P<third>early|mid|late)[ -])?(?:year )?(?P<year>{_YEAR})",
-    )
-]
+LONGEST_LIST = 12
+#: The words that leave one end open, by the one that they mean.
+_OPEN = {
+    "since": "since|starting(?: from| in)?|as of|(?:on|in) or after",
+    "after": "after|(?:later|newer) than",
+    "before": "before|prior to|(?:earlier|older) than",
+    "until": "until|till|up (?:to|until)|(?:on|in) or before",
+}
 _LEAD = re.compile(
-    r"(?:(?:taken|shot|made|dated) )?(?:(?P<word>between|from|since|after|before|until|till|up to"
-    r"|in|on|at|during|of|over|around) )?",
+    r"(?:(?P<not>(?:but )?(?:not|except(?: for)?|excluding|other than|apart from|outside(?: of)?"
+    r"|no(?= \w+er than))) )?(?:(?:taken|shot|made|dated) )?(?:(?P<word>"
+    + "".join(f"(?P<{name}>{words})|" for name, words in _OPEN.items())
+    + r"between|from|in|on|at|during|of|(?:over|within|for)(?= the (?:last|past) )) )?",
     re.IGNORECASE,
 )
-_LINK = re.compile(r" (?:to|until|till|through|(?P<both>and)) | ?[-–] ?", re.IGNORECASE)
+_LINK = re.compile(
+    r" (?:to|until|till|through|thru) | ?[-–—] ?"
+    r"|(?P<list>,? (?:and|n?or|&) (?:(?:in|on|from) )?|, )",
+    re.IGNORECASE,
+)
+#: It takes the rest of its date from its neighbour: "5 to 7 May", "2015-17".
+_NUMBER = re.compile(rf"(?:the )?(?P<day>{DAY}|\d\d){END}", re.IGNORECASE)
+_TRAILING = re.compile(
+    r"(?P<since> (?:onwards?|on(?=$|[,.;])|(?:to|until|till) (?:now|date|(?:the )?present)))\b"
+    r"| (?:and|or) (?:(?P<later>later|newer|after(?=$|[,.;]))"
+    r"|earlier|older|before(?=$|[,.;]))\b(?! than)",
+    re.IGNORECASE,
+)
+
+# The words beside a date that would change its meaning.
+_COUNTED = (
+    rf"\S*\d(?:st|nd|rd|th)?|(?!a\b)(?:{COUNT})(?:th)?|\w+teen(?:th)?|(?:twen|thir)t(?:y|ieth)"
+    r"|(?:fif|eigh|nin|twelf)th|this time|\d+:\d\d \w+"
+)
+_TIMES = rf"(?:{UNIT}|weekend|decade|quarter|hour|(?:fort)?night|eve|yr|mo|wk|hr?|d|{WEEKDAY})s?"
+_PLACING = "first|second|third|fourth|last|next|past|previous|following|coming|every|final"
+_SHIFTING = re.compile(
+    r"(?<![\w'])(?:before|after|since|until|till|prior|than|between|ago|early|earlier|late|later"
+    rf"|not|no|never|without|except|(?:{_PLACING}) (?:\w+ )?{_TIMES})(?: of| to| in| the)* $",
+    re.IGNORECASE,
+)
+#: These change nothing before "in": "a race's start in 2019".
+_PART_BEFORE = re.compile(
+    rf"(?<![\w'])(?:{_COUNTED}|{_TIMES}|{MONTH}|{_PLACING}|mid|middle|end|start|beginning|turn|rest"
+    r"|half|pre|post|around|about|circa|ca?\.?|almost|nearly|roughly|approx\w*\.?|least|most"
+    r"|number|no\.|by|to|through|over|under|within|[<>~≤≥]=?"
+    # In other languages, these are "before", "after", "since", "until", "in", "of" and "and".
+    r"|antes|depois|desde|hasta|até|avant|après|depuis|vor|nach|seit|bis|ab|dopo|dal|al|voor|na"
+    r"|sinds|tot|e[nm]|im|nel|del?|et|und|[eyà]|до|после|[св])"
+    r"(?:(?:,| and| or| ?[-–—/&])? (?:the )?|(?<![\w.]))$",
+    re.IGNORECASE,
+)
+_PART_AFTER = re.compile(
+    rf"[-–—/]'?\d|[-–—+](?!\w)|(?: ?[-–—/&] ?|,? (?:of|to|till|until|through|and|or) |,? )(?:the )?"
+    rf"(?:'?\d+(?:st|nd|rd|th)?(?![\d:]| ?[ap]m)|(?:{_PLACING}) (?:{_TIMES}|{MONTH}|{SEASON})"
+    rf"|(?:{UNIT})s|{WEEKDAY}|ago|earlier|later|bce?|tomorrow|now"
+    r"|(?:before|after) (?:last|next|that))\b"
+    rf"| (?:to|till|until|through) (?:the )?(?:end|start|beginning|middle|easter)\b",
+    re.IGNORECASE,
+)
 
 
 class Found(NamedTuple):
     start: int
     end: int
-    #: Several, where no year is named.
     spans: list[Span]
-    #: Whether a word such as "in" or "since" leads it.
-    is_led: bool
+    #: The word that leads it, such as "in" or "since".
+    lead: str
     #: Whether it is one word, which may mean something else: "May", "2000", "60s", "spring".
     is_bare: bool
+    #: Whether it comes every year.
+    is_yearly: bool
+    #: Whether it asks for all but these spans.
+    is_negated: bool
+
+    @property
+    def wanted(self) -> list[Span]:
+        edges = [EARLIEST, *(day for span in self.spans for day in span), LATEST]
+        others = zip(edges[::2], edges[1::2], strict=True)
+        return either(others) if self.is_negated else self.spans
 
 
-def find(text: str, today: date) -> Iterator[Found]:
+def find(text: str, today: date) -> list[Found]:
     """`text` has single spaces."""
+    every = list(_phrases(text, today))
+    edges = [0, *(edge for one in every for edge in (one.start, one.end)), len(text)]
+    gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    groups: list[list[tuple[Found, bool]]] = []
+    for place, one in enumerate(every):
+        is_whole = bool(one.spans) and _is_whole(gaps[place], one, gaps[place + 1])
+        if place and re.fullmatch(r"\W*(and|but|or|to|through)?\W*", gaps[place], re.IGNORECASE):
+            groups[-1].append((one, is_whole and _goes_with(every[place - 1], gaps[place], one)))
+        else:
+            groups.append([(one, is_whole)])
+    return [one for group in groups if all(sound for _, sound in group) for one, _ in group]
+
+
+def either(spans: Iterable[tuple[T, T]]) -> list[tuple[T, T]]:
+    """In order, with none empty and none that touch."""
+    found: list[tuple[T, T]] = []
+    for start, end in sorted(span for span in spans if span[0] < span[1]):
+        if found and start <= found[-1][1]:
+            start, end = found[-1][0], max(found.pop()[1], end)
+        found.append((start, end))
+    return found
+
+
+def both(ones: Sequence[tuple[T, T]], others: Sequence[tuple[T, T]]) -> list[tuple[T, T]]:
+    return either((max(a, c), min(b, d)) for a, b in ones for c, d in others if c < b and a < d)
+
+
+def _is_whole(before: str, found: Found, after: str) -> bool:
+    before = before[-60:]
+    if _SHIFTING.search(before) or _PART_AFTER.match(after):
+        return False
+    if found.is_bare and not found.lead and re.search(rf"\b(?:{_TIMES}) $", before, re.IGNORECASE):
+        return True  # "sports day 2019"
+    return (
+        found.lead in ("in", "on", "at", "during")
+        or found.is_negated
+        or not _PART_BEFORE.search(before)
+    )
+
+
+def _goes_with(first: Found, gap: str, second: Found) -> bool:
+    """As in "after 2015 and before 2018", and not in "the summer before 2019"."""
+    word, overlap = gap.strip().lower(), bool(both(first.wanted, second.wanted))
+    if word:
+        return word.strip(", ") in ("", ";", "and", "but") or (word.endswith("or") and not overlap)
+    is_open = not first.is_yearly and first.lead and second.lead in _OPEN
+    return overlap and bool(is_open or second.is_negated or second.lead in ("in", "on", "during"))
+
+
+def _phrases(text: str, today: date) -> Iterator[Found]:
+    """One that names no real date has no spans."""
     end = 0
     for word in re.finditer(r"(?<![\w'#$€£./:-])['\w]", text):
         lead = _LEAD.match(text, word.start())
         assert lead
-        if word.start() < end or not (point := _point(text, lead.end(), today)):
+        if word.start() < end or not (items := _items(text, lead.end())):
             continue
-        (spans, end), how = point, (lead["word"] or "").lower()
+        how = next((name for name in _OPEN if lead[name]), (lead["word"] or "").lower())
+        spans, end = list[Span](), items[-1].end
+        if how not in _OPEN and len(items) == 1 and (tail := _TRAILING.match(text, end)):
+            how, end = "since" if tail["since"] or tail["later"] else "until", tail.end()
+        with suppress(ValueError, OverflowError):
+            spans = either(_spans(items, how, today))
         is_bare = bool(re.fullmatch(r"(the )?['\w]+\.?", text[lead.end() : end], re.IGNORECASE))
-        link = _LINK.match(text, end)
-        if link and (last := _point(text, link.end(), today)):
-            is_list = link["both"] and how != "between"
-            spans, end, is_bare = (
-                spans + last[0] if is_list else _joined(spans, last[0]),
-                last[1],
-                False,
-            )
-        elif how in ("since", "after", "before", "until", "till", "up to"):
-            first, after = max(spans)
-            open_ = {
-                "since": (first, LATEST),
-                "after": (after, LATEST),
-                "before": (EARLIEST, first),
-            }
-            spans = [open_.get(how, (EARLIEST, after))]
-        yield Found(word.start(), end, sorted(spans), bool(how), is_bare)
+        is_yearly = how not in _OPEN and all(periods.is_yearly(item.said) for item in items)
+        yield Found(word.start(), end, spans, how, is_bare, is_yearly, bool(lead["not"]))
 
 
-def _joined(firsts: list[Span], lasts: list[Span]) -> list[Span]:
-    """In "May to July 2019", one side gives the other its year."""
+class _Item(NamedTuple):
+    said: Said
+    end: int
+    #: Whether it ends a range that the item before it starts.
+    is_to: bool
+
+
+def _items(text: str, start: int) -> list[_Item]:
+    """The periods of a list or a range. One that is only a number is filled in, or left out."""
+    items, is_to = list[_Item](), False
+    while len(items) < LONGEST_LIST:
+        if named := periods.named(text, start):
+            said, end = named
+        elif number := _NUMBER.match(text, start):
+            said, end = _filled(number, items[-1].said if items else {})
+        else:
+            break
+        items.append(_Item(said, end, is_to))
+        if not (link := _LINK.match(text, end)):
+            break
+        start, is_to = link.end(), not link["list"]
+    for item, after in reversed(list(pairwise(items))):
+        if (
+            item.said.keys() == {"day"}
+            and after.said.keys() >= {"day", "month"}
+            and not after.said["month"].isdigit()
+        ):
+            item.said["month"] = after.said["month"]
+    return items[: next((n for n, one in enumerate(items) if one.said.keys() == {"day"}), None)]
+
+
+def _filled(number: re.Match[str], last: Said) -> tuple[Said, int]:
+    """A number by the period before it, and where it ends: "May 5 to 7, 2019", "2015-17"."""
+    text, start, typed = number.string, number.start("day"), number["day"].lower()
+    if last.keys() == {"year"} and text[start - 1] in "-–" and typed > last["year"][2:]:
+        return {"year": last["year"][:2] + typed}, number.end()
+    month = f"{last['month']} " if [*last] == ["month", "day"] else ""
+    if month and (named := periods.named(month + text[start : start + 30], 0)):
+        return named[0], start + named[1] - len(month)
+    return {"day": typed}, number.end()
+
+
+def _spans(items: list[_Item], how: str, today: date) -> list[Span]:
+    runs: list[list[Said]] = []
+    for place, item in enumerate(items):
+        if item.is_to or (how == "between" and place == 1):
+            runs[-1].append(item.said)
+        else:
+            runs.append([item.said])
+    is_shared, every = _share_years(runs), [_range(run, today) for run in runs]
+    if is_shared and any(one[-1] > next_[-1] for one, next_ in pairwise(every)):
+        raise ValueError("a year may have turned between them")
+    spans = [span for its in every for span in its]
+    if how not in _OPEN and (how != "between" or len(runs[0]) == 2):
+        return spans
+    if how == "since" and [*map(len, runs)] == [2]:
+        return spans[-1:]
+    if len(items) > 1 or how == "between":
+        raise ValueError("an open end needs one period")
+    first, after = spans[-1]
+    open_ = {"since": (first, LATEST), "after": (after, LATEST), "before": (EARLIEST, first)}
+    return [open_.get(how, (EARLIEST, after))]
+
+
+def _share_years(runs: list[list[Said]]) -> bool:
+    """In "May and June 2019" both have the year, and in "summer 2018 or 2019" both the season."""
+    for before, run in pairwise(runs):
+        if run[0].keys() == {"year"} and len(run) == 1 and before[-1].keys() == {"yearly", "year"}:
+            run[0]["yearly"] = before[-1]["yearly"]
+    is_shared = False
+    for run, other in (*reversed(list(pairwise(runs))), *zip(runs[1:], runs, strict=False)):
+        if all(map(periods.is_yearly, run)) and (year := other[-1].get("year")):
+            if len(other) == 1 and other[0].keys() == {"year"}:
+                raise ValueError("the year may be the month's, or one more in the list")
+            run[-1]["year"], is_shared = year, True
+    return is_shared
+
+
+def _range(run: list[Said], today: date) -> list[Span]:
+    """In "November to February 2019", one side gives the other its year."""
+    if len(run) == 1:
+        return periods.spans_of(run[0], today)
+    firsts, lasts = (periods.spans_of(said, today) for said in run)
+    if run[1].keys() == {"year"} and (
+        periods.is_yearly(run[0]) or re.fullmatch(SEASON, run[0].get("yearly", ""))
+    ):
+        raise ValueError("the season may be meant in each of the years")
+    if periods.is_yearly(run[1]):
+        return [(s, min((e for _, e in lasts if e > s), default=LATEST)) for s, _ in firsts]
     if len(firsts) == len(lasts) == 1:
         return [(min(firsts[0][0], lasts[0][0]), max(firsts[0][1], lasts[0][1]))]
-    if len(firsts) == 1:
-        return [
-            (firsts[0][0], min((end for _, end in lasts if end > firsts[0][0]), default=LATEST))
-        ]
-    return [(max((s for s, _ in firsts if s < end), default=EARLIEST), end) for _, end in lasts]
-
-
-def _point(text: str, start: int, today: date) -> tuple[list[Span], int] | None:
-    for pattern in _POINTS:
-        if found := pattern.match(text, start):
-            said = {
-                name: word.lower() for name, word in found.groupdict().items() if word is not None
-            }
-            with suppress(ValueError, OverflowError):
-                if spans := _spans(said, today):
-                    return spans, found.end()
-    return None
-
-
-def _spans(said: dict[str, str], today: date) -> list[Span]:
-    if "unit" in said or "weekday" in said or "recent" in said:
-        return [_relative(said, today)]
-    if "decade" in said:
-        year = int(said["decade"])
-        year += 0 if year > 99 else 2000 if year <= today.year % 100 else 1900
-        return [_narrowed(said, (date(year, 1, 1), date(year + 10, 1, 1)))]
-    if (year_said := said.get("year")) is not None:
-        which = year_said or said["which"]
-        year = int(which) if which.isdigit() else today.year - which.startswith("last")
-        # "Winter 2019" may be the one that ended in that year, or the one that began in it.
-        years = (year - 1, year) if said.get("yearly") == "winter" and year_said else (year,)
-        return [_narrowed(said, _in_year(said, one)) for one in years]
-    every = []
-    for year in range(1900, today.year + 1):
-        with suppress(ValueError):  # not every year has 29 February
-            every.append(_narrowed(said, _in_year(said, year)))
-    begun, over = ([span for span in every if span[side] <= today] for side in (0, 1))
-    if said.get("which") == "this":
-        return [span for span in begun[-1:] if span[1] > today] or every[-1:]
-    if "which" in said or "count" in said:
-        return over[-_number(said.get("count", "1")) :][:1]
-    return begun
-
-
-def _in_year(said: dict[str, str], year: int) -> Span:
-    name = said.get("yearly") or said.get("month")
-    if name is None:
-        return date(year, 1, 1), date(year + 1, 1, 1)
-    if name in _HOLIDAYS:
-        month, day, length = _HOLIDAYS[name]
-        return (first := date(year, month, day)), first + timedelta(length)
-    if name in _SEASONS:
-        return (first := date(year, _SEASONS[name], 1)), _add_months(first, 3)
-    month = int(name) if name.isdigit() else 1 + [m[:3] for m in _MONTHS.split()].index(name[:3])
-    if "day" not in said:
-        return (first := date(year, month, 1)), _add_months(first, 1)
-    day = int(said["day"].rstrip("stndrh"))
-    first = date(year, day, month) if month > 12 else date(year, month, day)
-    return first, first + timedelta(1)
-
-
-def _relative(said: dict[str, str], today: date) -> Span:
-    tomorrow, is_last = today + timedelta(1), said.get("which") == "last"
-    if "recent" in said:
-        first = today - timedelta(said["recent"] in ("yesterday", "last night"))
-        return first, tomorrow if said["recent"] == "last night" else first + timedelta(1)
-    if "weekday" in said:
-        name = said["weekday"]
-        weekday, length = (5, 2) if name == "weekend" else (_WEEKDAYS.split().index(name), 1)
-        first = today - timedelta((today.weekday() - weekday) % 7)
-        first -= timedelta(7 * (is_last and first + timedelta(length) > today))
-        return first, first + timedelta(length)
-    unit = said["unit"]
-    if "past" in said:
-        return _shifted(today, unit, -_number(said["past"])), tomorrow
-    starts = {"week": today - timedelta(today.weekday()), "month": today.replace(day=1)}
-    first = (starts | {"year": date(today.year, 1, 1)}).get(unit, today)
-    first = _shifted(first, unit, -_number(said["count"]) if "count" in said else -is_last)
-    return first, _shifted(first, unit, 1)
-
-
-def _narrowed(said: dict[str, str], span: Span) -> Span:
-    """Apply "early", "mid" or "late". People use them loosely, so each covers half of the span."""
-    if "third" not in said:
-        return span
-    quarter, place = (span[1] - span[0]) / 4, _THIRDS.index(said["third"])
-    return span[0] + place * quarter, span[1] - (2 - place) * quarter
-
-
-def _number(word: str) -> int:
-    words = _NUMBERS.split()
-    return int(word) if word.isdigit() else 1 + words.index(word) if word in words else 1
-
-
-def _shifted(day: date, unit: str, count: int) -> date:
-    if unit in ("day", "week"):
-        return day + timedelta(count * (7 if unit == "week" else 1))
-    return _add_months(day, count * (12 if unit == "year" else 1))
-
-
-def _add_months(day: date, count: int) -> date:
-    year, month = divmod(12 * day.year + day.month - 1 + count, 12)
-    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+    return [(max(s for s, _ in firsts if s < end), end) for _, end in lasts[:1]]
