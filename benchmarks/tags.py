@@ -24,7 +24,7 @@ TAGS, ASKED, TOPICS, HALF = 100, 10, 40, 1200
 def speed(place):
     with likewise.open(place, create=False) as c:
         for phrase in (one for one in PHRASES if one not in c.tags):
-            (found := c.search(phrase)).mark(found.hits[:5], found.hits[-5:])
+            (found := c.search(phrase)).mark(found.hits[:10])
             found.save(phrase)
         for number, image in enumerate(c.sample(TAGS - len(c.tags)), len(c.tags)):
             c.search(like=image.id).save(f"tag {number}")
@@ -53,7 +53,7 @@ def timed(place):
         return np.median([seconds(partial(work, phrase)) for phrase in PHRASES])
 
     def mark(phrase):
-        (found := c.tags[phrase].search()).mark(no=(hit := found.hits[-1]))
+        (found := c.tags[phrase].search()).mark(yes=(hit := found.hits[-1]))
         found.count_matches()
         found.mark(clear=hit)
         found.count_matches()

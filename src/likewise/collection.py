@@ -16,7 +16,6 @@ from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import vectors as vector_files
 from likewise.exchange.files import File
-from likewise.exchange.log_export import export_log
 from likewise.indexing import indexer
 from likewise.indexing.active import ActiveEncoder, choose
 from likewise.indexing.folders import register, remove
@@ -278,6 +277,7 @@ class Collection:
         fold: str | bool | None = None,
         place: str | None = None,
         literal: bool | str | Iterable[str] = False,
+        today: Moment = None,
     ) -> Search:
         """Search by words, examples and counter-examples, in any mix.
 
@@ -286,7 +286,8 @@ class Collection:
         the same query do not count. `without` is words for what must not show. `fold` shows
         "copies", or those and "bursts", as one hit. The other options filter the hits; given alone,
         they list all that pass, the newest first. `literal` words are not read for dates and such:
-        True is all of them, and a phrase such as "in Japan" is that piece alone.
+        True is all of them, and a phrase such as "in Japan" is that piece alone. "Yesterday"
+        is counted from `today`, which is this machine's day unless it is given.
         """
         given = {name: value for name, value in locals().items() if name in NAMES}
         return starting.start(self._context, text, like, unlike, user, given, record=record)
@@ -410,6 +411,8 @@ class Collection:
 
     def export_log(self, file: File) -> int:
         """Write the whole log as JSON lines, and count its searches."""
+        from likewise.exchange.log_export import export_log
+
         return export_log(self._store, file)
 
     def forget(self, *, user: str | None = None, search: str | None = None) -> tuple[int, int]:

@@ -2,7 +2,7 @@ import inspect
 import os
 import shutil
 from dataclasses import fields
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -71,7 +71,7 @@ def test_the_log_holds_filters_and_other_options_side_by_side(album, photos):
     expected |= {"until": 365 * 86_400, "method": "auto", "taught": True, "tag": None}
     expected |= {"without": None, "says": None, "among": [hit.id], "rating": None, "camera": "R5"}
     expected |= {"place": None, "orientation": None, "min_size": None, "kind": None}
-    expected |= {"literal": False, "fold": None}
+    expected |= {"literal": False, "fold": None, "today": str(date.today())}
     [line] = exported(album)
     assert list(line["options"].items()) == list(expected.items())
     assert album.resume(search.id).options == search.with_options().options == search.options

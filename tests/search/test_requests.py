@@ -76,6 +76,14 @@ def test_last_summer_is_counted_from_when_it_was_asked(c):
     assert numbers(c.resume("old").hits) == [8, 7, 6]
 
 
+def test_a_search_keeps_the_askers_day(c):
+    search = c.search("yesterday", today="2008-03-11")
+    for one in (search, c.resume(search.id), search.save("the day before").search()):
+        assert numbers(one.hits) == [3]
+    with pytest.raises(likewise.LikewiseError, match="'soon' is not a day"):
+        c.search("yesterday", today="soon")
+
+
 @pytest.mark.parametrize("name", ["Italy", "italia", "Tuscany", "Arezzo", "photos from Italien"])
 def test_a_place_is_found_by_any_of_its_names(c, name):
     assert matches(c, name) == list(range(7, 13))

@@ -3,13 +3,16 @@
 import csv
 import io
 import zipfile
+from datetime import UTC, datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 from playwright.sync_api import expect
 
 import likewise
-from likewise.search.round import NO_RANKING, Round
+from likewise.search.round import Round
+from likewise.search.scored import NO_RANKING
 from tests.server.browsers import PHONE, assert_accessible, press, says, search, shown, tile
 from tests.server.servers import serving
 from tests.support import exported, picture, save_photos
@@ -278,3 +281,14 @@ def test_what_is_typed_in_a_filter_stays_when_the_folders_arrive(page, url, reds
     held.pop().continue_()
     expect(page.locator("[name=folder] option")).to_have_count(4)
     assert page.get_by_label("Camera").input_value() == "Acme"
+
+
+def test_today_is_the_browsers_day(launch, url, collection):
+    zone = "Etc/GMT+12" if datetime.now(UTC).hour < 11 else "Pacific/Kiritimati"
+    with launch("chromium").new_context(timezone_id=zone) as context:
+        (page := context.new_page()).goto(url)
+        search(page, "since 3 days ago")
+    since = collection.resume(collection.searches(1)[0].id).request.since
+    assert (
+        datetime.now(ZoneInfo(zone)).date() - datetime.fromtimestamp(since, UTC).date()
+    ).days == 3

@@ -20,6 +20,7 @@ from likewise.search import filters, fits, refreshing
 from likewise.search.context import Context
 from likewise.search.hits import Hits
 from likewise.search.marking import checked_time
+from likewise.search.options import Options
 from likewise.search.refreshing import Refresh
 from likewise.store import names
 from likewise.store.fits import NO_GROUNDS, Fit
@@ -306,7 +307,8 @@ class Labellings(Mapping[str, Labelling]):
         self, logged: LoggedLabelling, classes: Classes | None, options: Mapping[str, object] | None
     ) -> None:
         """A script that runs twice starts the same labelling twice, so only a change is refused."""
-        is_same = options is None or options == logged.searches[logged.id].options
+        has_options = Options.resumed(logged.searches[logged.id].options, {}).flat()
+        is_same = options in (None, has_options)
         if classes is not None:
             asked = searches_of(self._context, classes, None).items()
             has = Counter((name, logged.searches[id_].text) for id_, name in logged.names.items())

@@ -45,7 +45,7 @@ class IndexReport:
     skipped: list[tuple[Path, str]] = field(default_factory=list)
     #: Images that were indexed without parts, and now have them.
     gained_parts: int = 0
-    #: Files that are as they were, but whose sidecars have changed.
+    #: Files that are as they were, but whose sidecars have changed, or that an upgrade reads again.
     described: int = 0
     #: The kinds of file of which none could be read. Their files are among `skipped`.
     failed: list[Failure] = field(default_factory=list)

@@ -23,6 +23,13 @@ def seconds(moment: Moment, *, end: bool = False) -> float | None:
         ) from error
 
 
+def day(given: object) -> str | None:
+    try:
+        return None if given is None else str(date.fromisoformat(str(given)[:10]))
+    except ValueError as error:
+        raise LikewiseError(f"{given!r} is not a day. Write one as 2024-05-31.") from error
+
+
 def _seconds(moment: date | str | float, end: bool) -> float:
     if isinstance(moment, Integral) and 1000 <= int(moment) <= 9999:
         moment = str(moment)

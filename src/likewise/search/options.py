@@ -10,7 +10,7 @@ from likewise.errors import LikewiseError
 from likewise.filters import Filters
 from likewise.indexing.folders import real_path
 from likewise.ranking.feedback import METHODS
-from likewise.search.dates import seconds
+from likewise.search.dates import day, seconds
 
 DEFAULT_K = 20
 
@@ -32,6 +32,8 @@ class Options:
     filters: Filters = field(default_factory=Filters)
     #: What to show as one hit.
     fold: str | None = None
+    #: The asker's day, from which words such as "yesterday" are counted.
+    today: str | None = None
 
     def __post_init__(self) -> None:
         cut = self.min_relevance
@@ -58,6 +60,7 @@ class Options:
             "folder": tuple(map(real_path, as_list(given.get("folder")))),
             "since": seconds(given.get("since")),
             "until": seconds(given.get("until"), end=True),
+            "today": day(given.get("today")),
             "among": None if given.get("among") is None else tuple(as_list(given["among"])),
             "taught": bool(given.get("taught", True)),
             "literal": literal_of(given.get("literal")),

@@ -28,7 +28,7 @@ class Round(Scored):
         self.snapshot, self.built, self._options = snapshot, built, options
         self.contents, self.model = snapshot.contents, snapshot.state.model
         self.taught, self.lines, self._origins = built.taught, built.lines, built.query.origins
-        self._moments, self._uses_parts = snapshot.moments, snapshot.ranker.uses_parts
+        self._moments = snapshot.moments
         allowed = None if allowed is None else self._moments.spread(allowed)
         self.allowed = snapshot.visible if allowed is None else snapshot.visible & allowed
         self._open = built.unmarked if allowed is None else built.unmarked & allowed

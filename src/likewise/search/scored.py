@@ -1,5 +1,6 @@
 """What a search and a stored tag answer alike, once their images have scores."""
 
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -41,7 +42,6 @@ class Scored:
     #: The lines of writing in each row that hold any of the words.
     lines: dict[int, Quoted]
     _options: Options
-    _uses_parts: bool
     #: The box of each example that was cut from an image of the collection, by that image's row.
     _origins: dict[int, Box]
     #: The unmarked rows that may be hits, in no order, and the scorer's own log odds for them.
@@ -92,18 +92,7 @@ class Scored:
         return not self._has_yes and not self.remaining.expected
 
     def boxes(self, rows: Ints) -> dict[int, Box]:
-        """Where each of these images matches best: at its writing, or else at some parts."""
-        found: dict[int, Box] = {}
-        batches = len(rows) // BOXES_AT_ONCE + 1
-        for some in np.array_split(rows, batches) if self._uses_parts else ():
-            images = self.images(some)
-            images = images.at(parts.present(images.parts))
-            if (boxes := self.scorer.boxes(images)) is not None:
-                places = map(tuple, boxes.astype(float).round(3).tolist())
-                found |= zip(images.rows.tolist(), places, strict=True)
-        lines = {row: self.lines.get(row) for row in rows.tolist()}
-        found |= {row: its.lines[0].box for row, its in lines.items() if its and its.is_reason}
-        return found | self._origins
+        return boxes_of(self.scorer, self.images, self.lines, rows) | self._origins
 
     def _at(self, places: Ints) -> Pool:
         return self.images(self._leading.rows[places])
@@ -113,6 +102,21 @@ class Scored:
         moments, order = self.contents.moments, top(found.scores, len(found.scores))
         is_kept = (moments.lead(found.rows) >= start) & ~moments.outshone(found.rows, found.scores)
         return found.at(order[is_kept[order]])
+
+
+def boxes_of(
+    scorer: Scorer, at: Callable[[Ints], Pool], lines: Mapping[int, Quoted], rows: Ints
+) -> dict[int, Box]:
+    """Where each of these images matches best: at its writing, or else at some parts."""
+    found: dict[int, Box] = {}
+    batches = len(rows) // BOXES_AT_ONCE + 1
+    for images in map(at, np.array_split(rows, batches)) if scorer.features.uses_parts else ():
+        images = images.at(parts.present(images.parts))
+        if (boxes := scorer.boxes(images)) is not None:
+            places = map(tuple, boxes.astype(float).round(3).tolist())
+            found |= zip(images.rows.tolist(), places, strict=True)
+    read = {row: lines.get(row) for row in rows.tolist()}
+    return found | {row: its.lines[0].box for row, its in read.items() if its and its.is_reason}
 
 
 def by_odds(rows: Ints, odds: Floats) -> Ranked:

@@ -1,6 +1,7 @@
 """Start a search from what a caller gives, or go on with one that the log holds."""
 
 from collections.abc import Mapping
+from datetime import date
 
 from likewise import limits
 from likewise.arguments import as_list, as_user
@@ -26,6 +27,7 @@ def start(
 ) -> Search:
     """As `Collection.search`, whose options are `given` by name."""
     store, encoder = context.store, context.encoder
+    given = {**given, "today": given.get("today") or date.today()}
     options, user = filters.read(store, {}, given), as_user(user)
     if text is not None:
         text = limits.checked_text(text, "query", limits.TEXT_CHARACTERS).strip() or None
@@ -36,6 +38,7 @@ def start(
         raise LikewiseError("There is nothing to search for. Give words, an example or a filter.")
     named = store.tags.meant_by(text, user) if text else None
     entry = LoggedSearch(new_id(), user, text=text, tag=named and named.search)
+    entry.options = options.flat()
     entry.like, entry.unlike = (to_examples(store, encoder, side) for side in (like, unlike))
     search = Search(context, entry, options, user, recorded=record)
     if not encoder().reads_text:

@@ -1,5 +1,6 @@
 """Fit a tag, and score later images by what was stored."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from typing import NamedTuple, Self
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from likewise.arrays import Floats, Ints, pack, unpack
 from likewise.logged import USUAL_CUT
+from likewise.ranking.pool import Pool
 from likewise.ranking.scorer import Scorer
 from likewise.search import fits
 from likewise.search.context import Context
@@ -14,7 +16,9 @@ from likewise.search.definition import Definition, of_tag
 from likewise.search.options import Options
 from likewise.search.queries import build_query
 from likewise.search.round import Round
+from likewise.search.scored import boxes_of
 from likewise.search.snapshot import Contents
+from likewise.search.written import Quoted
 from likewise.store.fits import Fit
 from likewise.text.request import Request
 
@@ -25,8 +29,10 @@ class Scores(NamedTuple):
     #: In rising order, with their log odds.
     rows: Ints
     odds: Floats
+    #: (rows, 4): where each likely one matches best, in thousandths. It is all zeros for none.
+    boxes: Ints
     #: The rows from this one on came later, and have not been scored yet.
-    count_: Ints
+    scored: Ints
     #: The rows whose texts bore on their scores, and a checksum of how.
     read: Ints
     checksums: Floats
@@ -34,11 +40,15 @@ class Scores(NamedTuple):
     @classmethod
     @fits.reading()
     def of(cls, fit: Fit) -> Self:
-        return cls(**unpack(fit.results)) if fit.results else cls(*np.zeros((5, 0), int))
+        none = np.zeros(0, int)
+        empty = none, none, none.reshape(0, 4), none, none, none
+        return cls(**unpack(fit.results)) if fit.results else cls._make(empty)
 
     def to_bytes(self) -> bytes:
-        small = self._replace(rows=self.rows.astype("i4"), odds=self.odds.astype("f4"))
-        return pack(small._asdict())
+        small = {"rows": "i4", "odds": "f4", "boxes": "i2"}
+        return pack(
+            {name: its.astype(small.get(name, its.dtype)) for name, its in self._asdict().items()}
+        )
 
 
 class TagFitter:
@@ -84,8 +94,9 @@ class TagFitter:
         if not self._definition.is_ranked(self._request):
             return fit
         round_ = self.round(fit, rows)
-        found = round_.scores(floor_of(self._definition))
-        scores = Scores(*found, np.array([rows]), *_checksums(round_.scorer))
+        found, odds = round_.scores(floor_of(self._definition))
+        boxes = _boxes(round_.scorer, round_.images, round_.lines, found, odds)
+        scores = Scores(found, odds, boxes, np.array([rows]), *_checksums(round_.scorer))
         return replace(
             fit,
             heard=round_.built.searches,
@@ -97,25 +108,44 @@ class TagFitter:
     def _caught_up(self, fit: Fit) -> Fit:
         """A photo is scored when it comes, and again if its own texts change in what they say."""
         old, count = Scores.of(fit), self._now.state.rows
-        scorer, _ = fits.unpack_scorer(self._context, self._now, fit)
+        scorer, catalogue = fits.unpack_scorer(self._context, self._now, fit)
         read, checksums = _checksums(scorer)
         before, after = (
             {*zip(old.read, old.checksums, strict=True)},
             {*zip(read, checksums, strict=True)},
         )
         changed = np.array([row for row, _ in before ^ after], int)
-        rows = np.union1d(changed[changed < count], np.arange(old.count_.sum(), count))
+        rows = np.union1d(changed[changed < count], np.arange(old.scored.sum(), count))
         if not len(rows):
             return fit
-        odds = [*map(scorer, fits.shelf_of(self._context, fit.grounds).every(rows)), old.odds]
+        shelf = fits.shelf_of(self._context, fit.grounds)
+        odds = np.concatenate([*map(scorer, shelf.every(rows))])
+        boxes = _boxes(scorer, shelf.at, catalogue.lines, rows, odds)
         rows, first = np.unique(np.r_[rows, old.rows], return_index=True)
-        scores = Scores(rows, np.concatenate(odds)[first], np.array([count]), read, checksums)
+        both = np.r_[odds, old.odds][first], np.r_[boxes, old.boxes][first]
+        scores = Scores(rows, *both, np.array([count]), read, checksums)
         return replace(fit, results=scores.to_bytes())
 
 
 def floor_of(definition: Definition) -> float:
     """Every image that is this likely has a stored result."""
     return min(definition.cut, USUAL_CUT)
+
+
+def _boxes(
+    scorer: Scorer,
+    at: Callable[[Ints], Pool],
+    lines: Mapping[int, Quoted],
+    rows: Ints,
+    odds: Floats,
+) -> Ints:
+    """Those of the likely rows. Finding them would take longer than all the rest of a lookup."""
+    found, boxes = (
+        boxes_of(scorer, at, lines, rows[odds.astype("f4") >= 0]),
+        np.zeros((len(rows), 4)),
+    )
+    boxes[np.searchsorted(rows, [*found])] = np.reshape([*found.values()], (-1, 4))
+    return np.asarray(np.rint(1000 * boxes), int)
 
 
 def _checksums(scorer: Scorer) -> tuple[Ints, Floats]:

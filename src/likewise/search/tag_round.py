@@ -10,6 +10,7 @@ from likewise.logged import ids_in
 from likewise.ranking.pool import Pool
 from likewise.ranking.sample import draw
 from likewise.ranking.scorer import Scorer
+from likewise.records import Box
 from likewise.search import fits
 from likewise.search.candidates import Candidates, Ranking
 from likewise.search.context import Context
@@ -41,11 +42,7 @@ class TagRound(Scored):
             floor_of(definition),
         )
         self.fit = fit = fits.current(context, contents, self._fitter.subject, definition.fit)
-        self.allowed, self.model, self._uses_parts = (
-            visible,
-            fit.grounds.version,
-            fit.grounds.uses_parts,
-        )
+        self.allowed, self.model = visible, fit.grounds.version
         self.taught = Taught(
             dict(fit.taught["users"]), fit.taught["searches"], fit.taught["phrases"]
         )
@@ -62,7 +59,7 @@ class TagRound(Scored):
             visible & ~as_mask(np.array([*told.values()], int), count)
         )
 
-        rows, odds, *_ = Scores.of(fit)
+        rows, odds, *_ = self._stored = Scores.of(fit)
         self._scored = by_odds(rows[rows < count], odds[rows < count].astype(float))
         self._unscored = self._open & ~as_mask(rows, count)
         self._take(self._scored.at(self._open[self._scored.rows]))
@@ -87,6 +84,14 @@ class TagRound(Scored):
 
     def images(self, rows: Ints) -> Pool:
         return fits.shelf_of(self._context, self.fit.grounds).at(rows)
+
+    def boxes(self, rows: Ints) -> dict[int, Box]:
+        stored = self._stored
+        is_stored = np.isin(rows, stored.rows[stored.odds >= 0])
+        kept = stored.boxes[np.searchsorted(stored.rows, rows[is_stored])] / 1000
+        each = zip(rows[is_stored].tolist(), kept.tolist(), strict=True)
+        found = {row: tuple(box) for row, box in each if any(box)} | self._origins
+        return found if is_stored.all() else found | super().boxes(rows[~is_stored])
 
     def hits(self, limit: int | None = None) -> Ranked:
         self._reach(limit or self._options.limit or 0)

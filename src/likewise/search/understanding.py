@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import cache
 
 import numpy as np
@@ -33,7 +33,10 @@ class Understanding:
         """Dates are counted from the day on which it was asked, so that a tag does not drift."""
         if literal is True or not entry.text or len(files_named(self._contents.saying, entry.text)):
             return Request.literal(entry.text)
-        today = date.fromtimestamp(entry.time)
+        asked = entry.options.get("today")
+        today = (
+            date.fromisoformat(asked) if asked else datetime.fromtimestamp(entry.time, UTC).date()
+        )
         return request.read(entry.text, today, self, literal or ())
 
     def allowed(self, read: Request) -> Bools | None:

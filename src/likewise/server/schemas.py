@@ -1,5 +1,6 @@
 """What the API takes and gives."""
 
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -80,6 +81,7 @@ class NewSearch(Window):
     literal: bool | Annotated[list[Text], Field(max_length=100)] = Field(
         False, description="The words go to the encoder as they are: all, or these pieces of them."
     )
+    today: date | None = Field(None, description="The asker's day. By default, the server's.")
     marks_from: Id | None = Field(None, description="A search whose marks count here too.")
 
 

@@ -146,7 +146,7 @@ def search(
     like, unlike = (_examples(collection, side) for side in (body.like, body.unlike))
     require_ids(collection, body.among or ())
     earlier = searches.resume(body.marks_from) if body.marks_from else None
-    query = body.model_dump(include={"method", "among", "record", "literal"})
+    query = body.model_dump(include={"method", "among", "record", "literal", "today"})
     found = searches.begin(
         body.text, like, unlike, user=person.name, **query, **search_options(collection, body)
     )

@@ -9,6 +9,9 @@ import { change, FILTERS, filters, go } from "./place.js";
 const latest = latestOnly();
 let underWay = null;
 
+/** The browser's day, which may not be the server's. */
+const today = (now = new Date()) => new Date(now - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+
 export const queryOf = (search) => ({
   text: search?.text ?? null,
   without: search?.without ?? null,
@@ -63,7 +66,7 @@ async function ask(query, picture, place, marks_from) {
   underWay = asked;
   update({ asking: true });
   try {
-    const page = await latest(resend().then(() => api("POST", "searches", { ...(isBare && narrowing), ...query, marks_from, k: 0 })));
+    const page = await latest(resend().then(() => api("POST", "searches", { ...(isBare && narrowing), ...query, marks_from, today: today(), k: 0 })));
     if (picture) keepPicture(page.like.at(-1), picture);
     const draft = state.draft === typed ? null : state.draft; // words that were typed meanwhile stay
     go({ search: page.search, ...place });
