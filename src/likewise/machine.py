@@ -19,6 +19,7 @@ import platformdirs
 T = TypeVar("T")
 
 _SCRATCH = f".likewise-{zlib.crc32(platform.node().encode()):08x}-"
+_UNFINISHED = "likewise-unfinished-"
 
 
 def cores() -> int:
@@ -113,6 +114,33 @@ def replacing(path: Path, like: Path | None = None) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A private folder for large work. If a killed process leaves one, the next deletes it.
+
+    It is not hidden, since it may hold copies of photos. A lock beside it says that it is in use.
+    """
+    from filelock import FileLock
+
+    def remove(folder: Path) -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        Path(f"{folder}.lock").unlink(missing_ok=True)
+
+    parent.mkdir(parents=True, exist_ok=True)
+    for left in parent.glob(f"{_UNFINISHED}{'[0-9a-f]' * 8}"):
+        with suppress(OSError, NotImplementedError):
+            with FileLock(f"{left}.lock", timeout=0):
+                pass
+            remove(left)
+    folder = parent / f"{_UNFINISHED}{uuid.uuid4().hex[:8]}"
+    with ExitStack() as stack:
+        stack.callback(remove, folder)
+        with suppress(NotImplementedError):  # some network disks have no locks
+            stack.enter_context(FileLock(f"{folder}.lock"))
+        folder.mkdir(0o700)
+        yield folder
 
 
 @lru_cache(4096)

@@ -1,16 +1,26 @@
 import csv
+import io
 import json
+import shutil
+import subprocess
+import sys
 
+import numpy as np
 import pandas as pd
+import pillow_heif
+import pyarrow.json
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, PngImagePlugin
 
 import likewise
 from likewise import Hit, LikewiseError
 from likewise.curating.splitting import assign_splits
-from tests.support import exif, picture
+from likewise.machine import scratch_folder
+from likewise.search.candidates import EveryRow
+from tests.support import difference, encoded, exif, film, picture
 
 NAMES = ["../../up", "=SUM(A1)", "test tube"]
 
@@ -67,6 +77,90 @@ def test_it_writes_over_nothing_and_never_among_the_photos(job, tmp_path, photos
     (photos / "1.png").write_bytes(b"another file")
     assert len(job.export(tmp_path / "out", others=True).left_out) == 1
     assert len([*tmp_path.glob("out/*/none of these/*")]) == 2
+
+
+def test_each_file_loads_in_plain_pillow_as_the_picture_that_was_labelled(album, photos, tmp_path):
+    picture(10).save(photos / "portrait.jpg", exif=exif({0x0112: 6}))
+    picture(11).save(photos / "mirrored.webp", exif=exif({0x0112: 2}))
+    Image.fromarray(np.asarray(picture(12).convert("L"), "u2") * 257).save(photos / "deep.png")
+    (logo := picture(13).convert("RGBA")).paste((0, 0, 0, 0), (0, 0, 12, 12))
+    logo.save(photos / "logo.png")
+    pillow_heif.from_pillow(picture(14)).save(photos / "renamed.jpg", format="HEIF")
+    (photos / "short.jpg").write_bytes(encoded(picture(15), "JPEG")[:-20])
+    (history := PngImagePlugin.PngInfo()).add_text("history", "a" * 2**21, zip=True)
+    picture(16).save(photos / "edited.png", pnginfo=history)
+    film(photos / "clip.mp4", [picture(17).resize((64, 64))])
+    picture(18).save(photos / "plain.jfif")
+    assert album.index().added == 9
+    (job := album.labelling("all", ["a"])).label({hit.id: "a" for hit in job.labels()})
+    out = tmp_path / "out"
+    assert job.export(out, split=[100], links=True).images == 18
+    for row in rows(out / "labels.csv"):
+        file = out / row["file_name"]
+        loaded = Image.open(file, formats=["JPEG", "PNG"]).convert("RGB")
+        shown = Image.open(io.BytesIO(album.picture(row["id"], large=True)))
+        assert (loaded.size, difference(loaded, shown) < 2) == (shown.size, True), file
+        assert file.is_symlink() == (file.stem[-1].isdigit() or "plain" in file.stem), file
+        assert file.suffix in (".jpg", ".png")
+
+
+@pytest.mark.parametrize(
+    ("classes", "format"),
+    [
+        (["2024-05-01", "2024-05-02 10:00"], "huggingface"),
+        (["1", "metadata.jsonl"], "huggingface"),
+        (["lemon"], "imagefolder"),
+        (["2024-05-01"], "imagefolder"),
+    ],
+)
+def test_class_names_reach_the_readers_of_hugging_face(album, tmp_path, classes, format):
+    job = album.labelling("days", classes)
+    labels = {hit.id: classes[n % len(classes)] for n, hit in enumerate(job.labels())}
+    job.label(labels)
+    job.export(out := tmp_path / "out", format)
+    readers = {".jsonl": pyarrow.json.read_json, ".parquet": pyarrow.parquet.read_table}
+    tables = [readers[file.suffix](file) for file in out.glob("*/metadata.*") if file.is_file()]
+    found = pyarrow.concat_tables(tables).to_pylist()
+    assert {row["id"]: row["label"] for row in found} == labels
+
+
+def test_photos_that_go_or_change_meanwhile_are_left_out_and_named(job, photos, tmp_path):
+    def progress(stage, done, total):
+        if (stage, done) == ("Writing", 0):
+            (photos / "1.png").unlink()
+            shutil.copyfile(photos / "8.png", photos / "2.png")
+
+    report = job.export(out := tmp_path / "out", progress=progress)
+    assert (report.images, sum(report.splits.values()), len(report.left_out)) == (5, 5, 2)
+    assert {*(out / "missing.txt").read_text().split()} == {
+        str(photos / f"{n}.png") for n in (1, 2)
+    }
+    listed = {out / row["file_name"] for row in rows(out / "labels.csv")}
+    assert listed == {*out.glob("*/*/*")}
+
+
+def test_the_next_export_deletes_what_a_killed_one_left_and_no_other(job, tmp_path):
+    program = """if True:
+        import os, pathlib, sys
+        from likewise.machine import scratch_folder
+        with scratch_folder(pathlib.Path(sys.argv[1])) as folder:
+            (folder / "photo.jpg").touch()
+            os._exit(0)"""
+    subprocess.run([sys.executable, "-c", program, parent := tmp_path / "sets"], check=True)
+    [left] = parent.glob("*/photo.jpg")
+    assert not left.parent.name.startswith(".")
+    job.export(parent / "first")
+    with scratch_folder(parent) as in_use:
+        job.export(parent / "second")
+        assert in_use.is_dir()
+    assert {path.name for path in parent.iterdir()} == {"first", "second"}
+
+
+def test_bare_vectors_are_split_without_comparing_them(toy, tmp_path, monkeypatch):
+    (job := toy.labelling("kinds", {"a": ["0"], "b": ["1"]})).counts()
+    monkeypatch.delattr(EveryRow, "neighbours")
+    report = job.export(tmp_path / "labels.csv", split=[75, 25])
+    assert report.splits == pytest.approx({"train": 240, "test": 80}, abs=2)
 
 
 def test_copies_and_bursts_never_straddle_the_split(tmp_path, shared):

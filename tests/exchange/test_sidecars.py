@@ -1,4 +1,6 @@
+import re
 import shutil
+import subprocess
 from pathlib import PureWindowsPath
 
 import pytest
@@ -16,6 +18,20 @@ def search(album, photos):
     (found := album.search(like=photos / "0.png")).mark(yes=photos / "3.png")
     found.save(NAME)
     return found
+
+
+@pytest.fixture
+def exiv2():
+    """Reads a sidecar as digiKam and darktable do. It must not complain."""
+    if not shutil.which("exiv2"):
+        pytest.skip("needs `exiv2` on the PATH")
+
+    def read(file):
+        done = subprocess.run(["exiv2", "-PXkv", file], capture_output=True, encoding="utf-8")
+        assert (done.returncode, done.stderr) == (0, "")
+        return dict(re.findall(r"^Xmp\.(\S+) *(.*)", done.stdout, re.MULTILINE))
+
+    return read
 
 
 def contents(folder):
@@ -107,6 +123,59 @@ def test_a_sidecar_keeps_its_line_breaks_and_its_privacy(album, photos, search, 
     file.write_bytes(xmp().replace(b'xmp:Rating=""', b'xmp:Label="one&#xA;two"'))
     album.tags.write_sidecars(min_relevance=None, beside=True)
     assert (exiftool.xmp(file)["XMP-xmp:Label"], file.stat().st_mode & 0o777) == ("one\ntwo", 0o600)
+
+
+EMBEDDED = """<{root} xmlns:x="adobe:ns:meta/" xmlns:exif="http://ns.adobe.com/exif/1.0/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:tiff="http://ns.adobe.com/tiff/1.0/" tiff:Orientation="6"
+  xmlns:dji="http://www.dji.com/drone-dji/1.0/" dji:Latitude="41.9" dji:LRFTargetLon="41.9"
+  xmlns:dc="http://purl.org/dc/elements/1.1/" exif:PixelXDimension="41"
+  xmlns:Iptc4xmpExt="http://iptc.org/std/Iptc4xmpExt/2008-02-29/">
+ <Iptc4xmpExt:LocationShown><rdf:Bag>
+  <rdf:li Iptc4xmpExt:City="Rome" exif:GPSLatitude="41,54N"/>
+  <rdf:li rdf:parseType="Resource"><exif:GPSLongitude>41,54E</exif:GPSLongitude></rdf:li>
+ </rdf:Bag></Iptc4xmpExt:LocationShown>
+ <dc:subject><rdf:Bag><rdf:li>geo:lat=41.9</rdf:li><rdf:li>AC/DC</rdf:li></rdf:Bag></dc:subject>
+</rdf:Description></rdf:RDF></{root}>"""
+
+
+@pytest.mark.parametrize("root", ["x:xmpmeta", "x:xapmeta"])
+def test_a_new_sidecar_holds_no_position_and_no_copy_of_exif(
+    album, photos, search, exiftool, exiv2, root
+):
+    picture(30).save(photo := photos / "a.jpg", xmp=EMBEDDED.format(root=root).encode())
+    album.index()
+    search.mark(yes=photo)
+    album.tags.write_sidecars(min_relevance=None, beside=True)
+    said = exiv2(file := photos / "a.jpg.xmp")
+    assert not re.search("41|Orientation", file.read_text())
+    assert said["iptcExt.LocationShown[1]/Iptc4xmpExt:City"] == "Rome"
+    assert said["dc.subject"] == said["lr.hierarchicalSubject"] == f"AC/DC, {NAME}"
+    assert said["digiKam.TagsList"] == f"AC\N{DIVISION SLASH}DC, {NAME}"
+    assert exiftool.xmp(file)["XMP-iptcExt:LocationShown"][0] == {"City": "Rome"}
+
+
+def test_each_list_has_the_same_levels_and_loses_them_with_the_tag(album, photos, exiftool, exiv2):
+    def export(*names):
+        album.tags.write_sidecars(None, names or None, None, beside=True)
+        return [exiftool.xmp(photos / "3.xmp").get(name) for name in LISTS]
+
+    (photos / "3.xmp").write_bytes(xmp(keywords=["shelf"]))
+    for name in ("shelf/lemon", "fruit | lemon", "lemon"):
+        (found := album.search(like=photos / "0.png")).mark(yes=photos / "3.png")
+        found.save(name)
+    subject, lightroom, digikam = export()
+    assert {*subject} == {"shelf", "lemon", "fruit"}
+    assert {*lightroom} == {"shelf", "shelf|lemon", "fruit|lemon", "lemon"}
+    assert digikam == [path.replace("|", "/") for path in lightroom]
+    assert exiv2(photos / "3.xmp")["digiKam.TagsList"] == ", ".join(digikam)
+    assert export("lemon") == [subject, lightroom, digikam]
+    album.index()
+    assert {word for image in album.sample(9) for word in image.description.keywords} == {"shelf"}
+    del album.tags["lemon"], album.tags["fruit | lemon"]
+    assert export() == [["shelf", "lemon"], ["shelf", "shelf|lemon"], ["shelf", "shelf/lemon"]]
+    del album.tags["shelf/lemon"]
+    assert export() == [["shelf"]] * 3
 
 
 def test_folders_on_two_drives_are_laid_out_apart():

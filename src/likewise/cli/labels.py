@@ -227,7 +227,8 @@ def export(
     splits = ", ".join(f"{count:,} {name}" for name, count in report.splits.items())
     terminal.say(f"Wrote {counted(report.images, 'image')} to {to}{f': {splits}' * bool(splits)}.")
     if report.left_out:
-        terminal.notice(f"Left out {counted(len(report.left_out), 'image')} without a file.")
+        left = counted(len(report.left_out), "image")
+        terminal.notice(f"Left out {left} without a readable file: see {to / 'missing.txt'}.")
 
 
 @label.command()

@@ -1,37 +1,44 @@
 """A labelling as a table, or as a folder that a training script reads."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple, cast
 
-from likewise.arguments import Place, as_choice, as_count, as_path
+from likewise.arguments import as_choice, as_count
 from likewise.curating import splitting
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, UnreadableImageError
 from likewise.exchange import datasets, files, matches
 from likewise.indexing.folders import real_path
 from likewise.logged import is_model
+from likewise.machine import cores, workers
 from likewise.media.formats import suffix
+from likewise.media.portable import portable
 from likewise.progress import Progress, tracked
-from likewise.records import Hit
+from likewise.records import Hit, ImageInfo
 from likewise.search.context import Context
 from likewise.search.copies.kin import kin
 from likewise.search.options import Options
-from likewise.search.pictures import intact_file, picture
+from likewise.search.pictures import intact_file
+from likewise.store.database import batches
 
 FOLDERS = "imagefolder", "huggingface"
 #: A plain list has no room for labels.
 TABLES = tuple(ending[1:] for ending in matches.WRITERS if ending != ".txt")
-#: torchvision and Hugging Face both read these. Any other file is written as a JPEG.
-PLAIN = {"jpg", "jpeg", "png", "webp", "bmp"}
+
+#: A path, or a file that is open for bytes.
+Target = Path | IO[bytes]
+#: A suffix, and a file's bytes or the target of a link.
+Exported = tuple[str, bytes | Path]
 
 
 class ExportReport(NamedTuple):
     images: int
     #: How many of them each split has.
     splits: dict[str, int]
-    #: The ids of those whose files have gone or changed.
+    #: The ids of those whose files have gone, have changed or cannot be read.
     left_out: list[str]
 
 
@@ -59,63 +66,82 @@ class About(NamedTuple):
     last_audit: str | None
 
 
-def checked_target(context: Context, place: Place, format: str | None) -> tuple[Path, str]:
-    """The path and the format. If none is given, the suffix says which."""
-    path = as_path(place)
+def checked_target(context: Context, place: files.File, format: str | None) -> tuple[Target, str]:
+    """The place and the format. If none is given, a path's suffix says which."""
+    path = files.path_of(place)
     if format is None:
-        ending = suffix(path.name)
+        ending = suffix(path.name) if path else ""
         format = ending if ending[:1].isalpha() else "imagefolder"  # "set-1.0" is a folder
-    if as_choice("format", format, FOLDERS + TABLES) in FOLDERS:
+    if as_choice("format", format, FOLDERS + TABLES) in FOLDERS and path:
         _check_new_folder(context, path)
-    return path, format
+    return path or cast(IO[bytes], place), format
 
 
 def write_table(
     context: Context,
     hits: Sequence[Hit],
-    path: Path,
+    target: Target,
     format: str,
     settings: Settings,
     progress: Progress,
 ) -> ExportReport:
-    columns, counts = _columns(hits), dict[str, int]()
+    columns = _columns(hits)
     if settings.shares:
-        columns["split"], counts = _splits(context, hits, settings.shares, settings.seed, progress)
-    with files.written(path) as stream:
+        columns["split"] = _splits(context, hits, settings.shares, settings.seed, progress)
+    with files.written(target) as stream:
         matches.WRITERS[f".{format}"](columns, stream)
-    return ExportReport(len(hits), counts, [])
+    return ExportReport(len(hits), _counts(columns.get("split", [])), [])
 
 
 def write_folder(
     context: Context,
     hits: Sequence[Hit],
-    path: Path,
+    target: Target,
     format: str,
     settings: Settings,
     about: About,
     progress: Progress,
 ) -> ExportReport:
     wanted = [hit for hit in hits if hit.label or settings.others]
-    sources = _sources(context, wanted)
-    if not (hits := [hit for hit in wanted if hit.id in sources]):
-        raise LikewiseError("There is nothing to export: no image has both a class and a file.")
+    images = context.store.images.by_id(hit.id for hit in wanted)
+    there = {id_ for id_, image in images.items() if intact_file(context.store, image)}
+    hits = [hit for hit in wanted if hit.id in there]
     columns, shares = _columns(hits), settings.shares or splitting.USUAL
-    columns["split"], counts = _splits(context, hits, shares, settings.seed, progress)
-    content = (sources[hit.id]() for hit in tracked(hits, "Writing", progress))
-    card = datasets.card(about.name, columns, settings.seed, about.last_audit)
-    metadata = format == "huggingface"
-    datasets.write(path, columns, content, card, links=settings.links, metadata=metadata)
-    return ExportReport(len(hits), counts, [hit.id for hit in wanted if hit.id not in sources])
+    columns["split"] = _splits(context, hits, shares, settings.seed, progress)
+    links = settings.links and isinstance(target, Path)
+    pictures = _pictures(context, [images[hit.id] for hit in hits], links=links)
+    with datasets.in_folder(target) if isinstance(target, Path) else datasets.in_zip(target) as put:
+        dataset = datasets.Dataset(put, columns, metadata=format == "huggingface")
+        for place, found in zip(
+            tracked(range(len(hits)), "Writing", progress), pictures, strict=True
+        ):
+            if found:
+                dataset.add(place, *found)
+        written = {row["id"] for row in dataset.rows}
+        missing = {hit.id: str(hit.path or hit.id) for hit in wanted if hit.id not in written}
+        if not written:
+            example = "".join(f" One without is {name}." for name in [*missing.values()][:1])
+            raise LikewiseError(
+                f"There is nothing to export: no image has both a class and a file.{example}"
+            )
+        card = datasets.card(about.name, dataset.rows, settings.seed, about.last_audit)
+        dataset.finish(card, [*missing.values()])
+    return ExportReport(len(written), _counts([row["split"] for row in dataset.rows]), [*missing])
 
 
 def _splits(
     context: Context, hits: Sequence[Hit], shares: dict[str, float], seed: int, progress: Progress
-) -> tuple[list[str], dict[str, int]]:
-    """The split of each hit, and how many hits each split has."""
-    groups = kin(context, hits, progress) if len(shares) > 1 else range(len(hits))
-    splits = splitting.assign_splits(hits, groups, shares, seed)
+) -> list[str]:
+    # Only pictures and their cameras' clocks can show kinship, so a bare vector stands alone.
+    photos = [hit for hit in hits if hit.paths and len(shares) > 1]
+    found = kin(context, photos, progress)
+    groups = {hit.id: group for hit, group in zip(photos, found, strict=True)}
+    return splitting.assign_splits(hits, [groups.get(hit.id, hit.id) for hit in hits], shares, seed)
+
+
+def _counts(splits: Sequence[str]) -> dict[str, int]:
     counts = Counter(splits)
-    return splits, {name: counts[name] for name in shares if counts[name]}
+    return {name: counts[name] for name in splitting.SPLITS if counts[name]}
 
 
 def _columns(hits: Sequence[Hit]) -> matches.Columns:
@@ -140,15 +166,21 @@ def _check_new_folder(context: Context, path: Path) -> None:
         raise LikewiseError(f"{path} lies among your indexed photos. Name a folder elsewhere.")
 
 
-def _sources(context: Context, hits: Sequence[Hit]) -> dict[str, Callable[[], Path | bytes]]:
-    """For each image that still has a file: what gives that file, or else a JPEG of it."""
-    store, found = context.store, dict[str, Callable[[], Path | bytes]]()
-    for id_, image in store.images.by_id(hit.id for hit in hits).items():
-        if file := intact_file(store, image):
-            is_plain = suffix(file.name) in PLAIN
-            found[id_] = (
-                file.absolute
-                if is_plain
-                else partial(picture, store, context.decoder, id_, large=True)
-            )
-    return found
+def _pictures(
+    context: Context, images: Sequence[ImageInfo], *, links: bool
+) -> Iterator[Exported | None]:
+    """Half of the decoders stay free for other people, and few pictures are in memory at once."""
+    with workers(count := max(cores() // 2, 1)) as pool:
+        for batch in batches(images, 4 * count):
+            yield from pool.map(partial(_picture, context, links=links), batch)
+
+
+def _picture(context: Context, image: ImageInfo, *, links: bool) -> Exported | None:
+    """None unless the file held the image both before and after it was read."""
+    with suppress(OSError, UnreadableImageError):
+        if file := intact_file(context.store, image):
+            ending, converted = context.decoder._run(portable, file)
+            content = converted or (file.absolute() if links else file.read_bytes())
+            if intact_file(context.store, image) == file:
+                return ending, content
+    return None

@@ -179,7 +179,7 @@ class Labelling:
 
     def export(
         self,
-        place: Place,
+        place: Place | exporting.Target,
         format: str | None = None,
         *,
         split: Sequence[float] | None = None,
@@ -193,7 +193,8 @@ class Labelling:
 
         `split` has the shares of train, validation and test. A folder's are 0.8, 0.1 and 0.1, and
         a table has none unless asked. A folder holds copies, or `links`, and only with `others`
-        the images that are of no class. A guess under `min_relevance` is left out.
+        the images that are of no class. A guess under `min_relevance` is left out. A file
+        that is open for bytes takes a table, or the folder as a ZIP file.
         """
         path, format = exporting.checked_target(self._context, place, format)
         settings = exporting.Settings(

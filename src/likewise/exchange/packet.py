@@ -1,6 +1,6 @@
 """An XMP packet, of which some properties are changed and all else is kept."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from xml.dom import Node, minidom
 from xml.parsers.expat import ExpatError
 from xml.sax.saxutils import escape, quoteattr
@@ -8,10 +8,8 @@ from xml.sax.saxutils import escape, quoteattr
 from likewise.errors import LikewiseError
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-EMPTY = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
- <rdf:RDF xmlns:rdf="{RDF}">
- </rdf:RDF>
-</x:xmpmeta>""".encode()
+_WRAPPER = '<x:xmpmeta xmlns:x="adobe:ns:meta/">\n {}\n</x:xmpmeta>'
+EMPTY = _WRAPPER.format(f'<rdf:RDF xmlns:rdf="{RDF}">\n </rdf:RDF>').encode()
 
 #: A namespace, and a name with its usual prefix.
 Property = tuple[str, str]
@@ -62,19 +60,28 @@ class Packet:
 
     def drop(self, name: Property) -> None:
         for description, node in self._found(name):
-            if isinstance(node, minidom.Attr):
-                description.removeAttributeNode(node)
-            else:
-                description.removeChild(node)
+            _detach(description, node)
+
+    def prune(self, is_unwanted: Callable[[str, str], bool]) -> None:
+        """Drop properties and their fields, at any depth, by their namespaces and bare names."""
+        for element in self._root.getElementsByTagName("*"):
+            for node in _named(element):
+                if is_unwanted(node.namespaceURI or "", node.localName or ""):
+                    _detach(element, node)
+
+    def rewrapped(self) -> "Packet":
+        """In the usual outer element. Exiv2 knows a sidecar by that, and a photo's may lack it."""
+        outer = self._root.parentNode
+        for name, value in outer.attributes.items() if isinstance(outer, minidom.Element) else ():
+            if name.startswith("xmlns") and not self._root.hasAttribute(name):
+                self._root.setAttribute(name, value)
+        return Packet(_WRAPPER.format(_written(self._root)).encode())
 
     def _properties(self) -> Iterator[tuple[minidom.Element, minidom.Element | minidom.Attr]]:
         """Those of the picture itself, as elements or attributes, each with its description."""
         for description in self._root.childNodes:
             if isinstance(description, minidom.Element):
-                for node in (*description.attributes.values(), *description.childNodes):
-                    is_named = isinstance(node, minidom.Element | minidom.Attr)
-                    if is_named and node.namespaceURI != RDF and node.prefix != "xmlns":
-                        yield description, node  # type: ignore[misc]
+                yield from ((description, node) for node in _named(description))
 
     def _found(
         self, name: Property
@@ -106,6 +113,20 @@ class Packet:
 
     def _child(self, parent: minidom.Element, name: str) -> minidom.Element:
         return parent.appendChild(self._document.createElementNS(RDF, name))
+
+
+def _named(parent: minidom.Element) -> list[minidom.Element | minidom.Attr]:
+    """Its properties or fields, which may be written as elements or as attributes."""
+    children = (node for node in parent.childNodes if isinstance(node, minidom.Element))
+    nodes: list[minidom.Element | minidom.Attr] = [*parent.attributes.values(), *children]
+    return [node for node in nodes if node.namespaceURI != RDF and node.prefix != "xmlns"]
+
+
+def _detach(parent: minidom.Element, node: minidom.Element | minidom.Attr) -> None:
+    if isinstance(node, minidom.Attr):
+        parent.removeAttributeNode(node)
+    else:
+        parent.removeChild(node)
 
 
 def _written(node: Node) -> str:

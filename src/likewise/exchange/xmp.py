@@ -1,6 +1,7 @@
 """Tags as keywords in XMP, written so that they hide nothing that a photo says of itself."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from likewise.media.describing import xmp
 from likewise.media.describing.fields import merged
 from likewise.records import Description
 
-_DC, _XMP, _EXIF = (name.strip("{}") for name in (xmp.DC, xmp.XMP, xmp.EXIF))
+_DC, _XMP = xmp.DC.strip("{}"), xmp.XMP.strip("{}")
 SUBJECT = _DC, "dc:subject"
 #: The keywords that Likewise added. It takes away no other, and reads these as no description.
 ADDED = xmp.LIKEWISE.strip("{}"), "likewise:Added"
@@ -27,13 +28,17 @@ _FIELDS = {
     "creator": ((_DC, "dc:creator"), "Seq"),
     "rating": ((_XMP, "xmp:Rating"), None),
 }
-#: In a sidecar, a date would overrule the camera's.
-_DATES = (
-    (_EXIF, "exif:DateTimeOriginal"),
-    (_XMP, "xmp:CreateDate"),
-    (xmp.PHOTOSHOP.strip("{}"), "photoshop:DateCreated"),
-    (xmp.IPTC.strip("{}"), "Iptc4xmpCore:DateCreated"),
-)
+#: In a sidecar, these would overrule the camera's own: XMP's copies of EXIF, and any date.
+_COPIES_OF_EXIF = xmp.TIFF.strip("{}"), xmp.EXIF.strip("{}"), "http://cipa.jp/exif/1.0/"
+_DATES = "CreateDate", "DateCreated", "ModifyDate"
+#: The names under which cameras, drones and IPTC give a position, and Flickr's keywords for one.
+_POSITION = re.compile(r"(?i:gps|latitude|longt?itude|altitude|coordinates)|(^l|L)(at|on|ng|ong)$")
+_GEOTAG = re.compile(r"geo:(lat|lon)", re.IGNORECASE)
+#: No list has an escape for its separator, so within a level it becomes a sign that looks the same.
+_LOOK_ALIKES = {"/": "\N{DIVISION SLASH}", "|": "\N{DIVIDES}"}
+
+#: A keyword's levels, the outermost first.
+Levels = tuple[str, ...]
 
 
 class OwnMetadata(NamedTuple):
@@ -49,8 +54,8 @@ def with_keywords(
 ) -> bytes | None:
     """None if there is nothing to change."""
     packet = Packet(old)
-    before, added = bytes(packet), packet.items(ADDED)
-    gone = {*remove} & {*added}
+    before, ours = bytes(packet), _added(packet)
+    gone = {*map(_levels, remove)} & {*ours}
     if not (add or gone):
         return None
     if xmp.read(before).keywords is None:
@@ -59,35 +64,63 @@ def with_keywords(
             packet = _new_sidecar(own())
         else:
             _copy_keywords(own(), packet)
-        add = [*(word for word in added if word not in gone), *add]
     _fill_empty_lists(packet)
-    there = {*packet.items(SUBJECT)} - {*packet.items(ADDED)}
-    new = [word for word in add if word not in there]
-    for name in _LISTS:
-        packet.remove(name, gone - there)
-        packet.add(name, new, HIERARCHIES.get(name, ("Bag",))[0])
+    _put_added(packet, [*(levels for levels in ours if levels not in gone), *map(_levels, add)])
     after = bytes(Packet(bytes(packet)))  # reading puts attributes in one order
     return None if after == before else after
 
 
+def _levels(name: str) -> Levels:
+    """Either separator parts a tag's name into levels, as "shelf/lemon" is a class of "shelf"."""
+    levels = tuple(filter(None, map(str.strip, re.split(r"[/|]", _printable(name)))))
+    return levels or (name.translate(str.maketrans(_LOOK_ALIKES)),)
+
+
+def _joined(levels: Sequence[str], mark: str) -> str:
+    return mark.join(level.replace(mark, _LOOK_ALIKES[mark]) for level in levels)
+
+
+def _added(packet: Packet) -> list[Levels]:
+    """Likewise's keywords, without those that are only a level of another."""
+    added = packet.items(ADDED)
+    listed = {word for name in HIERARCHIES for word in packet.items(name)}
+    inner = {level for levels in map(_levels, added) if len(levels) > 1 for level in levels}
+    return [_levels(word) for word in added if word in listed or word not in inner]
+
+
+def _put_added(packet: Packet, keywords: list[Levels]) -> None:
+    """Make these Likewise's keywords. The subject gets each level, as Lightroom writes it."""
+    added = {*packet.items(ADDED)}
+    theirs = {word for name in _LISTS for word in packet.items(name)} - added
+    keywords = [one for one in keywords if theirs.isdisjoint(m.join(one) for m in _LOOK_ALIKES)]
+    wanted = {name: [*map(mark.join, keywords)] for name, (_, mark) in HIERARCHIES.items()}
+    wanted[SUBJECT] = [level for levels in keywords for level in levels if level not in theirs]
+    wanted[ADDED] = [word for words in wanted.values() for word in words]
+    for name in _LISTS:
+        packet.remove(name, added - {*wanted[name]})
+        packet.add(name, wanted[name], HIERARCHIES.get(name, ("Bag",))[0])
+
+
+def _stays_in_the_photo(namespace: str, name: str) -> bool:
+    return namespace in _COPIES_OF_EXIF or name in _DATES or bool(_POSITION.search(name))
+
+
 def _new_sidecar(own: OwnMetadata) -> Packet:
     packet = _embedded(own)
-    for name in _DATES:
-        packet.drop(name)
-    for space, bare in packet.names():  # where it was taken stays in the photo alone
-        if space and bare and bare.upper().startswith("GPS"):
-            packet.drop((space, f":{bare}"))
+    packet.prune(_stays_in_the_photo)
     said = merged([xmp.read(bytes(packet))])
     for field, (name, kind) in _FIELDS.items():
         if (value := getattr(own.description, field)) not in (None, getattr(said, field)):
             packet.put(name, _printable(value), kind)
     _copy_keywords(own, packet)
+    for name in _LISTS:
+        packet.remove(name, filter(_GEOTAG.search, packet.items(name)))
     return packet
 
 
 def _embedded(own: OwnMetadata) -> Packet:
     with suppress(LikewiseError):
-        packet = Packet(own.packet.strip(b"\0"))
+        packet = Packet(own.packet.strip(b"\0")).rewrapped()
         for name in _LISTS:
             packet.items(name)  # raises if the property is not a list
         return packet
@@ -100,9 +133,10 @@ def _copy_keywords(own: OwnMetadata, packet: Packet) -> None:
     words = own.description.keywords
     is_current = there <= {word.casefold() for word in words}
     others = [_printable(word) for word in words if not (is_current and word.casefold() in there)]
-    for name in (SUBJECT, *HIERARCHIES):
-        if (listed := embedded.items(name) * is_current) or name == SUBJECT:
-            packet.add(name, listed + others, HIERARCHIES.get(name, ("Bag",))[0])
+    packet.add(SUBJECT, embedded.items(SUBJECT) * is_current + others)
+    for name, (kind, mark) in HIERARCHIES.items():
+        if listed := embedded.items(name) * is_current:
+            packet.add(name, listed + [_joined(word.split("|"), mark) for word in others], kind)
 
 
 def _fill_empty_lists(packet: Packet) -> None:
@@ -111,12 +145,12 @@ def _fill_empty_lists(packet: Packet) -> None:
     lists = {name: [one for one in packet.items(name) if one not in added] for name in _LISTS}
     paths = [path.split(mark) for name, (_, mark) in HIERARCHIES.items() for path in lists[name]]
     levels = {level for path in paths for level in path}
-    paths += [[word] for word in lists[SUBJECT] if word not in levels]
+    paths += [word.split("|") for word in lists[SUBJECT] if word not in levels]
     if not lists[SUBJECT]:
         packet.add(SUBJECT, (path[-1] for path in paths))
     for name, (kind, mark) in HIERARCHIES.items():
         if not lists[name]:
-            packet.add(name, map(mark.join, paths), kind)
+            packet.add(name, (_joined(path, mark) for path in paths), kind)
 
 
 def _printable(value: object) -> str:

@@ -6,16 +6,27 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from likewise import limits
 from likewise.errors import UnreadableImageError
 from likewise.media.video import Video, opened
 
 if TYPE_CHECKING:
-    from av import AudioFrame, VideoFrame
+    from av import AudioFrame, AudioResampler, VideoFrame
     from av.container import OutputContainer
 
 SIDE, MOST_FRAMES, SOUND_RATE = 540, 30, 48_000
 _TICK = Fraction(1, 1000)
+#: PyAV codes RGB with BT.601's matrix, in the limited range. Unless told, browsers would guess.
+_COLOURS = {
+    "colorspace": "smpte170m",
+    "color_range": "tv",
+    "color_primaries": "bt709",
+    "color_trc": "bt709",
+}
+#: A pause in the sound that is longer than this is filled with silence, to keep it in step.
+GAP_SECONDS = 0.1
 
 
 def convert(path: Path, start: float) -> bytes:
@@ -46,16 +57,15 @@ def convert(path: Path, start: float) -> bytes:
 
 class _Writer:
     def __init__(self, container: "OutputContainer", video: Video, *, has_sound: bool) -> None:
-        from av import AudioResampler
-
         self._container, self._video, self._last = container, video, -1.0
-        self._pictures = container.add_stream("libx264", MOST_FRAMES, {"preset": "ultrafast"})
+        options = {"preset": "ultrafast"} | _COLOURS
+        self._pictures = container.add_stream("libx264", MOST_FRAMES, options)
         self._pictures.codec_context.time_base = _TICK
         self._sound = container.add_stream("aac", SOUND_RATE) if has_sound else None
-        self._resampler = AudioResampler("fltp", "stereo", SOUND_RATE)
+        self._resamplers: dict[tuple[str, str, int], AudioResampler] = {}
         # Sound waits for the first picture, whose size the file's header needs.
         self._waiting: list[AudioFrame | None] = []
-        self._samples: int | None = None
+        self._samples = 0
 
     @property
     def has_begun(self) -> bool:
@@ -75,9 +85,17 @@ class _Writer:
         self._container.mux(self._pictures.encode(shown))
 
     def play(self, frame: "AudioFrame", second: float) -> None:
-        self._samples = round(second * SOUND_RATE) if self._samples is None else self._samples
+        from av import AudioFrame, AudioResampler
+
+        pieces = []
+        if (gap := round(second * SOUND_RATE) - self._samples) > GAP_SECONDS * SOUND_RATE:
+            pieces.append(AudioFrame.from_ndarray(np.zeros((2, gap), "f4"), "fltp", "stereo"))
+            pieces[0].sample_rate = SOUND_RATE
+        # A resampler takes one kind of sound, and a broadcast's may change at any moment.
+        if (kind := (frame.format.name, frame.layout.name, frame.rate)) not in self._resamplers:
+            self._resamplers = {kind: AudioResampler("fltp", "stereo", SOUND_RATE)}
         frame.pts = None
-        for piece in self._resampler.resample(frame):
+        for piece in pieces + self._resamplers[kind].resample(frame):
             piece.pts, piece.time_base = self._samples, Fraction(1, SOUND_RATE)
             self._samples += piece.samples
             self._waiting.append(piece)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PIL import Image
 
@@ -23,6 +23,16 @@ POSTER_SECONDS = 1.0  # the very first frame is often black
 DECODED_PIXELS = 6e9
 #: A stream without an index is entered between key frames, so a seek may have to aim further back.
 LEAD_SECONDS = 0, 2, 15
+#: The matrices from YCbCr to RGB, by their numbers in ITU-T H.273.
+_MATRICES = {
+    1: "bt709",
+    4: "fcc",
+    5: "bt601",
+    6: "bt601",
+    7: "smpte240m",
+    9: "bt2020",
+    10: "bt2020",
+}
 
 
 def still(path: Path, side: int, second: float | None = None) -> Picture:
@@ -120,10 +130,28 @@ class Video:
         size, codec = self.size(frame), self.stream.codec_context
         scale = min(side / min(size), LONGEST_SIDE / max(size), 1)
         width, height = (max(round(length * scale), 1) for length in size)
-        pixels: Image.Image = frame.to_image(width=width, height=height, interpolation="AREA")  # type: ignore[no-untyped-call]
+        pixels = _as_rgb(frame, width, height)
         if codec.color_trc in (hdr.PQ, hdr.HLG):
             pixels = pixels.filter(hdr.table(codec.color_primaries, codec.color_trc))
         return pixels.rotate(frame.rotation, expand=True)
+
+
+def _as_rgb(frame: "VideoFrame", width: int, height: int) -> Image.Image:
+    """By FFmpeg's own filters, since PyAV's conversion differs from one version to the next."""
+    from av.filter import Graph
+
+    # Where a video names no matrix, players go by its height. JPEG's is always that of BT.601.
+    is_high = frame.height >= 720 and not frame.format.name.startswith("yuvj")
+    matrix = _MATRICES.get(frame.colorspace, "bt709" if is_high else "bt601")
+    source = f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1"
+    # An interlaced frame is two moments woven together, so one of them is kept.
+    steps = [("buffer", source), ("field" if frame.interlaced_frame else "null", None)]
+    steps += [("scale", f"{width}:{height}:flags=area:in_color_matrix={matrix}")]
+    steps += [("format", "rgb24"), ("buffersink", None)]
+    graph = Graph()
+    graph.link_nodes(*(graph.add(*step) for step in steps)).configure()
+    graph.vpush(frame)
+    return cast(Image.Image, graph.vpull().to_image())  # type: ignore[no-untyped-call]
 
 
 @contextmanager

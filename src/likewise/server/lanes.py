@@ -11,6 +11,7 @@ from likewise.machine import cores
 def new_lanes() -> dict[str, Semaphore]:
     """More requests at once than there are cores would only make each of them slower."""
     turns = {"ranking": cores(), "pictures": 2 * cores(), "converting": max(cores() // 2, 1)}
+    turns["exporting"] = max(cores() // 2, 2)  # so that one long export holds up no short one
     return {name: Semaphore(count) for name, count in turns.items()}
 
 
@@ -23,4 +24,5 @@ def _lane(name: str) -> list[params.Depends]:
     return [Depends(wait_for_a_turn, scope="function")]
 
 
-RANKING, PICTURES, CONVERTING = map(_lane, ("ranking", "pictures", "converting"))
+RANKING, PICTURES = _lane("ranking"), _lane("pictures")
+CONVERTING, EXPORTING = _lane("converting"), _lane("exporting")

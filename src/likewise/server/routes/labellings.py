@@ -3,19 +3,17 @@
 A labelling's id may stand for its name, and a class's id for the class's.
 """
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, Field
-from starlette.background import BackgroundTask
-from starlette.responses import FileResponse, StreamingResponse
+from starlette.responses import StreamingResponse
 
 from likewise import Labelling
-from likewise.exchange.archives import folder_as_zip
-from likewise.server.lanes import RANKING
+from likewise.server.lanes import EXPORTING, RANKING
 from likewise.server.routes import TheCollection, ThePerson, require_ids
+from likewise.server.routes.matches import Format, attachment, pieces_of
 from likewise.server.routes.options import filter_options
 from likewise.server.routes.writing import WRITES, HeldUp
 from likewise.server.schemas import Filters, Id, Ids, Image, Labels, Strict, Text
@@ -175,13 +173,10 @@ def accept(job: TheLabelling) -> int:
     return job.accept()
 
 
-@router.get("/export", response_class=StreamingResponse, dependencies=RANKING)
+@router.get("/export", response_class=StreamingResponse, dependencies=EXPORTING)
 def export(job: TheLabelling, format: Literal["csv", "imagefolder", "huggingface"]) -> Response:
     """A table, or a folder for training as a ZIP file."""
-    scratch = TemporaryDirectory()
-    job.export(place := Path(scratch.name, "labels"), format, links=True)
-    tidy = BackgroundTask(scratch.cleanup)
-    if format == "csv":
-        return FileResponse(place, filename="labels.csv", background=tidy)
-    headers = {"Content-Disposition": 'attachment; filename="labels.zip"'}
-    return StreamingResponse(folder_as_zip(place), 200, headers, "application/zip", tidy)
+    file = TemporaryFile()  # noqa: SIM115 - it has no name, and goes with the response
+    report = job.export(file, format)
+    kind: Format = "csv" if format == "csv" else "zip"
+    return attachment(pieces_of(file), kind, report.images, len(report.left_out), "labels")

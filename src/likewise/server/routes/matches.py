@@ -1,11 +1,11 @@
 """A search's matches, and exports of them."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Literal
+from tempfile import gettempdir
+from typing import IO, Literal
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from fastapi import APIRouter, HTTPException, Response
@@ -13,12 +13,13 @@ from pydantic import Field
 from starlette.responses import StreamingResponse
 
 from likewise import Collection, Hit, Search
-from likewise.exchange.archives import as_line, as_zip
+from likewise.exchange.archives import as_line, as_zip, missing_list
 from likewise.exchange.matches import Columns, as_csv, columns_of, details_of
+from likewise.machine import scratch_folder
 from likewise.messages import displayed
 from likewise.records import ImageInfo
 from likewise.search.options import Cut
-from likewise.server.lanes import RANKING
+from likewise.server.lanes import EXPORTING, RANKING
 from likewise.server.routes import TheCollection, TheSearches
 from likewise.server.routes.options import InQuery, filter_options
 from likewise.server.schemas import Filters, Id, Ids, Image, Matches, Strict
@@ -65,7 +66,7 @@ def matches(
     return Matches(count=count, marked=marked, yes=yes, hits=hits)
 
 
-@router.post("/searches/{search}/exports", response_class=StreamingResponse, dependencies=RANKING)
+@router.post("/searches/{search}/exports", response_class=StreamingResponse, dependencies=EXPORTING)
 def export_matches(
     search: str, body: SearchExport, collection: TheCollection, searches: TheSearches
 ) -> Response:
@@ -83,20 +84,25 @@ def export_matches(
     return _download(collection, columns_of([(tag, hit) for hit in hits]), body.format)
 
 
-@router.post("/exports", response_class=StreamingResponse)
+@router.post("/exports", response_class=StreamingResponse, dependencies=EXPORTING)
 def export(body: Export, collection: TheCollection) -> Response:
     return _download(collection, details_of(collection.images(body.ids)), body.format)
 
 
-@router.post("/tags/sidecars", response_class=StreamingResponse, dependencies=RANKING)
+@router.post("/tags/sidecars", response_class=StreamingResponse, dependencies=EXPORTING)
 def export_sidecars(body: SidecarExport, collection: TheCollection) -> Response:
     """A ZIP file of XMP sidecars with the tag as a keyword, laid out as the photos are."""
     cut = _cut(body.min_relevance)
-    with TemporaryDirectory() as folder, ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
+    with (
+        scratch_folder(Path(gettempdir())) as folder,
+        ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive,
+    ):
         report = collection.tags.write_sidecars(folder, [body.name], None if body.marked else cut)
         for path in report.written:
             archive.write(path, displayed(path.relative_to(folder)))
-    return _attachment([packed.getvalue()], "zip", len(report.written), len(report.skipped))
+        if report.skipped:
+            archive.writestr(*missing_list(path.relative_to(folder) for path, _ in report.skipped))
+    return attachment([packed.getvalue()], "zip", len(report.written), len(report.skipped))
 
 
 def _cut(min_relevance: float | None) -> Cut:
@@ -113,18 +119,18 @@ def _download(collection: Collection, columns: Columns, format: Format) -> Respo
     ids, paths = columns["id"], columns["path"]
     if format in ("csv", "spreadsheet"):
         table = as_csv(columns, spreadsheet=format == "spreadsheet")
-        return _attachment([table], format, len(ids), 0)
+        return attachment([table], format, len(ids), 0)
     images = collection.images(ids)
     files = [_readable_file(collection, image) for image in images]
     names = [path or id_ for id_, path in zip(ids, paths, strict=True)]
     if format == "zip":
-        missing = [name for name, file in zip(names, files, strict=True) if not file]
-        found = list(filter(None, files))
-        return _attachment(as_zip(found, missing), format, len(found), len(missing))
+        # A download takes long, so each file is looked for again when its turn comes.
+        archive = as_zip(zip(names, (_readable_file(collection, i) for i in images), strict=True))
+        return attachment(archive, format, len(files) - files.count(None), files.count(None))
     # An image that was added as a vector never had a file, and goes by its id.
     rows = zip(names, files, images, strict=True)
     lines = [as_line(name) for name, file, image in rows if file or image.digest is None]
-    return _attachment([b"".join(lines)], format, len(lines), len(ids) - len(lines))
+    return attachment([b"".join(lines)], format, len(lines), len(ids) - len(lines))
 
 
 def _readable_file(collection: Collection, image: ImageInfo) -> Path | None:
@@ -132,8 +138,16 @@ def _readable_file(collection: Collection, image: ImageInfo) -> Path | None:
     return file if file and os.access(file, os.R_OK) else None
 
 
-def _attachment(content: Iterable[bytes], format: Format, count: int, left_out: int) -> Response:
+def pieces_of(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        yield from iter(lambda: file.read(1 << 20), b"")
+
+
+def attachment(
+    content: Iterable[bytes], format: Format, count: int, left_out: int, name: str = "likewise"
+) -> Response:
     media_type, suffix = _TYPES[format]
-    headers = {"Content-Disposition": f'attachment; filename="likewise.{suffix}"'}
+    headers = {"Content-Disposition": f'attachment; filename="{name}.{suffix}"'}
     headers |= {"Likewise-Exported": str(count), "Likewise-Left-Out": str(left_out)}
     return StreamingResponse(content, 200, headers, media_type)

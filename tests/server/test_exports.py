@@ -1,0 +1,71 @@
+"""Downloads: what they hold, and that they hold nobody up."""
+
+import io
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+from likewise.curating import exporting
+from likewise.exchange.archives import as_zip
+from tests.server.servers import serving
+
+
+@pytest.fixture
+def job(album, photos):
+    job = album.labelling("shelf", ["apple", "lemon"], user="ana")
+    job.label({photos / f"{n}.png": "lemon" if n else "apple" for n in range(9)})
+    return job
+
+
+@pytest.fixture
+def api(album, monkeypatch):
+    monkeypatch.setattr("likewise.server.lanes.cores", lambda: 2)
+    with serving(album) as url, httpx.Client(base_url=f"{url}/api/v1", trust_env=False) as client:
+        yield client
+
+
+def test_the_zip_is_the_folder(api, job, photos, tmp_path):
+    def contents(top):
+        return {p.relative_to(top): p.is_file() and p.read_bytes() for p in top.rglob("*")}
+
+    (photos / "4.png").unlink()
+    job.export(folder := tmp_path / "folder", "huggingface")
+    answer = api.get("/labellings/export", params={"name": "shelf", "format": "huggingface"})
+    zipfile.ZipFile(io.BytesIO(answer.content)).extractall(tmp_path / "zip")
+    assert contents(tmp_path / "zip") == contents(folder)
+    assert not any((folder / "test/apple").iterdir())
+    assert (folder / "missing.txt").read_text() == f"{photos / '4.png'}\n"
+    assert [answer.headers[f"Likewise-{name}"] for name in ("Exported", "Left-Out")] == ["8", "1"]
+    job.export(table := tmp_path / "labels.csv")
+    assert api.get("/labellings/export?name=shelf&format=csv").content == table.read_bytes()
+
+
+def test_a_search_is_answered_while_two_exports_work(api, job, monkeypatch):
+    working, answered, kin = threading.Barrier(3, timeout=30), threading.Event(), exporting.kin
+
+    def slowly(*arguments):
+        working.wait()
+        answered.wait(30)
+        return kin(*arguments)
+
+    monkeypatch.setattr(exporting, "kin", slowly)
+    route = "/labellings/export?name=shelf&format=imagefolder"
+    with ThreadPoolExecutor() as pool:
+        exports = [pool.submit(api.get, route, timeout=60) for _ in range(2)]
+        working.wait()
+        search = api.post("/searches", json={"like": [job.labels()[0].id]}, timeout=20)
+        answered.set()
+    assert [answer.status_code for answer in (search, *(e.result() for e in exports))] == [200] * 3
+
+
+def test_a_photo_that_goes_during_a_download_is_named(photos):
+    files = (photos / f"{n}.png" for n in range(3))
+    pieces = as_zip((file.name, file if file.exists() else None) for file in files)
+    first = next(pieces)
+    (photos / "1.png").unlink()
+    archive = zipfile.ZipFile(io.BytesIO(first + b"".join(pieces)))
+    assert archive.namelist() == ["0001-0.png", "0002-2.png", "missing.txt"]
+    assert archive.read("missing.txt") == b"1.png\n"
