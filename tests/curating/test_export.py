@@ -1,9 +1,9 @@
 import csv
-import io
 import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from likewise.machine import scratch_folder
 from likewise.search.candidates import EveryRow
 from tests.support import difference, encoded, exif, film, picture
 
-NAMES = ["../../up", "=SUM(A1)", "test tube"]
+NAMES = ["../../up", "=SUM(A1)", "test $tube"]
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_a_tree_holds_each_photo_once_and_a_name_is_never_a_path(job, tmp_path, 
     report = job.export(out := tmp_path / "deep/out", "huggingface", links=links, split=(50, 50))
     files = sorted(out.glob("*/*/*.png"))
     assert (report.images, len(files), {f.is_symlink() for f in files}) == (7, 7, {links})
-    assert {file.parent.name for file in files} == {"+.+..+up", "=SUM(A1)", "(test) tube"}
+    assert {file.parent.name for file in files} == {"+.+..+up", "=SUM(A1)", "(test) +tube"}
     assert [path.name for path in out.parent.iterdir()] == ["out"]
     labels = {hit.id: hit for hit in job.labels()}
     for split in ("train", "test"):
@@ -98,7 +98,7 @@ def test_each_file_loads_in_plain_pillow_as_the_picture_that_was_labelled(album,
     for row in rows(out / "labels.csv"):
         file = out / row["file_name"]
         loaded = Image.open(file, formats=["JPEG", "PNG"]).convert("RGB")
-        shown = Image.open(io.BytesIO(album.picture(row["id"], large=True)))
+        shown = album._context.decoder.decode(Path(row["path"]), 4096).pixels
         assert (loaded.size, difference(loaded, shown) < 2) == (shown.size, True), file
         assert file.is_symlink() == (file.stem[-1].isdigit() or "plain" in file.stem), file
         assert file.suffix in (".jpg", ".png")

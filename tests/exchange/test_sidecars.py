@@ -160,7 +160,7 @@ def test_each_list_has_the_same_levels_and_loses_them_with_the_tag(album, photos
         album.tags.write_sidecars(None, names or None, None, beside=True)
         return [exiftool.xmp(photos / "3.xmp").get(name) for name in LISTS]
 
-    (photos / "3.xmp").write_bytes(xmp(keywords=["shelf"]))
+    exiftool.run("-XMP-dc:Subject=shelf", photos / "3.xmp")
     for name in ("shelf/lemon", "fruit | lemon", "lemon"):
         (found := album.search(like=photos / "0.png")).mark(yes=photos / "3.png")
         found.save(name)

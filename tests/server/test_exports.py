@@ -23,21 +23,26 @@ def job(album, photos):
 @pytest.fixture
 def api(album, monkeypatch):
     monkeypatch.setattr("likewise.server.lanes.cores", lambda: 2)
-    with serving(album) as url, httpx.Client(base_url=f"{url}/api/v1", trust_env=False) as client:
+    with (
+        serving(album) as url,
+        httpx.Client(base_url=f"{url}/api/v1", trust_env=False) as client,
+    ):
         yield client
 
 
-def test_the_zip_is_the_folder(api, job, photos, tmp_path):
+def test_the_zip_is_the_folder(api, album, job, tmp_path):
     def contents(top):
         return {p.relative_to(top): p.is_file() and p.read_bytes() for p in top.rglob("*")}
 
-    (photos / "4.png").unlink()
+    [lost] = (hit for hit in job.labels() if hit.path.name == "4.png")
+    lost.path.unlink()
+    album.index()
     job.export(folder := tmp_path / "folder", "huggingface")
     answer = api.get("/labellings/export", params={"name": "shelf", "format": "huggingface"})
     zipfile.ZipFile(io.BytesIO(answer.content)).extractall(tmp_path / "zip")
     assert contents(tmp_path / "zip") == contents(folder)
     assert not any((folder / "test/apple").iterdir())
-    assert (folder / "missing.txt").read_text() == f"{photos / '4.png'}\n"
+    assert (folder / "missing.txt").read_text() == f"{lost.id}\n"
     assert [answer.headers[f"Likewise-{name}"] for name in ("Exported", "Left-Out")] == ["8", "1"]
     job.export(table := tmp_path / "labels.csv")
     assert api.get("/labellings/export?name=shelf&format=csv").content == table.read_bytes()

@@ -60,10 +60,12 @@ class Settings:
 
 
 class About(NamedTuple):
-    """What a folder's README says of the labelling."""
+    """What a folder says of the labelling, beside its pictures."""
 
     name: str
     last_audit: str | None
+    #: The ids of the images that were given a class, whether or not they can still be found.
+    labelled: Sequence[str]
 
 
 def checked_target(context: Context, place: files.File, format: str | None) -> tuple[Target, str]:
@@ -119,6 +121,7 @@ def write_folder(
                 dataset.add(place, *found)
         written = {row["id"] for row in dataset.rows}
         missing = {hit.id: str(hit.path or hit.id) for hit in wanted if hit.id not in written}
+        missing |= {id_: id_ for id_ in _lost(context, about.labelled) if id_ not in images}
         if not written:
             example = "".join(f" One without is {name}." for name in [*missing.values()][:1])
             raise LikewiseError(
@@ -127,6 +130,12 @@ def write_folder(
         card = datasets.card(about.name, dataset.rows, settings.seed, about.last_audit)
         dataset.finish(card, [*missing.values()])
     return ExportReport(len(written), _counts([row["split"] for row in dataset.rows]), [*missing])
+
+
+def _lost(context: Context, ids: Sequence[str]) -> list[str]:
+    """Those whose files indexing has missed, until they are purged."""
+    images = context.store.images.by_id(context.store.rows.of(ids))
+    return sorted(id_ for id_, image in images.items() if image.digest and not image.paths)
 
 
 def _splits(

@@ -203,7 +203,9 @@ class Labelling:
         hits = [hit for hit in self.labels() if hit.relevance >= settings.min_relevance]
         if format in exporting.TABLES:
             return exporting.write_table(self._context, hits, path, format, settings, progress)
-        about = exporting.About(self.name, next((str(a) for a in self.audits() if a.judges), None))
+        said, audit = self._logged(), next((str(a) for a in self.audits() if a.judges), None)
+        given = [i for i, its in said.verdicts(of_models=True).items() if its.label in said.names]
+        about = exporting.About(self.name, audit, given)
         return exporting.write_folder(self._context, hits, path, format, settings, about, progress)
 
     @property

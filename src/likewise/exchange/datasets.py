@@ -23,7 +23,8 @@ from likewise.messages import NONE_OF_THESE, displayed
 _SPLIT_WORDS = re.compile(
     r"(?<![^-._ \d])(train(ing)?|val(id(ation)?)?|dev|test(ing)?|eval(uation)?)(?![^-._ \d])"
 )
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f\\/:*?"<>|\[\]%\ud800-\udfff]|^[. ]|^_(?=_)|[. ]$')
+#: What some system forbids, or Hugging Face takes for a pattern or a variable.
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f\\/:*?"<>|\[\]%$\ud800-\udfff]|^[. ]|^_(?=_)|[. ]$')
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=$|\.)", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 NAME_BYTES = 120
