@@ -56,6 +56,7 @@ def first_frame(path):
         ((64, 64), 9, {"colorspace": "bt2020nc"}),
         ((720, 64), 1, {}),
         ((64, 64), 6, {}),
+        ((64, 64), 6, {"color_trc": "log100"}),
     ],
 )
 def test_colours_are_kept_and_a_stretch_names_its_matrix(tmp_path, shape, matrix, options):

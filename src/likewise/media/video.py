@@ -146,6 +146,8 @@ def _as_rgb(frame: "VideoFrame", width: int, height: int) -> Image.Image:
     source = f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1"
     # An interlaced frame is two moments woven together, so one of them is kept.
     steps = [("buffer", source), ("field" if frame.interlaced_frame else "null", None)]
+    # The scaler refuses transfers and primaries that it does not know, though it changes neither.
+    steps += [("setparams", "color_trc=unknown:color_primaries=unknown")]
     steps += [("scale", f"{width}:{height}:flags=area:in_color_matrix={matrix}")]
     steps += [("format", "rgb24"), ("buffersink", None)]
     graph = Graph()
