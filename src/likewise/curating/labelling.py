@@ -200,7 +200,7 @@ class Labelling:
 
     def export(
         self,
-        place: Place,
+        place: Place | exporting.Target,
         format: str | None = None,
         *,
         split: Sequence[float] | None = None,
@@ -214,7 +214,8 @@ class Labelling:
 
         `split` has the shares of train, validation and test. A folder's are 0.8, 0.1 and 0.1, and
         a table has none unless asked. A folder holds copies, or `links`, and only with `others`
-        the images that are of no class. A guess under `min_relevance` is left out.
+        the images that are of no class. A guess under `min_relevance` is left out. A file
+        that is open for bytes takes a table, or the folder as a ZIP file.
         """
         path, format = exporting.checked_target(self._context, place, format)
         settings = exporting.Settings(
@@ -223,7 +224,9 @@ class Labelling:
         hits = [hit for hit in self.labels() if hit.relevance >= settings.min_relevance]
         if format in exporting.TABLES:
             return exporting.write_table(self._context, hits, path, format, settings, progress)
-        about = exporting.About(self.name, next((str(a) for a in self.audits() if a.judges), None))
+        said, audit = self._logged(), next((str(a) for a in self.audits() if a.judges), None)
+        given = [i for i, its in said.verdicts(of_models=True).items() if its.label in said.names]
+        about = exporting.About(self.name, audit, given)
         return exporting.write_folder(self._context, hits, path, format, settings, about, progress)
 
     @property
