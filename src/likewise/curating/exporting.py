@@ -15,7 +15,6 @@ from likewise.indexing.folders import real_path
 from likewise.logged import is_model
 from likewise.machine import cores, workers
 from likewise.media.formats import suffix
-from likewise.media.portable import portable
 from likewise.progress import Progress, tracked
 from likewise.records import Hit, ImageInfo
 from likewise.search.context import Context
@@ -188,7 +187,7 @@ def _picture(context: Context, image: ImageInfo, *, links: bool) -> Exported | N
     """None unless the file held the image both before and after it was read."""
     with suppress(OSError, UnreadableImageError):
         if file := intact_file(context.store, image):
-            ending, converted = context.decoder._run(portable, file)
+            ending, converted = context.decoder.portable(file)
             content = converted or (file.absolute() if links else file.read_bytes())
             if intact_file(context.store, image) == file:
                 return ending, content

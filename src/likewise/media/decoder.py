@@ -24,6 +24,7 @@ from likewise.media.decode import decode, tidy
 from likewise.media.describing import Metadata, describe
 from likewise.media.describing.embedded import packet_of
 from likewise.media.picture import Moment, Picture, Source, check_file
+from likewise.media.portable import Portable, portable
 from likewise.records import Description
 
 T = TypeVar("T")
@@ -123,6 +124,10 @@ class Decoder:
     def packet(self, path: Path) -> bytes:
         """The XMP within a file."""
         return self._run(packet_of, path)
+
+    def portable(self, path: Path) -> Portable:
+        """The picture as a file that a training script reads."""
+        return self._run(portable, path)
 
     def _run(self, job: Callable[..., T], source: Path | bytes, *arguments: object) -> T:
         if isinstance(source, Path):
