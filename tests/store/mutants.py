@@ -11,7 +11,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase
 
 import likewise
 from likewise.curating.labelling_audit import LabellingAudit
@@ -20,7 +19,7 @@ from likewise.search import fits
 from likewise.store import answers, audits, merging, tags
 from tests.store.test_finished_work import run
 
-RUNS = 30
+RUNS = 10
 
 
 def fitted_anew_when(has_changed):
@@ -112,18 +111,18 @@ MUTANTS = {
 if __name__ == "__main__":
     logging.lastResort = logging.NullHandler()
     likewise.Collection.index.__kwdefaults__["writing"] = False
-    quick = {"phases": [Phase.generate], "suppress_health_check": list(HealthCheck)}
     missed = []
     for name in sys.argv[1:] or MUTANTS:
         with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as folder:
             MUTANTS[name](patch)
             place, scratch = (Path(folder, one).resolve() for one in ("collection", "scratch"))
             try:
-                run(place, scratch, RUNS, deadline=None, database=None, derandomize=True, **quick)
+                run(place, scratch, range(RUNS))
             except (AssertionError, pytest.fail.Exception, likewise.LikewiseError) as error:
                 frame = pytest.ExceptionInfo.from_exception(error).traceback
                 found = [entry.name for entry in frame if "tests" in str(entry.path)]
-                print(f"Found: {name}, in {found[-1]}", flush=True)
+                seed, *steps = error.__notes__[-1].splitlines()
+                print(f"Found: {name}, in {found[-1]}. {seed} {len(steps)} steps", flush=True)
             else:
                 missed.append(name)
     sys.exit(f"Missed: {'; '.join(missed)}" if missed else 0)

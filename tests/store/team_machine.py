@@ -9,30 +9,23 @@ from itertools import count
 
 import numpy as np
 import pytest
-from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
-    invariant,
-    precondition,
-    rule,
-)
 from sqlalchemy import MetaData
 
 import likewise
 from likewise.encoders.base import Encoder
 from likewise.store import connect
+from tests.store.acts import EITHER, act, some
 from tests.store.team import Asked, RefusedError, Said, Team
 from tests.support import save_photos
 
 LIBRARY = {"a": range(15), "b": range(15, 30)}
-USERS = st.sampled_from(["ana", "ben", "admin"])
+USERS = ["ana", "ben", "admin"]
 LABELLERS = "lena", "lou"
-NAMES = st.sampled_from(["barns", "Barns", "é/1", "'; --"])
-FOLDERS, CUTS = st.sampled_from([None, *LIBRARY]), st.sampled_from([0.5, 0.8])
+NAMES = ["barns", "Barns", "é/1", "'; --"]
+FOLDERS, CUTS = [None, *LIBRARY], [0.5, 0.8]
 #: Marks keep to a few images, so that they often meet.
-IMAGES, PICKS = st.integers(11, 18), st.integers(0, 99)
-VERDICTS = st.sampled_from(["yes", "no", "clear"])
+IMAGES, PICKS = range(11, 19), range(100)
+VERDICTS = ["yes", "no", "clear"]
 
 
 class Pixels(Encoder):
@@ -56,9 +49,8 @@ def pick(items, number):
     return items[number % len(items)]
 
 
-class Machine(RuleBasedStateMachine):
+class Machine:
     def __init__(self, place, scratch):
-        super().__init__()
         self.place, self.scratch, self.root = place, scratch, scratch / "photos"
         self.library = {folder: [*numbers] for folder, numbers in LIBRARY.items()}
         for folder, numbers in LIBRARY.items():
@@ -67,8 +59,11 @@ class Machine(RuleBasedStateMachine):
         self.c = likewise.open(place, Pixels(self.size))
         self.c.index(self.root)
         self.ids = {int(image.paths[0].stem): image.id for image in self.c.sample(99)}
+        self.search("ana", 12, None)
+        self.mark(0, "ben", {15: "yes", 13: "no"}, late=False)
+        self.save(0, "ana", "barns", None, 0.5, replace=False)
 
-    def teardown(self):
+    def close(self):
         self.c.close()
         with closing(connect(self.place, create=False)) as database, database.write() as writer:
             (tables := MetaData()).reflect(writer)
@@ -91,30 +86,25 @@ class Machine(RuleBasedStateMachine):
             return None, None
         return expected, in_product()
 
-    @initialize(user=USERS, example=IMAGES)
-    def begin_with_a_tag(self, user, example):
-        self.search(user, example, "a")
-        self.save(0, user, "barns", "a", 0.5, False)
-
-    @rule(user=USERS, example=IMAGES, folder=FOLDERS)
+    @act(3, user=USERS, example=IMAGES, folder=FOLDERS)
     def search(self, user, example, folder):
         found = self.c.search(like=self.ids[example], user=user, folder=self.path(folder))
         self.team.add(Asked(user, example, folder, id=found.id))
 
-    @precondition(lambda self: self.team.tags())
-    @rule(user=USERS, number=PICKS)
+    @act(2, needs=lambda self: self.team.tags(), user=USERS, number=PICKS)
     def type_a_name(self, user, number):
         tag = pick(self.team.tags(), number)
         found = self.c.search(tag.name, user=user)
         assert found.matches() == self.c.tags[tag.name].matches()
         self.team.add(Asked(user, None, means=tag, id=found.id))
 
-    @precondition(lambda self: self.team.searches)
-    @rule(
+    @act(
+        8,
+        needs=lambda self: self.team.searches,
         number=PICKS,
         user=USERS,
-        marks=st.dictionaries(IMAGES, VERDICTS, min_size=1),
-        late=st.booleans(),
+        marks=some(IMAGES, VERDICTS),
+        late=EITHER,
     )
     def mark(self, number, user, marks, late):
         """A late round was given a while ago, in a browser that was offline."""
@@ -124,8 +114,7 @@ class Machine(RuleBasedStateMachine):
         for image, verdict in marks.items():
             self.team.mark(search, Said(tick, user, image, verdict))
 
-    @precondition(lambda self: self.team.searches)
-    @rule(number=PICKS, user=USERS, example=IMAGES)
+    @act(needs=lambda self: self.team.searches, number=PICKS, user=USERS, example=IMAGES)
     def refine(self, number, user, example):
         old = pick(self.team.searches, number)
         self.search(user, example, None)
@@ -135,8 +124,16 @@ class Machine(RuleBasedStateMachine):
     def by_example(self):
         return [search for search in self.team.searches if search.example is not None]
 
-    @precondition(by_example)
-    @rule(number=PICKS, user=USERS, name=NAMES, folder=FOLDERS, cut=CUTS, replace=st.booleans())
+    @act(
+        4,
+        needs=by_example,
+        number=PICKS,
+        user=USERS,
+        name=NAMES,
+        folder=FOLDERS,
+        cut=CUTS,
+        replace=EITHER,
+    )
     def save(self, number, user, name, folder, cut, replace):
         search = pick(self.by_example(), number)
         found = self.c.resume(search.id, user=user, folder=self.path(folder))
@@ -149,35 +146,32 @@ class Machine(RuleBasedStateMachine):
             for earlier in (one for one in self.team.searches if one.id is None):
                 earlier.id = self.c.tags.deleted()[0].id
 
-    @precondition(lambda self: self.team.tags())
-    @rule(number=PICKS, user=USERS, name=NAMES)
+    @act(needs=lambda self: self.team.tags(), number=PICKS, user=USERS, name=NAMES)
     def rename(self, number, user, name):
         real = self.c.tags[(tag := pick(self.team.tags(), number)).name]
         self.both(lambda: self.team.rename(tag, user, name), lambda: real.rename(name, by=by(user)))
 
-    @precondition(lambda self: self.team.tags())
-    @rule(number=PICKS, user=USERS)
+    @act(needs=lambda self: self.team.tags(), number=PICKS, user=USERS)
     def delete(self, number, user):
         real = self.c.tags[(tag := pick(self.team.tags(), number)).name]
         self.both(lambda: self.team.delete(tag, user), lambda: real.delete(by=by(user)))
 
-    @rule(name=NAMES, user=USERS)
+    @act(name=NAMES, user=USERS)
     def restore(self, name, user):
         self.both(
             lambda: self.team.restore(name, user), lambda: self.c.tags.restore(name, by=by(user))
         )
 
-    @rule(user=USERS)
+    @act(2, user=USERS)
     def forget_user(self, user):
         self.both(lambda: self.team.forget_user(user), lambda: self.c.forget(user=user))
 
-    @precondition(lambda self: self.team.searches)
-    @rule(number=PICKS)
+    @act(needs=lambda self: self.team.searches, number=PICKS)
     def forget_search(self, number):
         search = pick(self.team.searches, number)
         self.both(lambda: self.team.forget_search(search), lambda: self.c.forget(search=search.id))
 
-    @rule(purge_between=st.booleans())
+    @act(purge_between=EITHER)
     def move_the_library(self, purge_between):
         old, self.root = self.root, self.root.rename(self.scratch / f"moved{next(self.ticks)}")
         if purge_between:
@@ -185,29 +179,29 @@ class Machine(RuleBasedStateMachine):
             self.c.purge()
         self.c.index(self.root)
 
-    @rule()
+    @act()
     def reencode(self):
         self.size = 5 - self.size
         self.c.reencode(Pixels(self.size))
 
-    @rule(folder=st.sampled_from([*LIBRARY]))
+    @act(2, folder=[*LIBRARY])
     def add_photos(self, folder):
         self.library[folder] += (new := range(len(self.ids), len(self.ids) + 5))
         save_photos(self.root / folder, new)
         self.c.index(self.root)
         self.ids = {int(image.paths[0].stem): image.id for image in self.c.sample(999)}
 
-    @rule(method=st.sampled_from(["auto", "rca", "rca"]))
+    @act(3, method=["auto", "rca", "rca"])
     def learn(self, method):
         with suppress(likewise.LikewiseError):  # a log may be too small for a named method
             self.c.learn(method)
 
-    @rule(number=PICKS)
+    @act(2, number=PICKS)
     def roll_back(self, number):
         with suppress(likewise.LikewiseError):  # and so it may be after a forget
             self.c.use_model(pick([None, *(model.version for model in self.c.models())], number))
 
-    @rule()
+    @act()
     def export_and_import(self):
         self.c.export_log(log := io.BytesIO())
         again = self.c.import_log(io.BytesIO(log.getvalue()))
@@ -218,8 +212,7 @@ class Machine(RuleBasedStateMachine):
             other.import_log(io.BytesIO(log.getvalue()))
             self.compare(other, root)
 
-    @invariant()
-    def agrees(self):
+    def check(self):
         self.compare(self.c, self.root)
 
     def compare(self, c, root):

@@ -1,6 +1,6 @@
 """After each act of a team, whatever the act did not name is as it was.
 
-For a long run, set LIKEWISE_TEST_RUNS to a few hundred. `python -m tests.store.mutants` shows which
+For a long run, set LIKEWISE_TEST_RUNS to a few dozen. `python -m tests.store.mutants` shows which
 faults it finds.
 """
 
@@ -8,19 +8,17 @@ import io
 import logging
 import os
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import pytest
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import initialize, invariant, precondition, rule, run_state_machine_as_test
 
 import likewise
+from tests.store.acts import EITHER, act, play, some
 from tests.store.team import Said
 from tests.store.team_machine import IMAGES, LABELLERS, PICKS, USERS, Machine, Pixels, by, pick
 from tests.support import ids
 
-WHO = st.sampled_from(LABELLERS)
 SHELF = "shelf"
 
 
@@ -45,16 +43,16 @@ class FinishedWork(Machine):
         self.before, self.refreshed, self.may_refit, self.audits = {}, set(), False, []
         #: Every label, and the class that each class now counts for. None if it was removed.
         self.labels, self.classes = [], {name: name for name in ("red", "green", "blue")}
-
-    def teardown(self):
-        logging.getLogger("likewise").removeHandler(self.listener)
-        super().teardown()
-
-    @initialize()
-    def begin_with_a_labelling(self):
         starts = {name: [self.ids[number]] for number, name in enumerate(self.classes)}
         self.shelf = self.c.labelling(SHELF, starts, user="lena").id
         self.labels = [Said(0, "lena", number, name) for number, name in enumerate(self.classes)]
+        self.draw_an_audit(0)
+        self.draw_an_audit(1)
+        self.check()
+
+    def close(self):
+        logging.getLogger("likewise").removeHandler(self.listener)
+        super().close()
 
     def job(self, user="lena", c=None):
         return (c or self.c).labelling(self.shelf, user=user)
@@ -70,25 +68,24 @@ class FinishedWork(Machine):
 
     # Only these three may fit a tag again, and must then name it.
 
-    @rule(user=USERS)
+    @act(2, user=USERS)
     def forget_user(self, user):
         self.may_refit = True
         super().forget_user(user)
         for audit in self.audits:
             audit.answers = [answer for answer in audit.answers if answer[1] != user]
 
-    @precondition(lambda self: self.team.searches)
-    @rule(number=PICKS)
+    @act(needs=lambda self: self.team.searches, number=PICKS)
     def forget_search(self, number):
         self.may_refit = True
         super().forget_search(number)
 
-    @rule()
+    @act()
     def reencode(self):
         self.may_refit = True
         super().reencode()
 
-    @rule(number=PICKS, user=USERS, undo=st.booleans())
+    @act(2, number=PICKS, user=USERS, undo=EITHER)
     def refresh(self, number, user, undo):
         real = pick([self.job(), *(self.c.tags[tag.name] for tag in self.team.tags())], number)
         if by(user) not in (None, real.maker):
@@ -110,8 +107,7 @@ class FinishedWork(Machine):
             return {(hit.id, None) for hit in real.matches()}
         return {(hit.id, hit.label) for hit in real.labels() if hit.label}
 
-    @precondition(lambda self: self.team.tags())
-    @rule(number=PICKS, image=st.integers(19, 29))
+    @act(2, needs=lambda self: self.team.tags(), number=PICKS, image=range(19, 30))
     def mark_and_take_it_back(self, number, image):
         """The model that it rests on stays, whatever has been learned since."""
         tag = self.c.tags[pick(self.team.tags(), number).name]
@@ -122,7 +118,7 @@ class FinishedWork(Machine):
             search.mark(clear=self.ids[image])
             self.refreshed.add(tag.id)
 
-    @rule(user=WHO, labels=st.dictionaries(IMAGES, PICKS, min_size=1), is_spoilt=st.booleans())
+    @act(3, user=LABELLERS, labels=some(IMAGES, PICKS), is_spoilt=EITHER)
     def label(self, user, labels, is_spoilt):
         given, tick = {image: pick(self.live(), n) for image, n in labels.items()}, self.tick()
         asked = {self.ids[image]: name for image, name in given.items()}
@@ -133,15 +129,14 @@ class FinishedWork(Machine):
         self.job(user).label(asked, when=self.start + tick)
         self.labels += [Said(tick, user, image, name) for image, name in given.items()]
 
-    @rule(user=WHO, image=IMAGES)
+    @act(user=LABELLERS, image=IMAGES)
     def split_a_class(self, user, image):
         name, tick = f"class {len(self.classes)}", self.tick()
         self.job(user).label({self.ids[image]: name}, add=[(name, None)], when=self.start + tick)
         self.classes[name] = name
         self.labels.append(Said(tick, user, image, name))
 
-    @precondition(lambda self: len(self.live()) > 2)
-    @rule(number=PICKS, undo=st.booleans())
+    @act(2, needs=lambda self: len(self.live()) > 2, number=PICKS, undo=EITHER)
     def merge(self, number, undo):
         """Only the labelling's maker undoes that, whoever added the class."""
         into, name, job = "red", pick(self.live()[1:], number), self.job()
@@ -153,7 +148,7 @@ class FinishedWork(Machine):
         else:
             self.classes[name] = into
 
-    @rule()
+    @act()
     def rename_the_labelling_and_import_a_class(self):
         """The class comes from a copy of the collection, where the labelling has its old name."""
         self.c.copy_to(place := self.scratch / f"twin{next(self.ticks)}")
@@ -164,7 +159,7 @@ class FinishedWork(Machine):
         self.c.import_log(io.BytesIO(log.getvalue()))
         self.classes[name] = name
 
-    @rule(number=PICKS)
+    @act(2, number=PICKS)
     def draw_an_audit(self, number):
         subject = pick([SHELF, *self.team.tags()], number)
         real = self.job() if subject is SHELF else self.c.tags[subject.name]
@@ -174,8 +169,15 @@ class FinishedWork(Machine):
     def standing_audits(self):
         return [a for a in self.audits if a.subject is SHELF or a.subject in self.team.searches]
 
-    @precondition(standing_audits)
-    @rule(number=PICKS, user=USERS, who=WHO, values=st.lists(PICKS, min_size=1), late=st.booleans())
+    @act(
+        6,
+        needs=standing_audits,
+        number=PICKS,
+        user=USERS,
+        who=LABELLERS,
+        values=lambda rng: rng.choices(PICKS, k=rng.randint(1, 4)),
+        late=EITHER,
+    )
     def answer(self, number, user, who, values, late):
         audit = pick(self.standing_audits(), number)
         user, tick = (who, self.tick()) if audit.subject is SHELF else (user, self.tick(late))
@@ -192,8 +194,7 @@ class FinishedWork(Machine):
                 self.team.mark(audit.subject, Said(tick, user, numbers[image], verdict))
         audit.answers += [(tick, user, image, value) for image, value in said.items()]
 
-    @precondition(standing_audits)
-    @rule(number=PICKS, user=USERS, more=st.booleans())
+    @act(needs=standing_audits, number=PICKS, user=USERS, more=EITHER)
     def finish_or_extend(self, number, user, more):
         real = self.c.audit((audit := pick(self.standing_audits(), number)).id, user=user)
         if more and real.reserve:
@@ -218,8 +219,8 @@ class FinishedWork(Machine):
             figures = real.summary()["figures"].items()
             yield audit.id, None, [*audit.answers], {name: (its, 0) for name, its in figures}
 
-    @invariant()
-    def stays_as_it_was_left(self):
+    def check(self):
+        super().check()
         now, notices = {id_: rest for id_, *rest in self.work(self.c)}, self.notices.getvalue()
         for id_, (name, told, gives) in now.items():
             is_named = f"{name!r} was fitted anew" in notices
@@ -250,11 +251,14 @@ def assert_same(first, second):
         assert first[key] == (verdict, pytest.approx(relevance, abs=1e-3)), key
 
 
-def run(place, scratch, runs, **more):
-    chosen = settings(max_examples=runs, stateful_step_count=40, **more)
-    run_state_machine_as_test(lambda: FinishedWork(place, scratch), settings=chosen)
+def run(place, scratch, seeds):
+    for seed in seeds:
+        with closing(FinishedWork(place, scratch)) as machine:
+            play(machine, seed)
 
 
 def test_nothing_changes_that_an_act_did_not_name(place, tmp_path):
-    usual = 2 if isinstance(place, str) else 6
-    run(place, tmp_path.resolve() / "scratch", int(os.environ.get("LIKEWISE_TEST_RUNS", usual)))
+    """The two databases get different programs."""
+    is_postgres = isinstance(place, str)
+    runs = int(os.environ.get("LIKEWISE_TEST_RUNS", 1 if is_postgres else 3))
+    run(place, tmp_path.resolve() / "scratch", range(is_postgres, 2 * runs, 2))
