@@ -71,12 +71,16 @@ class Line(NamedTuple):
     box: Box
 
 
+#: It starts a record of writing. `index` reads a picture again if its record starts otherwise.
+READER_VERSION = b"2:"
+
+
 def pack_lines(lines: Sequence[Line]) -> bytes:
-    return json.dumps(lines, separators=(",", ":")).encode()
+    return READER_VERSION + json.dumps(lines, separators=(",", ":")).encode()
 
 
 def unpack_lines(record: bytes) -> list[Line]:
-    return [Line(text, tuple(box)) for text, box in json.loads(record)]
+    return [Line(text, tuple(box)) for text, box in json.loads(record[record.find(b"[") :])]
 
 
 @dataclass(frozen=True)

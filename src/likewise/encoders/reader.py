@@ -1,48 +1,51 @@
-"""Reads the words in pictures, with PaddleOCR's models as the RapidOCR package ships them.
+"""Reads the words in pictures, whichever way they are turned.
 
-One network marks where lines of text are (Liao and others, 2020), and another spells each line.
-They run on our own runtime, so nothing of that package is run, and nothing is downloaded.
+A change to what it reads needs a new `READER_VERSION`, so that `index` reads pictures again.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from likewise.arrays import Floats
 from likewise.encoders.base import Encoder
-from likewise.encoders.neural.session import open_session
-from likewise.errors import LikewiseError
+from likewise.encoders.ocr import Networks, Pixels, Reading, sides_of
 from likewise.machine import Once
-from likewise.records import Line, pack_lines
-
-if TYPE_CHECKING:
-    from cv2.typing import MatLike
-    from onnxruntime import InferenceSession
+from likewise.records import Box, Line, pack_lines
+from likewise.text import alphabets
 
 #: Detection runs on a small copy first, and on a large one only if that shows any text.
 FIRST_PASS_PIXELS, SECOND_PASS_PIXELS = 300_000, 1_600_000
 #: A small picture is enlarged towards so many pixels, and to no more than twice its own.
 FEWEST_PIXELS = 150_000
-#: Confidence thresholds: the detector's for a pixel and a line, and the recogniser's for letters.
-PIXEL_THRESHOLD, LINE_THRESHOLD, LETTER_THRESHOLD = 0.3, 0.5, 0.5
-#: The first network marks the core of a line, which is widened by this times area over perimeter.
-WIDENING = 1.6
-HEIGHT, LONGEST_LINE, LEAST_HEIGHT, MOST_LINES = 48, 2400, 8, 200
+LEAST_HEIGHT = 8
+#: The confidence that a line needs in a picture whose alphabet is known, in doubt, and unknown.
+LEGIBLE, ALONE, SURE = 0.5, 0.8, 0.9
+#: So many of the longest lines tell which way a picture is turned.
+VOTERS = 3
+#: Some words can be read upside down, so the expected way's confidence is multiplied by this.
+FAVOUR = 1.15
+#: With fewer of the recogniser's steps to a letter than this, letters are lost, as on a sign that
+#: is seen from the side. Such a line is stretched.
+CROWDED, STRETCH = 2.5, 1.6
+#: With more steps to a letter than this, the recogniser has skipped letters that it does not know.
+SKIPPING = 8
+#: A picture is in another alphabet if this share of its writing plainly is.
+FOREIGN = 1 / 3
+#: A picture may be a page if this share of it is within so many of 256 tones of its median.
+PAPER, PAPER_TONES = 0.5, 24
 
 
 class Reader(Encoder):
     """OCR as an `Encoder`, so that indexing can run it. Its vectors are only placeholders."""
 
-    name, side = "reader", 900
+    name, side = "reader", 1400
 
     def __init__(self) -> None:
         super().__init__()
-        self._networks = Once(_load)
+        self._networks = Once(Networks)
 
     def load(self) -> None:
         self._networks()
@@ -54,86 +57,93 @@ class Reader(Encoder):
         return {"writing": pack_lines(self.read(picture))}
 
     def read(self, picture: Image.Image) -> list[Line]:
-        """From top to bottom."""
-        pixels, found = np.asarray(picture)[..., ::-1], []
-        outlines = list(self._detect(pixels, FEWEST_PIXELS, FIRST_PASS_PIXELS))
-        if outlines and picture.width * picture.height > FIRST_PASS_PIXELS:
-            outlines = list(self._detect(pixels, SECOND_PASS_PIXELS, SECOND_PASS_PIXELS))
-        for corners in sorted(outlines, key=lambda one: -np.ptp(one, axis=0).prod())[:MOST_LINES]:
-            if text := self._recognise(pixels, corners):
-                box = np.r_[corners.min(0), corners.max(0)] / (picture.size * 2)
-                found.append(Line(text, tuple(box.clip(0, 1).round(3).tolist())))
-        return sorted(found, key=lambda line: (round(line.box[1] + line.box[3], 2), line.box[0]))
+        """From the top of the writing to its bottom."""
+        pixels = np.ascontiguousarray(np.asarray(picture)[..., ::-1])
+        outlines = sorted(self._detect(pixels), key=lambda one: -sides_of(one).max())
 
-    def _detect(self, pixels: NDArray[np.uint8], least: int, most: int) -> Iterator[Floats]:
-        """The four corners of each line, clockwise from its top left."""
-        import cv2
+        @cache
+        def spell(line: int, turn: int, stretch: float) -> Reading:
+            return self._networks().recognise(pixels, np.roll(outlines[line], -turn, 0), stretch)
 
-        size = np.array(pixels.shape[1::-1])
-        scale = (np.clip(size.prod(), min(least, 2 * size.prod()), most) / size.prod()) ** 0.5
-        seen = 32 * np.maximum(np.rint(size * scale / 32), 1).astype(int)
-        way = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-        [[[chances]]] = _run(self._networks().detector, cv2.resize(pixels, seen, interpolation=way))
-        cores = cv2.dilate((chances > PIXEL_THRESHOLD).astype(np.uint8), np.ones((2, 2), np.uint8))
-        count, labels, extents, _ = cv2.connectedComponentsWithStats(cores)
-        for label, (x, y, width, height, _) in zip(range(1, count), extents[1:], strict=True):
-            inside = labels[y : y + height, x : x + width] == label
-            middle, sides, angle = cv2.minAreaRect(np.argwhere(inside)[:, ::-1] + (x, y))
-            if (
-                min(sides) >= 2
-                and chances[y : y + height, x : x + width][inside].mean() > LINE_THRESHOLD
-            ):
-                wider = np.add(sides, WIDENING * np.prod(sides) / sum(sides))
-                corners = cv2.boxPoints((middle, wider.tolist(), angle)) * size / seen
-                left, right = np.split(corners[np.argsort(corners[:, 0])], 2)
-                left, right = (two[np.argsort(two[:, 1])] for two in (left, right))
-                yield np.array([left[0], *right, left[1]], np.float32)
+        votes = np.ones(4)
+        for line, corners in enumerate(outlines[:VOTERS]):
+            for turn in _turns(corners):
+                text, confidence, _ = spell(line, turn, 1)
+                votes[turn] += len(text) * confidence * (confidence > LEGIBLE)
+        votes[0] *= FAVOUR
+        readings = [
+            _best(partial(spell, line), max(_turns(corners), key=votes.__getitem__))
+            for line, corners in enumerate(outlines)
+        ]
+        texts = _legible(readings, outlines)
+        return [
+            Line(texts[line], _box(outlines[line] / picture.size))
+            for line in _reading_order(outlines, int(votes.argmax()))
+            if texts[line]
+        ]
 
-    def _recognise(self, pixels: NDArray[np.uint8], corners: Floats) -> str:
-        import cv2
+    def _detect(self, pixels: Pixels) -> list[Floats]:
+        detect = self._networks().detect
+        found = detect(pixels, FEWEST_PIXELS, FIRST_PASS_PIXELS)
+        if pixels[..., 0].size > FIRST_PASS_PIXELS and (found or self._is_turned_page(pixels)):
+            found = detect(pixels, SECOND_PASS_PIXELS, SECOND_PASS_PIXELS)
+        return [one for one in found if sides_of(one).min() >= LEAST_HEIGHT]
 
-        width, height = (float(np.linalg.norm(corners[n] - corners[0])) for n in (1, 3))
-        if height > 1.5 * width:  # it runs downwards
-            corners, width, height = np.roll(corners, -1, 0), height, width
-        if height < LEAST_HEIGHT:
-            return ""
-        length = min(round(HEIGHT * width / height), LONGEST_LINE)
-        # Twice as large at first, since warping alone would drop the thin strokes of large letters.
-        frame = 2 * np.array([(0, 0), (length, 0), (length, HEIGHT), (0, HEIGHT)], np.float32)
-        warp = cv2.getPerspectiveTransform(corners, frame)
-        line = cv2.warpPerspective(
-            pixels, warp, (2 * length, 2 * HEIGHT), borderMode=cv2.BORDER_REPLICATE
+    def _is_turned_page(self, pixels: Pixels) -> bool:
+        """In a small copy, the detector misses fine print that lies on its side."""
+        green = pixels[::7, ::7, 1]
+        return bool(np.mean(abs(green - np.median(green)) < PAPER_TONES) > PAPER) and bool(
+            self._networks().detect(np.rot90(pixels), FEWEST_PIXELS, FIRST_PASS_PIXELS)
         )
-        _, session, letters = self._networks()
-        [[chances]] = _run(
-            session, cv2.resize(line, (length, HEIGHT), interpolation=cv2.INTER_AREA)
-        )
-        # Greedy CTC decoding: collapse repeated letters, and drop the blanks.
-        best = chances.argmax(1)
-        kept = (best > 0) & (best != np.r_[0, best[:-1]])
-        text = "".join(letters[n] for n in best[kept]).strip()
-        is_sure = sum(map(str.isalnum, text)) > 1 and chances.max(1)[kept].mean() > LETTER_THRESHOLD
-        return text if is_sure else ""
 
 
-class _Networks(NamedTuple):
-    detector: "InferenceSession"
-    recogniser: "InferenceSession"
-    #: The letter for each of the recogniser's outputs.
-    letters: list[str]
+def _turns(corners: Floats) -> Sequence[int]:
+    """The numbers of clockwise quarter turns that writing of this outline may have."""
+    width, height = sides_of(corners)
+    return (0, 2) if width > 1.5 * height else (1, 3) if height > 1.5 * width else range(4)
 
 
-def _load() -> _Networks:
-    spec = find_spec("rapidocr")
-    folder = Path(spec.origin).with_name("models") if spec and spec.origin else Path("missing")
-    files = [folder / f"PP-OCRv6_{kind}_small.onnx" for kind in ("det", "rec")]
-    if not all(map(Path.is_file, files)):
-        raise LikewiseError("The models that read writing are missing. Install Likewise again.")
-    detector, recogniser = (open_session(file, "cpu", varied_shapes=True) for file in files)
-    letters = recogniser.get_modelmeta().custom_metadata_map["character"].removesuffix("\n")
-    return _Networks(detector, recogniser, ["", *letters.split("\n"), " "])
+def _best(spell: Callable[[int, float], Reading], turn: int) -> Reading:
+    """A line as it is read with this turn, unless it is plainly better upside down or stretched."""
+    best = spell(turn, 1)
+    if (enough := FAVOUR * best.confidence) < SURE:
+        if (turned := spell((turn + 2) % 4, 1)).confidence > SURE:
+            return turned
+        if best.steps < CROWDED and (stretched := spell(turn, STRETCH)).confidence > enough:
+            return stretched
+    return best
 
 
-def _run(session: "InferenceSession", pixels: "MatLike") -> list[Floats]:
-    batch = pixels.transpose(2, 0, 1)[None].astype(np.float32) / 127.5 - 1
-    return list(session.run(None, {session.get_inputs()[0].name: batch}))
+def _legible(readings: Sequence[Reading], outlines: Sequence[Floats]) -> list[str]:
+    """The text of each line, or nothing where it is likely to be nonsense.
+
+    A blurred line and one in an unknown alphabet are both read with doubt. The picture's other
+    lines tell which it is.
+    """
+    texts = [alphabets.without_greek(one.text) for one in readings]
+    lines = list(zip(texts, readings, strict=True))
+    is_unknown = [text != one.text or one.steps > SKIPPING for text, one in lines]
+    lengths = np.array([sides_of(one).max() for one in outlines])
+    if lengths @ is_unknown > FOREIGN * lengths.sum():
+        texts, least = ["" if alphabets.may_be_other(text) else text for text in texts], SURE
+    elif any(one.confidence > SURE and alphabets.is_known(text) for text, one in lines):
+        least = LEGIBLE
+    else:
+        least = ALONE
+    return [text * (one.confidence > least) for text, one in zip(texts, readings, strict=True)]
+
+
+def _reading_order(outlines: Sequence[Floats], turn: int) -> list[int]:
+    """Lines whose middles are within half a line's height are one row, read from its left."""
+    middles = [complex(*corners.mean(0)) * (-1j) ** turn for corners in outlines]
+    rows, row = dict[int, float](), -np.inf
+    for line in sorted(range(len(outlines)), key=lambda line: middles[line].imag):
+        if middles[line].imag > row + sides_of(outlines[line]).min() / 2:
+            row = middles[line].imag
+        rows[line] = row
+    return sorted(rows, key=lambda line: (rows[line], middles[line].real))
+
+
+def _box(corners: Floats) -> Box:
+    x0, y0, x1, y1 = np.r_[corners.min(0), corners.max(0)].clip(0, 1).round(3).tolist()
+    return x0, y0, x1, y1

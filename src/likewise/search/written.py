@@ -11,7 +11,7 @@ from likewise.store import Store
 from likewise.text import spelling
 from likewise.text.terms import terms
 
-#: So many pictures are looked at for each term, and so many terms for each request.
+#: So many pictures are looked at for a term's near spellings, and so many terms for each request.
 CANDIDATES, MOST_TERMS = 2000, 12
 #: A line that holds a term less surely than this is not quoted.
 QUOTED = 0.3
@@ -31,7 +31,9 @@ class Found(NamedTuple):
 
 
 def terms_of(words: str) -> list[str]:
-    return [*dict.fromkeys(terms(words, asking=True) or spelling.words_of(words))][:MOST_TERMS]
+    numbers, rest = spelling.numbers_apart(words)
+    found = [*numbers, *terms(rest, asking=True)] or spelling.words_of(words)
+    return [*dict.fromkeys(found)][:MOST_TERMS]
 
 
 def find(store: Store, rows: int, asked: Sequence[str]) -> Found:
@@ -39,11 +41,10 @@ def find(store: Store, rows: int, asked: Sequence[str]) -> Found:
     held: list[dict[int, float]] = []
     worth: dict[int, dict[Line, float]] = {}
     for term in asked:
-        keys, its = spelling.grams(term), dict[int, float]()
-        near = store.writing.sharing(keys, max(len(keys) // 5, 1), CANDIDATES)
-        for row, lines in store.writing.lines([row for row in near if row < rows]).items():
+        its: dict[int, float] = {}
+        for row, lines in store.writing.lines(_candidates(store, rows, term)).items():
             for line in lines:
-                if chance := spelling.chance(term, spelling.words_of(line.text)):
+                if chance := spelling.chance(term, line.text):
                     its[row] = max(its.get(row, 0), chance)
                     sums = worth.setdefault(row, {})
                     sums[line] = sums.get(line, 0) + chance * (chance > QUOTED)
@@ -56,3 +57,12 @@ def find(store: Store, rows: int, asked: Sequence[str]) -> Found:
     return Found(
         [(np.fromiter(its, int), np.fromiter(its.values(), float)) for its in held], quoted
     )
+
+
+def _candidates(store: Store, rows: int, term: str) -> list[int]:
+    """Every row that has all the grams of a spelling, and the best of those that have some."""
+    each = [spelling.grams(one) for one in spelling.spellings(term)]
+    whole = min(map(len, each))
+    shared = store.writing.sharing(set[str]().union(*each), max(whole // 5, 1), rows)
+    near = [row for row, count in shared if count < whole][:CANDIDATES]
+    return [row for row, count in shared if count >= whole] + near

@@ -20,14 +20,14 @@ class WritingStore:
             records = by_row(connection, writing, np.array(list(rows), int))
         return {row: unpack_lines(one) for row, one in zip(rows, records, strict=True) if one}
 
-    def sharing(self, keys: Collection[str], least: int, most: int) -> list[int]:
-        """The `most` rows that have the most of these grams, and `least` or more."""
-        query = select(grams.c.row).where(
-            grams.c.gram.in_(keys), grams.c.row.not_in(select(absent))
+    def sharing(self, keys: Collection[str], least: int, rows: int) -> list[tuple[int, int]]:
+        """Those of the first `rows` that have `least` of these grams, by how many they have."""
+        query = select(grams.c.row, func.count()).where(
+            grams.c.gram.in_(keys), grams.c.row < rows, grams.c.row.not_in(select(absent))
         )
         query = query.group_by(grams.c.row).having(func.count() >= least)
         with self._database.read() as connection:
-            return list(connection.scalars(query.order_by(func.count().desc(), "row").limit(most)))
+            return list(connection.execute(query.order_by(func.count().desc(), "row")).tuples())
 
 
 def drop_unused(connection: Connection) -> None:

@@ -1,8 +1,11 @@
-"""Fuzzy matching of words in OCR output, which tolerates recognition errors."""
+"""Finds terms in OCR output. A word may have recognition errors, and a number may have none."""
 
+import re
 from collections.abc import Sequence
 
+from likewise.text.alphabets import as_read
 from likewise.text.dictionary import is_known
+from likewise.text.phrasing import unaccented
 from likewise.text.plurals import forms
 from likewise.text.terms import terms
 
@@ -13,10 +16,21 @@ LETTERS_PER_SLIP = 3.5
 #: What is left of that chance if the line holds another real word there: "house" for "horse".
 OTHER_WORD = 0.2
 GRAM = 3
+#: So many digits, as in a telephone number, may be grouped in any way. Fewer may be a price.
+REGROUPED = 7
+#: A number with the letters and other numbers that are joined to it: "INV-2024-00817", "555 0142".
+_NUMBER = re.compile(r"\b(?:[a-z]+[-/_]?)*?\d(?:[a-z\d]|[-/_][a-z]*\d|(?<=\d)[ .,:]\d)*", re.ASCII)
+_THOUSANDS = re.compile(r"(?<=\d)[,.](?=\d{3}(?!\d))")
 
 
 def words_of(line: str) -> list[str]:
     return list(terms(line, asking=True, all_words=True))
+
+
+def numbers_apart(text: str) -> tuple[list[str], str]:
+    """Each number as one term, with spaces between its runs of digits and letters; and the rest."""
+    plain = unaccented(text).lower()
+    return [" ".join(_runs(one)) for one in _NUMBER.findall(plain)], _NUMBER.sub(" ", plain)
 
 
 def grams(text: str) -> set[str]:
@@ -27,8 +41,33 @@ def grams(text: str) -> set[str]:
     return found
 
 
-def chance(term: str, words: Sequence[str]) -> float:
+def spellings(term: str) -> set[str]:
+    """The ways in which a term may stand in a line that was read without a fault."""
+    return {term, term.replace(" ", ""), as_read(term)}
+
+
+def chance(term: str, line: str) -> float:
     """The probability that a line of OCR holds the term. OCR may join words or split them."""
+    if re.search("[0-9]", term):
+        return _of_number(term.split(), _runs(line))
+    # On a full page, splitting every line into terms would take most of a search's time.
+    words = re.findall("[a-z0-9]+", line.lower()) if line.isascii() else words_of(line)
+    return 1.0 if as_read(term) in words else _of_word(term, words)
+
+
+def _runs(text: str) -> list[str]:
+    return re.findall("[a-z]+|[0-9]+", _THOUSANDS.sub("", unaccented(text).lower()))
+
+
+def _of_number(asked: Sequence[str], runs: Sequence[str]) -> float:
+    if sum(len(run) for run in asked if run.isdigit()) >= REGROUPED:
+        pattern = " ?".join("".join(asked))
+    else:
+        pattern = " ".join(asked)
+    return float(bool(re.search(rf"\b{pattern}\b", " ".join(runs))))
+
+
+def _of_word(term: str, words: Sequence[str]) -> float:
     from rapidfuzz.distance import Levenshtein
     from rapidfuzz.fuzz import partial_ratio_alignment
 
