@@ -1,8 +1,13 @@
 """Words that can be read in pictures."""
 
+import json
+
 import pytest
 
 import likewise
+from likewise.encoders.reader import Reader
+from likewise.records import Line, pack_lines
+from likewise.search import written
 from likewise.text import spelling
 from tests.support import picture, save_photos, sign
 
@@ -54,6 +59,87 @@ def test_it_is_read_last_resumes_and_follows_its_picture(place, photos):
 
 def test_near_spellings_count_for_less():
     lines = "Horses here", "THEHORSESHOP", "HORZES", "houses", "nothing"
-    chances = [spelling.chance("horses", spelling.words_of(line)) for line in lines]
+    chances = [spelling.chance("horses", line) for line in lines]
     assert chances == sorted(set(chances), reverse=True)
-    assert (chances[0], chances[-1], spelling.chance("2019", ["2018"])) == (1, 0, 0)
+    assert (chances[0], chances[-1], spelling.chance("2019", "2018")) == (1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("typed", "same", "others"),
+    [
+        ("INV-2024-00817", ["No. inv 2024/00817.", "INV202400817"], ["INV-2024-00352 00817"]),
+        ("0817", ["#0817", "Room0817"], ["00817", "08170", "08 17", "0818"]),
+        ("555 0142", ["Tel. 555-0142", "5550142"], ["555 0199", "0142 555", "555 01420"]),
+        ("12.50", ["€12,50"], ["1250", "50.12", "112.50"]),
+        ("1,250", ["1250", "1.250"], ["12.50", "11,250", "1,250,000"]),
+        ("10:10", ["at 10:10"], ["10:15"]),
+        ("B52", ["B-52", "b52"], ["B53", "AB52", "B520"]),
+        ("４４７１", ["電話4471"], ["4472"]),
+    ],
+)
+def test_a_number_matches_only_itself(typed, same, others):
+    [term] = written.terms_of(typed)
+    chances = [spelling.chance(term, line) for line in same + others]
+    assert chances == [1] * len(same) + [0] * len(others)
+
+
+def test_words_stay_apart_from_numbers():
+    assert written.terms_of("Café at gate B7, 2 dogs") == ["b 7", "2", "cafe", "gate", "dogs"]
+
+
+def store_writing(c, texts, pack=pack_lines):
+    """The ids of the images that are given these lines."""
+    images = c.sample(len(texts))
+    records = {
+        image.row: pack([Line(text, (0, 0, 1, 1))])
+        for image, text in zip(images, texts, strict=True)
+    }
+    c._store.row_records.add("writing", records, True)
+    return [image.id for image in images]
+
+
+def found(c, words):
+    return {hit.id for hit in c.search(words, record=False, fold=False).matches()}
+
+
+def test_numbers_and_look_alike_letters_are_found(place, photos):
+    with likewise.open(place, "classic") as c:
+        c.index(photos)
+        texts = "INV-2024-00817", "INV-2024-00352", "B-52", "A7", "PECTOPAH"
+        ids = store_writing(c, texts)
+        for id_, typed in zip(ids, [*texts[:2], "b52", "A7", "ресторан"], strict=True):
+            assert found(c, f'"{typed}"') == {id_}
+
+
+def test_a_word_is_found_however_many_pictures_hold_it(place, photos, monkeypatch):
+    monkeypatch.setattr(written, "CANDIDATES", 2)
+    with likewise.open(place, "classic") as c:
+        c.index(photos)
+        ids = store_writing(c, ["Invoice"] * 4)
+        assert found(c, '"invoice"') == set(ids)
+
+
+def test_an_earlier_readers_writing_counts_until_it_is_read_again(place, photos, monkeypatch):
+    read = []
+
+    def reader(_, picture):
+        read.append(picture)
+        return [Line("Plumbing", (0, 0, 1, 1))]
+
+    def stop(stage, done, total):
+        if stage == "Reading":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Reader, "read", reader)
+    with likewise.open(place, "classic") as c:
+        c.index(photos, writing=True)
+        old = set(store_writing(c, ["Marlowe Plumb"] * 2, lambda its: json.dumps(its).encode()))
+        with pytest.raises(KeyboardInterrupt):
+            c.index(writing=True, progress=stop)
+        assert found(c, '"marlowe"') == old
+        read.clear()
+        c.index(writing=True)
+        c.index(writing=True)
+        assert (len(read), found(c, '"marlowe"'), c.check()) == (2, set(), [])
+        assert {image.writing for image in c.sample(99)} == {"Plumbing"}
+        assert c._store.writing.sharing(spelling.grams("marlowe"), 1, 99) == []

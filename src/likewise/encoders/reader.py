@@ -31,7 +31,7 @@ FAVOUR = 1.15
 #: is seen from the side. Such a line is stretched.
 CROWDED, STRETCH = 2.5, 1.6
 #: With more steps to a letter than this, the recogniser has skipped letters that it does not know.
-SKIPPING = 8
+SKIPPING = 12
 #: A picture is in another alphabet if this share of its writing plainly is.
 FOREIGN = 1 / 3
 #: A picture may be a page if this share of it is within so many of 256 tones of its median.
@@ -68,8 +68,7 @@ class Reader(Encoder):
         votes = np.ones(4)
         for line, corners in enumerate(outlines[:VOTERS]):
             for turn in _turns(corners):
-                text, confidence, _ = spell(line, turn, 1)
-                votes[turn] += len(text) * confidence * (confidence > LEGIBLE)
+                votes[turn] += _worth(spell(line, turn, 1))
         votes[0] *= FAVOUR
         readings = [
             _best(partial(spell, line), max(_turns(corners), key=votes.__getitem__))
@@ -104,14 +103,17 @@ def _turns(corners: Floats) -> Sequence[int]:
 
 
 def _best(spell: Callable[[int, float], Reading], turn: int) -> Reading:
-    """A line as it is read with this turn, unless it is plainly better upside down or stretched."""
+    """A line as it is read with this turn, unless it reads better upside down or stretched."""
     best = spell(turn, 1)
-    if (enough := FAVOUR * best.confidence) < SURE:
-        if (turned := spell((turn + 2) % 4, 1)).confidence > SURE:
-            return turned
-        if best.steps < CROWDED and (stretched := spell(turn, STRETCH)).confidence > enough:
-            return stretched
+    if FAVOUR * best.confidence < SURE and (turned := spell((turn + 2) % 4, 1)).confidence > SURE:
+        return turned
+    if best.confidence < SURE and best.steps < CROWDED:
+        return max(best, spell(turn, STRETCH), key=_worth)
     return best
+
+
+def _worth(reading: Reading) -> float:
+    return len(reading.text) * reading.confidence * (reading.confidence > LEGIBLE)
 
 
 def _legible(readings: Sequence[Reading], outlines: Sequence[Floats]) -> list[str]:
@@ -124,9 +126,10 @@ def _legible(readings: Sequence[Reading], outlines: Sequence[Floats]) -> list[st
     lines = list(zip(texts, readings, strict=True))
     is_unknown = [text != one.text or one.steps > SKIPPING for text, one in lines]
     lengths = np.array([sides_of(one).max() for one in outlines])
+    sure = [text for text, one in lines if one.confidence > SURE]
     if lengths @ is_unknown > FOREIGN * lengths.sum():
         texts, least = ["" if alphabets.may_be_other(text) else text for text in texts], SURE
-    elif any(one.confidence > SURE and alphabets.is_known(text) for text, one in lines):
+    elif any(map(alphabets.is_known, sure)) or len(sure) > 2 / 3 * len(lines):
         least = LEGIBLE
     else:
         least = ALONE

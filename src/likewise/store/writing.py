@@ -27,7 +27,8 @@ class WritingStore:
         )
         query = query.group_by(grams.c.row).having(func.count() >= least)
         with self._database.read() as connection:
-            return list(connection.execute(query.order_by(func.count().desc(), "row")).tuples())
+            found = connection.execute(query.order_by(func.count().desc(), "row"))
+            return [(row, count) for row, count in found]
 
 
 def drop_unused(connection: Connection) -> None:
