@@ -85,6 +85,11 @@ def test_a_number_matches_only_itself(typed, same, others):
 
 def test_words_stay_apart_from_numbers():
     assert written.terms_of("Café at gate B7, 2 dogs") == ["b 7", "2", "cafe", "gate", "dogs"]
+    assert written.terms_of("x" * 40) == ["x" * 40]
+
+
+def test_only_capitals_look_like_another_alphabet():
+    assert [spelling.chance("море", line) for line in ("MOPE", "mope")] == [1, 0]
 
 
 def store_writing(c, texts, pack=pack_lines):

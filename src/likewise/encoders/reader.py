@@ -127,13 +127,18 @@ def _legible(readings: Sequence[Reading], outlines: Sequence[Floats]) -> list[st
     is_unknown = [text != one.text or one.steps > SKIPPING for text, one in lines]
     lengths = np.array([sides_of(one).max() for one in outlines])
     sure = [text for text, one in lines if one.confidence > SURE]
-    if lengths @ is_unknown > FOREIGN * lengths.sum():
-        texts, least = ["" if alphabets.may_be_other(text) else text for text in texts], SURE
-    elif any(map(alphabets.is_known, sure)) or len(sure) > 2 / 3 * len(lines):
-        least = LEGIBLE
-    else:
-        least = ALONE
-    return [text * (one.confidence > least) for text, one in zip(texts, readings, strict=True)]
+    is_foreign = lengths @ is_unknown > FOREIGN * lengths.sum()
+    has_chinese = any(map(alphabets.has_chinese, sure))
+    is_known = any(map(alphabets.is_known, sure)) or len(sure) > 2 / 3 * len(lines)
+
+    def least(text: str) -> float:
+        if is_foreign:
+            return np.inf if alphabets.may_be_other(text) else SURE
+        if alphabets.has_chinese(text) and not has_chinese:
+            return SURE
+        return LEGIBLE if is_known else ALONE
+
+    return [text if one.confidence > least(text) else "" for text, one in lines]
 
 
 def _reading_order(outlines: Sequence[Floats], turn: int) -> list[int]:

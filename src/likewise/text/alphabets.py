@@ -23,6 +23,11 @@ def may_be_other(line: str) -> bool:
     return bool(_LOOK_ALIKE.fullmatch("".join(filter(str.isalpha, line))))
 
 
+def has_chinese(line: str) -> bool:
+    """Whether it has Chinese or Japanese characters, for which Korean ones are taken."""
+    return bool(re.search("[\u3040-\u30ff\u3400-\u9fff]", line))
+
+
 def as_read(term: str) -> str:
     """The Latin letters that a word looks like in capitals, if all of its letters look like any."""
     latin = term.translate(_AS_LATIN)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from likewise.text.alphabets import as_read
+from likewise.text.alphabets import as_read, may_be_other
 from likewise.text.dictionary import is_known
 from likewise.text.phrasing import unaccented
 from likewise.text.plurals import forms
@@ -19,7 +19,9 @@ GRAM = 3
 #: So many digits, as in a telephone number, may be grouped in any way. Fewer may be a price.
 REGROUPED = 7
 #: A number with the letters and other numbers that are joined to it: "INV-2024-00817", "555 0142".
-_NUMBER = re.compile(r"\b(?:[a-z]+[-/_]?)*?\d(?:[a-z\d]|[-/_][a-z]*\d|(?<=\d)[ .,:]\d)*", re.ASCII)
+_NUMBER = re.compile(
+    r"\b(?:[a-z]+[-/_])*[a-z]*\d(?:[a-z\d]|[-/_][a-z]*\d|(?<=\d)[ .,:]\d)*", re.ASCII
+)
 _THOUSANDS = re.compile(r"(?<=\d)[,.](?=\d{3}(?!\d))")
 
 
@@ -52,7 +54,7 @@ def chance(term: str, line: str) -> float:
         return _of_number(term.split(), _runs(line))
     # On a full page, splitting every line into terms would take most of a search's time.
     words = re.findall("[a-z0-9]+", line.lower()) if line.isascii() else words_of(line)
-    return 1.0 if as_read(term) in words else _of_word(term, words)
+    return 1.0 if as_read(term) in words and may_be_other(line) else _of_word(term, words)
 
 
 def _runs(text: str) -> list[str]:
