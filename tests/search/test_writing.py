@@ -148,3 +148,10 @@ def test_an_earlier_readers_writing_counts_until_it_is_read_again(place, photos,
         assert (len(read), found(c, '"marlowe"'), c.check()) == (2, set(), [])
         assert {image.writing for image in c.sample(99)} == {"Plumbing"}
         assert c._store.writing.sharing(spelling.grams("marlowe"), 1, 99) == []
+
+
+def test_a_quotation_needs_its_number(place, photos):
+    with likewise.open(place, "classic") as c:
+        c.index(photos)
+        ids = store_writing(c, ["Harbour Hotel room 214", "Harbour Hotel room 215"])
+        assert found(c, '"Harbour Hotel room 214"') == {ids[0]}

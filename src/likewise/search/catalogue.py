@@ -38,7 +38,9 @@ class Catalogue:
                 rows, table = self.table(kind, keys)
                 chances = weights @ table * (weights @ (table > 0)) ** (PARTLY - 1)
             case "quotation":
-                read, table = self.table("writing", written.terms_of(*keys))
+                read, table = self.table("writing", asked := written.terms_of(*keys))
+                # Without its number, a quotation is not partly met: it is another one.
+                table *= table[[any(map(str.isdigit, term)) for term in asked]].prod(0)
                 rows = np.union1d(read, said := holding(saying, *keys))
                 share = looked_up(read, table.sum(0) / max(len(table), 1), rows)
                 chances = np.maximum(share**2, 0.5 * np.isin(rows, said))
