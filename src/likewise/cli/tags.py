@@ -155,7 +155,8 @@ def refresh(
         hits.write_sheet(c, [*joined[:ON_A_SHEET], *left[:ON_A_SHEET]], sheet)
         if not (yes or (sys.stdin.isatty() and typer.confirm("Refresh it?"))):
             return terminal.notice(f"Nothing was changed. To refresh it, run: {again} --yes")
-        return terminal.say(f"Refreshed: {one.refresh()}. Undo that with: {again} --undo")
+        undoing = f" Undo that with: {again} --undo" * any(change := one.refresh())
+        return terminal.say(f"Refreshed: {change}.{undoing}")
 
 
 @tag.command()

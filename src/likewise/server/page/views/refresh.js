@@ -13,7 +13,7 @@ export async function offerRefresh(kind, name, reload) {
   const refresh = async () => {
     dialog.close();
     const done = await api("POST", route, { name });
-    tell(`Refreshed “${name}”: ${counted(done.joined, "image")} joined, and ${done.left.toLocaleString()} left.`, false, { label: "Undo", act: undo });
+    tell(`Refreshed “${name}”: ${counted(done.joined, "image")} joined, and ${done.left.toLocaleString()} left.`, false, done.joined + done.left ? { label: "Undo", act: undo } : null);
     reload();
   };
   const dialog = element(
