@@ -204,6 +204,13 @@ class FinishedWork(Machine):
             real.finish()
         self.before.pop(audit.id, None)
 
+    @act(needs=lambda self: self.team.tags(), number=PICKS)
+    def overrule_answers_and_be_forgotten(self, number):
+        self.draw_an_audit(1 + number % len(self.team.tags()))
+        for user, value in (("ana", 0), ("cy", 1)):
+            self.answer(-1, user, None, [value] * 2, late=False)
+        self.forget_user("cy")
+
     def work(self, c):
         """Each piece of work: its id, its name, what it has been told, and what it gives."""
         for tag in self.team.tags():
