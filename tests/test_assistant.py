@@ -8,7 +8,8 @@ import anyio
 from mcp import Client, StdioServerParameters
 from PIL import Image
 
-from tests.support import as_file, exported, ids
+from likewise.assistant import create_server, protocol
+from tests.support import as_file, exported, ids, wait_for
 
 MODEL = "model-labelled:assistant"
 
@@ -38,8 +39,23 @@ def test_an_assistant_does_the_whole_job_and_stays_within_its_bounds(album, phot
                 assert result.is_error == refused, result.content
                 return result.content[0].text if refused else json.loads(result.content[0].text)
 
-            assert len((await client.list_tools()).tools) == 7
-            found = await call("search", like=reds[:1])
+            tools = (await client.list_tools()).tools
+            assert [t.name for t in tools if t.annotations.read_only_hint] == ["contents", "sheet"]
+            for tool in tools:
+                hints = tool.annotations.destructive_hint, tool.annotations.open_world_hint
+                assert (*hints, tool.input_schema["additionalProperties"]) == (False,) * 3
+                assert "no argument 'oops'" in await call(tool.name, True, oops=1)
+            assert await call("contents") == {
+                "images": 9,
+                "tags": ["mine"],
+                "labellings": ["colours"],
+                "folders": [str(photos)],
+                "classes": {"colours": ["red"]},
+                "not_listed": 0,
+            }
+            assert (await call("contents", containing="COL"))["tags"] == []
+            assert "not among" in await call("search", True, like=reds, folder=str(tmp_path))
+            found = await call("search", like=reds[:1], folder=str(photos))
             assert "Without them" in (await call("search", text="before 1990"))["filtered_out"]
             seen = await client.call_tool("sheet", {"images": [hit["id"] for hit in found["hits"]]})
             assert Image.open(io.BytesIO(b64decode(seen.content[1].data))).width > 1000
@@ -70,6 +86,29 @@ def test_an_assistant_does_the_whole_job_and_stays_within_its_bounds(album, phot
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["reds.csv", "set"]
     for table in ("reds.csv", "set/labels.csv"):
         assert (tmp_path / "out" / table).read_text().count(MODEL) == 3
+
+
+def test_a_long_call_reports_progress(album, tmp_path, monkeypatch):
+    monkeypatch.setattr(protocol, "PROGRESS_SECONDS", 0.001)
+    album.labelling("colours", {"red": album.sample(1)})
+    heard = []
+
+    def report_until_heard(*step):
+        protocol.report(*step)
+        wait_for(lambda: any(message.startswith(step[0]) for _, message in heard))
+
+    async def hear(progress, total, message):
+        heard.append((progress, message))
+
+    async def work():
+        async with Client(create_server(album, "assistant", tmp_path)) as client:
+            given = {"subject": "colours", "name": "set", "format": "imagefolder"}
+            return await client.call_tool("export", given, progress_callback=hear)
+
+    monkeypatch.setattr("likewise.assistant.tools.report", report_until_heard)
+    assert not anyio.run(work).is_error
+    assert [figure for figure, _ in heard] == list(range(1, len(heard) + 1))
+    assert any(" of " in message for _, message in heard)
 
 
 def test_a_models_marks_teach_nobody_else_until_a_person_accepts_them(toy):
