@@ -83,10 +83,12 @@ def merged(
 
 
 def as_text(value: object) -> str:
-    """EXIF and IPTC seldom name their encoding, so it is guessed: mostly UTF-8 or Windows-1252."""
-    from ftfy import guess_bytes
-
-    return guess_bytes(value)[0] if isinstance(value, bytes) else str(value)
+    """By the Metadata Working Group's rule: UTF-8 if it is valid, and else Windows-1252."""
+    if not isinstance(value, bytes):
+        return str(value)
+    with suppress(UnicodeDecodeError):
+        return value.partition(b"\0")[0].decode("utf-8-sig")
+    return value.decode("cp1252", "ignore")
 
 
 def degrees(numbers: Iterable[float | str], side: str) -> float:
