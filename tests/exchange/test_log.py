@@ -35,17 +35,27 @@ def marks(collection):
         "sep=;\nID;User;Yes;No\ns1;José;8;9\ns2;José;10;\n",
     ],
 )
-def test_files_as_people_save_them(toy, text, encoding, request):
-    if encoding == "cp1252" and "\n" not in text:
-        request.applymarker(pytest.mark.xfail(reason="such line ends are taken for a Mac's file"))
+def test_files_as_people_save_them(toy, text, encoding):
     for added in (3, 0):
         assert toy.import_log(io.BytesIO(text.encode(encoding))).marks == added
     assert marks(toy) == {"s1": ("José", ["8"], ["9"]), "s2": ("José", ["10"], [])}
 
 
-def test_a_file_of_excel_for_the_mac(toy):
-    toy.import_log(io.BytesIO(CSV.replace("\n", "\r").encode("mac_roman")))
-    assert marks(toy)["s2"] == ("José", ["10"], [])
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (CSV.replace("\n", "\r").encode("mac_roman"), "UTF-8 in line 2"),
+        (CSV.encode() + CSV.encode("cp1252"), "another encoding"),
+        (CSV.encode().rpartition(b"\xa9")[0], "cut off"),
+        (CSV.replace("José", "東京、大阪").encode("shift_jis"), "UTF-8 in line 2"),
+        (CSV.encode("utf-16")[:-1], "UTF-16"),
+        (CSV.encode("utf-16") + b"\n", "UTF-16"),
+        (b"PK\3\4\x14\0\0\0\xff", "not text"),
+    ],
+)
+def test_a_file_whose_encoding_is_in_doubt_is_refused(toy, data, cause):
+    with pytest.raises(LikewiseError, match=cause):
+        toy.import_log(io.BytesIO(data))
 
 
 def test_qrels(toy):

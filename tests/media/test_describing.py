@@ -89,6 +89,23 @@ def test_what_exiftool_writes_is_read(describe, exiftool, tmp_path, ending, capt
     assert describe(path) == Description(caption="Zoë à Köln", keywords=("fête",), taken=WHEN)
 
 
+@pytest.mark.parametrize(
+    ("declared", "written", "caption"),
+    [
+        (b"", "Café.\rRené’s €5".encode("cp1252"), "Café. René’s €5"),  # noqa: RUF001
+        (b"", "Café.\r東京".encode(), "Café. 東京"),
+        (b"", "Café".encode() + b"\0\xff", "Café"),
+        (b"", b"Caf\xe9\x81", "Café"),
+        (b"\x1c\1\x5a\0\3\x1b%G", "Москва".encode()[:-1], "Москв"),
+    ],
+)
+def test_a_captions_encoding(describe, tmp_path, declared, written, caption):
+    record = declared + b"\x1c\2\x78" + len(written).to_bytes(2) + written
+    block = b"Photoshop 3.0\08BIM\4\4\0\0" + len(record).to_bytes(4) + record + b"\0"
+    picture().save(tmp_path / "a.jpg", extra=b"\xff\xed" + (len(block) + 2).to_bytes(2) + block)
+    assert describe(tmp_path / "a.jpg").caption == caption
+
+
 def test_compressed_metadata_and_every_list_of_keywords_are_read(describe, exiftool, tmp_path):
     tags = "-XMP:Subject=Boats", "-IPTC:Keywords=boats", "-IPTC:Keywords=dawn"
     exiftool.run(*tags, path := saved(tmp_path / "a.jpg"))

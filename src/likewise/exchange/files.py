@@ -2,7 +2,9 @@
 
 import io
 import json
+import logging
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,18 +18,40 @@ from likewise.machine import replacing
 #: A path, or a file that is open for bytes.
 File = str | os.PathLike[str] | IO[bytes]
 
+logger = logging.getLogger(__name__)
+
 
 def read_text(file: File) -> str:
-    """UTF-8 or UTF-16, or else the Western code page of Windows, or of a Mac by its line ends."""
-    from ftfy import guess_bytes
-
+    """UTF-8, unless its first bytes name another form of Unicode; or else Excel's Windows-1252."""
+    what = "bytes in a text file"
     with opened(file) as stream:
+        if path := path_of(file):
+            limits.at_most(path.stat().st_size, limits.TABLE_BYTES, what)
         data = stream.read(limits.TABLE_BYTES + 1)
-    limits.at_most(len(data), limits.TABLE_BYTES, "bytes in a text file")
-    text = guess_bytes(data)[0].removeprefix("\ufeff")
-    if "\0" in text:
-        raise LikewiseError(f"{file} is not text. Save it as CSV or plain text, in UTF-8.")
+    limits.at_most(len(data), limits.TABLE_BYTES, what)
+    name, encoding = path or "The input", json.detect_encoding(data)
+    if b"\0" in data and "\0" in data.decode(encoding, "ignore"):
+        raise LikewiseError(f"{name} is not text. Save it as CSV or plain text, in UTF-8.")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = len(f"{error.object[: error.start].decode(error.encoding)}.".splitlines())
+        fault = f"{name} is not valid {error.encoding.upper()} in line {line}"
+        if encoding != "utf-8" or not _can_be_windows_1252(data):
+            raise LikewiseError(
+                f"{fault}. It is cut off, or in another encoding. Save it again, in UTF-8."
+            ) from error
+        logger.warning("%s, so it is read as Windows-1252.", fault)
+        text = data.decode("cp1252")
     return io.StringIO(text, newline=None).read()
+
+
+def _can_be_windows_1252(data: bytes) -> bool:
+    """Not if a part is UTF-8, or a byte has no meaning there, or it may be an old Mac's letter."""
+    doubtful = (
+        rb"[\x80-\x9f]" if b"\r" in data and b"\n" not in data else rb"[\x81\x8d\x8f\x90\x9d]"
+    )
+    return data.decode(errors="ignore").isascii() and not re.search(doubtful, data)
 
 
 @contextmanager
