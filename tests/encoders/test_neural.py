@@ -3,6 +3,7 @@ import os
 import pickle
 import shutil
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -154,6 +155,15 @@ def test_zeros_among_the_converted_weights_are_noticed(tiny, tmp_path):
     [file] = (tmp_path / "cache").rglob("*.data")
     file.write_bytes((data := file.read_bytes())[: len(data) // 3].ljust(len(data), b"\0"))
     assert np.array_equal(encoders.create(tiny / "clip").encode_text(["a horse"]), before)
+
+
+def test_two_that_need_a_graph_at_once_convert_it_once(tiny, caplog):
+    caplog.set_level("INFO")
+    both = [encoders.create(tiny / "clip") for _ in range(2)]
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(lambda one: one.encode_text(["a horse"]), both)
+    assert np.array_equal(first, second)
+    assert (caplog.text.count("Converting"), "damaged" in caplog.text) == (1, False)
 
 
 def test_half_a_download_is_never_used(tiny, tmp_path):

@@ -4,12 +4,13 @@ import json
 import logging
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from filelock import FileLock
 from numpy.typing import NDArray
 from PIL import Image
 from zlib_ng.zlib_ng import crc32
@@ -124,7 +125,14 @@ class Published(Encoder):
         return self.checkpoint.cache / f"{tower}-{shape}-{self._precision}-{BUILDER_VERSION}.onnx"
 
     def _open(self, tower: str) -> "InferenceSession":
+        """A graph is three files, so processes take turns: none sees half of another's work."""
         path = self._graph(tower)
+        with ExitStack() as turn:
+            with suppress(OSError, NotImplementedError):  # a read-only cache needs no lock
+                turn.enter_context(FileLock(path.with_suffix(".lock")))
+            return self._open_or_build(tower, path)
+
+    def _open_or_build(self, tower: str, path: Path) -> "InferenceSession":
         try:
             if not _passes_checksum(path):
                 logger.warning("The converted %s is damaged.", self.name)
