@@ -81,7 +81,14 @@ def _sweep(connection: Connection, taught_by_examples: bool) -> tuple[int, list[
     loose = ~select(holds.c.mark).where(holds.c.mark == marks.c.number).exists()
     first = connection.scalar(select(func.min(marks.c.number)).where(loose))
     count = connection.execute(marks.delete().where(loose)).rowcount
-    for table in (schema.subjects, schema.lists, schema.reviews, schema.audits, tags):
+    for table in (
+        schema.subjects,
+        schema.lists,
+        schema.reviews,
+        schema.audits,
+        schema.origins,
+        tags,
+    ):
         connection.execute(table.delete().where(table.c.search.not_in(select(searches.c.id))))
     connection.execute(schema.phrases.delete())
     stand_ins.drop_unused(connection)

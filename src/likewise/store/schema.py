@@ -46,6 +46,7 @@ roots = Table(
     metadata,
     Column("path", LargeBinary, primary_key=True),  # bytes, since a file name need not be text
     Column("exclude", JSON, nullable=False),
+    Column("awaited", JSON(none_as_null=True)),  # once it is gone: the paths of some of its files
 )
 
 # An image with no row was purged, or is known only from an imported log. Its marks wait for it.
@@ -359,6 +360,15 @@ folders = Table(
     metadata,
     Column("path", LargeBinary, primary_key=True),
     Column("anchors", JSON, nullable=False),
+)
+
+# For a filter that has followed a folder: each folder as it was named, and where it is now.
+origins = Table(
+    "origins",
+    metadata,
+    Column("search", Text, primary_key=True),
+    Column("is_typed", Boolean, primary_key=True),
+    Column("places", JSON, nullable=False),
 )
 
 # See `logged.StandIn`.

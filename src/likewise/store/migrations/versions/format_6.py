@@ -46,6 +46,17 @@ def upgrade() -> None:
         Column("sample", JSON, nullable=False),
         Column("model", LargeBinary, nullable=False),
     )
+    op.create_table(
+        "origins",
+        Column("search", Text, primary_key=True),
+        Column("is_typed", Boolean, primary_key=True),
+        Column("places", JSON, nullable=False),
+    )
+    op.add_column("roots", Column("awaited", JSON))
+    # Duplicates are judged more strictly now, so the next comparison examines each finding again.
+    for end in ("holder", "copy"):
+        op.execute(f'DELETE FROM compared WHERE "row" IN (SELECT "{end}" FROM copies)')
+    op.execute("DELETE FROM copies")
     op.drop_index("ix_marks_search", "marks")
     op.create_index("ix_marks_search_user", "marks", ["search", "user"])
     op.add_column("lists", Column("audit", Text))
