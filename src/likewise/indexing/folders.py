@@ -2,7 +2,8 @@
 
 import os
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
@@ -43,10 +44,14 @@ def register(
 
     A root that has gone is no error, since its disk may only be unplugged.
     """
-    known = store.roots()
     if any(isinstance(folder, str) and not folder.strip() for folder in folders):
         raise LikewiseError("A folder's name is blank. Name the folder that holds the photos.")
-    named = [real_path(folder) for folder in folders] or list(known)
+    named = [real_path(folder) for folder in folders]
+    for root, awaited in store.retired_roots().items():
+        if any(map(os.path.isfile, awaited)) or (root in named and os.path.isdir(root)):  # noqa: PTH112
+            store.retire_root(root, None)
+    known = store.roots()
+    named = named or list(known)
     for folder in named:
         if folder not in known and not os.path.isdir(folder):  # noqa: PTH112 - never raises
             raise LikewiseError(f"{folder} is not a folder. Name the folder that holds the photos.")
@@ -57,6 +62,19 @@ def register(
         if folder not in known or exclude is not None:
             store.set_root(folder, list(map(as_stored, exclude or ())))
     return named
+
+
+@contextmanager
+def retiring_roots(store: FileStore) -> Iterator[None]:
+    """Retire each root that is gone, if its last files are moved or purged within this block.
+
+    It is a root again, with its patterns, when one of those files is back.
+    """
+    gone = {root: store.any_under(root) for root in store.roots() if not os.path.lexists(root)}
+    yield
+    for root, awaited in gone.items():
+        if not store.any_under(root):
+            store.retire_root(root, awaited)
 
 
 def survey(
@@ -104,7 +122,7 @@ def sidecars_checksum(sidecars: dict[str, Stamp]) -> int:
 def remove(store: FileStore, given: str | os.PathLike[str]) -> int:
     """Stop indexing a folder, and hide the images that only it holds. Counts those."""
     folder, roots = real_path(given), store.roots()
-    if folder not in roots:
+    if folder not in roots and folder not in store.retired_roots():
         outer = next((root for root in roots if Path(folder).is_relative_to(root)), None)
         raise NotFoundError(
             f"{folder} is within {outer}. Index that with --exclude, to leave a part of it out."

@@ -1,4 +1,4 @@
-"""When a folder that a filter names has moved, find where its images went."""
+"""When a folder that a filter names has moved, find where its images went, and if they are back."""
 
 import logging
 import os
@@ -23,10 +23,16 @@ def anchor_folders(store: Store) -> None:
 
 def follow_folders(store: Store) -> None:
     moves = {old: new for old, its in _gone(store).items() if (new := _place(store, old, its))}
-    if moves:
-        store.folders.move(moves)
-    for old, new in moves.items():
+    back = {one for one, its in store.folders.left().items() if _holds(store, one, its)}
+    for old, new in store.folders.move(moves, back) if moves or back else ():
         logger.warning("Tags and searches in %s now look in %s.", displayed(old), displayed(new))
+
+
+def _holds(store: Store, folder: str, anchors: Anchors) -> bool:
+    """Whether most of these images are in it. A new folder of the same name is another folder."""
+    images = store.images.by_id(anchors).values()
+    inside = sum(any(path.is_relative_to(folder) for path in image.paths) for image in images)
+    return 2 * inside > len(anchors)
 
 
 def _gone(store: Store) -> dict[str, Anchors]:

@@ -20,7 +20,7 @@ from likewise.indexing.completing import READING
 from likewise.indexing.edits import Edits
 from likewise.indexing.encoding import Engine, encode_locally
 from likewise.indexing.fitting import fit
-from likewise.indexing.folders import register, survey
+from likewise.indexing.folders import register, retiring_roots, survey
 from likewise.indexing.following import anchor_folders, follow_folders
 from likewise.indexing.leaving_out import leave_out
 from likewise.indexing.notices import announce
@@ -77,7 +77,8 @@ def index(
 
         with engine_of(encoder) as engine:
             edits = Edits(store, encoder, decoder)
-            report = IndexRun(store, engine, edits, decoder, progress, changes).run()
+            with retiring_roots(store.files):
+                report = IndexRun(store, engine, edits, decoder, progress, changes).run()
             follow_folders(store)
             add = partial(completing.complete, progress=progress, skipped=report.skipped)
             if encoder.has_parts:
@@ -98,7 +99,7 @@ def index(
 
 def purge(store: Store) -> int:
     """Drop the missing images. A tag keeps what it has learned from them."""
-    with store.database.exclusively("index"):
+    with store.database.exclusively("index"), retiring_roots(store.files):
         anchor_folders(store)
         tags = store.tags.all() + store.tags.all(deleted=True)
         store.stand_ins.keep(keepsakes(store, (store.searches.get(tag.search) for tag in tags)))

@@ -21,8 +21,9 @@ from likewise.indexing.order import soonest_useful
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Stamp, digest
 from likewise.progress import Progress
+from likewise.records import ImageInfo
 from likewise.store import Store
-from likewise.store.files import Encoded, File
+from likewise.store.files import ID_LENGTH, Encoded, File
 
 SAVE_SECONDS = 1.0
 LOOKED_UP_AT_ONCE = 16
@@ -79,6 +80,9 @@ class IndexRun:
         self._used_paths = store.images.ids_of_paths(
             map(os.fsencode, [*changes.new, *changes.edited])
         )
+        self._purged = store.files.purged()
+        #: New files that hold what an image first was. A backup may be older than an edit.
+        self._earlier: list[File] = []
         #: The images that this run has given the vector of an edit.
         self._edited: set[str] = set()
         #: The images that this run has found again by their fingerprints.
@@ -98,16 +102,15 @@ class IndexRun:
         stale = completing.descriptions(self._store, self._describer, self._changes.undescribed)
         self._report.described = completing.complete(stale, self._progress, self._report.skipped)
         try:
-            self._encode(self._unknown(self._hashed(soonest_useful(self._changes.new))))
+            new = self._unknown(self._hashed(soonest_useful(self._changes.new)))
+            self._encode(self._without_earlier(new))
             # Only when every other file is placed can an edit be told from a move or a swap.
             self._encode(list(self._unknown(self._hashed(self._changes.edited))))
+            self._encode(list(self._unknown(self._earlier)))
         finally:
             self._save()
         if self._lost:
             self._report.removed = self._store.files.lose(self._lost)
-        for root in self._store.files.roots():
-            if not os.path.lexists(root) and not self._store.files.any_under(root):
-                self._store.files.drop_root(root)
         self._report.failed = failures(self._changes.listing.files, self._report.skipped)
         return self._report
 
@@ -124,6 +127,13 @@ class IndexRun:
         while batch := list(islice(files, LOOKED_UP_AT_ONCE)):
             known = self._store.images.ids_of_digests(file.digest for file in batch)
             yield from (file for file in batch if not (file.digest in known and self._link(file)))
+
+    def _without_earlier(self, files: Iterable[File]) -> Iterator[File]:
+        for file in files:
+            if self._store.images.known([file.digest[:ID_LENGTH]]):
+                self._earlier.append(file)
+            else:
+                yield file
 
     def _link(self, file: File) -> bool:
         image, paths = self._store.files.encoded_image(file.digest)
@@ -176,10 +186,11 @@ class IndexRun:
         elif not len(outcome.vector):
             self._recognise(file, outcome.details)
         else:
-            edited = self._edited_image(file, outcome)
-            self._encoded.append(Encoded(file, *outcome, replaces=edited))
-            self._report.updated += edited is not None
-            self._report.added += edited is None
+            old = self._former_image(file, outcome)
+            self._encoded.append(Encoded(file, *outcome, replaces=old and old.id))
+            is_update = bool(old and old.row is not None)
+            self._report.updated += is_update
+            self._report.added += not is_update
             self._step()
 
     def _recognise(self, file: File, details: Details) -> None:
@@ -208,22 +219,21 @@ class IndexRun:
             return not self._has_left(path) and digest(Path(path)) == content
         return False
 
-    def _edited_image(self, file: File, new: Encoding) -> str | None:
-        """The image that was at this path, if this is an edit of it and no other file holds it."""
-        path = os.fsencode(file.path)
-        image = (
-            self._store.images.ids_of_paths([path]).get(path) if path in self._used_paths else None
-        )
-        if image is None or image in self._edited or image in self._recognised:
-            return None
-        old = self._store.images.by_id([image])[image]
-        if any(other != file.path and not self._has_left(other) for other in map(str, old.paths)):
-            return None
-        if not self._edits.is_edit(old, Path(file.path), new):
-            self._report.replaced += bool(old.paths)
-            return None
-        self._edited.add(image)
-        return image
+    def _former_image(self, file: File, new: Encoding) -> ImageInfo | None:
+        """The image that this file is a version of, if no other file holds that."""
+        path, images = os.fsencode(file.path), self._store.images
+        here = images.ids_of_paths([path]).get(path) if path in self._used_paths else None
+        same = file.digest[:ID_LENGTH], self._purged.get(str(new.details.fingerprint))
+        ids = [id_ for id_ in (*same, here) if id_ and id_ not in self._edited]
+        for old in map(images.by_id(ids).get, dict.fromkeys(ids)):
+            if old is None or old.id in self._recognised:
+                continue
+            if all(other == file.path or self._has_left(other) for other in map(str, old.paths)):
+                if old.id in same or self._edits.is_edit(old, Path(file.path), new):
+                    self._edited.add(old.id)
+                    return old
+                self._report.replaced += bool(old.paths)
+        return None
 
     def _skip(self, path: str, reason: str) -> None:
         self._report.skipped.append((Path(path), reason))

@@ -17,6 +17,7 @@ from likewise.store.schema import absent, files, images, roots
 from likewise.store.state import images_changed
 
 ID_LENGTH = 16
+AWAITED = 25
 _IDS, _DIGESTS = select(images.c.id), select(images.c.digest)
 _STAMP = select(*files.c[Stamp._fields]).where(files.c.path == bindparam("path"))
 
@@ -80,7 +81,19 @@ class FileStore:
         """Each indexed folder, with its patterns to exclude."""
         with self._database.read() as connection:
             found = connection.execute(select(roots).order_by(roots.c.path))
-            return {os.fsdecode(path): exclude for path, exclude in found}
+            return {os.fsdecode(r.path): r.exclude for r in found if r.awaited is None}
+
+    def retired_roots(self) -> dict[str, list[str]]:
+        """Each folder that has gone with all its files, with the paths of some of those."""
+        with self._database.read() as connection:
+            found = connection.execute(select(roots))
+            return {os.fsdecode(r.path): r.awaited for r in found if r.awaited is not None}
+
+    def retire_root(self, folder: str, awaited: list[str] | None) -> None:
+        """With None, it is a root again."""
+        with self._database.write() as connection:
+            this = roots.update().filter_by(path=os.fsencode(folder))
+            connection.execute(this, {"awaited": awaited})
 
     def folders(self) -> list[str]:
         """The folders, from the roots down, that have files somewhere below them."""
@@ -97,10 +110,11 @@ class FileStore:
             delete(connection, roots.c.path, [path])
             connection.execute(roots.insert(), {"path": path, "exclude": list(exclude)})
 
-    def any_under(self, folder: str) -> bool:
-        """Whether a file is on record there, though it may be missing."""
+    def any_under(self, folder: str) -> list[str]:
+        """Some files that are on record there, though they may be missing."""
+        query = select(files.c.path).where(under(folder)).limit(AWAITED)
         with self._database.read() as connection:
-            return bool(connection.scalar(select(exists().where(under(folder)))))
+            return list(map(os.fsdecode, connection.scalars(query)))
 
     def stamp(self, path: Path) -> Stamp | None:
         with self._database.read() as connection:
@@ -131,6 +145,12 @@ class FileStore:
             hidden = connection.execute(query.where(files.c.missing)).all()
             found = among(connection, query, files.c.path, map(os.fsencode, paths))
         return dict(map(tuple, [*hidden, *found]))
+
+    def purged(self) -> dict[str, str]:
+        """The id of each image that has lost its vector, by its fingerprint."""
+        query = select(images.c.fingerprint, images.c.id).where(images.c.row.is_(None))
+        with self._database.read() as connection:
+            return {pixels: id_ for pixels, id_ in connection.execute(query) if pixels}
 
     def encoded_image(self, digest: str) -> tuple[str | None, list[str]]:
         """The id and every recorded path of the image with this content, if it has a vector."""

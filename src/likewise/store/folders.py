@@ -1,15 +1,15 @@
 """The folders that filters name. Each is known by some of its images, in case it moves."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Text, cast, select
 
 from likewise.logged import new_id
-from likewise.store.database import Database, among, delete
+from likewise.store.database import Database, among
 from likewise.store.files import under
-from likewise.store.schema import files, fits, folders, searches
+from likewise.store.schema import files, fits, folders, origins, searches
 
 ANCHORS = 25
 #: For some images of a folder, how many folders lie between it and their file.
@@ -62,21 +62,49 @@ class FolderStore:
         with self._database.write() as connection:
             anchor(connection, found)
 
-    def move(self, moves: Mapping[str, str]) -> None:
-        """Have every search and tag that names one of these folders name its new place."""
+    def left(self) -> dict[str, Anchors]:
+        """The folders from which a filter has followed its images elsewhere."""
+        with self._database.read() as connection:
+            lists = connection.scalars(select(origins.c.places))
+            left = {origin for places in lists for origin, now in places if origin != now}
+        return {folder: its for folder, its in self.watched().items() if folder in left}
+
+    def move(self, moves: Mapping[str, str], back: Container[str]) -> list[tuple[str, str]]:
+        """Have each filter follow these moves, or return to a folder of its own that is `back`.
+
+        Gives the changes that this made, each from one folder to another.
+        """
+        changes, kept = set[tuple[str, str]](), {}
         with self._database.write() as connection:
-            changed = {}
-            for id_, options in connection.execute(select(searches.c.id, searches.c.options)):
-                if moves.keys() & (old := named_in(options)):
-                    new = list(dict.fromkeys(moves.get(folder, folder) for folder in old))
-                    changed[id_] = options | {"folder": new[0] if len(new) == 1 else new}
-            for id_, options in changed.items():
-                connection.execute(searches.update().filter_by(id=id_), {"options": options})
-            delete(connection, folders.c.path, map(os.fsencode, moves))
-            watch_paths(connection, moves.values())
+            known = {(r.search, r.is_typed): r.places for r in connection.execute(select(origins))}
+
+            def followed(key: tuple[str, bool], old: list[str]) -> list[str]:
+                places = known.get(key, [])
+                if {now for _, now in places} != {*old}:  # its user has named others since
+                    places = [(folder, folder) for folder in old]
+                new = [(one, one if one in back else moves.get(now, now)) for one, now in places]
+                changes.update((a, b) for (_, a), (_, b) in zip(places, new, strict=True) if a != b)
+                if any(origin != now for origin, now in new):
+                    kept[key] = new
+                return list(dict.fromkeys(now for _, now in new))
+
+            filtered = cast(searches.c.options, Text).contains('"folder"')
+            for row in connection.execute(
+                select(*searches.c["id", "options"]).where(filtered)
+            ).all():
+                if (new := followed((row.id, False), old := named_in(row.options))) != old:
+                    options = row.options | {"folder": new[0] if len(new) == 1 else new}
+                    connection.execute(searches.update().filter_by(id=row.id), {"options": options})
             typed = connection.execute(select(*fits.c["search", "is_earlier", "about"])).all()
             for id_, is_earlier, about in typed:
-                if moves.keys() & (old := about["request"].get("folders", ())):
-                    about["request"]["folders"] = [moves.get(folder, folder) for folder in old]
+                if (
+                    new := followed((id_, True), old := about["request"].get("folders", []))
+                ) != old:
+                    about["request"]["folders"] = new
                     this = fits.update().filter_by(search=id_, is_earlier=is_earlier)
                     connection.execute(this, {"about": about, "token": new_id()})
+            connection.execute(origins.delete())
+            rows = [{"search": s, "is_typed": t, "places": its} for (s, t), its in kept.items()]
+            self._database.insert(connection, origins, rows)
+            watch_paths(connection, (new for _, new in changes))
+        return sorted(changes)
