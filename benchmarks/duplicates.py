@@ -1,6 +1,6 @@
 """How often two files are taken for duplicates: true copies, and pictures that differ a little.
 
-python -m benchmarks.duplicates PHOTOS
+python -m benchmarks.duplicates PHOTOS [--skip N]
 """
 
 import argparse
@@ -33,7 +33,6 @@ SAVES = (lambda i: jpeg(i, 90), lambda i: jpeg(i, 50), lambda i: jpeg(smaller(i)
 EDITS = (
     lambda i: i.reduce(3),
     lambda i: ImageOps.colorize(i.convert("L"), "#210", "#fec"),
-    lambda i: ImageEnhance.Brightness(i).enhance(1.3),
     lambda i: ImageOps.mirror(i).rotate(90, expand=True),
     lambda i: ImageOps.expand(i, 70, "black"),
     lambda i: i.crop((i.width // 4, i.height // 20, i.width, 3 * i.height // 4)),
@@ -65,15 +64,26 @@ def moved(photo, seed, share):
     return frame
 
 
-def pairs(photos, pages):
-    for seed, path in enumerate(photos):
+def tinted(photo, seed):
+    """A square of a twentieth of the side has another hue, and is as bright as before."""
+    rng, side = np.random.default_rng(seed), min(photo.size) // 20
+    (x, y), angle = rng.integers(side, np.subtract(photo.size, 2 * side)), rng.uniform(0, 2 * np.pi)
+    pixels = np.array(photo.convert("YCbCr"), float)
+    pixels[y : y + side, x : x + side, 1:] += 40 * np.array([np.cos(angle), np.sin(angle)])
+    return Image.frombytes("YCbCr", photo.size, pixels.clip(0, 255).astype("u1").tobytes())
+
+
+def pairs(photos, skip):
+    for seed, path in enumerate(photos, skip):
         photo = Image.open(path).convert("RGB")
         yield from (("A photo, saved again", photo, save(photo)) for save in SAVES)
         yield from (("A photo, edited", photo, jpeg(edit(photo), 50)) for edit in EDITS)
+        yield "A photo, 30% brighter", photo, jpeg(ImageEnhance.Brightness(photo).enhance(1.3), 50)
+        yield "A spot in another hue", photo, SAVES[seed % len(SAVES)](tinted(photo, seed))
         for share in (0.04, 0.1):
             other = moved(photo, seed, share)
             yield from ((f"A disc of {share:.0%} moved", photo, save(other)) for save in SAVES)
-    for seed in range(pages):
+    for seed in range(skip, skip + 24):
         first, second = page(seed, 0), page(seed, 1 + seed % 9)
         yield from (("A page, saved again", first, save(first)) for save in SAVES)
         yield from (("A page with another digit", first, save(second)) for save in SAVES)
@@ -97,8 +107,11 @@ def sketches_fit(first, second):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="A folder, whose last 40 files are used.")
-    found = defaultdict(list)
-    for kind, *both in pairs(sorted(parser.parse_args().photos.iterdir())[-40:], 24):
+    parser.add_argument("--skip", type=int, default=0, help="Pass over so many files and pages.")
+    given, found = parser.parse_args(), defaultdict(list)
+    for kind, *both in pairs(
+        sorted(given.photos.iterdir())[: -given.skip or None][-40:], given.skip
+    ):
         found[kind].append((sketches_fit(*both), is_duplicate(*both)))
     for kind, verdicts in found.items():
         print("", kind, len(verdicts), *np.sum(verdicts, 0), "", sep=" | ")

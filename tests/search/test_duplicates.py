@@ -6,6 +6,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import likewise
+from benchmarks import duplicates as benchmark
 from likewise.store import schema
 from tests.support import dng, exif
 
@@ -143,3 +144,33 @@ def test_images_without_a_sketch_get_one_and_are_compared_meanwhile(album, photo
     assert {hit.path.name for hit in group} == {"0.png", "0.jpg"}
     album.index()
     assert store.images.sketches(rows).keys() == before.keys() == {*rows}
+
+
+def test_a_spot_in_another_hue_is_another_picture(c, folder, scene):
+    scene.save(folder / "a.jpg", quality=90)
+    grey, blue, red = scene.convert("YCbCr").split()
+    ImageDraw.Draw(red).circle((300, 200), 10, 180)
+    Image.merge("YCbCr", (grey, blue, red)).save(folder / "b.jpg", quality=90)
+    assert indexed_groups(c) == []
+
+
+@pytest.mark.parametrize("save", benchmark.SAVES)
+def test_slight_differences_in_poor_copies(shared, save):
+    files = sorted((shared / "scenes/images").iterdir())[-40:]
+    for seed in (13, 23, 28, 34):
+        photo = Image.open(files[seed]).convert("RGB")
+        assert not benchmark.is_duplicate(photo, save(benchmark.moved(photo, seed, 0.04)))
+
+
+def test_a_chain_of_findings_counts_only_where_its_ends_agree(c, folder, scene):
+    scene.save(folder / "a.png")
+    for name, factor in (("between", 2), ("small", 3)):
+        scene.reduce(factor).save(folder / f"{name}.png")
+    ImageDraw.Draw(other := scene.reduce(2)).circle((150, 100), 6, "orange")
+    other.save(folder / "other.png")
+    c.index()
+    row = {image.paths[0].stem: image.row for image in c.sample(4)}
+    chain = ("a", "between"), ("between", "small"), ("between", "other")
+    c._store.copies.add([*row.values()], [(row[one], row[two]) for one, two in chain])
+    assert groups(c, compare=False) == [["a", "between"]]
+    assert groups(c) == groups(c, compare=False) == [["a", "between", "small"]]

@@ -2,8 +2,10 @@
 
 They are compared at the resolution of the coarser. Compression and resizing leave a little
 difference at every edge, so a spot counts if it stands out from what the other edges show.
+Where it is unclear whether compression explains a spot, neither picture holds the other.
 """
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +16,14 @@ from likewise.media.picture import Picture
 
 #: Pictures are compared with at least so many pixels on the shorter side, if they have them.
 SIDE = 1400
-#: A spot differs if it exceeds LEVELS grey levels plus TIMES_USUAL times the usual error at edges.
-LEVELS, TIMES_USUAL = 4, 4
+#: A spot's error is measured in usual errors. It is in doubt above DOUBT, and differs above SURE.
+DOUBT, SURE = 2.75, 6
+#: The usual error, in grey levels, has ROUNDING added and counts up to NOISIEST, so that heavy
+#: compression excuses no more than moderate compression does. In chroma, HUE_LEVELS are added.
+ROUNDING, NOISIEST, HUE_LEVELS = 0.3, 3, 6
 #: Gradients, in grey levels a pixel, are blank below BLANK and an edge above EDGE. An edge may be
 #: misaligned by SHIFT pixels.
-BLANK, EDGE, SHIFT = 1, 3, 0.7
+BLANK, EDGE, SHIFT = 1, 3, 0.3
 #: In pixels: what is left out at a border, and the width beyond which a difference is shading.
 MARGIN, SHADING = 3, 15
 #: A picture is in colour if its chroma varies by COLOURED levels. It is as colourful as another if
@@ -30,6 +35,7 @@ DOCUMENT_SHARE = 0.6
 
 
 class Comparison(NamedTuple):
+    #: Whether they surely differ. In doubt, this and both of the others are false.
     differs: bool
     #: Whether the first shows all that the second does, as sharply and in as many colours.
     first_holds: bool
@@ -58,8 +64,10 @@ def compare(first: Picture, second: Picture, placing: Floats) -> Comparison:
     )
     holds = np.logical_and(has_colours, is_whole)[:: -1 if is_turned else 1]
     holds &= np.array([1 / scale, scale]) >= AS_SHARP
-    differs = is_repainted or _worst_difference(laid[..., 0].copy(), coarse, shared) > 1
-    return Comparison(differs, *holds.tolist())
+    inner = cv2.erode(shared.view("u1"), np.ones((2 * MARGIN + 1,) * 2), borderValue=0) > 0
+    worst = np.inf if is_repainted else _worst_grey(laid[..., 0].copy(), coarse, inner)
+    holds &= worst <= DOUBT and _worst_hue(laid, theirs, inner, has_colours) <= DOUBT
+    return Comparison(worst > SURE, *holds.tolist())
 
 
 def _mapping(first: Grey, placing: Floats, second: Grey) -> Floats:
@@ -130,30 +138,53 @@ def _smooth(grey: Grey | Floats) -> Floats:
     return np.asarray(cv2.GaussianBlur(grey.astype("f4"), (0, 0), 1))
 
 
-def _worst_difference(first: Grey, second: Grey, shared: Bools) -> float:
-    """The largest local difference, scaled so that compression explains values up to 1.
+def _worst_hue(first: Grey, second: Grey, shared: Bools, has_colours: Bools) -> float:
+    """The largest local difference in chroma that no change of the whole picture's tint explains.
+
+    The chroma of each is predicted from the other, unless that has fewer colours.
+    """
+    import cv2
+
+    halved = (
+        np.asarray(cv2.pyrDown(one))[shared[::2, ::2]] for one in map(_smooth, (first, second))
+    )
+    worst, pair = 0.0, list(halved)
+    for source, target in compress((pair, pair[::-1]), has_colours & shared[::2, ::2].any()):
+        known = np.c_[source, np.ones(len(source), "f4")]
+        tint = np.linalg.lstsq(known[::5], target[::5, 1:])[0]
+        gap = np.linalg.norm(known @ tint - target[:, 1:], axis=1)
+        worst = max(worst, float(gap.max() / (HUE_LEVELS + np.quantile(gap, 0.9))))
+    return worst
+
+
+def _worst_grey(first: Grey, second: Grey, shared: Bools) -> float:
+    """The largest local difference, in usual errors at edges.
 
     An edit may have clipped either picture's tones, before or after resizing. So the histograms
     are matched in all four ways, and only those with a small error at the edges are used.
     """
     import cv2
 
-    shared = cv2.erode(shared.view("u1"), np.ones((2 * MARGIN + 1,) * 2), borderValue=0) > 0
     found = []
     for source, other in ((first, second), (second, first)):
         smooth, target = _smooth(source), _smooth(other)
-        slope = np.minimum(_gradient_magnitude(smooth), _gradient_magnitude(target))[shared]
+        slope = np.minimum(_gradient_magnitude(smooth), _gradient_magnitude(target))
+        # The middle of a thin line is level, so a spot is allowed the slope of its neighbours.
+        is_edge, allowed = slope[shared] > EDGE, SHIFT * cv2.dilate(slope, np.ones((3, 3)))[shared]
+        # Resizing softens all edges alike, which shows as a multiple of the Laplacian.
+        softening = unit(np.asarray(cv2.Laplacian(target, -1))[shared])
         for toned in (
             _smooth(np.asarray(cv2.LUT(source, _tone_curve(source[shared], other[shared])), "f4")),
             cv2.LUT(smooth.astype("u1"), _tone_curve(smooth[shared], target[shared])) + smooth % 1,
         ):
             gap = (toned - target) * shared
-            gap = np.abs(gap - cv2.blur(gap, (SHADING, SHADING)))[shared]
-            usual = np.quantile(gap[slope > EDGE], 0.9) if (slope > EDGE).any() else 0
-            found.append((usual, (gap - SHIFT * slope).max(initial=0)))
+            gap = (gap - cv2.blur(gap, (SHADING, SHADING)))[shared]
+            gap = np.abs(gap - gap @ softening * softening)
+            usual = np.quantile(gap[is_edge], 0.9) if is_edge.any() else 0
+            found.append((usual, (gap - allowed).max(initial=0)))
     least = min(found)[0]
     fitting = ((usual, most) for usual, most in found if usual <= 2 * least)
-    return float(min(most / (LEVELS + TIMES_USUAL * usual) for usual, most in fitting))
+    return float(min(most / (ROUNDING + min(usual, NOISIEST)) for usual, most in fitting))
 
 
 def is_document(thumbnail: Grey) -> bool:

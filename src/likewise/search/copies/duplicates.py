@@ -1,7 +1,7 @@
 """Groups of files of which all but the first can be deleted, and no picture is lost."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -56,6 +56,15 @@ def compare_new(context: Context, progress: Progress) -> Pairs:
                 store.copies.add([row for row in rows if row not in unread], new)
             found |= new
             progress("Comparing", len(done), len(order))
+
+    def confirm(pair: tuple[int, int]) -> bool:
+        new = _judged(examiner, store.rows.images(np.array(pair)), pair)
+        if new and not store.database.read_only:
+            store.copies.add([], new)
+        found.update(new)
+        return pair in new
+
+    groups(context, found, confirm)
     return found
 
 
@@ -66,11 +75,13 @@ def _judged(examiner: Examiner, images: Mapping[int, ImageInfo], pair: tuple[int
     return {one for one, is_so in zip((pair, pair[::-1]), holds, strict=True) if is_so}
 
 
-def groups(context: Context, unsaved: Pairs) -> list[list[Hit]]:
+def groups(
+    context: Context, unsaved: Pairs, confirm: Callable[[tuple[int, int]], bool] = lambda _: False
+) -> list[list[Hit]]:
     """Of the files as they are now, with a hit for each. The largest group comes first.
 
-    A chain of likenesses would join two pictures through a small copy that could be of either.
-    So a group is one image, and those that it holds.
+    A chain of likenesses would join two pictures through a poor copy that could be of either.
+    So a group is one image, and those that it holds itself. A chain only proposes, to `confirm`.
     """
     store, held = context.store, defaultdict[int, set[int]](set)
     for holder, copy in store.copies.found() | unsaved:
@@ -91,7 +102,8 @@ def groups(context: Context, unsaved: Pairs) -> list[list[Hit]]:
             continue
         members = [leader]
         for row in sorted(reach[leader] - taken - {leader}, key=fitness, reverse=True):
-            if not any(examiner.are_apart(images[row], images[one]) for one in members):
+            is_apart = any(examiner.are_apart(images[row], images[one]) for one in members)
+            if not is_apart and (row in held[leader] or confirm((leader, row))):
                 members.append(row)
         taken.update(members)
         found.append([hit for row in members for hit in files[row]])
