@@ -1,7 +1,8 @@
 """What callers pass: one thing or several, names of images, and vectors."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeVar
@@ -27,6 +28,14 @@ def as_list(items: object) -> list[Any]:
         return [items]
     is_one = isinstance(items, str | bytes | Image.Image)
     return list(items) if not is_one and isinstance(items, Iterable) else [items]
+
+
+def as_few(items: object, limit: int, what: str) -> list[Any]:
+    """As `as_list`, within a limit. An iterator, which may be endless, is not read far past it."""
+    if isinstance(items, Iterator) and len(items := list(islice(items, limit + 1))) > limit:
+        raise LikewiseError(f"Too many {what}: the limit is {limit:,}.")
+    limits.at_most(len(found := as_list(items)), limit, what)
+    return found
 
 
 def as_name(item: object) -> str:

@@ -74,16 +74,20 @@ def read(file: files.File) -> str:
     return lines.getvalue()
 
 
-def names(text: str, known: Known) -> list[str]:
-    """Every name in a list of any format."""
-    found: list[str] = []
+def each(text: str, known: Known) -> list[list[str]]:
+    """The names of each list in a text of any format. Only a TREC run has several."""
+    found: list[list[str]] = []
 
     def keep(some: list[str]) -> list[int]:
-        found.extend(some)
+        found.append(some)
         return []
 
     reordered(text, keep, known)
     return found
+
+
+def names(text: str, known: Known) -> list[str]:
+    return [name for some in each(text, known) for name in some]
 
 
 def read_run(text: str) -> dict[str, list[RunLine]]:
