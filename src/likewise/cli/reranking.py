@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from likewise import limits
 from likewise.cli import terminal
 from likewise.cli.options import CollectionPlace, image_test, opened, read_list
 from likewise.errors import LikewiseError
@@ -32,7 +33,9 @@ def rerank(
             given.extend(str(name) for _, hit in ranked for name in (hit.id, hit.path) if name)
             return [place for place, _ in ranked]
 
-        ordered = lists.reordered(text, reorder, known := image_test(c, near))
+        for names in lists.each(text, known := image_test(c, near)):
+            limits.at_most(len(names), limits.RERANK_ITEMS, "items to rerank")
+        ordered = lists.reordered(text, reorder, known)
         if given and not any(map(known, given)):
             raise LikewiseError(f"Nothing in {listing} is an image's id or a picture's path.")
     terminal.write(ordered)

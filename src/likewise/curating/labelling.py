@@ -4,7 +4,8 @@ import time
 from collections import Counter
 from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
 
-from likewise.arguments import AnyName, Name, Place, as_count, as_list, as_name, as_user
+from likewise import limits
+from likewise.arguments import AnyName, Name, Place, as_count, as_few, as_list, as_name, as_user
 from likewise.curating import exporting
 from likewise.curating.classes import Classes, Start, searches_of
 from likewise.curating.exporting import ExportReport
@@ -72,7 +73,7 @@ class Labelling:
         )
         cleared, kept = self._ids(clear), self._ids(keep)
         round_ = Labelled(given, self.user, checked_time(when), denied, cleared, kept)
-        new = searches_of(self._context, add, self.user)
+        new = searches_of(self._context, add, self.user, self.name, self.classes if add else ())
         return self._store.labellings.give(self.id, round_, new)
 
     def deny(self, images: Images, name: str) -> None:
@@ -136,7 +137,8 @@ class Labelling:
 
     def add_classes(self, *classes: str | tuple[str, Start]) -> None:
         """Add all of them or none. Each is a name that is its own words, or a name and a start."""
-        self._store.labellings.add(self.id, searches_of(self._context, classes, self.user))
+        new = searches_of(self._context, classes, self.user, self.name, self.classes)
+        self._store.labellings.add(self.id, new)
 
     def rename_class(self, name: str, new_name: str, *, by: str | None = None) -> None:
         self._store.labellings.rename_class(self.id, self._class(name), new_name, by)
@@ -221,7 +223,7 @@ class Labelling:
         return id_
 
     def _ids(self, images: Images) -> list[str]:
-        return names.require(self._store, as_list(images))
+        return names.require(self._store, as_few(images, limits.MARKS_PER_SEARCH, "labels"))
 
     def _logged(self, images: Iterable[str] | None = None) -> LoggedLabelling:
         return self._store.labellings.get(self.id, images)
@@ -266,7 +268,7 @@ class Labellings(Mapping[str, Labelling]):
         given = {name: value for name, value in given.items() if value is not None}
         options = filters.read(self._store, {}, given).flat()
         if classes is not None and info is None:
-            if not (searches := searches_of(self._context, classes, user)):
+            if not (searches := searches_of(self._context, classes, user, name)):
                 raise LikewiseError("A labelling needs a class.")
             head = LoggedSearch(new_id(), user, options=options)
             self._store.labellings.create(name, head, searches)
@@ -286,7 +288,7 @@ class Labellings(Mapping[str, Labelling]):
         """A script that runs twice starts the same labelling twice, so only a change is refused."""
         is_same = options is None or options == logged.searches[logged.id].options
         if classes is not None:
-            asked = searches_of(self._context, classes, None).items()
+            asked = searches_of(self._context, classes, None, logged.head.name).items()
             has = Counter((name, logged.searches[id_].text) for id_, name in logged.names.items())
             is_same &= Counter((name, search.text) for name, search in asked) <= has
         if not is_same:

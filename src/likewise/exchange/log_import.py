@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from likewise import limits
 from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import files
@@ -50,9 +51,11 @@ def _read(
     """What the file holds, by the ids that its images have here; and the names that have none."""
     lines, hashes, state = [], dict[str, str | None](), store.state()
     fits, grounds = list[Fit | None](), dict[str, Grounds]()
+    marks, classes = Counter[tuple[str, str | None]](), defaultdict[str, set[str]](set)
     for number, given in read_lines(text):
         with on_line(number):
             line = checked_line(given)
+            _count(line, marks, classes)
             line.search.options = check(line.search.options)
             for audit in line.audits:
                 audit.options = check(audit.options)
@@ -79,6 +82,18 @@ def _read(
         check_count(max(Counter(mark.user for mark in search.history).values(), default=0))
     _separate_tags(incoming)
     return incoming, [name for name in named if name not in ids]
+
+
+def _count(
+    line: LogLine, marks: Counter[tuple[str, str | None]], classes: dict[str, set[str]]
+) -> None:
+    """Refuse a file at the line where it passes a limit, before any image is looked up."""
+    marks.update(keys := [(line.search.id, mark.user) for mark in line.search.history])
+    check_count(max(map(marks.__getitem__, keys), default=0))
+    for tag, _ in line.tags:
+        if tag.labelling and not (tag.deleted or tag.is_labelling):
+            classes[tag.labelling].add(tag.search)
+            limits.at_most(len(classes[tag.labelling]), limits.CLASSES, "classes")
 
 
 def _by_hash(

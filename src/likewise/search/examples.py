@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from likewise import limits
-from likewise.arguments import Name, Place, as_list, as_name, checked_vectors
+from likewise.arguments import Name, Place, as_few, as_list, as_name, checked_vectors
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError, Unreadable, UnreadableImageError
 from likewise.indexing.active import ActiveEncoder
@@ -50,8 +50,7 @@ def encode_all(encoder: ActiveEncoder, sources: Sequence[Source]) -> list[Encodi
 
 def to_examples(store: Store, encoder: ActiveEncoder, items: Givens) -> list[Example]:
     """An image of the collection becomes its id, and anything else its vector."""
-    items = as_list(items)
-    limits.at_most(len(items), limits.EXAMPLES, "examples")
+    items = as_few(items, limits.EXAMPLES, "examples")
     found = (resolve(store, encoder, item) for item in items)
     return [
         one if isinstance(one, str) else as_outside(store.state(), one[0]) | _origin(store, item)
@@ -123,11 +122,14 @@ def to_vectors(store: Store, encoder: ActiveEncoder, items: Givens) -> tuple[Flo
     return np.array(vectors, np.float32), parts.read(records, width or 0) if any(records) else None
 
 
+def files_in(folder: Place) -> list[str]:
+    (listing := Listing()).walk(real_path(folder))
+    return sorted(as_few(listing.files, limits.EXAMPLES, "examples"))
+
+
 def from_folder(store: Store, encoder: ActiveEncoder, folder: Place) -> list[Example]:
     """Every picture under a folder. One that cannot be read is left out, with a notice."""
-    (listing := Listing()).walk(real_path(folder))
-    limits.at_most(len(paths := sorted(listing.files)), limits.EXAMPLES, "examples")
-    ids = names.find(store, paths)
+    ids = names.find(store, paths := files_in(folder))
     indexed = store.rows.of(ids.values())
     examples: list[Example] = list(dict.fromkeys(ids[p] for p in paths if ids.get(p) in indexed))
     outside = [path for path in paths if ids.get(path) not in indexed]

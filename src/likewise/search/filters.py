@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from likewise import limits
-from likewise.arguments import as_list, as_name
+from likewise.arguments import as_few, as_name
 from likewise.arrays import Bools, Ints, as_mask
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.filters import Filters
@@ -30,7 +30,7 @@ def read(store: Store, stored: Mapping[str, object], changes: Mapping[str, objec
     """A search's options with some changed, which are checked against the collection."""
     given = dict(changes)
     if given.get("among") is not None:
-        given["among"] = _ids(store, as_list(given["among"]))
+        given["among"] = _ids(store, as_few(given["among"], limits.AMONG, "images to search among"))
     if given.get("tag") is not None:
         given["tag"] = store.tags.get(given["tag"]).search
     options = Options.resumed(stored, given)
@@ -85,7 +85,6 @@ def _day(seconds: float) -> str:
 
 def _ids(store: Store, items: list[object]) -> list[str]:
     """Another program's list may name files that are not here, and the rest still counts."""
-    limits.at_most(len(items), limits.AMONG, "images to search among")
     given = list(map(as_name, items))
     found = names.find(store, given)
     if unknown := [name for name in given if name not in found]:

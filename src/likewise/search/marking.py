@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 
 from likewise import limits
-from likewise.arguments import Name, as_count, as_list
+from likewise.arguments import Name, as_count, as_few
 from likewise.errors import LikewiseError
 from likewise.records import Box, Hit, Part
 from likewise.store import Store, names
@@ -17,8 +17,9 @@ def read_marks(
     store: Store, yes: Marked, no: Marked, clear: Marked
 ) -> tuple[dict[str, bool | None], dict[str, Box]]:
     """By id: whether each image is wanted, or None to clear its mark; and where a yes points."""
-    sides = {True: as_list(yes), False: as_list(no), None: as_list(clear)}
-    limits.at_most(max(map(len, sides.values())), limits.MARKS_PER_SEARCH, "marks in one search")
+    most = limits.MARKS_PER_SEARCH, "marks in one search"
+    sides = {True: as_few(yes, *most), False: as_few(no, *most), None: as_few(clear, *most)}
+    limits.at_most(len(sides[True]) + len(sides[False]), *most)
     given = [(item, wanted) for wanted, items in sides.items() for item in items]
     ids = names.require(
         store, (item.image if isinstance(item, Part) else item for item, _ in given)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from likewise import limits
-from likewise.arguments import as_list, as_user
+from likewise.arguments import as_few, as_user
 from likewise.errors import LikewiseError
 from likewise.filters import Filters
 from likewise.logged import LoggedSearch, is_model, new_id
@@ -26,10 +26,10 @@ def start(
 ) -> Search:
     """As `Collection.search`, whose options are `given` by name."""
     store, encoder = context.store, context.encoder
-    options, user = filters.read(store, {}, given), as_user(user)
     if text is not None:
         text = limits.checked_text(text, "query", limits.TEXT_CHARACTERS).strip() or None
-    like, unlike = as_list(like), as_list(unlike)
+    like, unlike = (as_few(side, limits.EXAMPLES, "examples") for side in (like, unlike))
+    user, options = as_user(user), filters.read(store, {}, given)
     if not (text or like):
         text = options.filters.says
     if not (text or like or unlike or options.without) and options.filters == Filters():
