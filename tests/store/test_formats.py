@@ -124,3 +124,14 @@ def test_a_newer_format_is_refused_untouched(toy, tmp_path):
 def test_another_encoder_is_refused(toy, tmp_path):
     with pytest.raises(likewise.LikewiseError, match="uses the external encoder"):
         likewise.open(tmp_path / "collection", "classic")
+
+
+def test_duplicates_that_an_earlier_release_found_are_compared_again(tmp_path):
+    restore(5, place := tmp_path / "old", tmp_path)
+    with closing(connect(place, create=False)) as database, database.write() as connection:
+        for table in (schema.copies, schema.compared):
+            connection.execute(table.delete())
+        connection.execute(schema.copies.insert(), {"holder": 0, "copy": 1})
+        connection.execute(schema.compared.insert(), [{"row": row} for row in range(3)])
+    with likewise.open(place) as c:
+        assert (c._store.copies.found(), c._store.copies.compared()) == (set(), {2})

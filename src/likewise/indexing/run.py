@@ -187,7 +187,7 @@ class IndexRun:
             self._recognise(file, outcome.details)
         else:
             old = self._former_image(file, outcome)
-            self._encoded.append(Encoded(file, *outcome, replaces=old and old.id))
+            self._encoded.append(Encoded(file, *outcome, replaces=old.id if old else None))
             is_update = bool(old and old.row is not None)
             self._report.updated += is_update
             self._report.added += not is_update

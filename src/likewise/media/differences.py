@@ -172,7 +172,7 @@ def _worst_grey(first: Grey, second: Grey, shared: Bools) -> float:
         # The middle of a thin line is level, so a spot is allowed the slope of its neighbours.
         is_edge, allowed = slope[shared] > EDGE, SHIFT * cv2.dilate(slope, np.ones((3, 3)))[shared]
         # Resizing softens all edges alike, which shows as a multiple of the Laplacian.
-        softening = unit(np.asarray(cv2.Laplacian(target, -1))[shared])
+        softening = unit(np.asarray(cv2.Laplacian(target, -1), "f4")[shared])
         for toned in (
             _smooth(np.asarray(cv2.LUT(source, _tone_curve(source[shared], other[shared])), "f4")),
             cv2.LUT(smooth.astype("u1"), _tone_curve(smooth[shared], target[shared])) + smooth % 1,
