@@ -92,7 +92,7 @@ def test_what_exiftool_writes_is_read(describe, exiftool, tmp_path, ending, capt
 @pytest.mark.parametrize(
     ("declared", "written", "caption"),
     [
-        (b"", "Café.\rRené’s €5".encode("cp1252"), "Café. René’s €5"),  # noqa: RUF001
+        (b"", "Café.\rRené’s €5".encode("cp1252"), "Café. René’s €5"),
         (b"", "Café.\r東京".encode(), "Café. 東京"),
         (b"", "Café".encode() + b"\0\xff", "Café"),
         (b"", b"Caf\xe9\x81", "Café"),
