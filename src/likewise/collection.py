@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from likewise import encoders, limits
-from likewise.arguments import Name, Place, as_count, as_list, as_name, as_path, as_user
+from likewise.arguments import Name, Place, as_count, as_few, as_list, as_name, as_path, as_user
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import vectors as vector_files
@@ -336,6 +336,7 @@ class Collection:
 
     def sheet(self, images: Iterable[str | Hit | ImageInfo]) -> bytes:
         """A contact sheet of some images, numbered from 1, as a JPEG."""
+        images = as_few(images, limits.ON_A_SHEET, "images on a sheet")
         return sheet(self._store, self._decoder, [image.id for image in self.images(images)])
 
     def last_search(self, user: str | None) -> str | None:

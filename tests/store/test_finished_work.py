@@ -211,6 +211,17 @@ class FinishedWork(Machine):
             self.answer(-1, user, None, [value] * 2, late=False)
         self.forget_user("cy")
 
+    @act(needs=lambda self: len(self.live()) > 2)
+    def answer_rightly_and_merge(self):
+        self.draw_an_audit(0)
+        audit, live = self.audits[-1], self.live()
+        real, labels = self.c.audit(audit.id), {hit.id: hit.label for hit in self.job().labels()}
+        real.extend(6)
+        audit.images = ids(real.images)
+        self.answer(-1, None, "lou", [live.index(labels[i] or "red") for i in audit.images], False)
+        self.check()
+        self.merge(0, undo=False)
+
     def work(self, c):
         """Each piece of work: its id, its name, what it has been told, and what it gives."""
         for tag in self.team.tags():
