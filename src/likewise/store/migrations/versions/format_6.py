@@ -50,7 +50,6 @@ def upgrade() -> None:
     )
     op.add_column("descriptions", Column("places", Text))
     op.execute("UPDATE descriptions SET places = location")
-    # The next `index` describes every file again, which mends places, dates and captions.
     op.execute("UPDATE files SET sidecars = NULL")
     op.create_table(
         "origins",
