@@ -2,6 +2,7 @@ import os
 import uuid
 from collections import deque
 from functools import lru_cache
+from hashlib import sha1
 
 import pytest
 from hypothesis import settings
@@ -10,6 +11,8 @@ from sqlalchemy import create_engine, make_url, text
 import likewise
 from likewise.cli import main
 from likewise.encoders.neural.session import open_session
+from likewise.encoders.neural.session import run as run_network
+from likewise.machine import Recent
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Stamp
 from tests.support import SHARED, clusters, save_photos
@@ -82,6 +85,24 @@ def _collections_share_their_networks():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("likewise.encoders.neural.published.open_session", shared)
         yield
+
+
+@pytest.fixture(scope="session")
+def _outputs():
+    return Recent(500)
+
+
+@pytest.fixture(autouse=True)
+def _a_network_sees_each_input_once(request, _outputs, monkeypatch):
+    """Many tests encode the same drawings and words. Those of the encoders do all the work."""
+
+    def remembered(session, outputs, inputs):
+        given = inputs["input"]
+        key = session._model_path, outputs, given.shape, sha1(given.tobytes()).digest()
+        return _outputs.get(key, lambda: run_network(session, outputs, inputs))
+
+    if request.path.parent.name != "encoders":
+        monkeypatch.setattr("likewise.encoders.neural.published.run", remembered)
 
 
 @pytest.fixture

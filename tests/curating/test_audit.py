@@ -371,9 +371,8 @@ def test_the_audits_of_format_5_come_over_whole(place, tmp_path, is_log):
             c.import_log(file.with_name("log.jsonl"))
         for id_, expected in json.loads(file.read_text()).items():
             found = json.loads(json.dumps(c.audit(id_).summary()))
-            assert all(
-                found[key] == expected[key] for key in ("figures", "judges", "size", "stale")
-            )
+            assert all(found[key] == expected[key] for key in ("figures", "judges", "size"))
+            assert found["stale"] == "the model changed since"  # its subject was fitted anew
         [whole], [half] = c.labelling("kinds").audits(), c.tags["zeros"].audits()
         before = c.status().new_marks
         whole.finish()

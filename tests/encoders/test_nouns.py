@@ -14,7 +14,7 @@ def test_the_shipped_vectors_are_the_encoders_own_and_need_no_encoding(name, mon
     encoder = encoders.create(name)
     ends = encoder.encode_text([PROMPT.format(LISTED[n]) for n in (0, -1)])
     monkeypatch.setattr(type(encoder), "encode_text", None)
-    vectors = Nouns(encoder)._vectors
+    vectors = Nouns(encoder).vectors
     assert (len(vectors), (vectors[[0, -1]] * ends).sum(1).min() > 0.98) == (len(LISTED), True)
 
 

@@ -35,7 +35,7 @@ def results(tag, count=FIRST):
 
 def join_topics(c):
     """A colleague's searches take topics 3 and 7 for one thing, and a model learns that."""
-    c.import_log(as_file(log_of(TOPIC[:FIRST] % 4, 40, mistakes=0, user="ben")))
+    c.import_log(as_file(log_of(TOPIC[:FIRST] % 4, 100, mistakes=0, user="ben")))
     assert c.learn().adopted
 
 

@@ -103,7 +103,7 @@ def test_a_tag_is_left_only_with_a_word(page, url, reds, collection):
     page.keyboard.press("Enter")
     page.wait_for_url("**without=a+star")
     tile(page, last := shown(page)[-1]).locator(".no").click()
-    says(page, "0 yes, 1 no")
+    says(page, "8 yes, 2 no")
     expect(page.get_by_text("This is the tag “reds”")).to_be_visible()
     assert last in tag.search().entry.no
     tile(page, shown(page)[0]).locator(".open").click()

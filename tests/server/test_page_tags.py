@@ -120,7 +120,7 @@ def test_a_filtered_tag_opens_with_its_filter_and_is_not_redefined_unasked(page,
 
 def test_a_refresh_shows_what_would_change_and_is_undone(page, url, collection):
     tag = collection.search(like="3", user="ana").save("threes")
-    collection.import_log(as_file(log_of(TOPIC % 4, 40, mistakes=0, user="ben")))
+    collection.import_log(as_file(log_of(TOPIC % 4, 100, mistakes=0, user="ben")))
     collection.learn()
     before, (joined, left) = ids(tag.matches()), tag.refresh(dry_run=True)
     page.goto(url)

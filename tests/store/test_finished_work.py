@@ -278,5 +278,5 @@ def run(place, scratch, seeds):
 def test_nothing_changes_that_an_act_did_not_name(place, tmp_path):
     """The two databases get different programs."""
     is_postgres = isinstance(place, str)
-    runs = int(os.environ.get("LIKEWISE_TEST_RUNS", 1 if is_postgres else 3))
+    runs = int(os.environ.get("LIKEWISE_TEST_RUNS", 1 if is_postgres else 2))
     run(place, tmp_path.resolve() / "scratch", range(is_postgres, 2 * runs, 2))

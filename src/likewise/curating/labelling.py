@@ -77,7 +77,7 @@ class Labelling:
         )
         cleared, kept = self._ids(clear), self._ids(keep)
         round_ = Labelled(given, self.user, checked_time(when), denied, cleared, kept)
-        new = searches_of(self._context, add, self.user, self.name, self.classes if add else ())
+        new = searches_of(self._context, add, self.user, self.name, self.classes)
         return self._store.labellings.give(self.id, round_, new)
 
     def deny(self, images: Images, name: str) -> None:

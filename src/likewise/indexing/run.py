@@ -188,7 +188,8 @@ class IndexRun:
         else:
             old = self._former_image(file, outcome)
             self._encoded.append(Encoded(file, *outcome, replaces=old.id if old else None))
-            is_update = bool(old and old.row is not None)
+            was_here = os.fsencode(file.path) in self._used_paths
+            is_update = bool(old and (old.row is not None or was_here))
             self._report.updated += is_update
             self._report.added += not is_update
             self._step()

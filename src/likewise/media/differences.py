@@ -54,6 +54,10 @@ def compare(first: Picture, second: Picture, placing: Floats) -> Comparison:
     ours = scaled(ours, _scale_down_factor(_mapping(ours, placing, theirs)))
     fine, coarse = (np.ascontiguousarray(one[..., 0]) for one in (ours, theirs))
     mapping = _refined(fine, coarse, _mapping(fine, placing, coarse))
+    # An edit that keeps the size moves nothing, and a fitted map would add errors of its own.
+    corners = np.array([(x, y, 1) for x in (0, fine.shape[1]) for y in (0, fine.shape[0])]).T
+    if fine.shape == coarse.shape and np.abs(mapping @ corners - corners).max() < 1:
+        mapping = np.eye(3)
     shared = _inside(fine, mapping, coarse)
     size = coarse.shape[::-1]
     laid = np.asarray(cv2.warpAffine(ours, mapping[:2], size, flags=cv2.INTER_CUBIC), np.uint8)

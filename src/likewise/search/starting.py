@@ -27,7 +27,7 @@ def start(
 ) -> Search:
     """As `Collection.search`, whose options are `given` by name."""
     store, encoder = context.store, context.encoder
-    given = {**given, "today": given.get("today") or date.today()}
+    given = {**given, "today": date.today() if given.get("today") is None else given["today"]}
     if text is not None:
         text = limits.checked_text(text, "query", limits.TEXT_CHARACTERS).strip() or None
     like, unlike = (as_few(side, limits.EXAMPLES, "examples") for side in (like, unlike))
