@@ -134,3 +134,14 @@ def test_a_refresh_shows_what_would_change_and_is_undone(page, url, collection):
     press(page, "Undo")
     expect(page.get_by_text("is as it was before the refresh")).to_be_visible()
     assert ids(tag.matches()) == before
+
+
+def test_the_buttons_of_a_search_wait_for_it(page, url, collection):
+    held = []
+    page.route("**/api/v1/searches/**", lambda route: held.append(route))
+    page.goto(f"{url}/?search={collection.tags['barns'].id}")
+    for name in ("Audit", "Export…", "Save as tag"):
+        expect(page.get_by_role("button", name=name, exact=True)).to_be_disabled()
+    page.unroute("**/api/v1/searches/**")
+    page.reload()
+    expect(page.get_by_role("button", name="Audit", exact=True)).to_be_enabled()

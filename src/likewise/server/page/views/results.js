@@ -16,6 +16,12 @@ watch(
   },
 );
 
+// These act on the search as the server has it, so they wait until that has come.
+watch(
+  ({ search }) => [!search],
+  (isAwaited) => ["audit-button", "export-button", "tag-button"].forEach((id) => ($(id).disabled = isAwaited)),
+);
+
 watch(
   ({ place, marks, matches, search }) => [place, marks, matches?.count, Object.keys(search?.disputed ?? {}).length],
   (place, marks, matches, disputed) => {
