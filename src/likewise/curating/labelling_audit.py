@@ -30,7 +30,7 @@ class LabellingAudit(Audit):
         if not len(rows := labels.rows):
             raise LikewiseError("There is nothing to audit: the labelling has no images.")
         drawn = generator(seed).choice(rows, min(limits.AUDITED, len(rows)), replace=False)
-        [name], ids = OF_LABELLING, context.store.rows.ids_by_row()
+        [name], ids = OF_LABELLING, context.store.rows.ids_of(drawn)
         said = zip(drawn.tolist(), labels.class_ids(drawn), strict=True)
         draws = [Draw(ids[row], name, class_) for row, class_ in said if row in ids]
         sample = [Stratum(name, len(rows))], draws, min(size, len(draws))

@@ -46,7 +46,8 @@ class SearchAudit(Audit):
     def draw(cls, search: BaseSearch, size: int, seed: int | None) -> Self:
         size, rng = checked_size(size), generator(seed)
         known, strata = _strata(search)
-        ids, drawn = search._store.rows.ids_by_row(), _drawn(strata, size, rng)
+        drawn = _drawn(strata, size, rng)
+        ids = search._store.rows.ids_of(np.array([row for row, _ in drawn], int))
         if not (draws := [Draw(ids[row], OF_SEARCH[n]) for row, n in drawn if row in ids]):
             raise LikewiseError("There is nothing to audit: no image is left unmarked.")
         sizes = list(map(Stratum, OF_SEARCH, map(len, strata), (known, 0, 0)))
