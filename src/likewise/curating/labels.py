@@ -54,7 +54,7 @@ class Labels:
         return self._hits(rows, columns[rows], chances[rows])
 
     def class_ids(self, rows: Ints) -> list[str]:
-        ids = [*self.logged.names, self.logged.id]
+        ids = list(self.logged.columns)
         return [ids[column] for column in self._columns_and_chances[0][rows].tolist()]
 
     def labelled(self, name: str | None, page: slice) -> Hits:

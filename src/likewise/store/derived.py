@@ -14,5 +14,5 @@ def rebuild(database: Database, connection: Connection) -> None:
         found = searches.several(connection, batch)
         marks.hold(database, connection, found)
         note(database, connection, [search for search in found if search.id in marked])
-        folders.watch(database, connection, (search.options for search in found))
+        folders.watch(connection, (search.options for search in found))
     descriptions.restate_terms(database, connection)

@@ -22,9 +22,7 @@ def named_in(options: Mapping[str, object]) -> list[str]:
     return [one for one in (given if isinstance(given, list) else [given]) if isinstance(one, str)]
 
 
-def watch(
-    database: Database, connection: Connection, options: Iterable[Mapping[str, object]]
-) -> None:
+def watch(connection: Connection, options: Iterable[Mapping[str, object]]) -> None:
     watch_paths(connection, (folder for one in options for folder in named_in(one)))
 
 

@@ -62,7 +62,7 @@ def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int
         rows = read_state(connection).rows
         for tag, unreviewed in named:
             options = incoming.searches[tag.search].options
-            searches.set_options(database, connection, tag.search, options)
+            searches.set_options(connection, tag.search, options)
             reviewed = 0 if unreviewed is None else rows
             tags.put(connection, tag._replace(reviewed=reviewed), unreviewed or ())
             if fit := incoming.fits.get(tag.search):

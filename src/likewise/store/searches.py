@@ -147,14 +147,12 @@ def _give(
 def insert(database: Database, connection: Connection, new: Sequence[LoggedSearch]) -> None:
     """The searches alone, without their marks."""
     database.insert(connection, searches, [{c: getattr(s, c) for c in _COLUMNS} for s in new])
-    folders.watch(database, connection, (search.options for search in new))
+    folders.watch(connection, (search.options for search in new))
 
 
-def set_options(
-    database: Database, connection: Connection, id_: str, options: Mapping[str, object]
-) -> None:
+def set_options(connection: Connection, id_: str, options: Mapping[str, object]) -> None:
     connection.execute(searches.update().where(searches.c.id == id_), {"options": options})
-    folders.watch(database, connection, [options])
+    folders.watch(connection, [options])
 
 
 def one(connection: Connection, id_: str) -> LoggedSearch:

@@ -109,7 +109,7 @@ class TagStore:
             if stored is None:
                 search = log.add(database, connection, replace(search, user=new.maker))
             elif stored.user == new.maker and with_id(connection, search.id) is None:
-                log.set_options(database, connection, search.id, search.options)
+                log.set_options(connection, search.id, search.options)
                 search = replace(stored, options=search.options)
             else:
                 fork = replace(stored, options=search.options).fork(new.maker)
@@ -138,7 +138,7 @@ class TagStore:
             put(connection, tag._replace(search=earlier.id, deleted=time.time()))
             if fit := fits.one(connection, search.id):
                 fits.put(connection, replace(fit, search=earlier.id))
-            log.set_options(self._database, connection, search.id, options)
+            log.set_options(connection, search.id, options)
 
     def rename(self, id_: str, name: str, by: str | None) -> TagInfo:
         with self._database.write() as connection:
