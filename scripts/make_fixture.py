@@ -3,6 +3,7 @@
 import shutil
 import sys
 import tempfile
+from datetime import date
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -27,5 +28,7 @@ with tempfile.TemporaryDirectory() as folder:
         search.save("kept")
         search.remember_list()
         c.users.add("ana", admin=True)
+        c.put("3", picture(3), {"brand": "Acme", "added": date(2024, 5, 31)})
+        c.feedback("sale", shown=range(6), clicked=[4], user="v17", id="first")
     shutil.rmtree(place / "cache")
     shutil.make_archive(str(ROOT / f"tests/fixtures/format-{FORMAT}"), "zip", place)

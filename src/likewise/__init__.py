@@ -15,15 +15,17 @@ if TYPE_CHECKING:
     from likewise import encoders, learners
     from likewise.collection import Collection, open
     from likewise.curating.labelling import Labelling
-    from likewise.records import Hit, Part
+    from likewise.records import Hit, Item, Part
     from likewise.search import Search, Tag
     from likewise.search.audit import Audit
+    from likewise.visits import Visit
 
 __version__ = "0.1.0"
 __all__ = [
     "Audit",
     "Collection",
     "Hit",
+    "Item",
     "Labelling",
     "LikewiseError",
     "NotAllowedError",
@@ -33,6 +35,7 @@ __all__ = [
     "StorageError",
     "Tag",
     "UnreadableImageError",
+    "Visit",
     "encoders",
     "learners",
     "open",
@@ -45,6 +48,8 @@ _MODULES = {
     "Labelling": "curating.labelling",
     "Hit": "records",
     "Part": "records",
+    "Item": "records",
+    "Visit": "visits",
     "Search": "search",
     "Tag": "search",
 }

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -16,33 +16,49 @@ from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import vectors as vector_files
 from likewise.exchange.files import File
-from likewise.indexing import indexer
+from likewise.indexing import indexer, putting
 from likewise.indexing.active import ActiveEncoder, choose
 from likewise.indexing.folders import register, remove
 from likewise.indexing.following import follow_folders
 from likewise.indexing.run import IndexReport
 from likewise.indexing.stand_ins import cut_again
+from likewise.learning.clicks import ClickMemory
+from likewise.learning.feedback import add_visits
 from likewise.learning.phrases import phrases
 from likewise.logged import LoggedSearch
 from likewise.media.decoder import Decoder
-from likewise.messages import counted
+from likewise.messages import counted, some_of
 from likewise.progress import Progress, silent
 from likewise.ranking.sample import draw
-from likewise.records import Folder, Group, Hit, ImageInfo, ModelInfo, Phrase, Status
+from likewise.records import (
+    Folder,
+    Group,
+    Hit,
+    ImageInfo,
+    Item,
+    ModelInfo,
+    Phrase,
+    PutReport,
+    Removal,
+    Status,
+)
 from likewise.search import examples, starting
 from likewise.search.context import Context
 from likewise.search.dates import Moment
 from likewise.search.hits import Hits
+from likewise.search.indexes import PARTS_AT_ONCE
 from likewise.search.options import NAMES, Options, checked_options
 from likewise.search.overview import overview
 from likewise.search.pictures import intact_file, picture, sheet, stretch
 from likewise.search.refreshing import after_forget, keep_all_up
+from likewise.search.reranking.by_query import ListQuery
 from likewise.search.reranking.lists import rerank
 from likewise.search.snapshot import Snapshots
 from likewise.search.tags import Search, Tags
 from likewise.store import Store, checking, copying, migrations, names
 from likewise.store.forgetting import forget_search, forget_user
 from likewise.users import Users
+from likewise.visits import Receipt, Visit
 
 if TYPE_CHECKING:
     from likewise.curating.audits import EitherAudit
@@ -95,9 +111,11 @@ class Collection:
         self._store, self._runtime, self._decoder = store, runtime, Decoder()
         self._encoder = ActiveEncoder(store, runtime, self._decoder, encoder)
         self._snapshots = Snapshots(store, self._encoder)
-        #: Who may use a server: `add(name, admin=False)`, `remove(name)` and `all()`.
+        #: Who may use a server: `add(name)`, `remove(name)` and `all()`.
         self.users = Users(store.users)
-        self._context = Context(store, self._encoder, self._snapshots, self._decoder)
+        self._context = Context(
+            store, self._encoder, self._snapshots, self._decoder, ClickMemory(store)
+        )
         #: A mapping of names to tags.
         self.tags: Tags = Tags(self._context)
         if store.was_upgraded:
@@ -121,9 +139,19 @@ class Collection:
     def read_only(self) -> bool:
         return self._store.database.read_only
 
+    def warm_up(self) -> None:
+        """Load now what the first search would otherwise wait for."""
+        words = "a photo" if self._encoder().reads_text else None
+        if images := self.sample(1):
+            self.search(words, images, record=False)
+            self.rerank([images[0].id], like=images)
+        elif words:
+            self.encode_text(words)
+
     def status(self) -> Status:
         """What the collection holds, and whether a `learn` is due."""
         store, state = self._store, self._store.state()
+        new_visits = store.visits.count_after(state.learned) if state.visits else 0
         return Status(
             store.database.name,
             migrations.FORMAT,
@@ -134,10 +162,12 @@ class Collection:
             store.images.count_missing(),
             *store.searches.count(),
             state.model,
-            state.marks - max(state.learned, 0),
+            state.marks - max(state.learned, 0) - new_visits,
             state.marks != state.learned,
             state.pinned,
             store.copies.has_begun(),
+            state.visits,
+            new_visits,
         )
 
     def index(
@@ -166,6 +196,33 @@ class Collection:
         vector_files.add_vectors(self._store, ids, vectors, self._encoder().width)
         self._snapshots.build_indexes(silent)
         keep_all_up(self._context)
+
+    def put(
+        self, id: str | int, image: object = None, fields: Mapping[str, Any] | None = None
+    ) -> PutReport:
+        """Add or replace an image under your own id, from bytes, a path, a PIL image or a vector.
+
+        `fields` replace all that it had. Whichever of the two is left out stays as it is.
+        """
+        report = self.put_all([Item(id, image, fields)])
+        for _, name, error in report.failed:
+            raise type(error)(f"Cannot put {name!r}. {error}") from error
+        return report
+
+    def put_all(self, items: Iterable[Item]) -> PutReport:
+        """In one transaction. The report names those that `failed`, and the others are stored."""
+        given = as_few(items, limits.PUT_AT_ONCE, "items in a batch")
+        report = putting.put(self._store, self._encoder, self._decoder, given)
+        if report.added + report.replaced >= PARTS_AT_ONCE:  # a search takes in fewer by itself
+            self._snapshots.build_indexes(silent)
+        keep_all_up(self._context)
+        return report
+
+    def remove(self, ids: Iterable[str | int | Hit]) -> Removal:
+        """Remove images that no folder owns. Their marks and clicks stay in the log."""
+        removal = putting.remove(self._store, as_few(ids, limits.AMONG, "images to remove"))
+        keep_all_up(self._context)
+        return removal
 
     def import_vectors(self, file: Place, ids: Place | None = None) -> int:
         """Add the vectors of an .npz file, or of an .npy file with a text file of ids."""
@@ -278,6 +335,7 @@ class Collection:
         place: str | None = None,
         literal: bool | str | Iterable[str] = False,
         today: Moment = None,
+        where: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     ) -> Search:
         """Search by words, examples and counter-examples, in any mix.
 
@@ -287,7 +345,8 @@ class Collection:
         "copies", or those and "bursts", as one hit. The other options filter the hits; given alone,
         they list all that pass, the newest first. `literal` words are not read for dates and such:
         True is all of them, and a phrase such as "in Japan" is that piece alone. "Yesterday"
-        is counted from `today`, which is this machine's day unless it is given.
+        is counted from `today`, which is this machine's day unless it is given. `where` maps
+        fields to a value, a list of values, or a range such as {"lte": 50}.
         """
         given = {name: value for name, value in locals().items() if name in NAMES}
         return starting.start(self._context, text, like, unlike, user, given, record=record)
@@ -343,16 +402,74 @@ class Collection:
         """The id of the search that this user started or listed last."""
         return self._store.lists.latest_search(as_user(user))
 
-    def rerank(self, items: Iterable[Name], method: str = "auto") -> list[Hit]:
-        """Reorder ids or paths, given in another engine's order. Unreadable ones come last."""
-        return [hit for _, hit in self.rerank_positions(items, method)]
+    def rerank(
+        self,
+        items: Iterable[Name],
+        method: str = "auto",
+        *,
+        text: str | None = None,
+        like: examples.Givens = (),
+        user: str | None = None,
+    ) -> Hits:
+        """Reorder ids or paths, given in another engine's order, by its query and its clicks.
+
+        An item that is `unknown` keeps its place, or without a query comes last.
+        """
+        ranked = self.rerank_positions(items, method, text=text, like=like, user=user)
+        return Hits((hit for _, hit in ranked), self.picture)
 
     def rerank_positions(
-        self, items: Iterable[Name], method: str = "auto", near: Path | None = None
+        self,
+        items: Iterable[Name],
+        method: str = "auto",
+        near: Path | None = None,
+        *,
+        text: str | None = None,
+        like: examples.Givens = (),
+        user: str | None = None,
+        paths: bool = True,
     ) -> list[tuple[int, Hit]]:
-        """As `rerank`, with each hit's position in `items`. Paths may start from `near`."""
-        parts = self._store, self._encoder, self._snapshots, self._decoder
-        return rerank(*parts, as_list(items), limits.checked_text(method, "method"), near)
+        """As `rerank`, with each hit's position in `items`.
+
+        Paths may start from `near`. Without `paths`, every name is an id, and no file is read.
+        """
+        query = ListQuery.of(self._context, text, like, user)
+        items = as_few(items, limits.RERANK_ITEMS, "items to rerank")
+        method = limits.checked_text(method, "method")
+        return rerank(self._context, items, method, query, near, paths=paths)
+
+    def feedback(
+        self,
+        text: str,
+        shown: Iterable[str | int | Hit] = (),
+        clicked: Iterable[str | int | Hit] = (),
+        yes: Iterable[str | int | Hit] = (),
+        no: Iterable[str | int | Hit] = (),
+        user: str | None = None,
+        *,
+        id: str | None = None,
+        time: float | None = None,
+    ) -> Receipt:
+        """Record what someone was shown for a query, and clicked. It is on the disk on return.
+
+        With an `id`, the visit may be sent again: to be sure of it, or with later clicks.
+        """
+        shown, clicked, yes, no = (
+            as_few(ids, limits.RERANK_ITEMS, "images in a visit")
+            for ids in (shown, clicked, yes, no)
+        )
+        receipt = self.add_visits([Visit(text, shown, clicked, yes, no, user, id, time)])
+        if receipt.unknown:
+            logger.warning("Not in the collection yet: %s.", some_of(receipt.unknown))
+        return receipt
+
+    def add_visits(self, visits: Iterable[Visit]) -> Receipt:
+        """As `feedback`, for many in one transaction."""
+        return add_visits(self._store, as_few(visits, limits.VISITS_AT_ONCE, "visits in a batch"))
+
+    def visits(self) -> Iterator[Visit]:
+        """Every visit, in the order of arrival. Its yeses and noes are among the `searches`."""
+        return self._store.visits.everything()
 
     def copies(self, image: examples.Given) -> list[Hit]:
         """The other files that hold this photograph, resized, edited or cropped. The best is first.
@@ -401,7 +518,7 @@ class Collection:
     def import_log(
         self, file: File, *, dry_run: bool = False, skip_unknown: bool = False
     ) -> "ImportReport":
-        """Add the searches in JSON lines, CSV or TREC qrels, all or nothing."""
+        """Add searches and visits from JSON, CSV, TREC qrels or UBI, all or nothing."""
         from likewise.exchange.log_import import import_log
 
         report = import_log(self._store, file, checked_options, dry_run, skip_unknown)
@@ -417,7 +534,7 @@ class Collection:
         return export_log(self._store, file)
 
     def forget(self, *, user: str | None = None, search: str | None = None) -> tuple[int, int]:
-        """Delete one user's searches and marks, or one search. Counts the searches and marks.
+        """Delete one user's searches, visits and marks, or one search or visit. Counts them.
 
         A user's tags stay, without their name and marks. So do marks that another search holds too.
         """

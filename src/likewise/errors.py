@@ -34,7 +34,7 @@ class NotAllowedError(LikewiseError):
 
 
 class NothingToRankByError(LikewiseError):
-    """A search has no words, and nothing is left of its examples."""
+    """A search has no words that the encoder reads, and no example."""
 
 
 class UnreadableImageError(LikewiseError):

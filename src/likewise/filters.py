@@ -8,6 +8,7 @@ from typing import Any
 from likewise import limits
 from likewise.arguments import as_choice, as_count, as_words
 from likewise.errors import LikewiseError
+from likewise.fields import Condition
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Filters:
     #: At least so many pixels on the longer side.
     min_size: int | None = None
     kind: str | None = None
+    #: Conditions on fields.
+    where: tuple[Condition, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("rating", "min_size"):
@@ -77,6 +80,7 @@ def _inner_folders(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str
 _NARROWER: dict[str, Callable[[Any, Any], object]] = {
     "folder": _inner_folders,
     "until": min,
+    "where": lambda first, second: first + second,
     "place": "{}, {}".format,
     "among": lambda first, second: tuple(sorted({*first} & {*second})),
     **dict.fromkeys(("since", "rating", "min_size"), max),

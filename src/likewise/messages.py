@@ -12,3 +12,8 @@ def counted(count: int, noun: str) -> str:
 def displayed(text: object) -> str:
     """A file's name may hold bytes that are no text. They are shown as escapes."""
     return str(text).encode(errors="backslashreplace").decode()
+
+
+def some_of(names: list[str], most: int = 20) -> str:
+    more = f" and {len(names) - most:,} more" * (len(names) > most)
+    return ", ".join(map(repr, names[:most])) + more

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from likewise.errors import LikewiseError
+from likewise.fields import Fields
 from likewise.messages import counted
 
 #: (x0, y0, x1, y1) in an upright picture, from 0 at its top left to 1 at its bottom right.
@@ -101,6 +102,8 @@ class ImageInfo:
     description: Description = Description()
     #: The lines that were read in it.
     writing: str | None = None
+    #: What the caller has stored with it.
+    fields: Fields = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -132,6 +135,10 @@ class Hit:
     writing: str | None = None
     #: Its class in a labelling. None is "none of these".
     label: str | None = None
+    #: What the caller has stored with it.
+    fields: Fields = field(default_factory=dict, hash=False)
+    #: In a reranked list: there is no picture by this name, so it was not scored.
+    unknown: bool = False
 
     @property
     def place(self) -> str | None:
@@ -151,8 +158,39 @@ class Hit:
     def of(cls, image: ImageInfo, score: float, relevance: float, **more: Any) -> Self:
         path = image.paths[0] if image.paths else None
         details = image.paths, image.width, image.height, image.taken
-        more |= {"description": image.description, "writing": image.writing}
+        more |= {"description": image.description, "writing": image.writing, "fields": image.fields}
         return cls(image.id, path, float(score), float(relevance), *details, **more)
+
+
+class Item(NamedTuple):
+    """An image to put. Whichever of `image` and `fields` is None stays as it is."""
+
+    id: str | int
+    #: Bytes, a path, a PIL image or a vector.
+    image: Any = None
+    fields: Mapping[str, Any] | None = None
+
+
+class Refusal(NamedTuple):
+    #: In its batch, from 0.
+    position: int
+    id: str
+    error: LikewiseError
+
+
+class PutReport(NamedTuple):
+    added: int = 0
+    replaced: int = 0
+    #: Those of which only the fields have changed.
+    updated: int = 0
+    unchanged: int = 0
+    failed: Sequence[Refusal] = ()
+
+
+class Removal(NamedTuple):
+    removed: int
+    #: The ids that the collection lacked already.
+    unknown: list[str]
 
 
 class Remaining(NamedTuple):
@@ -260,6 +298,9 @@ class Status:
     rolled_back: bool
     #: Whether anyone has looked for duplicates. A server then keeps them up to date.
     has_compared: bool
+    visits: int
+    #: Visits that have come, or gained clicks, since the last `learn`.
+    new_visits: int
 
 
 class Phrase(NamedTuple):
@@ -282,3 +323,11 @@ class Folder(NamedTuple):
 class User(NamedTuple):
     name: str
     admin: bool
+
+    @property
+    def service(self) -> bool:
+        return isinstance(self, Service)
+
+
+class Service(User):
+    """A program that keeps the catalogue, and speaks for users of its own."""

@@ -6,7 +6,7 @@ import secrets
 from likewise import limits
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.logged import MODEL, is_model
-from likewise.records import User
+from likewise.records import Service, User
 from likewise.store.users import UserStore
 
 
@@ -14,14 +14,24 @@ class Users:
     def __init__(self, store: UserStore) -> None:
         self._store = store
 
-    def add(self, name: str, *, admin: bool = False) -> str:
+    def add(self, name: str, *, admin: bool = False, service: bool = False) -> str:
         """Add a user, and return the token, which cannot be shown again."""
         if not limits.checked_text(name, "user's name").strip():
             raise LikewiseError("A user needs a name.")
         if is_model(name):
             raise LikewiseError(f"Only a model's name starts with {MODEL!r}. Choose another.")
+        if admin and service:
+            raise LikewiseError("A service can do nothing of an admin's. Choose one of the two.")
+        new = (Service if service else User)(name, admin)
+        for other in self.all():
+            for one, two in ((new, other), (other, new)):
+                if one.service and two.name.startswith(visitor_name(one.name, "")):
+                    raise LikewiseError(
+                        f"{two.name!r} would be a user of the service {one.name!r}. "
+                        "Choose another name."
+                    )
         token = f"lw_{secrets.token_urlsafe(32)}"
-        if not self._store.add(User(name, admin), _digest(token)):
+        if not self._store.add(new, _digest(token)):
             raise LikewiseError(f"{name!r} is a user already. For a new token, remove them first.")
         return token
 
@@ -35,6 +45,11 @@ class Users:
 
     def with_token(self, token: str) -> User | None:
         return self._store.with_digest(_digest(str(token)))
+
+
+def visitor_name(service: str, user: str) -> str:
+    """What one of a service's own users is called in the log."""
+    return f"{service}/{user.strip()}"
 
 
 def _digest(token: str) -> str:

@@ -42,7 +42,7 @@ def assert_whole(place):
         status = c.status()
         assert (status.images, status.missing, status.searches, status.model) == (65, 1, 21, 1)
         assert (c.check(), c.users.all(), status.rolled_back) == ([], [("ana", True)], False)
-        first, *_, last = exported(c)
+        first, *_, last = (line for line in exported(c) if "history" in line)
         assert [mark["wanted"] for mark in last["history"]] == [True, False, None]
         for taught in (True, False):
             hits = c.search(like="0", k=25, record=False, taught=taught).hits
@@ -56,6 +56,14 @@ def assert_whole(place):
 def test_every_released_format_opens_whole(place, tmp_path, version):
     restore(version, place, tmp_path / "scratch")
     assert assert_whole(place) == ["kept"] * (version > 1)
+
+
+def test_a_stored_catalogue_keeps_its_pictures_fields_and_visits(place, tmp_path):
+    restore(7, place, tmp_path / "scratch")
+    with likewise.open(place, create=False) as c:
+        [hit] = c.search(where={"added": "2024-05-31"}, record=False).hits
+        assert (hit.fields["brand"], c.picture(hit)[:2]) == ("Acme", b"\xff\xd8")
+        assert [(one.id, one.clicked) for one in c.visits()] == [("first", ["4"])]
 
 
 def test_a_teams_tags_match_what_they_did_and_are_apart_from_then_on(place, tmp_path):
@@ -101,7 +109,8 @@ def test_a_stored_scorer_gives_today_what_it_gave_when_it_was_stored(tmp_path, c
 @pytest.mark.parametrize("version", range(1, migrations.FORMAT))
 def test_a_migration_survives_a_kill(place, tmp_path, version):
     restore(version, place, tmp_path / "scratch")
-    steps = ["ALTER TABLE", "CREATE TABLE fits", "INSERT INTO subjects", "UPDATE alembic_version"]
+    steps = ["ALTER TABLE", "CREATE TABLE visits", "INSERT INTO subjects", "UPDATE alembic_version"]
+    steps += ["CREATE TABLE fits"] * (version < 6)
     steps += ["CREATE TABLE audits"] * (version < 5)
     steps += ["CREATE TABLE moments"] * (version < 3) + ["CREATE TABLE holds"] * (version < 4)
     for words in steps:

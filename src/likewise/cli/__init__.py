@@ -12,6 +12,7 @@ import typer
 from likewise import __version__
 from likewise.cli import (
     audits,
+    catalogue,
     copies,
     evaluation,
     folders,
@@ -20,7 +21,6 @@ from likewise.cli import (
     learning,
     log,
     maintenance,
-    reranking,
     searching,
     serving,
     tags,
@@ -42,7 +42,7 @@ for group in (
     indexing,
     folders,
     searching,
-    reranking,
+    catalogue,
     tags,
     labels,
     audits,

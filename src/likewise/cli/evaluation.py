@@ -116,6 +116,31 @@ def replay(out: Out = OUT, collection: CollectionPlace = None) -> None:
 
 
 @protocols.command()
+def clicks(
+    visits: Annotated[
+        int, Option(min=20, metavar="N", help="How many later ones to rerank.")
+    ] = 2000,
+    bias: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=3,
+            metavar="POWER",
+            help="Attention falls with the place to this power. Default: as the log tells.",
+        ),
+    ] = None,
+    seed: Seed = 0,
+    out: Out = OUT,
+    collection: CollectionPlace = None,
+) -> None:
+    """Replay the collection's own visits, with propensity weights. Would reranking help us?"""
+    from likewise.evaluation.clicks import clicks_study
+
+    with opened(collection) as c:
+        _run(out, None, "", lambda _, p: clicks_study(c, visits, bias, seed, p))
+
+
+@protocols.command()
 def cpsl(
     data: Data,
     draws: Draws = 5,

@@ -84,9 +84,11 @@ def show(
 def _as_json(
     search: "Search", hits: Sequence["Hit"], borderline: Sequence["Hit"]
 ) -> dict[str, object]:
+    from likewise import fields
+
     def plain(hit: "Hit") -> dict[str, object]:
-        folded = [one.path for one in hit.folded]
-        return {key: getattr(hit, key) for key in _HIT_KEYS} | {"folded": folded}
+        more = {"folded": [one.path for one in hit.folded], "fields": fields.plain(hit.fields)}
+        return {key: getattr(hit, key) for key in _HIT_KEYS} | more
 
     return {
         "search": search.id,
@@ -99,6 +101,7 @@ def _as_json(
         "filtered_out": search.filtered_out and search.filtered_out._asdict(),
         "taught": search.taught.users,
         "disputed": list(search.entry.disputed),
+        "unknown": search.unknown,
     }
 
 

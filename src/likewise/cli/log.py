@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from likewise.cli import terminal
 from likewise.cli.options import CollectionPlace, Json, opened
-from likewise.messages import counted
+from likewise.messages import counted, some_of
 
 if TYPE_CHECKING:
     from likewise import Collection
@@ -21,22 +21,29 @@ app.add_typer(log, name="log")
 
 @log.command("import")
 def import_log(
-    file: Annotated[str, Argument(help="JSON lines, CSV or TREC qrels; '-' for stdin.")],
+    file: Annotated[str, Argument(help="JSON, CSV, TREC qrels or UBI; '-' for stdin.")],
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would happen.")] = False,
     skip_unknown: Annotated[
         bool, Option("--skip-unknown", help="Leave out marks on images that are not here.")
     ] = False,
     collection: CollectionPlace = None,
 ) -> None:
-    """Add searches and marks from a file, all or nothing. Importing twice changes nothing."""
+    """Add searches, marks and visits from a file, all or nothing. Twice changes nothing."""
     with opened(collection) as c:
         source = sys.stdin.buffer if file == "-" else file
         report = c.import_log(source, dry_run=dry_run, skip_unknown=skip_unknown)
-    for name in report.unknown:
+        has_visits = report.visits or c.status().visits
+    for name in report.unknown[: len(report.unknown) - len(report.waiting)]:
         terminal.notice(f"Left out {name!r}: no such image.")
+    for what, count in report.left_out.items():
+        terminal.notice(f"Left out {what}: {count:,}.")
+    if report.waiting:
+        terminal.notice(f"Not put yet, so their clicks wait: {some_of(report.waiting)}.")
     if report.awaited:
         terminal.notice(f"Not indexed yet: {counted(report.awaited, 'image')}. Their marks wait.")
     added = f"{counted(report.searches, 'search')} and {counted(report.marks, 'mark')}"
+    if has_visits:
+        added = f"{counted(report.visits, 'visit')}, {added}"
     terminal.say(f"{'Would add' if dry_run else 'Added'} {added}.")
 
 
@@ -48,7 +55,9 @@ def export(
     """Write the whole log as JSON lines."""
     with opened(collection) as c:
         count = c.export_log(sys.stdout.buffer if file == "-" else file)
-    terminal.notice(f"Exported {counted(count, 'search')}.")
+        visits = c.status().visits
+    also = f" and {counted(visits, 'visit')}" * bool(visits)
+    terminal.notice(f"Exported {counted(count, 'search')}{also}.")
 
 
 @log.command()
@@ -91,8 +100,10 @@ def _print_marks(c: "Collection", entry: "LoggedSearch") -> None:
 
 @log.command()
 def forget(
-    user: Annotated[str | None, Option(help="Forget this user's searches and marks.")] = None,
-    search: Annotated[str | None, Option(help="Forget this search.")] = None,
+    user: Annotated[
+        str | None, Option(help="Forget this user's searches, visits and marks.")
+    ] = None,
+    search: Annotated[str | None, Option(help="Forget this search or visit.")] = None,
     collection: CollectionPlace = None,
 ) -> None:
     """Delete marks from the log, for good, and take them out of every model."""

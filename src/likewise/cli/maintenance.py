@@ -33,6 +33,7 @@ def status(as_json: Json = False, collection: CollectionPlace = None) -> None:
         *(("Folder", folder) for folder in now.folders),
         ("Images", f"{now.images:,}" + (f", and {now.missing:,} missing" if now.missing else "")),
         ("Log", f"{counted(now.searches, 'search')}, {counted(now.marks, 'mark')}"),
+        *[("Visits", f"{now.visits:,}")] * bool(now.visits),
         ("Model", f"{now.model or 'none'}{'; `likewise learn` is due' if now.learn_due else ''}"),
     ]
     for label, value in lines:

@@ -81,6 +81,12 @@ def search(
     ] = None,
     min_size: Annotated[int | None, Option(metavar="PIXELS", help="On the longer side.")] = None,
     kind: Annotated[str | None, Option(metavar="NAME", help="photo or video.")] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(
+            metavar="TEST", help="On a field: brand=Acme, 'brand=Acme|Bolt', 'price<=50', or JSON."
+        ),
+    ] = None,
     fold: Annotated[
         str | None, Option(metavar="WHAT", help="Show as one hit: copies, or bursts too.")
     ] = None,
@@ -120,7 +126,7 @@ def search(
         if folders and not c.read_only:
             _index(c, folders)
         options |= {"folder": folders, "among": listing and _listed(c, *listing)}
-        options["literal"] = literal or as_words
+        options |= {"literal": literal or as_words, "where": list(map(_condition, where or ()))}
         found = c.search(
             " ".join(text or ()),
             list(map(_image_or_part, like or ())),
@@ -196,6 +202,22 @@ def mark(
             hits.echo(c, dict(zip(("Yes", "No", "Cleared"), images, strict=True)))
         listed = found.suggest(10 if k is None else k) if suggest else found.hits
         hits.show(c, found, listed, as_json, null, sheet, asks=not suggest)
+
+
+def _condition(given: str) -> object:
+    """A word such as 20 may be a number or text in a field, so it stands for both."""
+    from likewise.exchange.catalogues import typed
+    from likewise.exchange.files import parse_json
+
+    if given.lstrip().startswith("{"):
+        return parse_json(given)
+    if not (match := re.fullmatch(r"\s*(.+?)\s*(<=|>=|<|>|==?)\s*(.*?)\s*", given)):
+        raise typer.BadParameter(f"Write --where as NAME=VALUE or 'NAME<=VALUE', not {given!r}.")
+    name, sign, value = match.groups()
+    if test := {"<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}.get(sign):
+        return {name: {test: typed(value)}}
+    words = dict.fromkeys([value, *value.split("|")])
+    return {name: [*words, *(its for its in map(typed, words) if isinstance(its, int | float))]}
 
 
 def _image_or_part(name: str) -> "str | Part":

@@ -31,6 +31,9 @@ def serve(
         Option(metavar="HOST", help="A name that a reverse proxy serves. Needs users' tokens."),
     ] = None,
     learn: Annotated[bool, Option(help="Learn by itself as marks arrive.")] = True,
+    log_queries: Annotated[
+        bool, Option("--log-queries", help="Put the words of a query in its request's line.")
+    ] = False,
     browser: Browser = True,
     encoder: EncoderName = None,
     device: Device = "cpu",
@@ -40,7 +43,7 @@ def serve(
     """Serve the page and the HTTP API."""
     from likewise.server import Settings, run
 
-    settings = Settings(host, port, tuple(public_name or ()), user_of(None), learn=learn)
+    settings = Settings(host, port, tuple(public_name or ()), user_of(None), learn, log_queries)
     with opened(collection, create=True, encoder=encoder, device=device, weights=weights) as c:
         run(c, settings, folders or [], browser=browser)
 
@@ -51,11 +54,16 @@ def add(
     admin: Annotated[
         bool, Option("--admin", help="May roll back, forget and add folders.")
     ] = False,
+    service: Annotated[
+        bool, Option("--service", help="May put and remove images, and speak for its own users.")
+    ] = False,
+    encoder: EncoderName = None,
     collection: CollectionPlace = None,
 ) -> None:
     """Add a user, and print their token."""
-    with opened(collection) as c:
-        terminal.say(c.users.add(name, admin=admin))
+    # A service brings its images over HTTP, so it may be the first thing in a collection.
+    with opened(collection, create=service, encoder=encoder) as c:
+        terminal.say(c.users.add(name, admin=admin, service=service))
     terminal.notice("Pass this token on now. Only its hash is kept.")
 
 
@@ -63,7 +71,10 @@ def add(
 def list_users(collection: CollectionPlace = None) -> None:
     """List the users."""
     with opened(collection) as c:
-        rows = [(user.name, "admin" if user.admin else "member") for user in c.users.all()]
+        rows = [
+            (u.name, "admin" if u.admin else "service" if u.service else "member")
+            for u in c.users.all()
+        ]
     terminal.print_table(("user", "role"), rows)
 
 

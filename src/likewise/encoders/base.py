@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from likewise.arrays import Floats
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, NothingToRankByError
 from likewise.ranking.model import Model
 
 
@@ -115,7 +115,7 @@ class Encoder:
 
     def require_text(self) -> None:
         if not self.reads_text:
-            raise LikewiseError(
+            raise NothingToRankByError(
                 f"The {self.name} encoder does not read words. Search by example, "
                 "or use a collection with the siglip2 encoder."
             )

@@ -109,6 +109,18 @@ def read_run(text: str) -> dict[str, list[RunLine]]:
     }
 
 
+def queries_of_run(run: str, topics: str) -> list[str]:
+    """The words of each of a run's queries, from lines that have an id and then those."""
+    pairs = (
+        re.match(r'"?([^\s",;:|]+)"?[\s,;:|]+(.*)', line.strip()) for line in topics.split("\n")
+    )
+    words = {pair[1]: pair[2].strip(f'{tables.SEPARATORS}" ') for pair in pairs if pair}
+    queries = list(read_run(run))
+    if lacking := [query for query in queries if not words.get(query)]:
+        raise LikewiseError(f"The topics have no words for the query {lacking[0]!r}.")
+    return [words[query] for query in queries]
+
+
 def _reordered_run(run: dict[str, list[RunLine]], reorder: Reorder) -> str:
     return "".join(
         f"{query} Q0 {lines[place].name} {rank} {len(lines) - rank + 1} {lines[place].tag}\n"

@@ -48,6 +48,9 @@ def export_log(store: Store, file: files.File) -> int:
             for line, named in lines:
                 digests = {id_: images[id_].digest for id_ in named if id_ in images}
                 stream.write(json.dumps(line | {"images": digests}).encode() + b"\n")
+        stream.writelines(
+            json.dumps(v.as_line()).encode() + b"\n" for v in store.visits.everything()
+        )
     return len(log)
 
 

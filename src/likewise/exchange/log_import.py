@@ -1,8 +1,9 @@
-"""Add a file of searches to the log, all or nothing."""
+"""Add a file of searches and visits to the log, all or nothing."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from likewise import limits
@@ -12,6 +13,7 @@ from likewise.exchange import files
 from likewise.exchange.log_fits import as_fit
 from likewise.exchange.log_formats import on_line, read_lines
 from likewise.exchange.log_lines import LogLine, checked_line
+from likewise.exchange.log_visits import VisitReader
 from likewise.logged import Example, Mark, check_count
 from likewise.store import Store, names, subjects
 from likewise.store.fits import Fit, Grounds
@@ -25,8 +27,14 @@ class ImportReport:
     marks: int
     #: Images that an export names and the collection lacks. Their marks count once they are added.
     awaited: int
-    #: Names that match no image, whose marks were left out on request.
+    #: Names that match no image: those whose marks were left out on request, and those `waiting`.
     unknown: list[str]
+    #: The visits that were new, or had new clicks.
+    visits: int
+    #: The unknown images in visits. What was said of them counts once they are put.
+    waiting: list[str]
+    #: How many queries and events of User Behavior Insights were no part of a visit, by the reason.
+    left_out: dict[str, int]
 
 
 #: Gives a search's options as the log is to hold them, or refuses them.
@@ -36,23 +44,32 @@ CheckOptions = Callable[[dict[str, object]], dict[str, object]]
 def import_log(
     store: Store, file: files.File, check: CheckOptions, dry_run: bool, skip_unknown: bool
 ) -> ImportReport:
-    text = files.read_text(file)
+    text, near = files.read_text(file), files.folder_of(file)
+    reader = VisitReader(text)
     try:
-        incoming, unknown = _read(store, text, files.folder_of(file), check, skip_unknown)
-        counts = merge(store.database, incoming, dry_run=dry_run)
+        entries = reader.others(read_lines(text))
+        incoming, unknown = _read(store, entries, near, check, skip_unknown)
+        incoming.visits = reader.visits(store, partial(names.find, store, near=near))
+        searches, marks, visits = merge(store.database, incoming, dry_run=dry_run)
     except LikewiseError as error:
         raise type(error)(f"{error} Nothing was imported.") from error
-    return ImportReport(*counts, len(incoming.awaited), unknown)
+    waiting = store.rows.lacking(image for visit in incoming.visits for image in visit.images)
+    awaited, left_out = len(incoming.awaited), dict(reader.left_out)
+    return ImportReport(searches, marks, awaited, unknown + waiting, visits, waiting, left_out)
 
 
 def _read(
-    store: Store, text: str, near: Path | None, check: CheckOptions, skip_unknown: bool
+    store: Store,
+    entries: Iterable[tuple[int, object]],
+    near: Path | None,
+    check: CheckOptions,
+    skip_unknown: bool,
 ) -> tuple[Incoming, list[str]]:
     """What the file holds, by the ids that its images have here; and the names that have none."""
     lines, hashes, state = [], dict[str, str | None](), store.state()
     fits, grounds = list[Fit | None](), dict[str, Grounds]()
     marks, classes = Counter[tuple[str, str | None]](), defaultdict[str, set[str]](set)
-    for number, given in read_lines(text):
+    for number, given in entries:
         with on_line(number):
             line = checked_line(given)
             _count(line, marks, classes)

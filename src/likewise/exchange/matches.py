@@ -14,6 +14,7 @@ import numpy as np
 from likewise.arguments import Place, as_path
 from likewise.errors import LikewiseError, import_extra
 from likewise.exchange import files
+from likewise.fields import plain
 from likewise.machine import as_bytes
 from likewise.messages import displayed
 from likewise.records import Hit, ImageInfo
@@ -58,6 +59,7 @@ def columns_of(rows: Sequence[tuple[str | None, Hit]]) -> Columns:
         "relevance": [round(hit.relevance, 4) for _, hit in rows],
         "marked": [hit.marked for _, hit in rows],
         "marked_by": [hit.marked_by for _, hit in rows],
+        **_fields(hit for _, hit in rows),
     }
 
 
@@ -70,7 +72,14 @@ def details_of(images: Sequence[ImageInfo]) -> Columns:
         "width": [image.width for image in images],
         "height": [image.height for image in images],
         "taken": [moment and moment.isoformat(" ", "seconds") for moment in moments],
+        **_fields(images),
     }
+
+
+def _fields(images: Iterable[Hit | ImageInfo]) -> Columns:
+    """There is no such column where no image has any."""
+    each = [plain(image.fields) for image in images]
+    return {"fields": each} if any(each) else {}
 
 
 def as_csv(columns: Columns, *, spreadsheet: bool = False) -> bytes:
@@ -95,8 +104,14 @@ def _as_csv(columns: Columns, stream: IO[bytes]) -> int:
     def cell(value: object) -> object:
         if isinstance(value, np.ndarray):
             return json.dumps(value.tolist())
+        if isinstance(value, list):
+            return json.dumps(value, ensure_ascii=False)
         return inert(value) if isinstance(value, str) else value
 
+    columns = dict(columns)
+    fields = columns.pop("fields", [])
+    for name in dict.fromkeys(name for its in fields for name in its):
+        columns[f"fields.{name}"] = [its.get(name) for its in fields]
     text = io.TextIOWrapper(stream, "utf-8", newline="")
     (table := csv.writer(text)).writerow(columns)
     table.writerows(map(cell, row) for row in zip(*columns.values(), strict=True))
@@ -120,7 +135,8 @@ def _as_parquet(columns: Columns, stream: IO[bytes]) -> int:
     }
     schema = arrow.schema((name, kinds.get(name, arrow.string())) for name in columns)
     paths = [path and displayed(path) for path in columns["path"]]
-    parquet.write_table(arrow.table(columns | {"path": paths}, schema), stream)
+    fields = {"fields": list(map(json.dumps, columns["fields"]))} if "fields" in columns else {}
+    parquet.write_table(arrow.table(columns | fields | {"path": paths}, schema), stream)
     return len(paths)
 
 

@@ -23,6 +23,8 @@ class Table(NamedTuple):
     #: In lower case, with spaces for underscores.
     headings: list[str]
     rows: list[Row]
+    #: The headings as they stand in the file.
+    written: list[str]
 
 
 def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | None:
@@ -30,9 +32,8 @@ def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | Non
     lines = text.split("\n")
     for number, separator, found in openings(lines):
         if is_header(headings := [cell.lower().replace("_", " ") for cell in found]):
-            return Table(
-                number + 1, headings, list(rows(lines, number + 1, separator, len(headings)))
-            )
+            body = list(rows(lines, number + 1, separator, len(headings)))
+            return Table(number + 1, headings, body, found)
     return None
 
 

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -119,24 +120,28 @@ def reencode(
         raise LikewiseError(f"The {encoder.name} encoder has no setting {next(iter(settings))!r}.")
     with store.database.exclusively("index"), closing(Decoder()) as decoder:
         images = list(store.images.by_id(store.rows.ids()).values())
+        kept = {id_: f"put:{its}" for id_, its in store.items.digests(i.id for i in images).items()}
+        images = [replace(image, digest=image.digest or kept.get(image.id)) for image in images]
         if bare := sum(image.digest is None for image in images):
             raise LikewiseError(
                 f"{bare:,} images were added as vectors, so there is no picture to encode again. "
                 "Export the log, and import it into a new collection."
             )
-        count, images = len(images), [image for image in images if image.paths]
+        count, images = len(images), [one for one in images if one.paths or one.id in kept]
         _refuse_to_lose(count - len(images), count)
         label = repr(encoder.identity)
         if encoder.needs_fitting:
-            paths = {image.id: image.paths[0] for image in images}
+            paths = {image.id: image.paths[0] for image in images if image.paths}
             fit(encoder, decoder, paths, store.searches.everything(), settings, progress)
             label = os.urandom(8).hex()  # another fit gives other vectors
         staged = store.encoder.staged(label)
-        todo = [image for image in images if image.digest not in staged]
+        todo = [*{image.digest: image for image in images if image.digest not in staged}.values()]
+        sources = (one.paths[0] if one.paths else store.items.jpeg(one.id) or b"" for one in todo)
         batch = {}
-        for position, outcome in encode_locally(encoder, decoder, (i.paths[0] for i in todo)):
+        for position, outcome in encode_locally(encoder, decoder, sources):
             if isinstance(outcome, Unreadable):
-                report.skipped.append((todo[position].paths[0], outcome.reason))
+                name = next(iter(todo[position].paths), Path(todo[position].id))
+                report.skipped.append((name, outcome.reason))
             else:
                 batch[str(todo[position].digest)] = outcome.vector, outcome.records
             if len(batch) == STAGED_AT_ONCE or position == len(todo) - 1:

@@ -8,14 +8,18 @@ import numpy as np
 
 from likewise.arrays import Floats
 from likewise.indexing.active import ActiveEncoder
+from likewise.learning.clicks import Visits
 from likewise.learning.evidence import Evidence, MarkedSearch
 from likewise.logged import Example, Mark, each_mark_once, id_of, ids_in, outside_of
 from likewise.ranking.sample import SAMPLE, draw
 from likewise.store import Store
 from likewise.store.examples import outside_vectors
+from likewise.text.phrasing import gist
 
 #: A log that names more images than this is read from its newest search back.
 MOST_IMAGES = 100_000
+#: The clicks of so many queries teach a model, as far as they are this sure. They go by one name.
+MOST_QUERIES, SURE, VISITORS = 1000, 0.5, "visitors"
 
 
 def gather(
@@ -31,7 +35,8 @@ def gather(
         if len(named) < MOST_IMAGES and (search.marks or len(search.like + search.unlike) > 1):
             named |= dict.fromkeys([*search.examples, *search.marks])
             used.append(search)
-    state = store.state()
+    state, clicked = store.state(), _clicked(store, encoder, until)
+    named |= {image: None for _, verdicts in clicked for image in verdicts}
     images = store.rows.images(rows := draw(store.rows.stored(), SAMPLE))
     drawn = [images[row].id for row in rows.tolist() if row in images]
     ids, vectors = store.rows.vectors(sorted({*named, *drawn}))
@@ -63,8 +68,29 @@ def gather(
                 query = user or "", search.text, like, unlike
                 searches.append(MarkedSearch(*query, yes, no, number, fold_key=fold_key))
 
+    for text, verdicts in clicked:
+        yes, no = (places([i for i, v in verdicts.items() if v * sign > 0]) for sign in (1, -1))
+        number, fold_key = int(min(until, state.marks)), zlib.crc32(gist(text).encode())
+        searches.append(MarkedSearch(VISITORS, text, [], [], yes, no, number, fold_key=fold_key))
+
     texts = [search.text for search in searches if search.text]
     phrases = encoder.phrases(texts, keep=True) if encoder().reads_text else {}
     sample = np.array([place[id_] for id_ in drawn if id_ in place], np.int64)
     evidence = Evidence(np.vstack([vectors, *outside]), sample, searches, phrases)
     return evidence, [*ids, *[None] * len(outside)]
+
+
+def _clicked(
+    store: Store, encoder: ActiveEncoder, until: float
+) -> list[tuple[str, dict[str, float]]]:
+    """The verdicts of each query that has some. It counts as one search, however popular it is."""
+    texts = {gist(text): text for text in reversed(store.visits.most_visited(MOST_QUERIES, until))}
+    if not texts:
+        return []
+    model, found = encoder().blank_model(store.vectors.get(draw(store.rows.stored(), SAMPLE))), []
+    for text in texts.values():
+        (visits := Visits(text)).catch_up(store)
+        clicks = visits.fit(store, model, until)
+        sure = {i: v for i, v in clicks.verdicts.items() if abs(v) >= SURE} if clicks else {}
+        found += [(text, sure)] if max(sure.values(), default=0) > 0 else []
+    return found

@@ -1,7 +1,7 @@
 """Memory: what the log says about this very query. It needs no `learn`, and no test."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
@@ -11,10 +11,12 @@ import numpy as np
 from likewise.arrays import Bools, Floats, Ints, top
 from likewise.learning.trust import agreement, weigh
 from likewise.logged import Example, LoggedSearch, each_mark_once, ids_in, outside_of
+from likewise.messages import counted
 from likewise.store import Store, subjects
 from likewise.text.phrasing import gist
 
-MOST_SEARCHES = 20
+#: Memory takes so many searches of one user. Past as many in all, it stops at so many marks.
+MOST_SEARCHES, MOST_MARKS = 20, 5000
 MOST_IMAGES = 1000
 #: Two sets of marks are compared by no more than so many of each.
 COMPARED = 500
@@ -38,18 +40,21 @@ class Taught:
     #: The tag that the words name, and whether marks in this search teach it.
     tag: str | None = None
     teaches: bool = False
+    #: How many visits to another engine's lists its clicks come from.
+    visits: int = 0
 
     @property
     def marks(self) -> int:
         return sum(self.users.values())
 
     def __bool__(self) -> bool:
-        return bool(self.marks or self.tag)
+        return bool(self.marks or self.tag or self.visits)
 
     def __str__(self) -> str:
         names = ", ".join(user or "someone" for user in self.users)
         marks = f"{self.marks:,} earlier mark{'s' * (self.marks != 1)} by {names}"
         used = [f"the tag {self.tag!r}"] * bool(self.tag) + [marks] * bool(self.marks)
+        used += [f"the clicks of {counted(self.visits, 'visit')}"] * bool(self.visits)
         teaches = " Marks here teach that tag." * self.teaches
         return f"Uses {' and '.join(used) or 'no earlier marks'}.{teaches}"
 
@@ -105,9 +110,19 @@ def statements(
     _, *tagged = islice(once, 1 + len(tags))
     return [one._replace(of_tag=True) for search in tagged for one in _by_user(search)] + [
         one._replace(by_example=not (words or shares_example(search)))
-        for search in islice((search for search in once if search.history), MOST_SEARCHES)
+        for search in _within_limits(once)
         for one in _by_user(search)
     ]
+
+
+def _within_limits(searches: Iterable[LoggedSearch]) -> Iterator[LoggedSearch]:
+    taken, marks = Counter[str](), 0
+    for search in searches:
+        if search.history and taken[who := search.user or search.id] < MOST_SEARCHES:
+            yield search
+            taken[who], marks = taken[who] + 1, marks + len(search.history)
+            if marks >= MOST_MARKS and taken.total() >= MOST_SEARCHES:
+                return
 
 
 def _by_user(search: LoggedSearch) -> Iterator[Statement]:
@@ -180,8 +195,13 @@ def recall(
         weights[number] *= np.interp(theirs.sum() / max(len(theirs), 1), COHERENT, (0, 1))
     weights[weights < MIN_WEIGHT] = 0
 
-    # Votes saturate, and the user's own count double so that they outweigh a colleague's.
-    net = np.tanh(1.5 * (weights * np.where(is_mine, 2, 1)) @ table) * (own == 0)
+    # Each user has one vote on an image. Votes saturate, and one's own outweighs a colleague's.
+    voters = np.unique([s.user or s.search.id for s in said], return_inverse=True)[1]
+    votes = np.zeros((voters.max() + 1, len(looks)), np.float32)
+    np.add.at(votes, voters, weights[:, None] * table)
+    votes = votes.clip(-1, 1)
+    votes[voters[is_mine]] *= 2
+    net = np.tanh(1.5 * votes.sum(0)) * (own == 0)
     strongest = set(top(np.abs(net), MOST_IMAGES).tolist())
     verdicts = {
         i: float(net[p]) for i, p in places.items() if p in strongest and abs(net[p]) > MIN_WEIGHT

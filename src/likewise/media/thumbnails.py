@@ -8,17 +8,22 @@ from pathlib import Path
 
 from likewise.machine import replacing
 from likewise.media.decoder import Decoder
+from likewise.media.picture import Source
 
 THUMBNAIL_BOX = 1080, 360
 PREVIEW_BOX = 2560, 2560
+#: Of a picture that was put, the collection keeps this much.
+KEPT_BOX = 1280, 1280
 
 
 def render(
-    decoder: Decoder, path: Path, box: tuple[int, int], second: float | None = None
+    decoder: Decoder, source: Source, box: tuple[int, int], second: float | None = None
 ) -> bytes:
     side = min(box)
-    picture = decoder.decode(path, side) if second is None else decoder.frame(path, side, second)
-    pixels = picture.pixels
+    if second is not None and isinstance(source, Path):
+        pixels = decoder.frame(source, side, second).pixels
+    else:
+        pixels = decoder.decode(source, side).pixels.copy()  # it may be the caller's own
     pixels.thumbnail(box)
     buffer = io.BytesIO()
     pixels.save(buffer, "JPEG", quality=85)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from likewise.indexing.active import ActiveEncoder
+from likewise.learning.clicks import ClickMemory
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Picture
 from likewise.search import pictures
@@ -15,10 +16,11 @@ class Context(NamedTuple):
     encoder: ActiveEncoder
     snapshots: Snapshots
     decoder: Decoder
+    clicks: ClickMemory
 
     def picture(self, id_: str) -> bytes:
         """An image's thumbnail."""
         return pictures.picture(self.store, self.decoder, id_)
 
     def pixels(self, id_: str, side: int) -> Picture:
-        return self.decoder.decode(pictures.Original(self.store, id_).file(), side)
+        return self.decoder.decode(pictures.Original(self.store, id_).source(), side)

@@ -93,9 +93,9 @@ def _cut(store: Store, encoder: ActiveEncoder, part: Part) -> Image.Image:
     if isinstance(source := as_source(part.image), Path):
         name = as_name(part.image)
         for image in store.images.by_id(names.find(store, [name]).values()).values():
-            if not image.paths:
+            if not (found := image.paths[0] if image.paths else store.items.jpeg(image.id)):
                 raise NotFoundError(f"The image {name!r} has no file now, to cut a part from.")
-            source = image.paths[0]
+            source = found
     try:
         return encoder.cut(source, part.box)
     except UnreadableImageError as error:

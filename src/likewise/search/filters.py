@@ -14,7 +14,7 @@ from likewise.arguments import as_few, as_name
 from likewise.arrays import Bools, Ints, as_mask
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.filters import Filters
-from likewise.messages import counted, displayed
+from likewise.messages import counted, displayed, some_of
 from likewise.search.catalogue import holding
 from likewise.search.options import Options
 from likewise.search.snapshot import Contents
@@ -48,7 +48,7 @@ def allowed(store: Store, contents: Contents, filters: Filters) -> Bools | None:
     """None if there is no filter. That by a tag takes a search, and is left to the caller."""
 
     def passing() -> Iterator[Ints]:
-        if replace(filters, says=None, tag=None, among=None) != Filters():
+        if replace(filters, says=None, tag=None, among=None, where=()) != Filters():
             yield matching(store.database, filters)
         if filters.says is not None:
             yield holding(contents.saying, filters.says)
@@ -57,6 +57,7 @@ def allowed(store: Store, contents: Contents, filters: Filters) -> Bools | None:
 
     count = contents.state.rows
     masks = [as_mask(rows, count) for rows in passing()]
+    masks += [store.fields.passing(filters.where, count)] if filters.where else []
     return np.logical_and.reduce(masks) if masks else None
 
 
@@ -72,6 +73,7 @@ def labels(store: Store, filters: Filters) -> list[str]:
         "rating": lambda stars: f"{'★' * stars} or more" if stars else "not rejected",
         "place": "in {}".format,
         "orientation": str,
+        "where": lambda conditions: ", ".join(map(str, conditions)),
         "min_size": "at least {} pixels".format,
         "kind": "only {}s".format,
     }
@@ -84,12 +86,12 @@ def _day(seconds: float) -> str:
 
 
 def _ids(store: Store, items: list[object]) -> list[str]:
-    """Another program's list may name files that are not here, and the rest still counts."""
+    """Another program's list may be ahead of the collection. New ids count once they are put."""
     given = list(map(as_name, items))
     found = names.find(store, given)
     if unknown := [name for name in given if name not in found]:
-        if not found:
-            raise NotFoundError(f"None of the listed images, such as {unknown[0]!r}, is indexed.")
-        left = counted(len(unknown), "listed name")
-        logger.warning("Left out %s that the collection lacks, such as %r.", left, unknown[0])
-    return list(dict.fromkeys(found.values()))
+        lacks = counted(len(unknown), "listed name")
+        logger.warning("The collection lacks %s: %s.", lacks, some_of(unknown))
+    return list(
+        dict.fromkeys(found.get(name) or displayed(name).replace("\0", "") for name in given)
+    )

@@ -12,6 +12,7 @@ from likewise.messages import displayed
 from likewise.records import Description, Hit
 
 SHOWN = 60
+_NO_COLUMNS = "description", "folded", "unknown"
 
 
 class Hits(list[Hit]):
@@ -34,9 +35,14 @@ class Hits(list[Hit]):
         """A copy holds no collection."""
         return Hits, (list(self),)
 
+    @property
+    def unknown(self) -> list[str]:
+        """In a reranked list, the names that have no picture."""
+        return [hit.id for hit in self if hit.unknown]
+
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each hit."""
-        own = [field.name for field in fields(Hit) if field.name not in ("description", "folded")]
+        own = [field.name for field in fields(Hit) if field.name not in _NO_COLUMNS]
         columns = list(dict.fromkeys(own + [field.name for field in fields(Description)]))
         rows = (vars(hit.description) | vars(hit) for hit in self)
         frame = import_extra("pandas", "tables").DataFrame(rows, columns=columns)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from likewise.arguments import as_choice, as_count, as_list, as_words
 from likewise.errors import LikewiseError
+from likewise.fields import as_where, conditions_of
 from likewise.filters import Filters
 from likewise.indexing.folders import real_path
 from likewise.ranking.feedback import METHODS
@@ -62,6 +63,7 @@ class Options:
             "until": seconds(given.get("until"), end=True),
             "today": day(given.get("today")),
             "among": None if given.get("among") is None else tuple(as_list(given["among"])),
+            "where": conditions_of(given.get("where")),
             "taught": bool(given.get("taught", True)),
             "literal": literal_of(given.get("literal")),
         }
@@ -76,6 +78,7 @@ class Options:
         values = vars(self) | vars(self.filters)
         values["folder"] = folders[0] if len(folders) == 1 else folders or None
         values["among"] = None if among is None else list(among)
+        values["where"] = as_where(self.filters.where) or None
         values["literal"] = list(self.literal) if isinstance(self.literal, tuple) else self.literal
         return {name: values[name] for name in NAMES}
 

@@ -23,10 +23,15 @@ class Original:
         image = store.images.by_id(filter(limits.is_text, [id_])).get(id_)
         if image is None:
             raise NotFoundError(f"No image in the collection has the id {id_!r}.")
-        if not image.paths or image.digest is None:
+        #: The JPEG of a picture that was put.
+        self.kept = None if image.digest else store.items.jpeg(id_)
+        if not (self.kept or (image.paths and image.digest)):
             raise NotFoundError(f"The image {id_!r} has no file now.")
-        self._store, self._image, self.digest = store, image, image.digest
-        self.is_video = is_video(image.paths[0].name)
+        self._store, self._image, self.digest = store, image, image.digest or ""
+        self.is_video = bool(image.paths) and is_video(image.paths[0].name)
+
+    def source(self) -> Path | bytes:
+        return self.kept or self.file()
 
     def file(self) -> Path:
         if (path := intact_file(self._store, self._image)) is None:
@@ -43,8 +48,10 @@ def picture(
     second = _second(time) if original.is_video and time is not None else None
 
     def render(box: tuple[int, int]) -> bytes:
-        return thumbnails.render(decoder, original.file(), box, second)
+        return thumbnails.render(decoder, original.source(), box, second)
 
+    if original.kept:  # it leaves nothing in the cache that would outlast its removal
+        return original.kept if large else render(thumbnails.THUMBNAIL_BOX)
     if large:
         return render(thumbnails.PREVIEW_BOX)
     name = original.digest + f"-{second}" * original.is_video

@@ -10,6 +10,7 @@ from likewise.arrays import Bools
 from likewise.errors import NothingToRankByError
 from likewise.indexing.active import ActiveEncoder
 from likewise.learning import memory
+from likewise.learning.clicks import Clicks
 from likewise.logged import Example, LoggedSearch, id_of, ids_in, outside_of
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.ranking.query import Query, Text
@@ -47,6 +48,7 @@ def build_query(
     definition: Definition,
     request: Request,
     trust: Mapping[str, float] | None = None,
+    clicks: Clicks | None = None,
 ) -> BuiltQuery:
     """`trust` takes the place of what the last `learn` made of each user."""
     entry, options, behind = definition.entry, definition.options, definition.behind
@@ -96,6 +98,11 @@ def build_query(
         outside = found.examples
     else:
         outside = []
+    if clicks and not (entry.like or without):  # with those, the words ask for something else
+        marked = {id_of(source) for source, _ in own + recalled}
+        clicked, theirs = pool_of([one for one in clicks.verdicts.items() if one[0] not in marked])
+        recalled, pool = recalled + clicked, pool.plus(theirs)
+        used = replace(used, visits=clicks.visits * bool(clicked))
     for tagged in behind:
         outside += [one for one in _examples(tagged, ()) if not id_of(one[0])]
         without = without or tagged.options.get("without")

@@ -6,6 +6,7 @@ import numpy as np
 
 from likewise.arrays import Bools, as_mask, top
 from likewise.errors import NotFoundError
+from likewise.learning.clicks import Clicks
 from likewise.logged import TagInfo, is_model
 from likewise.search import filters
 from likewise.search.context import Context
@@ -15,7 +16,7 @@ from likewise.search.options import Options, literal_of
 from likewise.search.queries import build_query
 from likewise.search.round import Round
 from likewise.search.scored import Ranked, Scored
-from likewise.search.snapshot import Contents
+from likewise.search.snapshot import Contents, Snapshot
 from likewise.search.sorting import Sorting
 from likewise.search.tag_round import TagRound
 from likewise.search.understanding import Understanding
@@ -38,6 +39,7 @@ def round_of(
     request: Request,
     *,
     filtered: bool = True,
+    with_clicks: bool = True,
 ) -> Scored | FixedRound:
     store, entry, options, tag = context.store, definition.entry, definition.options, definition.tag
     allowed = _allowed(context, contents, options, request) if filtered else None
@@ -50,7 +52,10 @@ def round_of(
         snapshot = context.snapshots.at(contents)
         if entry.text:  # while the encoder loads
             context.snapshots.meanwhile(snapshot.ranker.get_ready_for_words)
-        built = build_query(store, context.encoder, snapshot, definition, request)
+        clicks = (
+            clicks_for(context, snapshot, entry.text) if with_clicks and options.taught else None
+        )
+        built = build_query(store, context.encoder, snapshot, definition, request, clicks=clicks)
         return Round(definition.search, snapshot, built, allowed, options)
     rows = store.rows.newest_first()
     rows = rows[rows < len(visible)]
@@ -58,6 +63,11 @@ def round_of(
     yeses, marked = ([*store.rows.of(ids).values()] for ids in (entry.yes, entry.marks))
     ranked = in_order(rows[~np.isin(rows, marked)])
     return FixedRound(contents, visible, rows[np.isin(rows, yeses)], ranked, options)
+
+
+def clicks_for(context: Context, snapshot: Snapshot, text: str | None) -> Clicks | None:
+    version = snapshot.kept, snapshot.state.generation
+    return context.clicks.of(text, snapshot.ranker.model, version) if text else None
 
 
 def _allowed(

@@ -110,6 +110,11 @@ class BaseSearch:
         return self._results.filtered_out
 
     @property
+    def unknown(self) -> list[str]:
+        """Those of the names in `among` that the collection lacks."""
+        return self._store.rows.lacking(self.options.filters.among or ())
+
+    @property
     def cut_off(self) -> float:
         """How likely an unmarked match must be: 0.5, unless this is a tag with another."""
         return self._definition.cut

@@ -61,7 +61,7 @@ class Kept:
     """What was worked out with one ranker, and is slow to work out again."""
 
     def __init__(self) -> None:
-        self.classifiers, self.matches = Recent(2), Recent(32)
+        self.classifiers, self.matches, self.judges = Recent(2), Recent(32), Recent(512)
 
 
 class Prepared(NamedTuple):

@@ -58,8 +58,12 @@ def resume(context: Context, id_: str, user: str | None, changes: Mapping[str, o
 
 
 def _require_meaning(context: Context, search: Search, *, is_tag_name: bool) -> None:
-    """To an encoder that reads no words, they mean only a tag, a description or writing."""
-    typed = () if is_tag_name else (search.request.words, *search.request.without)
+    """To an encoder that reads no words, they mean only a tag, a description or writing.
+
+    Alone, they may also have marks or clicks. If they have none, their ranking says so.
+    """
+    request, is_alone = search.request, not (search.entry.like or search.entry.unlike)
+    typed = () if is_tag_name else (*[request.words] * (not is_alone), *request.without)
     known = Understanding(context.store, context.snapshots.contents())
     if not all(map(known.can_find, filter(None, (*typed, search.options.without)))):
         context.encoder().require_text()

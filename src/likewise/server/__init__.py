@@ -13,6 +13,7 @@ import uvicorn
 from likewise.collection import Collection
 from likewise.errors import LikewiseError
 from likewise.machine import one_blas_thread
+from likewise.server import monitoring
 from likewise.server.app import create_app
 from likewise.server.settings import Settings
 
@@ -37,6 +38,10 @@ def run(
     logger.info("Likewise is at %s (Ctrl+C stops it)", url)
     if browser and sys.stdout.isatty() and not settings.needs_tokens:
         webbrowser.open(url)
+    # On a terminal, the lines of a page's requests would bury every notice.
+    monitoring.requests.propagate = False
+    if settings.log_queries or not sys.stdout.isatty():
+        monitoring.requests.handlers = [monitoring.StandardOutput()]
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)
     # Requests run side by side, and BLAS's own threads would only fight them for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the copies that are loaded later

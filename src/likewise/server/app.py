@@ -18,9 +18,12 @@ from likewise.server.assignments import Assignments
 from likewise.server.background import Background
 from likewise.server.guard import Guard, refusal, unavailable
 from likewise.server.lanes import new_lanes
+from likewise.server.monitoring import Metrics, Monitor
 from likewise.server.routes import (
     audits,
+    catalogue,
     groups,
+    health,
     images,
     labellings,
     learning,
@@ -53,15 +56,25 @@ def create_app(
     )
     app.state.collection, app.state.background = collection, background
     app.state.searches, app.state.lanes = Searches(collection), new_lanes()
-    app.state.assignments = Assignments()
+    app.state.assignments, app.state.metrics = Assignments(), Metrics(collection)
     of_results = searches, matches, tags, labellings, audits
-    for routes in (session, *of_results, images, groups, folder_routes, learning):
+    for routes in (
+        session,
+        health,
+        *of_results,
+        catalogue,
+        images,
+        groups,
+        folder_routes,
+        learning,
+    ):
         app.include_router(routes.router, prefix="/api/v1")
     app.add_exception_handler(LikewiseError, _explain)
     app.add_exception_handler(RequestValidationError, _explain)
     app.add_middleware(
         Guard, settings=settings, collection=collection, sign_in=PAGE / "sign-in.html"
     )
+    app.add_middleware(Monitor, metrics=app.state.metrics, with_queries=settings.log_queries)
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry may say otherwise
     app.mount("/page", StaticFiles(directory=PAGE))
     app.get("/", include_in_schema=False)(lambda: FileResponse(PAGE / "index.html"))

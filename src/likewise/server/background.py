@@ -33,7 +33,9 @@ class Background:
         self._collection, self._learns = collection, learn
         self.indexing = Job(self._index, RESCAN_SECONDS)
         self.learning = Job(self._learn, LEARN_POLL_SECONDS, self._learning_is_due)
-        self.comparing = Job(self._compare)
+        self.comparing, self.warming = Job(self._compare), Job(self._warm_up)
+        #: Whether `warming` has loaded what a search needs.
+        self.is_warm = False
         #: The files that the last run of indexing could not read, each with the reason.
         self.skipped: list[tuple[Path, str]] = []
         #: The duplicates of a read-only collection, which has nowhere to store them.
@@ -50,13 +52,14 @@ class Background:
     def __enter__(self) -> Self:
         self.indexing.asked.set()
         self.comparing.start()
+        self.warming.start()
         for thread in (self.indexing, self.learning, self._watcher):
             if not self._collection.read_only:
                 thread.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        jobs = self.indexing, self.learning, self.comparing
+        jobs = self.indexing, self.learning, self.comparing, self.warming
         for job in jobs:
             job.stop()
         self._folders_changed.set()
@@ -110,6 +113,11 @@ class Background:
         self.skipped = report.skipped
         return str(report) if is_news or not said else said
 
+    def _warm_up(self, progress: Progress) -> str:
+        self._collection.warm_up()
+        self.is_warm = True
+        return ""
+
     def _compare(self, progress: Progress) -> str:
         found = self._collection.duplicates(progress=progress)
         self.unstored_duplicates = found if self._collection.read_only else None
@@ -153,8 +161,11 @@ class Background:
             return False
         if status.new_marks != self._new_marks:
             self._new_marks, self._last_marked = status.new_marks, time.monotonic()
-        has_grown = status.new_marks >= max(FEWEST_MARKS, GROWTH * status.marks)
-        return has_grown or time.monotonic() - self._last_marked > QUIET_SECONDS
+        logs = (status.new_marks, status.marks), (status.new_visits, status.visits)
+        has_grown = any(new >= max(FEWEST_MARKS, GROWTH * count) for new, count in logs)
+        # Visits never stop, and a few of them change no model.
+        is_owed = status.new_marks or not status.new_visits
+        return has_grown or bool(is_owed and time.monotonic() - self._last_marked > QUIET_SECONDS)
 
 
 def _has_files(folder: str) -> bool:

@@ -33,8 +33,10 @@ HEADERS = {
     "Cache-Control": "private, no-cache",
 }
 _SIGN_IN_FILES = "sign-in.js", "style.css", "icon.svg"
-_OPEN = {("GET", "/api/v1/health"), ("POST", "/api/v1/session")} | {
-    ("GET", f"/page/{name}") for name in _SIGN_IN_FILES
+_OPEN = {
+    ("POST", "/api/v1/session"),
+    *(("GET", f"/api/v1/{probe}") for probe in ("live", "health", "ready")),
+    *(("GET", f"/page/{name}") for name in _SIGN_IN_FILES),
 }
 
 
@@ -59,7 +61,7 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request, received = Request(scope), 0
-        is_upload = scope["path"] in ("/api/v1/examples", "/api/v1/copies")
+        is_upload = scope["path"] in ("/api/v1/examples", "/api/v1/copies", "/api/v1/images")
         most = limits.UPLOAD_BYTES if is_upload else limits.JSON_BYTES
         too_large = f"The request is over the limit of {most // 10**6} MB."
 
@@ -105,13 +107,15 @@ class Guard:
         except StorageError as error:
             return unavailable(error, to_a_stranger=self._settings.needs_tokens)
         who = f"user {user.name}" if user else request.client.host if request.client else ""
-        if not self._rate_limit.allows(who, is_thumbnail=path.startswith("/api/v1/thumbnails/")):
-            message = (
-                f"Too many requests. The limit is {limits.REQUESTS} in {limits.WINDOW_SECONDS} s."
-            )
+        is_bulk = path.startswith("/api/v1/thumbnails/") or bool(user and user.service)
+        if not self._rate_limit.allows(who, is_bulk=is_bulk):
+            most = limits.THUMBNAILS if is_bulk else limits.REQUESTS
+            message = f"Too many requests. The limit is {most} in {limits.WINDOW_SECONDS} s."
             return refusal(429, message, {"Retry-After": "1"})
         if user:
-            request.state.person = Person(name=user.name, admin=user.admin, signed_in=True)
+            request.state.person = Person(
+                name=user.name, admin=user.admin, signed_in=True, service=user.service
+            )
         elif not self._settings.needs_tokens:
             request.state.person = Person(
                 name=self._settings.local_user, admin=True, signed_in=False
@@ -125,7 +129,7 @@ class Guard:
 
 
 class RateLimit:
-    """How many requests each client may make. Thumbnails are counted apart from the rest."""
+    """How many requests each client may make. Thumbnails and services have a higher limit."""
 
     def __init__(self) -> None:
         self._limiter = SlidingWindowCounterRateLimiter(MemoryStorage())
@@ -134,8 +138,8 @@ class RateLimit:
             for count in (limits.REQUESTS, limits.THUMBNAILS)
         ]
 
-    def allows(self, who: str, *, is_thumbnail: bool) -> bool:
-        return self._limiter.hit(self._limits[is_thumbnail], who)
+    def allows(self, who: str, *, is_bulk: bool) -> bool:
+        return self._limiter.hit(self._limits[is_bulk], who)
 
 
 def _host(authority: str) -> str:

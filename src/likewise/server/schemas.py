@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from likewise import Hit, limits
+from likewise.fields import plain
 from likewise.media.formats import is_video
 from likewise.messages import displayed
 from likewise.records import Box, Description, ImageInfo
@@ -39,6 +40,7 @@ class Person(BaseModel):
     name: str | None
     admin: bool
     signed_in: bool
+    service: bool = False
 
     @property
     def limited_to(self) -> str | None:
@@ -76,6 +78,9 @@ class NewSearch(Window):
     like: Examples = Field([], description="Ids, parts, or vectors from POST /examples.")
     unlike: Examples = []
     among: Ids | None = None
+    where: dict[str, Any] | None = Field(
+        None, description='Fields, each with a value, a list or a range: {"price": {"lte": 50}}.'
+    )
     method: Literal["auto", "svm", "cpsl-i", "cpsl-ii"] = "auto"
     record: bool = True
     literal: bool | Annotated[list[Text], Field(max_length=100)] = Field(
@@ -123,12 +128,19 @@ class Image(BaseModel):
     marked_by: str | None = None
     label: str | None = Field(default=None, description="Its class, in a labelling.")
     folded: list[str] = Field(default=[], description="The ids of the hits folded into it.")
+    fields: dict[str, str | bool | int | float | list[str]] = {}
+    unknown: bool = Field(default=False, description="In a reranked list: it is not here yet.")
 
     @classmethod
     def of(cls, image: Hit | ImageInfo) -> Self:
         paths = list(map(str, image.paths))
         folded = [hit.id for hit in getattr(image, "folded", ())]
-        files = {"path": next(iter(paths), None), "paths": paths, "folded": folded}
+        files: dict[str, object] = {
+            "path": next(iter(paths), None),
+            "paths": paths,
+            "folded": folded,
+        }
+        files["fields"] = plain(image.fields)
         return cls.model_validate(vars(image) | files | {"video": any(map(is_video, paths))})
 
 
@@ -203,6 +215,7 @@ class SearchPage(SearchSummary):
     proposed: int = Field(
         default=0, description="Marks by models, which count once they are accepted."
     )
+    unknown: list[str] = Field(default=[], description="The ids in `among` that are not here.")
     cut_off: float = Field(description="How likely an unmarked match must be.")
     of_others: dict[str, str] = Field(
         default={},

@@ -20,6 +20,8 @@ class Settings:
     #: Whose marks they are when nobody needs to sign in.
     local_user: str | None = None
     learn: bool = True
+    #: Whether the line for a request holds the words of its query.
+    log_queries: bool = False
 
     @property
     def needs_tokens(self) -> bool:

@@ -15,10 +15,12 @@ from likewise.store.copies import CopyStore
 from likewise.store.database import NO_COLLECTION, Database
 from likewise.store.descriptions import DescriptionStore
 from likewise.store.encoder import EncoderStore
+from likewise.store.fields import FieldStore
 from likewise.store.files import FileStore
 from likewise.store.fits import FitStore
 from likewise.store.folders import FolderStore
 from likewise.store.images import ImageStore
+from likewise.store.items import ItemStore
 from likewise.store.labellings import LabellingStore
 from likewise.store.lists import ListStore
 from likewise.store.models import ModelStore
@@ -35,6 +37,7 @@ from likewise.store.state import State, read_state
 from likewise.store.tags import TagStore
 from likewise.store.users import UserStore
 from likewise.store.vectors import VectorStore
+from likewise.store.visits import VisitStore
 from likewise.store.writing import WritingStore
 
 
@@ -68,7 +71,8 @@ class Store:
         self.folders, self.stand_ins = FolderStore(database), StandInStore(database)
         self.copies, self.writing = CopyStore(database), WritingStore(database)
         self.labellings, self.audits = LabellingStore(database), AuditStore(database)
-        self.fits = FitStore(database)
+        self.fits, self.visits = FitStore(database), VisitStore(database)
+        self.items, self.fields = ItemStore(database), FieldStore(database)
 
     def state(self) -> State:
         with self.database.read() as connection:

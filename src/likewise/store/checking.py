@@ -47,6 +47,9 @@ def check(store: Store) -> list[str]:
             "moments have no vector": select(moments.c.row).except_(select(vectors.c.row)),
             **dict(_record_faults(now.width or 0)),
             "files belong to no image": select(files.c.image).except_(select(images.c.id)),
+            "pictures belong to no image": select(schema.pictures.c.image).except_(
+                with_row.with_only_columns(images.c.id)
+            ),
             "marked images are unknown": select(marks.c.image).except_(select(images.c.id)),
             "marked searches are unknown": select(holds.c.search).except_(select(searches.c.id)),
             "marks belong to no search": select(marks.c.number).except_(select(holds.c.mark)),
@@ -94,6 +97,8 @@ def drop_damaged(store: Store) -> int:
             connection.execute(
                 files.delete().where(files.c.image.in_(select(images.c.id).where(its)))
             )
+            kept = schema.pictures.c.image.in_(select(images.c.id).where(its))
+            connection.execute(schema.pictures.delete().where(kept))
             connection.execute(images.update().where(its).values(row=None))
         retire(store.database, connection, rows)
         images_changed(connection)

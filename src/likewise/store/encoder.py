@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from sqlalchemy import Connection, func, select, true
 
 from likewise.arrays import Floats
+from likewise.errors import StorageError
 from likewise.store import fits, schema
 from likewise.store.database import Database, delete
 from likewise.store.rows import FOLLOWERS
@@ -16,6 +17,7 @@ from likewise.store.schema import (
     files,
     images,
     moments,
+    pictures,
     staged,
     vectors,
 )
@@ -57,13 +59,19 @@ class EncoderStore:
         """Put the staged vectors in the old ones' rows, all at once, and count them.
 
         An image with none loses its row, and is encoded when `index` next finds its file. Videos
-        lose their moments.
+        lose their moments. A picture that was put is staged under "put:" and its digest.
         """
-        ready = select(images.c.row, staged.c.vector).join(
-            staged, staged.c.digest == images.c.digest
+        kept = select(pictures.c.digest).where(pictures.c.image == images.c.id).correlate(images)
+        digest = func.coalesce(images.c.digest, "put:" + kept.scalar_subquery(), "")
+        ready = select(images.c.row, staged.c.vector).join_from(
+            images, staged, staged.c.digest == digest
         )
-        left = images.c.row.is_not(None) & images.c.digest.not_in(select(staged.c.digest))
+        left = images.c.row.is_not(None) & digest.not_in(select(staged.c.digest))
         with self._database.write() as connection:
+            if connection.scalar(
+                select(images.c.id).where(left, images.c.digest.is_(None)).limit(1)
+            ):
+                raise StorageError("Images were put meanwhile. Run it again, and it will go on.")
             rows = list(connection.scalars(select(images.c.row).where(left)))
             rows += connection.scalars(FOLLOWERS)
             connection.execute(moments.delete())

@@ -1,6 +1,6 @@
 """The vectors of examples that have no row: from outside the collection, or gone from it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 import numpy as np
 
@@ -35,8 +35,10 @@ def outside_vectors(store: Store, state: State, examples: Sequence[Example]) -> 
     return vectors
 
 
-def keepsakes(store: Store, searches: Iterable[LoggedSearch]) -> list[tuple[Example, StandIn]]:
-    """What it takes to rank by these searches without the images that are missing now."""
+def keepsakes(
+    store: Store, searches: Iterable[LoggedSearch], leaving: Set[str] = frozenset()
+) -> list[tuple[Example, StandIn]]:
+    """What it takes to rank by these searches without the images that are missing or leaving."""
     state, visible = store.rows.visible()
     told = {
         subjects.of_example(one): one
@@ -45,7 +47,7 @@ def keepsakes(store: Store, searches: Iterable[LoggedSearch]) -> list[tuple[Exam
         if outside_vector(one, state.space, state.width) is None
     }
     rows = store.rows.of(ids_in(told.values()))
-    shown = {id_ for id_, row in rows.items() if row >= state.rows or visible[row]}
+    shown = {id_ for id_, row in rows.items() if row >= state.rows or visible[row]} - leaving
     hidden = dict(zip(*store.rows.vectors(rows.keys() - shown), strict=True))
     gone = [one for one in told.values() if id_of(one) not in shown]
     found = []

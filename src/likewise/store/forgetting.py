@@ -6,19 +6,21 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from likewise.errors import LikewiseError
-from likewise.store import audits, fits, schema, stand_ins
+from likewise.store import audits, fits, schema, stand_ins, visits
 from likewise.store import searches as log
 from likewise.store.database import Database
 from likewise.store.marks import HELD, hold
 from likewise.store.models import empty
 from likewise.store.schema import holds, marks, models, searches, tags
 from likewise.store.state import images_changed, set_state
+from likewise.visits import SEARCH_PREFIX
 
 _LIVE_TAGS = select(tags.c.search).where(tags.c.deleted.is_(None))
 _OF_LABELLINGS = select(tags.c.search).where(tags.c.labelling.is_not(None))
 
 
 class Forgotten(NamedTuple):
+    #: A visit counts as one.
     searches: int
     marks: int
     #: The names of the tags that lost marks or their maker.
@@ -43,27 +45,34 @@ def forget_user(database: Database, user: str) -> Forgotten:
         their_marks = select(marks.c.number).where(marks.c.user == user)
         connection.execute(holds.delete().where(holds.c.mark.in_(their_marks)))
         needed = searches.c.id.in_(select(holds.c.search).union(_LIVE_TAGS, _OF_LABELLINGS))
-        count = connection.execute(searches.delete().where(theirs, ~needed)).rowcount
+        deleting = searches.delete().where(theirs, ~needed).returning(searches.c.id)
+        count = len(deleted := set(connection.scalars(deleting)))
         connection.execute(searches.update().where(theirs).values(user=None))
         hold(database, connection, log.several(connection, changed))
         for table in (schema.lists, schema.reviews, schema.trust):
             connection.execute(table.delete().where(table.c.user == user))
         audits.forget(connection, user)
-        gone, dropped = _sweep(connection, taught_by_examples)
+        ids, first = visits.forget(connection, schema.visits.c.user == user)
+        count += len({SEARCH_PREFIX + id_ for id_ in ids} - deleted)
+        gone, dropped = _sweep(connection, 0 if taught_by_examples else first)
         return Forgotten(count, gone, names, 0, {id_: id_ in dropped for id_ in unfitted + dropped})
 
 
 def forget_search(database: Database, id_: str) -> Forgotten:
-    this = searches.c.id == id_
+    """A visit goes by its own id, or by that of the search which holds its marks."""
+    ids = [id_, SEARCH_PREFIX + id_]
+    this = searches.c.id.in_(ids)
     with database.write() as connection:
-        named = _LIVE_TAGS.with_only_columns(tags.c.name).where(tags.c.search == id_)
+        named = _LIVE_TAGS.with_only_columns(tags.c.name).where(tags.c.search.in_(ids))
         if name := connection.scalar(named):
             raise LikewiseError(f"That search is the tag {name!r}. Delete the tag first.")
         taught_by_examples = _has_several_examples(connection, this)
-        held = connection.execute(holds.delete().where(holds.c.search == id_)).rowcount
+        held = connection.execute(holds.delete().where(holds.c.search.in_(ids))).rowcount
         count = connection.execute(searches.delete().where(this)).rowcount
-        gone, dropped = _sweep(connection, taught_by_examples)
-        unfitted = fits.forget(connection, [id_], None) + dropped
+        its = schema.visits.c.id.in_([id_, id_.removeprefix(SEARCH_PREFIX)])
+        visited, first = visits.forget(connection, its)
+        gone, dropped = _sweep(connection, 0 if taught_by_examples else first)
+        unfitted, count = fits.forget(connection, ids, None) + dropped, max(count, len(visited))
         return Forgotten(count, gone, [], held - gone, {one: one in dropped for one in unfitted})
 
 
@@ -73,9 +82,10 @@ def _has_several_examples(connection: Connection, which: ColumnElement[bool]) ->
     return any(len(like + unlike) > 1 for like, unlike in connection.execute(queries).all())
 
 
-def _sweep(connection: Connection, taught_by_examples: bool) -> tuple[int, list[str]]:
+def _sweep(connection: Connection, known_from: int | None) -> tuple[int, list[str]]:
     """Delete what no search needs any more, and empty the models that knew it.
 
+    Beside the marks that it deletes, a model knew what is forgotten if it reached `known_from`.
     Gives the count of the marks, and the ids of the tags that rested on such models.
     """
     loose = ~select(holds.c.mark).where(holds.c.mark == marks.c.number).exists()
@@ -94,7 +104,7 @@ def _sweep(connection: Connection, taught_by_examples: bool) -> tuple[int, list[
     stand_ins.drop_unused(connection)
     images_changed(connection)  # so that every process drops what it has worked out
     fits.sweep(connection)
-    if (first := 0 if taught_by_examples else first) is None:
+    if (first := min((n for n in (first, known_from) if n is not None), default=None)) is None:
         return count, []
     empty(connection, models.c.marks >= first)
     set_state(connection, learned=-1)

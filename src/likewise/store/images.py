@@ -10,11 +10,21 @@ from typing import Any, TypeVar
 from sqlalchemy import Column, ColumnElement, Connection, select
 
 from likewise.arrays import Floats
+from likewise.fields import unpack
 from likewise.records import ImageInfo, unpack_lines
 from likewise.store import vectors as vector_rows
 from likewise.store.database import Database, among, batches, delete
 from likewise.store.descriptions import COLUMNS, as_description, drop
-from likewise.store.schema import absent, descriptions, files, images, vectors, writing
+from likewise.store.schema import (
+    absent,
+    descriptions,
+    fields,
+    files,
+    images,
+    pictures,
+    vectors,
+    writing,
+)
 from likewise.store.state import images_changed
 from likewise.store.writing import drop_unused
 
@@ -65,7 +75,8 @@ class ImageStore:
                 vector_rows.retire(
                     self._database, connection, [r for r in replaced if r is not None]
                 )
-                delete(connection, images.c.id, changed.keys() & old.keys())
+                for column in (images.c.id, pictures.c.image):
+                    delete(connection, column, changed.keys() & old.keys())
                 records = [
                     {name: old.get(id_, {}).get(name) for name in _DETAILS}
                     | {"id": id_, "row": row}
@@ -118,14 +129,17 @@ def _info(rows: list[Any]) -> ImageInfo:
     first, paths = rows[0], tuple(Path(os.fsdecode(row.path)) for row in rows if row.path)
     details = first.digest, first.width, first.height, first.taken, first.row
     read = first.record and "\n".join(line.text for line in unpack_lines(first.record))
-    return ImageInfo(first.id, paths, *details, as_description(rows), read or None)
+    return ImageInfo(
+        first.id, paths, *details, as_description(rows), read or None, unpack(first.fields)
+    )
 
 
 _DETAILS = "digest", "width", "height", "taken", "fingerprint", "sketch"
 _MISSING = select(absent.c.row).join(vectors, vectors.c.row == absent.c.row)
 _DESCRIBE = (
     select(*images.c["id", "row", "digest", "width", "height", "taken"], files.c.path)
-    .add_columns(writing.c.record, *COLUMNS)
+    .add_columns(writing.c.record, fields.c.fields, *COLUMNS)
+    .outerjoin(fields, fields.c.image == images.c.id)
     .outerjoin(writing, writing.c.row == images.c.row)
     .outerjoin(files, (files.c.image == images.c.id) & ~files.c.missing)
     .outerjoin(descriptions, descriptions.c.path == files.c.path)

@@ -11,12 +11,13 @@ from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError
 from likewise.labelled import faults, own_name
 from likewise.logged import LoggedSearch, Mark, StandIn, TagInfo, key
-from likewise.store import audits, fits, folders, marks, searches, stand_ins, tags
+from likewise.store import audits, fits, folders, marks, searches, stand_ins, tags, visits
 from likewise.store.database import Database
 from likewise.store.fits import Fit, Grounds
 from likewise.store.labellings import tag_name
 from likewise.store.schema import images
 from likewise.store.state import read_state
+from likewise.visits import Visit
 
 
 @dataclass
@@ -32,10 +33,11 @@ class Incoming:
     stand_ins: dict[str, StandIn] = field(default_factory=dict)
     audits: list[LoggedAudit] = field(default_factory=list)
     fits: dict[str, Fit] = field(default_factory=dict)
+    visits: list[Visit] = field(default_factory=list)
 
 
-def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int, int]:
-    """Count the searches and the marks that are new."""
+def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int, int, int]:
+    """Count the searches, the marks and the visits that are new."""
     with database.read() if dry_run else database.write() as connection:
         stored = {s.id: s for s in searches.several(connection, incoming.searches)}
         new = [search for id_, search in incoming.searches.items() if id_ not in stored]
@@ -48,7 +50,8 @@ def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int
         added = {id_: mark for id_, mark in every.items() if id_ not in known}
         named = _new_tags(connection, incoming.tags)
         if dry_run:
-            return len(new), len(added)
+            visited = visits.add(database, connection, incoming.visits, dry_run=True)
+            return len(new), len(added) + visited.marks, visited.visits
 
         stubs = [{"id": id_, "digest": digest} for id_, digest in incoming.awaited.items()]
         database.insert(connection, images, stubs)
@@ -59,6 +62,7 @@ def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int
             for id_, search in incoming.searches.items()
         ]
         marks.hold(database, connection, holders)
+        visited = visits.add(database, connection, incoming.visits)
         rows = read_state(connection).rows
         for tag, unreviewed in named:
             options = incoming.searches[tag.search].options
@@ -71,7 +75,7 @@ def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int
         folders.anchor(connection, incoming.anchors)
         there = stand_ins.by_key(connection, incoming.stand_ins)
         stand_ins.put(database, connection, incoming.stand_ins | there)
-    return len(new), len(added)
+    return len(new), len(added) + visited.marks, visited.visits
 
 
 def _as_of_now(connection: Connection, grounds: Grounds) -> Grounds:

@@ -30,6 +30,11 @@ class RowStore:
         with self._database.read() as connection:
             return dict(map(tuple, among(connection, _ROWS, images.c.id, ids)))
 
+    def lacking(self, ids: Iterable[str]) -> list[str]:
+        """Those that have no vector, each once."""
+        there = self.of(ids := dict.fromkeys(ids))
+        return [id_ for id_ in ids if id_ not in there]
+
     def images(self, rows: Ints) -> dict[int, ImageInfo]:
         """The image of each row that has not been retired."""
         with self._database.read() as connection:

@@ -35,10 +35,13 @@ state = Table(
     Column("rows", Integer, nullable=False),  # row numbers given out so far
     Column("generation", BigInteger, nullable=False),  # counts changes to the images
     Column("model", Integer),
-    Column("marks", BigInteger, nullable=False),  # mark numbers given out so far
+    Column("marks", BigInteger, nullable=False),  # numbers given to marks and visits so far
     Column("learned", BigInteger, nullable=False),  # `marks` at the last learn; -1 after a forget
     Column("pinned", Boolean, nullable=False, server_default=false()),  # by a roll back
     Column("refits", Integer, nullable=False, server_default="0"),  # counts changes to old models
+    Column("visits", BigInteger, nullable=False, server_default="0"),  # how many there are
+    Column("forgets", BigInteger, nullable=False, server_default="0"),  # counts their deletions
+    Column("field_edits", BigInteger, nullable=False, server_default="0"),
 )
 
 roots = Table(
@@ -74,6 +77,24 @@ files = Table(
     Column("missing", Boolean, nullable=False),
     Column("changed", BigInteger),
     Column("sidecars", BigInteger),  # a hash of their stamps when it was described, if it has been
+)
+
+# What is kept of a picture that was put, and the SHA-256 of what was given.
+pictures = Table(
+    "pictures",
+    metadata,
+    Column("image", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("jpeg", LargeBinary, nullable=False),
+)
+
+# See `fields.pack`.
+fields = Table(
+    "fields",
+    metadata,
+    Column("image", Text, primary_key=True),
+    Column("edit", BigInteger, nullable=False, index=True),  # `field_edits` when it was written
+    Column("fields", Text, nullable=False),
 )
 
 # What each file says. It may outlast its file, so it is read through `files`.
@@ -267,6 +288,27 @@ holds = Table(
     sqlite_with_rowid=False,
 )
 
+# See `visits.Visit`. They are numbered along with the marks, so that a model knows both up to one.
+visits = Table(
+    "visits",
+    metadata,
+    Column(
+        "number",
+        BigInteger().with_variant(Integer, "sqlite"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    Column("first", BigInteger, nullable=False),  # its number before it gained any later clicks
+    Column("id", Text, nullable=False, unique=True),
+    Column("key", Text, nullable=False),  # see `subjects.of_words`
+    Column("text", Text, nullable=False),
+    Column("user", Text, index=True),
+    Column("time", Double, nullable=False),
+    Column("shown", JSON, nullable=False),
+    Column("clicked", JSON, nullable=False),
+    Index("ix_visits_key_number", "key", "number"),
+)
+
 # What a search with marks asked for, so that memory can find it. See subjects.py.
 subjects = Table(
     "subjects",
@@ -413,4 +455,5 @@ users = Table(
     Column("name", Text, primary_key=True),
     Column("token_digest", Text, nullable=False, unique=True),
     Column("admin", Boolean, nullable=False),
+    Column("service", Boolean, nullable=False, server_default=false()),
 )

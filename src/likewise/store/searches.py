@@ -12,10 +12,10 @@ from likewise.logged import Answers, LoggedSearch, Mark
 from likewise.store import folders
 from likewise.store.database import Database, among, batches
 from likewise.store.marks import HELD, histories, hold, on_images, stored
-from likewise.store.schema import holds, marks, searches, subjects, tags
+from likewise.store.schema import holds, marks, searches, state, subjects, tags
 
-#: Memory looks at no more searches than this, and reads the marks of so many at a time.
-MOST_ASKED, READ_AT_ONCE = 2000, 20
+#: Memory looks at no more searches than this, in all and of one user. It reads so many at a time.
+MOST_ASKED, MOST_OF_A_USER, READ_AT_ONCE = 2000, 200, 20
 
 _COLUMNS = [column.name for column in fields(LoggedSearch) if column.name != "history"]
 _WITHOUT_LISTS = select(*(column for column in searches.c if column.name != "shown"))
@@ -35,11 +35,27 @@ _IS_MARKED = (
     )
     .exists()
 )
-_ABOUT = (
-    _WITHOUT_LISTS.where(searches.c.id.in_(_ASKED.union(_LIKED)), _IS_MARKED)
+_LATEST_FIRST = searches.c.time.desc(), searches.c.id
+_TURN = func.row_number().over(
+    partition_by=func.coalesce(searches.c.user, searches.c.id), order_by=_LATEST_FIRST
+)
+_TURNS = (
+    select(searches.c.id, _TURN.label("turn"))
+    .where(searches.c.id.in_(_ASKED.union(_LIKED)), _IS_MARKED)
     .where(searches.c.time <= bindparam("until"))
-    .order_by(searches.c.time.desc(), searches.c.id)
+    .subquery()
+)
+_ABOUT = (
+    _WITHOUT_LISTS.where(
+        searches.c.id.in_(select(_TURNS.c.id).where(_TURNS.c.turn <= MOST_OF_A_USER))
+    )
+    .order_by(*_LATEST_FIRST)
     .limit(MOST_ASKED)
+)
+_VERSION = select(
+    select(func.max(marks.c.number)).scalar_subquery(),
+    state.c.learned,
+    select(searches.c.id).where(searches.c.user == bindparam("user")).exists(),
 )
 _LIVE_TAG = select(tags.c.search).where(tags.c.search == bindparam("id"), tags.c.deleted.is_(None))
 
@@ -86,6 +102,12 @@ class SearchStore:
             with self._database.read() as connection:
                 found = with_history(connection, batch)
             yield from (search.until(until) for search in found)
+
+    def version(self, user: str | None) -> tuple[tuple[int, ...], bool]:
+        """Numbers that marks and learning change, but no click; and whether a user has searched."""
+        with self._database.read() as connection:
+            *numbers, has_searched = connection.execute(_VERSION, {"user": user}).one()
+        return tuple(numbers), bool(has_searched)
 
     def latest(self, limit: int, user: str | None = None) -> list[LoggedSearch]:
         """The searches of labellings are not among them."""

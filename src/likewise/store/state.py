@@ -21,6 +21,9 @@ class State(NamedTuple):
     learned: int
     pinned: bool
     refits: int
+    visits: int
+    forgets: int
+    field_edits: int
 
     @property
     def space(self) -> str:

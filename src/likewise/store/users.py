@@ -2,11 +2,11 @@
 
 from sqlalchemy import select
 
-from likewise.records import User
+from likewise.records import Service, User
 from likewise.store.database import Database
 from likewise.store.schema import users
 
-_USERS = select(users.c.name, users.c.admin).order_by(users.c.name)
+_USERS = select(users.c.name, users.c.admin, users.c.service).order_by(users.c.name)
 
 
 class UserStore:
@@ -18,7 +18,8 @@ class UserStore:
         with self._database.write() as connection:
             if connection.execute(_USERS.where(users.c.name == user.name)).first():
                 return False
-            connection.execute(users.insert().values(token_digest=token_digest, **user._asdict()))
+            more = {"token_digest": token_digest, "service": user.service}
+            connection.execute(users.insert(), user._asdict() | more)
         return True
 
     def remove(self, name: str) -> bool:
@@ -27,9 +28,13 @@ class UserStore:
 
     def all(self) -> list[User]:
         with self._database.read() as connection:
-            return [User(*row) for row in connection.execute(_USERS)]
+            return [_as_user(*row) for row in connection.execute(_USERS)]
 
     def with_digest(self, token_digest: str) -> User | None:
         with self._database.read() as connection:
             row = connection.execute(_USERS.where(users.c.token_digest == token_digest)).first()
-        return None if row is None else User(*row)
+        return None if row is None else _as_user(*row)
+
+
+def _as_user(name: str, admin: bool, service: bool) -> User:
+    return (Service if service else User)(name, admin)

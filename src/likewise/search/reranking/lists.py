@@ -1,127 +1,163 @@
 """Reorder another engine's list by what its pictures show."""
 
 import logging
+import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from likewise import limits
 from likewise.arguments import as_name
-from likewise.arrays import Floats
-from likewise.encoders import Encoder
+from likewise.arrays import Floats, sigmoid
 from likewise.errors import LikewiseError, Unreadable
-from likewise.indexing.active import ActiveEncoder
 from likewise.media.decoder import Decoder
+from likewise.messages import some_of
 from likewise.ranking import parts
-from likewise.records import Hit
+from likewise.ranking.pool import OUTSIDE
+from likewise.records import Hit, ImageInfo
+from likewise.search.context import Context
+from likewise.search.reranking.by_query import Listed, ListQuery, odds_by_query
 from likewise.search.reranking.consensus import (
     FEWEST_WITH_PARTS,
     MOST_WITH_PARTS,
     consensus,
     with_parts,
 )
-from likewise.search.snapshot import Snapshots
-from likewise.store import Store, names
+from likewise.store import names
 
 FEWEST_FOR_A_CENTRE = 200
-
-#: An item's vector, and the record of its parts.
-Encoded = tuple[Floats, bytes | None]
 
 logger = logging.getLogger(__name__)
 
 
 def rerank(
-    store: Store,
-    encoder: ActiveEncoder,
-    snapshots: Snapshots,
-    decoder: Decoder,
+    context: Context,
     items: Sequence[object],
     method: str,
+    query: ListQuery | None,
     near: Path | None,
+    *,
+    paths: bool,
 ) -> list[tuple[int, Hit]]:
-    """Every item, with its position in `items`. Those that cannot be read come last."""
+    """Every item, with its position in `items`. Without `paths`, no name is taken for a file's.
+
+    One that has no picture keeps its place, or without a query comes last.
+    """
     if method not in ("auto", "codebook"):
         raise LikewiseError(f"Unknown method {method!r}. Use auto or codebook.")
-    limits.at_most(len(items), limits.RERANK_ITEMS, "items to rerank")
+    if query and method != "auto":
+        raise LikewiseError("The codebook takes no query. Leave one of them out.")
     given = [as_name(item) for item in items]
-    ids = names.find(store, given, near)
-    images = store.images.by_id(ids.values())
-    hits = [
-        Hit.of(images[ids[name]], 0, 0)
-        if name in ids
-        else Hit(name, names.local_path(name, near), 0, 0)
-        for name in given
+    images = _images(context, given, near, paths=paths)
+    files = [
+        names.local_path(name, near) if paths and name not in images else None for name in given
     ]
     if method == "codebook":
-        outcomes = _by_codebook(decoder, hits)
+        files = [
+            next(iter(images[n].paths), None) if n in images else f
+            for n, f in zip(given, files, strict=True)
+        ]
+        faults, scores = _by_codebook(context.decoder, files)
     else:
-        stored = _stored(store, list(images))
-        found = _encoded(encoder, hits, [stored.get(ids.get(name, "")) for name in given])
-        outcomes = _by_model(snapshots, found, encoder())
-    scores = {place: s for place, s in enumerate(outcomes) if not isinstance(s, Unreadable)}
-    low, high = min([0, *scores.values()]), max([1e-6, *scores.values()])
-    ranked = [
-        (place, replace(hits[place], score=score, relevance=(score - low) / (high - low)))
-        for place, score in sorted(scores.items(), key=lambda pair: -pair[1])
-    ]
-    for place, outcome in enumerate(outcomes):
-        if isinstance(outcome, Unreadable):
-            logger.warning("%r goes last: %s.", given[place], outcome.reason)
-            ranked.append((place, replace(hits[place], score=low - 1)))
+        faults, listed = _listed(context, given, images, files)
+        scores = np.zeros(0)
+        if listed:
+            scores = odds_by_query(context, query, listed) if query else _by_looks(context, listed)
+    low, high = scores.min(initial=0), scores.max(initial=1e-6)
+    chances = sigmoid(scores) if query else (scores - low) / (high - low)
+
+    def hit(place: int, score: float, relevance: float) -> tuple[int, Hit]:
+        if image := images.get(name := given[place]):
+            return place, Hit.of(image, score, relevance, unknown=place in faults)
+        return place, Hit(
+            name, files[place], float(score), float(relevance), unknown=place in faults
+        )
+
+    places = [place for place in range(len(given)) if place not in faults]
+    ranked = [hit(places[n], scores[n], chances[n]) for n in np.argsort(-scores, kind="stable")]
+    for place, fault in faults.items():
+        if query:  # with a neighbour's score, so that sorting by scores keeps the order
+            ranked.insert(place, hit(place, ranked[max(place - 1, 0)][1].score if ranked else 0, 0))
+        else:
+            ranked.append(hit(place, low - 1, 0))
+            if paths:
+                logger.warning("%r goes last: %s.", given[place], fault.reason)
+    if query and faults and paths:
+        logger.warning("Left in place, with no picture: %s.", some_of([given[n] for n in faults]))
     return ranked
 
 
-def _stored(store: Store, ids: list[str]) -> dict[str, Encoded]:
-    ids, vectors = store.rows.vectors(ids)
-    records: dict[str, bytes] = {}
-    if 0 < len(ids) <= MOST_WITH_PARTS:
-        rows = store.rows.of(ids)
-        codes = store.parts.get(np.array(list(rows.values())))
-        records = {id_: code.tobytes() for id_, code in zip(rows, codes, strict=True)}
-    return {id_: (vector, records.get(id_)) for id_, vector in zip(ids, vectors, strict=True)}
+def _images(
+    context: Context, given: list[str], near: Path | None, *, paths: bool
+) -> dict[str, ImageInfo]:
+    """By the names that were given."""
+    images = context.store.images.by_id(filter(limits.is_text, given))
+    if paths and (others := [name for name in given if name not in images]):
+        ids = names.find(context.store, others, near)
+        found = context.store.images.by_id(ids.values())
+        images |= {name: found[id_] for name, id_ in ids.items()}
+    return images
 
 
-def _encoded(
-    encoder: ActiveEncoder, hits: list[Hit], stored: list[Encoded | None]
-) -> list[Encoded | Unreadable]:
-    """For each hit, or else the reason why it has no vector. Files from outside are encoded."""
-    found = [one or Unreadable("it is not indexed now") for one in stored]
-    outside = {n: hit.path for n, hit in enumerate(hits) if stored[n] is None and hit.path}
-    if encoder().reads_pictures:
-        for place, one in zip(outside, encoder.encodings(list(outside.values())), strict=True):
-            found[place] = one if isinstance(one, Unreadable) else (one.vector, one.parts)
-    return found
+def _listed(
+    context: Context, given: list[str], images: dict[str, ImageInfo], files: list[Path | None]
+) -> tuple[dict[int, Unreadable], Listed | None]:
+    """Why some places have no vector, and the others. Files from outside are encoded."""
+    store, known = context.store, [images.get(name) for name in given]
+    rows = {n: one.row for n, one in enumerate(known) if one and one.row is not None}
+    stored = np.array([*rows.values()], int)
+    vectors = dict(zip(rows, store.vectors.get(stored), strict=True))
+    records: dict[int, bytes | None] = {}
+    if len(given) <= MOST_WITH_PARTS:
+        records = dict(zip(rows, store.row_records.get("parts", stored), strict=True))
+    faults = {n: Unreadable("it is not indexed now") for n in range(len(given)) if n not in rows}
+    outside = {place: file for place in faults if (file := files[place])}
+    if outside and context.encoder().reads_pictures:
+        faults |= {
+            n: Unreadable("No such file") for n, f in outside.items() if not os.path.lexists(f)
+        }
+        outside = {place: file for place, file in outside.items() if os.path.lexists(file)}
+        for place, one in zip(outside, context.encoder.encodings([*outside.values()]), strict=True):
+            if isinstance(one, Unreadable):
+                faults[place] = one
+            else:
+                del faults[place]
+                vectors[place], records[place] = one.vector, one.parts
+    if not (places := sorted(vectors)):
+        return faults, None
+    table, its = np.array([vectors[n] for n in places]), [records.get(n) for n in places]
+    has_parts = any(its) and len(given) <= MOST_WITH_PARTS
+    return faults, Listed(
+        [image.id if (image := known[n]) else given[n] for n in places],
+        np.array([rows.get(n, OUTSIDE) for n in places]),
+        table,
+        parts.read(its, table.shape[1]) if has_parts else None,
+    )
 
 
-def _by_model(
-    snapshots: Snapshots, found: list[Encoded | Unreadable], encoder: Encoder
-) -> list[float | Unreadable]:
-    readable, scores = [one for one in found if not isinstance(one, Unreadable)], iter(())
-    if readable:
-        vectors, now = np.array([vector for vector, _ in readable]), snapshots.contents()
-        snapshot = (now.count >= FEWEST_FOR_A_CENTRE or now.state.model) and snapshots.current()
-        model = snapshot.ranker.model if snapshot else encoder.blank_model(vectors)
-        values, width = consensus(model.features(vectors)), vectors.shape[1]
-        if FEWEST_WITH_PARTS <= len(readable) <= MOST_WITH_PARTS:
-            codes = parts.read([record for _, record in readable], width)
-            values = with_parts(values, codes, width) if parts.present(codes).all() else values
-        scores = iter(values.tolist())
-    return [one if isinstance(one, Unreadable) else next(scores) for one in found]
+def _by_looks(context: Context, items: Listed) -> Floats:
+    now, vectors, codes = context.snapshots.contents(), items.vectors, items.parts
+    snapshot = (now.count >= FEWEST_FOR_A_CENTRE or now.state.model) and context.snapshots.current()
+    model = snapshot.ranker.model if snapshot else context.encoder().blank_model(vectors)
+    scores = consensus(model.features(vectors))
+    if codes is not None and len(codes) >= FEWEST_WITH_PARTS and parts.present(codes).all():
+        return with_parts(scores, codes, vectors.shape[1])
+    return scores
 
 
-def _by_codebook(decoder: Decoder, hits: list[Hit]) -> list[float | Unreadable]:
+def _by_codebook(
+    decoder: Decoder, files: list[Path | None]
+) -> tuple[dict[int, Unreadable], Floats]:
     from likewise.encoders.words import SIDE, describe
     from likewise.indexing.encoding import try_decode
     from likewise.search.reranking.visual_words import rerank_by_codebook
 
-    found = []
-    for hit in hits:
-        picture = try_decode(decoder, hit.path, SIDE) if hit.path else Unreadable("it has no file")
-        found.append(picture if isinstance(picture, Unreadable) else describe(picture.pixels))
-    scores = iter(
-        rerank_by_codebook([one for one in found if not isinstance(one, Unreadable)]).tolist()
-    )
-    return [one if isinstance(one, Unreadable) else next(scores) for one in found]
+    faults, described = {}, []
+    for place, file in enumerate(files):
+        picture = try_decode(decoder, file, SIDE) if file else Unreadable("it has no file")
+        if isinstance(picture, Unreadable):
+            faults[place] = picture
+        else:
+            described.append(describe(picture.pixels))
+    return faults, rerank_by_codebook(described)

@@ -1,4 +1,8 @@
 // Numbers and names as people read them.
+
+/** An image that was put has a size and no file. One that came as a vector has neither. */
+export const hasPicture = (image) => Boolean(image.path || image.width);
+
 export const nameOf = (image) => image.path?.split(/[\\/]/).pop() ?? image.id;
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const chance = (share) => percent(Math.min(share, 0.99));

@@ -1,11 +1,13 @@
 """The routes, and what they are handed."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request, params
 
 from likewise.collection import Collection
+from likewise.records import Part
+from likewise.server import schemas
 from likewise.server.assignments import Assignments
 from likewise.server.background import Background
 from likewise.server.schemas import Person
@@ -43,6 +45,13 @@ UPLOAD = {"requestBody": {"content": {"application/octet-stream": BINARY}}}
 def require_ids(collection: Collection, names: Iterable[str]) -> None:
     """The collection also takes paths for names, and no request may make it read a file."""
     collection.images(names)
+
+
+def examples_of(collection: Collection, given: list[Any]) -> list[Any]:
+    found = [Part(one.image, one.box) if isinstance(one, schemas.Part) else one for one in given]
+    named = (one.image if isinstance(one, Part) else one for one in found)
+    require_ids(collection, (one for one in named if not isinstance(one, list)))
+    return found
 
 
 def by_name(counts: Mapping[str | None, int]) -> dict[str, int]:

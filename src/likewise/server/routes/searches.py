@@ -1,16 +1,15 @@
-"""Search, mark and rerank."""
+"""Search and mark."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import Field
 
 from likewise import Collection, Part, Search
 from likewise.logged import Example, LoggedSearch, Mark
 from likewise.records import Box
 from likewise.search.explanation import Explanation
-from likewise.server import schemas
 from likewise.server.lanes import RANKING
 from likewise.server.routes import (
     TheAssignments,
@@ -18,6 +17,7 @@ from likewise.server.routes import (
     ThePerson,
     TheSearches,
     by_name,
+    examples_of,
     require_ids,
 )
 from likewise.server.routes.options import InQuery, filter_options, search_options, stored_filters
@@ -25,7 +25,6 @@ from likewise.server.schemas import (
     FilteredOut,
     Filters,
     Id,
-    Ids,
     Image,
     MarkedPage,
     NewMarks,
@@ -35,17 +34,12 @@ from likewise.server.schemas import (
     Remaining,
     SearchPage,
     SearchSummary,
-    Strict,
     TagName,
     Verdict,
     Window,
 )
 
 router = APIRouter(tags=["searches"], dependencies=RANKING)
-
-
-class Listing(Strict):
-    ids: Ids
 
 
 class Marked(Filters):
@@ -85,13 +79,6 @@ def _summary(entry: LoggedSearch) -> SearchSummary:
         markers=by_name(entry.markers),
         disputed=_disagreements(entry.disputed),
     )
-
-
-def _examples(collection: Collection, given: list[Any]) -> list[Any]:
-    found = [Part(one.image, one.box) if isinstance(one, schemas.Part) else one for one in given]
-    named = (one.image if isinstance(one, Part) else one for one in found)
-    require_ids(collection, (one for one in named if not isinstance(one, list)))
-    return found
 
 
 def _with_boxes(images: list[str], boxes: Mapping[str, Box | None]) -> list[str | Part]:
@@ -141,18 +128,26 @@ def _page(collection: Collection, search: Search, window: Window, person: Person
 
 @router.post("/searches")
 def search(
-    body: NewSearch, collection: TheCollection, searches: TheSearches, person: ThePerson
+    body: NewSearch,
+    collection: TheCollection,
+    searches: TheSearches,
+    person: ThePerson,
+    request: Request,
 ) -> SearchPage:
-    like, unlike = (_examples(collection, side) for side in (body.like, body.unlike))
-    require_ids(collection, body.among or ())
+    request.state.query = body.text
+    like, unlike = (examples_of(collection, side) for side in (body.like, body.unlike))
+    # The collection would take an unknown name for a path, and no request may make it read a file.
+    known = {one.id: one.row for one in collection.images(body.among or (), skip_unknown=True)}
+    unknown = [id_ for id_ in body.among or () if known.get(id_) is None]
     earlier = searches.resume(body.marks_from) if body.marks_from else None
-    query = body.model_dump(include={"method", "among", "record", "literal", "today"})
+    query = body.model_dump(include={"method", "where", "record", "literal", "today"})
+    query["among"] = body.among and list(known)
     found = searches.begin(
         body.text, like, unlike, user=person.name, **query, **search_options(collection, body)
     )
     if earlier:
         found.take_marks(earlier)
-    return _page(collection, found, body, person)
+    return _page(collection, found, body, person).model_copy(update={"unknown": unknown})
 
 
 @router.get("/searches")
@@ -246,11 +241,3 @@ def explain(
 ) -> Explanation:
     require_ids(collection, [image])
     return searches.resume(search).explain(image)
-
-
-@router.post("/rerank")
-def rerank(body: Listing, collection: TheCollection) -> list[Image]:
-    """Reorder ids that are in another engine's order. Unknown ones come last, with no score."""
-    known = {image.id for image in collection.images(body.ids, skip_unknown=True)}
-    hits = collection.rerank([id_ for id_ in body.ids if id_ in known])
-    return [*map(Image.of, hits), *(Image(id=id_) for id_ in body.ids if id_ not in known)]

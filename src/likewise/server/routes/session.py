@@ -27,6 +27,7 @@ class Status(BaseModel):
     missing: int
     searches: int
     marks: int
+    visits: int
     model: int | None
     learn_due: bool
     rolled_back: bool
@@ -34,13 +35,6 @@ class Status(BaseModel):
     indexing: Activity
     learning: Activity
     comparing: Activity
-
-
-@router.get("/health")
-def health(collection: TheCollection) -> dict[str, str]:
-    """200 while the database answers."""
-    collection.searches(0)
-    return {"status": "ok"}
 
 
 @router.post("/session")
@@ -52,7 +46,7 @@ def sign_in(
         raise HTTPException(401, "That token is not valid. An admin can make a new one.")
     secure = request.headers.get("origin", str(request.url)).startswith("https:")
     response.set_cookie(COOKIE, token, COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")
-    return Person(name=user.name, admin=user.admin, signed_in=True)
+    return Person(name=user.name, admin=user.admin, signed_in=True, service=user.service)
 
 
 @router.delete("/session", status_code=204)

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, inspect, text
 
 from likewise.store import schema
 
-FORMAT = 6
+FORMAT = 7
 _MIGRATING = threading.Lock()  # Alembic keeps its context in a global
 
 

@@ -5,7 +5,7 @@ import { chance, UNLIKELY, when } from "../formatting.js";
 
 const WRITING_SHOWN = 300;
 
-export function details({ id, width, height, taken, paths, description, writing }) {
+export function details({ id, width, height, taken, paths, description, writing, fields }) {
   const { title, caption, keywords, people, place, location, creator, rating, camera } = description ?? {};
   const rows = [
     ["Title", title !== caption && title],
@@ -20,6 +20,7 @@ export function details({ id, width, height, taken, paths, description, writing 
     ["Date", typeof taken === "number" && when(taken, "UTC")],
     ["Size", width && `${width} × ${height}`],
     ...paths.map((path) => ["File", path]),
+    ...Object.entries(fields ?? {}).map(([name, value]) => [name, [value].flat().join(", ")]),
     ["Id", description && id],
   ];
   const given = rows.filter(([, value]) => value);

@@ -4,7 +4,7 @@ import { toggle } from "../actions/marks.js";
 import { open } from "../actions/viewing.js";
 import { $, button, element, fill, thumbnail } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { nameOf } from "../formatting.js";
+import { hasPicture, nameOf } from "../formatting.js";
 
 const [strip, list] = [$("borderline"), $("questions")];
 /** The pictures on show, and whether the next list decides if there are any. */
@@ -21,7 +21,7 @@ function question(image) {
     event.stopPropagation(); // or the key would mark the grid's tile too
     if (!event.repeat) toggle([id], verdict);
   };
-  const picture = button(image.path ? thumbnail(id, time) : id, () => open({ photo: id, time: time ?? undefined }), { className: "picture-button", ariaLabel: `Look at ${nameOf(image)}` });
+  const picture = button(hasPicture(image) ? thumbnail(id, time) : id, () => open({ photo: id, time: time ?? undefined }), { className: "picture-button", ariaLabel: `Look at ${nameOf(image)}` });
   const node = element("li", { onkeydown }, picture, answer("yes", "✓", "I mean this"), answer("no", "✕", "I do not mean this"));
   node.dataset.id = id;
   return node;

@@ -2,7 +2,7 @@
 import { areMany, beginsName, fitting, NONE, numberOf } from "../actions/typing.js";
 import { button, element, frameUrl } from "../dom.js";
 import { state } from "../store.js";
-import { counted, nameOf } from "../formatting.js";
+import { counted, hasPicture, nameOf } from "../formatting.js";
 
 const KEPT = 400;
 /** By their addresses. A picture that is drawn again needs no server. */
@@ -13,7 +13,7 @@ export function picture(image, size = "previews") {
   const src = frameUrl(image, size);
   let node = pictures.get(src);
   if (!node || (node.complete && !node.naturalWidth && !state.offline)) {
-    node = image.path ? element("img", { src, alt: size === "previews" ? nameOf(image) : "", draggable: false }) : element("span", {}, image.id);
+    node = hasPicture(image) ? element("img", { src, alt: size === "previews" ? nameOf(image) : "", draggable: false }) : element("span", {}, image.id);
     node.dataset.picture = image.id;
     node.onerror = ({ target }) => (target.alt = `${nameOf(image)} did not load, so it takes no answer.`);
   }

@@ -5,7 +5,7 @@ import { point, range, toggleSelected } from "../actions/selecting.js";
 import { open } from "../actions/viewing.js";
 import { button, element, outline, thumbnail } from "../dom.js";
 import { state } from "../store.js";
-import { chance, clock, dispute, matchedBox, nameOf } from "../formatting.js";
+import { chance, clock, dispute, hasPicture, matchedBox, nameOf } from "../formatting.js";
 import { shapeOf } from "./layout.js";
 
 /** A tile outlines only boxes under this share of its area, since a larger one points at nothing. */
@@ -33,7 +33,7 @@ export function tile(image) {
   const node = element(
     "li",
     { className: "tile" },
-    control("open", image.path ? picture : id, description?.caption ?? "Open", (event) => click(event, id)),
+    control("open", hasPicture(image) ? picture : id, description?.caption ?? "Open", (event) => click(event, id)),
     notes.length > 0 && element("span", { className: "badge" }, notes.join(" · ")),
     element("span", { className: "disputed", hidden: true }),
     element(
