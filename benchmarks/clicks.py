@@ -16,12 +16,13 @@ from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import brentq
 from sklearn.linear_model import LogisticRegression
 
 import likewise
 from benchmarks.tools import seconds
 from likewise import Item, Visit
-from likewise.arrays import unit
+from likewise.arrays import sigmoid, unit
 from likewise.ranking import clicks
 
 LABELS = "house brand", "bestsellers", "sale", "SKU 4471", "spring collection", "Hartwell", "XJ-9"
@@ -44,7 +45,8 @@ def cases(c, topic, words, rng):
         wanted, rival = rng.choice(large, 2, replace=False)
         kind = rng.choice(["plain", "label", "other sense"], p=[0.5, 0.42, 0.08])
         text = {"plain": words[wanted], "label": rng.choice(LABELS), "other sense": words[rival]}
-        skill = rng.choice([one for its in ENGINES.values() for one in its])
+        skills = [one for its in ENGINES.values() for one in its]
+        skill = rng.choice(skills, p=[0.1, 0.15, 0.25, 0.25, 0.25])
         shares = rng.uniform(0.2, 0.45), rng.uniform(0.15, 0.45)
         its = wanted, rival, skill, (*shares, 1 - sum(shares)), rng.choice([40, 60, 100]), rng
         places, is_blind = np.arange(rng.choice([10, 20, 30])), rng.random() < 0.25
@@ -94,8 +96,12 @@ def fit(c, topic, words, rng):
     for _, _, text, listed, its in cases(c, topic, words, rng):
         c.rerank(listed, text=text)
         wanted.append(topic[listed] == its)
-    model = LogisticRegression(C=10, max_iter=500).fit(np.vstack(cues), np.concatenate(wanted))
-    print(model.coef_[0].round(2), model.intercept_[0].round(2))
+    # Only differences within a list bear on its order, so the level is fitted afterwards.
+    within, wanted = np.vstack([one - one.mean(0) for one in cues]), np.concatenate(wanted)
+    [weights] = LogisticRegression(C=10, max_iter=500).fit(within, wanted).coef_
+    odds = np.vstack(cues) @ weights
+    bias = brentq(lambda bias: sigmoid(odds + bias).mean() - wanted.mean(), -20, 20)
+    print(weights.round(2), round(bias, 2))
 
 
 def traffic(topic, words, rng):

@@ -37,9 +37,10 @@ class Clicks:
         looks = unit(model.centred(vectors)) if len(vectors) else np.zeros((0, len(model.mean)))
         self._lifts = Lifts.fit(self._tally, self._smoothed, looks.astype(np.float32))
 
-    def lifts(self, ids: Iterable[str], looks: Floats) -> Floats:
+    def cues(self, ids: Iterable[str], looks: Floats) -> Floats:
+        """As `Lifts.shared`, with each image's own lift added."""
         own = [self._lifts.own[self._places[id_]] if id_ in self._places else 0 for id_ in ids]
-        return np.asarray(self._lifts.shared(looks) + own)
+        return np.asarray(self._lifts.shared(looks) + np.outer(own, (1, 0)))
 
     @cached_property
     def verdicts(self) -> dict[str, float]:

@@ -4,6 +4,8 @@ People look less at what is lower, so an image's clicks are set against those th
 would get anyway: "clicks over expected clicks" (Zhang and Jones, 2007). That ratio is smoothed over
 looks by a Gaussian process, whose size is averaged over by its marginal likelihood. That is the
 product of how well each image's clicks are foretold by the others', so blind clicks count little.
+
+That ratio cannot praise what is already at the top, so likeness to all that was clicked counts too.
 """
 
 from collections.abc import Sequence
@@ -25,10 +27,12 @@ SMOOTHED = 300
 FALL, FALL_CLICKS = 0.5, 20
 #: A visitor who clicks more than this in a visit has no more say for it.
 MOST_CLICKS = 5
+#: Likeness to what was clicked has half its weight at so many clicks.
+HALF_CLICKS = 12
 #: The words never rule an image in or out by more than this chance, since they may be a label.
 DOUBT = 0.002
 #: Log odds for each of `cues`, and a constant. `python -m benchmarks.clicks fit` gives them.
-WEIGHTS, BIAS = np.array([0.42, 0.45, 3.58, 13.38]), 0.59
+WEIGHTS, BIAS = np.array([0.51, 0.52, 4.12, 8.38, 21.58]), 0.82
 
 
 class Impressions(NamedTuple):
@@ -71,7 +75,7 @@ class Tally(NamedTuple):
 class Lifts(NamedTuple):
     """How much more than usual images are clicked: 0 is as usual, and -1 is never."""
 
-    #: The looks of the images that were seen most, and their weights in the shared part.
+    #: The looks of the images that were seen most, and their weights in each of `shared`.
     centres: Floats
     weights: Floats
     #: Each tallied image's own part.
@@ -89,24 +93,30 @@ class Lifts(NamedTuple):
         shared, own = np.transpose(OF_CLICKS) * chances
         parts = ratios * own.sum() / (own.sum() + noise)
         parts[smoothed] = own @ solved
-        return cls(looks, (shared @ solved).astype(np.float32), parts, 1 - float(chances[0]))
+        clicks = tally.clicks[smoothed]
+        lift = shared @ solved * chances[shared > 0].sum()
+        weights = np.column_stack([lift, clicks / (clicks.sum() + HALF_CLICKS)])
+        return cls(looks, weights.astype(np.float32), parts, 1 - float(chances[0]))
 
     def shared(self, looks: Floats) -> Floats:
+        """Two columns: the lift of each image's like, and its likeness to clicks."""
         return kernel(looks, self.centres, SHARPNESS) @ self.weights
 
     def verdicts(self, tally: Tally, smoothed: Ints) -> Floats:
         """Each smoothed image as a mark, from 1 to -1. It is 0 if its own clicks disagree."""
-        lifts = self.shared(self.centres) + self.own[smoothed]
-        agrees = lifts * (tally.clicks - tally.expected)[smoothed] > 0
+        others = self.shared(self.centres) - self.weights  # one click does not vouch for itself
+        cues = others + np.outer(self.own[smoothed], (1, 0))
+        odds = (cues - cues.sum(0) / max(len(cues), 1)) @ WEIGHTS[-2:]
+        agrees = odds * (tally.clicks - tally.expected)[smoothed] > 0
         clicks = tally.clicks.sum()
         say = self.trust**2 * clicks / (clicks + MOST_CLICKS)
-        return np.asarray(say * agrees * np.tanh(WEIGHTS[-1] * lifts / 2))
+        return np.asarray(say * agrees * np.tanh(odds / 2))
 
 
-def cues(looks: Floats, words: Floats | None, lifts: Floats) -> Floats:
+def cues(looks: Floats, words: Floats | None, clicks: Floats | None) -> Floats:
     """A row for each item of a list, in the engine's order. `words` are its log odds by the query.
 
-    The columns are the query; the item's place; its like's places; and its lift in clicks.
+    The columns are the query; the item's place; its like's places; and the two of `clicks`.
     """
     from scipy.special import ndtri
 
@@ -118,11 +128,12 @@ def cues(looks: Floats, words: Floats | None, lifts: Floats) -> Floats:
     near[some, np.arange(len(some))] = 0  # an item does not vouch for itself
     alike = near @ (np.transpose(OF_ORDER)[0] * chances @ solved)
     asked = np.zeros(count) if words is None else logit(DOUBT + (1 - 2 * DOUBT) * sigmoid(words))
-    return np.column_stack([asked, places, alike - alike.mean(), lifts - lifts.mean()])
+    clicks = np.zeros((count, 2)) if clicks is None else clicks - clicks.mean(0)
+    return np.column_stack([asked, places, alike - alike.mean(), clicks])
 
 
-def odds_in_list(looks: Floats, words: Floats | None, lifts: Floats) -> Floats:
-    return np.asarray(cues(looks, words, lifts) @ WEIGHTS + BIAS)
+def odds_in_list(looks: Floats, words: Floats | None, clicks: Floats | None) -> Floats:
+    return np.asarray(cues(looks, words, clicks) @ WEIGHTS + BIAS)
 
 
 def most_seen(tally: Tally, is_known: Bools) -> Ints:

@@ -60,8 +60,7 @@ def odds_by_query(context: Context, query: ListQuery, items: Listed) -> Floats:
     judge = _judge(context, snapshot, query)
     looks = unit(snapshot.ranker.model.centred(items.vectors))
     clicks = clicks_for(context, snapshot, query.text)
-    lifts = clicks.lifts(items.ids, looks) if clicks else np.zeros(len(looks))
-    return odds_in_list(looks, judge and judge(items), lifts)
+    return odds_in_list(looks, judge and judge(items), clicks and clicks.cues(items.ids, looks))
 
 
 def _judge(context: Context, snapshot: Snapshot, query: ListQuery) -> Judge:
@@ -117,4 +116,4 @@ def _without_a_collection(context: Context, query: ListQuery, items: Listed) -> 
         pool = ranker.pool(items.vectors, np.arange(count), parts)
         asked = Query(told, np.ones(len(told), np.float32), len(told), text=text)
         odds = ranker.fit(asked, pool, np.ones(count, bool))(pool)
-    return odds_in_list(unit(ranker.model.centred(items.vectors)), odds, np.zeros(count))
+    return odds_in_list(unit(ranker.model.centred(items.vectors)), odds, None)
