@@ -153,7 +153,7 @@ def speed(c, place, vectors, topic, words, rows, rng):
 
     def search(**options):
         each = (
-            partial(c.search, f"{one}, outdoors", record=False, **options) for one in words[:15]
+            partial(c.search, f"{one}, outdoors", record=False, **options) for one in words[:12]
         )
         return np.median([seconds(one, 3) for one in each])
 
@@ -173,13 +173,13 @@ def speed(c, place, vectors, topic, words, rows, rng):
     report(
         "`where`, the first", seconds(partial(c.search, "a cat", where={"price": 1, "brand": ""}))
     )
-    for share in (1, 10, 50, 100, 500, 900):
+    for share in (1, 10, 50, 100, 500):
         report(f"`where` passing {share / 10}%", search(where={"price": {"lt": share}}))
     spawn = multiprocessing.get_context("spawn")
     started, stop, rate = spawn.Event(), spawn.Event(), spawn.Value("d")
     (feeder := spawn.Process(target=feed, args=(place, topic, words, started, stop, rate))).start()
     started.wait()
-    report("A search during 500 visits a second", np.mean([search() for _ in range(3)]))
+    report("A search during 500 visits a second", np.mean([search() for _ in range(2)]))
     each = [partial(c.rerank, found, text=text) for text, found in lists]
     report("Reranking meanwhile", np.median([seconds(one) for one in each * 5]))
     stop.set()

@@ -44,6 +44,7 @@ def test_a_bad_argument_gives_a_clear_error(toy, tmp_path, monkeypatch, kind):
     good |= {"folder": ".", "place": "copy", "version": None, "user": "ana", "name": "n"}
     good |= {"token": "t", "search": search.id, "key": "t", "other": search, "subject": "s"}
     good |= {"labels": {"1": "n"}, "names": "m", "into": "n", "new_name": "n", "hits": []}
+    good |= {"text": "a lamp", "visits": []}
     faults = set()
     for name, given, open_ in calls(thing, good):
         for bad in BAD:

@@ -15,6 +15,7 @@ from likewise.arguments import Name, Place, as_count, as_few, as_list, as_name, 
 from likewise.arrays import Floats
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import vectors as vector_files
+from likewise.exchange.feedback import add_visits
 from likewise.exchange.files import File
 from likewise.indexing import indexer, putting
 from likewise.indexing.active import ActiveEncoder, choose
@@ -23,7 +24,6 @@ from likewise.indexing.following import follow_folders
 from likewise.indexing.run import IndexReport
 from likewise.indexing.stand_ins import cut_again
 from likewise.learning.clicks import ClickMemory
-from likewise.learning.feedback import add_visits
 from likewise.learning.phrases import phrases
 from likewise.logged import LoggedSearch
 from likewise.media.decoder import Decoder
@@ -396,7 +396,8 @@ class Collection:
     def sheet(self, images: Iterable[str | Hit | ImageInfo]) -> bytes:
         """A contact sheet of some images, numbered from 1, as a JPEG."""
         images = as_few(images, limits.ON_A_SHEET, "images on a sheet")
-        return sheet(self._store, self._decoder, [image.id for image in self.images(images)])
+        self.images(one for one in images if not getattr(one, "unknown", False))
+        return sheet(self._store, self._decoder, list(map(as_name, images)))
 
     def last_search(self, user: str | None) -> str | None:
         """The id of the search that this user started or listed last."""
@@ -463,9 +464,10 @@ class Collection:
             logger.warning("Not in the collection yet: %s.", some_of(receipt.unknown))
         return receipt
 
-    def add_visits(self, visits: Iterable[Visit]) -> Receipt:
-        """As `feedback`, for many in one transaction."""
-        return add_visits(self._store, as_few(visits, limits.VISITS_AT_ONCE, "visits in a batch"))
+    def add_visits(self, visits: Iterable[Visit], *, paths: bool = True) -> Receipt:
+        """As `feedback`, for many in one transaction. Without `paths`, every name is an id."""
+        visits = as_few(visits, limits.VISITS_AT_ONCE, "visits in a batch")
+        return add_visits(self._store, visits, paths=paths)
 
     def visits(self) -> Iterator[Visit]:
         """Every visit, in the order of arrival. Its yeses and noes are among the `searches`."""
@@ -516,12 +518,22 @@ class Collection:
         return self._store.searches.markers()
 
     def import_log(
-        self, file: File, *, dry_run: bool = False, skip_unknown: bool = False
+        self,
+        file: File,
+        *,
+        dry_run: bool = False,
+        skip_unknown: bool = False,
+        service: str | None = None,
     ) -> "ImportReport":
-        """Add searches and visits from JSON, CSV, TREC qrels or UBI, all or nothing."""
+        """Add searches and visits from JSON, CSV, TREC qrels or UBI, all or nothing.
+
+        With the name of a `service`, the visits are stored as if it had sent them.
+        """
         from likewise.exchange.log_import import import_log
 
-        report = import_log(self._store, file, checked_options, dry_run, skip_unknown)
+        report = import_log(
+            self._store, file, checked_options, dry_run, skip_unknown, as_user(service)
+        )
         if not dry_run:
             follow_folders(self._store)
             keep_all_up(self._context)

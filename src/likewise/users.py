@@ -25,7 +25,7 @@ class Users:
         new = (Service if service else User)(name, admin)
         for other in self.all():
             for one, two in ((new, other), (other, new)):
-                if one.service and two.name.startswith(visitor_name(one.name, "")):
+                if one.service and two.name.startswith(f"{one.name}/"):
                     raise LikewiseError(
                         f"{two.name!r} would be a user of the service {one.name!r}. "
                         "Choose another name."
@@ -45,11 +45,6 @@ class Users:
 
     def with_token(self, token: str) -> User | None:
         return self._store.with_digest(_digest(str(token)))
-
-
-def visitor_name(service: str, user: str) -> str:
-    """What one of a service's own users is called in the log."""
-    return f"{service}/{user.strip()}"
 
 
 def _digest(token: str) -> str:

@@ -3,7 +3,7 @@
 import secrets
 import time as clock
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -52,6 +52,15 @@ class Receipt(NamedTuple):
     unknown: list[str]
 
 
+def own_name(service: str, name: str | None) -> str | None:
+    """A service's users and visits have its name before theirs, so it can touch no others."""
+    return f"{service}/{name.strip()}" if name and name.strip() else None
+
+
+def sent_by(service: str, visit: Visit) -> Visit:
+    return replace(visit, user=own_name(service, visit.user), id=own_name(service, visit.id))
+
+
 def search_id(visit: Visit) -> str:
     return f"{SEARCH_PREFIX}{visit.id}"
 
@@ -68,7 +77,7 @@ def checked_visit(given: object) -> Visit:
     if both := {*yes} & {*no}:
         raise LikewiseError(f"The image {min(both)!r} is marked both yes and no.")
     when = clock.time() if given.time is None else given.time
-    if not (isinstance(when, Real) and 0 <= when <= 4e9):
+    if not (isinstance(when, Real) and 1e8 <= when <= 4e9):
         raise LikewiseError(f"A visit's time is in seconds since 1970, not {when!r}.")
     user = _name(given.user, "user's name", limits.NAME_CHARACTERS)
     id_ = _name(given.id, "visit's id", limits.TAG_CHARACTERS) or secrets.token_hex(12)

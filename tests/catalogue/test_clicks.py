@@ -146,7 +146,7 @@ def test_a_visit_may_be_sent_again_with_later_clicks(toy, tmp_path):
     assert [one.clicked for one in toy.visits()] == [[str(shown[5]), str(shown[9])]]
     with likewise.open(tmp_path / "collection") as other:
         assert toy.rerank(shown, text="sale") == other.rerank(shown, text="sale")
-    with pytest.raises(LikewiseError, match="another query, list or user"):
+    with pytest.raises(LikewiseError, match="another query or user"):
         toy.feedback("sale", shown, id="q1", user="ben")
 
 
@@ -208,3 +208,19 @@ def test_the_replay_owns_up_to_lists_that_never_vary_and_to_a_small_log(toy):
         clicks_study(toy, 100, None, 0, silent)
     toy.add_visits(Visit("sale", range(20), [n % 7]) for n in range(100))
     assert "vary too little" in clicks_study(toy, 100, None, 0, silent).finding
+
+
+def test_one_stray_click_does_not_outweigh_the_query(toy):
+    for topic in range(8):
+        (search := toy.search(like=[topic, topic + 8])).mark(yes=topic + 16)
+        search.save(text := f"line {topic}")
+        hits = toy.rerank(listed(FRESH, topic, np.random.default_rng(topic)), text=text)
+        toy.feedback(text, hits[:20], hits[19], user="v17")
+        again = ids(toy.rerank(listed(FRESH, topic, np.random.default_rng(topic)), text=text))
+        assert 10 <= again.index(hits[19].id) < 19
+
+
+def test_a_visit_may_name_indexed_files_by_their_paths(album, photos):
+    paths = [photos / "1.png", photos / "2.png"]
+    assert album.feedback("sale", paths, paths[1], yes=paths[1]).unknown == []
+    assert next(album.visits()).shown == [hit.id for p in paths for hit in album.rerank([p])]

@@ -29,6 +29,7 @@ EVENTS = [event("click", 2), event("add_to_cart", "2"), event("product_hover", "
 IMPRESSIONS = [event("impression", n, n, user_query="lamp", client_id="v17") for n in (3, 1, 2)]
 LOGS = {
     "lines": as_file([{"Text": "lamp", "shown": [1, 2, 3], "clicked": 2, "user": "v17"}]).read(),
+    "other names": b'{"query": "lamp", "shown": [1, 2, 3], "clicks": [2], "user_id": "v17"}',
     "wide": b"Clicks in May\n\nQuery;User;Shown;Clicked\nlamp;v17;1|2|3;2\n;;;\n",
     "spaces": b"text,user,shown,clicked\nlamp,v17,1 2 3,2\n",
     "long": b"visit_id,query,visitor,item,position,clicked\n7,lamp,v17,3,3,0\n7,lamp,v17,1,1,\n"
@@ -67,7 +68,43 @@ def test_events_join_queries_that_were_imported_before(toy):
 def test_equal_visits_are_all_kept(toy):
     rows = "query,item,clicked\n" + "lamp,1,0\nlamp,2,1\n" * 3
     assert toy.import_log(io.BytesIO(rows.encode())).visits == 3
-    assert toy.import_log(io.BytesIO(f"{rows}sofa,1,0\n".encode())).visits == 4
+    assert toy.import_log(io.BytesIO(f"{rows}sofa,1,0\n".encode())).visits == 1
+    assert toy.import_log(io.BytesIO(rows.replace("lamp,1,0", "sofa,1,0", 1).encode())).visits == 4
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id,query,user,item,position,clicked\n1,a,u,1,1,f\n2,a,u,2,2.0,t\n3,b,u,3,1,f\n4,b,u,4,2,t",
+        "visit,query,user,item,clicked\n7,a,u,1,0\n7,a,u,2,1\n7,b,u,3,0\n7,b,u,4,1",
+        "session_id,query,user,item,clicked\ns,a,u,1,0\nt,a,u,3,0\ns,a,u,2,1\nt,a,u,4,1",
+        "time,query,item,clicked\n2025-01-01,a,1,0\n2025-01-02,a,3,0\n2025-01-01,a,2,1\n2025-01-02,a,4,1",
+    ],
+)
+def test_rows_of_shown_items_are_gathered_into_their_visits(toy, table):
+    toy.import_log(io.BytesIO(table.encode()))
+    assert [one[2:] for one in stored(toy)] == [(["1", "2"], ["2"]), (["3", "4"], ["4"])]
+
+
+def test_useless_documents_are_counted_and_later_pages_join_their_visit(toy):
+    odd = [{"user_query": "x" * 3000}, {"timestamp": "May"}, {"user_query": None}]
+    first = [
+        QUERY | {"query_response_hit_ids": ["1", None]},
+        *(QUERY | {"query_id": "q2"} | one for one in odd),
+    ]
+    report = toy.import_log(as_file(first), service="shop")
+    assert (report.visits, sum(report.left_out.values())) == (1, 3)
+    arrays = [[QUERY | {"query_response_hit_ids": ["1", "4"]}], [event("click", "4")]]
+    toy.import_log(as_file(arrays), service="shop")
+    assert stored(toy) == [("lamp", "shop/v17", ["1", "4"], ["4"])]
+
+
+def test_a_column_that_is_nearly_numbers_is_mended_or_named(run, photos, tmp_path, caplog):
+    rows = "id,image,weight,price\n7,photos/1.png,N/A,$20\n8,photos/2.png,1e-05,5\n"
+    (file := tmp_path / "items.csv").write_text(rows)
+    run("put", file, "--encoder", "classic")
+    assert "'price' is text, and takes no range, since it has '$20'" in caplog.text
+    assert run("search", "--where", "weight<1") == "8\n"
 
 
 def test_a_bad_line_is_named_and_nothing_is_imported(toy):

@@ -196,3 +196,11 @@ def test_a_kill_loses_no_acknowledged_image_or_visit(toy_anywhere, place, tmp_pa
     assert (status.marks, len([*toy_anywhere.visits()])) == (status.visits,) * 2
     assert len(toy_anywhere.search(where={"n": {"lt": done}}, k=10**4).hits) == 5 * done
     assert toy_anywhere.check() == []
+
+
+def test_a_labelling_outlives_a_time_when_its_filter_passes_nothing(toy):
+    toy.put_all(Item(n, fields={"sale": True}) for n in range(4))
+    toy.labelling("kinds", {"x": ["0"], "y": ["1"]}, where={"sale": True}).label({2: "x"})
+    toy.remove(range(4))
+    toy.put("new", clusters()[0][1], {"sale": True})
+    assert toy.labelling("kinds").counts()["y"].guessed == 1

@@ -15,7 +15,7 @@ from tests.support import ROOT, command, exported, picture
 def test_the_main_job(run, photos, tmp_path):
     found = json.loads(run("search", "something", "red", "--in", photos, "--json", "-k", "5"))
     keys = ["id", "path", "score", "relevance", "box", "time", "caption", "keywords"]
-    keys += ["place", "writing", "folded"]
+    keys += ["place", "writing", "folded", "fields"]
     assert [list(hit) for hit in found["hits"]] == [keys] * 5
     assert {hit["path"] for hit in found["hits"][:3]} == {
         str(photos / f"{n}.png") for n in (0, 3, 6)

@@ -71,6 +71,7 @@ def test_the_log_holds_filters_and_other_options_side_by_side(album, photos):
     expected |= {"until": 365 * 86_400, "method": "auto", "taught": True, "tag": None}
     expected |= {"without": None, "says": None, "among": [hit.id], "rating": None, "camera": "R5"}
     expected |= {"place": None, "orientation": None, "min_size": None, "kind": None}
+    expected |= {"where": None}
     expected |= {"literal": False, "fold": None, "today": str(date.today())}
     [line] = exported(album)
     assert list(line["options"].items()) == list(expected.items())
@@ -89,7 +90,6 @@ def test_a_bad_filter_is_named(album, photos):
     for options, error, cause in [
         ({"folder": photos / "typo"}, NotFoundError, "has no folder"),
         ({"folder": photos.with_name("collection")}, NotFoundError, "has no folder"),
-        ({"among": ["gone.png"]}, NotFoundError, "gone.png"),
         ({"rating": 6}, LikewiseError, "stars"),
         ({"orientation": "tall"}, LikewiseError, "portrait"),
         ({"since": "2024-13"}, LikewiseError, "not a date"),

@@ -184,7 +184,8 @@ def test_on_a_network_every_route_needs_a_token(team):
     calls = [(method, path) for path in routes for method in routes[path]]
     calls += [("get", path) for path in ("/", "/openapi.json", "/page/app.js", "/page/index.html")]
     allowed = {call for call in calls if nobody.request(*call).status_code != 401}
-    assert allowed == {("get", "/api/v1/health"), ("post", "/api/v1/session")}
+    probes = {("get", f"/api/v1/{probe}") for probe in ("live", "health", "ready")}
+    assert allowed == {*probes, ("post", "/api/v1/session")}
     assert member.get(
         "/", headers={"Host": "photos.example", "Origin": "https://photos.example"}
     ).is_success
@@ -235,6 +236,7 @@ def test_it_learns_by_itself_and_any_server_picks_that_up(toy_anywhere, place, m
 
 def test_schemathesis_finds_no_server_error(album, tmp_path):
     with serving(album) as url:
+        wait_for(lambda: httpx.get(f"{url}/api/v1/ready").is_success)
         options = ["--checks", "not_a_server_error", "--max-examples", "15", "--seed", "1"]
         options += [
             "--exclude-operation-id",

@@ -1,5 +1,6 @@
 """put, remove and rerank: the commands for standing behind another engine."""
 
+import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -117,7 +118,10 @@ def rerank(
         raise typer.BadParameter("Give either --text or --topics.")
     (source, near), given = read_list(listing), list[str]()
     queries = iter(lists.queries_of_run(source, read_list(topics)[0]) if topics else ())
-    with opened(collection, create=True) as c:
+    # Only files need no collection. With a query, a mistyped one would pass for one that is behind.
+    files = ((near or Path()) / name for name in lists.names(source, lambda _: False))
+    is_enough = not (text or like or topics) or any(map(os.path.isfile, files))
+    with opened(collection, create=is_enough) as c:
 
         def reorder(names: list[str]) -> list[int]:
             words = next(queries, text)

@@ -26,12 +26,15 @@ def import_log(
     skip_unknown: Annotated[
         bool, Option("--skip-unknown", help="Leave out marks on images that are not here.")
     ] = False,
+    service: Annotated[
+        str | None, Option(metavar="NAME", help="Store the visits as if this service sent them.")
+    ] = None,
     collection: CollectionPlace = None,
 ) -> None:
     """Add searches, marks and visits from a file, all or nothing. Twice changes nothing."""
     with opened(collection) as c:
         source = sys.stdin.buffer if file == "-" else file
-        report = c.import_log(source, dry_run=dry_run, skip_unknown=skip_unknown)
+        report = c.import_log(source, dry_run=dry_run, skip_unknown=skip_unknown, service=service)
         has_visits = report.visits or c.status().visits
     for name in report.unknown[: len(report.unknown) - len(report.waiting)]:
         terminal.notice(f"Left out {name!r}: no such image.")
@@ -110,5 +113,10 @@ def forget(
     if (user is None) == (search is None):
         raise typer.BadParameter("Give either --user or --search.")
     with opened(collection) as c:
+        visits = c.status().visits
         searches, marks = c.forget(user=user, search=search)
-    terminal.say(f"Forgot {counted(searches, 'search')} and {counted(marks, 'mark')}.")
+        visits = max(min(visits - c.status().visits, searches), 0)
+    also = f"{counted(visits, 'visit')}, " * bool(visits)
+    terminal.say(
+        f"Forgot {also}{counted(searches - visits, 'search')} and {counted(marks, 'mark')}."
+    )

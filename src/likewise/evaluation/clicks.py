@@ -51,6 +51,11 @@ def clicks_study(
             f"The log is too small to measure. Its last {1 - EARLIER:.0%} needs clicks by "
             f"{FEWEST_VISITORS} visitors, and has those of {units}."
         )
+    shown = {image for visit in tested for image in visit.shown}
+    if (lacking := len(collection._store.rows.lacking(shown)) / len(shown)) > 0.5:
+        raise LikewiseError(
+            f"The collection lacks {lacking:.0%} of the shown images. Put them first."
+        )
     asked = {gist(visit.text) for visit in tested}
     each = zip(collection.visits(), is_later, strict=False)
     earlier = (visit for visit, later in each if not later and gist(visit.text) in asked)
@@ -106,7 +111,9 @@ def clicks_study(
         [table],
         settings={"fall": usual, "gain": new / old - 1, "low": low, "high": high},
         finding=f"Reranking {verb}: {new / old - 1:+.0%} in DCG@10, with a 95% interval from "
-        f"{low:+.0%} to {high:+.0%}. {bias}",
+        f"{low:+.0%} to {high:+.0%}. {bias}"
+        + f" The collection lacks {lacking:.0%} of the shown images."
+        * (lacking >= 0.01),
     )
 
 

@@ -10,7 +10,8 @@ from likewise.encoders import create
 from likewise.errors import LikewiseError
 from likewise.evaluation.gallery import Gallery
 from likewise.exchange import files, lists
-from likewise.exchange.log_formats import on_line, read_lines
+from likewise.exchange.files import on_line
+from likewise.exchange.log_formats import read_lines
 from likewise.exchange.log_lines import checked_line
 
 DEPTH = 150

@@ -17,6 +17,7 @@ from likewise.machine import replacing
 
 #: A path, or a file that is open for bytes.
 File = str | os.PathLike[str] | IO[bytes]
+_NOT_SPACE = re.compile(r"\S")
 
 logger = logging.getLogger(__name__)
 
@@ -103,3 +104,23 @@ def parse_json(text: str) -> object:
     except (ValueError, RecursionError) as error:
         reason = error if "\n" in text.strip() else getattr(error, "msg", "nested too deeply")
         raise LikewiseError(f"This is not valid JSON ({reason}).") from error
+
+
+def parse_documents(text: str) -> Iterator[object]:
+    """Those of JSON files that have been joined."""
+    end, decoder = 0, json.JSONDecoder()
+    while start := _NOT_SPACE.search(text, end):
+        try:
+            document, end = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError) as error:
+            reason = error if isinstance(error, ValueError) else "nested too deeply"
+            raise LikewiseError(f"This is not valid JSON ({reason}).") from error
+        yield document
+
+
+@contextmanager
+def on_line(number: int) -> Iterator[None]:
+    try:
+        yield
+    except LikewiseError as error:
+        raise type(error)(f"Line {number}: {error}") from error

@@ -114,7 +114,9 @@ def queries_of_run(run: str, topics: str) -> list[str]:
     pairs = (
         re.match(r'"?([^\s",;:|]+)"?[\s,;:|]+(.*)', line.strip()) for line in topics.split("\n")
     )
-    words = {pair[1]: pair[2].strip(f'{tables.SEPARATORS}" ') for pair in pairs if pair}
+    words = {
+        pair[1]: pair[2].split("\t")[0].strip(f'{tables.SEPARATORS}" ') for pair in pairs if pair
+    }
     queries = list(read_run(run))
     if lacking := [query for query in queries if not words.get(query)]:
         raise LikewiseError(f"The topics have no words for the query {lacking[0]!r}.")

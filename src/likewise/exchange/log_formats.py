@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from itertools import chain
 from typing import TypeVar
 
 from likewise.errors import LikewiseError
-from likewise.exchange import files, tables
-from likewise.visits import LISTS
+from likewise.exchange import files, tables, visit_tables
+from likewise.exchange.files import on_line
 
 T = TypeVar("T")
 
@@ -24,31 +24,26 @@ _OF_VISITS = {
     "shown": ("shown", "results", "hits"),
     "clicked": ("clicked", "clicks", "click"),
     "time": ("time", "timestamp"),
+    "session": ("session", "session id"),
     "place": ("position", "rank"),
     "image": ("item", "item id", "sku", "product", "product id", "object id"),
 }
 COLUMNS = {heading: key for key, headings in _HEADINGS.items() for heading in headings}
-_VISIT_COLUMNS = COLUMNS | {one: key for key, headings in _OF_VISITS.items() for one in headings}
+VISIT_COLUMNS = COLUMNS | {one: key for key, headings in _OF_VISITS.items() for one in headings}
 GUESSES = "These are exported matches, which are no marks. To search in them, use --among."
 _GRADE = re.compile(r"[-+]?\d+([.,]\d+)?")
-_ANSWERS = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
-
-
-@contextmanager
-def on_line(number: int) -> Iterator[None]:
-    try:
-        yield
-    except LikewiseError as error:
-        raise type(error)(f"Line {number}: {error}") from error
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "t"), "yes") | dict.fromkeys(
+    ("no", "n", "false", "f"), "no"
+)
 
 
 def json_entries(text: str) -> Iterator[tuple[int, object]] | None:
     """Each entry with the number of its line. None if the text is not JSON or JSON lines."""
     lines = _lines(text)
     first = lines[0][1] if lines else ""
-    if first.startswith("[") or first == "{":  # one JSON document, whose entries count as lines
-        document = files.parse_json(text)
-        return enumerate(document if isinstance(document, list) else [document], 1)
+    if first.startswith("[") or first == "{":  # whole documents, whose entries count as lines
+        each = (one if isinstance(one, list) else [one] for one in files.parse_documents(text))
+        return enumerate(chain.from_iterable(each), 1)
     is_json = any(line.startswith("{") for _, line in lines[:2])
     return _each(lines, files.parse_json) if is_json else None
 
@@ -71,7 +66,9 @@ def read_lines(text: str) -> Iterator[tuple[int, object]]:
     )
     if "clicked" not in keys:
         return _each(rows, _from_row)
-    return _gathered_visits(rows) if "image" in keys else _each(rows, _from_visit)
+    if "image" in keys:
+        return visit_tables.by_image(list(rows), lambda cell: _answer(cell) == "yes")
+    return visit_tables.by_visit(list(rows))
 
 
 def _lines(text: str) -> list[tuple[int, str]]:
@@ -89,7 +86,7 @@ def _each(
 
 
 def _columns(headings: list[str]) -> dict[str, str]:
-    return COLUMNS if {*headings}.isdisjoint(_OF_VISITS["clicked"]) else _VISIT_COLUMNS
+    return COLUMNS if {*headings}.isdisjoint(_OF_VISITS["clicked"]) else VISIT_COLUMNS
 
 
 def _names(cell: str) -> list[str]:
@@ -108,44 +105,6 @@ def _from_row(row: dict[str, str]) -> dict[str, object]:
     if "image" in row:
         images[_answer(row["mark"])].append(row["image"])
     return {**images, **{key: row[key] for key in ("id", "user", "text") if key in row}}
-
-
-def _from_visit(row: dict[str, str]) -> dict[str, object]:
-    """A list is JSON, or has bars or semicolons between its ids, or else commas, or else spaces."""
-
-    def ids(cell: str) -> object:
-        if cell.startswith("["):
-            return files.parse_json(cell)
-        return [part.strip() for part in cell.split(between) if part.strip()]
-
-    between = next((mark for mark in "|;\n," if mark in row.get("shown", "")), None)
-    return {**row, **{key: ids(row.get(key, "")) for key in LISTS}}
-
-
-def _gathered_visits(rows: Iterable[tuple[int, dict[str, str]]]) -> Iterator[tuple[int, object]]:
-    """A row is one shown image. Without ids, a place or an image that recurs starts a visit."""
-    visits: list[tuple[int, dict[str, str], dict[str, tuple[int, bool]]]] = []
-    latest: dict[object, int] = {}
-    for number, row in rows:
-        with on_line(number):
-            if "image" not in row or not row.get("place", "1").isdecimal():
-                raise LikewiseError("A row needs an item, and any position is a whole number.")
-            is_clicked = _answer(row.get("clicked", "no")) == "yes"
-        key = row.get("id") or (row.get("user"), row.get("text"))
-        shown = visits[latest[key]][2] if key in latest else {}
-        place = int(row.get("place", len(shown)))
-        recurs = row["image"] in shown or any(place == other for other, _ in shown.values())
-        if key not in latest or (recurs and "id" not in row):
-            latest[key], place = len(visits), int(row.get("place", 0))
-            visits.append((number, row, shown := {}))
-        place, was_clicked = shown.get(row["image"], (place, False))
-        shown[row["image"]] = place, is_clicked or was_clicked
-    for number, row, shown in visits:
-        ids = sorted(shown, key=lambda image: shown[image][0])
-        about: dict[str, object] = {
-            key: row[key] for key in ("id", "user", "text", "time") if key in row
-        }
-        yield number, {**about, "shown": ids, "clicked": [one for one in ids if shown[one][1]]}
 
 
 def _from_qrel(line: str) -> dict[str, object]:

@@ -3,15 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from likewise import limits
 from likewise.audited import LoggedAudit
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import files
+from likewise.exchange.feedback import by_ids
+from likewise.exchange.files import on_line
 from likewise.exchange.log_fits import as_fit
-from likewise.exchange.log_formats import on_line, read_lines
+from likewise.exchange.log_formats import read_lines
 from likewise.exchange.log_lines import LogLine, checked_line
 from likewise.exchange.log_visits import VisitReader
 from likewise.logged import Example, Mark, check_count
@@ -33,7 +34,7 @@ class ImportReport:
     visits: int
     #: The unknown images in visits. What was said of them counts once they are put.
     waiting: list[str]
-    #: How many queries and events of User Behavior Insights were no part of a visit, by the reason.
+    #: How many of the entries about visits were no part of a visit, by the reason.
     left_out: dict[str, int]
 
 
@@ -42,19 +43,23 @@ CheckOptions = Callable[[dict[str, object]], dict[str, object]]
 
 
 def import_log(
-    store: Store, file: files.File, check: CheckOptions, dry_run: bool, skip_unknown: bool
+    store: Store,
+    file: files.File,
+    check: CheckOptions,
+    dry_run: bool,
+    skip_unknown: bool,
+    service: str | None,
 ) -> ImportReport:
     text, near = files.read_text(file), files.folder_of(file)
-    reader = VisitReader(text)
+    reader = VisitReader(service)
     try:
         entries = reader.others(read_lines(text))
         incoming, unknown = _read(store, entries, near, check, skip_unknown)
-        incoming.visits = reader.visits(store, partial(names.find, store, near=near))
+        incoming.visits, waiting = by_ids(store, reader.visits(store), near, paths=True)
         searches, marks, visits = merge(store.database, incoming, dry_run=dry_run)
     except LikewiseError as error:
         raise type(error)(f"{error} Nothing was imported.") from error
-    waiting = store.rows.lacking(image for visit in incoming.visits for image in visit.images)
-    awaited, left_out = len(incoming.awaited), dict(reader.left_out)
+    awaited, left_out = len(incoming.awaited), dict(+reader.left_out)
     return ImportReport(searches, marks, awaited, unknown + waiting, visits, waiting, left_out)
 
 

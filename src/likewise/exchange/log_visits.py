@@ -3,21 +3,23 @@
 import hashlib
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from likewise.errors import LikewiseError
 from likewise.exchange import ubi
-from likewise.exchange.log_formats import on_line
+from likewise.exchange.files import on_line
+from likewise.exchange.log_formats import VISIT_COLUMNS
 from likewise.store import Store
-from likewise.visits import LISTS, Visit, checked_visit
+from likewise.visits import LISTS, Visit, checked_visit, sent_by
 
 
 class VisitReader:
-    def __init__(self, source: str) -> None:
-        """`source` is the whole text of the file."""
-        self._visits, self._ubi, self._repeats = list[Visit](), ubi.Reader(), Counter[bytes]()
-        self._source = hashlib.sha256(source.encode(errors="replace")).digest()
+    def __init__(self, service: str | None) -> None:
+        """The visits are stored as if the `service` had sent them."""
+        self._visits, self._repeats, self._so_far = list[Visit](), Counter[bytes](), b""
+        self._service, self._ubi = service, ubi.Reader(service)
         self.left_out = self._ubi.left_out
 
     def others(self, entries: Iterator[tuple[int, object]]) -> Iterator[tuple[int, object]]:
@@ -29,52 +31,43 @@ class VisitReader:
                 if not is_taken:
                     yield number, one
 
-    def visits(self, store: Store, ids_of: Callable[[list[str]], dict[str, str]]) -> list[Visit]:
-        """`ids_of` finds the images that are named by other means than their ids."""
-        found = self._visits
-        for visit in self._ubi.visits(store):
-            try:
-                found.append(checked_visit(visit))
-            except LikewiseError as error:
-                raise LikewiseError(f"The query {visit.id!r}: {error}") from error
+    def visits(self, store: Store) -> list[Visit]:
+        found = [*self._visits, *self._ubi.visits(store)]
         if not found and self.left_out[ubi.NO_QUERY]:
             raise LikewiseError("These are events alone. Import their queries first, or with them.")
-        ids = ids_of(store.rows.lacking(image for visit in found for image in visit.images))
+        if not found and self.left_out[ubi.NO_WORDS]:
+            raise LikewiseError("None of these visits has the words of its query.")
+        return found
 
-        def renamed(visit: Visit) -> Visit:
-            lists = {name: [ids.get(i, i) for i in getattr(visit, name)] for name in LISTS}
-            return checked_visit(replace(visit, **lists))  # type: ignore[arg-type]
-
-        return [one if ids.keys().isdisjoint(one.images) else renamed(one) for one in found]
-
-    def _take(self, entry: dict[str, object]) -> bool:
-        given = {key.strip().lower(): its for key, its in entry.items() if its is not None}
-        if ubi.is_document(entry):
-            self._ubi.take(entry)
-        elif "shown" in given or "clicked" in given:
-            lists = {name: _shared(given.get(name, ())) for name in LISTS}
-            text, when = given.get("text", given.get("query", "")), ubi.seconds(given.get("time"))
-            text = str(text) if type(text) is int else text
-            visit = Visit(text, **lists, user=given.get("user"), id=given.get("id"), time=when)  # type: ignore[arg-type]
-            self._visits.append(checked_visit(self._with_an_id(visit)))
-        else:
-            return False
+    def _take(self, entry: dict[str, Any]) -> bool:
+        keys = (VISIT_COLUMNS.get(key.strip().lower().replace("_", " ")) for key in entry)
+        given = {key: its for key, its in zip(keys, entry.values(), strict=True) if its is not None}
+        if "shown" not in given and "clicked" not in given:
+            return self._ubi.take(entry)
+        text = str(given["text"]) if type(given.get("text")) is int else given.get("text", "")
+        if not str(text).strip():
+            self.left_out[ubi.NO_WORDS] += 1
+            return True
+        lists = {name: _shared(given.get(name, ())) for name in LISTS}
+        visit = Visit(text, **lists, user=given.get("user"), id=given.get("id"))
+        visit = checked_visit(self._with_an_id(replace(visit, time=ubi.seconds(given.get("time")))))
+        self._visits.append(sent_by(self._service, visit) if self._service else visit)
         return True
 
     def _with_an_id(self, visit: Visit) -> Visit:
-        """One that a second import gives it again.
+        """One that a second import gives it again, even of a file that has grown.
 
-        Two nameless visits without a time may be equal, so those are told apart by their files.
+        Visits with no user and no time are often equal, so those go by all that stands above them.
         """
         if visit.id not in (None, ""):
             return visit
-        source = self._source * (visit.user is None and visit.time is None)
-        key = hashlib.sha256(source + ascii(visit).encode()).digest()[:12]
+        above = self._so_far * (visit.user is None and visit.time is None)
+        key = self._so_far = hashlib.sha256(above + ascii(visit).encode()).digest()[:12]
         self._repeats[key] += 1
         return replace(visit, id=f"{key.hex()}-{self._repeats[key]}")
 
 
-def _shared(ids: object) -> object:
+def _shared(ids: Any) -> Any:
     """A long log names the same images over and over, and needs room for each only once."""
     if not isinstance(ids, list):
         return ids

@@ -25,6 +25,7 @@ class Table(NamedTuple):
     rows: list[Row]
     #: The headings as they stand in the file.
     written: list[str]
+    separator: str
 
 
 def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | None:
@@ -33,7 +34,7 @@ def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | Non
     for number, separator, found in openings(lines):
         if is_header(headings := [cell.lower().replace("_", " ") for cell in found]):
             body = list(rows(lines, number + 1, separator, len(headings)))
-            return Table(number + 1, headings, body, found)
+            return Table(number + 1, headings, body, found, separator)
     return None
 
 

@@ -84,8 +84,13 @@ def _checked(item: object, width: int | None) -> tuple[NewItem, Source | None]:
         return new._replace(vector=checked_vectors([image], width)[0]), None
     if isinstance(image, Image.Image):
         pixels = hashlib.sha256(repr((image.size, image.mode, image.getpalette())).encode())
-        pixels.update(image.tobytes())
+        try:
+            pixels.update(image.tobytes())
+        except (OSError, ValueError) as error:
+            raise UnreadableImageError(f"Cannot read its picture: {error}.") from error
         return new._replace(digest=pixels.hexdigest()), image
+    if isinstance(image, str) and "://" in image:
+        raise UnreadableImageError("Likewise fetches no URL. Give the picture's file or bytes.")
     source: bytes | Path
     source = bytes(image) if isinstance(image, bytes | bytearray | memoryview) else as_path(image)
     try:

@@ -38,9 +38,10 @@ class Clicks:
         self._lifts = Lifts.fit(self._tally, self._smoothed, looks.astype(np.float32))
 
     def cues(self, ids: Iterable[str], looks: Floats) -> Floats:
-        """As `Lifts.shared`, with each image's own lift added."""
-        own = [self._lifts.own[self._places[id_]] if id_ in self._places else 0 for id_ in ids]
-        return np.asarray(self._lifts.shared(looks) + np.outer(own, (1, 0)))
+        """As `Lifts.shared`, with each image's own part added."""
+        places = np.array([self._places.get(id_, -1) for id_ in ids])
+        own = self._lifts.own[places] * (places >= 0)[:, None]
+        return np.asarray(self._lifts.shared(looks) + own)
 
     @cached_property
     def verdicts(self) -> dict[str, float]:

@@ -78,7 +78,7 @@ class Lifts(NamedTuple):
     #: The looks of the images that were seen most, and their weights in each of `shared`.
     centres: Floats
     weights: Floats
-    #: Each tallied image's own part.
+    #: What each tallied image adds to those two of its own.
     own: Floats
     #: The chance that the clicks are not blind.
     trust: float
@@ -96,7 +96,11 @@ class Lifts(NamedTuple):
         clicks = tally.clicks[smoothed]
         lift = shared @ solved * chances[shared > 0].sum()
         weights = np.column_stack([lift, clicks / (clicks.sum() + HALF_CLICKS)])
-        return cls(looks, weights.astype(np.float32), parts, 1 - float(chances[0]))
+        # A single click may be a slip, so it lifts its image as it does that image's nearest.
+        own = np.outer(parts, (1, 0))
+        apart = 1 - (near - np.eye(len(near))).max(1, initial=0)
+        own[smoothed] -= weights.clip(0) * (apart / np.maximum(clicks, 1))[:, None]
+        return cls(looks, weights.astype(np.float32), own, 1 - float(chances[0]))
 
     def shared(self, looks: Floats) -> Floats:
         """Two columns: the lift of each image's like, and its likeness to clicks."""
@@ -104,8 +108,7 @@ class Lifts(NamedTuple):
 
     def verdicts(self, tally: Tally, smoothed: Ints) -> Floats:
         """Each smoothed image as a mark, from 1 to -1. It is 0 if its own clicks disagree."""
-        others = self.shared(self.centres) - self.weights  # one click does not vouch for itself
-        cues = others + np.outer(self.own[smoothed], (1, 0))
+        cues = self.shared(self.centres) + self.own[smoothed]
         odds = (cues - cues.sum(0) / max(len(cues), 1)) @ WEIGHTS[-2:]
         agrees = odds * (tally.clicks - tally.expected)[smoothed] > 0
         clicks = tally.clicks.sum()

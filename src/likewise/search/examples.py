@@ -80,7 +80,7 @@ def resolve(
         if id_ is None and not os.path.exists(source):  # noqa: PTH110 - never raises
             raise NotFoundError(f"{name!r} is neither the id of an image nor a file.")
         if id_ is not None and not store.rows.of([id_]):
-            raise NotFoundError(f"The image {name!r} is not indexed now. Index its folder.")
+            raise NotFoundError(f"The image {name!r} is not here now. Index its folder, or put it.")
     elif isinstance(source, bytes):
         id_ = next(iter(store.images.ids_of_digests([digest(source)]).values()), None)
     if id_ is not None and store.rows.of([id_]):

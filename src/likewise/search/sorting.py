@@ -103,7 +103,8 @@ class Sorting:
 
         snapshot = self._context.snapshots.at(self._contents, fit.grounds)
         allowed = self.allowed & (np.arange(len(self.allowed)) < rows)
-        allowed = allowed if allowed.any() else self.allowed
+        # Its filters may pass nothing for now, and later images still need a fit.
+        allowed = next(one for one in (allowed, self.allowed, self._contents.visible) if one.any())
         return Teacher(self._context, snapshot, self.logged, self.taught, allowed, rows)
 
     def _fitted(self, fit: Fit, rows: int) -> Fit:

@@ -18,5 +18,7 @@ def of_validation(error: RequestValidationError) -> str:
     said = []
     for fault in error.errors()[:5]:
         name = str([*fault["loc"], "request"][1]).replace("_", " ").capitalize()
+        if fault["loc"][1:2] in (("items",), ("visits",)) and fault["loc"][2:]:
+            name += f" at {'.'.join(map(str, fault['loc'][2:]))}"
         said.append(f"{name}: {re.sub('^(Input|String|List) should', 'it must', fault['msg'])}.")
     return " ".join(dict.fromkeys(said))

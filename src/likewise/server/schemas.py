@@ -78,7 +78,7 @@ class NewSearch(Window):
     like: Examples = Field([], description="Ids, parts, or vectors from POST /examples.")
     unlike: Examples = []
     among: Ids | None = None
-    where: dict[str, Any] | None = Field(
+    where: dict[str, Any] | list[dict[str, Any]] | None = Field(
         None, description='Fields, each with a value, a list or a range: {"price": {"lte": 50}}.'
     )
     method: Literal["auto", "svm", "cpsl-i", "cpsl-ii"] = "auto"

@@ -1,5 +1,6 @@
 """Images that a caller has put under ids of their own, and any image's fields."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -142,7 +143,11 @@ def _outcome(new: NewItem, old: Any, is_owned: bool) -> str | LikewiseError:
     if new.vector is None and new.digest and not (is_there and old.digest == new.digest):
         return StorageError("Another writer has changed it meanwhile. Put it again.")
     if not is_there:
-        return LikewiseError("It is new, so it needs a picture.") if new.vector is None else "added"
+        return (
+            LikewiseError("It is new, so it needs a picture: its file or bytes, or a vector.")
+            if new.vector is None
+            else "added"
+        )
     if new.vector is not None:
         is_same = old.vector == vector_rows.to_bytes(new.vector) and new.digest in (
             None,
@@ -150,4 +155,10 @@ def _outcome(new: NewItem, old: Any, is_owned: bool) -> str | LikewiseError:
         )
         if not is_same:
             return "replaced"
-    return "unchanged" if new.fields in (None, old.fields or "{}") else "updated"
+    return "unchanged" if new.fields is None or _are_same(new.fields, old.fields) else "updated"
+
+
+def _are_same(new: str, old: str | None) -> bool:
+    """In any order. They are compared as text, since Python takes True for 1."""
+    first, second = (json.dumps(json.loads(one or "{}"), sort_keys=True) for one in (new, old))
+    return first == second

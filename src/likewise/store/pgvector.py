@@ -73,14 +73,18 @@ class PgvectorIndex:
                 connection.execute(text(f"ANALYZE {self._table}"))
 
     def nearest(self, probes: Floats, k: int, allowed: Bools, *, thorough: bool = False) -> Ints:
-        if (count := np.count_nonzero(allowed)) <= k:
+        if (count := int(np.count_nonzero(allowed))) <= k:
             return np.flatnonzero(allowed)
         found = []
         with self._database.read() as connection:
             for probe in unit(probes):
                 literal = str(probe.round(5).tolist())
                 depth = int((3 if thorough else 1.2) * k * len(allowed) / count)
-                rows = self._walk(connection, literal, k, allowed, depth)
+                # The rows that a search has seen already are left out, and they are the nearest.
+                depth += min(len(allowed) - count, 3 * k)
+                rows: Ints = np.zeros(0, int)
+                while len(rows) < k and depth <= MOST_WALKED:
+                    rows, depth = self._walk(connection, literal, k, allowed, depth), 3 * depth
                 found.append(
                     rows if len(rows) == k else self._read(connection, literal, k, allowed)
                 )
@@ -88,8 +92,6 @@ class PgvectorIndex:
 
     def _walk(self, connection: Connection, probe: str, k: int, allowed: Bools, depth: int) -> Ints:
         """Up to `k` allowed rows among the nearest `depth`. Past ef_search, the scan iterates."""
-        if depth > MOST_WALKED:
-            return np.zeros(0, np.int64)
         connection.exec_driver_sql(
             f"SET LOCAL hnsw.ef_search = {min(max(depth, 100), MOST_EF_SEARCH)}; "
             "SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL enable_seqscan = off; "

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select
 
+from likewise import limits
 from likewise.errors import LikewiseError
 from likewise.logged import Answers, LoggedSearch, Mark
 from likewise.store import schema, searches, subjects
@@ -78,14 +79,14 @@ class VisitStore:
 def add(
     database: Database, connection: Connection, given: Sequence[Visit], *, dry_run: bool = False
 ) -> Added:
-    """A visit that is there already gains any clicks that it lacks, and a new number."""
+    """A visit that is there already gains any later page or clicks, and a new number."""
     old = {row.id: row for row in among(connection, _ALL, visits.c.id, (one.id for one in given))}
     known, changed = {id_: _as_visit(row) for id_, row in old.items()}, dict[str, Visit]()
     for visit in given:
         before = known.get(id_ := str(visit.id))
         if (after := _joined(before, visit) if before else visit) != before:
             known[id_] = changed[id_] = after
-    marked = [visit for visit in given if visit.yes or visit.no]
+    marked = [replace(one, user=known[str(one.id)].user) for one in given if one.yes or one.no]
     if dry_run:
         return Added(len(changed), len(_new_marks(connection, marked)[1]))
     delete(connection, visits.c.id, changed.keys() & old.keys())
@@ -104,13 +105,11 @@ def add(
 
 
 def _joined(old: Visit, new: Visit) -> Visit:
-    is_same_list = new.shown in (old.shown, []) or not old.shown
-    if not (is_same_list and (old.user, gist(old.text)) == (new.user, gist(new.text))):
-        raise LikewiseError(
-            f"The id {new.id!r} is that of a visit with another query, list or user."
-        )
-    clicked = list(dict.fromkeys([*old.clicked, *new.clicked]))
-    return replace(old, shown=old.shown or new.shown, clicked=clicked)
+    if new.user not in (None, old.user) or gist(old.text) != gist(new.text):
+        raise LikewiseError(f"The id {new.id!r} is that of a visit with another query or user.")
+    shown, clicked = ([*old.shown, *new.shown], [*old.clicked, *new.clicked])
+    limits.at_most(len({*shown, *clicked}), limits.RERANK_ITEMS, "images in a visit")
+    return replace(old, shown=[*dict.fromkeys(shown)], clicked=[*dict.fromkeys(clicked)])
 
 
 def _new_marks(

@@ -60,7 +60,8 @@ def odds_by_query(context: Context, query: ListQuery, items: Listed) -> Floats:
     judge = _judge(context, snapshot, query)
     looks = unit(snapshot.ranker.model.centred(items.vectors))
     clicks = clicks_for(context, snapshot, query.text)
-    return odds_in_list(looks, judge and judge(items), clicks and clicks.cues(items.ids, looks))
+    cues = clicks.cues(items.ids, looks) if clicks else None
+    return odds_in_list(looks, judge and judge(items), cues)
 
 
 def _judge(context: Context, snapshot: Snapshot, query: ListQuery) -> Judge:

@@ -11,7 +11,6 @@ from likewise import limits
 from likewise.arguments import as_name
 from likewise.arrays import Floats, sigmoid
 from likewise.errors import LikewiseError, Unreadable
-from likewise.media.decoder import Decoder
 from likewise.messages import some_of
 from likewise.ranking import parts
 from likewise.ranking.pool import OUTSIDE
@@ -54,11 +53,8 @@ def rerank(
         names.local_path(name, near) if paths and name not in images else None for name in given
     ]
     if method == "codebook":
-        files = [
-            next(iter(images[n].paths), None) if n in images else f
-            for n, f in zip(given, files, strict=True)
-        ]
-        faults, scores = _by_codebook(context.decoder, files)
+        pictures = [images.get(name) or file for name, file in zip(given, files, strict=True)]
+        faults, scores = _by_codebook(context, pictures)
     else:
         faults, listed = _listed(context, given, images, files)
         scores = np.zeros(0)
@@ -147,15 +143,20 @@ def _by_looks(context: Context, items: Listed) -> Floats:
 
 
 def _by_codebook(
-    decoder: Decoder, files: list[Path | None]
+    context: Context, pictures: list[ImageInfo | Path | None]
 ) -> tuple[dict[int, Unreadable], Floats]:
     from likewise.encoders.words import SIDE, describe
     from likewise.indexing.encoding import try_decode
     from likewise.search.reranking.visual_words import rerank_by_codebook
 
     faults, described = {}, []
-    for place, file in enumerate(files):
-        picture = try_decode(decoder, file, SIDE) if file else Unreadable("it has no file")
+    file: Path | bytes | None
+    for place, one in enumerate(pictures):
+        if isinstance(one, ImageInfo):
+            file = one.paths[0] if one.paths else context.store.items.jpeg(one.id)
+        else:
+            file = one
+        picture = try_decode(context.decoder, file, SIDE) if file else Unreadable("it has no file")
         if isinstance(picture, Unreadable):
             faults[place] = picture
         else:

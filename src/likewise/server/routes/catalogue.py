@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Request
-from pydantic import Base64Bytes, BaseModel, Field
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 import likewise
 from likewise import limits
 from likewise.server.lanes import PICTURES, RANKING
 from likewise.server.routes import TheCollection, ThePerson, examples_of
 from likewise.server.schemas import Examples, Id, Ids, Image, Person, Strict, Text, Vector
-from likewise.users import visitor_name
+from likewise.visits import own_name, sent_by
 
 router = APIRouter(tags=["catalogue"])
 Visitor = Annotated[Id | None, Field(description="A service's name for one of its own users.")]
@@ -22,7 +22,13 @@ async def _keeper(person: ThePerson) -> None:
         raise HTTPException(403, "Only a service or an admin may change the catalogue.")
 
 
-class Item(Strict):
+class Lenient(Strict):
+    """Many a catalogue's ids are numbers."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class Item(Lenient):
     id: Id
     picture: Base64Bytes | None = Field(None, description="A file's bytes, in Base64.")
     vector: Vector | None = None
@@ -47,7 +53,7 @@ class PutReport(BaseModel):
     failed: list[Refusal]
 
 
-class Listing(Strict):
+class Listing(Lenient):
     ids: Ids
 
 
@@ -62,7 +68,7 @@ class Reranking(Listing):
     user: Visitor = None
 
 
-class Visit(Strict):
+class Visit(Lenient):
     text: Text
     shown: Ids = Field([])
     clicked: Ids = Field([])
@@ -85,9 +91,8 @@ class Receipt(BaseModel):
 
 
 def _speaker(person: Person, user: str | None) -> str | None:
-    """A service's users have its name before theirs, so it cannot speak for anyone else."""
     if person.service:
-        return visitor_name(str(person.name), user) if user and user.strip() else None
+        return own_name(str(person.name), user)
     if person.admin:
         return user
     if user not in (None, person.name):
@@ -133,7 +138,9 @@ def rerank(
 @router.post("/feedback")
 def feedback(body: Feedback, collection: TheCollection, person: ThePerson) -> Receipt:
     """Record visits, all or none. They are on the disk when this answers."""
-    visits = (
-        replace(likewise.Visit(**vars(one)), user=_speaker(person, one.user)) for one in body.visits
-    )
-    return Receipt(**collection.add_visits(visits)._asdict())
+    visits = [likewise.Visit(**vars(one)) for one in body.visits]
+    if person.service:
+        visits = [sent_by(str(person.name), visit) for visit in visits]
+    else:
+        visits = [replace(visit, user=_speaker(person, visit.user)) for visit in visits]
+    return Receipt(**collection.add_visits(visits, paths=False)._asdict())
