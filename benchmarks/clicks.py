@@ -174,6 +174,7 @@ def speed(c, place, vectors, topic, words, rows, rng):
         "`where`, the first", seconds(partial(c.search, "a cat", where={"price": 1, "brand": ""}))
     )
     for share in (1, 10, 50, 100, 500):
+        plain = search()  # again, since the machine's speed drifts
         report(f"`where` passing {share / 10}%", search(where={"price": {"lt": share}}))
     spawn = multiprocessing.get_context("spawn")
     started, stop, rate = spawn.Event(), spawn.Event(), spawn.Value("d")

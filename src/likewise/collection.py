@@ -335,6 +335,7 @@ class Collection:
         place: str | None = None,
         literal: bool | str | Iterable[str] = False,
         today: Moment = None,
+        varied: bool = False,
         where: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     ) -> Search:
         """Search by words, examples and counter-examples, in any mix.
@@ -346,7 +347,8 @@ class Collection:
         they list all that pass, the newest first. `literal` words are not read for dates and such:
         True is all of them, and a phrase such as "in Japan" is that piece alone. "Yesterday"
         is counted from `today`, which is this machine's day unless it is given. `where` maps
-        fields to a value, a list of values, or a range such as {"lte": 50}.
+        fields to a value, a list of values, or a range such as {"lte": 50}. With `varied`, the
+        first hits cover the different things that fit.
         """
         given = {name: value for name, value in locals().items() if name in NAMES}
         return starting.start(self._context, text, like, unlike, user, given, record=record)

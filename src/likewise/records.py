@@ -200,6 +200,11 @@ class Remaining(NamedTuple):
     low: int
     high: int
 
+    @property
+    def is_vague(self) -> bool:
+        """Whether the interval is too wide to help. Only `low` is then worth saying."""
+        return self.expected >= 1 and self.high > 4 * self.low + 10
+
     def __str__(self) -> str:
         if self.expected < 1:
             return "probably no more" + f" (up to {self.high:,})" * (self.high > 0)

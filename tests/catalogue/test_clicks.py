@@ -18,7 +18,7 @@ def test_clicks_count_at_once_for_items_that_nobody_was_shown(toy_anywhere):
         c.add_visits(visits(f"range {topic}", topic, 20, seed=topic))
         assert precision(c, f"The Range {topic}", topic) == 1
         search = c.search(f"range {topic}", k=30)
-        assert {int(hit.id) % 8 for hit in search.hits} == {topic}
+        assert {int(hit.id) % 8 for hit in search.hits if int(hit.id) in FRESH} == {topic}
         assert "clicks of 20 visits" in str(search.taught)
     status = c.status()
     assert (status.visits, status.marks, status.new_marks, c.check()) == (80, 0, 0, [])

@@ -72,7 +72,7 @@ def test_the_log_holds_filters_and_other_options_side_by_side(album, photos):
     expected |= {"without": None, "says": None, "among": [hit.id], "rating": None, "camera": "R5"}
     expected |= {"place": None, "orientation": None, "min_size": None, "kind": None}
     expected |= {"where": None}
-    expected |= {"literal": False, "fold": None, "today": str(date.today())}
+    expected |= {"literal": False, "fold": None, "varied": False, "today": str(date.today())}
     [line] = exported(album)
     assert list(line["options"].items()) == list(expected.items())
     assert album.resume(search.id).options == search.with_options().options == search.options

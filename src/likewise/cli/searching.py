@@ -90,6 +90,9 @@ def search(
     fold: Annotated[
         str | None, Option(metavar="WHAT", help="Show as one hit: copies, or bursts too.")
     ] = None,
+    varied: Annotated[
+        bool, Option("--varied", help="Let the first hits cover the different things that fit.")
+    ] = False,
     tag: Annotated[str | None, Option(metavar="NAME", help="Only this tag's matches.")] = None,
     k: HitCount = None,
     min_relevance: HitCutOff = None,

@@ -27,12 +27,12 @@ SMOOTHED = 300
 FALL, FALL_CLICKS = 0.5, 20
 #: A visitor who clicks more than this in a visit has no more say for it.
 MOST_CLICKS = 5
-#: Likeness to what was clicked has half its weight at so many clicks.
-HALF_CLICKS = 12
+#: A few clicks may be slips, so lifts, and likeness to clicks, have half their weight at so many.
+HALF_CLICKS = 2, 12
 #: The words never rule an image in or out by more than this chance, since they may be a label.
 DOUBT = 0.002
 #: Log odds for each of `cues`, and a constant. `python -m benchmarks.clicks fit` gives them.
-WEIGHTS, BIAS = np.array([0.51, 0.52, 4.12, 8.38, 21.58]), 0.82
+WEIGHTS, BIAS = np.array([0.51, 0.52, 4.08, 8.65, 22.03]), 0.82
 
 
 class Impressions(NamedTuple):
@@ -95,12 +95,13 @@ class Lifts(NamedTuple):
         parts[smoothed] = own @ solved
         clicks = tally.clicks[smoothed]
         lift = shared @ solved * chances[shared > 0].sum()
-        weights = np.column_stack([lift, clicks / (clicks.sum() + HALF_CLICKS)])
+        weights = np.column_stack([lift, clicks / max(clicks.sum(), 1e-9)])
         # A single click may be a slip, so it lifts its image as it does that image's nearest.
         own = np.outer(parts, (1, 0))
         apart = 1 - (near - np.eye(len(near))).max(1, initial=0)
         own[smoothed] -= weights.clip(0) * (apart / np.maximum(clicks, 1))[:, None]
-        return cls(looks, weights.astype(np.float32), own, 1 - float(chances[0]))
+        say = tally.clicks.sum() / (tally.clicks.sum() + np.array(HALF_CLICKS))
+        return cls(looks, (say * weights).astype(np.float32), say * own, 1 - float(chances[0]))
 
     def shared(self, looks: Floats) -> Floats:
         """Two columns: the lift of each image's like, and its likeness to clicks."""

@@ -33,6 +33,8 @@ class Options:
     filters: Filters = field(default_factory=Filters)
     #: What to show as one hit.
     fold: str | None = None
+    #: Whether the first hits cover the different things that fit.
+    varied: bool = False
     #: The asker's day, from which words such as "yesterday" are counted.
     today: str | None = None
 
@@ -65,6 +67,7 @@ class Options:
             "among": None if given.get("among") is None else tuple(as_list(given["among"])),
             "where": conditions_of(given.get("where")),
             "taught": bool(given.get("taught", True)),
+            "varied": bool(given.get("varied")),
             "literal": literal_of(given.get("literal")),
         }
         if isinstance(fold := given.get("fold"), bool):

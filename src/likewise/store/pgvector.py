@@ -15,6 +15,8 @@ MOST_NUMBERS = 4000  # pgvector's limit for an index on halfvec
 MOST_EF_SEARCH = 1000
 #: A walk of the graph that would visit more rows than this is slower than reading them in turn.
 MOST_WALKED = 20_000
+#: A row that a walk finds costs about as much as so many that are read.
+WALKING_COST = 3
 CENTRE_ROW = -1
 
 logger = logging.getLogger(__name__)
@@ -83,7 +85,7 @@ class PgvectorIndex:
                 # The rows that a search has seen already are left out, and they are the nearest.
                 depth += min(len(allowed) - count, 3 * k)
                 rows: Ints = np.zeros(0, int)
-                while len(rows) < k and depth <= MOST_WALKED:
+                while len(rows) < k and depth <= min(MOST_WALKED, count / WALKING_COST):
                     rows, depth = self._walk(connection, literal, k, allowed, depth), 3 * depth
                 found.append(
                     rows if len(rows) == k else self._read(connection, literal, k, allowed)
