@@ -208,6 +208,9 @@ class Remaining(NamedTuple):
     def __str__(self) -> str:
         if self.expected < 1:
             return "probably no more" + f" (up to {self.high:,})" * (self.high > 0)
+        if self.is_vague:
+            sure = f"at least {self.low:,}" if self.low else "probably some"
+            return f"{sure} more, and a few marks will settle how many"
         span = f"{self.low:,}" if self.low == self.high else f"{self.low:,} to {self.high:,}"
         return f"about {span} more"
 

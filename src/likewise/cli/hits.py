@@ -128,6 +128,9 @@ def _how_many(search: "Search") -> str | None:
     if search.nothing_fits:  # which has been said
         return None
     _, low, high = search.remaining
+    if search.remaining.is_vague:
+        sure = f"At least {counted(low, 'image')} {'fits' if low == 1 else 'fit'}"
+        return f"{sure if low else 'Some images probably fit'}. A few marks will settle how many."
     if low < high:
         return f"About {low:,} to {counted(high, 'image')} may fit."
     return f"{counted(high, 'image')} {'fits' if high == 1 else 'fit'}." if high else None

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from likewise.arrays import Bools
+from likewise.ranking import variety
 from likewise.records import FilteredOut, Hit, ImageInfo, MatchCount, Remaining
 from likewise.search import filters
 from likewise.search.context import Context
@@ -126,16 +127,30 @@ class Results:
         return Hits(hits, self._context.picture)
 
     def _best(self) -> Hits:
-        limit, fold = self.definition.options.limit, self.definition.options.fold
+        options = self.definition.options
+        limit, fold = options.limit, options.fold
         if limit == 0 or self.round is None:
             return Hits()
-        ranked = self.round.hits(FOLDED_FROM * limit if limit and fold else None)
-        hits = [*self._known, *self.hits_of(ranked)]
+        count = FOLDED_FROM * limit if limit and fold else limit
+        if options.varied:
+            ranked = self._varied(self.round.hits(count and max(count, variety.CONSIDERED)))
+        else:
+            ranked = self.round.hits(count)
+        hits = [*self._known, *self.hits_of(ranked.at(slice(count)))]
         if fold:
             ranker = self._context.snapshots.at(self.round.contents).ranker
             folding = Folding(self._context, ranker, bursts=fold == "bursts")
             hits = folding(hits, limit)
         return Hits(hits[:limit], self._context.picture)
+
+    def _varied(self, ranked: Ranked) -> Ranked:
+        assert self.round
+        snapshot = self._context.snapshots.at(self.round.contents)
+        rows, _, relevance = ranked.at(slice(variety.contenders(ranked.relevance)))
+        order = variety.varied(
+            snapshot.ranker.likeness.looks(snapshot.candidates.at(rows)), relevance
+        )
+        return ranked.at(np.r_[order, len(rows) : len(ranked.rows)])
 
     @property
     def _known(self) -> list[Hit]:

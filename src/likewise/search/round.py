@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from likewise.arrays import Bools, Floats, Ints, logit
+from likewise.ranking import variety
 from likewise.ranking.feedback import feedback_scores
 from likewise.ranking.pool import OUTSIDE, Pool
 from likewise.search.options import Options
@@ -38,7 +39,9 @@ class Round(Scored):
         is_allowed = (rows != OUTSIDE) & self.allowed[self._moments.lead(rows)]
         self._wanted = places[query.wanted[places] & is_allowed]
         self._has_yes = bool((self._wanted >= query.examples).any())
-        self._rank(search, allowed, options.limit or CUT_OFF_DEPTH)
+        depth = options.limit or CUT_OFF_DEPTH
+        # A shortlist is twice as deep as it is asked to be.
+        self._rank(search, allowed, max(depth, variety.CONSIDERED // 2 * options.varied))
 
     def images(self, rows: Ints) -> Pool:
         return self.snapshot.candidates.at(rows)
