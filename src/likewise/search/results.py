@@ -147,9 +147,9 @@ class Results:
         assert self.round
         snapshot = self._context.snapshots.at(self.round.contents)
         rows, _, relevance = ranked.at(slice(variety.contenders(ranked.relevance)))
-        order = variety.varied(
-            snapshot.ranker.likeness.looks(snapshot.candidates.at(rows)), relevance
-        )
+        images, encoder = snapshot.candidates.at(rows), self._context.encoder
+        nouns = encoder.nouns().named(images.vectors) if encoder().reads_text else None
+        order = variety.varied(snapshot.ranker.likeness.looks(images), nouns, relevance)
         return ranked.at(np.r_[order, len(rows) : len(ranked.rows)])
 
     @property

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from likewise.arrays import Floats, unit
+from likewise.arrays import Floats, softmax, unit
 from likewise.encoders.base import Encoder
 from likewise.machine import cache_folder, replacing, workers
 from likewise.ranking.query import Text
@@ -55,6 +55,10 @@ class Nouns:
         # Without a logit, a phrase's fits are centred, which already takes its level away.
         generality = float(self._nearby(cosines)) - self._usual if self._logit else 0
         return Text(vector, self._logit, generality, self.vectors, kinds)
+
+    def named(self, images: Floats) -> Floats | None:
+        """A unit row for each of some unit vectors, by which images of one noun are alike."""
+        return np.sqrt(softmax(self._logit[0] * images @ self.vectors.T)) if self._logit else None
 
     def _nearby(self, cosines: Floats) -> Floats:
         return np.asarray(np.log(np.exp(SHARPNESS * cosines) @ self._uses))
