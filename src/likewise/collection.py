@@ -45,6 +45,7 @@ from likewise.records import (
 from likewise.search import examples, starting
 from likewise.search.context import Context
 from likewise.search.dates import Moment
+from likewise.search.delivery import Delivery
 from likewise.search.hits import Hits
 from likewise.search.indexes import PARTS_AT_ONCE
 from likewise.search.options import NAMES, Options, checked_options
@@ -301,6 +302,10 @@ class Collection:
         """A file that still holds the image. One that was replaced since it was indexed is none."""
         return intact_file(self._store, self.images([as_name(id)])[0])
 
+    def _delivery(self, images: Sequence[Hit | ImageInfo], tag: str | None) -> Delivery:
+        """For the server, which sends a ZIP file as it is written."""
+        return Delivery(self._context, [(tag, images)])
+
     def overview(self, groups: int | None = None) -> list[Group]:
         """The main groups of like images, the largest first."""
         count, now = Options(k=groups).k, self._snapshots.contents()
@@ -396,10 +401,13 @@ class Collection:
         return resume_all(self._context, subject, as_user(user))
 
     def sheet(self, images: Iterable[str | Hit | ImageInfo]) -> bytes:
-        """A contact sheet of some images, numbered from 1, as a JPEG."""
+        """A contact sheet of some images, numbered from 1 and with their names, as a JPEG."""
         images = as_few(images, limits.ON_A_SHEET, "images on a sheet")
-        self.images(one for one in images if not getattr(one, "unknown", False))
-        return sheet(self._store, self._decoder, list(map(as_name, images)))
+        known = self.images(one for one in images if not getattr(one, "unknown", False))
+        ids, paths = list(map(as_name, images)), {one.id: one.paths for one in known}
+        paths |= {one.id: one.paths for one in images if isinstance(one, Hit) and one.paths}
+        names = [paths[id_][0].name if paths.get(id_) else id_ for id_ in ids]
+        return sheet(self._store, self._decoder, ids, names)
 
     def last_search(self, user: str | None) -> str | None:
         """The id of the search that this user started or listed last."""

@@ -156,6 +156,20 @@ def test_the_next_export_deletes_what_a_killed_one_left_and_no_other(job, tmp_pa
     assert {path.name for path in parent.iterdir()} == {"first", "second"}
 
 
+def test_pictures_that_were_put_are_exported_with_their_fields(album, tmp_path):
+    for n in range(8):
+        album.put(f"sku/{n}", picture(20 + n // 2), {"price": [n, "ask"][n % 2]} if n else None)
+    (job := album.labelling("shop", ["a"])).label({f"sku/{n}": "a" for n in range(8)})
+    job.export(out := tmp_path / "out", "huggingface", split=(50, 50), links=True)
+    put = {row["id"]: row for row in rows(out / "labels.csv") if not row["path"]}
+    for id_, row in put.items():
+        assert row["file_name"].endswith(f"-sku+{id_[-1]}.jpg")
+        assert (out / row["file_name"]).read_bytes() == album.picture(id_, large=True)
+    assert (len(put), put["sku/2"]["fields.price"]) == (8, "2")
+    assert all(put[f"sku/{n}"]["split"] == put[f"sku/{n + 1}"]["split"] for n in range(0, 8, 2))
+    pyarrow.concat_tables(map(pyarrow.json.read_json, out.glob("*/metadata.jsonl")))
+
+
 def test_bare_vectors_are_split_without_comparing_them(toy, tmp_path, monkeypatch):
     (job := toy.labelling("kinds", {"a": ["0"], "b": ["1"]})).counts()
     monkeypatch.delattr(EveryRow, "neighbours")

@@ -42,7 +42,7 @@ def test_a_list_holds_paths(photos, tag, tmp_path):
     assert (tmp_path / "out.txt").read_text() == f"{photos / '3.png'}\n"
 
 
-@pytest.mark.parametrize("name", ["out.xlsx", "out", "photos/0.png"])
+@pytest.mark.parametrize("name", ["out.xlsx", "out.cvs", "photos/0.png"])
 def test_an_unknown_suffix_is_refused(album, tag, tmp_path, name):
     before = {file: file.read_bytes() for file in tmp_path.glob("photos/*")}
     with pytest.raises(LikewiseError, match=r"\.csv"):

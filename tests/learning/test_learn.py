@@ -114,3 +114,30 @@ def test_a_named_method_becomes_active(toy, method):
     assert toy.learn(method).adopted
     assert [(model.active, model.summary["method"]) for model in toy.models()] == [(True, method)]
     assert (ranking() == before) == (method == "euclidean")
+
+
+def test_a_concept_is_named_and_shown_by_what_was_wanted(toy):
+    lines = [*log_of(JOINED, 40, mistakes=0)]
+    lines += [{"id": f"no-{n}", "text": "nothing", "no": [str(n), str(n + 9)]} for n in range(3)]
+    toy.import_log(as_file(lines))
+    concepts = toy.learn().concepts
+    assert [concept.name for concept in concepts] == [None] * 4
+    assert [len({JOINED[int(image)] for image in one.images}) for one in concepts] == [1] * 4
+
+
+def test_a_concept_with_few_pictures_is_not_padded(toy):
+    lines = [*log_of(JOINED, 40, mistakes=0, rows=np.flatnonzero(JOINED < 3))]
+    rare = {"text": "rare", "yes": ["7", "15", "23"], "no": ["0", "1", "2", "3"]}
+    toy.import_log(as_file([*lines, *(rare | {"id": f"rare-{n}"} for n in range(3))]))
+    [concept] = (one for one in toy.learn().concepts if one.name)
+    assert (concept.name, {*concept.images}) == ("rare", {*rare["yes"]})
+
+
+def test_clicks_are_not_reported_as_marks(toy):
+    for n in range(40):
+        shown = np.random.default_rng(n).permutation(24)
+        toy.feedback("a lamp", map(str, shown), map(str, shown[shown % 8 == 0]), user=f"v{n}")
+    report = toy.learn()
+    assert (report.marks, report.searches, report.phrases, report.queries) == (0, 0, 0, 1)
+    assert "the clicks for 1 query" in str(report)
+    assert "mark" not in str(report).partition("Next:")[0]

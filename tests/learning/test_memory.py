@@ -78,3 +78,30 @@ def test_a_random_marker_does_not_spoil_it(c):
         c.forget(search=noise.id)
     assert all(right[:30])
     assert np.mean(right) > 0.95
+
+
+def test_an_article_changes_no_hit_of_a_taught_phrase_or_of_a_tag(c):
+    search = teach(c, "ana", 3)
+    for _ in range(2):
+        wordings = WORDS, f"the {WORDS}", f"Our {WORDS}"
+        first, *others = (c.search(words, k=60, user="ben").hits for words in wordings)
+        assert others == [first, first]
+        search.save(WORDS)
+    assert c.search("the last supper").request.words == "the last supper"
+
+
+def test_names_that_differ_by_a_hyphen_are_two_tags(c):
+    for topic, name in enumerate(("house brand", "house-brand")):
+        (search := c.search(like=str(topic))).mark(yes=range(8 + topic, 48, 8))
+        search.save(name)
+    for words in ("House brand", "the house brand", "House-brand", "the house-brand"):
+        assert topics(c.search(words)) == {int("-" in words)}
+
+
+def test_a_phrase_is_worded_and_shown_by_what_was_wanted(c):
+    c.search(WORDS, user="ana", k=0).mark(yes=[3, 11, 12])
+    c.search("House-brands!", user="ben", k=0).mark(no=[12, 13])
+    c.search(WORDS, without="milk", user="cat", k=0).mark(yes=[5])
+    [phrase] = c.phrases()
+    assert (phrase.words, {*phrase.images}) == (WORDS, {"3", "11"})
+    assert phrase.users == {"ana": 3, "ben": 2}

@@ -1,9 +1,10 @@
 """People delete from the list of duplicates, so no group may hold two different pictures."""
 
+import os
 import shutil
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import likewise
 from benchmarks import duplicates as benchmark
@@ -174,3 +175,25 @@ def test_a_chain_of_findings_counts_only_where_its_ends_agree(c, folder, scene):
     c._store.copies.add([*row.values()], [(row[one], row[two]) for one, two in chain])
     assert groups(c, compare=False) == [["a", "between"]]
     assert groups(c) == groups(c, compare=False) == [["a", "between", "small"]]
+
+
+@pytest.mark.parametrize("evidence", ["date", "name", "age"])
+def test_the_original_leads_its_mirrored_turned_and_enlarged_copies(c, folder, scene, evidence):
+    dated = exif({ORIGINAL: "2021:05:06 10:00:30"} if evidence == "date" else {})
+    scene.save(original := folder / "x.jpg", quality=85, exif=dated)
+    photo = Image.open(original)
+    copies = ImageOps.mirror(photo), photo.rotate(90, expand=True), photo.resize((1100, 825))
+    for n, copy in enumerate(copies):
+        copy.save(file := folder / f"{'x-' * (evidence == 'name')}{n}.jpg", quality=95)
+        os.utime(file, (2e9 if evidence == "age" and n < 2 else 1e9,) * 2)
+    [[first, *rest]] = indexed_groups(c)
+    assert (first, len(rest)) == ("x", 3)
+
+
+def test_a_poorer_file_does_not_lead_by_its_age(c, folder, scene):
+    scene.save(folder / "best.jpg", quality=95)
+    scene.save(folder / "poor.jpg", quality=70)
+    scene.reduce(2).save(folder / "half.jpg", quality=95)
+    for name in ("poor.jpg", "half.jpg"):
+        os.utime(folder / name, (1e9, 1e9))
+    assert indexed_groups(c) == [["best", "poor", "half"]]

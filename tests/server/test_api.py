@@ -106,7 +106,7 @@ def test_names_stay_text_in_exports(api, album, photos):
     rows = list(csv.reader(io.StringIO(table.content.decode("utf-8-sig"), newline="")))
     assert (len(rows), "'=1+1" in [row[0] for row in rows]) == (12, True)
     with zipfile.ZipFile(io.BytesIO(archive.content)) as files:
-        [name] = [name for name in files.namelist() if name.endswith("-.._____.png")]
+        [name] = [name for name in files.namelist() if name == "_.___udcff__.png"]
         assert (files.read(name), files.read("missing.txt")) == (odd.read_bytes(), b"=1+1\n")
     lines = listing.content.splitlines()
     assert (len(lines), bytes(odd).replace(b"\r\n", rb"\r\n") in lines) == (11, True)

@@ -1,6 +1,7 @@
 """Downloads: what they hold, and that they hold nobody up."""
 
 import io
+import shutil
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ import pytest
 from likewise.curating import exporting
 from likewise.exchange.archives import as_zip
 from tests.server.servers import serving
+from tests.support import picture
 
 
 @pytest.fixture
@@ -66,11 +68,41 @@ def test_a_search_is_answered_while_two_exports_work(api, job, monkeypatch):
     assert [answer.status_code for answer in (search, *(e.result() for e in exports))] == [200] * 3
 
 
-def test_a_photo_that_goes_during_a_download_is_named(photos):
-    files = (photos / f"{n}.png" for n in range(3))
-    pieces = as_zip((file.name, file if file.exists() else None) for file in files)
-    first = next(pieces)
+def test_a_photo_that_goes_during_a_download_is_named(album, photos):
+    hits = sorted(album.sample(9), key=lambda image: image.paths)[:3]
+    first = next(pieces := as_zip(album._delivery(hits, None)))
     (photos / "1.png").unlink()
     archive = zipfile.ZipFile(io.BytesIO(first + b"".join(pieces)))
-    assert archive.namelist() == ["0001-0.png", "0002-2.png", "missing.txt"]
-    assert archive.read("missing.txt") == b"1.png\n"
+    assert archive.namelist() == ["0.png", "2.png", "captions.csv", "missing.txt"]
+    assert archive.read("missing.txt") == bytes(photos / "1.png") + b"\n"
+    assert b"1.png" not in archive.read("captions.csv")
+
+
+def unzipped(answer):
+    archive = zipfile.ZipFile(io.BytesIO(answer.content))
+    counts = [int(answer.headers[f"Likewise-{name}"]) for name in ("Exported", "Left-Out")]
+    return {name: archive.read(name) for name in archive.namelist()}, counts
+
+
+def test_the_pages_zip_is_the_delivery_and_holds_what_was_put(api, album, tmp_path):
+    album.put("sku/41", picture(20), {"price": 20})
+    (search := album.search(like="sku/41")).mark(yes=album.sample(10))
+    search.export(folder := tmp_path / "out")
+    files, counts = unzipped(api.post(f"/searches/{search.id}/exports", json={"format": "zip"}))
+    assert (files, counts) == ({f.name: f.read_bytes() for f in folder.iterdir()}, [10, 0])
+    files, counts = unzipped(api.post("/exports", json={"ids": ["sku/41"], "format": "zip"}))
+    assert ([*files], counts) == (["sku_41.jpg", "captions.csv"], [1, 0])
+
+
+def test_sidecars_account_for_every_match(api, album, photos):
+    for twin in ("a.png", "b.png", "c.png"):
+        shutil.copy(photos / "0.png", photos / twin)
+    (photos / "1.png.xmp").write_text("no XMP")
+    album.index()
+    album.put("sku/41", picture(20))
+    (search := album.search(like="sku/41")).mark(yes=album.sample(10))
+    assert search.save("all").search().count_matches().total == 10
+    files, counts = unzipped(api.post("/tags/sidecars", json={"name": "all"}))
+    reasons = dict(line.split(": ", 1) for line in files.pop("missing.txt").decode().splitlines())
+    assert (counts, len(files), {*reasons}) == ([8, 2], 11, {"sku/41", str(photos / "1.png")})
+    assert "no file" in reasons["sku/41"]

@@ -65,7 +65,7 @@ def test_from_a_question_to_a_finished_set(page, url, collection, tmp_path):
     expect(page.get_by_text("Exported 20 images.")).to_be_visible()
     data = page.evaluate("async () => (await file.bytes()).join()").split(",")
     names = zipfile.ZipFile(io.BytesIO(bytes(map(int, data)))).namelist()
-    assert (len(names), all(map(is_red, names))) == (20, True)
+    assert (names.pop(), len(names), all(map(is_red, names))) == ("captions.csv", 20, True)
 
     press(page, "Save as tag")
     page.get_by_label("The tag’s name").fill("reds/2024")

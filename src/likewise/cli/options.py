@@ -54,7 +54,11 @@ Sheet = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also draw the list as a numbered .jpg sheet.")
 ]
 ToFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write a .txt, .csv, .jsonl or .parquet file.")
+    str | None,  # a Path would lose the slash that says "folder"
+    typer.Option(
+        metavar="PATH",
+        help="Write a .txt, .csv, .jsonl or .parquet file, or the pictures to a folder or a .zip.",
+    ),
 ]
 HowMany = Annotated[int, typer.Option("-k", min=0, metavar="N", help="How many.")]
 Marked = Annotated[bool, typer.Option("--marked", help="Only the yes marks.")]

@@ -1,6 +1,7 @@
 """tag save, list, show, review, refresh, rename, delete, restore and export."""
 
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -202,9 +203,9 @@ def export(
     spreadsheet: Spreadsheet = False,
     collection: CollectionPlace = None,
 ) -> None:
-    """Write tags' matches to a file, or as keywords for a photo manager."""
+    """Write tags' matches to a file or a folder, or as keywords for a photo manager."""
     if not (to or xmp or beside):
-        raise typer.BadParameter("Give --to FILE, --xmp FOLDER or --xmp-beside-photos.")
+        raise typer.BadParameter("Give --to PATH, --xmp FOLDER or --xmp-beside-photos.")
     cut = cut_of(min_relevance, marked=marked)
     with opened(collection) as c:
         if to:
@@ -216,6 +217,10 @@ def export(
     terminal.say(
         f"Wrote {counted(len(report.written), 'sidecar')}; {report.unchanged:,} had the keywords."
     )
+    total = counted(report.matches + len(report.left_out), "match")
+    terminal.say(f"That covers {report.matches:,} of {total}.")
+    for reason, count in Counter(reason for _, reason in report.left_out).items():
+        terminal.notice(f"Left out {count:,}: {reason}.")
     if report.skipped:
         shown, rest = report.skipped[:SKIPPED_SHOWN], len(report.skipped) - SKIPPED_SHOWN
         lines = [f"Left {terminal.printable(path)} as it was: {why}." for path, why in shown]

@@ -10,8 +10,7 @@ from typing import IO, NamedTuple, cast
 from likewise.arguments import as_choice, as_count
 from likewise.curating import splitting
 from likewise.errors import LikewiseError, UnreadableImageError
-from likewise.exchange import datasets, files, matches
-from likewise.indexing.folders import real_path
+from likewise.exchange import archives, datasets, files, matches
 from likewise.logged import is_model
 from likewise.machine import cores, workers
 from likewise.media.formats import suffix
@@ -29,8 +28,8 @@ TABLES = tuple(ending[1:] for ending in matches.WRITERS if ending != ".txt")
 
 #: A path, or a file that is open for bytes.
 Target = Path | IO[bytes]
-#: A suffix, and a file's bytes or the target of a link.
-Exported = tuple[str, bytes | Path]
+#: A suffix, and a file's bytes or a link to it.
+Exported = tuple[str, bytes | archives.Link]
 
 
 class ExportReport(NamedTuple):
@@ -74,7 +73,7 @@ def checked_target(context: Context, place: files.File, format: str | None) -> t
         ending = suffix(path.name) if path else ""
         format = ending if ending[:1].isalpha() else "imagefolder"  # "set-1.0" is a folder
     if as_choice("format", format, FOLDERS + TABLES) in FOLDERS and path:
-        _check_new_folder(context, path)
+        archives.check_new(path, context.store.files.roots())
     return path or cast(IO[bytes], place), format
 
 
@@ -106,29 +105,34 @@ def write_folder(
     wanted = [hit for hit in hits if hit.label or settings.others]
     images = context.store.images.by_id(hit.id for hit in wanted)
     there = {id_ for id_, image in images.items() if intact_file(context.store, image)}
+    there.update(context.store.items.digests(images))
     hits = [hit for hit in wanted if hit.id in there]
     columns, shares = _columns(hits), settings.shares or splitting.USUAL
     columns["split"] = _splits(context, hits, shares, settings.seed, progress)
     links = settings.links and isinstance(target, Path)
     pictures = _pictures(context, [images[hit.id] for hit in hits], links=links)
-    with datasets.in_folder(target) if isinstance(target, Path) else datasets.in_zip(target) as put:
-        dataset = datasets.Dataset(put, columns, metadata=format == "huggingface")
-        for place, found in zip(
-            tracked(range(len(hits)), "Writing", progress), pictures, strict=True
-        ):
-            if found:
-                dataset.add(place, *found)
+    dataset, missing = datasets.Dataset(columns, metadata=format == "huggingface"), dict[str, str]()
+
+    def entries() -> Iterator[archives.Entry]:
+        places = tracked(range(len(hits)), "Writing", progress)
+        yield from (dataset.add(n, *one) for n, one in zip(places, pictures, strict=True) if one)
         written = {row["id"] for row in dataset.rows}
-        missing = {hit.id: str(hit.path or hit.id) for hit in wanted if hit.id not in written}
-        missing |= {id_: id_ for id_ in _lost(context, about.labelled) if id_ not in images}
+        missing.update({hit.id: str(hit.path or hit.id) for hit in wanted if hit.id not in written})
+        missing.update({id_: id_ for id_ in _lost(context, about.labelled) if id_ not in images})
         if not written:
             example = "".join(f" One without is {name}." for name in [*missing.values()][:1])
             raise LikewiseError(
-                f"There is nothing to export: no image has both a class and a file.{example}"
+                f"There is nothing to export: no image has both a class and a picture.{example}"
             )
         card = datasets.card(about.name, dataset.rows, settings.seed, about.last_audit)
-        dataset.finish(card, [*missing.values()])
-    return ExportReport(len(written), _counts([row["split"] for row in dataset.rows]), [*missing])
+        yield from dataset.finish(card, [*missing.values()])
+
+    if isinstance(target, Path):
+        archives.write_folder(entries(), target)
+    else:
+        archives.write_zip(entries(), target)
+    splits = _counts([row["split"] for row in dataset.rows])
+    return ExportReport(len(dataset.rows), splits, [*missing])
 
 
 def _lost(context: Context, ids: Sequence[str]) -> list[str]:
@@ -143,7 +147,8 @@ def _splits(
     # Only pictures and their cameras' clocks can show kinship, so a bare vector stands alone.
     photos = [hit for hit in hits if hit.paths and len(shares) > 1]
     found = kin(context, photos, progress)
-    groups = {hit.id: group for hit, group in zip(photos, found, strict=True)}
+    groups: dict[str, int | str] = {hit.id: n for hit, n in zip(photos, found, strict=True)}
+    groups |= context.store.items.digests(hit.id for hit in hits)  # products may share a picture
     return splitting.assign_splits(hits, [groups.get(hit.id, hit.id) for hit in hits], shares, seed)
 
 
@@ -163,17 +168,6 @@ def _who_labelled(hit: Hit) -> str:
     return "model-labelled" if is_model(hit.marked_by) else "person" if hit.marked else "guess"
 
 
-def _check_new_folder(context: Context, path: Path) -> None:
-    try:
-        is_taken = path.exists() and not (path.is_dir() and not any(path.iterdir()))
-    except OSError as error:
-        raise LikewiseError(f"Cannot write {path}: {error.strerror}.") from error
-    if is_taken:
-        raise LikewiseError(f"{path} holds something already. Name a new folder.")
-    if any(map(Path(real_path(path)).is_relative_to, context.store.files.roots())):
-        raise LikewiseError(f"{path} lies among your indexed photos. Name a folder elsewhere.")
-
-
 def _pictures(
     context: Context, images: Sequence[ImageInfo], *, links: bool
 ) -> Iterator[Exported | None]:
@@ -185,10 +179,12 @@ def _pictures(
 
 def _picture(context: Context, image: ImageInfo, *, links: bool) -> Exported | None:
     """None unless the file held the image both before and after it was read."""
+    if not image.digest:
+        return (".jpg", kept) if (kept := context.store.items.jpeg(image.id)) else None
     with suppress(OSError, UnreadableImageError):
         if file := intact_file(context.store, image):
             ending, converted = context.decoder.portable(file)
-            content = converted or (file.absolute() if links else file.read_bytes())
+            content = converted or (archives.Link(file.absolute()) if links else file.read_bytes())
             if intact_file(context.store, image) == file:
                 return ending, content
     return None

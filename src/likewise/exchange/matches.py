@@ -7,11 +7,11 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from likewise.arguments import Place, as_path
 from likewise.errors import LikewiseError, import_extra
 from likewise.exchange import files
 from likewise.fields import plain
@@ -28,15 +28,12 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 def write_matches(
     store: Store,
     matches: Callable[[], Iterable[tuple[str | None, Sequence[Hit]]]],
-    file: Place,
+    file: Path,
     vectors: bool,
     spreadsheet: bool,
 ) -> int:
     """`matches` gives each tag with its hits. It is not called until the file's name is sound."""
-    if (write := WRITERS.get(as_path(file).suffix.lower())) is None:
-        raise LikewiseError(
-            f"Cannot tell which format {file} should have. End it in {', '.join(WRITERS)}."
-        )
+    write = WRITERS[file.suffix.lower()]
     if vectors and write is _as_list:
         raise LikewiseError("A list has no room for vectors. Use .csv, .jsonl or .parquet.")
     if spreadsheet and write is not _as_csv:

@@ -16,6 +16,7 @@ from likewise.machine import replacing
 from likewise.media.decoder import Decoder
 from likewise.media.formats import RAW_SUFFIXES, suffix
 from likewise.media.sidecars import Sidecars
+from likewise.records import Hit
 
 #: Of any other file, Lightroom reads only what is within it.
 LIGHTROOM_SUFFIXES = RAW_SUFFIXES - {"dng"}
@@ -26,6 +27,10 @@ class SidecarReport:
     written: list[Path] = field(default_factory=list)
     unchanged: int = 0
     skipped: list[tuple[Path, str]] = field(default_factory=list)
+    #: How many matches have a sidecar now. Copies have one each, and a RAW file may share its own.
+    matches: int = 0
+    #: Each other match's path or id, with the reason.
+    left_out: list[tuple[str, str]] = field(default_factory=list)
 
 
 class SidecarWriter:
@@ -37,13 +42,17 @@ class SidecarWriter:
         self._decoder, self._lightroom = decoder, lightroom
         self._folder = None if folder is None else as_path(folder)
         self._roots = list(map(Path, roots))
-        self._in_folder = cache(_sidecars_in)
+        self._in_folder = cache(sidecars_in)
 
     def write(
-        self, photos: Iterable[Path], wanted: Mapping[Path, list[str]], managed: Collection[str]
+        self, photos: Iterable[Path], tags: Mapping[str, Sequence[Hit]], managed: Collection[str]
     ) -> SidecarReport:
-        """Give each photo its `wanted` keywords, and take away any other that is `managed`."""
+        """Give each tag's matches its keyword, and take away any other that is `managed`."""
         report, sharing = SidecarReport(), defaultdict[Path, list[Path]](list)
+        wanted, done, reasons = defaultdict[Path, list[str]](list), set[Path](), {}
+        for name, hits in tags.items():
+            for path in (path for hit in hits for path in hit.paths):
+                wanted[path].append(name)
         for photo in sorted({*photos, *wanted}):
             for own in self._sidecars(photo):
                 sharing[own].append(photo)
@@ -51,15 +60,25 @@ class SidecarWriter:
             target = self._folder / laid_out(own, self._roots) if self._folder else own
             add = list(dict.fromkeys(word for photo in its for word in wanted.get(photo, ())))
             raw = [photo for photo in its if suffix(photo.name) in LIGHTROOM_SUFFIXES]
+            is_refused = self._lightroom and add and not raw
             try:
-                if self._lightroom and add and not raw:
-                    report.skipped.append((its[0], "Lightroom reads sidecars only for RAW files"))
-                elif self._update((raw or its)[0], own, target, add, {*managed} - {*add}):
+                if is_refused:
+                    raise LikewiseError("Lightroom reads sidecars only for RAW files")
+                if self._update((raw or its)[0], own, target, add, {*managed} - {*add}):
                     report.written.append(target)
                 else:
                     report.unchanged += bool(add)
+                done.update(its)
             except (OSError, LikewiseError) as error:
-                report.skipped.append((target, getattr(error, "strerror", None) or str(error)))
+                reason = getattr(error, "strerror", None) or str(error)
+                report.skipped.append((its[0] if is_refused else target, reason))
+                reasons |= dict.fromkeys(its, reason)
+        for hit in {hit.id: hit for hits in tags.values() for hit in hits}.values():
+            if not done.isdisjoint(hit.paths):
+                report.matches += 1
+            else:
+                reason = reasons[hit.path] if hit.path else "it has no file to lie beside"
+                report.left_out.append((str(hit.path or hit.id), reason))
         return report
 
     def _sidecars(self, photo: Path) -> list[Path]:
@@ -111,7 +130,7 @@ def laid_out(path: PurePath, roots: Sequence[PurePath]) -> PurePath:
     return type(path)(*re.findall(r"[^\\/:]+", path.drive), *path.parts[1:])
 
 
-def _sidecars_in(folder: Path) -> Sidecars:
+def sidecars_in(folder: Path) -> Sidecars:
     with suppress(OSError):
         return Sidecars(path.name for path in folder.iterdir())
     return Sidecars(())

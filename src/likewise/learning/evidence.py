@@ -29,6 +29,8 @@ class MarkedSearch(NamedTuple):
     trust: float = 1.0
     #: A hash of the search's id, which keeps it in the same cross-validation fold as the log grows.
     fold_key: int = 0
+    #: Whether it stands for a query's clicks, in which nobody has marked anything.
+    is_clicks: bool = False
 
     @property
     def phrase(self) -> str:

@@ -71,7 +71,8 @@ def gather(
     for text, verdicts in clicked:
         yes, no = (places([i for i, v in verdicts.items() if v * sign > 0]) for sign in (1, -1))
         number, fold_key = int(min(until, state.marks)), zlib.crc32(gist(text).encode())
-        searches.append(MarkedSearch(VISITORS, text, [], [], yes, no, number, fold_key=fold_key))
+        its = MarkedSearch(VISITORS, text, [], [], yes, no, number, fold_key=fold_key)
+        searches.append(its._replace(is_clicks=True))
 
     texts = [search.text for search in searches if search.text]
     phrases = encoder.phrases(texts, keep=True) if encoder().reads_text else {}

@@ -30,22 +30,21 @@ def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress)
         store.models.unpin()
         state = store.state()
         incumbent = next((_incumbent(info) for info in store.models.all() if info.active), None)
-        choice, concepts, searches, used, phrases = Choice("too small"), [], 0, 0, 0
+        choice, concepts, marked, queries = Choice("too small"), [], [], 0
         if store.rows.stored().any():
             evidence, ids = gather(store, encoder)
             blank = evidence.blank(encoder())
             choice = select(evidence, blank, method, incumbent, progress)
             concepts = _describe(choice.model, evidence, ids) if choice.model else []
-            searches = len(evidence.searches)
-            phrases = len({gist(search.text) for search in evidence.searches if search.text})
-            used = sum(len(search.yes) + len(search.no) for search in evidence.searches)
+            marked = [search for search in evidence.searches if not search.is_clicks]
+            queries = len(evidence.searches) - len(marked)
         report = LearnReport(
             outcome=choice.outcome,
             method=method,
             settings=choice.recipe.settings if choice.recipe else {},
             model=None if choice.outcome == "withdrawn" else state.model,
-            searches=searches,
-            marks=used,
+            searches=len(marked),
+            marks=sum(len(search.yes) + len(search.no) for search in marked),
             gain=choice.over_blank.mean,
             margin=choice.over_blank.margin,
             confidence=choice.over_blank.confidence,
@@ -53,9 +52,10 @@ def learn(store: Store, encoder: ActiveEncoder, method: str, progress: Progress)
             gain_over_active=choice.over_active.mean,
             gain_on_new_concepts=choice.unseen_concepts.mean,
             concepts=concepts,
-            phrases=phrases,
+            phrases=len({gist(search.text) for search in marked if search.text}),
             distrusted=sorted(user for user, trust in choice.trust.items() if trust < DISTRUSTED),
             strength=choice.strength,
+            queries=queries,
         )
         if choice.model is not None:
             summary = asdict(report)
@@ -87,21 +87,23 @@ def _incumbent(info: ModelInfo) -> Incumbent:
 
 
 def _describe(model: Model, evidence: Evidence, ids: list[str | None]) -> list[Concept]:
-    """Name each concept by its searchers' words, and pick images that show it."""
+    """Name each concept by the words of the searches that wanted it, and show what they wanted."""
     if model.concepts is None:
         return []
     liked = np.unique(evidence.wanted.indices)
     membership = model.features(evidence.vectors[liked])[:, model.look_width :]
-    wanted = evidence.wanted[:, liked]
-    concept_of = (wanted @ membership).argmax(1)
+    wanted, unwanted = evidence.wanted[:, liked], evidence.unwanted[:, liked]
+    concept_of, sizes = (wanted @ membership).argmax(1), wanted.sum(1)
     concepts = []
     for number, members in enumerate(membership.T):
-        theirs = np.flatnonzero(concept_of == number)
-        texts = Counter(
-            filter(None, (evidence.searches[search].text for search in theirs.tolist()))
-        )
-        worth = members * (1 + np.log1p(wanted[theirs].sum(0)))
-        images = [id_ for row in liked[top(worth, 2 * EXEMPLARS)] if (id_ := ids[row])]
+        # As in clustering, it takes two wanted images to say what a search was after.
+        fits = (sizes >= 2) & (wanted @ (members > 0) > sizes / 2)
+        theirs = np.flatnonzero((concept_of == number) & fits)
+        texts = Counter(filter(None, (evidence.searches[n].text for n in theirs.tolist())))
+        votes = (wanted[theirs] - unwanted[theirs]).sum(0).clip(0)
+        worth = members * (np.log1p(votes) if len(theirs) else membership.argmax(1) == number)
+        best = [place for place in top(worth, 2 * EXEMPLARS) if worth[place] > 0]
+        images = [id_ for row in liked[best] if (id_ := ids[row])]
         name = texts.most_common(1)[0][0] if texts else None
         searches = int(model.concepts.searches[:, number].sum())
         concepts.append(Concept(name, searches, images[:EXEMPLARS]))

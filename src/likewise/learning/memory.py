@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from likewise.learning.trust import agreement, weigh
 from likewise.logged import Example, LoggedSearch, each_mark_once, ids_in, outside_of
 from likewise.messages import counted
 from likewise.store import Store, subjects
-from likewise.text.phrasing import gist
+from likewise.text.phrasing import gist, without_article
 
 #: Memory takes so many searches of one user. Past as many in all, it stops at so many marks.
 MOST_SEARCHES, MOST_MARKS = 20, 5000
@@ -113,6 +113,16 @@ def statements(
         for search in _within_limits(once)
         for one in _by_user(search)
     ]
+
+
+def as_taught(store: Store, entry: LoggedSearch, without: str | None) -> LoggedSearch:
+    """Words that others have taught lose their article, or the encoder would tell the two apart.
+
+    Any other words are left as they are, since "the last supper" is not "last supper".
+    """
+    bare = entry.text and without_article(entry.text)
+    is_taught = bare != entry.text and statements(store, entry, (), without, None)
+    return replace(entry, text=bare) if is_taught else entry
 
 
 def _within_limits(searches: Iterable[LoggedSearch]) -> Iterator[LoggedSearch]:

@@ -11,14 +11,17 @@ PICTURES = 6
 
 
 def phrases(searches: Iterable[LoggedSearch]) -> list[Phrase]:
-    """The most marked first. Each is worded as in the first of its searches."""
+    """The most marked first. Each is worded as in the first of its searches that has a yes."""
     by_gist = defaultdict(list)
-    for search in each_mark_once(searches):
-        if search.text and search.marks:
+    for search in each_mark_once(one.heard_by(None) for one in searches):
+        # Marks that were given under a negation are not recalled for the bare words.
+        if search.text and search.marks and not search.options.get("without"):
             by_gist[gist(search.text)].append(search)
     found = []
     for its in by_gist.values():
-        wanted = Counter(image for search in its for image in search.yes).most_common(PICTURES)
+        yes = Counter(image for search in its for image in search.yes)
+        wanted = (yes - Counter(i for search in its for i in search.no)).most_common(PICTURES)
         users = sum((search.markers for search in its), Counter())
-        found.append(Phrase(str(its[0].text), dict(users), [image for image, _ in wanted]))
+        words = str(max(its, key=lambda search: bool(search.yes)).text)
+        found.append(Phrase(words, dict(users), [image for image, _ in wanted]))
     return sorted(found, key=lambda phrase: -sum(phrase.users.values()))

@@ -39,6 +39,8 @@ class LearnReport:
     distrusted: list[str]
     #: How far the model counts, from 0 to 1. It grows with the evidence.
     strength: float = 1.0
+    #: How many queries taught it by their clicks. They count among neither `searches` nor `marks`.
+    queries: int = 0
 
     @property
     def adopted(self) -> bool:
@@ -50,6 +52,9 @@ class LearnReport:
 
     def _outcome(self) -> str:
         log = f"{counted(self.marks, 'mark')} in {counted(self.searches, 'search')}"
+        if self.queries:
+            clicks = f"the clicks for {self.queries:,} quer{'y' if self.queries == 1 else 'ies'}"
+            log = f"{log} and {clicks}" if self.searches else clicks
         kept = f"Model {self.model} stays active." if self.model else "No model is active."
         strength = f", at {self.strength:.0%} strength" * (self.strength < 1)
         return {

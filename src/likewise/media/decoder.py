@@ -21,7 +21,7 @@ from likewise.errors import Unreadable, UnreadableImageError
 from likewise.machine import cores
 from likewise.media import moments, stretches, video
 from likewise.media.decode import decode, tidy
-from likewise.media.describing import Metadata, describe
+from likewise.media.describing import Metadata, describe, rights
 from likewise.media.describing.embedded import packet_of
 from likewise.media.picture import Moment, Picture, Source, check_file
 from likewise.media.portable import Portable, portable
@@ -120,6 +120,10 @@ class Decoder:
         for sidecar in found.unread:
             logger.warning("Passed over %s, which is damaged or too large.", sidecar)
         return found
+
+    def rights(self, path: Path, sidecars: Sequence[Path]) -> dict[str, str]:
+        """Its "credit" and its "copyright", as far as it has them."""
+        return self._run(rights, path, sidecars)
 
     def packet(self, path: Path) -> bytes:
         """The XMP within a file."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from likewise.arrays import Bools, Floats, unit
 from likewise.media.overlay import Grey, scaled, to_pixels
-from likewise.media.picture import Picture
+from likewise.media.picture import Details, Picture
 
 #: Pictures are compared with at least so many pixels on the shorter side, if they have them.
 SIDE = 1400
@@ -31,6 +31,10 @@ MARGIN, SHADING = 3, 15
 COLOURED, AS_COLOURED = 4, 0.5
 #: A picture is as sharp as another at this share of its resolution.
 AS_SHARP = 0.97
+#: A picture is an enlargement if its spectrum's reflection correlates by more than this.
+REFLECTED = 0.4
+#: JPEG's blocks reflect a spectrum elsewhere by about this share of what they do at its top.
+BLOCKS = 0.5
 DOCUMENT_SHARE = 0.6
 
 
@@ -67,11 +71,48 @@ def compare(first: Picture, second: Picture, placing: Floats) -> Comparison:
         not _has_detail_outside(fine, _inside(coarse, np.linalg.inv(mapping), fine)),
     )
     holds = np.logical_and(has_colours, is_whole)[:: -1 if is_turned else 1]
-    holds &= np.array([1 / scale, scale]) >= AS_SHARP
+    is_sharp = np.array([1 / scale, scale]) >= AS_SHARP
+    if holds.all() and not is_sharp.all():
+        larger, smaller = (first, second) if is_sharp[0] else (second, first)
+        is_sharp ^= reflection(larger, smaller.details) > REFLECTED
+    holds &= is_sharp
     inner = cv2.erode(shared.view("u1"), np.ones((2 * MARGIN + 1,) * 2), borderValue=0) > 0
     worst = np.inf if is_repainted else _worst_grey(laid[..., 0].copy(), coarse, inner)
     holds &= worst <= DOUBT and _worst_hue(laid, theirs, inner, has_colours) <= DOUBT
     return Comparison(worst > SURE, *holds.tolist())
+
+
+def reflection(picture: Picture, smaller: Details) -> float:
+    """Up to 1: how clearly a picture was enlarged from that size, and so has no detail of its own.
+
+    Interpolation reflects a spectrum about the highest frequency that the source could hold. In a
+    true photograph, the frequencies on the two sides of that one are unrelated.
+    """
+    grey = np.asarray(picture.pixels.convert("L"), "f4")
+    sides = sorted((smaller.height, smaller.width), reverse=grey.shape[0] > grey.shape[1])
+    found = []
+    for every, side in zip((grey.T, grey), sides, strict=True):
+        lines, length = every[:: len(every) // 200 + 1], every.shape[1]
+        if (count := min(side // 8, length - side)) < 4:
+            return 0
+        below, above = _bands(lines, side, count)
+        shared = -np.mean(below * above)
+        # A JPEG's blocks reflect its spectrum about each eighth. The last shows how much.
+        if min(8 * side % length, -8 * side % length) < 8:
+            blocks = _bands(lines[:, : length // 8 * 8], length // 8 * 7, count)
+            shared -= BLOCKS * max(-np.mean(blocks[0] * blocks[1]), 0)
+        found.append(float(shared / (below.std() * above.std() + 1e-6)))
+    return min(found)
+
+
+def _bands(lines: Floats, middle: int, count: int) -> list[Floats]:
+    """The spectra of the lines' slopes, outward from a frequency: downward, and upward."""
+    from scipy.fft import dct
+
+    length = lines.shape[1]
+    spectra = dct(lines, norm="ortho") * np.sin(np.arange(length) * np.pi / 2 / length)
+    steps = np.arange(1, min(count, length - middle))
+    return [spectra[:, middle - steps], spectra[:, middle + steps]]
 
 
 def _mapping(first: Grey, placing: Floats, second: Grey) -> Floats:

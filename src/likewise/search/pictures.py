@@ -58,7 +58,7 @@ def picture(
     return thumbnails.kept(store.database.cache, name, lambda: render(thumbnails.THUMBNAIL_BOX))
 
 
-def sheet(store: Store, decoder: Decoder, ids: Sequence[str]) -> bytes:
+def sheet(store: Store, decoder: Decoder, ids: Sequence[str], names: Sequence[str]) -> bytes:
     if not ids:
         raise LikewiseError("There are no images to put on a sheet.")
     limits.at_most(len(ids), limits.ON_A_SHEET, "images on a sheet")
@@ -69,7 +69,7 @@ def sheet(store: Store, decoder: Decoder, ids: Sequence[str]) -> bytes:
         return None
 
     with workers() as pool:
-        return sheets.sheet(list(pool.map(thumbnail, ids)))
+        return sheets.sheet(list(pool.map(thumbnail, ids)), names)
 
 
 def stretch(store: Store, decoder: Decoder, id_: str, start: float) -> bytes:

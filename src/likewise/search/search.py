@@ -8,11 +8,10 @@ from typing import Self
 from likewise import limits
 from likewise.arguments import Name, Place, as_count, as_list, as_name, as_user
 from likewise.errors import LikewiseError, NotAllowedError
-from likewise.exchange.matches import write_matches
-from likewise.learning.memory import Taught
+from likewise.learning.memory import Taught, as_taught
 from likewise.logged import Answers, LoggedSearch, Mark, TagInfo, is_model
 from likewise.records import FilteredOut, Hit, MatchCount, Part, Remaining
-from likewise.search import filters
+from likewise.search import delivery, filters
 from likewise.search.context import Context
 from likewise.search.definition import Definition, define
 from likewise.search.explanation import Explanation, explain
@@ -264,11 +263,12 @@ class BaseSearch:
     ) -> int:
         """Write the matches to a .txt, .csv, .jsonl or .parquet file, and count them.
 
+        A .zip file or a new folder gets the pictures, and a table of their captions and credits.
         For a `spreadsheet`, a .csv file starts with the mark by which Excel knows UTF-8.
         """
         tag = self.tag.name if self.tag else None
-        return write_matches(
-            self._store, lambda: [(tag, self.matches(min_relevance))], file, vectors, spreadsheet
+        return delivery.export(
+            self._context, lambda: [(tag, self.matches(min_relevance))], file, vectors, spreadsheet
         )
 
     def explain(self, image: Name) -> Explanation:
@@ -297,6 +297,9 @@ class BaseSearch:
         if self._current is None:
             entry, recorded = self.entry, self.recorded
             definition = define(self._store, entry, self.options, self.user, recorded=recorded)
+            if self.options.taught and not (definition.tag or self.options.literal):
+                taught = as_taught(self._store, definition.entry, self.options.without)
+                definition = definition._replace(entry=taught)
             self._current = Results(self._context, definition, entry.marks)
         return self._current
 

@@ -5,7 +5,6 @@ A search is saved as a tag, and a tag gives its search, so both public classes a
 
 import logging
 import time
-from collections import defaultdict
 from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
 from contextlib import closing
 from dataclasses import asdict
@@ -21,11 +20,10 @@ from likewise.arguments import Place, as_list, as_user
 from likewise.arrays import Floats, sigmoid
 from likewise.errors import LikewiseError, NoSuchTagError, NothingToRankByError
 from likewise.exchange import sidecars
-from likewise.exchange.matches import write_matches
 from likewise.logged import LoggedSearch, TagInfo, ids_in, new_id
 from likewise.media.decoder import Decoder
 from likewise.records import Hit
-from likewise.search import examples, fits, refreshing
+from likewise.search import delivery, examples, fits, refreshing
 from likewise.search.context import Context
 from likewise.search.hits import Hits
 from likewise.search.options import Cut, Options, cut_of
@@ -310,9 +308,9 @@ class Tags(Mapping[str, Tag]):
         vectors: bool = False,
         spreadsheet: bool = False,
     ) -> int:
-        """Write the matches of these tags, or of all, to one file. Counts its rows."""
-        return write_matches(
-            self._store,
+        """Write the matches of these tags, or of all, as `Search.export` does. Counts them."""
+        return delivery.export(
+            self._context,
             lambda: self._matches(names, min_relevance).items(),
             file,
             vectors,
@@ -337,10 +335,7 @@ class Tags(Mapping[str, Tag]):
             raise LikewiseError(
                 "Name a folder for the sidecars, or ask for them beside the photos."
             )
-        found, wanted = self._matches(names, min_relevance), defaultdict[Path, list[str]](list)
-        for name, hits in found.items():
-            for path in (path for hit in hits for path in hit.paths):
-                wanted[path].append(name)
+        found = self._matches(names, min_relevance)
         live = self._store.tags.all()
         covered = [tag for tag in live if tag.name in found]
         covered += self._store.tags.all(deleted=True) if names is None else []
@@ -350,7 +345,7 @@ class Tags(Mapping[str, Tag]):
         photos = (Path(path) for root in roots for path, _ in self._store.files.stamps(root))
         with closing(Decoder()) as decoder:
             writer = sidecars.SidecarWriter(decoder, folder, roots, lightroom=lightroom)
-            return writer.write(photos, wanted, managed)
+            return writer.write(photos, found, managed)
 
     def deleted(self) -> list[Tag]:
         """Those that were deleted, replaced or saved anew with other filters. The last is first."""

@@ -4,6 +4,7 @@ import time
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
@@ -68,14 +69,17 @@ class TagStore:
             return with_id(connection, search)
 
     def meant_by(self, words: str, user: str | None) -> TagInfo | None:
-        """The tag of this name, or else one whose name differs only in its wording.
+        """The tag of this name, or else the nearest whose name differs only in its wording.
 
         A model's tag has no meaning for anyone else, until a person accepts it.
         """
         asked = name_key(words)
         found = [tag for tag in self.all() if name_key(tag.name) == asked]
         found = [tag for tag in found if tag.maker == user or not is_model(tag.maker)]
-        return min(found, key=lambda tag: key(tag.name) != key(words), default=None)
+        typed = key(words)
+        return max(
+            found, key=lambda tag: SequenceMatcher(None, key(tag.name), typed).ratio(), default=None
+        )
 
     def save(
         self,

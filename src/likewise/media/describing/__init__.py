@@ -13,7 +13,7 @@ from typing import NamedTuple
 from likewise import limits
 from likewise.media import gazetteer
 from likewise.media.describing import clips, embedded, takeout, xmp
-from likewise.media.describing.fields import Fields, merged
+from likewise.media.describing.fields import Fields, merged, rights_in
 from likewise.media.formats import is_video, suffix
 from likewise.records import Description
 
@@ -44,6 +44,14 @@ def describe(path: Path, sidecars: Sequence[Path]) -> Metadata:
         merged(found, within, place.zone, path.name), location=place.label or None
     )
     return Metadata(description, place.names, unread)
+
+
+def rights(path: Path, sidecars: Sequence[Path]) -> dict[str, str]:
+    found = []
+    for sidecar in sidecars:
+        with suppress(Exception):
+            found.append(_of_sidecar(sidecar))
+    return rights_in(found + embedded.read(path))
 
 
 def _is_real(position: Sequence[float]) -> bool:

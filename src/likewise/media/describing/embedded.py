@@ -38,6 +38,7 @@ _TEXT = {
     "title": ("title",),
     "caption": ("description", "caption"),
     "creator": ("author",),
+    "copyright": ("copyright",),
     "created": ("creation time",),
 }
 

@@ -15,6 +15,7 @@ _TAGS = {
     "title": (Tag.XPTitle,),
     "caption": (Tag.ImageDescription, Tag.XPComment, Tag.XPSubject),
     "creator": (Tag.Artist, Tag.XPAuthor),
+    "copyright": (Tag.Copyright,),
     "rating": (0x4746,),
     "make": (Tag.Make,),
     "model": (Tag.Model,),

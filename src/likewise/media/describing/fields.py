@@ -26,6 +26,9 @@ class Fields(NamedTuple):
     people: Values = ()
     place: Values = ()
     creator: Values = ()
+    #: The line to print with the picture, and whose it is. Neither is stored.
+    credit: Values = ()
+    copyright: Values = ()
     rating: Values = ()
     make: Values = ()
     model: Values = ()
@@ -82,6 +85,12 @@ def merged(
         float(f"0.{fraction}") if fraction.isdecimal() else None,
         one("identifier"),
     )
+
+
+def rights_in(sources: Sequence[Fields]) -> dict[str, str]:
+    """The first credit and the first copyright notice."""
+    texts = {n: _tidy(t for s in sources for t in getattr(s, n)) for n in ("credit", "copyright")}
+    return {name: its[0] for name, its in texts.items() if its}
 
 
 def as_text(value: object) -> str:

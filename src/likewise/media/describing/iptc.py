@@ -16,6 +16,8 @@ _SETS = {
     "keywords": (25,),
     "place": (92, 90, 95, 101),
     "creator": (80,),
+    "credit": (110,),
+    "copyright": (116,),
 }
 _DATES = {"created": (55, 60), "digitised": (62, 63)}
 #: The data set by which the envelope record declares UTF-8.

@@ -32,6 +32,8 @@ _PROPERTIES = {
     ),
     "place": (f"{IPTC}Location", f"{PHOTOSHOP}City", f"{PHOTOSHOP}State", f"{PHOTOSHOP}Country"),
     "creator": (f"{DC}creator", f"{TIFF}Artist"),
+    "credit": (f"{PHOTOSHOP}Credit",),
+    "copyright": (f"{DC}rights", f"{TIFF}Copyright"),
     "rating": (f"{XMP}Rating",),
     "make": (f"{TIFF}Make",),
     "model": (f"{TIFF}Model",),

@@ -17,6 +17,7 @@ from likewise.records import Hit, ImageInfo
 from likewise.search.context import Context
 from likewise.search.copies.examiner import Examiner
 from likewise.search.copies.finding import best_first, files_of, worth
+from likewise.search.copies.origins import claims
 from likewise.search.copies.suspects import Pairs, suspects
 from likewise.search.pictures import intact_file
 from likewise.store import names
@@ -91,11 +92,13 @@ def groups(
     images = {row: now for row, image in known.items() if (now := _as_it_is(context, image)).paths}
     files = {row: best_first(files_of(image)) for row, image in images.items()}
     reach = {row: _reached(row, held) & images.keys() for row in images}
+    peers = {row: {one for one in its if row in reach[one]} for row, its in reach.items()}
+    claim = claims(files, peers, store.images.sketches(images))
     examiner, taken, found = Examiner(context), set[int](), []
 
     def fitness(row: int) -> tuple[object, ...]:
-        stands_alone, *rest = worth(files[row][0])
-        return stands_alone, len(reach[row]), *rest
+        stands_alone, is_raw, *rest = worth(files[row][0])
+        return stands_alone, len(reach[row]), is_raw, claim[row], *rest
 
     for leader in sorted(images, key=fitness, reverse=True):
         if leader in taken or files[leader][0].paths[0].is_symlink():

@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from io import BytesIO
 from pathlib import Path
 from tempfile import gettempdir
 from typing import IO, Literal
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import Field
@@ -81,28 +79,33 @@ def export_matches(
     if body.count is not None and body.count != (now := _count(found, body, hits)):
         raise HTTPException(409, f"The set has changed, and now holds {now:,}.")
     tag = found.tag.name if found.tag else None
-    return _download(collection, columns_of([(tag, hit) for hit in hits]), body.format)
+    if body.format == "zip":
+        return _zip(collection, hits, tag)
+    return _text(collection, columns_of([(tag, hit) for hit in hits]), body.format)
 
 
 @router.post("/exports", response_class=StreamingResponse, dependencies=EXPORTING)
 def export(body: Export, collection: TheCollection) -> Response:
-    return _download(collection, details_of(collection.images(body.ids)), body.format)
+    images = collection.images(body.ids)
+    if body.format == "zip":
+        return _zip(collection, images, None)
+    return _text(collection, details_of(images), body.format)
 
 
 @router.post("/tags/sidecars", response_class=StreamingResponse, dependencies=EXPORTING)
 def export_sidecars(body: SidecarExport, collection: TheCollection) -> Response:
-    """A ZIP file of XMP sidecars with the tag as a keyword, laid out as the photos are."""
+    """A ZIP file of XMP sidecars with the tag as a keyword, laid out as the photos are.
+
+    The headers count matches, not files. `missing.txt` says why any has no sidecar.
+    """
     cut = _cut(body.min_relevance)
-    with (
-        scratch_folder(Path(gettempdir())) as folder,
-        ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive,
-    ):
+    with scratch_folder(Path(gettempdir())) as folder:
         report = collection.tags.write_sidecars(folder, [body.name], None if body.marked else cut)
-        for path in report.written:
-            archive.write(path, displayed(path.relative_to(folder)))
-        if report.skipped:
-            archive.writestr(*missing_list(path.relative_to(folder) for path, _ in report.skipped))
-    return attachment([packed.getvalue()], "zip", len(report.written), len(report.skipped))
+        entries = [
+            (displayed(p.relative_to(folder).as_posix()), p.read_bytes()) for p in report.written
+        ]
+    reasons = missing_list(f"{name}: {reason}" for name, reason in report.left_out)
+    return attachment(as_zip([*entries, *reasons]), "zip", report.matches, len(report.left_out))
 
 
 def _cut(min_relevance: float | None) -> Cut:
@@ -114,8 +117,13 @@ def _count(search: Search, body: SearchExport, hits: Sequence[Hit]) -> int:
     return len(hits if body.ids is None else {*body.ids} - {*search.with_tag.no})
 
 
-def _download(collection: Collection, columns: Columns, format: Format) -> Response:
-    """A list and a ZIP file leave out the images whose files have gone or changed."""
+def _zip(collection: Collection, images: Sequence[Hit | ImageInfo], tag: str | None) -> Response:
+    delivery = collection._delivery(images, tag)
+    return attachment(as_zip(delivery), "zip", len(delivery.names), len(delivery.left_out))
+
+
+def _text(collection: Collection, columns: Columns, format: Format) -> Response:
+    """A list leaves out the images whose files have gone or changed."""
     ids, paths = columns["id"], columns["path"]
     if format in ("csv", "spreadsheet"):
         table = as_csv(columns, spreadsheet=format == "spreadsheet")
@@ -123,10 +131,6 @@ def _download(collection: Collection, columns: Columns, format: Format) -> Respo
     images = collection.images(ids)
     files = [_readable_file(collection, image) for image in images]
     names = [path or id_ for id_, path in zip(ids, paths, strict=True)]
-    if format == "zip":
-        # A download takes long, so each file is looked for again when its turn comes.
-        archive = as_zip(zip(names, (_readable_file(collection, i) for i in images), strict=True))
-        return attachment(archive, format, len(files) - files.count(None), files.count(None))
     # An image that was added as a vector never had a file, and goes by its id.
     rows = zip(names, files, images, strict=True)
     lines = [as_line(name) for name, file, image in rows if file or image.digest is None]
