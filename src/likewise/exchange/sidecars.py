@@ -49,7 +49,8 @@ class SidecarWriter:
     ) -> SidecarReport:
         """Give each tag's matches its keyword, and take away any other that is `managed`."""
         report, sharing = SidecarReport(), defaultdict[Path, list[Path]](list)
-        wanted, done, reasons = defaultdict[Path, list[str]](list), set[Path](), {}
+        wanted, done = defaultdict[Path, list[str]](list), set[Path]()
+        reasons: dict[Path, str] = {}
         for name, hits in tags.items():
             for path in (path for hit in hits for path in hit.paths):
                 wanted[path].append(name)

@@ -32,9 +32,9 @@ COLOURED, AS_COLOURED = 4, 0.5
 #: A picture is as sharp as another at this share of its resolution.
 AS_SHARP = 0.97
 #: A picture is an enlargement if its spectrum's reflection correlates by more than this.
-REFLECTED = 0.4
+REFLECTED = 0.45
 #: JPEG's blocks reflect a spectrum elsewhere by about this share of what they do at its top.
-BLOCKS = 0.5
+BLOCKS = 0.7
 DOCUMENT_SHARE = 0.6
 
 
@@ -100,7 +100,7 @@ def reflection(picture: Picture, smaller: Details) -> float:
         # A JPEG's blocks reflect its spectrum about each eighth. The last shows how much.
         if min(8 * side % length, -8 * side % length) < 8:
             blocks = _bands(lines[:, : length // 8 * 8], length // 8 * 7, count)
-            shared -= BLOCKS * max(-np.mean(blocks[0] * blocks[1]), 0)
+            shared -= BLOCKS * max(-float(np.mean(blocks[0] * blocks[1])), 0)
         found.append(float(shared / (below.std() * above.std() + 1e-6)))
     return min(found)
 

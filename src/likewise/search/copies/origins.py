@@ -38,7 +38,7 @@ def claims(
         own[row] = max(_claim(hit, names) for hit in files[row])
 
     def lie_alike(row: int, other: int) -> bool:
-        return row == other or (
+        return row == other or bool(
             row in looks and other in looks and looks[row] @ looks[other] > SAME_WAY
         )
 
