@@ -53,6 +53,14 @@ def press(page, name, **options):
     page.get_by_role("button", name=name, exact=True).click(**options)
 
 
+def visit(page, address):
+    """As Back does, and so without loading the page again."""
+    page.evaluate(
+        "to => (history.pushState(null, '', `/?${to}`), dispatchEvent(new Event('popstate')))",
+        address,
+    )
+
+
 def shown(page):
     """The ids of the tiles that are drawn."""
     # This looks on every frame, where `expect` would wait up to a second between two looks.
@@ -82,9 +90,14 @@ def says(page, progress):
 def assert_accessible(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE_SCRIPT)
-    for scheme in ("dark", "light"):
+    # The schemes differ only in their colours, so one of them needs only the rules on those.
+    for scheme, rules in (
+        ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}),
+        ("light", {}),
+    ):
         page.emulate_media(color_scheme=scheme)
-        found = page.evaluate("axe.run({resultTypes: ['violations']}).then(all => all.violations)")
+        options = {"resultTypes": ["violations"], **rules}
+        found = page.evaluate("options => axe.run(options).then(all => all.violations)", options)
         assert [v for v in found if v["impact"] in ("serious", "critical")] == []
 
 

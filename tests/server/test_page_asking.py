@@ -47,7 +47,9 @@ def downloaded(page, button):
     return Path(download.value.path()).read_bytes()
 
 
-def test_new_words_start_afresh_unless_they_are_added(page, url, collection, tmp_path):
+def test_new_words_keep_the_examples_and_filters_unless_the_search_is_new(
+    page, url, collection, tmp_path
+):
     picture(3).resize((150, 150)).save(file := tmp_path / "mine.jpg")
     page.goto(url)
     page.locator("#upload").set_input_files(file)
@@ -61,7 +63,15 @@ def test_new_words_start_afresh_unless_they_are_added(page, url, collection, tmp
     assert asked(collection) == ("red things", 1, 1)
     page.goto(f"{page.url}&kind=video")
     expect(page.locator("#message")).to_contain_text("no hits within these filters: only videos.")
-    assert len(search(page, "a blue star")) == 24
+    page.get_by_role("searchbox").fill("crimson things")
+    expect(page.get_by_text("Enter changes only the words.")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(page).to_have_title("crimson things · Likewise")
+    assert (asked(collection), page.url.endswith("&kind=video")) == (("crimson things", 1, 1), True)
+    page.get_by_role("searchbox").fill("a blue star")
+    press(page, "New search")
+    expect(page).to_have_title("a blue star · Likewise")
+    assert len(shown(page)) == 24
     assert asked(collection) == ("a blue star", 0, 0)
 
     picture(100).save(file)
@@ -268,6 +278,49 @@ def test_filters_alone_list_what_passes(page, url, collection):
     expect(page.locator("#end")).to_have_text("That is all 12 images.")
     tile(page, shown(page)[0]).locator(".no").click()
     expect(page.get_by_role("link", name="Matches (11)")).to_be_visible()
+    page.locator("[name=folder]").select_option(label="All")
+    expect(page.get_by_role("heading", name="Search 24 images")).to_be_visible()
+    page.locator("[name=kind]").select_option("photo")
+    expect(page).to_have_title("By filters · Likewise")
+    press(page, "Clear the filters")
+    expect(page.get_by_role("heading", name="Search 24 images")).to_be_visible()
+
+
+def test_words_and_filters_apply_together_in_either_order(page, url, collection):
+    page.goto(url)
+    page.get_by_role("searchbox").fill("something red")
+    press(page, "Browse by date, folder or place")
+    page.locator("[name=folder]").select_option(label="late")
+    expect(page).to_have_title("something red · Likewise")
+    tile(page, shown(page)[0]).locator(".yes").click()
+    assert len(search(page, "something blue")) == 12
+    assert asked(collection) == ("something blue", 0, 0)
+    page.get_by_role("searchbox").fill("something green")
+    page.locator("[name=folder]").select_option(label="early")
+    expect(page).to_have_title("something green · Likewise")
+    early = collection.search("something green", folder=collection.folders()[1], record=False)
+    assert shown(page) == [hit.id for hit in early.hits]
+
+
+def test_nothing_fits_stands_over_no_chances_and_goes_with_a_yes(page, url):
+    page.goto(url)
+    first = tile(page, search(page, "a tax form")[0])
+    expect(page.locator("#message")).to_contain_text("Nothing fits")
+    expect(page.locator(".badge:visible")).to_have_count(0)
+    frame = first.bounding_box()
+    first.locator(".yes").click()
+    expect(page.locator("#message")).to_be_empty()
+    assert first.bounding_box() == frame
+
+
+def test_an_unlikely_hit_of_a_search_by_a_box_has_its_box(page, url, collection):
+    found = collection.search(like=likewise.Part("early/0.png", (0.2, 0.2, 0.6, 0.6)), k=24)
+    hit = next(hit for hit in found.hits if hit.relevance < 0.2 and hit.box != (0, 0, 1, 1))
+    page.goto(f"{url}/?search={found.id}")
+    tile(page, hit.id).locator(".open").click()
+    expect(page.locator("#stage .box")).to_be_visible()
+    page.reload()
+    expect(page.locator("#stage .box")).to_be_visible()
 
 
 def test_what_is_typed_in_a_filter_stays_when_the_folders_arrive(page, url, reds):

@@ -1,11 +1,16 @@
 """Marks, in several tabs, with a slow server or none, and what becomes of them."""
 
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
 import likewise
+from likewise.search.results import Results
+from likewise.server import assignments
 from tests.server.browsers import (
     PUBLIC_NAME,
     assert_accessible,
@@ -122,6 +127,56 @@ def test_two_reviewers_get_different_images_and_keep_their_own(page, url, collec
     press(page, "Close")
     page.get_by_role("link", name="Disputed (1)").click()
     expect(page.locator(".tile")).to_contain_text("ben says yes and ana says no")
+
+
+def test_a_reviewer_who_pauses_keeps_their_picture_or_is_told(page, url, path, monkeypatch):
+    def pause(seconds, heard_of=True):
+        """The server's clock moves on, and the page's too unless its machine sleeps."""
+        paused.append(seconds)
+        if heard_of:
+            with page.expect_response("**/holds"):
+                page.evaluate("ms => { Date.now = (now => () => now() + ms)(Date.now); }", 100_000)
+
+    def given_to_a_colleague():
+        route = f"{url}/api/v1/searches/{path.partition('=')[2]}/suggestions"
+        return [hit["id"] for hit in httpx.get(route, params={"reviewer": "ben", "k": 8}).json()]
+
+    paused = []
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + sum(paused))
+    monkeypatch.setattr(assignments, "time", clock)
+    page.goto(f"{url}{path}&review=1")
+    expect(page.get_by_text("Why this one?")).to_be_visible()
+    first = page.title().partition(" ")[0]
+    for _ in range(2):
+        pause(100)
+    assert first not in given_to_a_colleague()
+    pause(1000, heard_of=False)
+    assert first in (theirs := given_to_a_colleague())
+    pause(0)
+    expect(page.get_by_role("alert")).to_contain_text("went to another reviewer")
+    expect(page.get_by_text("Why this one?")).to_be_visible()
+    assert page.title().partition(" ")[0] not in theirs
+
+
+def test_variety_is_in_the_address_and_any_order_is_kept(page, url, path, collection, monkeypatch):
+    def best(results):
+        """An order that is as far from falling relevance as can be."""
+        hits = plain(results)
+        return hits[::-1] if results.definition.options.varied else hits
+
+    plain = Results._best
+    monkeypatch.setattr(Results, "_best", best)
+    page.goto(url + path)
+    first = shown(page)[0]
+    page.get_by_role("switch", name="Varied").click()
+    page.wait_for_url("**&varied=true")
+    page.reload()
+    varied = collection.resume(collection.last_search("ana"), varied=True, k=240).hits
+    assert shown(page)[:12] == [hit.id for hit in varied[:12]]
+    press(page, "Select all")
+    expect(page.get_by_role("button", name="Deselect 319")).to_be_visible()
+    page.get_by_role("switch", name="Varied", checked=True).click()
+    expect(page.locator(".tile").first).to_have_attribute("data-id", first)
 
 
 def test_sharpen_waits_for_the_marks(page, url, path):

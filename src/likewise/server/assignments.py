@@ -25,7 +25,7 @@ class Assignments:
         count: int,
         suggest: Callable[[int], Sequence[Hit]],
     ) -> list[Hit]:
-        """`judging` is on the reviewer's screen, and so stays theirs."""
+        """`judging` is on the reviewer's screen, and so stays theirs unless another has it."""
         with self._lock:
             taken = self._taken(subject, reviewer)
         # Ranking takes a while, so it runs outside the lock, and asks for some images to spare.
@@ -33,9 +33,16 @@ class Assignments:
         with self._lock:
             taken = self._taken(subject, reviewer)  # someone may have asked meanwhile
             free = [hit for hit in offered if hit.id not in taken][:count]
-            images = {hit.id for hit in free} | ({judging} if judging else set())
+            images = {hit.id for hit in free} | ({judging} - taken if judging else set())
             self._held[subject, reviewer] = time.monotonic() + HELD_SECONDS, images
         return free
+
+    def hold(self, subject: str, reviewer: str, images: Sequence[str]) -> list[str]:
+        """Gives those of the images that went to another reviewer while this one was away."""
+        with self._lock:
+            taken = self._taken(subject, reviewer)
+            self._held[subject, reviewer] = time.monotonic() + HELD_SECONDS, {*images} - taken
+        return [image for image in images if image in taken]
 
     def _taken(self, subject: str, reviewer: str) -> set[str]:
         now = time.monotonic()

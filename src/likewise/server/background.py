@@ -19,6 +19,7 @@ from likewise.messages import counted
 from likewise.progress import Progress
 from likewise.records import Hit
 from likewise.server.jobs import Job
+from likewise.server.schemas import Activity
 
 RESCAN_SECONDS = 600  # a network disk reports no changes
 LEARN_POLL_SECONDS = 5
@@ -41,6 +42,8 @@ class Background:
         #: The duplicates of a read-only collection, which has nowhere to store them.
         self.unstored_duplicates: list[list[Hit]] | None = None
         self._to_remove: set[str] = set()
+        #: The last report of learning, and the model that was active after it.
+        self._learned: tuple[str, int | None] = "", None
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._folders_changed = threading.Event()
         self._new_marks, self._last_marked = 0, time.monotonic()
@@ -77,6 +80,12 @@ class Background:
         """The indexing job does it. A run that is under way may take hours, so it is restarted."""
         self._to_remove.add(folder)
         self.indexing.restart()
+
+    def learning_under(self, model: int | None) -> Activity:
+        """A report names the active model, so it goes once anyone has chosen another."""
+        activity, (report, its_model) = self.learning.activity, self._learned
+        is_stale = activity.message == report and model != its_model
+        return activity.model_copy(update={"message": ""}) if is_stale else activity
 
     def _look_for_folders(self) -> None:
         """Take on the folders that have files here. The others may be on disks not mounted."""
@@ -152,7 +161,9 @@ class Background:
                 self._folders_changed.wait(RESCAN_SECONDS)
 
     def _learn(self, progress: Progress) -> str:
-        return str(self._collection.learn(progress=progress))
+        report = self._collection.learn(progress=progress)
+        self._learned = str(report), report.model
+        return str(report)
 
     def _learning_is_due(self) -> bool:
         if not self._learns or not (status := self._collection.status()).learn_due:

@@ -62,6 +62,7 @@ class Filters(Strict):
     min_size: int | None = Field(None, ge=0, description="Pixels on the longer side.")
     kind: Literal["photo", "video"] | None = None
     fold: Literal["copies", "bursts"] | None = None
+    varied: bool | None = Field(None, description="The first hits cover the things that fit.")
     taught: bool | None = Field(None, description="Whether earlier marks for the same query count.")
 
 
@@ -169,11 +170,13 @@ class Remaining(BaseModel):
     expected: float
     low: int
     high: int
+    is_vague: bool = Field(description="The interval is too wide to help. Only `low` is sure.")
 
 
 class TagName(BaseModel):
     name: str
     search: str
+    filters: dict[str, Any] = Field(description="Those that it was saved with.")
 
 
 class Piece(BaseModel):

@@ -6,7 +6,7 @@ form.addEventListener("submit", async (event) => {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify({ token: form.token.value }),
-  }).catch(() => null);
+  }).catch(/** @returns {null} */ () => null);
   if (response?.ok) return location.reload();
   const problem = response ? (await response.json()).detail : "The server does not answer.";
   document.querySelector("[role=alert]").textContent = problem;

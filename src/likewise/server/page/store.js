@@ -1,66 +1,68 @@
 // All that the page knows. Actions change it, and views draw it. A value is replaced, never edited.
 export const state = {
   /** The URL's parameters. */
-  place: {},
+  place: /** @type {Place} */ ({}),
   /** What the server last said of itself, and whether it has stopped answering. */
-  status: null,
+  status: /** @type {Status} */ (null),
   offline: false,
   /** The open search as the server has it, and the counts of its matches. */
-  search: null,
-  matches: null,
+  search: /** @type {Search} */ (null),
+  matches: /** @type {Api["Matches"]} */ (null),
   /** Whether it has been deleted since it was opened. */
   gone: false,
   asking: false,
   /** The words in the box, once they have been edited, until they are asked. */
-  draft: null,
+  draft: /** @type {string} */ (null),
   /** Pictures that wait to be given a use, and what the last one is a copy of. */
-  dropped: null,
-  origin: null,
+  dropped: /** @type {File[]} */ (null),
+  origin: /** @type {{search: string, name: string, copies: Image[]}} */ (null),
   /** Each marked image's verdict and box, with the marks that are still on their way. */
-  marks: new Map(),
-  boxes: new Map(),
-  unsaved: new Set(),
+  marks: /** @type {Map<string, Verdict>} */ (new Map()),
+  boxes: /** @type {Map<string, Box>} */ (new Map()),
+  unsaved: /** @type {Set<string>} */ (new Set()),
   retrying: false,
-  undo: [],
-  redo: [],
+  undo: /** @type {MarkStep[]} */ ([]),
+  redo: /** @type {MarkStep[]} */ ([]),
   /** The images in the grid. `stale` says that marks or images have come since they were ranked. */
-  list: { images: [], complete: true, loading: false, replacing: false, error: null, stale: false },
+  list: /** @type {List} */ ({ images: [], complete: true, loading: false, replacing: false, error: null, stale: false }),
   /** The places of the first tile on the screen, of the last, and of the last that is drawn. */
   sight: [0, -1, -1],
   /** Where the grid is asked to scroll to. */
-  destination: null,
-  cursor: null,
-  selected: new Set(),
+  destination: /** @type {Destination} */ (null),
+  cursor: /** @type {string} */ (null),
+  selected: /** @type {Set<string>} */ (new Set()),
   /** The image in the viewer, a box drawn on it, and what is known of it so far. */
-  photo: null,
-  drawn: null,
+  photo: /** @type {Photo} */ (null),
+  drawn: /** @type {Box} */ (null),
   /** Whether a finger is to draw a box, where it would otherwise swipe. */
   pointing: false,
-  about: {},
+  about: /** @type {{why?: Api["Explanation"], copies?: Image[]}} */ ({}),
   /** The search whose borderline pictures are not wanted. */
-  dismissed: null,
+  dismissed: /** @type {string} */ (null),
   /** The suggestions under review. */
-  review: null,
+  review: /** @type {{search: string, queue: Image[], skipped: string[], exhausted: boolean}} */ (null),
   /** The open labelling, with the images that it offers; and the open audit. */
-  sorting: null,
-  audit: null,
+  sorting: /** @type {Sorting} */ (null),
+  audit: /** @type {Audit} */ (null),
   /** The pictures there that have been on the screen, the keys typed for a class, and how many rounds wait. */
-  seen: new Set(),
+  seen: /** @type {Set<string>} */ (new Set()),
   typed: "",
   unsent: 0,
   /** What the export dialog is about to give. */
-  exporting: null,
+  exporting: /** @type {Exporting} */ (null),
   filtering: false,
-  folders: [],
-  tags: [],
+  folders: /** @type {string[]} */ ([]),
+  tags: /** @type {Api["TagSummary"][]} */ ([]),
   /** What the welcome screen, or a view that is no search, has fetched. */
-  panel: null,
-  notice: null,
+  panel: /** @type {Panel} */ (null),
+  notice: /** @type {{text: string, bad: boolean, offer: Offer}} */ (null),
 };
 
+/** @type {(() => void)[]} */
 const watchers = [];
 let queued = false;
 
+/** @param {Partial<State>} changes */
 export function update(changes) {
   Object.assign(state, changes);
   if (queued) return;
@@ -71,8 +73,11 @@ export function update(changes) {
   });
 }
 
-/** Calls `react` with the values that `select` lists, whenever any of them has changed. */
+/** Calls `react` with the values that `select` lists, whenever any of them has changed.
+ * @template {unknown[]} Values @template {(...values: Values) => unknown} Reaction
+ * @param {(state: State) => [...Values]} select @param {Reaction} react */
 export function watch(select, react) {
+  /** @type {unknown[]} */
   let last = null;
   watchers.push(() => {
     const now = select(state);
@@ -82,5 +87,6 @@ export function watch(select, react) {
   });
 }
 
-/** An `offer` has a `label`, and an `act` for its button. */
+/** An `offer` has a `label`, and an `act` for its button.
+ * @param {string} text @param {boolean} [bad] @param {Offer} [offer] */
 export const tell = (text, bad = false, offer = null) => update({ notice: text && { text, bad, offer } });

@@ -1,7 +1,7 @@
 """Models and the log."""
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection, by_name
 from likewise.server.schemas import Strict
@@ -37,6 +37,12 @@ class Phrase(BaseModel):
     images: list[str]
 
 
+class Losses(BaseModel):
+    marks: int = Field(description="Those that stand.")
+    searches: int = Field(description="Without those that are tags, or hold others' marks.")
+    visits: int
+
+
 class Choice(Strict):
     version: int | None
 
@@ -56,10 +62,9 @@ def learn(background: TheBackground) -> None:
 
 
 @router.put("/models/active", status_code=204, dependencies=ADMIN_ONLY)
-def use(body: Choice, collection: TheCollection, background: TheBackground) -> None:
+def use(body: Choice, collection: TheCollection) -> None:
     """Roll back to a model, or to none. The server then stops learning by itself."""
     collection.use_model(body.version)
-    background.learning.activity.message = ""  # it named the model that was active
 
 
 @router.get("/phrases")
@@ -75,6 +80,18 @@ def phrases(collection: TheCollection) -> list[Phrase]:
 def markers(collection: TheCollection) -> dict[str, int]:
     """How many marks each user has in the log."""
     return by_name(collection.markers())
+
+
+@router.get("/log/losses", dependencies=ADMIN_ONLY)
+def losses(user: str, collection: TheCollection) -> Losses:
+    """How much DELETE /log would delete of a user."""
+    tags, theirs = {tag.id for tag in collection.tags.values()}, collection.searches(2**31, user)
+    alone = {one.id for one in theirs if all(mark.user == user for mark in one.history)}
+    return Losses(
+        marks=collection.markers().get(user, 0),
+        searches=len(alone - tags),
+        visits=sum(visit.user == user for visit in collection.visits()),
+    )
 
 
 @router.delete("/log", dependencies=ADMIN_ONLY)

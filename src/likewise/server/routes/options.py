@@ -27,9 +27,14 @@ def filter_options(collection: Collection, filters: Filters) -> dict[str, Any]:
     return options
 
 
-def stored_filters(options: Mapping[str, Any]) -> dict[str, Any]:
+def stored_filters(collection: Collection, options: Mapping[str, Any]) -> dict[str, Any]:
     """A search's filters in the log, as a request would give them."""
-    filters = {name: its for name in Filters.model_fields if (its := options.get(name)) is not None}
+    names = *Filters.model_fields, "where"
+    filters = {name: its for name in names if (its := options.get(name)) is not None}
+    if not filters.get("varied", True):
+        del filters["varied"]
+    for tag in collection.tags.of(filters["tag"]) if "tag" in filters else ():
+        filters["tag"] = tag.name
     # `until` is stored as the first second after the span, which lies in the next day.
     for name, back in (("since", 0), ("until", 1)):
         if name in filters:

@@ -1,12 +1,12 @@
 """Search and mark."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import Field
 
-from likewise import Collection, Part, Search
+from likewise import Collection, Part, Search, records
 from likewise.logged import Example, LoggedSearch, Mark
 from likewise.records import Box
 from likewise.search.explanation import Explanation
@@ -25,6 +25,7 @@ from likewise.server.schemas import (
     FilteredOut,
     Filters,
     Id,
+    Ids,
     Image,
     MarkedPage,
     NewMarks,
@@ -34,7 +35,9 @@ from likewise.server.schemas import (
     Remaining,
     SearchPage,
     SearchSummary,
+    Strict,
     TagName,
+    Text,
     Verdict,
     Window,
 )
@@ -51,6 +54,11 @@ class Suggestions(Window):
     judging: Id | None = Field(None, description="The image on that reviewer's screen.")
 
 
+class Hold(Strict):
+    reviewer: Id
+    images: Ids
+
+
 def _disagreements(disputed: Mapping[str, list[Mark]]) -> dict[str, dict[str, bool]]:
     return {
         image: {mark.user or "": bool(mark.wanted) for mark in marks}
@@ -62,7 +70,7 @@ def _ids_or_vectors(examples: Iterable[Example]) -> list[str | list[float]]:
     return [example["vector"] if isinstance(example, dict) else example for example in examples]
 
 
-def _summary(entry: LoggedSearch) -> SearchSummary:
+def _summary(collection: Collection, entry: LoggedSearch) -> SearchSummary:
     return SearchSummary(
         search=entry.id,
         user=entry.user,
@@ -75,7 +83,7 @@ def _summary(entry: LoggedSearch) -> SearchSummary:
         without=entry.options.get("without") or None,
         literal=entry.options.get("literal") or False,
         boxes={image: mark.box for image, mark in entry.marks.items() if mark.box},
-        filters=stored_filters(entry.options),
+        filters=stored_filters(collection, entry.options),
         markers=by_name(entry.markers),
         disputed=_disagreements(entry.disputed),
     )
@@ -97,24 +105,28 @@ def _verdicts(marks: Iterable[Mark]) -> dict[str, Verdict]:
 
 def _page(collection: Collection, search: Search, window: Window, person: Person) -> SearchPage:
     """Who types a tag's name is shown the tag's marks, since a mark here changes those."""
-    own, tag = _own_verdicts(entry := search.with_tag, person), search.tag
+    own = _own_verdicts(entry := search.with_tag, person)
     others = (mark for mark in entry.standing if mark.image not in own)
     page = SearchPage(
-        **dict(_summary(entry)),
+        **dict(_summary(collection, entry)),
         hits=list(map(Image.of, search.hits[window.offset :])),
         model=search.model,
         recorded=search.recorded,
         tags=[one.name for one in collection.tags.of(search.id)],
-        tag=tag and TagName(name=tag.name, search=tag.search),
         pieces=[Piece(**piece._asdict()) for piece in search.request.pieces],
         proposed=len(entry.proposed),
         cut_off=search.cut_off,
         of_others={mark.image: mark.user or "" for mark in others},
     )
+    if tag := search.tag:
+        saved = entry if tag.search == search.id else collection.resume(tag.search).entry
+        filters = stored_filters(collection, saved.options)
+        page.tag = TagName(name=tag.name, search=tag.search, filters=filters)
     if window.k:
         taught = search.taught
         known = len(search.passing({*entry.yes} - search.entry.marks.keys()))
-        page.remaining = Remaining(**{k: n - known for k, n in search.remaining._asdict().items()})
+        left = records.Remaining._make(count - known for count in search.remaining)
+        page.remaining = Remaining(**left._asdict(), is_vague=left.is_vague)
         page.nothing_fits = search.nothing_fits
         page.borderline = list(map(Image.of, search.borderline()))
         if out := search.filtered_out:
@@ -156,7 +168,7 @@ def latest(
     limit: Annotated[int, Query(ge=0, le=1000)] = 50,
     user: str | None = None,
 ) -> list[SearchSummary]:
-    return list(map(_summary, collection.searches(limit, user)))
+    return [_summary(collection, entry) for entry in collection.searches(limit, user)]
 
 
 @router.get("/searches/{search}")
@@ -230,14 +242,32 @@ def suggest(
     found, count = searches.resume(search, **search_options(collection, asked)), min(asked.k, 200)
     if asked.reviewer is None:
         return list(map(Image.of, found.suggest(count)))
-    subject = found.tag.search if found.tag else search
-    hits = assignments.assign(subject, asked.reviewer, asked.judging, count, found.suggest)
+    hits = assignments.assign(_subject(found), asked.reviewer, asked.judging, count, found.suggest)
     return list(map(Image.of, hits))
+
+
+@router.put("/searches/{search}/holds")
+def hold(search: str, body: Hold, searches: TheSearches, assignments: TheAssignments) -> list[str]:
+    """Keep suggestions from other reviewers for two more minutes. Lists those that one has now."""
+    return assignments.hold(_subject(searches.resume(search)), body.reviewer, body.images)
+
+
+def _subject(search: Search) -> str:
+    """Those who open a tag and those who type its name review the same thing."""
+    return search.tag.search if search.tag else search.id
 
 
 @router.get("/searches/{search}/explanations/{image:path}")
 def explain(
-    search: str, image: str, collection: TheCollection, searches: TheSearches
+    search: str,
+    image: str,
+    collection: TheCollection,
+    searches: TheSearches,
+    taught: bool | None = None,
+    without: Text | None = None,
 ) -> Explanation:
+    """With the `taught` and `without` of a list of hits, it explains the relevance in that list."""
     require_ids(collection, [image])
-    return searches.resume(search).explain(image)
+    given = {"taught": taught, "without": without}
+    options: dict[str, Any] = {name: its for name, its in given.items() if its is not None}
+    return searches.resume(search, **options).explain(image)

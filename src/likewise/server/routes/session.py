@@ -56,7 +56,7 @@ def sign_out(response: Response) -> None:
 
 @router.get("/status")
 def status(collection: TheCollection, background: TheBackground, person: ThePerson) -> Status:
-    jobs = {job: getattr(background, job).activity for job in ("indexing", "learning", "comparing")}
-    return Status.model_validate(
-        vars(collection.status()) | jobs | {"person": person, "now": time.time()}
-    )
+    found = collection.status()
+    jobs = {job: getattr(background, job).activity for job in ("indexing", "comparing")}
+    jobs["learning"] = background.learning_under(found.model)
+    return Status.model_validate(vars(found) | jobs | {"person": person, "now": time.time()})

@@ -1,12 +1,11 @@
 """Tags. A name may hold any character, so it is never a part of the path."""
 
-from itertools import starmap
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from likewise import Tag
+from likewise import Collection, Tag
 from likewise.logged import LoggedSearch, ids_in
 from likewise.search.refreshing import Refresh
 from likewise.server.lanes import RANKING
@@ -47,6 +46,11 @@ class NewRefresh(Name):
     dry_run: bool = Field(False, description="Only tell what it would change.")
 
 
+class SidecarCount(BaseModel):
+    images: int
+    files: int = Field(description="Each gets a sidecar. An image may have several, or none.")
+
+
 class Refreshed(BaseModel):
     joined: int
     left: int
@@ -59,17 +63,19 @@ class Refreshed(BaseModel):
         return cls(joined=joined, left=left, joined_images=next(shown), left_images=next(shown))
 
 
-def _summary(tag: Tag, entry: LoggedSearch | None = None, arrivals: bool = True) -> TagSummary:
+def _summary(
+    collection: Collection, tag: Tag, entry: LoggedSearch | None = None, arrivals: bool = True
+) -> TagSummary:
     entry = entry or tag.search().entry
     told = {"yes": len(yes := entry.yes), "images": (yes + ids_in(entry.like))[:THUMBNAILS]}
-    told |= {"filters": stored_filters(entry.options), "has_arrivals": arrivals}
+    told |= {"filters": stored_filters(collection, entry.options), "has_arrivals": arrivals}
     return TagSummary.model_validate(vars(tag) | told | {"search": tag.id})
 
 
 @router.get("/tags")
 def tags(collection: TheCollection, deleted: bool = False) -> list[TagSummary]:
     """With `deleted`, those that can be restored, the last to go first."""
-    return list(starmap(_summary, collection.tags.entries(deleted=deleted)))
+    return [_summary(collection, *each) for each in collection.tags.entries(deleted=deleted)]
 
 
 @router.post("/tags")
@@ -78,16 +84,18 @@ def save(
 ) -> TagSummary:
     """The tag gets a search of its own, if this one is another user's or another tag's."""
     search = searches.resume(
-        body.search, person.name, **filter_options(collection, body) | {"fold": None}
+        body.search,
+        person.name,
+        **filter_options(collection, body) | {"fold": None, "varied": False},
     )
     given = body.model_dump(include={"name", "replace", "min_relevance"})
-    return _summary(search.save(**given, by=person.limited_to))
+    return _summary(collection, search.save(**given, by=person.limited_to))
 
 
 @router.patch("/tags")
 def rename(name: str, body: Name, collection: TheCollection, person: ThePerson) -> TagSummary:
     (tag := collection.tags[name]).rename(body.name, by=person.limited_to)
-    return _summary(tag)
+    return _summary(collection, tag)
 
 
 @router.delete("/tags", status_code=204)
@@ -99,7 +107,7 @@ def delete(name: str, collection: TheCollection, person: ThePerson) -> None:
 @router.post("/tags/restorations")
 def restore(body: Name, collection: TheCollection, person: ThePerson) -> TagSummary:
     """By a deleted tag's name, or the id of its search. It replaces any tag of that name."""
-    return _summary(collection.tags.restore(body.name, by=person.limited_to))
+    return _summary(collection, collection.tags.restore(body.name, by=person.limited_to))
 
 
 @router.post("/tags/refreshes", dependencies=RANKING)
@@ -112,6 +120,20 @@ def refresh(body: NewRefresh, collection: TheCollection, person: ThePerson) -> R
 @router.delete("/tags/refreshes", status_code=204)
 def undo_refresh(name: str, collection: TheCollection, person: ThePerson) -> None:
     collection.tags[name].undo_refresh(by=person.limited_to)
+
+
+@router.get("/tags/sidecars", dependencies=RANKING)
+def count_sidecars(
+    name: str,
+    collection: TheCollection,
+    min_relevance: Annotated[float | None, Query(ge=0, le=1)] = None,
+    marked: bool = False,
+) -> SidecarCount:
+    """What POST /tags/sidecars would cover."""
+    tag = collection.tags[name]
+    cut = tag.min_relevance if min_relevance is None else min_relevance
+    hits = tag.matches(None if marked else cut)
+    return SidecarCount(images=len(hits), files=sum(len(hit.paths) for hit in hits))
 
 
 @router.get("/tags/new", dependencies=RANKING)

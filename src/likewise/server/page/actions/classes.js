@@ -6,11 +6,13 @@ import { change, go } from "./place.js";
 import { flush } from "./requests.js";
 import { dropIfUnused, idOf, load, remember, route, undo } from "./sorting.js";
 
+/** @param {string} name @param {Api["NewLabelling"]["classes"]} classes @param {string} folder */
 export async function create(name, classes, folder) {
   const job = await api("POST", "labellings", { name, classes, folder: folder || null });
   go({ view: "sort", of: job.name });
 }
 
+/** @param {string} label */
 export function labelsIn(label) {
   const count = state.sorting.counts.find((one) => one.label === label);
   return count ? count.people + count.models : 0;
@@ -22,17 +24,20 @@ function reload() {
   load();
 }
 
+/** @param {Api["ClassChange"]} change */
 export async function changeClass({ action, label, to }) {
-  const [id, classes] = [idOf(label), route("/classes")];
+  const [id, classes] = [idOf(label), route("labellings/classes")];
   await flush();
   const { labels } = await api("POST", classes, { action, label: action === "add" ? label : id, to });
   const restore = () => api("POST", "tags/restorations", { name: id });
-  const [said, back] = {
+  /** @type {Record<typeof action, [string, () => Promise<unknown>]>} */
+  const outcomes = {
     add: [`Added “${label}”.`, () => dropIfUnused(label)],
     rename: [`Renamed “${label}” to “${to}”.`, () => api("POST", classes, { action, label: id, to: label })],
     merge: [`Merged “${label}” into “${to}”: ${counted(labels, "label")} moved.`, restore],
     remove: [`Removed “${label}”, with ${counted(labels, "label")}.`, restore],
-  }[action];
+  };
+  const [said, back] = outcomes[action];
   const step = remember(async () => {
     await flush();
     await back().catch((error) => (error.status || remember(step.back), Promise.reject(error)));
@@ -46,6 +51,6 @@ export async function changeClass({ action, label, to }) {
 
 /** Makes an assistant's labelling one's own, once each of its labels has been looked at. */
 export async function takeOver() {
-  await api("POST", route("/acceptances"));
+  await api("POST", route("labellings/acceptances"));
   load();
 }

@@ -1,40 +1,44 @@
 // Fetches the images of the grid. What has been on the screen stays still until it is sharpened.
-import { api, latestOnly, path } from "../api.js";
+import { api, asNull, at, latestOnly } from "../api.js";
 import { state, update, watch } from "../store.js";
 import { growth } from "../formatting.js";
 import { fetchSearch, resend } from "./marks.js";
-import { cutOff, filters } from "./place.js";
+import { cutOff, filters, isVaried } from "./place.js";
 
 export const MOST = 10000;
 const FIRST = 240;
 const [latestList, latestCount] = [latestOnly(), latestOnly()];
 /** How many hits to ask for. */
 let depth = FIRST;
-/** Where to scroll to, if the next hits are to replace the list. Otherwise they go after what has been seen. */
+/** Where to scroll to, if the next hits are to replace the list. Otherwise they go after what has been seen. @type {Destination} */
 let restartAt = null;
 
+/** @param {Partial<List>} changes */
 const setList = (changes) => update({ list: { ...state.list, ...changes } });
-/** The same for two places that list the same images. */
+/** The same for two places that list the same images. @param {Place} place */
 const listKey = ({ photo, review, time, box, left, ...place }) => JSON.stringify(Object.entries(place).sort());
-/** Changes when the server has other marks. */
+/** Changes when the server has other marks. @param {State} state */
 export const savedMarks = ({ search }) => search && JSON.stringify([search.yes, search.no, search.boxes]);
 
+/** @returns {Promise<Pick<List, "images" | "complete" | "group"> & {page?: Awaited<ReturnType<typeof fetchSearch>>}>} */
 async function fetchList() {
   const { view, search, show, of, order, group } = state.place;
-  if (group) return api("GET", path`overview/${group}`).then(({ images, ...group }) => ({ images, group, complete: true }));
+  if (group) return api("GET", at("overview/{image}", { image: group })).then(({ images, ...group }) => ({ images, group, complete: true }));
   if (!search) return { images: view ? [] : await api("GET", "images"), complete: true };
   await resend();
   const window = { ...filters(), min_relevance: cutOff(), k: order ? MOST : Math.min(depth, MOST) };
-  const marked = (wanted) => api("GET", path`searches/${search}/marks`, { ...filters(), wanted });
+  /** @param {boolean} wanted */
+  const marked = (wanted) => api("GET", at("searches/{search}/marks", { search }), { ...filters(), wanted });
+  /** @type {Record<string, () => Promise<Image[]>>} */
   const others = {
-    matches: async () => (await api("GET", path`searches/${search}/matches`, window)).hits,
+    matches: async () => (await api("GET", at("searches/{search}/matches", { search }), window)).hits,
     yes: () => marked(true),
     no: () => marked(false),
     disputed: () => marked(null),
     new: () => api("GET", "tags/new", { name: of }),
   };
   const other = Object.hasOwn(others, show) && others[show]();
-  const [page, listed] = await Promise.all([fetchSearch(other ? { ...window, k: 1 } : window), other]);
+  const [page, listed] = await Promise.all([fetchSearch(other ? { ...window, k: 1 } : { ...window, varied: isVaried() && !order }), other]);
   const images = listed || page.hits;
   if (order) images.sort((a, b) => (a.taken - b.taken) * (order === "newest" ? -1 : 1));
   const isWhole = other && show !== "matches";
@@ -61,6 +65,7 @@ async function load({ keepAll = false } = {}) {
   }
 }
 
+/** @param {Destination} destination */
 export function sharpen(destination = { place: 0 }) {
   [restartAt, depth] = [destination, destination.place + FIRST];
   return load();
@@ -85,13 +90,13 @@ const settled = () => new Promise(function wait(resolve) {
   else resolve();
 });
 
-/** Fetches more of the list until it passes a test, or there is no more. */
+/** Fetches more of the list until it passes a test, or there is no more. @param {() => boolean} isEnough */
 export async function loadUntil(isEnough) {
   for (await settled(); !isEnough() && !state.list.complete && !state.list.error; await settled()) more();
 }
 
 export const countMatches = () =>
-  api("GET", path`searches/${state.place.search}/matches`, { ...filters(), min_relevance: cutOff(), k: 0 });
+  api("GET", at("searches/{search}/matches", { search: state.place.search }), { ...filters(), min_relevance: cutOff(), k: 0 });
 
 watch(
   ({ place }) => [listKey(place)],
@@ -121,7 +126,7 @@ watch(
   (state) => [savedMarks(state), state.offline, listKey(state.place), state.status && growth(state.status)],
   async (marks, offline) => {
     const isWanted = marks && !offline && state.place.search;
-    update({ matches: await latestCount(isWanted ? countMatches().catch(() => null) : Promise.resolve(null)) });
+    update({ matches: await latestCount(isWanted ? countMatches().catch(asNull) : Promise.resolve(null)) });
   },
 );
 watch(

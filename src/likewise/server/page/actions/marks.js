@@ -1,9 +1,10 @@
 // The marks of the open search: the server's, with those that are on their way laid over them.
-import { api, path } from "../api.js";
+import { api, at } from "../api.js";
 import { state, tell, update, watch } from "../store.js";
 import { people } from "../formatting.js";
 import * as outbox from "./outbox.js";
 
+/** @type {Verdict[]} */
 const VERDICTS = ["yes", "no", "clear"];
 const STEPS_KEPT = 200;
 const NO_BOX = Symbol();
@@ -11,12 +12,17 @@ const NO_BOX = Symbol();
 let acknowledged = 0;
 
 const user = () => state.status?.person.name ?? "";
-const verdictsOf = (round) => VERDICTS.flatMap((verdict) => (round[verdict] ?? []).map((id) => [id, verdict]));
+/** @param {Pick<Round, Verdict>} round */
+const verdictsOf = (round) => VERDICTS.flatMap((verdict) => (round[verdict] ?? []).map((id) => /** @type {const} */ ([id, verdict])));
+/** @param {string} id */
 const verdictOf = (id) => state.marks.get(id) ?? "clear";
-/** Who marked an image that this user has not. */
+/** Who marked an image that this user has not. @param {string} id */
 const otherMarkerOf = (id) => (!state.unsaved.has(id) && Object.hasOwn(state.search?.of_others ?? {}, id) ? state.search.of_others[id] : null);
+/** @param {string} id */
 export const isOwn = (id) => state.marks.has(id) && otherMarkerOf(id) === null;
+/** @param {MarkChange} change */
 const isChange = ({ from, fromBox, to, box }) => from !== to || (to === "yes" && String(fromBox) !== String(box));
+/** @param {Iterable<unknown>} one @param {Iterable<unknown>} other */
 const isSame = (one, other) => JSON.stringify([...one]) === JSON.stringify([...other]);
 
 function combine() {
@@ -31,24 +37,27 @@ function combine() {
     }
   }
   const unsaved = new Set(rounds.flatMap(verdictsOf).map(([id]) => id));
-  const changes = Object.entries({ marks, boxes, unsaved }).filter(([name, value]) => !isSame(value, state[name]));
+  const changes = Object.entries({ marks, boxes, unsaved }).filter(([name, value]) => !isSame(value, state[/** @type {"marks" | "boxes" | "unsaved"} */ (name)]));
   update(Object.fromEntries(changes));
 }
 
-/** Takes in the open search as the server has it. An answer to k = 0 lacks what ranking gives, so that stays. */
+/** Takes in the open search as the server has it. An answer to k = 0 lacks what ranking gives, so that stays.
+ * @param {Api["SearchPage"]} page */
 export function adopt({ hits, ...page }, since = acknowledged) {
   if (page.search !== state.place.search) return;
   const old = state.search?.search === page.search ? state.search : null;
-  const keep = (...names) => names.forEach((name) => (page[name] = old[name]));
+  /** @param {...keyof Search} names */
+  const keep = (...names) => Object.assign(page, Object.fromEntries(names.map((name) => [name, old[name]])));
   if (old && !page.remaining) keep("remaining", "nothing_fits", "filtered_out", "borderline", "taught", "taught_by", "teaches");
   if (old && since !== acknowledged) keep("yes", "no", "boxes", "disputed", "of_others");
   if (JSON.stringify(page) !== JSON.stringify(old)) update({ search: page });
   combine();
 }
 
+/** @param {Given<"GET", "searches/{search}">} window */
 export async function fetchSearch(window) {
   const since = acknowledged;
-  const page = await api("GET", path`searches/${state.place.search}`, window);
+  const page = await api("GET", at("searches/{search}", { search: state.place.search }), window);
   return { hits: page.hits, adopt: () => adopt(page, since) };
 }
 
@@ -69,6 +78,7 @@ export async function resend() {
   if (retrying !== state.retrying) update({ retrying });
 }
 
+/** @param {string} key @param {Api["MarkedPage"] | Error} answer */
 function onAnswer(key, answer) {
   acknowledged += 1;
   if (answer instanceof Error) {
@@ -77,13 +87,16 @@ function onAnswer(key, answer) {
   }
   // Another tab may have marked first. Undo then goes back to that mark, and never past it.
   const { before, ...page } = answer;
+  /** @param {MarkStep} step */
   const corrected = (step) =>
     step.key === key ? { changes: step.changes.map((one) => ({ ...one, from: before[one.id] ?? one.from })) } : step;
   update({ undo: state.undo.map(corrected) });
   adopt(page);
 }
 
+/** @param {MarkChange[]} changes @param {Api["NewMarks"]} more */
 function send(changes, more) {
+  /** @type {Round} */
   const round = { search: state.search.search, user: user(), yes: [], no: [], clear: [], boxes: {}, ...more };
   for (const { id, to, box } of changes) {
     round[to].push(id);
@@ -99,11 +112,13 @@ function send(changes, more) {
   }
 }
 
-/** A yes keeps its box, unless it is given another, or NO_BOX. */
+/** A yes keeps its box, unless it is given another, or NO_BOX.
+ * @param {string[]} ids @param {Verdict} to @param {Box | typeof NO_BOX} [box] */
 export function mark(ids, to, box) {
   if (state.gone) return tell("This search has been deleted, so it takes no marks.", true);
+  /** @type {MarkChange[]} */
   const changes = ids.map((id) => {
-    const [from, fromBox = null] = otherMarkerOf(id) ? ["clear"] : [verdictOf(id), state.boxes.get(id)];
+    const [from, fromBox] = [otherMarkerOf(id) ? "clear" : verdictOf(id), (!otherMarkerOf(id) && state.boxes.get(id)) || null];
     return { id, from, fromBox, to, box: box === NO_BOX ? null : box || fromBox };
   });
   const changing = changes.filter(isChange);
@@ -112,16 +127,19 @@ export function mark(ids, to, box) {
   update({ selected: new Set() });
   if (!state.search || !state.status || !changing.length) return;
   const chosen = new Set(ids);
-  const places = state.review ? [] : state.list.images.map(({ id }, place) => [id, place + 1]);
+  const places = state.review ? [] : state.list.images.map(({ id }, place) => /** @type {const} */ ([id, place + 1]));
   const key = send(changing, { ranks: Object.fromEntries(places.filter(([id]) => chosen.has(id))) });
   if (key) update({ undo: [...state.undo, { key, changes: changing }], redo: [] });
 }
 
+/** @param {string} id */
 export const removeBox = (id) => mark([id], "yes", NO_BOX);
 
+/** @param {string[]} ids @param {Verdict} verdict */
 export const toggle = (ids, verdict) => mark(ids, ids.every((id) => verdictOf(id) === verdict) ? "clear" : verdict);
 
-/** Reverses the last step of one stack, where nobody has marked since, and puts that on the other. */
+/** Reverses the last step of one stack, where nobody has marked since, and puts that on the other.
+ * @param {"undo" | "redo"} source @param {"undo" | "redo"} target */
 function reverse(source, target) {
   const step = state[source].at(-1);
   if (!step || !state.search || state.gone) return;
@@ -147,6 +165,7 @@ watch(
 );
 
 // One person's steps in one search outlast a reload, in the tab that made them.
+/** @type {string} */
 let stepsKey = null;
 watch(
   ({ place, status }) => [`likewise-steps ${JSON.stringify([place.search, status?.person.name])}`],

@@ -7,7 +7,8 @@ const user = () => state.status?.person.name ?? "";
 
 export const waiting = () => outbox.waiting(user()).filter(({ route }) => route);
 
-/** Returns the request's time, or nothing if the browser cannot hold it. */
+/** Returns the request's time, or nothing if the browser cannot hold it.
+ * @template {Route} R @param {At<R>} route @param {Given<"POST", R> & object} body */
 export function post(route, body) {
   try {
     return outbox.addRequest(user(), route, body);

@@ -11,9 +11,10 @@ export function forgetSeen() {
   update({ seen: new Set() });
 }
 
-const isLoaded = (node) => node.tagName !== "IMG" || node.naturalWidth > 0;
+/** @param {HTMLElement} node */
+const isLoaded = (node) => !(node instanceof HTMLImageElement) || node.naturalWidth > 0;
 
-/** Its middle must be in the window, and under no bar or dialog. */
+/** Its middle must be in the window, and under no bar or dialog. @param {HTMLElement} node */
 function isOnScreen(node) {
   const { left, top, width, height } = node.getBoundingClientRect();
   return isLoaded(node) && node.parentNode.contains(document.elementFromPoint(left + width / 2, top + height / 2));

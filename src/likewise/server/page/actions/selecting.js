@@ -2,16 +2,21 @@
 import { state, tell, update } from "../store.js";
 import { loadUntil } from "./listing.js";
 
+/** @type {string} */
 let anchor = null;
 
+/** @param {string} id */
 export const placeOf = (id) => state.list.images.findIndex((image) => image.id === id);
+/** @param {string[]} ids */
 export const select = (ids) => update({ selected: new Set(ids) });
 
+/** @param {string} id */
 export function range(id) {
   const [first, last] = [id, placeOf(anchor) < 0 ? id : anchor].map(placeOf).sort((a, b) => a - b);
   return state.list.images.slice(first, last + 1).map((image) => image.id);
 }
 
+/** @param {string} id */
 export function point(id, extend = false) {
   if (extend) anchor ??= state.cursor;
   else anchor = id;
@@ -19,6 +24,7 @@ export function point(id, extend = false) {
   if (extend) select(range(id));
 }
 
+/** @param {number} place */
 export function moveTo(place, extend = false) {
   if (!state.list.images[place]) return;
   point(state.list.images[place].id, extend);
@@ -33,6 +39,7 @@ export function cursorInSight() {
   return null;
 }
 
+/** @param {string} id */
 export function toggleSelected(id) {
   const selected = new Set(state.selected);
   if (!selected.delete(id)) selected.add(id);

@@ -5,6 +5,7 @@ import { refreshMarks, resend } from "./marks.js";
 import { setClock } from "./outbox.js";
 import { forgetPictures } from "./pictures.js";
 
+/** @param {Api["Activity"]} job */
 export const isBusy = (job) => Boolean(job?.stage);
 
 export async function followServer() {

@@ -5,6 +5,7 @@ import { chance, UNLIKELY, when } from "../formatting.js";
 
 const WRITING_SHOWN = 300;
 
+/** @param {Image} image */
 export function details({ id, width, height, taken, paths, description, writing, fields }) {
   const { title, caption, keywords, people, place, location, creator, rating, camera } = description ?? {};
   const rows = [
@@ -13,7 +14,7 @@ export function details({ id, width, height, taken, paths, description, writing,
     ["Keywords", keywords?.join(", ")],
     ["People", people?.join(", ")],
     ["Place", place ?? location],
-    ["Writing", writing && writing.slice(0, WRITING_SHOWN).replaceAll("\n", " · ") + "…".repeat(writing.length > WRITING_SHOWN)],
+    ["Writing", writing && writing.slice(0, WRITING_SHOWN).replaceAll("\n", " · ") + (writing.length > WRITING_SHOWN ? "…" : "")],
     ["By", creator],
     ["Rating", rating < 0 ? "Rejected" : "★".repeat(rating)],
     ["Camera", camera],
@@ -27,16 +28,21 @@ export function details({ id, width, height, taken, paths, description, writing,
   return element("dl", {}, given.map(([term, value]) => [element("dt", {}, term), element("dd", {}, value)]));
 }
 
+/** @param {Image[]} found */
 export function copies(found) {
+  /** @param {Image} image */
   const entry = ({ id, path, width, height }) =>
     element("li", {}, button(`${path} (${width} × ${height})`, () => open({ photo: id }), { className: "link" }));
   return found && [element("h3", {}, "Copies"), found.length ? element("ul", {}, found.map(entry)) : note("None found.")];
 }
 
-/** `marked` says who has marked it, if anyone has. That then stands in place of its relevance. */
+/** `marked` says who has marked it, if anyone has. That then stands in place of its relevance.
+ * @param {Api["Explanation"]} why @param {string} marked */
 export function reasons(why, marked) {
   if (!why) return null;
-  const reason = (text, ids = []) => element("li", {}, text, ids.length > 0 && strip(ids));
+  /** @param {string} text @param {string[]} [ids] */
+  const reason = (text, ids = []) => element("li", {}, ids.length ? [text, strip(ids)] : text.replace(/:$/, "."));
+  /** @param {Api["MarkReason"][]} marks @param {boolean} wanted @param {string} text */
   const likeness = (marks, wanted, text) => {
     const telling = marks.filter((mark) => mark.wanted === wanted && mark.weight * (wanted ? 1 : -1) > 0.01);
     return telling.length > 0 && reason(text, telling.map((mark) => mark.image).filter(Boolean));

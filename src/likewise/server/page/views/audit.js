@@ -7,9 +7,12 @@ import { counted, total, when } from "../formatting.js";
 import { bringIntoView, choices, keyed, keyFor, large, unsent } from "./choices.js";
 
 const AHEAD = 10;
+/** @param {...Child} children */
 const row = (...children) => element("div", { className: "row" }, children);
+/** @param {Audit} audit */
 const undoButton = ({ steps, classes }) => [keyed(keyFor("U", "Ctrl+Z", classes), "Undo", auditing.undo, { disabled: !steps.length }), unsent("answer")];
 
+/** @param {Audit} audit */
 function question(audit) {
   const { question, examples, unanswered, size, classes, time } = audit;
   return [
@@ -22,12 +25,15 @@ function question(audit) {
   ];
 }
 
+/** @param {Api["Report"]} report */
 function more({ size, reserve }) {
   const count = element("input", { type: "number", min: 1, max: reserve, value: Math.min(2 * size, reserve), required: true, ariaLabel: "How many more" });
+  /** @param {Event} event */
   const onsubmit = (event) => (event.preventDefault(), auditing.extend(+count.value));
   return element("form", { className: "row", onsubmit }, element("button", { className: "primary" }, "Judge more"), count, "images of the same result");
 }
 
+/** @param {Audit} audit */
 function findings(audit) {
   const { report } = audit;
   if (!report) return [note(state.retrying ? "The report comes once the answers are saved." : "Working it out…"), row(undoButton(audit))];
@@ -43,12 +49,14 @@ function findings(audit) {
   ];
 }
 
+/** @param {Api["Outline"]} audit */
 function auditCard({ id, question, time, drawn_by, size, judges }) {
   // An audit of the same result leads back to the same place.
   const open = () => go({ view: "audit", audit: id }, { kept: state.audit.id ? history.state : null });
   return card(button(question, open, { className: "link" }), small(`as of ${when(time)}`, drawn_by, `${total(judges).toLocaleString()} of ${counted(size, "image")} judged`));
 }
 
+/** @param {Audit} audit */
 function footer({ id, subject, classes, others = [] }) {
   const { drawing = classes && { labelling: subject }, from } = history.state ?? {};
   const [rest, home] = [others.filter((one) => one.id !== id), link(classes ? { view: "sort", of: subject } : { search: subject })];
@@ -58,6 +66,7 @@ function footer({ id, subject, classes, others = [] }) {
   ];
 }
 
+/** @param {Audit} audit */
 function view(audit) {
   if (audit.error) return note(audit.error.message);
   if (!audit.id) return [heading("Audits"), audit.others && (audit.others.length ? cards(audit.others.map(auditCard)) : note("There is none yet. A search, a tag and a labelling each have a button for one."))];
@@ -73,6 +82,6 @@ watch(
 );
 
 watch(() => [auditing.asked()], (image) => image && bringIntoView($("audit")));
-watch(() => [Boolean(auditing.asked()) && !auditing.isReady()], (busy) => ($("audit").ariaBusy = busy));
+watch(() => [Boolean(auditing.asked()) && !auditing.isReady()], (busy) => ($("audit").ariaBusy = String(busy)));
 
 $("audit-button").onclick = auditing.auditSearch;

@@ -8,15 +8,18 @@ import { hasPicture, nameOf } from "../formatting.js";
 
 const [strip, list] = [$("borderline"), $("questions")];
 /** The pictures on show, and whether the next list decides if there are any. */
-let [asked, isDue] = [[], true];
+let [asked, isDue] = [/** @type {Image[]} */ ([]), true];
 
+/** @param {Image} image */
 function question(image) {
   const { id, time } = image;
+  /** @param {Verdict} verdict @param {string} sign @param {string} title */
   const answer = (verdict, sign, title) =>
     // A double click's second half would take the mark back, or answer the next question.
     button(sign, ({ detail }) => detail > 1 || toggle([id], verdict), { className: verdict, title, ariaLabel: `${title}: ${nameOf(image)}` });
+  /** @param {KeyboardEvent} event */
   const onkeydown = (event) => {
-    const verdict = { y: "yes", n: "no" }[event.key];
+    const verdict = event.key === "y" ? "yes" : event.key === "n" ? "no" : null;
     if (!verdict || event.ctrlKey || event.metaKey || event.altKey) return;
     event.stopPropagation(); // or the key would mark the grid's tile too
     if (!event.repeat) toggle([id], verdict);
@@ -27,6 +30,7 @@ function question(image) {
   return node;
 }
 
+/** @param {Image[]} images */
 function ask(images) {
   const hadFocus = list.contains(document.activeElement);
   const settled = element("li", { className: "settled" }, "That settles it.", button("Show the new order", () => sharpen()));
@@ -39,6 +43,7 @@ watch(
   ({ search, list, place, marks, dismissed }) => [search, list.replacing, list.error, place.show, marks, dismissed],
   (search, replacing, error, show, marks, dismissed) => {
     const offered = search?.borderline ?? [];
+    /** @param {Image} image */
     const isUnmarked = ({ id }) => !marks.has(id);
     // The next pictures wait until these are all answered, and the server has heard the answers.
     const isOver = offered.length ? !asked.some(isUnmarked) && offered.every(isUnmarked) : asked.length > 0;
@@ -48,7 +53,7 @@ watch(
       ask(offered);
       [strip.hidden, isDue] = [!offered.length, false];
     } else if (isOver) ask(offered);
-    for (const control of list.querySelectorAll(".yes, .no")) control.ariaPressed = control.className === marks.get(control.parentNode.dataset.id);
+    for (const control of list.querySelectorAll(".yes, .no")) control.ariaPressed = String(control.className === marks.get(control.parentElement.dataset.id));
   },
 );
 

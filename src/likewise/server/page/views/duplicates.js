@@ -8,6 +8,7 @@ import { bytes, counted, nameOf } from "../formatting.js";
 
 const AT_ONCE = 50;
 
+/** @param {Api["File"][][]} groups */
 export function duplicates(groups, shown = AT_ONCE) {
   const { comparing, person, has_compared } = state.status;
   const more = () => update({ panel: { ...state.panel, shown: shown + AT_ONCE } });
@@ -21,8 +22,10 @@ export function duplicates(groups, shown = AT_ONCE) {
   ];
 }
 
+/** @param {Api["File"]} image @param {number} place @param {Api["File"][]} group */
 function file(image, place, group) {
   const { id, path, width, height } = image;
+  /** @param {boolean} undo */
   const say = (undo) => act("POST", "duplicates/exceptions", { image: id, undo });
   const deny = () => say(false).then(() => tell(`${nameOf(image)} is kept apart from that group.`, false, { label: "Undo", act: () => say(true) }));
   return element(

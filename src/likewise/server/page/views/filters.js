@@ -1,20 +1,22 @@
 // The filters, behind one button.
-import { browse, leaveOut } from "../actions/asking.js";
+import { clearFilters, leaveOut, narrow } from "../actions/asking.js";
 import { loadChoices } from "../actions/panels.js";
-import { change, FILTERS } from "../actions/place.js";
+import { FILTERS } from "../actions/place.js";
 import { $, chip, element, fill } from "../dom.js";
 import { state, update, watch } from "../store.js";
 import { filterNames } from "../formatting.js";
 
+/** @type {(keyof Place)[]} */
 const NAMES = [...FILTERS, "cut", "order"];
-const fields = $("filters").elements;
-/** The field that made the history's last entry. Its further changes replace that entry. */
+const fields = /** @type {Record<keyof Place, HTMLInputElement & HTMLSelectElement>} */ (/** @type {unknown} */ ($("filters").elements));
+/** The field that made the history's last entry. Its further changes replace that entry. @type {HTMLInputElement} */
 let editing = null;
 
 const showCut = () => ($("cut-value").textContent = +fields.cut.value ? `${fields.cut.value}%` : "(none)");
 
+/** @param {HTMLSelectElement} select @param {[string, string][]} choices */
 function offer(select, choices) {
-  const chosen = state.place[select.name];
+  const chosen = state.place[/** @type {keyof Place} */ (select.name)];
   if (chosen && !choices.some(([, value]) => value === chosen)) choices = [...choices, [chosen, chosen]];
   select.replaceChildren(select.firstElementChild, ...choices.map((choice) => new Option(...choice)));
   select.value = chosen ?? "";
@@ -33,35 +35,42 @@ watch(
 watch(
   ({ place, filtering, search }) => [place, filtering && !place.view && !place.group, search?.without ?? null],
   (place, isOpen, without) => {
-    for (const [name, value] of NAMES.map((name) => [name, place[name] ?? (name === "without" ? without : null)])) {
+    for (const name of NAMES) {
+      const value = place[name] ?? (name === "without" ? without : null);
       const isBeingTyped = fields[name] === editing && editing === document.activeElement && editing.type === "date";
-      if (!isBeingTyped) fields[name].value = value ?? (name === "cut" ? 0 : "");
+      if (!isBeingTyped) fields[name].value = value ?? (name === "cut" ? "0" : "");
     }
     showCut();
-    const count = NAMES.filter((name) => place[name] || (name === "without" && without)).length;
-    const named = place.search && !isOpen ? filterNames(place) : [];
-    fill($("active"), named.map(([name, text]) => chip(element("span", {}, text), `the filter: ${text}`, () => change({ [name]: "" }))));
-    Object.assign($("filters-button"), { textContent: count ? `Filters (${count})` : "Filters", ariaExpanded: isOpen });
     $("filters").hidden = !isOpen;
+  },
+);
+
+watch(
+  ({ place, filtering, search }) => [place, filtering && !place.view && !place.group, search?.without, search?.search, search?.tag?.name],
+  (place, isOpen, without) => {
+    const where = state.search?.tag ? null : state.search?.filters.where; // a tag's conditions are named with the tag
+    const count = NAMES.filter((name) => place[name] || (name === "without" && without)).length + (where ? 1 : 0);
+    const named = filterNames({ ...(place.search && !isOpen && place), where });
+    /** @param {string} name */
+    const remove = (name) => () => (name === "where" ? narrow({}, { changes: { where: null } }) : narrow({ [name]: "" }));
+    fill($("active"), named.map(([name, text]) => chip(element("span", { title: text }, text), `the filter: ${text}`, remove(name))));
+    Object.assign($("filters-button"), { textContent: count ? `Filters (${count})` : "Filters", ariaExpanded: isOpen });
   },
 );
 
 $("filters").oninput = showCut;
 $("filters").onsubmit = (event) => event.preventDefault();
 $("filters").addEventListener("focusout", () => (editing = null));
-$("filters").onchange = ({ target }) => {
+$("filters").onchange = (event) => {
+  const target = /** @type {HTMLInputElement} */ (event.target);
   if (target.name === "without") return leaveOut(target.value.trim() || null);
   if (!target.validity.valid) return; // a date that is half typed
-  if (!state.place.search) return browse({ [target.name]: target.value.trim() });
   const replace = editing === target && ["date", "range"].includes(target.type);
   editing = target;
-  change({ [target.name]: target.name === "cut" && !+target.value ? "" : target.value.trim() }, { replace });
+  narrow({ [target.name]: target.name === "cut" && !+target.value ? "" : target.value.trim() }, { replace });
 };
 addEventListener("popstate", () => (editing = null));
-$("clear-filters").onclick = () => {
-  change(Object.fromEntries(NAMES.map((name) => [name, ""])));
-  if (state.search?.without && !state.search.tag) leaveOut(null);
-};
+$("clear-filters").onclick = clearFilters;
 $("filters-button").onclick = $("browse").onclick = () => {
   update({ filtering: !state.filtering });
   if (state.filtering) loadChoices();

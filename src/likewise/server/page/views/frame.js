@@ -5,6 +5,7 @@ import { state, update, watch } from "../store.js";
 import { nameOf } from "../formatting.js";
 
 const TITLES = new Map([["searches", "Searches"], ["labels", "Labellings"], ["sort", "Labelling"], ["audit", "Audit"], ["learning", "Learning"], ["library", "Library"]]);
+/** @type {number} */
 let timer;
 
 watch(
@@ -20,6 +21,7 @@ watch(
   (name) => Object.assign($("sign-out"), { hidden: !name, ariaLabel: `Sign out ${name}`, title: `Signed in as ${name}` }),
 );
 
+/** @param {State} state */
 function activity({ status, offline }) {
   if (offline) return "The server does not answer. Your marks are kept, and sent when it is back.";
   const job = status && [status.indexing, status.learning, status.comparing].find(({ stage, total }) => stage && total);

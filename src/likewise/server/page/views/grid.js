@@ -7,6 +7,7 @@ import { paint, tile } from "./tile.js";
 
 const MARGIN = 500;
 const grid = $("grid");
+/** @type {[Frame[], Map<Image, HTMLElement>, number]} */
 let [frames, tiles, timer] = [[], new Map(), 0];
 
 /** The span of the grid that neither the header nor the tray covers. */
@@ -24,6 +25,7 @@ function layOut() {
 function draw() {
   const [[top, bottom], { images }] = [inView(), state.list];
   if (frames.length !== images.length) return;
+  /** @param {number} line @param {number} share */
   const below = (line, share) => firstThat(frames, (frame) => frame.top + share * frame.height > line);
   const sight = [below(top, 0.6), below(bottom, 0.4) - 1, below(bottom + MARGIN, 0) - 1];
   const [start, cursor] = [below(top - MARGIN, 1), placeOf(state.cursor)];
@@ -41,7 +43,7 @@ function draw() {
   if (sight.join() !== state.sight.join()) update({ sight });
 }
 
-/** Scrolls as little as shows a place, or else puts it where it was before a reload. */
+/** Scrolls as little as shows a place, or else puts it where it was before a reload. @param {Destination} destination */
 function scrollToPlace({ id, place, offset, reveal }) {
   const found = placeOf(id) < 0 ? Math.min(place, frames.length - 1) : placeOf(id);
   const [frame, [top, bottom]] = [frames[found], inView()];
@@ -49,7 +51,7 @@ function scrollToPlace({ id, place, offset, reveal }) {
   else if (reveal) scrollBy(0, Math.min(frame.top - top - 6, 0) || Math.max(frame.top + frame.height + 6 - bottom, 0));
   else scrollBy(0, frame.top + grid.getBoundingClientRect().top - offset);
   draw();
-  if (reveal) tiles.get(state.list.images[found])?.firstChild.focus({ preventScroll: true });
+  if (reveal) tiles.get(state.list.images[found])?.querySelector("button").focus({ preventScroll: true });
 }
 
 /** Marked images leave the hits, so the place is kept by the first that is not. */
@@ -62,10 +64,11 @@ function rememberScroll() {
   history.replaceState({ ...history.state, destination }, "");
 }
 
-/** The place of the nearest tile in the row above (-1) or below (1). */
+/** The place of the nearest tile in the row above (-1) or below (1). @param {number} place @param {number} direction */
 export function neighbour(place, direction) {
   const from = frames[place];
   const line = direction > 0 ? from.top + from.height + 20 : from.top - 20;
+  /** @param {Frame} frame */
   const isPast = ({ top, height, left, width }) => top > line || (top + height > line && left + width + 6 > from.left + from.width / 2);
   return line < 0 ? place : Math.min(firstThat(frames, isPast), frames.length - 1);
 }
@@ -73,9 +76,9 @@ export function neighbour(place, direction) {
 watch(({ list }) => [list.images], layOut);
 watch(({ marks, boxes, unsaved, retrying, selected, cursor, search }) => [marks, boxes, unsaved, retrying, selected, cursor, search], draw);
 watch(({ destination }) => [destination], (destination) => destination && requestAnimationFrame(() => scrollToPlace(destination)));
-watch(({ list, asking }) => [Boolean(list.replacing || asking)], (isBusy) => (grid.ariaBusy = isBusy));
+watch(({ list, asking }) => [Boolean(list.replacing || asking)], (isBusy) => (grid.ariaBusy = String(isBusy)));
 
-/** The tile that keeps its place while the window is being resized. */
+/** The tile that keeps its place while the window is being resized. @type {[number, Destination, number]} */
 let [width, anchor, resizing] = [0, null, 0];
 
 function resize() {
@@ -85,7 +88,9 @@ function resize() {
   layOut();
   if (anchor) scrollToPlace(anchor);
   clearTimeout(resizing);
-  resizing = setTimeout(() => (anchor = null), 400);
+  resizing = setTimeout(() => {
+    anchor = null;
+  }, 400);
 }
 
 new ResizeObserver(() => (width === grid.clientWidth ? draw() : ((width = grid.clientWidth), requestAnimationFrame(resize)))).observe(document.querySelector("main"));
@@ -95,5 +100,6 @@ addEventListener("scroll", () => {
   clearTimeout(timer);
   timer = setTimeout(rememberScroll, 150);
 });
-for (const type of ["click", "keydown"]) addEventListener(type, ({ repeat }) => repeat || rememberScroll(), true);
-grid.addEventListener("focusin", ({ target }) => update({ cursor: target.closest(".tile").dataset.id }));
+addEventListener("click", rememberScroll, true);
+addEventListener("keydown", ({ repeat }) => repeat || rememberScroll(), true);
+grid.addEventListener("focusin", ({ target }) => update({ cursor: /** @type {Element} */ (target).closest(".tile").getAttribute("data-id") }));

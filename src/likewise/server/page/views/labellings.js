@@ -9,6 +9,10 @@ import { counted } from "../formatting.js";
 
 const NAMED = 12;
 
+/** @param {HTMLFormElement} form */
+const fieldsOf = (form) => Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)]));
+
+/** @param {Panel} panel */
 export function labels({ jobs }) {
   const start = () => ($("labelling").showModal(), loadChoices());
   return [
@@ -19,6 +23,7 @@ export function labels({ jobs }) {
   ];
 }
 
+/** @param {Api["Summary"]} job */
 function jobCard({ name, classes, maker }) {
   const { admin, name: me } = state.status.person;
   const remove = () => act("DELETE", "labellings", { name }, `Delete the labelling “${name}”? It can be restored, among the deleted tags.`);
@@ -29,14 +34,15 @@ function jobCard({ name, classes, maker }) {
   );
 }
 
-/** The dialog stays until the server has agreed. */
+/** The dialog stays until the server has agreed.
+ * @param {HTMLDialogElement} dialog @param {(fields: Record<string, string>) => unknown} work */
 function submits(dialog, work) {
   const [form, problem] = [dialog.querySelector("form"), dialog.querySelector(".problem")];
   form.querySelector(".quiet").onclick = () => dialog.close();
   form.onsubmit = async (event) => {
     event.preventDefault();
     try {
-      await work(Object.fromEntries(new FormData(form)));
+      await work(fieldsOf(form));
       problem.textContent = "";
       form.reset();
       dialog.close();
@@ -46,6 +52,7 @@ function submits(dialog, work) {
   };
 }
 
+/** @param {string} name @param {string} [words] */
 const wordsFor = (name, words) => words?.trim() || (state.status.reads_text ? name : null);
 
 submits($("labelling"), ({ name, classes, within }) => {
@@ -55,20 +62,22 @@ submits($("labelling"), ({ name, classes, within }) => {
 });
 
 submits($("classes"), ({ action, label, to }) =>
-  changeClass(action === "add" ? { action, label: to, to: wordsFor(to) } : { action, label, to }),
+  changeClass(action === "add" ? { action, label: to, to: wordsFor(to) } : { action: /** @type {Api["ClassChange"]["action"]} */ (action), label, to }),
 );
 
 submits($("new-class"), ({ name }) => moveSelected(name.trim(), { [name.trim()]: wordsFor(name.trim()) }));
 
 /** Says what a change would do to the labels, before it is made. */
 function forewarn() {
-  const { action, label, to } = Object.fromEntries(new FormData($("classes").querySelector("form")));
+  const { action, label, to } = fieldsOf($("classes").querySelector("form"));
   const labels = state.sorting && label && counted(labelsIn(label), "label");
+  /** @type {Record<string, string>} */
   const effects = { merge: `${labels} will move from “${label}” to ${to ? `“${to}”` : "the other class"}.`, remove: `${labels} will go with “${label}”.` };
   $("class-effect").textContent = labels && effects[action] ? `${effects[action]} You can undo that.` : "";
 }
 for (const event of ["input", "focusin"]) $("classes").addEventListener(event, forewarn);
 
+/** @param {string[]} values */
 const options = (values) => values.map((value) => element("option", { value }, value));
 
 watch(

@@ -2,12 +2,15 @@
 import { newSearch } from "../actions/asking.js";
 import { act } from "../actions/panels.js";
 import { isBusy } from "../actions/server.js";
+import { api } from "../api.js";
 import { button, card, cards, element, heading, note, small, strip } from "../dom.js";
 import { state } from "../store.js";
 import { counted, people, percent, total, when } from "../formatting.js";
 
+/** @param {...Child} text */
 const title = (...text) => element("strong", {}, ...text);
 
+/** @param {Panel} panel */
 export function learning({ models, phrases, markers }) {
   const { status } = state;
   const { admin } = status.person;
@@ -29,21 +32,25 @@ export function learning({ models, phrases, markers }) {
   ];
 }
 
+/** @param {Api["Model"]} active @param {Status} status */
 function now(active, { rolled_back }) {
   const using = active
-    ? `Every search uses model ${active.version}, which was learned from ${counted(active.marks, "mark")} on ${when(active.time)}.`
+    ? `Searches use model ${active.version}, which was learned from ${counted(active.marks, "mark")} on ${when(active.time)}. A tag keeps its own until it is refreshed.`
     : "No model is in use, so marks help only searches for the same words or examples.";
   return rolled_back ? `${using} An admin chose that, and it stays so until one presses “Learn now”.` : using;
 }
 
+/** @param {Api["Phrase"]} phrase */
 function phraseCard({ words, users, images }) {
   const search = button(title(words), () => newSearch({ text: words }), { className: "link" });
   return card(search, small(`${counted(total(users), "mark")} by ${people(Object.keys(users))}`), strip(images));
 }
 
+/** @param {Api["Concept"]} concept @param {number} place */
 const conceptCard = ({ name, searches, images }, place) =>
   card(title(name ?? `Concept ${place + 1}`), small(counted(searches, "search")), strip(images));
 
+/** @param {Partial<Api["Model"]>} model @param {boolean} admin */
 function modelCard({ version, active, outdated, time, marks, gain, margin, strength }, admin) {
   const name = version ? `Model ${version}` : "No model";
   const effect = () =>
@@ -61,8 +68,15 @@ function modelCard({ version, active, outdated, time, marks, gain, margin, stren
   );
 }
 
+/** Asks the server first, since the log may have grown since this view was drawn. @param {string} user */
+async function forget(user) {
+  const { marks, searches, visits } = await api("GET", "log/losses", { user });
+  const losses = people([counted(marks, "mark"), counted(searches, "search"), visits > 0 && counted(visits, "visit")].filter(Boolean));
+  await act("DELETE", "log", { user }, `Delete ${losses} by ${user} for good? Their tags, and searches that others have marked, stay without their name and marks.`);
+}
+
+/** @param {[string, number]} marker */
 function markerCard([user, count]) {
-  const question = `Delete ${counted(count, "mark")} by ${user} for good, with the searches and tags that nobody else has marked?`;
-  const remove = button("Remove these marks", () => act("DELETE", "log", { user }, question), { ariaLabel: `Remove these marks, by ${user}` });
+  const remove = button("Remove these marks", () => forget(user), { ariaLabel: `Remove these marks, by ${user}` });
   return card(title(user || "Without a name"), small(counted(count, "mark")), user && remove);
 }

@@ -5,7 +5,8 @@ import { state } from "../store.js";
 import { counted } from "../formatting.js";
 import { duplicates } from "./duplicates.js";
 
-export function library({ folders, skipped, groups, shown }) {
+/** @param {Panel} panel */
+export function library({ folders, skipped, copies, shown }) {
   const { indexing } = state.status;
   return [
     folders && [heading("Folders"), note(indexing.message && `The last run: ${indexing.message}`), cards(folders.map(folderCard))],
@@ -13,10 +14,11 @@ export function library({ folders, skipped, groups, shown }) {
       heading(`${counted(skipped.length, "file")} skipped`),
       element("ul", { className: "files" }, skipped.map(({ path, reason }) => card(`${path}: ${reason}`))),
     ],
-    ...duplicates(groups, shown),
+    ...duplicates(copies, shown),
   ];
 }
 
+/** @param {Api["IndexedFolder"]} folder */
 function folderCard({ path, files }) {
   const question = `Stop indexing ${path}, and hide its images? No file is touched, and the marks stay.`;
   const remove = button("Remove", () => act("DELETE", "folders", { path }, question), { ariaLabel: `Remove ${path}` });
@@ -26,6 +28,7 @@ function folderCard({ path, files }) {
 export function folderForm() {
   const label = "A folder on the server";
   const path = element("input", { ariaLabel: label, placeholder: label, required: true, pattern: ".*\\S.*", title: "Its whole path" });
+  /** @param {Event} event */
   const onsubmit = async (event) => {
     event.preventDefault();
     await act("POST", "folders", { path: path.value.trim() });

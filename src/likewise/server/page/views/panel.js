@@ -8,6 +8,7 @@ import { learning } from "./learning.js";
 import { folderForm, library } from "./library.js";
 import { greeting, welcome } from "./welcome.js";
 
+/** @type {Record<string, (panel: Panel) => Child>} */
 const VIEWS = { welcome, searches, labels, learning, library };
 
 watch(

@@ -1,10 +1,11 @@
 // A video in the viewer. One that this browser cannot play is converted, a stretch at a time.
-import { path, request } from "../api.js";
+import { at, path, request } from "../api.js";
 import { button, element, frameUrl } from "../dom.js";
 import { clock } from "../formatting.js";
 
 const JUMP = 15;
 
+/** @param {Photo} photo */
 export function player(photo) {
   const properties = { poster: frameUrl(photo, "previews"), controls: true, autoplay: true, muted: true, playsInline: true };
   const video = element("video", { src: path`/api/v1/videos/${photo.id}#t=${photo.time ?? 0}`, ...properties });
@@ -15,17 +16,20 @@ export function player(photo) {
   return [video, bar];
 }
 
+/** @param {Photo} photo @param {HTMLVideoElement} video @param {HTMLElement} bar */
 function convert(photo, video, bar) {
   const fetched = new Map();
   const words = element("span");
   let start = 0;
 
+  /** @param {number} from */
   function stretch(from) {
-    if (!fetched.has(from)) fetched.set(from, request("GET", path`stretches/${photo.id}`, { start: from }).then((answer) => answer.blob()).catch((error) => error));
+    if (!fetched.has(from)) fetched.set(from, request("GET", at("stretches/{image}", { image: photo.id }), { start: from }).then((answer) => answer.blob()).catch((error) => error));
     for (const old of [...fetched.keys()].slice(0, -3)) fetched.delete(old);
     return fetched.get(from);
   }
 
+  /** @param {number} from */
   async function play(from, isFirst = false) {
     const before = start;
     [start, words.textContent] = [from, "Converting for this browser…"];
@@ -42,6 +46,7 @@ function convert(photo, video, bar) {
   }
 
   const next = () => +(start + video.duration).toFixed(2);
+  /** @param {number} by */
   const jump = (by) => () => play(Math.max(Math.round(start + video.currentTime + by), 0));
   video.onloadedmetadata = () => stretch(next());
   video.onended = () => play(next());

@@ -4,9 +4,10 @@ import { button, element, heading, note, strip } from "../dom.js";
 import { tell } from "../store.js";
 import { counted } from "../formatting.js";
 
-/** `kind` is "tags" or "labellings". `reload` is called whenever the result has changed. */
+/** `kind` is "tags" or "labellings". `reload` is called whenever the result has changed.
+ * @param {"tags" | "labellings"} kind @param {string} name @param {() => unknown} reload */
 export async function offerRefresh(kind, name, reload) {
-  const route = `${kind}/refreshes`;
+  const route = kind === "tags" ? "tags/refreshes" : "labellings/refreshes";
   tell(`Working out what would change in “${name}”…`);
   const { joined, left, joined_images, left_images } = await api("POST", route, { name, dry_run: true });
   const undo = () => api("DELETE", route, { name }).then(() => (tell(`“${name}” is as it was before the refresh.`), reload()));
@@ -16,6 +17,7 @@ export async function offerRefresh(kind, name, reload) {
     tell(`Refreshed “${name}”: ${counted(done.joined, "image")} joined, and ${done.left.toLocaleString()} left.`, false, done.joined + done.left ? { label: "Undo", act: undo } : null);
     reload();
   };
+  /** @type {HTMLDialogElement} */
   const dialog = element(
     "dialog",
     { ariaLabel: `Refresh ${name}`, className: "refresh", onclose: () => dialog.remove() },

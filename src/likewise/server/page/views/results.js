@@ -1,12 +1,12 @@
 // Around the grid of a search: its views above, and the line that tracks the job below.
 import { MOST, retry, sharpen } from "../actions/listing.js";
 import { redo, undo } from "../actions/marks.js";
-import { CLOSED, link } from "../actions/place.js";
+import { change, CLOSED, isVaried, link } from "../actions/place.js";
 import { selectAll } from "../actions/selecting.js";
 import { open } from "../actions/viewing.js";
 import { $, button, element, fill } from "../dom.js";
 import { state, watch } from "../store.js";
-import { counted, filterNames, progress } from "../formatting.js";
+import { counted, progress } from "../formatting.js";
 
 watch(
   ({ place }) => [Boolean(place.search)],
@@ -16,16 +16,24 @@ watch(
   },
 );
 
+// Only the hits have an order that can be varied, and only while they are not sorted by date.
+watch(
+  ({ place }) => [isVaried(), Boolean(place.show || place.order)],
+  (isOn, disabled) => Object.assign($("varied"), { ariaChecked: isOn && !disabled, disabled }),
+);
+
 // These act on the search as the server has it, so they wait until that has come.
 watch(
   ({ search }) => [!search],
-  (isAwaited) => ["audit-button", "export-button", "tag-button"].forEach((id) => ($(id).disabled = isAwaited)),
+  (isAwaited) => ["audit-button", "export-button", "tag-button"].forEach((id) => $(id).toggleAttribute("disabled", isAwaited)),
 );
 
 watch(
   ({ place, marks, matches, search }) => [place, marks, matches?.count, Object.keys(search?.disputed ?? {}).length],
   (place, marks, matches, disputed) => {
+    /** @param {Verdict} verdict */
     const count = (verdict) => [...marks.values()].filter((one) => one === verdict).length.toLocaleString();
+    /** @param {string} show @param {string} text */
     const tab = (show, text) => {
       const href = link({ ...place, ...CLOSED, show });
       return element("a", { href, ariaCurrent: place.show === show ? "page" : null }, text);
@@ -51,10 +59,9 @@ watch(
 );
 
 watch(
-  ({ search, marks, unsaved, retrying, list, gone }) => [search, marks, unsaved.size, retrying, list.stale, gone],
+  ({ search, marks, unsaved, retrying, list, gone, place }) => [search, marks, unsaved.size, retrying, list.stale, gone, place],
   (search, marks, unsaved, retrying, stale, gone) => {
-    const done = search?.yes.length > 0 && search.remaining?.high === 0;
-    $("progress").textContent = gone ? "This search has been deleted, with its marks." : progress(marks, search) + (filterNames(state.place).length ? " within the filters" : done ? ". You can stop." : "");
+    $("progress").textContent = gone ? "This search has been deleted, with its marks." : progress(state);
     $("review").disabled = gone;
     const kept = search?.recorded === false ? "In use, but not saved: the collection is read-only" : "Saved";
     $("saving").textContent = unsaved ? (retrying ? `${unsaved} unsaved. Retrying…` : "Saving…") : marks.size && !gone ? kept : "";
@@ -71,6 +78,7 @@ watch(
 );
 
 new ResizeObserver(() => document.body.style.setProperty("--tray", `${$("tray").offsetHeight}px`)).observe($("tray"));
+$("varied").onclick = () => change({ varied: isVaried() ? undefined : "true" });
 $("select-all").onclick = selectAll;
 $("undo").onclick = undo;
 $("redo").onclick = redo;

@@ -10,14 +10,18 @@ import { chance, counted, nameOf } from "../formatting.js";
 import { bringIntoView, choices, keyed, keyFor, large, picture, unsent } from "./choices.js";
 import { offerRefresh } from "./refresh.js";
 
-const EXPORTS = { imagefolder: "Training folders", csv: "CSV" };
+const EXPORTS = /** @type {const} */ ([["imagefolder", "Training folders"], ["csv", "CSV"]]);
 const MODEL = "model-labelled:";
 
+/** @param {...Child} children */
 const row = (...children) => element("div", { className: "row" }, children);
+/** @param {"people" | "models" | "guessed"} kind */
 const sum = (kind) => state.sorting.counts.reduce((total, count) => total + count[kind], 0);
 const countsHere = () => state.sorting.counts.find(({ label }) => label === (state.place.label ?? null));
+/** @param {Place} place */
 const linkTo = (place) => link({ view: "sort", of: state.place.of, ...place });
 
+/** @param {Place} place @param {Child} content */
 function tab(place, content, isCurrent = place.show === state.place.show && place.label === state.place.label) {
   return element("a", { href: linkTo(place), ariaCurrent: isCurrent ? "page" : null }, content);
 }
@@ -27,24 +31,29 @@ function changeClasses() {
   $("classes").showModal();
 }
 
+/** @param {Sorting} sorting */
 function side({ counts, job }) {
   const show = sorting.mode() === "labels" ? "labels" : "grid";
+  /** @param {Api["Counted"]} count */
   const ofClass = ({ label, people, models, guessed }) =>
     tab({ show, label: label ?? undefined }, [element("span", {}, label ?? NONE), element("small", {}, `${people.toLocaleString()} of ${(people + models + guessed).toLocaleString()}`)]);
-  const download = ([format, text]) => element("a", { href: `/api/v1/${sorting.route("/export", { format })}`, download: "" }, `Export: ${text}`);
+  /** @param {typeof EXPORTS[number]} format */
+  const download = ([format, text]) => element("a", { href: `/api/v1/${sorting.route("labellings/export", { format })}`, download: "" }, `Export: ${text}`);
   return [
     heading(job?.name ?? state.place.of),
     element("nav", { ariaLabel: "Views of this labelling" }, tab({}, "Label the next"), tab({ show: "doubtful" }, "Doubtful labels"), note("Each class, and how many of its images are labelled:"), counts.map(ofClass)),
     sum("models") > 0
       ? note(`${counted(sum("models"), "image")} model-labelled. They lead each class’s guesses, and teach once you accept them there.`)
       : job?.maker?.startsWith(MODEL) && [note("An assistant made this labelling."), button("Make it yours", takeOver)],
-    row(button("Audit", () => openAudit({ labelling: job?.id ?? state.place.of })), button("Classes…", changeClasses), job && button("Refresh…", () => offerRefresh("labellings", job.name, () => sorting.load())), Object.entries(EXPORTS).map(download)),
+    row(button("Audit", () => openAudit({ labelling: job?.id ?? state.place.of })), button("Classes…", changeClasses), job && button("Refresh…", () => offerRefresh("labellings", job.name, () => sorting.load())), EXPORTS.map(download)),
   ];
 }
 
+/** @param {Image} image */
 const origin = ({ marked_by, relevance }) => marked_by ?? `${chance(relevance)} sure`;
 const undoButton = () => [keyed(keyFor("U", "Ctrl+Z", sorting.offered()), "Undo", sorting.undo, { disabled: !state.sorting.undo.length }), unsent("change")];
 
+/** @param {Sorting} sorting */
 function one({ images }) {
   const [[image], classes, isAsked] = [images, sorting.offered(), sorting.mode() === "ask"];
   const name = image.label ?? NONE;
@@ -58,14 +67,16 @@ function one({ images }) {
 
 function classTabs() {
   const [{ label }, count] = [state.place, countsHere()];
+  /** @param {string} text @param {number} number */
   const counting = (text, number) => (count ? `${text} (${number.toLocaleString()})` : text);
   const tabs = [tab({ show: "grid", label }, counting("Guesses", count?.guessed + count?.models)), tab({ show: "labels", label }, counting("Labelled", count?.people))];
   return element("nav", { ariaLabel: "Views of this class" }, heading(label ?? NONE), tabs);
 }
 
-/** Its buttons stay at the bottom of the screen, so that they can be pressed while looking. */
+/** Its buttons stay at the bottom of the screen, so that they can be pressed while looking. @param {Sorting} sorting */
 function tiles({ images, chosen, cursor }) {
   const [isLabels, classes] = [sorting.mode() === "labels", sorting.offered()];
+  /** @param {Image} image @param {number} place */
   const cell = (image, place) => {
     const [isChosen, label] = [chosen.has(image.id), chosen.get(image.id)];
     const said = isLabels ? (isChosen ? "Selected" : image.marked_by) : !isChosen ? origin(image) : label === undefined ? "Not this" : (label ?? NONE);
@@ -85,12 +96,14 @@ function tiles({ images, chosen, cursor }) {
   ];
 }
 
-/** It says that all is done only if nothing at all is left. */
+/** It says that all is done only if nothing at all is left. @param {Sorting} sorting */
 function end({ images, error, skipped, doubtful }) {
   const [mode, open] = [sorting.mode(), sum("guessed") + sum("models")];
   const tabs = ["grid", "labels"].includes(mode) && classTabs();
   if (error || !images || doubtful === null) return [tabs, note(error ? error.message : "Looking…"), images && row(undoButton())];
+  /** @param {number} count @param {string} text @param {Place} place */
   const more = (count, text, place) => count > 0 && element("p", {}, element("a", { href: linkTo(place) }, text));
+  /** @type {Record<string, string>} */
   const here = { grid: "No guess is left for this class.", labels: "Nobody has given this label yet.", doubtful: "No label looks mistaken.", ask: "Every image has a label." };
   return [
     tabs,
@@ -129,7 +142,7 @@ watch(
 watch(
   ({ sorting, seen, typed, offline, retrying, unsent }) => [sorting, seen, typed, offline, retrying, unsent],
   (its) => {
-    $("sorting-main").ariaBusy = !its || its.busy || (its.images?.length > 0 ? !sorting.isReady() : !its.error && its.doubtful === null);
+    $("sorting-main").ariaBusy = String(!its || its.busy || (its.images?.length > 0 ? !sorting.isReady() : !its.error && its.doubtful === null));
     if (!$("sorting-count")) return;
     const moving = () => (sorting.selected().length ? `Move ${counted(sorting.selected().length, "label")} to a class, or a` : "Nothing is selected.");
     $("sorting-count").textContent = sorting.mode() === "labels" ? moving() : `Accept ${sorting.acceptable().length.toLocaleString()} seen as “${state.place.label ?? NONE}”`;

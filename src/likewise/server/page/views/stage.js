@@ -12,19 +12,20 @@ const box = element("span", { className: "box" });
 
 export const shownPicture = () => stage.querySelector("img");
 
-/** The thumbnail stands in until the large picture has come, so the last one never lingers. */
+/** The thumbnail stands in until the large picture has come, so the last one never lingers. @param {Photo} photo */
 function still(photo) {
   const picture = photo.src ? element("img", { src: photo.src, draggable: false }) : thumbnail(photo.id);
-  const fit = () => stage.style.setProperty("--shape", picture.naturalWidth / picture.naturalHeight);
+  const fit = () => stage.style.setProperty("--shape", String(picture.naturalWidth / picture.naturalHeight));
   Object.assign(picture, { alt: photo.description?.caption ?? nameOf(photo), loading: "eager", onload: fit });
-  if (!photo.src) element("img", { src: path`/api/v1/previews/${photo.id}`, onload: ({ target }) => (picture.src = target.src) });
+  const src = path`/api/v1/previews/${photo.id}`;
+  if (!photo.src) element("img", { src, onload: () => (picture.src = src) });
   return [picture, box];
 }
 
 watch(
   ({ photo }) => [photo],
   (photo) => {
-    stage.style.setProperty("--shape", photo?.width / photo?.height || 1);
+    stage.style.setProperty("--shape", String(photo?.width / photo?.height || 1));
     fill(stage, photo && (photo.video ? player(photo) : still(photo)));
   },
 );
@@ -34,11 +35,13 @@ watch(
   (drawn, known) => outline(box, drawn ?? known).classList.toggle("drawn", Boolean(drawn)),
 );
 
+/** @param {PointerEvent} event */
 function pointOf({ clientX, clientY }) {
   const { left, top, width, height } = stage.getBoundingClientRect();
   return [(clientX - left) / width, (clientY - top) / height].map((share) => Math.min(Math.max(share, 0), 1));
 }
 
+/** @param {PointerEvent} event */
 const swipes = ({ pointerType }) => pointerType === "touch" && !state.pointing;
 
 $("theatre").onpointerdown = (start) => {
@@ -47,6 +50,7 @@ $("theatre").onpointerdown = (start) => {
     if (swipes(start) && start.isPrimary && Math.abs(across) > Math.max(SWIPE, Math.abs(down))) step(-Math.sign(across));
   };
 };
+/** @param {PointerEvent} start */
 stage.onpointerdown = (start) => {
   if (swipes(start) || !shownPicture() || state.photo.video || start.button) return;
   const [x, y] = pointOf(start);
@@ -58,4 +62,6 @@ stage.onpointerdown = (start) => {
     update({ drawn: isBox ? [Math.min(x, toX), Math.min(y, toY), Math.max(x, toX), Math.max(y, toY)] : null });
   };
 };
-stage.onlostpointercapture = () => (stage.onpointermove = null);
+stage.onlostpointercapture = () => {
+  stage.onpointermove = null;
+};

@@ -7,11 +7,12 @@ import { moveTo, placeOf } from "../actions/selecting.js";
 import { close, step } from "../actions/viewing.js";
 import { $, button, element, fill, note, setOpen } from "../dom.js";
 import { state, update, watch } from "../store.js";
-import { chance, dispute, isDone, matchedBox, nameOf, progress } from "../formatting.js";
+import { chance, counted, dispute, isDone, matchedBox, nameOf, progress, SIDES } from "../formatting.js";
 import { copies, details, reasons } from "./about.js";
 import { shownPicture } from "./stage.js";
 
-/** Hands a search the image, or the box that is drawn on it. */
+/** Hands a search the image, or the box that is drawn on it.
+ * @param {(example: Example, picture?: HTMLCanvasElement) => unknown} search */
 const withExample = (search) => async () => {
   const { photo, drawn } = state;
   if (!drawn) return search(photo.id);
@@ -20,8 +21,11 @@ const withExample = (search) => async () => {
   search(await encode(await new Promise((resolve) => picture.toBlob(resolve))));
 };
 
+/** @param {State} state */
 function actions({ photo, drawn, pointing, search, marks, boxes, review }) {
+  /** @param {Verdict} className @param {string} text @param {Box} [box] */
   const verdict = (className, text, box) => {
+    /** @param {MouseEvent} event */
     const onclick = ({ detail }) => {
       if (detail > 1) return; // a double click's second half would answer for the next picture
       if (box || review) mark([photo.id], className, box && state.drawn);
@@ -45,28 +49,31 @@ function actions({ photo, drawn, pointing, search, marks, boxes, review }) {
   ];
 }
 
+/** @param {Image} image */
 function whyThis({ relevance }) {
   if (relevance > 0.8) return "It is probably one of the rest.";
-  if (relevance > 0.3) return "It is on the border, so your answer also settles others like it.";
-  return "It is unlikely, but the likeliest that is left. A no makes surer that you have them all.";
+  if (relevance > 0.3) return "It could go either way, so your answer also settles others like it.";
+  return "A no makes surer that you have them all.";
 }
 
-/** Who has said what of an image. */
+/** Who has said what of an image. @param {string} id */
 function marked(id) {
   const { search, marks } = state;
   if (dispute(id, search)) return `People disagree: ${dispute(id, search)}.`;
   if (marks.has(id)) return `${isOwn(id) ? "You" : search.of_others[id]} marked it ${marks.get(id)}.`;
-  return ["like", "unlike"].some((side) => search?.[side].includes(id)) && "It is an example of this search.";
+  return SIDES.some((side) => search?.[side].includes(id)) && "It is an example of this search.";
 }
 
-function guidance({ photo, search, marks, review }) {
+/** @param {State} state */
+function guidance({ photo, search, review }) {
   const canStop = search?.remaining && isDone(search.remaining) && search.yes.length > 0;
+  const skipped = review.skipped.length ? `, but for ${counted(review.skipped.length, "image")} that you skipped` : "";
   const seeMatches = () => change({ review: undefined, show: "matches" }, { replace: true });
   return [
-    element("p", { role: "status" }, element("strong", {}, progress(marks, search))),
+    element("p", { role: "status" }, element("strong", {}, progress(state))),
     photo && note(marked(photo.id)),
     canStop && element("p", { className: "stop" }, "You have probably found them all. ", button("See the matches", seeMatches, { className: "primary" })),
-    note(photo ? `Why this one? ${chance(photo.relevance)} likely. ${whyThis(photo)}` : review.exhausted ? "Nothing is left to ask you about." : "Choosing the next…"),
+    note(photo ? `Why this one? It was ${chance(photo.relevance)} likely when it was picked. ${whyThis(photo)}` : review.exhausted ? `Nothing is left to ask you about${skipped}.` : "Choosing the next…"),
     element("p", { className: "faint keys" }, "Y is yes, N is no, → skips, and U undoes."),
   ];
 }

@@ -3,7 +3,7 @@ import { act, load } from "../actions/panels.js";
 import { go, link, placeOfSearch } from "../actions/place.js";
 import { isBusy } from "../actions/server.js";
 import { prepareExport } from "../actions/exporting.js";
-import { query } from "../api.js";
+import { at } from "../api.js";
 import { button, card, cards, element, heading, note, small, strip, thumbnail } from "../dom.js";
 import { state } from "../store.js";
 import { counted, filterNames, percent, when } from "../formatting.js";
@@ -11,6 +11,7 @@ import { offerRefresh } from "./refresh.js";
 
 const FEWEST_GROUPED = 9;
 
+/** @param {Status} status */
 export function greeting({ images, reads_text, indexing, person }) {
   if (!images) {
     if (isBusy(indexing)) return [heading("Indexing has begun"), note("The first images will appear here soon.")];
@@ -23,6 +24,7 @@ export function greeting({ images, reads_text, indexing, person }) {
   ];
 }
 
+/** @param {Panel} panel */
 export function welcome({ tags: all, deleted, groups, news }) {
   const tags = all.filter(({ labelling }) => !labelling);
   return [
@@ -34,8 +36,10 @@ export function welcome({ tags: all, deleted, groups, news }) {
   ];
 }
 
+/** @param {string} maker */
 const mayChange = (maker) => state.status.person.admin || maker === state.status.person.name;
 
+/** @param {Api["TagSummary"]} tag */
 function deletedCard({ name, search, yes, images, maker, deleted }) {
   const restore = () => act("POST", "tags/restorations", { name: search });
   return card(
@@ -46,12 +50,13 @@ function deletedCard({ name, search, yes, images, maker, deleted }) {
   );
 }
 
+/** @param {Api["TagSummary"]} tag @param {Image[]} news */
 function tagCard(tag, news) {
   const [{ name, filters, min_relevance, yes, images, maker }, place] = [tag, placeOfSearch(tag)];
   const exportTag = () => (go({ ...place, show: "matches" }), prepareExport());
   const rename = () => {
     const given = prompt("A new name for this tag", name);
-    if (given) act("PATCH", `tags${query({ name })}`, { name: given });
+    if (given) act("PATCH", at("tags", { name }), { name: given });
   };
   const remove = () => act("DELETE", "tags", { name }, `Delete the tag “${name}”? It can be restored.`);
   return card(
@@ -67,6 +72,7 @@ function tagCard(tag, news) {
   );
 }
 
+/** @param {Api["Group"]} group @param {number} place */
 function groupCard({ name, count, images }, place) {
   const caption = element("span", {}, element("strong", {}, name ?? `Group ${place + 1}`), small(counted(count, "image")));
   return card(element("a", { href: link({ group: images[0].id }), title: name ?? "" }, images.slice(0, 4).map(({ id }) => thumbnail(id)), caption));
