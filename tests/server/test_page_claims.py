@@ -86,8 +86,8 @@ CLAIMS = {
     ("search={reds}&folder={late}", "Export…"): [
         ("#sets", "Matches: {reds_late[count]} images"),
         ("#sets", "Marked yes: {reds_late[yes]} images"),
-        ("#sidecars-note", "{sidecars[files]} sidecars would give"),
-        ("#sidecars-note", "one for each file of {reds_matches[count]} images"),
+        ("#sidecars-note", "” for {sidecars[images]} images"),
+        ("#sidecars-note", "” for {reds_matches[count]} images"),
     ],
     ("search={named}",): [
         ("#message", "This is the tag “bargains” (price ≤ 50, brand is Acme or Bolt)"),
@@ -320,14 +320,15 @@ def test_as_many_sidecars_come_as_were_promised(page, url, api, collection):
     tag = collection.tags["reds"]
     page.goto(f"{url}/?search={tag.id}&show=yes&kind=video")
     press(page, "Export…")
-    expect(page.locator("#sidecars-note")).to_contain_text("8 sidecars would give")
-    expect(page.locator("#sidecars-note")).to_contain_text("each file of 7 images")
+    expect(page.locator("#sidecars-note")).to_contain_text("for 7 images")
     tag.search("ben").mark(yes=["late/24.png", "sku/1"])
     press(page, "Sidecars")
     expect(page.locator("#export")).to_contain_text("The tag has changed")
-    expect(page.locator("#sidecars-note")).to_contain_text("9 sidecars would give")
+    expect(page.locator("#sidecars-note")).to_contain_text("for 9 images")
     press(page, "Sidecars")
-    expect(page.get_by_role("alert")).to_have_text("Exported 9 sidecars.")
+    expect(page.get_by_role("alert")).to_have_text(
+        "Exported sidecars for 8 images. Left out 1: missing.txt says why."
+    )
 
 
 def test_conditions_on_fields_and_a_tag_stay_until_they_are_removed(page, url, collection):

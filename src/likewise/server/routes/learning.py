@@ -23,6 +23,8 @@ class Model(BaseModel):
     method: str
     marks: int
     searches: int
+    #: How many queries' clicks it has learned from.
+    queries: int = 0
     gain: float
     margin: float
     confidence: float

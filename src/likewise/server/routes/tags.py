@@ -48,7 +48,6 @@ class NewRefresh(Name):
 
 class SidecarCount(BaseModel):
     images: int
-    files: int = Field(description="Each gets a sidecar. An image may have several, or none.")
 
 
 class Refreshed(BaseModel):
@@ -132,8 +131,7 @@ def count_sidecars(
     """What POST /tags/sidecars would cover."""
     tag = collection.tags[name]
     cut = tag.min_relevance if min_relevance is None else min_relevance
-    hits = tag.matches(None if marked else cut)
-    return SidecarCount(images=len(hits), files=sum(len(hit.paths) for hit in hits))
+    return SidecarCount(images=tag.search().count_matches(None if marked else cut).total)
 
 
 @router.get("/tags/new", dependencies=RANKING)

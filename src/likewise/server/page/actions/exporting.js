@@ -34,8 +34,7 @@ export async function prepareExport(problem) {
 /** @param {Api["SearchExport"]["format"] | "sidecars"} format */
 export async function download(format) {
   const { sets, sidecars, chosen } = state.exporting;
-  const files = format === "sidecars" ? (await countSidecars(sets[chosen]))?.files : null;
-  if (format === "sidecars" && files !== sidecars[chosen].files) return prepareExport("The tag has changed, so look at its count again.");
+  if (format === "sidecars" && (await countSidecars(sets[chosen]))?.images !== sidecars[chosen].images) return prepareExport("The tag has changed, so look at its count again.");
   try {
     const { marked, min_relevance } = sets[chosen];
     const response = await (format === "sidecars"
@@ -46,9 +45,8 @@ export async function download(format) {
     setTimeout(() => URL.revokeObjectURL(href), 60000);
     update({ exporting: null });
     const [count, left] = ["Exported", "Left-Out"].map((name) => +response.headers.get(`Likewise-${name}`));
-    const [noun, reason] = format === "sidecars" ? ["sidecar", "cannot be read"] : ["image", "have gone or changed"];
-    const other = files && files !== count + left ? ` That is for ${counted(files, "file")}, since some ${files > count + left ? "share one" : "have two"}.` : "";
-    tell(`Exported ${counted(count, noun)}.${left ? ` Left out ${left.toLocaleString()} whose files ${reason}.` : ""}${other}`, left > 0);
+    const [what, reason] = format === "sidecars" ? ["sidecars for ", ": missing.txt says why"] : ["", " whose files have gone or changed"];
+    tell(`Exported ${what}${counted(count, "image")}.${left ? ` Left out ${left.toLocaleString()}${reason}.` : ""}`, left > 0);
   } catch (error) {
     if (error.status !== 409) throw error;
     await prepareExport(error.message);

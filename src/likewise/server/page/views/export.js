@@ -31,9 +31,9 @@ watch(
 watch(
   ({ exporting }) => [exporting?.sets[exporting.chosen].count, exporting?.sidecars[exporting.chosen], state.search?.tag?.name],
   (count, sidecars, tag) => {
-    for (const control of $("export").querySelectorAll("[data-format]")) control.toggleAttribute("disabled", !(control.dataset.format === "sidecars" ? sidecars?.files : count));
+    for (const control of $("export").querySelectorAll("[data-format]")) control.toggleAttribute("disabled", !(control.dataset.format === "sidecars" ? sidecars?.images : count));
     $("sidecars-note").textContent = sidecars
-      ? `${counted(sidecars.files, "sidecar")} would give a photo manager the keyword “${tag}”: one for each file of ${counted(sidecars.images, "image")}. Only the tag’s own filters count for those.`
+      ? `Sidecars would give a photo manager the keyword “${tag}” for ${counted(sidecars.images, "image")}. Only the tag’s own filters count for those.`
       : `Sidecars, for a photo manager, are made of a whole tag${tag ? ", and not of a selection." : ". Save the search as one first."}`;
   },
 );

@@ -7,6 +7,9 @@ import { button, card, cards, element, heading, note, small, strip } from "../do
 import { state } from "../store.js";
 import { counted, people, percent, total, when } from "../formatting.js";
 
+/** @param {{marks?: number, queries?: number}} model */
+const taughtBy = ({ marks, queries }) => counted(marks, "mark") + (queries ? ` and the clicks for ${queries.toLocaleString()} ${queries === 1 ? "query" : "queries"}` : "");
+
 /** @param {...Child} text */
 const title = (...text) => element("strong", {}, ...text);
 
@@ -35,7 +38,7 @@ export function learning({ models, phrases, markers }) {
 /** @param {Api["Model"]} active @param {Status} status */
 function now(active, { rolled_back }) {
   const using = active
-    ? `Searches use model ${active.version}, which was learned from ${counted(active.marks, "mark")} on ${when(active.time)}. A tag keeps its own until it is refreshed.`
+    ? `Searches use model ${active.version}, which was learned from ${taughtBy(active)} on ${when(active.time)}. A tag keeps its own until it is refreshed.`
     : "No model is in use, so marks help only searches for the same words or examples.";
   return rolled_back ? `${using} An admin chose that, and it stays so until one presses “Learn now”.` : using;
 }
@@ -51,7 +54,7 @@ const conceptCard = ({ name, searches, images }, place) =>
   card(title(name ?? `Concept ${place + 1}`), small(counted(searches, "search")), strip(images));
 
 /** @param {Partial<Api["Model"]>} model @param {boolean} admin */
-function modelCard({ version, active, outdated, time, marks, gain, margin, strength }, admin) {
+function modelCard({ version, active, outdated, time, marks, queries, gain, margin, strength }, admin) {
   const name = version ? `Model ${version}` : "No model";
   const effect = () =>
     Math.abs(gain) <= margin
@@ -61,7 +64,7 @@ function modelCard({ version, active, outdated, time, marks, gain, margin, stren
     card(
       title(name, active && " (in use)"),
       element("div", {}, version ? effect() : "The encoder’s own idea of alike."),
-      version && small(when(time), counted(marks, "mark"), `${percent(strength)} strength`, outdated && "the log no longer bears it out"),
+      version && small(when(time), taughtBy({ marks, queries }), `${percent(strength)} strength`, outdated && "the log no longer bears it out"),
       admin && !active && button(`Use ${name.toLowerCase()}`, () => act("PUT", "models/active", { version })),
     ),
     { className: active ? "active" : "" },
