@@ -33,4 +33,4 @@ def varied(looks: Floats, nouns: Floats | None, relevance: Floats) -> Ints:
         worth[order[-1]] = -np.inf
         order.append(int(np.argmax(worth - nearest)))
         nearest = np.maximum(nearest, alike[order[-1]])
-    return np.r_[order, np.setdiff1d(np.arange(len(looks)), order)]
+    return np.concatenate([order, np.setdiff1d(np.arange(len(looks)), order)])
