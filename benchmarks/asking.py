@@ -21,7 +21,7 @@ import numpy as np
 import likewise
 from likewise import encoders
 from likewise.arrays import unit
-from likewise.evaluation.measures import measure
+from likewise.evaluation.results import measure
 
 #: A request is asked if so many photos fit it. Of each kind, at most so many are drawn.
 FEWEST, ASKED = 8, 80

@@ -8,7 +8,7 @@ import numpy as np
 
 import likewise
 from benchmarks.tools import first_search_seconds, in_a_process, seconds
-from likewise.evaluation.measures import measure
+from likewise.evaluation.results import measure
 from likewise.machine import cores
 
 TOPICS, EACH, TIMED = 25, 16, 64

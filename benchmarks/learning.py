@@ -12,11 +12,10 @@ from unittest.mock import patch
 
 import numpy as np
 
+from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.gallery import Gallery, rows_of
-from likewise.evaluation.measures import measure
-from likewise.evaluation.results import DEFAULT
-from likewise.evaluation.sessions import judge
-from likewise.evaluation.team import Habits, simulate, team_study
+from likewise.evaluation.results import DEFAULT, measure
+from likewise.evaluation.team import Habits, mark_page, simulate, with_habits
 from likewise.learning.recipes import Recipe
 
 TEAM = Habits(searches=200)
@@ -43,7 +42,7 @@ def trials(gallery, file):
         "Favourite topics": (regrouped(gallery, 40), replace(TEAM, favouritism=1.5)),
     }
     for name, (theirs, habits) in cases.items():
-        tables = team_study(theirs, habits, [], seed=0).tables
+        tables = with_habits(theirs, Experiment(), habits).tables
         yield (
             name,
             [t.mean(DEFAULT, "AP@1000") - t.mean("Likewise, no log", "AP@1000") for t in tables],
@@ -117,7 +116,7 @@ def eight(gallery, file):
                 example = rng.choice(np.flatnonzero(topics == topic))
                 query = {"text": gallery.words[topic]} if gallery.words else {"like": example}
                 search = c.search(**query, record=False)
-                judge(search, search.suggest(10), topics == topic, rng, 0)
+                mark_page(search, search.suggest(10), topics == topic, rng, 0)
                 log.append((query, search.entry))
             unmarked = ~np.isin(np.arange(len(topics)), [int(i) for _, e in log for i in e.images])
             among = np.isin(topics, searched)
@@ -141,7 +140,7 @@ def suggestions(gallery, file):
         search, is_wanted = c.search(like=example, k=10, record=False), topics == topics[example]
         rng = np.random.default_rng(example)
         for _ in range(2):
-            judge(search, choose(search), is_wanted, rng)
+            mark_page(search, choose(search), is_wanted, rng, 0.1)
         yes, no = [example, *map(int, search.entry.yes)], list(map(int, search.entry.no))
         test = others.search(like=list(vectors[yes]), unlike=list(vectors[no]), k=300, record=False)
         return average_precision(test, is_wanted, is_wanted[unseen].sum())

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from likewise.encoders import DEFAULT
+from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.relevance.fitting import fit
 from likewise.evaluation.relevance.sources import Source
-from likewise.evaluation.relevance.trials import run
+from likewise.evaluation.relevance.trials import search_all
 from likewise.progress import silent
 from likewise.ranking import weights
 
@@ -23,6 +24,6 @@ rng = np.random.default_rng(0)
 sources = [Source.load(source, DEFAULT, silent) for source in given.sources]
 sources += [Source.invented(rng, *size) for size in ((8, 60), (12, 130), (30, 40), (80, 20))]
 for _ in range(given.passes):
-    found = fit(run(sources, given.libraries, 0, silent), weights.fitted())
+    found = fit(search_all(sources, Experiment(), given.libraries), weights.fitted())
     weights.FILE.write_text(json.dumps(found, indent=1) + "\n")
     weights.fitted.cache_clear()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from likewise import encoders, learners
     from likewise.collection import Collection, open
     from likewise.curating.labelling import Labelling
+    from likewise.evaluation.protocols import evaluate, reevaluate
     from likewise.records import Hit, Item, Part
     from likewise.search import Search, Tag
     from likewise.search.audit import Audit
@@ -37,13 +38,17 @@ __all__ = [
     "UnreadableImageError",
     "Visit",
     "encoders",
+    "evaluate",
     "learners",
     "open",
+    "reevaluate",
 ]
 
 _MODULES = {
     "Collection": "collection",
     "open": "collection",
+    "evaluate": "evaluation.protocols",
+    "reevaluate": "evaluation.protocols",
     "Audit": "search.audit",
     "Labelling": "curating.labelling",
     "Hit": "records",

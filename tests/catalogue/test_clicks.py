@@ -5,8 +5,6 @@ import pytest
 
 import likewise
 from likewise import LikewiseError, Visit
-from likewise.evaluation.clicks import clicks_study
-from likewise.progress import silent
 from tests.catalogue.visitors import FRESH, listed, precision, visits
 from tests.support import as_file, clusters, exported, ids
 
@@ -198,16 +196,16 @@ def test_an_exported_log_restores_visits_and_their_marks(toy, tmp_path):
 def test_the_replay_finds_a_gain_only_where_there_is_one(toy, blind):
     each = [visits(f"range {n}", n, 150, seed=n, skill=0.3, blind=blind) for n in range(4)]
     toy.add_visits(visit for turn in zip(*each, strict=True) for visit in turn)
-    found = clicks_study(toy, 150, None, 0, silent).settings
+    found = likewise.evaluate("clicks", toy, visits=150, out=None).settings
     assert found["fall"] == pytest.approx(0.6, abs=0.12)
     assert found["low"] < 0 < found["high"] if blind else found["low"] > 0.3
 
 
 def test_the_replay_owns_up_to_lists_that_never_vary_and_to_a_small_log(toy):
     with pytest.raises(LikewiseError, match="too small"):
-        clicks_study(toy, 100, None, 0, silent)
+        likewise.evaluate("clicks", toy, visits=100, out=None)
     toy.add_visits(Visit("sale", range(20), [n % 7]) for n in range(100))
-    assert "vary too little" in clicks_study(toy, 100, None, 0, silent).finding
+    assert "vary too little" in likewise.evaluate("clicks", toy, visits=100, out=None).finding
 
 
 def test_one_stray_click_does_not_outweigh_the_query(toy):

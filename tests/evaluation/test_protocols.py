@@ -3,16 +3,18 @@ import json
 import ir_measures
 import numpy as np
 import pytest
-from scipy import stats
 
+import likewise
 from likewise import Collection, LikewiseError
 from likewise.encoders import create
+from likewise.evaluation.cpsl import set_aside
 from likewise.evaluation.drawing import TEXTURES, Design, draw
-from likewise.evaluation.draws import Draw, set_aside
+from likewise.evaluation.draws import Draw
+from likewise.evaluation.engine_lists import real_lists, searched_lists
+from likewise.evaluation.experiment import slug
 from likewise.evaluation.gallery import Gallery
-from likewise.evaluation.listings import real_lists, searched_lists
-from likewise.evaluation.output import slug
-from likewise.evaluation.results import DEFAULT, Table
+from likewise.evaluation.results import DEFAULT
+from likewise.learners import REGISTRY, Euclidean, KMeansCodebook
 from tests.support import as_file, clusters, log_of
 
 
@@ -56,15 +58,18 @@ def evaluate(run, tmp_path):
         report = (out / "report.html").read_text("utf-8")
         assert "data:image/svg" in report
         assert report.count("src=") == report.count("src='data:")
+        assert next(out.glob("*/figures/*.pdf")).read_bytes().startswith(b"%PDF")
         assert "<0>" not in report
         return list(tables.values())
 
     return evaluate
 
 
-def test_tables(evaluate, vectors):
+def test_tables_hold_every_registered_learner(evaluate, vectors, monkeypatch):
+    monkeypatch.setitem(REGISTRY, "newcomer", Euclidean)
     _, large = evaluate("cpsl", vectors, "--draws", "2", "--queries", "20")
-    assert len(large) == 11
+    assert len(large) == 12
+    assert large["newcomer"]["P@10"]["mean"] == large["Euclidean"]["P@10"]["mean"]
     assert large["RCA"]["P@10"]["mean"] > large["Mahalanobis"]["P@10"]["mean"]
 
 
@@ -110,9 +115,9 @@ def test_replay(evaluate, toy):
 
 
 def test_codebooks_on_simulated_lists_and_a_real_run(evaluate, folder, tmp_path, monkeypatch):
-    monkeypatch.setattr("likewise.evaluation.reranking.WORDS", 20)
-    monkeypatch.setattr("likewise.evaluation.reranking.WEIGHTS", (0.05, 1))
-    monkeypatch.setattr("likewise.evaluation.reranking.DIMENSIONS", (4,))
+    monkeypatch.setattr("likewise.evaluation.codebook.WORDS", 20)
+    monkeypatch.setattr("likewise.evaluation.codebook.WEIGHTS", (0.05, 1))
+    monkeypatch.setattr("likewise.evaluation.codebook.DIMENSIONS", (4,))
     [table] = evaluate("codebook", folder, "--queries", "2", "--encoder", "classic")
     assert {"Text order", "k-means", "ERCF", "Discriminative", "PCA basis of 4, soft"} < set(table)
     names = [f"{texture}{number}" for number in range(4) for texture in TEXTURES[:3]]
@@ -120,9 +125,11 @@ def test_codebooks_on_simulated_lists_and_a_real_run(evaluate, folder, tmp_path,
         "".join(f"q Q0 {name} {n} {-n} x\n" for n, name in enumerate(names))
     )
     (tmp_path / "qrels").write_text("q 0 plain0 1\nq 0 plain1 1\nq 0 dotted0 0\n")
-    files = "--run", tmp_path / "run", "--qrels", tmp_path / "qrels"
-    [table] = evaluate("codebook", folder, *files, "--encoder", "classic")
-    assert table["Text order"]["AP@60"]["mean"] == pytest.approx(75)
+    files = {"run": tmp_path / "run", "qrels": tmp_path / "qrels", "encoder": "classic"}
+    methods = {"engine": "text order", "mine": KMeansCodebook(20), "theirs": "kmeans"}
+    result = likewise.evaluate("codebook", folder, methods=methods, out=None, **files)
+    found = {row["method"]: row["value"] for row in result.rows if row["measure"] == "AP@60"}
+    assert (found["engine"], found["mine"]) == pytest.approx((75, found["theirs"]))
 
 
 def test_judgements_of_another_shape_are_refused(tmp_path):
@@ -144,22 +151,13 @@ def test_searched_lists_are_what_the_words_find():
     vectors = create("siglip2").encode_text(phrases).repeat(10, 0) + noise
     names = [f"{phrase}/{number}" for phrase in phrases for number in range(10)]
     gallery = Gallery(names, default="siglip2", features={"siglip2": vectors.astype("f4")})
-    found = searched_lists(gallery, 2, 0).values()
+    found = searched_lists(gallery, 2, np.random.default_rng(0)).values()
     assert [sorted(rows[:10]) == sorted(wanted) for rows, wanted in found] == [True, True]
 
 
 def test_tuning_and_logs_never_touch_the_test_queries(vectors):
     gallery, rng = Gallery.load(vectors), np.random.default_rng(0)
     tuning, testing = set_aside(gallery, rng)
-    drawn = Draw.make(gallery, testing, 600, 500, rng)
+    drawn = Draw(gallery, testing, 600, 500, rng)
     assert not np.isin(drawn.rows, tuning).any()
     assert not np.isin(drawn.queries, np.concatenate(drawn.groups)).any()
-
-
-def test_the_paired_test_is_scipys():
-    table, rng = Table("", ["P@5"]), np.random.default_rng(0)
-    for query in map(str, range(20)):
-        table.ask(query, np.arange(5))
-        table.runs["a"][query], table.runs["b"][query] = rng.permutation(10), rng.permutation(8)
-    expected = stats.ttest_rel(table.values("b", "P@5"), table.values("a", "P@5")).pvalue
-    assert table.cells()["b"]["P@5"].p == pytest.approx(expected)

@@ -6,10 +6,11 @@ import pytest
 
 from likewise import LikewiseError
 from likewise.arrays import sigmoid
+from likewise.evaluation.experiment import Experiment
+from likewise.evaluation.relevance import study
 from likewise.evaluation.relevance.fitting import fit
 from likewise.evaluation.relevance.sources import Source
-from likewise.evaluation.relevance.study import relevance_study
-from likewise.evaluation.relevance.trials import Outcome, run
+from likewise.evaluation.relevance.trials import Outcome, search_all
 from likewise.progress import silent
 from likewise.ranking.weights import chance, fitted
 from tests.support import save_photos
@@ -30,7 +31,7 @@ def test_a_fit_recovers_both_factors_of_a_product():
 
 
 def test_the_fit_sees_the_very_cues_that_gave_a_searchs_chances():
-    outcomes = run([Source.invented(np.random.default_rng(0), 6, 20)], 2, 0, silent)
+    outcomes = search_all([Source.invented(np.random.default_rng(0), 6, 20)], Experiment(), 2)
     for one in (first := [one for one in outcomes if not one.marks]):
         again = np.prod(np.broadcast_arrays(*map(chance, one.lessons, one.lessons.values())), 0)
         assert again == pytest.approx(one.chances, abs=1e-4)
@@ -39,7 +40,8 @@ def test_the_fit_sees_the_very_cues_that_gave_a_searchs_chances():
 
 def test_each_cue_is_taken_out_in_turn():
     source = Source.invented(np.random.default_rng(0), 12, 20)
-    kinds, _, cues = (one.cells() for one in relevance_study([source], 2, 0, ablations=True).tables)
+    result = study.run([source], Experiment(), libraries=2, ablations=True)
+    kinds, _, cues = (table.cells() for table in result.tables)
     assert kinds["Example: cloud"]["AP"].mean > 90
     assert cues.keys() == {*fitted()["any is alike"], *fitted()["this is alike"]} - {"intercept"}
     assert any(row["Brier score"].mean > 0 for row in cues.values())

@@ -1,19 +1,17 @@
 """eval: the papers' protocols, a simulated team, and a replay of the log."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+import likewise
 from likewise.cli import terminal
 from likewise.cli.options import CollectionPlace, opened
-from likewise.progress import Progress
 
 if TYPE_CHECKING:
-    from likewise.evaluation.gallery import Gallery
-    from likewise.evaluation.results import Study
+    from likewise.evaluation.results import Result
 
 protocols = typer.Typer(help="Measure ranking quality, and write a report.", no_args_is_help=True)
 app = typer.Typer()
@@ -22,7 +20,7 @@ app.add_typer(protocols, name="eval")
 Data = Annotated[
     Path, Argument(help="A folder with a subfolder per topic, or an .npz with ids 'topic/name'.")
 ]
-Out = Annotated[Path, Option(metavar="FOLDER", help="Where the report and TREC files go.")]
+Out = Annotated[Path, Option(metavar="FOLDER", help="Each run gets a new folder in it.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="Decides every random draw.")]
 Draws = Annotated[int, Option(min=1, metavar="N", help="How many draws of topics.")]
 Queries = Annotated[int, Option(min=2, metavar="N", help="How many test queries.")]
@@ -33,22 +31,21 @@ Encoder = Annotated[
 OUT, ENCODER = Path("likewise-eval"), "siglip2"
 
 
-def _run(
-    out: Path, data: Path | None, encoder: str, protocol: Callable[["Gallery", Progress], "Study"]
-) -> None:
-    from likewise.evaluation.gallery import Gallery
-    from likewise.evaluation.output import write
-
+def _run(protocol: str, data: object, **options: Any) -> None:
     with terminal.progress() as progress:
-        gallery = Gallery.empty() if data is None else Gallery.load(data, encoder, progress)
-        out.mkdir(parents=True, exist_ok=True)
-        study = protocol(gallery, progress)
-    for table in study.tables:
+        result = likewise.evaluate(protocol, data, progress=progress, **options)
+    _show(result)
+
+
+def _show(result: "Result") -> None:
+    for table in result.tables:
         terminal.say(table.title)
-        terminal.print_table(("", *table.measures), table.plain_rows())
+        rows = ([row, *map(cells.get, table.measures)] for row, cells in table.cells().items())
+        terminal.print_table(("", *table.measures), rows)
+        terminal.notice(table.caption())
         terminal.say("")
-    terminal.say(study.finding)
-    terminal.notice(f"The report is {write(study, out)}")
+    terminal.say(result.finding)
+    terminal.notice(f"The report is {Path(result.folder or '', 'report.html')}")
 
 
 @protocols.command()
@@ -56,9 +53,7 @@ def everyday(
     data: Data, draws: Draws = 3, encoder: Encoder = ENCODER, seed: Seed = 0, out: Out = OUT
 ) -> None:
     """One person and no log, in a library whose subjects are mostly rare or absent."""
-    from likewise.evaluation.everyday import everyday_study
-
-    _run(out, data, encoder, lambda g, p: everyday_study(g, draws, seed, p))
+    _run("everyday", data, draws=draws, encoder=encoder, seed=seed, out=out)
 
 
 @protocols.command()
@@ -78,14 +73,15 @@ def relevance(
     out: Out = OUT,
 ) -> None:
     """Is relevance true? Many kinds of request are judged, in libraries of several shapes."""
-    from likewise.evaluation.relevance.sources import Source
-    from likewise.evaluation.relevance.study import relevance_study
-
-    def study(_: "Gallery", progress: Progress) -> "Study":
-        photos = [Source.load(source, encoder, progress) for source in sources]
-        return relevance_study(photos, libraries, seed, progress, ablations=ablations)
-
-    _run(out, None, "", study)
+    _run(
+        "relevance",
+        sources,
+        libraries=libraries,
+        ablations=ablations,
+        encoder=encoder,
+        seed=seed,
+        out=out,
+    )
 
 
 @protocols.command()
@@ -100,19 +96,14 @@ def team(
     out: Out = OUT,
 ) -> None:
     """A simulated team searches for half the topics. Is the next first page better?"""
-    from likewise.evaluation.team import Habits, team_study
-
-    habits = Habits(searches=searches)
-    _run(out, data, encoder, lambda g, p: team_study(g, habits, method or [], seed, p))
+    _run("team", data, searches=searches, method=method, encoder=encoder, seed=seed, out=out)
 
 
 @protocols.command()
 def replay(out: Out = OUT, collection: CollectionPlace = None) -> None:
     """Replay the collection's own log in time order. Has learning helped us?"""
-    from likewise.evaluation.replay import replay_study
-
     with opened(collection) as c:
-        _run(out, None, "", lambda _, p: replay_study(c, p))
+        _run("replay", c, out=out)
 
 
 @protocols.command()
@@ -134,10 +125,8 @@ def clicks(
     collection: CollectionPlace = None,
 ) -> None:
     """Replay the collection's own visits, with propensity weights. Would reranking help us?"""
-    from likewise.evaluation.clicks import clicks_study
-
     with opened(collection) as c:
-        _run(out, None, "", lambda _, p: clicks_study(c, visits, bias, seed, p))
+        _run("clicks", c, visits=visits, bias=bias, seed=seed, out=out)
 
 
 @protocols.command()
@@ -150,9 +139,7 @@ def cpsl(
     out: Out = OUT,
 ) -> None:
     """The CPSL paper's Tables I to IV: every learner, on logs of 200 and 600 images."""
-    from likewise.evaluation.tables import tables_study
-
-    _run(out, data, encoder, lambda g, p: tables_study(g, draws, queries, seed, p))
+    _run("cpsl", data, draws=draws, queries=queries, encoder=encoder, seed=seed, out=out)
 
 
 @protocols.command()
@@ -160,9 +147,7 @@ def parameters(
     data: Data, draws: Draws = 5, encoder: Encoder = ENCODER, seed: Seed = 0, out: Out = OUT
 ) -> None:
     """The CPSL paper's Figs. 11 to 13: its neighbourhoods, weight and dimension."""
-    from likewise.evaluation.parameters import parameters_study
-
-    _run(out, data, encoder, lambda g, p: parameters_study(g, draws, seed, p))
+    _run("parameters", data, draws=draws, encoder=encoder, seed=seed, out=out)
 
 
 @protocols.command()
@@ -175,17 +160,13 @@ def feedback(
     out: Out = OUT,
 ) -> None:
     """The CPSL paper's Fig. 10: SVM, CPSL-I and CPSL-II over rounds of simulated marks."""
-    from likewise.evaluation.feedback import feedback_study
-
-    _run(out, data, encoder, lambda g, p: feedback_study(g, queries, rounds, seed, p))
+    _run("feedback", data, queries=queries, rounds=rounds, encoder=encoder, seed=seed, out=out)
 
 
 @protocols.command()
 def toy(seed: Seed = 0, out: Out = OUT) -> None:
     """The CPSL paper's Fig. 7: LDA, BDA and CPSL on points in a plane."""
-    from likewise.evaluation.toy import toy_study
-
-    _run(out, None, "", lambda _, p: toy_study(seed))
+    _run("toy", None, seed=seed, out=out)
 
 
 @protocols.command()
@@ -205,19 +186,18 @@ def codebook(
     out: Out = OUT,
 ) -> None:
     """The codebook paper's comparison and its sweep of alpha, with random and PCA controls."""
-    from likewise.evaluation.listings import real_lists, searched_lists, simulated_lists
-    from likewise.evaluation.reranking import codebook_study
-
     if (run is None) != (qrels is None) or (run and searched):
         raise typer.BadParameter("--run and --qrels go together, and not with --searched.")
+    lists = {"queries": queries, "searched": searched, "run": run, "qrels": qrels}
+    _run("codebook", data, **lists, side=side, encoder=encoder, seed=seed, out=out)
 
-    def protocol(gallery: "Gallery", progress: Progress) -> "Study":
-        if run and qrels:
-            kind, listings = "given", real_lists(gallery, run, qrels)
-        elif searched:
-            kind, listings = "searched", searched_lists(gallery, queries, seed)
-        else:
-            kind, listings = "simulated", simulated_lists(gallery, queries, seed)
-        return codebook_study(gallery, listings, kind, side, progress)
 
-    _run(out, data, encoder, protocol)
+@protocols.command()
+def rerun(
+    folder: Annotated[Path, Argument(help="The folder of an earlier run.")],
+    trust: Annotated[bool, Option("--trust", help="Run the pickled estimators in it.")] = False,
+) -> None:
+    """Run an evaluation again, and warn if any figure differs."""
+    with terminal.progress() as progress:
+        result = likewise.reevaluate(folder, trust=trust, progress=progress)
+    _show(result)

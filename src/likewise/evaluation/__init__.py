@@ -1,1 +1,1 @@
-"""Simulated users, measures, the papers' protocols, and their reports."""
+"""`likewise.evaluate`, which is in protocols.py. Each protocol has a file of its own name."""

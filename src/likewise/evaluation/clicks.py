@@ -4,27 +4,24 @@ See Joachims and others (2017) for the estimate, and Agarwal and others (2019) f
 position bias off the images that a query has shown in several places.
 """
 
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
-from likewise import limits
+from likewise import Collection, Visit, limits
 from likewise.arrays import Floats, softmax
-from likewise.collection import Collection, open
 from likewise.errors import LikewiseError
-from likewise.evaluation.gallery import Gallery
-from likewise.evaluation.results import Figures, Study
-from likewise.progress import Progress, tracked
+from likewise.evaluation.experiment import Experiment
+from likewise.evaluation.gallery import scratch
+from likewise.evaluation.results import Result, Table
+from likewise.progress import tracked
 from likewise.ranking.sample import SAMPLE
 from likewise.store.database import batches
 from likewise.store.items import NewItem
 from likewise.text.phrasing import gist
-from likewise.visits import Visit
 
 EARLIER, FEWEST_VISITORS, DEPTH = 0.7, 20, 10
 #: The powers of the place by which attention may fall. So many visits choose among them.
@@ -36,14 +33,17 @@ MOST_WEIGHT, RESAMPLES = 50, 1000
 MEASURES = "DCG@10, weighted", "DCG@10, as clicked"
 
 
-def clicks_study(
-    collection: Collection, count: int, fall: float | None, seed: int, progress: Progress
-) -> Study:
-    """`count` later visits are reranked. `fall` is the position bias, if it is known."""
-    rng = np.random.default_rng(seed)
-    order = np.array([(one.time, _is_telling(one)) for one in collection.visits()]).reshape(-1, 2)
+def run(
+    collection: Collection, experiment: Experiment, *, visits: int = 2000, bias: float | None = None
+) -> Result:
+    """So many later `visits` are reranked. `bias` is the power by which attention falls."""
+    if bias is not None and not (isinstance(bias, int | float) and 0 <= bias <= 3):
+        raise LikewiseError(f"bias must be a number from 0 to 3, not {bias!r}.")
+    rng = experiment.rng()
+    facts = [(one.time, bool({*one.clicked} & {*one.shown})) for one in collection.visits()]
+    order = np.reshape(facts, (-1, 2))
     is_later = np.argsort(np.argsort(order[:, 0], kind="stable")) >= EARLIER * len(order)
-    drawn = {*rng.permutation(np.flatnonzero(is_later & (order[:, 1] > 0)))[:count].tolist()}
+    drawn = {*rng.permutation(np.flatnonzero(is_later & (order[:, 1] > 0)))[:visits].tolist()}
     tested = [visit for number, visit in enumerate(collection.visits()) if number in drawn]
     visitors = np.unique([one.user or str(one.id) for one in tested], return_inverse=True)[1]
     if (units := len({*visitors})) < FEWEST_VISITORS:
@@ -61,7 +61,7 @@ def clicks_study(
     earlier = (visit for visit, later in each if not later and gist(visit.text) in asked)
     clicks = []  # each one's visit, its place, and the place that Likewise gives it
     with _as_it_was(collection, earlier, tested) as twin:
-        for number, visit in enumerate(tracked(tested, "Reranking", progress)):
+        for number, visit in enumerate(tracked(tested, "Reranking", experiment.progress)):
             ranked = twin.rerank_positions(visit.shown, text=visit.text, paths=False)
             clicks += [
                 (number, p, n) for n, (p, hit) in enumerate(ranked) if hit.id in visit.clicked
@@ -77,29 +77,25 @@ def clicks_study(
         return np.array([np.bincount(visitors[of_visit], one) for one in worth])
 
     chances = _chances_of_falls([*islice(collection.visits(), BIAS_VISITS)])
-    is_told = fall is not None or chances @ (FALLS - chances @ FALLS) ** 2 < UNTOLD**2
-    falls = [fall] * RESAMPLES if fall is not None else rng.choice(FALLS, RESAMPLES, p=chances)
+    is_told = bias is not None or chances @ (FALLS - chances @ FALLS) ** 2 < UNTOLD**2
+    falls = [bias] * RESAMPLES if bias is not None else rng.choice(FALLS, RESAMPLES, p=chances)
     falls = falls if is_told else rng.uniform(0, 1, RESAMPLES)
     usual = float(np.mean(falls))
     resampled = [gains(one)[:, rng.integers(units, size=units)].sum(1) for one in falls]
     low, high = np.percentile([new / max(old, 1e-9) - 1 for old, new in resampled], (2.5, 97.5))
-    table = Figures("Later visits", MEASURES)
-    for old, new in np.stack([gains(usual), gains(0)], 2).transpose(1, 0, 2):
-        for row, values in (
-            ("Engine", old),
-            ("Likewise", new),
-            ("Likewise less engine", new - old),
-        ):
-            table.add(row, *values)
+    table = Table("Later visits", MEASURES, "All of a visitor's lists count as one query.")
+    for row, *by_visitor in zip(("Engine", "Likewise"), gains(usual), gains(0), strict=True):
+        for number, values in enumerate(np.transpose(by_visitor)):
+            table.add(row, f"v{number}", *values)
     old, new = gains(usual).sum(1)
     verb = "would help" if low > 0 else "would harm" if high < 0 else "makes no clear difference"
-    bias = (
+    attention = (
         f"Attention is taken to fall with the place to the power {usual:.2f}."
         if is_told
         else "The lists vary too little to tell how attention falls with the place, so the "
         "interval allows for any power from 0 to 1."
     )
-    return Study(
+    return Result(
         "Would reranking help us?",
         f"The first {EARLIER:.0%} of {len(order):,} visits teach. Of the later ones with a click, "
         f"{len(tested):,} by {units:,} visitors have their lists reranked, by their words and the "
@@ -107,18 +103,13 @@ def clicks_study(
         "its image then stands. It is weighted by the inverse of the chance that its old place was "
         "looked at. Without those weights, the measure flatters the engine. Only what was shown "
         "can be judged, so what Likewise would bring up from further down is not counted.",
-        Gallery.empty(),
         [table],
         settings={"fall": usual, "gain": new / old - 1, "low": low, "high": high},
         finding=f"Reranking {verb}: {new / old - 1:+.0%} in DCG@10, with a 95% interval from "
-        f"{low:+.0%} to {high:+.0%}. {bias}"
+        f"{low:+.0%} to {high:+.0%}. {attention}"
         + f" The collection lacks {lacking:.0%} of the shown images."
         * (lacking >= 0.01),
     )
-
-
-def _is_telling(visit: Visit) -> bool:
-    return not {*visit.clicked}.isdisjoint(visit.shown)
 
 
 @contextmanager
@@ -127,7 +118,7 @@ def _as_it_was(
 ) -> Iterator[Collection]:
     """A scratch collection that has heard nothing of the later visits."""
     store, named = collection._store, {id_ for visit in tested for id_ in visit.shown}
-    with tempfile.TemporaryDirectory() as folder, open(Path(folder), collection._encoder()) as twin:
+    with scratch(collection._encoder()) as twin:
         while batch := list(islice(earlier, limits.VISITS_AT_ONCE)):
             twin.add_visits(batch)
             named.update(image for visit in batch for image in visit.images)

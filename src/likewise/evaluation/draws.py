@@ -1,108 +1,109 @@
 """The CPSL paper's test bed: ten topics, a log of groups of their images, and other queries."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import inspect
+import io
+import json
+import sys
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
+from sklearn.utils import validation
 
 from likewise.arrays import Floats, Ints
 from likewise.errors import LikewiseError
-from likewise.evaluation.gallery import Gallery
-from likewise.evaluation.results import Table
-from likewise.learners import REGISTRY
-from likewise.ranking.model import Model
+from likewise.evaluation.gallery import Gallery, rows_of
+from likewise.learners import ITML, MMC, PairLearner
 
 TOPICS = 10
 DEPTH = 150
 MOST_PAIRS = 3000  # of each kind, for the learners that iterate over pairs
-#: Keyword arguments for a learner.
-Settings = dict[str, float | None]
 
 
-@dataclass
 class Draw:
-    gallery: Gallery
-    #: The gallery's rows that take part. Everything below is a position among them.
-    rows: Ints
-    #: Two for each topic. The images of a group are alike, and unlike those of other topics.
-    groups: list[Ints]
-    queries: Ints
+    """`rows` are the gallery's rows that take part. All else is a position among them."""
 
-    @classmethod
-    def make(
-        cls, gallery: Gallery, allowed: Ints, log_size: int, queries: int, rng: np.random.Generator
-    ) -> "Draw":
+    def __init__(
+        self, gallery: Gallery, allowed: Ints, log_size: int, queries: int, rng: np.random.Generator
+    ) -> None:
         usable = np.flatnonzero(np.bincount(gallery.topics[allowed]) >= 5)
         if len(usable) < 2:
             raise LikewiseError("This protocol needs two topics of at least 16 images each.")
-        rows = allowed[np.isin(gallery.topics[allowed], rng.permutation(usable)[:TOPICS])]
-        topics, groups = gallery.topics[rows], []
-        for topic in np.unique(topics):
-            members = rng.permutation(np.flatnonzero(topics == topic))
+        self.rows = allowed[np.isin(gallery.topics[allowed], rng.permutation(usable)[:TOPICS])]
+        self.gallery, self.topics = gallery, gallery.topics[self.rows]
+        #: Two for each topic. The images of a group are alike, and unlike those of other topics.
+        self.groups: list[Ints] = []
+        for topic in np.unique(self.topics):
+            members = rng.permutation(np.flatnonzero(self.topics == topic))
             size = min(log_size // (2 * TOPICS), max(len(members) * 3 // 10, 2))
-            groups += [members[:size], members[size : 2 * size]]
-        unlogged = np.setdiff1d(np.arange(len(rows)), np.concatenate(groups))
-        return cls(gallery, rows, groups, rng.permutation(unlogged)[:queries])
-
-    @cached_property
-    def topics(self) -> Ints:
-        return self.gallery.topics[self.rows]
+            self.groups += [members[:size], members[size : 2 * size]]
+        self.logged = np.concatenate(self.groups)
+        self.queries = rng.permutation(np.setdiff1d(range(len(self.rows)), self.logged))[:queries]
 
     @cached_property
     def points(self) -> Floats:
+        """Standardised."""
         vectors = self.gallery.vectors(self.gallery.paper_encoder)[self.rows]
-        return Model.standardising(vectors).centred(vectors)
+        spread = vectors.std(0)
+        return np.asarray((vectors - vectors.mean(0)) / np.where(spread > 1e-9, spread, 1))
 
-    def pairs(self, most: int | None) -> tuple[Floats, Ints, Ints]:
-        """The logged points, and their pairs with labels."""
-        logged = np.concatenate(self.groups)
-        group = np.arange(len(self.groups)).repeat(list(map(len, self.groups)))
-        pairs, rng = np.transpose(np.triu_indices(len(logged), 1)), np.random.default_rng(0)
-        first, second = group[pairs.T]
-        kinds = [
-            rng.permutation(pairs[kind])[:most]
-            for kind in (first == second, first // 2 != second // 2)
-        ]
-        return self.points[logged], np.concatenate(kinds), np.repeat([1, -1], list(map(len, kinds)))
-
-    def rankings(self, method: str, settings: Settings) -> Ints:
+    def by_learner(self, learner: Any) -> Ints:
         """For each query, the nearest positions under the learned distance, itself included."""
-        table, pairs, signs = self.pairs(MOST_PAIRS if method in ("itml", "mmc") else None)
-        learner = REGISTRY[method](preprocessor=table).set_params(**settings)
-        if learner.n_components:
-            learner.n_components = min(learner.n_components, table.shape[1])
-        mapped = learner.fit(pairs, signs).transform(self.points)
+        self._fit(learner)
+        mapped = np.asarray(learner.transform(self.points.copy()))
+        if mapped.shape[:-1] != (len(self.rows),) or not np.isfinite(mapped).all():
+            raise LikewiseError(f"{learner!r} must transform each vector to finite numbers.")
+        mapped = mapped if mapped.dtype.kind == "f" else np.hstack([mapped.real, mapped.imag]) * 1.0
         distances = (mapped**2).sum(1) - 2 * mapped[self.queries] @ mapped.T
         return np.argsort(distances, kind="stable")[:, :DEPTH]
 
-    def enter(self, table: Table, number: int, rankings: dict[str, Ints]) -> None:
-        """Put each system's rankings in a table, as those of draw `number`."""
-        for position, query in enumerate(self.queries):
-            name, same = f"d{number}q{self.rows[query]}", self.topics == self.topics[query]
-            table.ask(name, self.rows[same], self.rows[query], number)
-            for system, ranked in rankings.items():
-                table.runs[system][name] = self.rows[ranked[position]]
+    def by_likewise(self, with_log: bool) -> Ints:
+        """Each group is a search: its images are marked yes, and as many of other topics no."""
+        rng, lines, examples = np.random.default_rng(0), [], self.rows[self.queries]
+        for number, group in enumerate(self.groups):
+            others = self.logged[self.topics[self.logged] != self.topics[group[0]]]
+            yes = self.rows[group].tolist()
+            no = self.rows[rng.permutation(others)[: len(group)]].tolist()
+            lines.append(json.dumps({"id": number, "like": yes[:1], "yes": yes[1:], "no": no}))
+        with self.gallery.collection(self.rows) as c:
+            if with_log:
+                c.import_log(io.BytesIO("\n".join(lines).encode()))
+                c.learn()
+            found = [rows_of(c.search(like=e, k=DEPTH - 1, record=False).hits) for e in examples]
+        return np.searchsorted(self.rows, np.column_stack([examples, found]))
 
-    def precision(self, method: str, settings: Settings, depth: int) -> float:
-        found = self.topics[self.rankings(method, settings)[:, :depth]]
-        return 100 * float((found == self.topics[self.queries, None]).sum(1).mean()) / depth
+    def _fit(self, learner: Any) -> None:
+        """On the log alone, in the form that its `fit` names, as in metric-learn."""
+        _mend_metric_learn()
+        points, takes = self.points[self.logged], inspect.signature(learner.fit).parameters
+        group = np.arange(len(self.groups)).repeat(list(map(len, self.groups)))
+        if not hasattr(learner, "transform") or {"triplets", "quadruplets"} & {*takes}:
+            raise LikewiseError(f"{learner!r} needs `transform`, and `fit` on pairs or on labels.")
+        if "pairs" not in takes and not isinstance(learner, PairLearner):
+            learner.fit(points, group if "chunks" in takes else group // 2)
+            return
+        takes_all = isinstance(learner, PairLearner) and not isinstance(learner, ITML | MMC)
+        pairs, rng = np.transpose(np.triu_indices(len(points), 1)), np.random.default_rng(0)
+        first, second = group[pairs.T]
+        kinds = [
+            rng.permutation(pairs[kind])[: None if takes_all else MOST_PAIRS]
+            for kind in (first == second, first // 2 != second // 2)
+        ]
+        pairs, signs = np.concatenate(kinds), np.repeat([1, -1], list(map(len, kinds)))
+        if takes_rows := hasattr(learner, "preprocessor"):
+            learner.preprocessor = points
+        learner.fit(pairs if takes_rows else points[pairs], signs)
 
 
-def set_aside(gallery: Gallery, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Rows to tune on and rows to test on: other topics if there are enough, else other images."""
-    topics = gallery.usable_topics()
-    if len(topics) >= 3 * TOPICS:
-        is_aside = np.isin(gallery.topics, rng.permutation(topics)[: TOPICS + len(topics) // 10])
-    else:
-        is_aside = rng.random(len(gallery.topics)) < 1 / 3
-    return np.flatnonzero(is_aside), np.flatnonzero(~is_aside)
+def _mend_metric_learn() -> None:
+    """metric-learn 0.7 passes `force_all_finite`, which scikit-learn has since renamed."""
 
+    def renaming(name: str, *arrays: Any, force_all_finite: Any = True, **options: Any) -> Any:
+        return getattr(validation, name)(
+            *arrays, **{"ensure_all_finite": force_all_finite} | options
+        )
 
-def paper_settings(log_size: int) -> Settings:
-    similar, dimensions = (8, 11) if log_size <= 200 else (12, 17)
-    return {
-        "n_components": dimensions,
-        "n_similar": similar,
-        "n_dissimilar": 15,
-        "geometry_weight": 5,
-    }
+    if checks := sys.modules.get("metric_learn._util"):
+        vars(checks).update(
+            {name: partial(renaming, name) for name in ("check_array", "check_X_y")}
+        )

@@ -5,34 +5,32 @@ from functools import partial
 
 import numpy as np
 
+from likewise import Search
 from likewise.arrays import Bools, Ints, top, unit
+from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.gallery import Gallery, rows_of
-from likewise.evaluation.measures import measure
-from likewise.evaluation.results import DEFAULT, Figures, Study, Table
-from likewise.evaluation.sessions import judge
+from likewise.evaluation.results import DEFAULT, Query, Result, Table, measure
+from likewise.evaluation.team import mark_page
 from likewise.logged import USUAL_CUT
-from likewise.progress import Progress, silent, tracked
-from likewise.search import Search
+from likewise.progress import tracked
 
 #: How many images a subject keeps, from each of these spans in turn.
 SIZES = {"Absent": (0, 0), "Rare": (1, 6), "Some": (7, 30), "Common": (31, 1000)}
 DEPTH, PAGE, ROUNDS, MISTAKES = 200, 10, 3, 0.05
 
 
-def everyday_study(gallery: Gallery, draws: int, seed: int, progress: Progress = silent) -> Study:
+def run(gallery: Gallery, experiment: Experiment, *, draws: int = 3) -> Result:
     first = Table("The first page", (f"AP@{DEPTH}",))
-    honest = Figures("Its relevance", ("Brier score", "Says nothing fits"))
-    finding = Figures(
-        f"Finding all with {PAGE * ROUNDS} marks",
-        ("F1, down a cosine list", "F1", "Count in the interval", "Swing at one more mark"),
-    )
-    shared = Figures("The next person, on unmarked images", ("AP, untaught", "AP"))
+    honest = Table("Its relevance", ("Brier score", "Says nothing fits"), paired=False)
+    measures = "F1, down a cosine list", "F1", "Count in the interval", "Swing at one more mark"
+    finding = Table(f"Finding all with {PAGE * ROUNDS} marks", measures, paired=False)
+    shared = Table("The next person, on unmarked images", ("AP, untaught", "AP"), paired=False)
     vectors, topics = unit(gallery.vectors()), gallery.topics
     for draw in range(draws):
-        rng = np.random.default_rng([seed, draw])
+        rng = experiment.rng(draw)
         rows, bands, examples = _thinned(gallery, rng)
         with gallery.collection(rows) as c:
-            for topic in tracked(list(bands), f"Searching library {draw + 1}", progress):
+            for topic in tracked(list(bands), f"Library {draw + 1}", experiment.progress):
                 wanted = np.isin(np.arange(len(topics)), rows) & (topics == topic)
                 band, probe = bands[topic], vectors[examples[topic]]
                 ask = partial(c.search, like=[gallery.vectors()[examples[topic]]], k=DEPTH)
@@ -42,30 +40,29 @@ def everyday_study(gallery: Gallery, draws: int, seed: int, progress: Progress =
                 search = ask(user="first")
                 ranking, cosine = rows_of(search.hits), rows[top(vectors[rows] @ probe, DEPTH)]
                 errors = [hit.relevance for hit in search.hits[:20]] - 1.0 * wanted[ranking[:20]]
-                honest.add(band, np.mean(errors**2), search.nothing_fits)
+                honest.add(
+                    band, name := f"q{draw}-{topic}", np.mean(errors**2), search.nothing_fits
+                )
                 if not wanted.any():
                     continue
-                first.ask(name := f"q{draw}-{topic}", np.flatnonzero(wanted), draw=draw)
-                first.runs["Cosine"][name], first.runs[DEFAULT][name] = cosine, ranking
-                finding.add(band, _by_hand(cosine, wanted, rng), *_find_all(search, wanted, rng))
+                query = Query(name, np.flatnonzero(wanted), draw=draw)
+                first.judge(query, {"Cosine": cosine, DEFAULT: ranking})
+                by_hand = _by_hand(cosine, wanted, rng)
+                finding.add(band, name, by_hand, *_find_all(search, wanted, rng))
                 marked = np.array(list(search.entry.marks), int)
                 if (left := wanted.sum() - wanted[marked].sum()) > 0:
-                    pages = (ask(record=False, taught=t) for t in (False, True))
-                    found = (
-                        wanted[r[~np.isin(r, marked)]] for r in (rows_of(s.hits) for s in pages)
-                    )
-                    shared.add("All", *(measure(f"AP@{DEPTH}", hits, left) / 100 for hits in found))
-    return Study(
+                    pages = (rows_of(ask(record=False, taught=t).hits) for t in (False, True))
+                    found = (wanted[page[~np.isin(page, marked)]] for page in pages)
+                    shared.add("All", name, *(measure(f"AP@{DEPTH}", f, left) / 100 for f in found))
+    return Result(
         "Everyday searches",
         "Each library keeps a quarter of the subjects at each of these sizes: none, 1 to 6 images, "
-        "7 to 30, and more. Half the searches are by an example from outside, and half by words, "
-        f"if the encoder reads any. A simulated user marks {ROUNDS} pages of suggestions, gets "
-        f"{MISTAKES:.0%} wrong, and takes the matches. The rival marks as many cosine hits, and "
-        "takes the yeses. A Brier score is the squared error of the first 20 hits' relevance: a "
-        "constant 50% scores 25. "
-        "The swing is the share of the matches that one more correct mark changes.",
-        gallery,
-        [table for table in (first, honest, finding, shared) if table.cells()],
+        f"7 to 30, and more. Searches are by {'words, or by ' * bool(gallery.words)}an outside "
+        f"example. A simulated user marks {ROUNDS} pages of suggestions, gets {MISTAKES:.0%} "
+        "wrong, and takes the matches. The rival marks as many cosine hits, and takes the yeses. A "
+        "Brier score is the squared error of the first 20 hits' relevance: a constant 50% scores "
+        "25. The swing is the share of the matches that one more correct mark changes.",
+        [table for table in (first, honest, finding, shared) if table.values],
     )
 
 
@@ -92,10 +89,10 @@ def _by_hand(ranking: Ints, wanted: Bools, rng: np.random.Generator) -> float:
 
 def _find_all(search: Search, wanted: Bools, rng: np.random.Generator) -> tuple[float, bool, float]:
     for _ in range(ROUNDS):
-        judge(search, search.suggest(PAGE), wanted, rng, MISTAKES)
+        mark_page(search, search.suggest(PAGE), wanted, rng, MISTAKES)
     taken, (_, low, high) = rows_of(search.matches(USUAL_CUT)), search.remaining
     left = wanted.sum() - wanted[np.array(list(search.entry.marks), int)].sum()
-    judge(search, last := search.suggest(1), wanted, rng, 0)
+    mark_page(search, last := search.suggest(1), wanted, rng, 0)
     after = rows_of(search.matches(USUAL_CUT))
     changed = np.setdiff1d(np.setxor1d(taken, after), rows_of(last))
     swing = len(changed) / max(len(np.union1d(taken, after)), 1)

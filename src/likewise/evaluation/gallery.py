@@ -1,26 +1,25 @@
-"""Images whose topics are known. The topics judge a method, and never reach it."""
+"""Images whose topics are known, and scratch collections of them. Topics judge the methods."""
 
 import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
+from urllib.parse import quote
 
 import numpy as np
 
 import likewise
-from likewise.arguments import checked_vectors
-from likewise.arrays import Floats, Ints
-from likewise.collection import Collection
-from likewise.encoders import DEFAULT, create
+from likewise.arguments import as_path, checked_vectors
+from likewise.arrays import Floats, Ints, pack
+from likewise.encoders import DEFAULT, Choice, create
 from likewise.errors import LikewiseError
 from likewise.exchange.vectors import read_vectors
-from likewise.indexing.walk import Listing
 from likewise.machine import cache_folder
 from likewise.progress import Progress, silent
 from likewise.ranking.parts import Codes
@@ -33,7 +32,7 @@ class Gallery:
     #: Each image as "topic/name".
     names: list[str]
     folder: Path | None = None
-    #: The encoder behind the product's own rows, or a file of vectors in its place.
+    #: The encoder behind the product's own rows.
     default: str = "external"
     progress: Progress = silent
     features: dict[str, Floats] = field(default_factory=dict)
@@ -41,29 +40,37 @@ class Gallery:
     phrases: list[str] = field(default_factory=list)
 
     @classmethod
-    def empty(cls) -> Self:
-        return cls([])
-
-    @classmethod
-    def load(cls, source: Path, default: str = DEFAULT, progress: Progress = silent) -> Self:
-        if not source.is_dir():
-            names, vectors = _from_file(source)
-            phrases, encoder = _phrases_in(source)
-            features = dict.fromkeys((encoder, "external", "classic"), vectors)
-            return cls(names, default=encoder, features=features, phrases=phrases)
-        listing, folder = Listing(), source.resolve()
-        listing.walk(str(folder), [])
-        names = sorted(Path(path).relative_to(folder).as_posix() for path in listing.files)
-        gallery = cls(names, folder, default, progress)
-        if default.lower().endswith(".npz"):
+    def load(cls, source: Any, default: str = DEFAULT, progress: Progress = silent) -> Self:
+        """From vectors and labels, a file, or a folder. For that, `default` may be a file too."""
+        if isinstance(source, tuple | list) and len(source) == 2:
+            vectors, labels = checked_vectors(source[0], None), np.asarray(source[1])
+            if labels.shape != (len(vectors),) or any(x is None or x != x for x in labels):
+                raise LikewiseError(f"Give one label for each of the {len(vectors):,} vectors.")
+            names = [f"{quote(str(label), ' ')}/{row}" for row, label in enumerate(labels)]
+            return cls(names, features={"external": vectors})
+        if not isinstance(source, str | os.PathLike):
+            raise LikewiseError("The data must be a folder, an .npz file, or (vectors, labels).")
+        if not (folder := as_path(source).resolve()).is_dir():
+            names, vectors = _from_file(as_path(source))
+            phrases, encoder = _phrases_in(folder)
+            return cls(
+                names, None, encoder, progress, {encoder: vectors, "external": vectors}, phrases
+            )
+        if (encoder := str(default)).lower().endswith(".npz"):
             found = dict(zip(*_from_file(Path(default)), strict=True))
+            names, encoder = sorted(n for n in found if (folder / n).is_file()), "external"
+            vectors = np.array([found[name] for name in names])
         else:
-            found = gallery._encoded(default)
-        if not (names := [name for name in names if name in found]):
+            names, vectors, _ = encoded(folder, encoder, progress)
+        if not names:
             raise LikewiseError(f"{source} holds no picture that {default} has a vector for.")
-        default = "external" if default.lower().endswith(".npz") else default
-        features = {default: np.array([found[name] for name in names])}
-        return replace(gallery, names=names, default=default, features=features)
+        return cls(names, folder, encoder, progress, {encoder: vectors})
+
+    def packed(self) -> bytes:
+        """As a file that `load` reads."""
+        words = {"words": self.phrases, "encoder": self.default} if self.phrases else {}
+        arrays = {"ids": self.names, "vectors": self.vectors(), **words}
+        return pack({name: np.asarray(values) for name, values in arrays.items()})
 
     @cached_property
     def _folders(self) -> list[str]:
@@ -87,7 +94,7 @@ class Gallery:
         if (np.bincount(topics) >= MIN_TOPIC_SIZE).sum() < 2:
             raise LikewiseError(
                 "This needs at least two topics of eight images or more: a subfolder for each "
-                "topic, or ids of the form 'topic/name'."
+                "topic, labels, or ids of the form 'topic/name'."
             )
         return topics
 
@@ -97,9 +104,9 @@ class Gallery:
         return "classic" if self.folder else "external"
 
     def vectors(self, encoder: str | None = None) -> Floats:
-        encoder = encoder or self.default
-        if encoder not in self.features:
-            found = self._encoded(encoder)
+        if (encoder := encoder or self.default) not in self.features:
+            assert self.folder is not None
+            found = dict(zip(*encoded(self.folder, encoder, self.progress)[:2], strict=True))
             if lacking := [name for name in self.names if name not in found]:
                 raise LikewiseError(f"Cannot read {lacking[0]}. Take it out of the gallery.")
             self.features[encoder] = np.array([found[name] for name in self.names])
@@ -109,20 +116,23 @@ class Gallery:
         return np.flatnonzero(np.bincount(self.topics) >= MIN_TOPIC_SIZE)
 
     @contextmanager
-    def collection(self, rows: Ints, encoder: str | None = None) -> Iterator[Collection]:
-        """A scratch collection of some rows, whose ids are the row numbers."""
-        with (
-            tempfile.TemporaryDirectory(prefix="likewise-eval-") as folder,
-            likewise.open(folder, encoder or self.default) as scratch,
-        ):
-            scratch.add_vectors(rows, self.vectors(encoder)[rows])
-            yield scratch
+    def collection(
+        self, rows: Ints | None = None, encoder: str | None = None
+    ) -> Iterator[likewise.Collection]:
+        """A scratch collection of some rows or all, whose ids are the row numbers."""
+        rows = np.arange(len(self.names)) if rows is None else rows
+        with scratch(encoder or self.default) as collection:
+            collection.add_vectors(rows, self.vectors(encoder)[rows])
+            yield collection
 
-    def _encoded(self, encoder: str) -> dict[str, Floats]:
-        """Vectors by name."""
-        assert self.folder is not None
-        names, vectors, _ = encoded(self.folder, encoder, self.progress)
-        return dict(zip(names, vectors, strict=True))
+
+@contextmanager
+def scratch(encoder: Choice) -> Iterator[likewise.Collection]:
+    with (
+        tempfile.TemporaryDirectory(prefix="likewise-eval-") as folder,
+        likewise.open(folder, encoder) as collection,
+    ):
+        yield collection
 
 
 def encoded(
@@ -151,7 +161,7 @@ def encoded(
         return sorted(found), store.vectors.get(rows), parts
 
 
-def rows_of(hits: list[likewise.Hit]) -> Ints:
+def rows_of(hits: Sequence[likewise.Hit]) -> Ints:
     return np.array([int(hit.id) for hit in hits], np.int64)
 
 

@@ -1,15 +1,16 @@
-"""A study as one HTML file, which loads nothing from anywhere."""
+"""A result for people to read: figures, LaTeX tables, and an HTML page that loads nothing."""
 
 import base64
 import io
 import json
-import logging
+import shlex
 from contextlib import closing
 from html import escape
+from pathlib import Path
+from typing import Any
 
-from likewise.errors import LikewiseError, import_extra
-from likewise.evaluation.gallery import Gallery
-from likewise.evaluation.results import Cell, Plot, Study, Table
+from likewise.errors import import_extra
+from likewise.evaluation.results import Cell, Plot, Result, Table
 from likewise.media import thumbnails
 from likewise.media.decoder import Decoder
 
@@ -19,91 +20,126 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .6rem; text-align: right; border-bottom: 1px solid #ddd }
 th:first-child { text-align: left }
-small { color: #555 }
+small { color: #555 } pre { white-space: pre-wrap }
 .plot { width: 34rem; max-width: 100% }
 .samples td { padding: 2px; text-align: center; font-size: 11px; border-bottom: 4px solid #b42318 }
 .samples td.yes { border-bottom-color: #12804a }
 .samples img { width: 60px; height: 45px; object-fit: cover; display: block }
 """
+TEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {sign: f"${sign}$" for sign in "<>|"}
+TEX |= {"\\": r"$\backslash$", "~": r"\~{}", "^": r"\^{}", "[": "{[}", "*": "{*}", "±": r"$\pm$"}
+TEX |= {"α": r"$\alpha$", "β": r"$\beta$", "₁": "$_1$", "₂": "$_2$", "†": r"$^\dagger$"}
 
-logger = logging.getLogger(__name__)
+
+def figure(plot: Plot) -> dict[str, bytes]:
+    """As SVG and as PDF."""
+    page = import_extra("matplotlib.figure", "plots").Figure((6.4, 4), layout="constrained")
+    axes = page.subplots()
+    for (name, points), marker in zip(plot.dots.items(), "ox", strict=False):
+        axes.scatter(*points, s=14, label=name, marker=marker, color="grey")
+    for number, (name, points) in enumerate(plot.lines.items()):
+        style = "-" if number < 10 else "--"  # the colours come round again after ten
+        axes.plot(*points, style, marker=".", label=" " + name.replace("$", r"\$"))
+    scale = "log" if plot.log_x else "linear"
+    axes.set(title=plot.title, xlabel=plot.x, ylabel=plot.y, xscale=scale)
+    page.legend(loc="outside right center", fontsize=8, frameon=False)
+    page.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+    page.set_layout_engine("none")  # it is laid out now, which takes most of the time
+    page.savefig(pdf := io.BytesIO(), format="pdf")
+    return {"svg": svg.getvalue(), "pdf": pdf.getvalue()}
 
 
-def render(study: Study) -> str:
-    parts = [
-        f"<!doctype html><html lang=en><meta charset=utf-8><title>{escape(study.title)}</title>",
-        f"<style>{STYLE}</style><h1>{escape(study.title)}</h1><p>{escape(study.method)}",
-        f"<p><strong>{escape(study.finding)}</strong>",
-        "<p><small>Figures are means in percent, with 95% intervals. p is from a two-sided paired "
-        "t test against the first row, over draws where there are several, else queries.</small>",
-        *map(_table, study.tables),
+def latex(table: Table) -> str:
+    """It needs the package booktabs."""
+
+    def shown(cell: Cell | None) -> str:
+        return (
+            f"{cell}{'†' * (cell.p_adjusted is not None and cell.p_adjusted < 0.05)}"
+            if cell
+            else ""
+        )
+
+    rows = [
+        [row, *(shown(its.get(m)) for m in table.measures)] for row, its in table.cells().items()
     ]
-    try:
-        parts += ["<h2>Plots</h2>", *map(_plot, study.plots)] if study.plots else []
-    except LikewiseError as error:
-        logger.warning("The report has no plots. %s", error)
-    ranked = [table for table in study.tables if table.runs]
+    escapes = str.maketrans(TEX)
+    head, *body = (
+        " & ".join(cell.translate(escapes) for cell in row) + r" \\"
+        for row in [["", *table.measures], *rows]
+    )
+    caption = f"{table.title}. {table.caption()}" + " † marks p < 0.05." * table.paired
+    lines = [
+        rf"\begin{{table*}}\centering\footnotesize\caption{{{caption.translate(escapes)}}}",
+        rf"\begin{{tabular}}{{l{'r' * len(table.measures)}}}\toprule",
+        rf"{head}\midrule",
+        *body,
+        r"\bottomrule\end{tabular}\end{table*}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def html(result: Result, figures: list[bytes], names: list[str], photos: Path | None) -> str:
+    parts = [
+        f"<!doctype html><html lang=en><meta charset=utf-8><title>{escape(result.title)}</title>",
+        f"<style>{STYLE}</style><h1>{escape(result.title)}</h1><p>{escape(result.method)}",
+        f"<p><strong>{escape(result.finding)}</strong>",
+        *map(_table, result.tables),
+        "<h2>Plots</h2>" * bool(figures),
+    ]
+    for plot, svg in zip(result.plots, figures, strict=False):
+        parts.append(f"<img class=plot alt='{escape(plot.title)}' src='{_data('svg+xml', svg)}'>")
     with closing(Decoder()) as decoder:
-        parts += [_samples(study.gallery, table, decoder) for table in ranked[-1:]]
-    if study.settings:
-        parts.append(f"<h2>Settings</h2><pre>{escape(json.dumps(study.settings, indent=1))}</pre>")
+        ranked = [table for table in result.tables if table.runs]
+        parts += [_samples(table, names, photos, decoder) for table in ranked[-1:]]
+    if result.settings:
+        settings = json.dumps(result.settings, indent=1, default=str)
+        parts.append(f"<details><summary>Settings</summary><pre>{escape(settings)}</pre></details>")
     return "\n".join(parts)
 
 
+def provenance(record: dict[str, Any], folder: Path) -> str:
+    call = ", ".join(f"{name}={value!r}" for name, value in record["call"].items())
+    again = f"likewise eval rerun {shlex.quote(str(folder))}"
+    return (
+        f"<h2>This run</h2><p>Likewise {record['likewise']}, with seed {record['call']['seed']}. "
+        "run.json lists every package's version. To cite Likewise, see its CITATION.cff."
+        f"<pre>likewise.evaluate({escape(call)})</pre><p>To run it again:<pre>{escape(again)}</pre>"
+    )
+
+
 def _table(table: Table) -> str:
-    def cell(value: Cell | None) -> str:
-        if value is None:
-            return "<td>"
-        test = "" if value.p is None else f"<br>p = {value.p:.2g}"
-        return f"<td>{value.mean:.1f} <small>± {value.margin:.1f}{test}</small>"
+    def shown(cell: Cell | None) -> str:
+        if cell is None or cell.p_adjusted is None:
+            return f"<td>{cell or ''}"
+        return f"<td>{cell}<br><small>p = {cell.p_adjusted:.2g}</small>"
 
     head = "".join(f"<th>{name}" for name in table.measures)
     rows = "".join(
-        f"<tr><th>{escape(system)}{''.join(cell(cells.get(name)) for name in table.measures)}"
-        for system, cells in table.cells().items()
+        f"<tr><th>{escape(row)}{''.join(shown(cells.get(name)) for name in table.measures)}"
+        for row, cells in table.cells().items()
     )
-    return f"<h2>{escape(table.title)}</h2><table><tr><th>System{head}{rows}</table>"
+    title = f"<h2>{escape(table.title)}</h2><p><small>{escape(table.caption())}</small>"
+    return f"{title}<table><tr><th>{'Method' if table.paired else 'Group'}{head}{rows}</table>"
 
 
-def _plot(plot: Plot) -> str:
-    figure = import_extra("matplotlib.figure", "plots").Figure((6.4, 4), layout="constrained")
-    axes = figure.subplots()
-    for name, points in plot.dots.items():
-        axes.scatter(
-            *points, s=14, label=name, marker="o" if name == "wanted" else "x", color="grey"
-        )
-    for name, points in plot.lines.items():
-        axes.plot(*points, marker=".", label=name)
-    axes.set(
-        title=plot.title, xlabel=plot.x, ylabel=plot.y, xscale="log" if plot.log_x else "linear"
-    )
-    figure.legend(loc="outside right center", fontsize=8, frameon=False)
-    figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None})
-    return (
-        f"<img class=plot alt='{escape(plot.title)}' src='{_data('svg+xml', buffer.getvalue())}'>"
-    )
-
-
-def _samples(gallery: Gallery, table: Table, decoder: Decoder) -> str:
+def _samples(table: Table, names: list[str], photos: Path | None, decoder: Decoder) -> str:
     def picture(row: int) -> str:
-        name = escape(gallery.names[row])
-        if gallery.folder is None:
+        name = escape(names[row])
+        if photos is None:
             return name
-        jpeg = thumbnails.render(decoder, gallery.folder / gallery.names[row], (120, 120))
+        jpeg = thumbnails.render(decoder, photos / names[row], (120, 120))
         return f"<img alt='{name}' title='{name}' src='{_data('jpeg', jpeg)}'>"
 
     parts = ["<h2>Sample rankings</h2><p>The first queries. A tick marks a wanted image."]
-    systems = list(table.runs)
-    for query in list(table.wanted)[:SAMPLE_QUERIES]:
-        example = picture(table.examples[query]) if query in table.examples else ""
-        parts.append(f"<table class=samples><caption>{escape(query)} {example}</caption>")
-        for system in dict.fromkeys([*systems[:5], *systems[-4:]]):
-            parts.append(f"<tr><th>{escape(system)}")
+    methods = list(table.runs)
+    for name, wanted, example, _ in list(table.queries.values())[:SAMPLE_QUERIES]:
+        shown = "" if example is None else picture(example)
+        parts.append(f"<table class=samples><caption>{escape(name)} {shown}</caption>")
+        for method in dict.fromkeys([*methods[:5], *methods[-4:]]):
+            parts.append(f"<tr><th>{escape(method)}")
             parts += [
-                f"<td class=yes>{picture(row)} ✓"
-                if row in table.wanted[query]
-                else f"<td>{picture(row)} ✗"
-                for row in table.runs[system][query][:SAMPLE_HITS]
+                f"<td class=yes>{picture(row)} ✓" if row in wanted else f"<td>{picture(row)} ✗"
+                for row in table.runs[method][name][:SAMPLE_HITS]
             ]
         parts.append("</table>")
     return "".join(parts)

@@ -1,14 +1,16 @@
-"""A simulated team uses the real product, and the next first page is measured."""
+"""Simulated users: one who marks a page, and a team whose log should improve the next search."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from likewise.arrays import top, unit
-from likewise.collection import Collection
+from likewise import Collection, Hit, Search
+from likewise.arguments import as_list
+from likewise.arrays import Bools, top, unit
+from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.gallery import Gallery, rows_of
-from likewise.evaluation.results import DEFAULT, NO_LOG, Study, Table
+from likewise.evaluation.results import DEFAULT, NO_LOG, Query, Result, Table
 from likewise.progress import Progress, silent, tracked
 
 DEPTH = 1000
@@ -30,6 +32,15 @@ class Habits:
     favouritism: float = 0
     #: How many of the users mark at random.
     vandals: int = 0
+
+
+def mark_page(
+    search: Search, hits: Sequence[Hit], wanted: Bools, rng: np.random.Generator, mistakes: float
+) -> None:
+    """Mark the hits, and get a share of them wrong."""
+    rows = rows_of(hits)
+    liked = wanted[rows] ^ (rng.random(len(rows)) < mistakes)
+    search.mark(rows[liked], rows[~liked])
 
 
 def simulate(
@@ -60,28 +71,34 @@ def simulate(
             search.mark(yes, [id_ for id_ in seen if id_ not in yes and habits.says_no])
 
 
-def team_study(
-    gallery: Gallery, habits: Habits, methods: Sequence[str], seed: int, progress: Progress = silent
-) -> Study:
-    rng, topics = np.random.default_rng(seed), gallery.topics
+def run(
+    gallery: Gallery, experiment: Experiment, *, searches: int = 400, method: Sequence[str] = ()
+) -> Result:
+    return with_habits(gallery, experiment, Habits(searches), as_list(method))
+
+
+def with_habits(
+    gallery: Gallery, experiment: Experiment, habits: Habits, methods: Sequence[str] = ()
+) -> Result:
+    """`methods` are those of `learn` to compare as well."""
+    rng, topics, progress = experiment.rng(), gallery.topics, experiment.progress
     halves = np.array_split(rng.permutation(gallery.usable_topics()), 2)
     is_late = rng.random(len(topics)) < ADDED_LATER
     early, late = np.flatnonzero(~is_late), np.flatnonzero(is_late)
     tables = [Table(f"Topics {w}", ("P@20", f"AP@{DEPTH}")) for w in ("searched", "never searched")]
     vectors = unit(gallery.vectors())
     for table, half in zip(tables, halves, strict=True):
-        for query in rng.permutation(late[np.isin(topics[late], half)])[:TEST_QUERIES]:
-            table.ask(
-                f"q{query}", np.setdiff1d(np.flatnonzero(topics == topics[query]), query), query
-            )
-            ranking = top(vectors @ vectors[query], DEPTH + 1)
-            table.runs["Cosine"][f"q{query}"] = ranking[ranking != query][:DEPTH]
+        for row in rng.permutation(late[np.isin(topics[late], half)])[:TEST_QUERIES]:
+            query = Query(f"q{row}", np.setdiff1d(np.flatnonzero(topics == topics[row]), row), row)
+            ranking = top(vectors @ vectors[row], DEPTH + 1)
+            table.judge(query, {"Cosine": ranking[ranking != row][:DEPTH]})
+    tables = [table for table in tables if table.queries]
 
-    def first_pages(system: str) -> None:
+    def first_pages(title: str) -> None:
         for table in tables:
-            for name, query in table.examples.items():
-                search = collection.search(like=query, k=DEPTH, record=False)
-                table.runs[system][name] = rows_of(search.hits)
+            for query in table.queries.values():
+                search = collection.search(like=query.example, k=DEPTH, record=False)
+                table.judge(query, {title: rows_of(search.hits)})
 
     with gallery.collection(early) as collection:
         topic_of = {str(row): topics[row] for row in early}
@@ -95,14 +112,13 @@ def team_study(
         for method, report in reversed(reports.items()):
             collection.use_model(report.model)
             first_pages(DEFAULT if method == "auto" else f"learn --method {method}")
-    return Study(
+    return Result(
         "A simulated team",
-        f"{habits.users} simulated users made {habits.searches} searches by example for half of "
-        f"the topics, and got {habits.mistakes:.0%} of their marks wrong. The test queries are "
-        "images that were added after learning. No marks are given on them.",
-        gallery,
-        [table for table in tables if table.wanted],
-        [table.curve("P", range(10, 151, 10), "Precision") for table in tables if table.wanted],
+        f"{habits.users} simulated users made {habits.searches} searches by example for "
+        f"{len(halves[0])} topics, and got {habits.mistakes:.0%} of their marks wrong. The test "
+        "queries are images that were added after learning. No marks are given on them.",
+        tables,
+        [table.curve("P", list(range(10, 151, 10)), "Precision") for table in tables],
         {method: report.settings for method, report in reports.items()},
         str(reports["auto"]),
     )

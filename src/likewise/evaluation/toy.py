@@ -4,9 +4,10 @@ import numpy as np
 from scipy import linalg
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from likewise.arrays import Bools, Floats, Ints
-from likewise.evaluation.gallery import Gallery, rows_of
-from likewise.evaluation.results import DEFAULT, Plot, Study, Table
+from likewise.arrays import Bools, Floats, Ints, unit
+from likewise.evaluation.experiment import Experiment
+from likewise.evaluation.gallery import rows_of, scratch
+from likewise.evaluation.results import DEFAULT, Plot, Query, Result, Table
 from likewise.learners import CPSL
 
 EACH = 60
@@ -49,35 +50,29 @@ def cpsl(points: Floats, wanted: Bools) -> Floats:
     return direction
 
 
-def toy_study(seed: int) -> Study:
-    rng, wanted = np.random.default_rng(seed), np.arange(2 * EACH) < EACH
-    study = Study(
+def run(_: None, experiment: Experiment) -> Result:
+    rng, wanted, tables, plots = experiment.rng(), np.arange(2 * EACH) < EACH, [], []
+    for title, sides in SETS.items():
+        training, test = (np.vstack([_draw(blobs, rng) for blobs in sides]) for _ in range(2))
+        found = {method.__name__.upper(): method(training, wanted) for method in (lda, bda, cpsl)}
+        ranking, table = _product_ranking(training, test, rng), Table(title, ["P@10"])
+        for n in range(EACH):
+            rankings = {m: np.argsort(np.abs((test - test[n]) @ d))[1:11] for m, d in found.items()}
+            rankings[DEFAULT] = ranking[ranking != n][:10]
+            table.judge(Query(f"q{n}", np.setdiff1d(np.arange(EACH), n)), rankings)
+        lines = {m: np.outer(unit(direction), [-5, 5]).tolist() for m, direction in found.items()}
+        dots = {"wanted": training[wanted].T.tolist(), "unwanted": training[~wanted].T.tolist()}
+        tables.append(table)
+        plots.append(Plot(title, "", "", lines, dots))
+    return Result(
         "Points in a plane",
         "Each method learns one direction from labelled points. Fresh wanted points are then the "
         "queries, and the others are ranked along that direction. Likewise learns no single "
         "direction: it gets the labelled points as examples, in random Fourier features.",
-        Gallery(
-            [f"{'wanted' if is_wanted else 'unwanted'}/{n}" for n, is_wanted in enumerate(wanted)]
-        ),
+        tables,
+        plots,
+        names=[f"{'wanted' if yes else 'unwanted'}/{n}" for n, yes in enumerate(wanted)],
     )
-    for title, sides in SETS.items():
-        training, test = (np.vstack([_draw(blobs, rng) for blobs in sides]) for _ in range(2))
-        table, plot = Table(title, ["P@10"]), Plot(title, "", "", {})
-        for name, side in (("wanted", wanted), ("unwanted", ~wanted)):
-            plot.dots[name] = training[side, 0].tolist(), training[side, 1].tolist()
-        for query in range(EACH):
-            table.ask(f"q{query}", np.setdiff1d(np.arange(EACH), query))
-        for name, method in (("LDA", lda), ("BDA", bda), ("CPSL", cpsl)):
-            direction = method(training, wanted)
-            x, y = 5 * direction / np.linalg.norm(direction)
-            plot.lines[name], line = ([-x, x], [-y, y]), test @ direction
-            for query in range(EACH):
-                table.runs[name][f"q{query}"] = np.argsort(np.abs(line - line[query]))[1:11]
-        ranking = _product_ranking(training, test, rng)
-        table.runs[DEFAULT] = {f"q{query}": ranking[ranking != query][:10] for query in range(EACH)}
-        study.tables.append(table)
-        study.plots.append(plot)
-    return study
 
 
 def _draw(blobs: list[Blob], rng: np.random.Generator) -> Floats:
@@ -91,5 +86,6 @@ def _product_ranking(training: Floats, test: Floats, rng: np.random.Generator) -
     known, fresh = (
         np.hstack([np.cos(p @ frequencies), np.sin(p @ frequencies)]) for p in (training, test)
     )
-    with Gallery([], features={"external": fresh}).collection(np.arange(len(fresh))) as collection:
+    with scratch("external") as collection:
+        collection.add_vectors(range(len(fresh)), fresh)
         return rows_of(collection.search(like=known[:EACH], unlike=known[EACH:], record=False).hits)

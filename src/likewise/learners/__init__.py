@@ -21,6 +21,7 @@ __all__ = [
     "Euclidean",
     "KMeansCodebook",
     "Mahalanobis",
+    "PairLearner",
 ]
 
 #: By the name that `learn --method` and `eval` use.

@@ -50,7 +50,10 @@ class Nouns:
     def text(self, phrase: str, vector: Floats) -> Text:
         """The encoder's logit is lower for a phrase that people use more, even where it fits."""
         cosines = self._centred @ unit(unit(vector) - self._centre)
-        senses = [_listed()["kinds"][n] for n in _listed()["senses"].get(gist(phrase).partition("(")[0], ())]
+        senses = [
+            _listed()["kinds"][n]
+            for n in _listed()["senses"].get(gist(phrase).partition("(")[0], ())
+        ]
         kinds = max(senses, key=lambda places: cosines[places].mean(), default=())
         # Without a logit, a phrase's fits are centred, which already takes its level away.
         generality = float(self._nearby(cosines)) - self._usual if self._logit else 0

@@ -11,12 +11,11 @@ import numpy as np
 from PIL import Image
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-import likewise
+from likewise import Collection
 from likewise.arrays import Bools, Floats, Ints
-from likewise.collection import Collection
 from likewise.encoders import create
 from likewise.errors import LikewiseError
-from likewise.evaluation.gallery import Gallery, encoded
+from likewise.evaluation.gallery import Gallery, encoded, scratch
 from likewise.exchange.files import parse_json, read_text
 from likewise.progress import Progress
 from likewise.ranking.parts import Codes
@@ -95,25 +94,20 @@ class Source:
     @contextmanager
     def library(self, members: Bools) -> Iterator[Collection]:
         """A scratch collection of some photos, whose rows and ids count them from 0."""
-        with (
-            tempfile.TemporaryDirectory(prefix="likewise-eval-") as folder,
-            likewise.open(folder, self.encoder) as scratch,
-        ):
-            scratch.add_vectors(range(members.sum()), self.vectors[members])
+        with scratch(self.encoder) as collection:
+            collection.add_vectors(range(members.sum()), self.vectors[members])
             if self.parts is not None:
                 records = dict(enumerate(code.tobytes() for code in self.parts[members]))
-                scratch._store.row_records.add("parts", records, is_last=True)
-            yield scratch
+                collection._store.row_records.add("parts", records, is_last=True)
+            yield collection
 
     @classmethod
     def _listed(cls, file: Path, encoder: str, progress: Progress) -> Self:
         listed = _read(file, _LISTED)
-        folders = file.parent, file.parent.parent
-        if not (
-            root := next(
-                (f for f in folders if all((f / p).is_file() for p in listed.photos)), None
-            )
-        ):
+        for root in (file.parent, file.parent.parent):
+            if all((root / photo).is_file() for photo in listed.photos):
+                break
+        else:
             raise LikewiseError(f"{file} lists photos that are not in its folder or the one above.")
         with tempfile.TemporaryDirectory(prefix="likewise-eval-") as links:
             for number, photo in enumerate(listed.photos):

@@ -5,14 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from likewise import Collection, Search
 from likewise.arrays import Bools, Floats
-from likewise.collection import Collection
-from likewise.evaluation.parallel import each
+from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.relevance.sources import Request, Source
-from likewise.evaluation.sessions import judge
-from likewise.progress import Progress
+from likewise.evaluation.team import mark_page
 from likewise.ranking.weights import Cues
-from likewise.search import Search
 from likewise.search.round import Round
 
 #: So many searches of each kind are made in each library, by words and by example.
@@ -55,11 +53,11 @@ class Outcome(NamedTuple):
         return [precision, f1, brier, not said.any(), None, self.is_count_held]
 
 
-def run(sources: Sequence[Source], libraries: int, seed: int, progress: Progress) -> list[Outcome]:
+def search_all(sources: Sequence[Source], experiment: Experiment, libraries: int) -> list[Outcome]:
     """So many libraries from each source: whole, long-tailed, tiny and of a few subjects."""
 
     def work(trial: tuple[int, int]) -> list[Outcome]:
-        source, rng = sources[trial[0]], np.random.default_rng([seed, *trial])
+        source, rng = sources[trial[0]], experiment.rng(*trial)
         members = _members(source, trial[1] % 4, rng)
         with source.library(members) as c:
             return [
@@ -71,7 +69,7 @@ def run(sources: Sequence[Source], libraries: int, seed: int, progress: Progress
             ]
 
     trials = list(np.ndindex(len(sources), libraries))
-    return [outcome for its in each(work, trials, "Searching", progress) for outcome in its]
+    return [outcome for its in experiment.each(work, trials, "Searching") for outcome in its]
 
 
 def _members(source: Source, shape: int, rng: np.random.Generator) -> Bools:
@@ -141,5 +139,5 @@ def _rounds(
         lessons = round_.scorer.lessons(round_.snapshot.candidates.at(rows))
         yield Outcome(source.name, kind, marks, wanted[rows], chances, is_held, lessons)
         if page:
-            judge(search, search.suggest(page), wanted | unclear, rng, SLIPS)
+            mark_page(search, search.suggest(page), wanted | unclear, rng, SLIPS)
             marks += page

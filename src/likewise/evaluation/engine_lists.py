@@ -1,9 +1,9 @@
 """Lists for a reranker to work on: simulated, returned by an encoder, or from a TREC run."""
 
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from likewise.arrays import Ints, top, unit
 from likewise.encoders import create
@@ -15,35 +15,30 @@ from likewise.exchange.log_formats import read_lines
 from likewise.exchange.log_lines import checked_line
 
 DEPTH = 150
+#: An engine's list, and the rows that are relevant.
+EngineList = tuple[Ints, Ints]
 
 
-class EngineList(NamedTuple):
-    """An engine's list, and which of its rows are relevant."""
-
-    rows: Ints
-    wanted: Ints
-
-
-def simulated_lists(gallery: Gallery, count: int, seed: int) -> dict[str, EngineList]:
+def simulated_lists(gallery: Gallery, count: int, rng: Generator) -> dict[str, EngineList]:
     """Each list holds a topic, a rival sense and clutter, in an order that favours the topic."""
-    rng, topics, found = np.random.default_rng(seed), gallery.topics, {}
+    topics, found = gallery.topics, {}
     for number, topic in enumerate(np.resize(rng.permutation(gallery.usable_topics()), count)):
         rival = rng.choice(np.setdiff1d(gallery.usable_topics(), topic))
         shares = (topics == topic, 60), (topics == rival, 25), (topics != topic, 65)
         parts = [rng.permutation(np.flatnonzero(members))[:most] for members, most in shares]
         rows = np.unique(np.concatenate(parts))
         rows = rows[np.argsort(rng.normal(size=len(rows)) - 0.7 * (topics[rows] == topic))]
-        found[f"q{number}"] = EngineList(rows, parts[0])
+        found[f"q{number}"] = rows, parts[0]
     return found
 
 
-def searched_lists(gallery: Gallery, count: int, seed: int) -> dict[str, EngineList]:
+def searched_lists(gallery: Gallery, count: int, rng: Generator) -> dict[str, EngineList]:
     """What a vector database returns for each topic's name: the nearest pictures by cosine."""
     (encoder := create(gallery.default)).require_text()
-    topics = np.random.default_rng(seed).permutation(gallery.usable_topics())[:count]
+    topics = rng.permutation(gallery.usable_topics())[:count]
     scores = encoder.encode_text([gallery.words[n] for n in topics]) @ unit(gallery.vectors()).T
     return {
-        f"q{topic}": EngineList(top(one, DEPTH), np.flatnonzero(gallery.topics == topic))
+        f"q{topic}": (top(one, DEPTH), np.flatnonzero(gallery.topics == topic))
         for topic, one in zip(topics, scores, strict=True)
     }
 
@@ -70,7 +65,7 @@ def real_lists(gallery: Gallery, run: Path, qrels: Path) -> dict[str, EngineList
                 )
         if relevant.get(query):
             listed = list(dict.fromkeys(rows[line.name][0] for line in lines))
-            found[query] = EngineList(np.array(listed), np.array(sorted(relevant[query])))
+            found[query] = np.array(listed), np.array(sorted(relevant[query]))
     if not found:
         raise LikewiseError(f"No query of {run} has a relevant image in {qrels}.")
     return found
