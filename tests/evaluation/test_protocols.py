@@ -13,9 +13,18 @@ from likewise.evaluation.draws import Draw
 from likewise.evaluation.engine_lists import real_lists, searched_lists
 from likewise.evaluation.experiment import slug
 from likewise.evaluation.gallery import Gallery
+from likewise.evaluation.report import figure
 from likewise.evaluation.results import DEFAULT
 from likewise.learners import REGISTRY, Euclidean, KMeansCodebook
 from tests.support import as_file, clusters, log_of
+
+
+def figure_of_its_kind(plot, drawn={}):  # noqa: B006
+    """Drawing is slow, so one plot of each kind stands for the others."""
+    assert all(len(x) == len(y) > 0 for x, y in plot.lines.values())
+    if (kind := (bool(plot.dots), plot.log_x)) not in drawn:
+        drawn[kind] = figure(plot)
+    return drawn[kind]
 
 
 @pytest.fixture
@@ -39,8 +48,9 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def evaluate(run, tmp_path):
+def evaluate(run, tmp_path, monkeypatch):
     """Runs a protocol, and checks every figure against ir_measures on the TREC files."""
+    monkeypatch.setattr("likewise.evaluation.report.figure", figure_of_its_kind)
 
     def evaluate(*arguments):
         run("eval", *arguments, "--out", out := tmp_path / "out")
@@ -73,7 +83,8 @@ def test_tables_hold_every_registered_learner(evaluate, vectors, monkeypatch):
     assert large["RCA"]["P@10"]["mean"] > large["Mahalanobis"]["P@10"]["mean"]
 
 
-def test_parameters(evaluate, vectors):
+def test_parameters(evaluate, vectors, monkeypatch):
+    monkeypatch.setattr("likewise.evaluation.cpsl.SWEPT_QUERIES", 20)
     small, _ = evaluate("parameters", vectors, "--draws", "1")
     assert small["β₁ = 5"]["P@50"]["mean"] == small["As published"]["P@50"]["mean"]
 

@@ -41,7 +41,7 @@ def run(
         raise LikewiseError(f"bias must be a number from 0 to 3, not {bias!r}.")
     rng = experiment.rng()
     facts = [(one.time, bool({*one.clicked} & {*one.shown})) for one in collection.visits()]
-    order = np.reshape(facts, (-1, 2))
+    order = np.array(facts).reshape(-1, 2)
     is_later = np.argsort(np.argsort(order[:, 0], kind="stable")) >= EARLIER * len(order)
     drawn = {*rng.permutation(np.flatnonzero(is_later & (order[:, 1] > 0)))[:visits].tolist()}
     tested = [visit for number, visit in enumerate(collection.visits()) if number in drawn]

@@ -43,11 +43,11 @@ def compare(
     tuning, testing = set_aside(gallery, experiment.rng())
     result = Result(
         "Learning a distance from a log",
-        "The log holds two groups from each topic, and the queries are other images. Built-in "
-        f"learners are tuned on {len(tuning):,} images that no test uses. ITML, MMC and other "
+        "The log holds two groups from each topic, and the queries are other images. Any tuning "
+        f"is on {len(tuning):,} images that no test uses. ITML, MMC and other "
         f"libraries' learners get at most {MOST_PAIRS:,} pairs of each kind, or else the logged "
-        f"images' topics. Learners use {gallery.paper_encoder} vectors, standardised, and Likewise "
-        f"{gallery.default} ones.",
+        f"images' topics. Learners use {gallery.paper_encoder} vectors, standardised, and any "
+        f"row of Likewise {gallery.default} ones.",
         [],
     )
     for size, published in PUBLISHED.items():

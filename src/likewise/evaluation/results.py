@@ -13,7 +13,8 @@ from likewise.arrays import Bools, Floats, Ints
 
 #: The names of the product's own rows in a table.
 DEFAULT, NO_LOG = "Likewise (default)", "Likewise, no log"
-Points = tuple[Sequence[float], Sequence[float]]
+#: The x values, and the y values.
+Points = Sequence[Sequence[float]]
 
 
 def measure(name: str, hits: Bools, wanted: int) -> float:
