@@ -20,7 +20,7 @@ import numpy as np
 
 import likewise
 from likewise import encoders
-from likewise.arrays import unit
+from likewise.common.arrays import unit
 from likewise.evaluation.results import measure
 
 #: A request is asked if so many photos fit it. Of each kind, at most so many are drawn.

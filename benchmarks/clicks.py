@@ -2,7 +2,7 @@
 
 `quality` reranks the lists of simulated engines, for simulated visitors. Both vary at random: the
 engine's skill, the share of wanted items, how attention falls, and how often people click. `fit`
-prints the weights in ranking/clicks.py from the same lists. `speed` times a large catalogue.
+prints the weights in ranking/lists/clicks.py from the same lists. `speed` times a large catalogue.
 The file needs `words`.
 """
 
@@ -22,8 +22,8 @@ from sklearn.linear_model import LogisticRegression
 import likewise
 from benchmarks.tools import seconds
 from likewise import Item, Visit
-from likewise.arrays import sigmoid, unit
-from likewise.ranking import clicks
+from likewise.common.arrays import sigmoid, unit
+from likewise.ranking.lists import clicks
 
 LABELS = "house brand", "bestsellers", "sale", "SKU 4471", "spring collection", "Hartwell", "XJ-9"
 VISITS, CASES = (0, 1, 5, 25, 150), 1500
@@ -67,7 +67,8 @@ def cases(c, topic, words, rng):
 
 
 def _drop_visits(c):
-    from likewise.store import schema, visits
+    from likewise.store import schema
+    from likewise.store.log import visits
 
     with c._store.database.write() as connection:
         visits.forget(connection, schema.visits.c.number > 0)

@@ -8,8 +8,8 @@ import numpy as np
 
 import likewise
 from benchmarks.tools import first_search_seconds, in_a_process, seconds
+from likewise.common.machine import cores
 from likewise.evaluation.results import measure
-from likewise.machine import cores
 
 TOPICS, EACH, TIMED = 25, 16, 64
 GIGA_OPERATIONS = 33.7  # in the dense layers, for one picture

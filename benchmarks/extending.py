@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from likewise.search.intervals import Tally, interval
+from likewise.curating.audits.intervals import Tally, interval
 
 SIZES, RUNS = (60, 120, 240, 480, 960), 2000
 #: The size of each stratum, its count of yeses, and its share of the sample.

@@ -13,7 +13,7 @@ from sklearn.datasets import load_sample_image
 
 import likewise
 from benchmarks.tools import seconds
-from likewise.machine import workers
+from likewise.common.machine import workers
 
 PHOTOS, FILES = 200, 100_000
 

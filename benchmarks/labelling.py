@@ -19,7 +19,7 @@ from sklearn.metrics import f1_score
 import likewise
 from benchmarks.million import mixtures
 from benchmarks.tools import seconds
-from likewise.arrays import unit
+from likewise.common.arrays import unit
 from likewise.encoders import create
 from likewise.evaluation.gallery import Gallery
 

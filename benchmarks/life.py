@@ -14,8 +14,8 @@ from PIL import Image
 
 import likewise
 from benchmarks.tools import first_search_seconds, in_a_process, release
-from likewise.arrays import unit
-from likewise.ranking import parts
+from likewise.common.arrays import unit
+from likewise.ranking.images import parts
 
 STEPS = Path(__file__).parent / "peers" / "life_steps.py"
 SIDE, IN_A_FOLDER = 96, 500

@@ -11,8 +11,8 @@ import numpy as np
 
 import likewise
 from benchmarks.tools import in_a_process, peak_megabytes, seconds, simulated_log
-from likewise.arrays import top, unit
-from likewise.search import snapshot
+from likewise.common.arrays import top, unit
+from likewise.retrieval import snapshot
 
 QUERIES, ROUNDS = 30, 3
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from likewise.arrays import top, unit
+from likewise.common.arrays import top, unit
 
 #: The release that `life` compares with.
 RELEASE = "33984c8"

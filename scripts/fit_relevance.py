@@ -1,4 +1,4 @@
-"""Fit src/likewise/ranking/weights.json to searches. The sources are as for `eval relevance`."""
+"""Fit ranking/prior/weights.json to searches. The sources are as for `eval relevance`."""
 
 import argparse
 import json
@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from likewise.common.progress import silent
 from likewise.encoders import DEFAULT
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.relevance.fitting import fit
 from likewise.evaluation.relevance.sources import Source
 from likewise.evaluation.relevance.trials import search_all
-from likewise.progress import silent
-from likewise.ranking import weights
+from likewise.ranking.prior import weights
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("sources", type=Path, nargs="+")

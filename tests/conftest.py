@@ -10,9 +10,9 @@ from sqlalchemy import create_engine, make_url, text
 
 import likewise
 from likewise.cli import main
+from likewise.common.machine import Recent
 from likewise.encoders.neural.session import open_session
 from likewise.encoders.neural.session import run as run_network
-from likewise.machine import Recent
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Stamp
 from tests.support import SHARED, clusters, save_photos

@@ -4,7 +4,8 @@ from itertools import count
 
 import pytest
 
-from likewise import LikewiseError, limits
+from likewise import LikewiseError
+from likewise.common import limits
 from tests.support import as_file
 
 #: Looking this up is refused in other words, so a limit that is checked later is never named.

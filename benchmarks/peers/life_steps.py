@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 import likewise
-from likewise.arrays import unit
+from likewise.common.arrays import unit
 from likewise.encoders.base import Regions
 from likewise.encoders.neural.named import SigLIP2
-from likewise.search import snapshot
+from likewise.retrieval import snapshot
 
 PHRASES = "a bicycle", "a dog", "a clock", "an umbrella", "a pizza", "a train", "a cup", "a kite"
 

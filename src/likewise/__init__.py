@@ -14,14 +14,14 @@ from likewise.errors import (
 if TYPE_CHECKING:
     from likewise import encoders, learners
     from likewise.collection import Collection, open
-    from likewise.curating.labelling import Labelling
+    from likewise.curating.audits.base import Audit
+    from likewise.curating.labellings.labelling import Labelling
+    from likewise.curating.tags import Search, Tag
     from likewise.evaluation.protocols import evaluate, reevaluate
-    from likewise.records import Hit, Item, Part
-    from likewise.search import Search, Tag
-    from likewise.search.audit import Audit
-    from likewise.visits import Visit
+    from likewise.records.results import Hit, Item, Part
+    from likewise.records.visits import Visit
 
-__version__ = "0.1.0"
+__version__ = "0.4.0"
 __all__ = [
     "Audit",
     "Collection",
@@ -49,14 +49,14 @@ _MODULES = {
     "open": "collection",
     "evaluate": "evaluation.protocols",
     "reevaluate": "evaluation.protocols",
-    "Audit": "search.audit",
-    "Labelling": "curating.labelling",
-    "Hit": "records",
-    "Part": "records",
-    "Item": "records",
-    "Visit": "visits",
-    "Search": "search",
-    "Tag": "search",
+    "Audit": "curating.audits.base",
+    "Labelling": "curating.labellings.labelling",
+    "Hit": "records.results",
+    "Part": "records.results",
+    "Item": "records.results",
+    "Visit": "records.visits",
+    "Search": "curating.tags",
+    "Tag": "curating.tags",
 }
 
 

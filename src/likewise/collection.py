@@ -10,27 +10,44 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from likewise import encoders, limits
-from likewise.arguments import Name, Place, as_count, as_few, as_list, as_name, as_path, as_user
-from likewise.arrays import Floats
+from likewise import encoders
+from likewise.browsing.delivery import Delivery
+from likewise.browsing.overview import overview
+from likewise.common import limits
+from likewise.common.arguments import (
+    Name,
+    Place,
+    as_count,
+    as_few,
+    as_list,
+    as_name,
+    as_path,
+    as_user,
+)
+from likewise.common.arrays import Floats
+from likewise.common.messages import counted, some_of
+from likewise.common.progress import Progress, silent
+from likewise.context import Context
+from likewise.curating.refreshing import after_forget, keep_all_up
+from likewise.curating.tags import Search, Tags
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import vectors as vector_files
 from likewise.exchange.feedback import add_visits
 from likewise.exchange.files import File
+from likewise.exchange.pictures import intact_file, picture, sheet, stretch
 from likewise.indexing import indexer, putting
-from likewise.indexing.active import ActiveEncoder, choose
+from likewise.indexing.active_encoder import ActiveEncoder, choose
 from likewise.indexing.folders import register, remove
-from likewise.indexing.following import follow_folders
+from likewise.indexing.moved_folders import follow_folders
 from likewise.indexing.run import IndexReport
-from likewise.indexing.stand_ins import cut_again
+from likewise.indexing.substitutes import cut_again
 from likewise.learning.clicks import ClickMemory
 from likewise.learning.phrases import phrases
-from likewise.logged import LoggedSearch
 from likewise.media.decoder import Decoder
-from likewise.messages import counted, some_of
-from likewise.progress import Progress, silent
-from likewise.ranking.sample import draw
-from likewise.records import (
+from likewise.ranking.images.sample import draw
+from likewise.records.hit_list import Hits
+from likewise.records.log import LoggedSearch
+from likewise.records.results import (
     Folder,
     Group,
     Hit,
@@ -42,33 +59,28 @@ from likewise.records import (
     Removal,
     Status,
 )
-from likewise.search import examples, starting
-from likewise.search.context import Context
+from likewise.records.visits import Receipt, Visit
+from likewise.retrieval import examples
+from likewise.retrieval.indexes import PARTS_AT_ONCE
+from likewise.retrieval.snapshot import Snapshots
+from likewise.search import starting
 from likewise.search.dates import Moment
-from likewise.search.delivery import Delivery
-from likewise.search.hits import Hits
-from likewise.search.indexes import PARTS_AT_ONCE
-from likewise.search.options import NAMES, Options, checked_options
-from likewise.search.overview import overview
-from likewise.search.pictures import intact_file, picture, sheet, stretch
-from likewise.search.refreshing import after_forget, keep_all_up
+from likewise.search.options import Options, checked_options
 from likewise.search.reranking.by_query import ListQuery
 from likewise.search.reranking.lists import rerank
-from likewise.search.snapshot import Snapshots
-from likewise.search.tags import Search, Tags
-from likewise.store import Store, checking, copying, migrations, names
-from likewise.store.forgetting import forget_search, forget_user
+from likewise.store import Store, migrations, names
+from likewise.store.upkeep import checking, copying
+from likewise.store.upkeep.forgetting import forget_search, forget_user
 from likewise.users import Users
-from likewise.visits import Receipt, Visit
 
 if TYPE_CHECKING:
-    from likewise.curating.audits import EitherAudit
-    from likewise.curating.classes import Classes
-    from likewise.curating.labelling import Labelling, Labellings
-    from likewise.exchange.log_import import ImportReport
+    from likewise.curating.labellings.classes import Classes
+    from likewise.curating.labellings.labelling import Labelling, Labellings
+    from likewise.curating.stored_audits import EitherAudit
+    from likewise.exchange.log.importing import ImportReport
     from likewise.learning.evidence import Evidence
     from likewise.learning.report import LearnReport
-    from likewise.ranking.model import Model
+    from likewise.ranking.images.model import Model
 
 logger = logging.getLogger(__name__)
 
@@ -355,20 +367,19 @@ class Collection:
         fields to a value, a list of values, or a range such as {"lte": 50}. With `varied`, the
         first hits cover the different things that fit.
         """
-        given = {name: value for name, value in locals().items() if name in NAMES}
-        return starting.start(self._context, text, like, unlike, user, given, record=record)
+        return starting.start(Search, self._context, starting.NewSearch.of(self._store, locals()))
 
     def resume(self, id: str, *, user: str | None = None, **options: object) -> Search:
         """Go on with a recorded search, as `user` or else as its owner.
 
         The options are those of `search`, from `k` on.
         """
-        return starting.resume(self._context, id, user, options)
+        return starting.resume(Search, self._context, id, user, options)
 
     @property
     def labellings(self) -> "Labellings":
         """A mapping of names to labellings."""
-        from likewise.curating.labelling import Labellings
+        from likewise.curating.labellings.labelling import Labellings
 
         return Labellings(self._context)
 
@@ -389,13 +400,13 @@ class Collection:
 
     def audit(self, id: str, *, user: str | None = None) -> "EitherAudit":
         """Go on with a stored audit, or read it."""
-        from likewise.curating.audits import resume
+        from likewise.curating.stored_audits import resume
 
         return resume(self._context, self._store.audits.get(id), as_user(user))
 
     def audits(self, subject: str | None = None, *, user: str | None = None) -> "list[EitherAudit]":
         """Those of the search, tag or labelling with this id, or else all. The latest is first."""
-        from likewise.curating.audits import resume_all
+        from likewise.curating.stored_audits import resume_all
 
         subject = None if subject is None else limits.checked_text(subject, "id")
         return resume_all(self._context, subject, as_user(user))
@@ -488,7 +499,7 @@ class Collection:
 
         The image is an id, a path, bytes or a PIL image.
         """
-        from likewise.search.copies.finding import copies
+        from likewise.copies.finding import copies
 
         return Hits(copies(self._context, image), self.picture)
 
@@ -497,7 +508,7 @@ class Collection:
 
         It first compares the images that are new since its last call, unless told not to.
         """
-        from likewise.search.copies.duplicates import compare_new, groups
+        from likewise.copies.duplicates import compare_new, groups
 
         new = compare_new(self._context, progress) if compare else set()
         return [Hits(group, self.picture) for group in groups(self._context, new)]
@@ -507,7 +518,7 @@ class Collection:
 
         An `undo` takes back all that was said of it.
         """
-        from likewise.search.copies.duplicates import deny
+        from likewise.copies.duplicates import deny
 
         if undo:
             return self._store.copies.allow(*names.require(self._store, [image]))
@@ -539,7 +550,7 @@ class Collection:
 
         With the name of a `service`, the visits are stored as if it had sent them.
         """
-        from likewise.exchange.log_import import import_log
+        from likewise.exchange.log.importing import import_log
 
         report = import_log(
             self._store, file, checked_options, dry_run, skip_unknown, as_user(service)
@@ -551,7 +562,7 @@ class Collection:
 
     def export_log(self, file: File) -> int:
         """Write the whole log as JSON lines, and count its searches."""
-        from likewise.exchange.log_export import export_log
+        from likewise.exchange.log.exporting import export_log
 
         return export_log(self._store, file)
 

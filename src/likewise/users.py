@@ -3,10 +3,10 @@
 import hashlib
 import secrets
 
-from likewise import limits
+from likewise.common import limits
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.logged import MODEL, is_model
-from likewise.records import Service, User
+from likewise.records.log import MODEL, is_model
+from likewise.records.results import Service, User
 from likewise.store.users import UserStore
 
 

@@ -35,7 +35,7 @@ def test_an_image_is_kept_shown_replaced_and_removed(place, photos, monkeypatch)
         items = [Item(f"sku/{n}", one, FIELDS) for n, one in enumerate(sources)]
         assert c.put_all(items).added == 5
         with monkeypatch.context() as patch:
-            patch.setattr("likewise.indexing.active.encode_locally", None)
+            patch.setattr("likewise.indexing.active_encoder.encode_locally", None)
             state = c._store.state()
             assert (c.put_all(items).unchanged, c._store.state()) == (5, state)
             assert c.put("sku/2", fields={"price": 5}).updated == 1
@@ -149,8 +149,8 @@ def test_a_bad_where_names_its_cause(toy, where, cause):
 
 
 def test_where_is_exact_behind_an_index_and_follows_other_processes(toy, tmp_path, monkeypatch):
-    monkeypatch.setattr("likewise.search.snapshot.SCORED_WHOLE", 100)
-    monkeypatch.setattr("likewise.search.shortlists.FILTER_SCORED_WHOLE", 50)
+    monkeypatch.setattr("likewise.retrieval.snapshot.SCORED_WHOLE", 100)
+    monkeypatch.setattr("likewise.retrieval.shortlists.FILTER_SCORED_WHOLE", 50)
     toy.put_all(Item(n, fields={"n": n}) for n in range(320))
     for least in (319, 300, 100):
         hits = toy.search(like=0, where={"n": {"gte": least}}, k=400).hits

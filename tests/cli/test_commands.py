@@ -6,9 +6,11 @@ import sys
 
 import numpy as np
 import pytest
+from typer.main import get_command
 
-from likewise.cli import main, terminal
-from likewise.search.round import Round
+from likewise.cli import app, main, terminal
+from likewise.cli.help import JOBS
+from likewise.search.rounds.fitted import Round
 from tests.support import ROOT, command, exported, picture
 
 
@@ -210,3 +212,12 @@ def test_on_loopback_the_page_has_the_command_lines_user(run, toy, monkeypatch):
     )
     run("serve")
     assert [settings.local_user for settings in served] == ["ana"]
+
+
+def test_the_help_groups_every_command_and_cuts_no_sentence(run):
+    commands = get_command(app).commands
+    assert sorted(" ".join(JOBS.values()).split()) == sorted(commands)
+    for path in [(), *((name,) for name, one in commands.items() if hasattr(one, "commands"))]:
+        shown = " ".join(run(*path, "--help").replace("-\n", "-\0").split()).replace("\0 ", "")
+        for one in (commands[path[0]].commands if path else commands).values():
+            assert " ".join(one.help.partition("\n\n")[0].split()) in shown

@@ -9,8 +9,9 @@ import pytest
 from scipy.stats import hypergeom
 
 import likewise
-from likewise import LikewiseError, StorageError, limits
-from likewise.search.intervals import Tally, answers_to_halve, interval
+from likewise import LikewiseError, StorageError
+from likewise.common import limits
+from likewise.curating.audits.intervals import Tally, answers_to_halve, interval
 from tests.store.test_formats import restore
 from tests.support import as_file, clusters, exported, ids, log_of
 

@@ -9,7 +9,7 @@ from sqlalchemy import event
 
 import likewise
 from likewise import LikewiseError, NotAllowedError
-from likewise.logged import new_id
+from likewise.records.log import new_id
 from likewise.store import schema
 from tests.support import as_file, clusters, exported, ids
 

@@ -17,9 +17,9 @@ from PIL import Image, ImageOps, PngImagePlugin
 
 import likewise
 from likewise import Hit, LikewiseError
-from likewise.curating.splitting import assign_splits
-from likewise.machine import scratch_folder
-from likewise.search.candidates import EveryRow
+from likewise.common.machine import scratch_folder
+from likewise.curating.labellings.splitting import assign_splits
+from likewise.retrieval.candidates import EveryRow
 from tests.support import difference, encoded, exif, film, picture
 
 NAMES = ["../../up", "=SUM(A1)", "test $tube"]
@@ -142,7 +142,7 @@ def test_photos_that_go_or_change_meanwhile_are_left_out_and_named(job, photos, 
 def test_the_next_export_deletes_what_a_killed_one_left_and_no_other(job, tmp_path):
     program = """if True:
         import os, pathlib, sys
-        from likewise.machine import scratch_folder
+        from likewise.common.machine import scratch_folder
         with scratch_folder(pathlib.Path(sys.argv[1])) as folder:
             (folder / "photo.jpg").touch()
             os._exit(0)"""

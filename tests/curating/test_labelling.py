@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewise
-from likewise import LikewiseError, NotAllowedError, NotFoundError, limits
-from likewise.labelled import Labelled, LoggedLabelling
-from likewise.logged import LoggedSearch, Mark, TagInfo
+from likewise import LikewiseError, NotAllowedError, NotFoundError
+from likewise.common import limits
+from likewise.records.labellings import Labelled, LoggedLabelling
+from likewise.records.log import LoggedSearch, Mark, TagInfo
 from tests.support import as_file, clusters, exported, ids, save_photos
 
 CLASSES = {"a": ["0"], "b": ["1"], "c": ["2"]}
@@ -91,7 +92,7 @@ def test_a_class_that_has_no_image_yet_is_found(tmp_path):
 
 
 def test_a_rare_class_is_found_beyond_the_sample(toy, monkeypatch):
-    monkeypatch.setattr("likewise.search.teaching.NODES", 80)
+    monkeypatch.setattr("likewise.search.stored.labelling_arrays.NODES", 80)
     centre = np.random.default_rng(5).normal(size=32)
     toy.add_vectors(
         ["x", "y", "z", "w"], centre + 0.3 * np.random.default_rng(6).normal(size=(4, 32))

@@ -11,7 +11,7 @@ from PIL import Image
 
 import likewise
 from likewise import LikewiseError, encoders
-from likewise.arrays import unit
+from likewise.common.arrays import unit
 from likewise.encoders.neural.checkpoint import Checkpoint
 from likewise.encoders.neural.graph import CLIP, Dense, Graph
 from likewise.encoders.neural.named import DINOv2

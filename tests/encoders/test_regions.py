@@ -1,6 +1,6 @@
 import numpy as np
 
-from likewise.arrays import unit
+from likewise.common.arrays import unit
 from likewise.encoders.neural import regions
 
 

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from likewise import LikewiseError
-from likewise.arrays import sigmoid
+from likewise.common.arrays import sigmoid
+from likewise.common.progress import silent
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.relevance import study
 from likewise.evaluation.relevance.fitting import fit
 from likewise.evaluation.relevance.sources import Source
 from likewise.evaluation.relevance.trials import Outcome, search_all
-from likewise.progress import silent
-from likewise.ranking.weights import chance, fitted
+from likewise.ranking.prior.weights import chance, fitted
 from tests.support import save_photos
 
 

@@ -99,6 +99,6 @@ def test_a_parquet_list_is_limited_by_what_it_unpacks_to(tmp_path, monkeypatch):
     parquet, arrow = map(pytest.importorskip, ("pyarrow.parquet", "pyarrow"))
     parquet.write_table(arrow.table({"path": ["a.jpg"] * 5000}), file := tmp_path / "list.parquet")
     assert read(file) == '{"path": "a.jpg"}\n' * 5000
-    monkeypatch.setattr("likewise.limits.TABLE_BYTES", 10 * file.stat().st_size)
+    monkeypatch.setattr("likewise.common.limits.TABLE_BYTES", 10 * file.stat().st_size)
     with pytest.raises(LikewiseError, match="Too many bytes"):
         read(file)

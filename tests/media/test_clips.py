@@ -8,7 +8,8 @@ import av
 import numpy as np
 import pytest
 
-from likewise import LikewiseError, limits
+from likewise import LikewiseError
+from likewise.common import limits
 from likewise.media import hdr, stretches, video
 from likewise.media.decoder import Decoder
 from tests.support import difference, film, tiled

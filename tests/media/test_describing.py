@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from likewise.media.decoder import Decoder
 from likewise.media.describing.fields import Fields, merged
 from likewise.media.sidecars import Sidecars
-from likewise.records import Description
+from likewise.records.results import Description
 from tests.support import exif, picture, xmp
 
 WHEN = datetime(2015, 6, 7, 8, 9, 10, tzinfo=UTC).timestamp()

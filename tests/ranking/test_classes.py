@@ -3,13 +3,13 @@ import dataclasses
 import numpy as np
 import pytest
 
-from likewise.arrays import unit
+from likewise.common.arrays import unit
 from likewise.ranking.classes import posterior
 from likewise.ranking.classes.classifier import Classifier
 from likewise.ranking.classes.doubts import doubts
 from likewise.ranking.classes.posterior import Labels
 from likewise.ranking.classes.seeds import Seed
-from likewise.ranking.model import Model
+from likewise.ranking.images.model import Model
 from likewise.ranking.query import Text
 from likewise.ranking.ranker import Ranker
 from tests.support import clusters

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from likewise.arrays import unit
-from likewise.ranking import parts
-from likewise.ranking.moments import Moments
+from likewise.common.arrays import unit
+from likewise.ranking.images import parts
+from likewise.ranking.images.moments import Moments
 
 
 @given(st.integers(48, 800), st.integers(1, parts.PARTS), st.integers(0, 99))

@@ -3,7 +3,7 @@ import weakref
 
 import numpy as np
 
-from likewise.ranking.pool import GrowingPool, Pool, RecentRows, Scores
+from likewise.ranking.images.pool import GrowingPool, Pool, RecentRows, Scores
 
 
 def pool(rows):

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from likewise.arrays import sigmoid, unit
-from likewise.ranking import posterior
-from likewise.ranking.posterior import SLIPS, Inputs, Posterior, representatives
+from likewise.common.arrays import sigmoid, unit
+from likewise.ranking.marks import posterior
+from likewise.ranking.marks.posterior import SLIPS, Inputs, Posterior, representatives
 from tests.support import clusters
 
 

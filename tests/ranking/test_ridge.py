@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from likewise.arrays import unit
+from likewise.common.arrays import unit
 from likewise.ranking.ridge import Ridge, Votes
 from tests.support import clusters
 

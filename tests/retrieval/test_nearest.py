@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import likewise
-from likewise.arrays import unit
-from likewise.retrieval import ExactIndex, FastScanIndex
-from likewise.search import snapshot
+from likewise.common.arrays import unit
+from likewise.retrieval import snapshot
+from likewise.retrieval.nearest import ExactIndex, FastScanIndex
 from likewise.store import Store
 from tests.support import as_file, clusters, ids, log_of
 
@@ -47,7 +47,7 @@ def test_pages_are_full_and_right(index, k, allowed):
 
 
 def test_a_fast_scan_is_saved_and_a_damaged_one_rebuilt(tmp_path, monkeypatch):
-    monkeypatch.setattr("likewise.retrieval.fast_scan.UNSAVED_ROWS", 1)
+    monkeypatch.setattr("likewise.retrieval.nearest.fast_scan.UNSAVED_ROWS", 1)
 
     def answer(draw):
         (index := FastScanIndex(tmp_path / "index", draw)).catch_up(len(VECTORS), scan)
@@ -62,7 +62,7 @@ def test_a_fast_scan_is_saved_and_a_damaged_one_rebuilt(tmp_path, monkeypatch):
 
 def test_the_large_path_matches_the_exact_one(place, monkeypatch):
     """With learned concepts, marks, hidden images and a filter."""
-    monkeypatch.setattr("likewise.search.shortlists.FILTER_SCORED_WHOLE", 100)
+    monkeypatch.setattr("likewise.retrieval.shortlists.FILTER_SCORED_WHOLE", 100)
 
     def pages():
         with likewise.open(place) as c:
@@ -138,7 +138,7 @@ def test_the_large_path_has_the_exact_ones_relevance_for_a_common_subject(tmp_pa
 
 def test_matches_are_followed_through_the_index_and_paged(tmp_path, monkeypatch):
     for name, value in (("FILTER_SCORED_WHOLE", 0), ("FIRST_DEPTH", 20), ("MATCH_DEPTH", 10)):
-        monkeypatch.setattr(f"likewise.search.shortlists.{name}", value)
+        monkeypatch.setattr(f"likewise.retrieval.shortlists.{name}", value)
     monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
     with likewise.open(tmp_path, "external") as c:
         c.add_vectors(range(len(VECTORS)), VECTORS)

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 import likewise
-from likewise.ranking.sample import draw
-from likewise.search import snapshot
+from likewise.ranking.images.sample import draw
+from likewise.retrieval import snapshot
 from tests.support import SHARED, exif, save_photos, xmp
 
 TOPICS = "Banana", "Lemon", "Green-Bell-Pepper", "Red-Bell-Pepper", "Kiwi", "Royal-Gala"
@@ -115,10 +115,10 @@ def test_marks_overrule_descriptions(library):
 
 @pytest.mark.parametrize("scored_whole", [50_000, 0])
 def test_an_edited_sidecar_is_noticed_and_encodes_nothing(place, photos, monkeypatch, scored_whole):
-    monkeypatch.setattr("likewise.search.snapshot.SCORED_WHOLE", scored_whole)
+    monkeypatch.setattr("likewise.retrieval.snapshot.SCORED_WHOLE", scored_whole)
     monkeypatch.setattr("likewise.encoders.classic.Classic.mixed_units", False)
-    monkeypatch.setattr("likewise.search.shortlists.FIRST_DEPTH", 1)
-    monkeypatch.setattr("likewise.search.shortlists.LATER_DEPTH", 1)
+    monkeypatch.setattr("likewise.retrieval.shortlists.FIRST_DEPTH", 1)
+    monkeypatch.setattr("likewise.retrieval.shortlists.LATER_DEPTH", 1)
     with likewise.open(place, "classic") as c:
         c.index(save_photos(photos, range(9, 40)))
         monkeypatch.setattr("likewise.encoders.classic.Classic.encode_images", None)

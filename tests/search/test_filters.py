@@ -10,7 +10,7 @@ import likewise
 from likewise import LikewiseError, NotFoundError
 from likewise.cli import searching
 from likewise.exchange.matches import as_csv, details_of
-from likewise.filters import _NARROWER, Filters
+from likewise.records.filters import _NARROWER, Filters
 from likewise.server.schemas import NewSearch
 from tests.support import exif, exported, picture, save_photos, xmp
 

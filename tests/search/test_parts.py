@@ -6,7 +6,7 @@ from PIL import Image
 
 import likewise
 from likewise import LikewiseError, Part
-from likewise.search import snapshot
+from likewise.retrieval import snapshot
 from tests.support import Tiles, as_file, exported, tiled
 
 RED, PINK = (255, 0, 0), (255, 128, 255)
@@ -54,7 +54,7 @@ def finds_red(c):
 def test_a_corner_is_found_and_pointed_at(c, folder, monkeypatch, scored_whole):
     monkeypatch.setattr(snapshot, "SCORED_WHOLE", scored_whole)
     for depth in ("FIRST_DEPTH", "LATER_DEPTH"):  # too few for the wholes' index to stumble on them
-        monkeypatch.setattr(f"likewise.search.shortlists.{depth}", 12)
+        monkeypatch.setattr(f"likewise.retrieval.shortlists.{depth}", 12)
     search = c.search(like=Part(folder / "2.png", LAST), k=6)
     assert numbers(search.hits) == HAS_RED
     assert np.allclose([hit.box for hit in search.hits], LAST, atol=0.005)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import likewise
-from likewise.search import snapshot
+from likewise.retrieval import snapshot
 from tests.support import clusters, ids, save_photos
 
 #: How many images each subject keeps, in turn.

@@ -1,13 +1,13 @@
 import pytest
 
-from likewise.records import Remaining
+from likewise.records.results import Remaining
 from tests.support import ids
 
 
 @pytest.mark.parametrize("behind_an_index", [False, True])
 def test_the_first_hits_cover_what_fits_and_nothing_else_changes(toy, monkeypatch, behind_an_index):
     if behind_an_index:
-        monkeypatch.setattr("likewise.search.snapshot.SCORED_WHOLE", 100)
+        monkeypatch.setattr("likewise.retrieval.snapshot.SCORED_WHOLE", 100)
     plain = toy.search(like=[0, 8, 16], k=320)
     plain.mark(yes=[24, 32, 40, 1, 9, 2, 10], no=[3, 4, 5, 6, 7])
     varied = plain.with_options(varied=True)

@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 import likewise
-from likewise import limits
+from likewise.common import limits
 from likewise.media.decoder import Decoder
 from likewise.media.moments import moments
-from likewise.search import snapshot
+from likewise.retrieval import snapshot
 from tests.support import Tiles, difference, film, ids, tiled
 
 RED = 255, 0, 0
@@ -68,7 +68,7 @@ def test_a_video_is_one_hit_at_its_best_moment(place, folder, monkeypatch, score
 def test_long_videos_do_not_crowd_a_shortlist(tmp_path, folder, monkeypatch):
     monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
     for depth in ("FIRST_DEPTH", "LATER_DEPTH"):
-        monkeypatch.setattr(f"likewise.search.shortlists.{depth}", 4)
+        monkeypatch.setattr(f"likewise.retrieval.shortlists.{depth}", 4)
     for number in range(3):
         scenes = [tiled(100 * number + n, first=RED, last=RED) for n in range(100, 190)]
         film(folder / f"long-{number}.mp4", scenes, 3, 1)

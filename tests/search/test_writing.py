@@ -6,8 +6,8 @@ import pytest
 
 import likewise
 from likewise.encoders.reader import Reader
-from likewise.records import Line, pack_lines
-from likewise.search import written
+from likewise.records.results import Line, pack_lines
+from likewise.retrieval import writing_lookup
 from likewise.text import spelling
 from tests.support import picture, save_photos, sign
 
@@ -78,14 +78,20 @@ def test_near_spellings_count_for_less():
     ],
 )
 def test_a_number_matches_only_itself(typed, same, others):
-    [term] = written.terms_of(typed)
+    [term] = writing_lookup.terms_of(typed)
     chances = [spelling.chance(term, line) for line in same + others]
     assert chances == [1] * len(same) + [0] * len(others)
 
 
 def test_words_stay_apart_from_numbers():
-    assert written.terms_of("Café at gate B7, 2 dogs") == ["b 7", "2", "cafe", "gate", "dogs"]
-    assert written.terms_of("x" * 40) == ["x" * 40]
+    assert writing_lookup.terms_of("Café at gate B7, 2 dogs") == [
+        "b 7",
+        "2",
+        "cafe",
+        "gate",
+        "dogs",
+    ]
+    assert writing_lookup.terms_of("x" * 40) == ["x" * 40]
 
 
 def test_only_capitals_look_like_another_alphabet():
@@ -117,7 +123,7 @@ def test_numbers_and_look_alike_letters_are_found(place, photos):
 
 
 def test_a_word_is_found_however_many_pictures_hold_it(place, photos, monkeypatch):
-    monkeypatch.setattr(written, "CANDIDATES", 2)
+    monkeypatch.setattr(writing_lookup, "CANDIDATES", 2)
     with likewise.open(place, "classic") as c:
         c.index(photos)
         ids = store_writing(c, ["Invoice"] * 4)

@@ -13,7 +13,7 @@ import pytest
 
 import likewise
 from likewise.errors import StorageError
-from likewise.search.round import Round
+from likewise.search.rounds.fitted import Round
 from likewise.server import background, settings
 from tests.server.servers import serving
 from tests.support import (

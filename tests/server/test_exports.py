@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from likewise.curating import exporting
+from likewise.curating.labellings import exporting
 from likewise.exchange.archives import as_zip
 from tests.server.servers import serving
 from tests.support import picture

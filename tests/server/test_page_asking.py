@@ -11,8 +11,8 @@ import pytest
 from playwright.sync_api import expect
 
 import likewise
-from likewise.search.round import Round
-from likewise.search.scored import NO_RANKING
+from likewise.search.rounds.base import NO_RANKING
+from likewise.search.rounds.fitted import Round
 from tests.server.browsers import PHONE, assert_accessible, press, says, search, shown, tile
 from tests.server.servers import serving
 from tests.support import exported, picture, save_photos

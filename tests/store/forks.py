@@ -13,7 +13,7 @@ _CONTEXT.set_forkserver_preload(
     [
         *("alembic.command", "sqlalchemy.dialects.postgresql", "psycopg", "pytest"),
         *("likewise.learners", "likewise.learning.learn", "likewise.indexing.indexer"),
-        *("likewise.encoders.classic", "likewise.exchange.log_import", "tests.support"),
+        *("likewise.encoders.classic", "likewise.exchange.log.importing", "tests.support"),
     ]
 )
 

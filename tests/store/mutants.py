@@ -13,10 +13,11 @@ from pathlib import Path
 import pytest
 
 import likewise
-from likewise.curating.labelling_audit import LabellingAudit
-from likewise.exchange import log_fits
-from likewise.search import fits
-from likewise.store import answers, audits, merging, tags
+from likewise.curating.labellings.audit import LabellingAudit
+from likewise.exchange.log import fits as log_fits
+from likewise.search.stored import fits
+from likewise.store.log import answers, audits, tags
+from likewise.store.upkeep import merging
 from tests.store.test_finished_work import run
 
 RUNS = 10

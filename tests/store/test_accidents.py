@@ -97,7 +97,7 @@ def test_a_file_that_is_no_database(tmp_path):
 def test_what_a_killed_writer_leaves_is_swept_and_a_live_ones_stays(toy, tmp_path):
     (out := tmp_path / "out").mkdir()
     writer = (
-        "import sys, pathlib, likewise.machine as m\n"
+        "import sys, pathlib, likewise.common.machine as m\n"
         "with m.replacing(pathlib.Path(sys.argv[1])) as s: s.touch(); print(flush=True); input()"
     )
     call = [sys.executable, "-c", writer, out / "log.jsonl"]

@@ -10,9 +10,9 @@ from PIL.PngImagePlugin import PngInfo
 from sqlalchemy import func, select
 
 import likewise
+from likewise.common.progress import silent
 from likewise.indexing import encoding
 from likewise.indexing.completing import complete, records
-from likewise.progress import silent
 from likewise.store import schema
 from tests.support import Tiles, tiled
 

@@ -12,7 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 
 from likewise import LikewiseError
-from likewise.messages import displayed
+from likewise.common.messages import displayed
 
 PROGRESS_SECONDS = 1.0
 #: What the running call is doing. Its thread writes the one item, and the event loop reads it.

@@ -13,12 +13,13 @@ from typing import Annotated, Literal
 from mcp.server.mcpserver import Image
 from pydantic import Field
 
-from likewise import Collection, Hit, LikewiseError, NotFoundError, Search, __version__, limits
+from likewise import Collection, Hit, LikewiseError, NotFoundError, Search, __version__
 from likewise.assistant.protocol import ToolServer, report
-from likewise.curating.audits import EitherAudit, answer_either
-from likewise.curating.labelling_audit import LabellingAudit
-from likewise.logged import MODEL, key
-from likewise.messages import NONE_OF_THESE, displayed
+from likewise.common import limits
+from likewise.common.messages import NONE_OF_THESE, displayed
+from likewise.curating.labellings.audit import LabellingAudit
+from likewise.curating.stored_audits import EitherAudit, answer_either
+from likewise.records.log import MODEL, key
 
 INSTRUCTIONS = (
     "Search a person's photos, look at hits on a sheet, and mark or label what you saw. A few "

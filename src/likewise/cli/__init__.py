@@ -26,10 +26,12 @@ from likewise.cli import (
     tags,
     terminal,
 )
+from likewise.cli.help import Commands
 from likewise.cli.options import CollectionPlace, choose_default
 from likewise.errors import LikewiseError
 
 app = typer.Typer(
+    cls=Commands,
     name="likewise",
     help="Image search that learns from the people who use it.",
     no_args_is_help=True,

@@ -11,12 +11,12 @@ from likewise.cli import hits, terminal
 from likewise.cli.labels import read_labels
 from likewise.cli.options import CollectionPlace, Json, Sheet, User, opened, resumed, user_of
 from likewise.cli.sheets import check_sheet
+from likewise.common.messages import counted
 from likewise.errors import LikewiseError, NotFoundError, import_extra
-from likewise.messages import counted
 
 if TYPE_CHECKING:
     from likewise import Collection, Hit, Labelling, Search
-    from likewise.curating.audits import EitherAudit
+    from likewise.curating.stored_audits import EitherAudit
 
 #: How many unanswered images are listed at a time. One sheet shows that many well.
 LISTED = 30
@@ -97,7 +97,7 @@ def audit(
 def _audit(
     c: "Collection", name: str, user: str | None, size: int | None, *, may_draw: bool
 ) -> "EitherAudit":
-    from likewise.search.audit import to_go_on_with
+    from likewise.curating.audits.base import to_go_on_with
 
     with suppress(NotFoundError):
         named = c.audit(name, user=user_of(user))
@@ -115,7 +115,7 @@ def _audit(
 def _answer(
     c: "Collection", found: "EitherAudit", yes: list[str], no: list[str], labels: list[str]
 ) -> None:
-    from likewise.curating.labelling_audit import LabellingAudit
+    from likewise.curating.labellings.audit import LabellingAudit
 
     if c.read_only:  # or the error would blame the numbers, whose list could not be stored
         raise LikewiseError("The collection is read-only, so it takes no answers.")

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from likewise import limits
 from likewise.cli import terminal
 from likewise.cli.options import (
     CollectionPlace,
@@ -23,8 +22,9 @@ from likewise.cli.options import (
     read_list,
     user_of,
 )
+from likewise.common import limits
+from likewise.common.messages import counted, some_of
 from likewise.errors import LikewiseError
-from likewise.messages import counted, some_of
 
 app = typer.Typer()
 #: So many items are stored together, which is the most that an interruption costs.

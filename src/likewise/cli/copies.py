@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from likewise.cli import terminal
 from likewise.cli.options import CollectionPlace, Json, Null, opened
-from likewise.messages import counted
+from likewise.common.messages import counted
 
 if TYPE_CHECKING:
     from likewise import Hit

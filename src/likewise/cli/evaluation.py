@@ -8,12 +8,15 @@ from typer import Argument, Option
 
 import likewise
 from likewise.cli import terminal
+from likewise.cli.help import Commands
 from likewise.cli.options import CollectionPlace, opened
 
 if TYPE_CHECKING:
     from likewise.evaluation.results import Result
 
-protocols = typer.Typer(help="Measure ranking quality, and write a report.", no_args_is_help=True)
+protocols = typer.Typer(
+    cls=Commands, help="Measure ranking quality, and write a report.", no_args_is_help=True
+)
 app = typer.Typer()
 app.add_typer(protocols, name="eval")
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from likewise import limits
 from likewise.cli import terminal
 from likewise.cli.sheets import check_sheet
+from likewise.common import limits
+from likewise.common.messages import counted
 from likewise.errors import NotFoundError
-from likewise.messages import counted
 
 if TYPE_CHECKING:
     from likewise import Collection, Hit, Search
@@ -84,7 +84,7 @@ def show(
 def _as_json(
     search: "Search", hits: Sequence["Hit"], borderline: Sequence["Hit"]
 ) -> dict[str, object]:
-    from likewise import fields
+    from likewise.records import fields
 
     def plain(hit: "Hit") -> dict[str, object]:
         more = {"folded": [one.path for one in hit.folded], "fields": fields.plain(hit.fields)}

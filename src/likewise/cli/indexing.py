@@ -17,8 +17,8 @@ from likewise.cli.options import (
     has_a_folder,
     opened,
 )
+from likewise.common.messages import counted
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.messages import counted
 
 if TYPE_CHECKING:
     from likewise.indexing.run import IndexReport

@@ -9,14 +9,15 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import hits, terminal
+from likewise.cli.help import Commands
 from likewise.cli.options import CollectionPlace, HowMany, Json, Sheet, User, opened, user_of
+from likewise.common.messages import NONE_OF_THESE, counted
 from likewise.errors import LikewiseError
-from likewise.messages import NONE_OF_THESE, counted
 
 if TYPE_CHECKING:
     from likewise import Collection, Hit, Labelling
 
-label = typer.Typer(help="Sort the images into classes.", no_args_is_help=True)
+label = typer.Typer(cls=Commands, help="Sort the images into classes.", no_args_is_help=True)
 app = typer.Typer()
 app.add_typer(label, name="label")
 Classes = Annotated[
@@ -110,7 +111,7 @@ def read_labels(
     c: "Collection", given: Sequence[str], classes: Sequence[str], shown: Sequence[str]
 ) -> dict[str, str | None]:
     """Each image's class, from words like lemon=1,4-6."""
-    from likewise.labelled import one_label_each
+    from likewise.records.labellings import one_label_each
 
     pairs: list[tuple[str, str | None]] = []
     for words in given:

@@ -7,10 +7,13 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
+from likewise.cli.help import Commands
 from likewise.cli.options import CollectionPlace, Json, opened
 
 app = typer.Typer()
-model = typer.Typer(help="List the learned models, or go back to one.", no_args_is_help=True)
+model = typer.Typer(
+    cls=Commands, help="List the learned models, or go back to one.", no_args_is_help=True
+)
 app.add_typer(model, name="model")
 
 

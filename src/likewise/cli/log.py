@@ -7,14 +7,17 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
+from likewise.cli.help import Commands
 from likewise.cli.options import CollectionPlace, Json, opened
-from likewise.messages import counted, some_of
+from likewise.common.messages import counted, some_of
 
 if TYPE_CHECKING:
     from likewise import Collection
-    from likewise.logged import LoggedSearch
+    from likewise.records.log import LoggedSearch
 
-log = typer.Typer(help="Look at the log, move it, or forget a part.", no_args_is_help=True)
+log = typer.Typer(
+    cls=Commands, help="Look at the log, move it, or forget a part.", no_args_is_help=True
+)
 app = typer.Typer()
 app.add_typer(log, name="log")
 

@@ -7,13 +7,16 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
+from likewise.cli.help import Commands
 from likewise.cli.indexing import summarise
 from likewise.cli.options import ENCODERS, CollectionPlace, Device, Json, Precision, Weights, opened
+from likewise.common.messages import counted
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.messages import counted
 
 app = typer.Typer()
-vectors = typer.Typer(help="Bring your own vectors, or take these away.", no_args_is_help=True)
+vectors = typer.Typer(
+    cls=Commands, help="Bring your own vectors, or take these away.", no_args_is_help=True
+)
 app.add_typer(vectors, name="vectors")
 
 Target = Annotated[str, Argument(metavar="TO", help="A new folder or an empty database.")]

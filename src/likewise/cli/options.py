@@ -15,7 +15,7 @@ from likewise.media.formats import SUFFIXES, suffix
 
 if TYPE_CHECKING:
     from likewise.collection import Collection
-    from likewise.search import Search
+    from likewise.curating.tags import Search
     from likewise.search.options import Cut
 
 CollectionPlace = Annotated[

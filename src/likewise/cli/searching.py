@@ -32,7 +32,7 @@ from likewise.cli.options import (
     resumed,
     user_of,
 )
-from likewise.messages import counted
+from likewise.common.messages import counted
 
 if TYPE_CHECKING:
     from likewise import Collection, Part, Search
@@ -116,7 +116,7 @@ def search(
     collection: CollectionPlace = None,
 ) -> None:
     """Search by words, examples and counter-examples, in any mix. Filters alone list by date."""
-    from likewise.filters import Filters
+    from likewise.records.filters import Filters
     from likewise.search.options import NAMES
 
     # A flag that has the name of one of the search's options is passed on under that name.
@@ -225,7 +225,7 @@ def _condition(given: str) -> object:
 
 def _image_or_part(name: str) -> "str | Part":
     """`photo.jpg@0,0,0.5,0.5` is a part of that photo, unless a file has that very name."""
-    from likewise.records import Part, checked_box
+    from likewise.records.results import Part, checked_box
 
     match = re.fullmatch(r"(.+)@(-?\d*\.?\d+(?:, ?-?\d*\.?\d+){2,})", name, re.DOTALL)
     if not match or os.path.lexists(name):
@@ -234,7 +234,7 @@ def _image_or_part(name: str) -> "str | Part":
 
 
 def _to_mark(c: "Collection", search: "Search", names: list[str]) -> "list[str | Part]":
-    from likewise.records import Part
+    from likewise.records.results import Part
 
     found: list[str | Part] = []
     for given in map(_image_or_part, names):

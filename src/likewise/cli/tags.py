@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import hits, terminal
+from likewise.cli.help import Commands
 from likewise.cli.options import (
     CollectionPlace,
     Json,
@@ -25,15 +26,17 @@ from likewise.cli.options import (
     resumed,
     user_of,
 )
+from likewise.common.messages import counted
 from likewise.errors import LikewiseError, NoSuchTagError, NothingToRankByError
-from likewise.messages import counted
 
 if TYPE_CHECKING:
     from likewise import Tag
 
 SKIPPED_SHOWN, ON_A_SHEET = 20, 20
 
-tag = typer.Typer(help="Name a search, so that it goes on learning.", no_args_is_help=True)
+tag = typer.Typer(
+    cls=Commands, help="Name a search, so that it goes on learning.", no_args_is_help=True
+)
 app = typer.Typer()
 app.add_typer(tag, name="tag")
 

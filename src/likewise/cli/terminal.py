@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
-from likewise.machine import as_bytes
-from likewise.progress import Progress
+from likewise.common.machine import as_bytes
+from likewise.common.progress import Progress
 
 LOGGED_PROGRESS_SECONDS = 30
 

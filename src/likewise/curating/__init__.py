@@ -1,1 +1,1 @@
-"""Sort a collection into classes, measure how right a result is, and hand it to training."""
+"""Finished work: tags, labellings, and the audits that measure them."""

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 from likewise.errors import LikewiseError, NothingToRankByError
-from likewise.ranking.model import Model
+from likewise.ranking.images.model import Model
 
 
 @dataclass(frozen=True)

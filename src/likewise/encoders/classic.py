@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 from likewise.encoders.base import Encoder
 
 SIDE = 128

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 from likewise.encoders.neural.session import open_session
 from likewise.errors import LikewiseError
 

@@ -9,11 +9,11 @@ from functools import cache, partial
 import numpy as np
 from PIL import Image
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
+from likewise.common.machine import Once
 from likewise.encoders.base import Encoder
 from likewise.encoders.ocr import Networks, Pixels, Reading, sides_of
-from likewise.machine import Once
-from likewise.records import Box, Line, pack_lines
+from likewise.records.results import Box, Line, pack_lines
 from likewise.text import alphabets
 
 #: Detection runs on a small copy first, and on a large one only if that shows any text.

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from likewise.arrays import Floats, unit
+from likewise.common.arrays import Floats, unit
 from likewise.encoders.base import Encoder, Marks
 from likewise.errors import LikewiseError
 from likewise.learners.codebook import CODEBOOKS, Forest, Vocabulary

@@ -11,16 +11,17 @@ from itertools import islice
 
 import numpy as np
 
-from likewise import Collection, Visit, limits
-from likewise.arrays import Floats, softmax
+from likewise import Collection, Visit
+from likewise.common import limits
+from likewise.common.arrays import Floats, softmax
+from likewise.common.progress import tracked
 from likewise.errors import LikewiseError
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.gallery import scratch
 from likewise.evaluation.results import Result, Table
-from likewise.progress import tracked
-from likewise.ranking.sample import SAMPLE
-from likewise.store.database import batches
-from likewise.store.items import NewItem
+from likewise.ranking.images.sample import SAMPLE
+from likewise.store.databases.base import batches
+from likewise.store.library.items import NewItem
 from likewise.text.phrasing import gist
 
 EARLIER, FEWEST_VISITORS, DEPTH = 0.7, 20, 10

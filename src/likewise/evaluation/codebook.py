@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from likewise.arguments import Place, as_path
-from likewise.arrays import Floats, Ints, top
+from likewise.common.arguments import Place, as_path
+from likewise.common.arrays import Floats, Ints, top
 from likewise.encoders.words import describe
 from likewise.errors import LikewiseError
 from likewise.evaluation.engine_lists import EngineList, real_lists, searched_lists, simulated_lists

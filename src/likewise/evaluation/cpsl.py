@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import ParameterGrid
 
-from likewise.arrays import Ints
+from likewise.common.arrays import Ints
 from likewise.evaluation.draws import DEPTH, MOST_PAIRS, TOPICS, Draw
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.gallery import Gallery

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from likewise.collection import Collection
+from likewise.common.progress import Progress
 from likewise.evaluation.drawing import Design, draw, draw_gallery
-from likewise.progress import Progress
-from likewise.records import Hit
+from likewise.records.results import Hit
 
 PICTURES, LATER = 450, 150
 MOST_ROUNDS = 6

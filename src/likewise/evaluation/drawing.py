@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
-from likewise.arrays import Bools, Floats
+from likewise.common.arrays import Bools, Floats
 
 SIDE = 224
 #: Each shape's corners, and how far in every second one lies.

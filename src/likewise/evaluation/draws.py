@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import validation
 
-from likewise.arrays import Floats, Ints
+from likewise.common.arrays import Floats, Ints
 from likewise.errors import LikewiseError
 from likewise.evaluation.gallery import Gallery, rows_of
 from likewise.learners import ITML, MMC, PairLearner

@@ -5,14 +5,14 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from numpy.random import Generator
 
-from likewise.arrays import Ints, top, unit
+from likewise.common.arrays import Ints, top, unit
 from likewise.encoders import create
 from likewise.errors import LikewiseError
 from likewise.evaluation.gallery import Gallery
 from likewise.exchange import files, lists
 from likewise.exchange.files import on_line
-from likewise.exchange.log_formats import read_lines
-from likewise.exchange.log_lines import checked_line
+from likewise.exchange.log.formats import read_lines
+from likewise.exchange.log.lines import checked_line
 
 DEPTH = 150
 #: An engine's list, and the rows that are relevant.

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from likewise import Search
-from likewise.arrays import Bools, Ints, top, unit
+from likewise.common.arrays import Bools, Ints, top, unit
+from likewise.common.progress import tracked
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.gallery import Gallery, rows_of
 from likewise.evaluation.results import DEFAULT, Query, Result, Table, measure
 from likewise.evaluation.team import mark_page
-from likewise.logged import USUAL_CUT
-from likewise.progress import tracked
+from likewise.records.log import USUAL_CUT
 
 #: How many images a subject keeps, from each of these spans in turn.
 SIZES = {"Absent": (0, 0), "Rare": (1, 6), "Some": (7, 30), "Common": (31, 1000)}

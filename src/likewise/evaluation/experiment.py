@@ -10,9 +10,9 @@ import numpy as np
 from sklearn.base import clone
 from threadpoolctl import ThreadpoolController
 
-from likewise.arguments import as_choice
-from likewise.machine import cores, workers
-from likewise.progress import Progress, silent, tracked
+from likewise.common.arguments import as_choice
+from likewise.common.machine import cores, workers
+from likewise.common.progress import Progress, silent, tracked
 
 T = TypeVar("T")
 R = TypeVar("R")

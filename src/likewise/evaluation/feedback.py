@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from likewise import Collection
-from likewise.arrays import Bools, Floats, Ints, top
+from likewise.common.arrays import Bools, Floats, Ints, top
 from likewise.encoders import create
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.gallery import Gallery, rows_of
 from likewise.evaluation.results import DEFAULT, Plot, Query, Result, Table
-from likewise.ranking.feedback import TUNED, UNLABELLED, Setting, feedback_scores
+from likewise.ranking.marks.svm import TUNED, UNLABELLED, Setting, feedback_scores
 
 PAGE, MOST_YES, DEPTH = 20, 3, 100
 MEASURES = "P@50", "P@100"

@@ -15,14 +15,14 @@ from urllib.parse import quote
 import numpy as np
 
 import likewise
-from likewise.arguments import as_path, checked_vectors
-from likewise.arrays import Floats, Ints, pack
+from likewise.common.arguments import as_path, checked_vectors
+from likewise.common.arrays import Floats, Ints, pack
+from likewise.common.machine import cache_folder
+from likewise.common.progress import Progress, silent
 from likewise.encoders import DEFAULT, Choice, create
 from likewise.errors import LikewiseError
 from likewise.exchange.vectors import read_vectors
-from likewise.machine import cache_folder
-from likewise.progress import Progress, silent
-from likewise.ranking.parts import Codes
+from likewise.ranking.images.parts import Codes
 
 MIN_TOPIC_SIZE = 8
 

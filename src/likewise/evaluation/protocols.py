@@ -12,7 +12,8 @@ from typing import Any
 import cloudpickle
 
 import likewise
-from likewise.arguments import Place, as_choice, as_count, as_list, as_path
+from likewise.common.arguments import Place, as_choice, as_count, as_list, as_path
+from likewise.common.progress import Progress, silent
 from likewise.encoders import DEFAULT
 from likewise.errors import LikewiseError
 from likewise.evaluation import (
@@ -32,7 +33,6 @@ from likewise.evaluation.relevance import study
 from likewise.evaluation.relevance.sources import Source
 from likewise.evaluation.results import Result
 from likewise.exchange import files
-from likewise.progress import Progress, silent
 
 #: Each takes its data and an `Experiment`. Its keyword arguments are its options.
 PROTOCOLS: dict[str, Callable[..., Result]] = {

@@ -3,14 +3,14 @@
 import numpy as np
 
 from likewise import Collection
-from likewise.arrays import top
+from likewise.common.arrays import top
+from likewise.common.progress import tracked
 from likewise.errors import LikewiseError
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.results import DEFAULT, NO_LOG, Plot, Query, Result, Table
 from likewise.learning.evidence import at_most
 from likewise.learning.selection import select
 from likewise.learning.trial import Trial
-from likewise.progress import tracked
 
 STAGES = 4
 TESTED_IN_A_STAGE = 1000

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from likewise.arrays import Bools, Floats, Ints
+from likewise.common.arrays import Bools, Floats, Ints
 
 #: The names of the product's own rows in a table.
 DEFAULT, NO_LOG = "Likewise (default)", "Likewise, no log"

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from likewise import Collection, Hit, Search
-from likewise.arguments import as_list
-from likewise.arrays import Bools, top, unit
+from likewise.common.arguments import as_list
+from likewise.common.arrays import Bools, top, unit
+from likewise.common.progress import Progress, silent, tracked
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.gallery import Gallery, rows_of
 from likewise.evaluation.results import DEFAULT, NO_LOG, Query, Result, Table
-from likewise.progress import Progress, silent, tracked
 
 DEPTH = 1000
 TEST_QUERIES = 120

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from likewise.arrays import Bools, Floats, Ints, unit
+from likewise.common.arrays import Bools, Floats, Ints, unit
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.gallery import rows_of, scratch
 from likewise.evaluation.results import DEFAULT, Plot, Query, Result, Table

@@ -9,11 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from likewise.common.machine import as_bytes, scratch_folder
+from likewise.common.messages import displayed
 from likewise.errors import LikewiseError
 from likewise.exchange import files
 from likewise.indexing.folders import real_path
-from likewise.machine import as_bytes, scratch_folder
-from likewise.messages import displayed
 
 MISSING = "missing.txt"
 #: What some system forbids or hides.

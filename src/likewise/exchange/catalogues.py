@@ -10,9 +10,9 @@ from typing import Any
 from likewise.errors import LikewiseError
 from likewise.exchange import files, lists, tables
 from likewise.exchange.files import on_line
-from likewise.exchange.log_formats import json_entries
-from likewise.fields import key_of
-from likewise.records import Item
+from likewise.exchange.log.formats import json_entries
+from likewise.records.fields import key_of
+from likewise.records.results import Item
 from likewise.store.names import local_path
 
 ID_KEYS, IMAGE_KEYS = ("id", "sku"), ("vector", "image", "picture", "path", "file", "filename")

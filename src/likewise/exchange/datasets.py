@@ -9,10 +9,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from likewise.common.messages import NONE_OF_THESE
 from likewise.errors import import_extra
 from likewise.exchange.archives import Entry, Link, missing_list, plain_name
 from likewise.exchange.matches import Columns, as_csv
-from likewise.messages import NONE_OF_THESE
 
 #: Hugging Face takes any folder with one of these words in its name for a split.
 _SPLIT_WORDS = re.compile(

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from likewise.errors import LikewiseError
+from likewise.records.visits import LISTS, Receipt, Visit, checked_visit
 from likewise.store import Store, names
-from likewise.visits import LISTS, Receipt, Visit, checked_visit
 
 
 def add_visits(store: Store, given: Sequence[object], *, paths: bool) -> Receipt:

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeGuard
 
-from likewise import limits
-from likewise.arguments import as_path
+from likewise.common import limits
+from likewise.common.arguments import as_path
+from likewise.common.machine import replacing
 from likewise.errors import LikewiseError
-from likewise.machine import replacing
 
 #: A path, or a file that is open for bytes.
 File = str | os.PathLike[str] | IO[bytes]

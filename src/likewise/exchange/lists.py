@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from likewise import limits
+from likewise.common import limits
 from likewise.errors import LikewiseError, import_extra
 from likewise.exchange import files, tables
 from likewise.media.formats import SUFFIXES, suffix

@@ -12,12 +12,12 @@ from typing import IO, Any
 
 import numpy as np
 
+from likewise.common.machine import as_bytes
+from likewise.common.messages import displayed
 from likewise.errors import LikewiseError, import_extra
 from likewise.exchange import files
-from likewise.fields import plain
-from likewise.machine import as_bytes
-from likewise.messages import displayed
-from likewise.records import Hit, ImageInfo
+from likewise.records.fields import plain
+from likewise.records.results import Hit, ImageInfo
 from likewise.store import Store
 
 #: A list of values for each column.

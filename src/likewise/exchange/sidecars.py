@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path, PurePath
 
-from likewise import limits
-from likewise.arguments import Place, as_path
+from likewise.common import limits
+from likewise.common.arguments import Place, as_path
+from likewise.common.machine import replacing
 from likewise.errors import LikewiseError
 from likewise.exchange.xmp import ADDED, OwnMetadata, with_keywords
-from likewise.machine import replacing
 from likewise.media.decoder import Decoder
 from likewise.media.formats import RAW_SUFFIXES, suffix
 from likewise.media.sidecars import Sidecars
-from likewise.records import Hit
+from likewise.records.results import Hit
 
 #: Of any other file, Lightroom reads only what is within it.
 LIGHTROOM_SUFFIXES = RAW_SUFFIXES - {"dng"}

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from likewise import limits
-from likewise.arguments import Place, as_list, as_name, as_path, checked_vectors
+from likewise.common import limits
+from likewise.common.arguments import Place, as_list, as_name, as_path, checked_vectors
 from likewise.errors import LikewiseError
 from likewise.exchange import files
 from likewise.store import Store

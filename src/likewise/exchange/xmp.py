@@ -9,7 +9,7 @@ from likewise.errors import LikewiseError
 from likewise.exchange.packet import Packet
 from likewise.media.describing import xmp
 from likewise.media.describing.fields import merged
-from likewise.records import Description
+from likewise.records.results import Description
 
 _DC, _XMP = xmp.DC.strip("{}"), xmp.XMP.strip("{}")
 SUBJECT = _DC, "dc:subject"

@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likewise import encoders
+from likewise.common.machine import cores
 from likewise.encoders import Encoder
 from likewise.errors import LikewiseError, Unreadable, import_extra
 from likewise.indexing.encoding import GPU_BATCH, Engine, Outcome, encode_batch
-from likewise.machine import cores
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Source
 

@@ -8,18 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
+from likewise.common.machine import workers
+from likewise.common.progress import Progress
 from likewise.encoders import Encoder
 from likewise.errors import Unreadable, UnreadableImageError
 from likewise.indexing.describing import Describer
 from likewise.indexing.encoding import Encoding, Engine, details_of, encode_locally, try_decode
-from likewise.machine import workers
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Moment, Picture
-from likewise.progress import Progress
 from likewise.store import Store
-from likewise.store.database import batches
-from likewise.store.descriptions import Described
-from likewise.store.moments import EncodedMoment
+from likewise.store.databases.base import batches
+from likewise.store.library.descriptions import Described
+from likewise.store.library.moments import EncodedMoment
 
 T = TypeVar("T")
 READING = "Reading"

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from likewise.common.machine import cores
 from likewise.errors import UnreadableImageError
 from likewise.indexing.folders import sidecars_checksum
-from likewise.machine import cores
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Stamp
-from likewise.records import Description
-from likewise.store.descriptions import Described
+from likewise.records.results import Description
+from likewise.store.library.descriptions import Described
 from likewise.text.file_texts import terms_of
 
 

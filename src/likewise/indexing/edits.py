@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from likewise.arrays import unit
+from likewise.common.arrays import unit
 from likewise.encoders import Encoder
 from likewise.errors import UnreadableImageError
 from likewise.indexing.encoding import Encoding
 from likewise.media import sketch
 from likewise.media.decoder import Decoder
-from likewise.ranking.model import Model
-from likewise.ranking.sample import SAMPLE, draw
-from likewise.records import ImageInfo
+from likewise.ranking.images.model import Model
+from likewise.ranking.images.sample import SAMPLE, draw
+from likewise.records.results import ImageInfo
 from likewise.store import Store
 
 #: Sketches that are less alike than this are of different photos.

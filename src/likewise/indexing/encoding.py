@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise import limits
-from likewise.arrays import Floats, unit
+from likewise.common import limits
+from likewise.common.arrays import Floats, unit
+from likewise.common.machine import cores, workers
 from likewise.encoders import Encoder
 from likewise.encoders.base import Regions
 from likewise.errors import LikewiseError, Unreadable, UnreadableImageError
-from likewise.machine import cores, workers
 from likewise.media import sketch
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Picture, Source
-from likewise.ranking import parts
+from likewise.ranking.images import parts
 from likewise.store import schema
 
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from PIL import Image
 
+from likewise.common.progress import Progress, tracked
 from likewise.encoders.base import Encoder, Marks
 from likewise.indexing.encoding import try_decode
-from likewise.logged import Example, LoggedSearch, ids_in
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Picture
-from likewise.progress import Progress, tracked
+from likewise.records.log import Example, LoggedSearch, ids_in
 
 PICTURES = 300
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 
-from likewise.arguments import as_path
+from likewise.common.arguments import as_path
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.indexing.excluding import Excluded, as_stored
 from likewise.indexing.walk import Listing
 from likewise.media.picture import Stamp
-from likewise.store.files import FileStore, as_prefix
+from likewise.store.library.files import FileStore, as_prefix
 
 
 @dataclass(frozen=True)

@@ -9,29 +9,29 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from likewise.arguments import Place
-from likewise.arrays import pack
+from likewise.common.arguments import Place
+from likewise.common.arrays import pack
+from likewise.common.messages import counted
+from likewise.common.progress import Progress
 from likewise.encoders import Encoder
 from likewise.encoders.reader import Reader
 from likewise.errors import LikewiseError, Unreadable
 from likewise.indexing import completing
-from likewise.indexing.active import ActiveEncoder
+from likewise.indexing.active_encoder import ActiveEncoder
 from likewise.indexing.cluster import cluster_engine
 from likewise.indexing.completing import READING
 from likewise.indexing.edits import Edits
 from likewise.indexing.encoding import Engine, encode_locally
 from likewise.indexing.fitting import fit
 from likewise.indexing.folders import register, retiring_roots, survey
-from likewise.indexing.following import anchor_folders, follow_folders
 from likewise.indexing.leaving_out import leave_out
+from likewise.indexing.moved_folders import anchor_folders, follow_folders
 from likewise.indexing.notices import announce
 from likewise.indexing.run import IndexReport, IndexRun
-from likewise.indexing.stand_ins import keep_stand_ins
+from likewise.indexing.substitutes import keep_substitutes
 from likewise.media.decoder import Decoder
-from likewise.messages import counted
-from likewise.progress import Progress
 from likewise.store import Store
-from likewise.store.examples import keepsakes
+from likewise.store.examples import substitutes_for
 
 STAGED_AT_ONCE = 64
 #: A change of encoder is refused if more than this share of the images would lose their vectors.
@@ -103,7 +103,9 @@ def purge(store: Store) -> int:
     with store.database.exclusively("index"), retiring_roots(store.files):
         anchor_folders(store)
         tags = store.tags.all() + store.tags.all(deleted=True)
-        store.stand_ins.keep(keepsakes(store, (store.searches.get(tag.search) for tag in tags)))
+        store.substitutes.keep(
+            substitutes_for(store, (store.searches.get(tag.search) for tag in tags))
+        )
         return store.images.purge()
 
 
@@ -150,7 +152,7 @@ def reencode(
             progress("Encoding", position + 1, len(todo))
         _refuse_to_lose(count - len(images) + len(report.skipped), count)
         staged = store.encoder.staged(label)
-        keep_stand_ins(store, active(), {image.id for image in images if image.digest in staged})
+        keep_substitutes(store, active(), {image.id for image in images if image.digest in staged})
         arrays = encoder.arrays()
         report.updated = store.encoder.swap(encoder.identity, pack(arrays) if arrays else None)
         films = completing.moments(store, encoder, decoder, list(store.files.roots()))

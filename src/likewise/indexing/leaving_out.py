@@ -11,17 +11,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict, TypeVar, cast
 
-from likewise import limits
+from likewise.common import limits
+from likewise.common.machine import replacing, workers
 from likewise.errors import UnreadableImageError
 from likewise.indexing.walk import Listing
-from likewise.machine import replacing, workers
 from likewise.media import names, sketch
 from likewise.media.decoder import Decoder
 from likewise.media.describing.takeout import is_trashed
 from likewise.media.formats import is_video, suffix
 from likewise.media.picture import Stamp
 from likewise.media.shots import is_live_pair
-from likewise.records import Description
+from likewise.records.results import Description
 
 T = TypeVar("T")
 #: A longer clip is a video of its own, and no Live Photo.

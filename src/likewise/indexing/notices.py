@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Iterable
 
+from likewise.common.messages import counted
 from likewise.indexing.excluding import as_stored
 from likewise.indexing.folders import Changes
-from likewise.messages import counted
-from likewise.store.files import as_prefix
+from likewise.store.library.files import as_prefix
 
 KINDS_NAMED = 12
 

@@ -8,18 +8,19 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from likewise import fields, limits
-from likewise.arguments import as_name, as_path, checked_vectors
+from likewise.common import limits
+from likewise.common.arguments import as_name, as_path, checked_vectors
+from likewise.common.machine import workers
 from likewise.errors import LikewiseError, Unreadable, UnreadableImageError
-from likewise.indexing.active import ActiveEncoder
-from likewise.machine import workers
+from likewise.indexing.active_encoder import ActiveEncoder
 from likewise.media import thumbnails
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Source, digest
-from likewise.records import Item, PutReport, Refusal, Removal
+from likewise.records import fields
+from likewise.records.results import Item, PutReport, Refusal, Removal
 from likewise.store import Store
-from likewise.store.examples import keepsakes
-from likewise.store.items import NewItem
+from likewise.store.examples import substitutes_for
+from likewise.store.library.items import NewItem
 
 
 def put(
@@ -112,6 +113,6 @@ def remove(store: Store, names: Sequence[object]) -> Removal:
     if there:
         tags = store.tags.all() + store.tags.all(deleted=True)
         searches = (store.searches.get(tag.search) for tag in tags)
-        store.stand_ins.keep(keepsakes(store, searches, leaving=there.keys()))
+        store.substitutes.keep(substitutes_for(store, searches, leaving=there.keys()))
         store.items.remove(list(there))
     return Removal(len(there), [id_ for id_ in ids if id_ not in there])

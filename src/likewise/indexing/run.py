@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from likewise.common.progress import Progress
 from likewise.errors import Unreadable, UnreadableImageError
 from likewise.indexing import completing
 from likewise.indexing.describing import Describer
@@ -20,10 +21,9 @@ from likewise.indexing.folders import Changes
 from likewise.indexing.order import soonest_useful
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Details, Stamp, digest
-from likewise.progress import Progress
-from likewise.records import ImageInfo
+from likewise.records.results import ImageInfo
 from likewise.store import Store
-from likewise.store.files import ID_LENGTH, Encoded, File
+from likewise.store.library.files import ID_LENGTH, Encoded, File
 
 SAVE_SECONDS = 1.0
 LOOKED_UP_AT_ONCE = 16

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.validation import check_is_fitted
 
-from likewise.arrays import Floats, Ints
+from likewise.common.arrays import Floats, Ints
 from likewise.learners import constraints
 from likewise.learners.constraints import Constraints, InvalidInputError, as_numbers, as_rows
 

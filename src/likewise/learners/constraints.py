@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from likewise.arrays import Floats, Ints
+from likewise.common.arrays import Floats, Ints
 from likewise.errors import LikewiseError
 
 PARTNERS = 20  # pairs of each kind drawn for a point, when they come from class labels

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
-from likewise.arrays import Floats, Ints, top
+from likewise.common.arrays import Floats, Ints, top
 from likewise.learners.base import PairLearner
 from likewise.learners.constraints import Constraints, InvalidInputError
 

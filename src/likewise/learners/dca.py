@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 from likewise.learners.constraints import Constraints, InvalidInputError
 from likewise.learners.rca import ShrunkLearner
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 from likewise.learners.base import PairLearner, by_variance
 from likewise.learners.constraints import Constraints
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 from likewise.learners.base import by_variance, whitener
 from likewise.learners.constraints import Constraints
 from likewise.learners.rca import ShrunkLearner

@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 from likewise.learners.base import PairLearner, by_variance, whitener
 from likewise.learners.constraints import Constraints
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from likewise.arrays import Floats, Ints, top, unit
-from likewise.machine import Recent
-from likewise.ranking.clicks import Impressions, Lifts, Tally, most_seen
-from likewise.ranking.model import Model
+from likewise.common.arrays import Floats, Ints, top, unit
+from likewise.common.machine import Recent
+from likewise.ranking.images.model import Model
+from likewise.ranking.lists.clicks import Impressions, Lifts, Tally, most_seen
 from likewise.store import Store
 from likewise.text.phrasing import gist
 

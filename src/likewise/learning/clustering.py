@@ -5,9 +5,9 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from likewise.arrays import Floats, Ints
+from likewise.common.arrays import Floats, Ints
 from likewise.learning.evidence import Evidence, at_most, grouping
-from likewise.ranking.model import CHUNK, kernel
+from likewise.ranking.images.model import CHUNK, kernel
 
 #: The sharpness, conflict weight and threshold of each pass of merging. Pooled marks are less
 #: noisy than one search's, so the second pass can join groups on finer evidence.

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import linalg, sparse
 
-from likewise.arrays import Floats, Ints, unit
+from likewise.common.arrays import Floats, Ints, unit
 from likewise.learning.clustering import CLUSTERED_SEARCHES, MIN_TRUST, cluster, unite
 from likewise.learning.evidence import Evidence, at_most, grouping
-from likewise.ranking.model import CHUNK, FLOOR, Concepts, kernel
+from likewise.ranking.images.model import CHUNK, FLOOR, Concepts, kernel
 
 SHARPNESS = 1.75
 PENALTY = 0.1

@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from likewise.arrays import Floats, Ints
+from likewise.common.arrays import Floats, Ints
 from likewise.encoders import Encoder
-from likewise.ranking.model import Model
+from likewise.ranking.images.model import Model
 from likewise.text.phrasing import gist
 
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from likewise.arrays import Floats
-from likewise.indexing.active import ActiveEncoder
+from likewise.common.arrays import Floats
+from likewise.indexing.active_encoder import ActiveEncoder
 from likewise.learning.clicks import Visits
 from likewise.learning.evidence import Evidence, MarkedSearch
-from likewise.logged import Example, Mark, each_mark_once, id_of, ids_in, outside_of
-from likewise.ranking.sample import SAMPLE, draw
+from likewise.ranking.images.sample import SAMPLE, draw
+from likewise.records.log import Example, Mark, each_mark_once, id_of, ids_in, outside_of
 from likewise.store import Store
 from likewise.store.examples import outside_vectors
 from likewise.text.phrasing import gist

@@ -5,17 +5,17 @@ from dataclasses import asdict
 
 import numpy as np
 
-from likewise.arrays import top
-from likewise.indexing.active import ActiveEncoder
+from likewise.common.arrays import top
+from likewise.common.machine import one_blas_thread
+from likewise.common.progress import Progress
+from likewise.indexing.active_encoder import ActiveEncoder
 from likewise.learning.evidence import Evidence
 from likewise.learning.gathering import gather
 from likewise.learning.recipes import Recipe, candidates
 from likewise.learning.report import Concept, LearnReport
 from likewise.learning.selection import Choice, Contest, Incumbent, select
-from likewise.machine import one_blas_thread
-from likewise.progress import Progress
-from likewise.ranking.model import Model
-from likewise.records import ModelInfo
+from likewise.ranking.images.model import Model
+from likewise.records.results import ModelInfo
 from likewise.store import Store
 from likewise.text.phrasing import gist
 

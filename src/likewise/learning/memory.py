@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, top
+from likewise.common.arrays import Bools, Floats, Ints, top
+from likewise.common.messages import counted
 from likewise.learning.trust import agreement, weigh
-from likewise.logged import Example, LoggedSearch, each_mark_once, ids_in, outside_of
-from likewise.messages import counted
-from likewise.store import Store, subjects
+from likewise.records.log import Example, LoggedSearch, each_mark_once, ids_in, outside_of
+from likewise.store import Store
+from likewise.store.log import query_keys
 from likewise.text.phrasing import gist, without_article
 
 #: Memory takes so many searches of one user. Past as many in all, it stops at so many marks.
@@ -59,7 +60,7 @@ class Taught:
         return f"Uses {' and '.join(used) or 'no earlier marks'}.{teaches}"
 
 
-class Statement(NamedTuple):
+class UserMarks(NamedTuple):
     """What one user said in one search: +1 or -1 for each image, by its id."""
 
     search: LoggedSearch
@@ -70,19 +71,19 @@ class Statement(NamedTuple):
     of_tag: bool = False
 
 
-def statements(
+def earlier_marks(
     store: Store,
     entry: LoggedSearch,
     tags: Sequence[LoggedSearch],
     without: str | None,
     until: float | None,
-) -> list[Statement]:
+) -> list[UserMarks]:
     """What was said in the latest searches for the same thing, up to a time.
 
     `tags` are those that its words name. A mark that it holds itself is not recalled.
     """
     words = [search.text for search in (entry, *tags) if search.text]
-    phrases, examples = {*map(gist, words)}, {*map(subjects.of_example, entry.like)}
+    phrases, examples = {*map(gist, words)}, {*map(query_keys.of_example, entry.like)}
     ids = ids_in(entry.like)
 
     def may_count(search: LoggedSearch) -> bool:
@@ -92,7 +93,7 @@ def statements(
         return is_alike and is_other and (not words or gist(search.text or "") in phrases)
 
     def shares_example(search: LoggedSearch) -> bool:
-        return not examples.isdisjoint(map(subjects.of_example, search.like))
+        return not examples.isdisjoint(map(query_keys.of_example, search.like))
 
     def counts(search: LoggedSearch) -> bool:
         if not {*search.yes}.isdisjoint(ids):
@@ -102,7 +103,7 @@ def statements(
         # Beside another example, the same words ask for something else: "at night".
         return not (entry.like and search.like) or shares_example(search)
 
-    keys, liked = ({*map(subjects.of_words, words)}, []) if words else (examples, ids)
+    keys, liked = ({*map(query_keys.of_words, words)}, []) if words else (examples, ids)
     others = store.searches.about(keys, liked, until, may_count) if store.state().marks else ()
     once = each_mark_once(
         chain([entry], tags, filter(counts, (one.heard_by(None) for one in others)))
@@ -121,7 +122,7 @@ def as_taught(store: Store, entry: LoggedSearch, without: str | None) -> LoggedS
     Any other words are left as they are, since "the last supper" is not "last supper".
     """
     bare = entry.text and without_article(entry.text)
-    is_taught = bare != entry.text and statements(store, entry, (), without, None)
+    is_taught = bare != entry.text and earlier_marks(store, entry, (), without, None)
     return replace(entry, text=bare) if is_taught else entry
 
 
@@ -135,8 +136,8 @@ def _within_limits(searches: Iterable[LoggedSearch]) -> Iterator[LoggedSearch]:
                 return
 
 
-def _by_user(search: LoggedSearch) -> Iterator[Statement]:
-    """One statement per user. The search's history must hold only marks that still stand."""
+def _by_user(search: LoggedSearch) -> Iterator[UserMarks]:
+    """One for each user. The search's history must hold only marks that still stand."""
     said: dict[str | None, dict[str, int]] = defaultdict(dict)
     for verdict, examples in ((1, search.like), (-1, search.unlike)):
         said[search.user] |= dict.fromkeys(ids_in(examples), verdict)
@@ -144,7 +145,7 @@ def _by_user(search: LoggedSearch) -> Iterator[Statement]:
         said.get(search.user, {}).pop(mark.image, None)
     for mark in search.history:
         said[mark.user][mark.image] = 1 if mark.wanted else -1
-    return (Statement(search, user, verdicts) for user, verdicts in said.items() if verdicts)
+    return (UserMarks(search, user, verdicts) for user, verdicts in said.items() if verdicts)
 
 
 class Recollection(NamedTuple):
@@ -156,7 +157,7 @@ class Recollection(NamedTuple):
 
 
 def recall(
-    said: Sequence[Statement],
+    said: Sequence[UserMarks],
     places: dict[str, int],
     looks: Floats,
     own: Floats,
@@ -164,13 +165,13 @@ def recall(
     doubted: Mapping[str, float],
     nearness: Callable[[Floats, Floats], Floats],
 ) -> Recollection:
-    """Weigh the statements, and add them up.
+    """Weigh the earlier_marks, and add them up.
 
     `places` says where each image's look is, and `own` has this search's verdict on each look.
     """
     table = np.zeros((len(said), len(looks)), np.float32)
-    for row, statement in zip(table, said, strict=True):
-        known = {places[image]: v for image, v in statement.verdicts.items() if image in places}
+    for row, one in zip(table, said, strict=True):
+        known = {places[image]: v for image, v in one.verdicts.items() if image in places}
         row[list(known)] = list(known.values())
     agreements = [
         (s.user or "", agreement(looks[r > 0], looks[r < 0]))
@@ -182,7 +183,7 @@ def recall(
     weights[is_mine] = 1
 
     def support_from(verdicts: Floats) -> Floats:
-        """From -1 to 1: what these verdicts say of the images that each statement wants."""
+        """From -1 to 1: what these verdicts say of the images that each of them wants."""
         spoken = _sampled_positions(verdicts)
         judged = np.unique(np.concatenate([*map(_sampled_positions, table > 0)]))
         near, yes = nearness(looks[judged], looks[spoken]), table[:, judged].clip(0)
@@ -218,8 +219,8 @@ def recall(
     }
     used = [(s, float(weight)) for s, weight in zip(said, weights, strict=True) if weight]
     users = Counter[str | None]()
-    for statement, _ in used:
-        users[statement.user] += len(statement.verdicts.keys() & statement.search.marks.keys())
+    for one, _ in used:
+        users[one.user] += len(one.verdicts.keys() & one.search.marks.keys())
     searches = {s.search.id: (s.search, weight) for s, weight in used if not s.of_tag}
     examples: list[tuple[Example, float]] = [
         (e, w) for s, w in searches.values() for e in outside_of(s.like)

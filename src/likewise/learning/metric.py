@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from likewise.arrays import Floats, Ints
+from likewise.common.arrays import Floats, Ints
 from likewise.learning.evidence import Evidence, at_most
 
 PAIRS = 20_000

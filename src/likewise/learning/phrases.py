@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from likewise.logged import LoggedSearch, each_mark_once
-from likewise.records import Phrase
+from likewise.records.log import LoggedSearch, each_mark_once
+from likewise.records.results import Phrase
 from likewise.text.phrasing import gist
 
 PICTURES = 6

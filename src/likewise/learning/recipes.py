@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Floats, unit
+from likewise.common.arrays import Floats, unit
 from likewise.errors import LikewiseError
 from likewise.learning.concepts import DRAFT_LANDMARKS, LANDMARKS, learn_concepts
 from likewise.learning.evidence import Evidence
 from likewise.learning.metric import pair_metric, principal_axes, whitening
-from likewise.ranking.model import CHUNK, Model
+from likewise.ranking.images.model import CHUNK, Model
 
 #: Learning uses the first WIDTH principal components, and a model keeps up to KEPT_WIDTH.
 WIDTH, KEPT_WIDTH = 256, 1280

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from likewise.messages import counted
+from likewise.common.messages import counted
 
 ENOUGH_MARKS = 10
 

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Floats, ramp
+from likewise.common.arrays import Floats, ramp
+from likewise.common.machine import cores
+from likewise.common.progress import Progress, silent, tracked
 from likewise.learning.clustering import cluster
 from likewise.learning.concepts import LANDMARKS, learn_concepts
 from likewise.learning.evidence import Evidence
 from likewise.learning.recipes import ModelFitter, Recipe, candidates
 from likewise.learning.trial import FOLDS, TESTED_SEARCHES, Fold, Gain, Trial, folds
 from likewise.learning.trust import agreement, weigh
-from likewise.machine import cores
-from likewise.progress import Progress, silent, tracked
-from likewise.ranking.model import Model
+from likewise.ranking.images.model import Model
 
 FEWEST_SEARCHES = 2
 #: A model's strength is a product of three shares. Each goes from 0 to 1 between two numbers of

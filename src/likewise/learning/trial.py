@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from likewise.arrays import Floats, Ints, top
+from likewise.common.arrays import Floats, Ints, top
 from likewise.learning.evidence import Evidence, MarkedSearch, at_most
-from likewise.ranking.model import Model
-from likewise.ranking.pool import Pool
+from likewise.ranking.images.model import Model
+from likewise.ranking.images.pool import Pool
 from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranker
 

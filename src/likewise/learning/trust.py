@@ -9,8 +9,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from likewise.arrays import Floats
-from likewise.ranking.model import kernel
+from likewise.common.arrays import Floats
+from likewise.ranking.images.model import kernel
 
 SHARPNESS = 6.0
 MARKS_JUDGED = 100  # of each kind, in one search

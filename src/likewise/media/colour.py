@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
-from likewise.arrays import Floats, Ints
+from likewise.common.arrays import Floats, Ints
 
 BAND_PIXELS = 4_000_000
 WHITE_LEVELS = np.array([1, 2**8 - 1, 2**10 - 1, 2**12 - 1, 2**16 - 1, 2**31 - 1, 2**32 - 1])

@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from likewise.arrays import Floats, Ints
+from likewise.common.arrays import Floats, Ints
 from likewise.errors import UnreadableImageError
 from likewise.media import colour, deep, fingerprint, hdr, metadata, raw, video
 from likewise.media.formats import DECODERS, is_raw, is_video

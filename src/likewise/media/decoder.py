@@ -16,16 +16,16 @@ from typing import TypeVar
 
 from PIL import Image
 
-from likewise import limits
+from likewise.common import limits
+from likewise.common.machine import cores
 from likewise.errors import Unreadable, UnreadableImageError
-from likewise.machine import cores
 from likewise.media import moments, stretches, video
 from likewise.media.decode import decode, tidy
 from likewise.media.describing import Metadata, describe, rights
 from likewise.media.describing.embedded import packet_of
 from likewise.media.picture import Moment, Picture, Source, check_file
 from likewise.media.portable import Portable, portable
-from likewise.records import Description
+from likewise.records.results import Description
 
 T = TypeVar("T")
 WATCHED_SECONDS = 0.25

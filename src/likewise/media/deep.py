@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 from PIL import ExifTags, Image
 
-from likewise.arrays import Floats, Ints
+from likewise.common.arrays import Floats, Ints
 from likewise.media import colour, containers
 
 Tag = ExifTags.Base

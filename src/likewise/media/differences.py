@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, unit
+from likewise.common.arrays import Bools, Floats, unit
 from likewise.media.overlay import Grey, scaled, to_pixels
 from likewise.media.picture import Details, Picture
 

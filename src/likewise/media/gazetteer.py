@@ -20,8 +20,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from likewise.arrays import Floats, Ints
-from likewise.machine import cache_folder, replacing
+from likewise.common.arrays import Floats, Ints
+from likewise.common.machine import cache_folder, replacing
 
 EARTH_KM = 6371
 #: A town's radius is estimated from its population, at about 4,000 people to the square kilometre.

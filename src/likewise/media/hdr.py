@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageFilter
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 
 PQ, HLG, BT_2020, P3 = 16, 18, 9, 12
 #: The brightness of white paper, in candelas a square metre (BT.2408).

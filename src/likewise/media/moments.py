@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from likewise import limits
-from likewise.arrays import Floats
+from likewise.common import limits
+from likewise.common.arrays import Floats
 from likewise.media.picture import Moment
 from likewise.media.video import opened
 

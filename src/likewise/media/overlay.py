@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from likewise.arrays import Floats, unit
+from likewise.common.arrays import Floats, unit
 
 #: Pictures are compared with at most about so many pixels, and described with at least so many.
 MOST_PIXELS, FEWEST_PIXELS = 200_000, 40_000

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from likewise import limits
+from likewise.common import limits
 from likewise.errors import UnreadableImageError
 from likewise.media.formats import is_video
 

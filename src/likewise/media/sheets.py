@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from likewise.messages import displayed
+from likewise.common.messages import displayed
 
 #: Assistants shrink a picture whose side is much longer than this.
 WIDTH = 1500

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from likewise.media import names
 from likewise.media.formats import is_raw
-from likewise.records import Description
+from likewise.records.results import Description
 
 #: Two pictures whose cameras' clocks differ, but by less than this, are two shots.
 SHOTS_SECONDS = 600

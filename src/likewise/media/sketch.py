@@ -10,7 +10,7 @@ from math import ceil
 import numpy as np
 from PIL import Image
 
-from likewise.arrays import Bools, Floats, Ints, unit
+from likewise.common.arrays import Bools, Floats, Ints, unit
 
 SIDE = 24
 #: Sketches are compared at this size, which is also that of the smallest crop.

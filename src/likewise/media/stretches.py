@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from likewise import limits
+from likewise.common import limits
 from likewise.errors import UnreadableImageError
 from likewise.media.video import Video, opened
 

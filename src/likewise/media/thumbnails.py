@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from likewise.machine import replacing
+from likewise.common.machine import replacing
 from likewise.media.decoder import Decoder
 from likewise.media.picture import Source
 

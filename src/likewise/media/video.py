@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from PIL import Image
 
-from likewise import limits
+from likewise.common import limits
 from likewise.errors import UnreadableImageError, import_extra
 from likewise.media import hdr
 from likewise.media.formats import CONTAINERS

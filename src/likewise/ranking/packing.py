@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from likewise.arrays import Floats, pack, unpack
+from likewise.common.arrays import Floats, pack, unpack
 from likewise.ranking.classes.sorter import Sorter
-from likewise.ranking.looks import Around, Looks
-from likewise.ranking.part_sample import BestPart
-from likewise.ranking.pool import Features
-from likewise.ranking.posterior import Posterior
-from likewise.ranking.prior import Prior
+from likewise.ranking.images.pool import Features
+from likewise.ranking.marks.posterior import Posterior
+from likewise.ranking.prior.combining import Prior
+from likewise.ranking.prior.looks import Around, Looks
+from likewise.ranking.prior.part_sample import BestPart
+from likewise.ranking.prior.texts import Texts
+from likewise.ranking.prior.words import Kinds, Words
 from likewise.ranking.query import Condition, Listed, Lookup
 from likewise.ranking.scorer import Scorer
-from likewise.ranking.texts import Texts
-from likewise.ranking.words import Kinds, Words
 
 _WHOLE = Scorer, Prior, Posterior, Words, Looks, Around, BestPart, Texts, Condition, Lookup, Sorter
 #: What is large, or names rows, is given again by whoever unpacks it.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, looked_up
-from likewise.ranking.pool import OUTSIDE, Pool
+from likewise.common.arrays import Bools, Floats, Ints, looked_up
+from likewise.ranking.images.pool import OUTSIDE, Pool
 
 
 class Text(NamedTuple):

@@ -5,15 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats
-from likewise.ranking.background import Background
-from likewise.ranking.fitting import fit_prior
-from likewise.ranking.model import Model
-from likewise.ranking.parts import Codes
-from likewise.ranking.pool import NO_REST, OUTSIDE, Features, Pool, Rest
+from likewise.common.arrays import Bools, Floats
+from likewise.ranking.images.model import Model
+from likewise.ranking.images.parts import Codes
+from likewise.ranking.images.pool import NO_REST, OUTSIDE, Features, Pool, Rest
+from likewise.ranking.prior.background import Background
+from likewise.ranking.prior.fitting import fit_prior
+from likewise.ranking.prior.words import BestAlong, Words
 from likewise.ranking.query import Query, Text
 from likewise.ranking.scorer import Scorer
-from likewise.ranking.words import Survey, Words
 
 
 class Ranker:
@@ -35,8 +35,8 @@ class Ranker:
         )
         self.get_ready_for_words = background.get_ready_for_words
 
-    def words(self, survey: Survey, text: Text) -> Words:
-        return Words.fit(text, self._background, survey)
+    def words(self, best_along: BestAlong, text: Text) -> Words:
+        return Words.fit(text, self._background, best_along)
 
     def fit(
         self,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 
 
 class Votes(NamedTuple):

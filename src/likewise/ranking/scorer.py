@@ -6,16 +6,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from likewise.arrays import Floats, Ints, logit, sigmoid, top
-from likewise.ranking.boxes import boxes
-from likewise.ranking.likeness import Likeness
-from likewise.ranking.outliers import misfits
-from likewise.ranking.part_sample import PartSample
-from likewise.ranking.pool import OUTSIDE, Features, Pool
-from likewise.ranking.posterior import CONSIDERED, SLIPS, Inputs, Posterior, representatives
-from likewise.ranking.prior import Prior
+from likewise.common.arrays import Floats, Ints, logit, sigmoid, top
+from likewise.ranking.images.boxes import boxes
+from likewise.ranking.images.likeness import Likeness
+from likewise.ranking.images.pool import OUTSIDE, Features, Pool
+from likewise.ranking.marks.outliers import misfits
+from likewise.ranking.marks.posterior import CONSIDERED, SLIPS, Inputs, Posterior, representatives
+from likewise.ranking.prior.combining import Prior
+from likewise.ranking.prior.part_sample import PartSample
+from likewise.ranking.prior.weights import Cues
 from likewise.ranking.query import Listed, Query
-from likewise.ranking.weights import Cues
 
 #: An image is near the border if its chance is this far from 0 and from 1. The border is in doubt
 #: if more of those are likely to be on the wrong side than one, and this share of the matches.

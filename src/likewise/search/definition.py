@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from likewise.filters import Filters
-from likewise.logged import USUAL_CUT, LoggedSearch, TagInfo
+from likewise.records.filters import Filters
+from likewise.records.log import USUAL_CUT, LoggedSearch, TagInfo
 from likewise.search.options import Options, literal_of
 from likewise.store import Store
-from likewise.store.fits import Fit
+from likewise.store.log.fits import Fit
 from likewise.text.request import Request
 
 

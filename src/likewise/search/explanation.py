@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likewise.arrays import sigmoid, top
+from likewise.common.arrays import sigmoid, top
+from likewise.common.messages import displayed
 from likewise.errors import NotFoundError
-from likewise.logged import id_of
-from likewise.messages import displayed
-from likewise.ranking.pool import Pool
-from likewise.search.fixed_round import FixedRound
-from likewise.search.mentions import quotes
-from likewise.search.round import Round
-from likewise.search.scored import Scored
-from likewise.search.tag_round import TagRound
+from likewise.ranking.images.pool import Pool
+from likewise.records.log import id_of
+from likewise.search.query.mentions import quotes
+from likewise.search.rounds.base import Scored
+from likewise.search.rounds.fitted import Round
+from likewise.search.rounds.fixed_order import FixedRound
+from likewise.search.stored.tag_round import TagRound
 from likewise.store import Store
 
 MOST_REASONS = 5

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from likewise import limits
-from likewise.arguments import as_few, as_name
-from likewise.arrays import Bools, Ints, as_mask
+from likewise.common import limits
+from likewise.common.arguments import as_few, as_name
+from likewise.common.arrays import Bools, Ints, as_mask
+from likewise.common.messages import counted, displayed, some_of
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.filters import Filters
-from likewise.messages import counted, displayed, some_of
-from likewise.search.catalogue import holding
+from likewise.records.filters import Filters
+from likewise.retrieval.snapshot import Contents
+from likewise.retrieval.text_lookup import holding
 from likewise.search.options import Options
-from likewise.search.snapshot import Contents
 from likewise.store import Store, names
-from likewise.store.filters import matching
+from likewise.store.library.filters import matching
 
 _DATES = {"since", "until"}
 

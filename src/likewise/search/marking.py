@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from numbers import Real
 
-from likewise import limits
-from likewise.arguments import Name, as_count, as_few
+from likewise.common import limits
+from likewise.common.arguments import Name, as_count, as_few
 from likewise.errors import LikewiseError
-from likewise.records import Box, Hit, Part
+from likewise.records.results import Box, Hit, Part
 from likewise.store import Store, names
 
 #: Ids, paths, hits or parts, or just one.

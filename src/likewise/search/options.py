@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, Literal
 
-from likewise.arguments import as_choice, as_count, as_list, as_words
+from likewise.common.arguments import as_choice, as_count, as_list, as_words
 from likewise.errors import LikewiseError
-from likewise.fields import as_where, conditions_of
-from likewise.filters import Filters
 from likewise.indexing.folders import real_path
-from likewise.ranking.feedback import METHODS
+from likewise.ranking.marks.svm import METHODS
+from likewise.records.fields import as_where, conditions_of
+from likewise.records.filters import Filters
 from likewise.search.dates import day, seconds
 
 DEFAULT_K = 20

@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from likewise.arrays import Bools
-from likewise.ranking import variety
-from likewise.records import FilteredOut, Hit, ImageInfo, MatchCount, Remaining
+from likewise.common.arrays import Bools
+from likewise.context import Context
+from likewise.copies.folding import Folding
+from likewise.ranking.lists import variety
+from likewise.records.hit_list import Hits
+from likewise.records.results import FilteredOut, Hit, ImageInfo, MatchCount, Remaining
 from likewise.search import filters
-from likewise.search.context import Context
-from likewise.search.copies.folding import Folding
 from likewise.search.definition import Definition
-from likewise.search.fixed_round import FixedRound
-from likewise.search.hits import Hits
-from likewise.search.rounds import passing, request_of, round_of
-from likewise.search.scored import NO_RANKING, Ranked, Scored
+from likewise.search.dispatch import passing, request_of, round_of
+from likewise.search.rounds.base import NO_RANKING, Ranked, Scored
+from likewise.search.rounds.fixed_order import FixedRound
 from likewise.text.request import Request
 
 #: A folded list is made from so many times its length of hits.

@@ -5,17 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Self
 
-from likewise import limits
-from likewise.arguments import Name, Place, as_count, as_list, as_name, as_user
+from likewise.browsing import delivery
+from likewise.common import limits
+from likewise.common.arguments import Name, Place, as_count, as_list, as_name, as_user
+from likewise.context import Context
 from likewise.errors import LikewiseError, NotAllowedError
 from likewise.learning.memory import Taught, as_taught
-from likewise.logged import Answers, LoggedSearch, Mark, TagInfo, is_model
-from likewise.records import FilteredOut, Hit, MatchCount, Part, Remaining
-from likewise.search import delivery, filters
-from likewise.search.context import Context
+from likewise.records.hit_list import Hits
+from likewise.records.log import Answers, LoggedSearch, Mark, TagInfo, is_model
+from likewise.records.results import FilteredOut, Hit, MatchCount, Part, Remaining
+from likewise.search import filters
 from likewise.search.definition import Definition, define
 from likewise.search.explanation import Explanation, explain
-from likewise.search.hits import Hits
 from likewise.search.marking import Marked, checked_ranks, checked_time, read_marks
 from likewise.search.options import Cut, Options, cut_of
 from likewise.search.results import Results

@@ -11,8 +11,8 @@ from contextlib import suppress
 import uvicorn
 
 from likewise.collection import Collection
+from likewise.common.machine import one_blas_thread
 from likewise.errors import LikewiseError
-from likewise.machine import one_blas_thread
 from likewise.server import monitoring
 from likewise.server.app import create_app
 from likewise.server.settings import Settings

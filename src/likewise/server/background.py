@@ -11,13 +11,13 @@ from typing import Self
 import watchfiles
 
 from likewise.collection import Collection
+from likewise.common.messages import counted
+from likewise.common.progress import Progress
 from likewise.indexing.completing import READING
 from likewise.indexing.run import IndexReport
 from likewise.media.formats import SUFFIXES, suffix
 from likewise.media.sidecars import SIDECAR_SUFFIXES
-from likewise.messages import counted
-from likewise.progress import Progress
-from likewise.records import Hit
+from likewise.records.results import Hit
 from likewise.server.jobs import Job
 from likewise.server.schemas import Activity
 

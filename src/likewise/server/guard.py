@@ -15,8 +15,8 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from likewise.collection import Collection
+from likewise.common.messages import displayed
 from likewise.errors import StorageError
-from likewise.messages import displayed
 from likewise.server import settings as limits
 from likewise.server.messages import plain
 from likewise.server.schemas import Person

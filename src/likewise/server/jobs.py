@@ -4,9 +4,9 @@ import logging
 import threading
 from collections.abc import Callable
 
+from likewise.common.machine import give_way
+from likewise.common.progress import Progress
 from likewise.errors import LikewiseError
-from likewise.machine import give_way
-from likewise.progress import Progress
 from likewise.server.messages import plain
 from likewise.server.schemas import Activity
 

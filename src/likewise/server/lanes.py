@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from anyio import Semaphore
 from fastapi import Depends, Request, params
 
-from likewise.machine import cores
+from likewise.common.machine import cores
 
 
 def new_lanes() -> dict[str, Semaphore]:

@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from likewise import Hit, limits
-from likewise.fields import plain
+from likewise import Hit
+from likewise.common import limits
+from likewise.common.messages import displayed
 from likewise.media.formats import is_video
-from likewise.messages import displayed
-from likewise.records import Box, Description, ImageInfo
+from likewise.records.fields import plain
+from likewise.records.results import Box, Description, ImageInfo
 from likewise.server.settings import MOST_EXAMPLES, MOST_HITS
 
 Shown = Annotated[str, AfterValidator(displayed)]

@@ -4,7 +4,7 @@ import threading
 from typing import Any
 
 from likewise import Collection, Search
-from likewise.search.examples import Givens
+from likewise.retrieval.examples import Givens
 
 MOST_UNRECORDED = 1000
 

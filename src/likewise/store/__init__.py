@@ -3,42 +3,39 @@
 import os
 import re
 import uuid
-from collections.abc import Callable
 
-from likewise.arguments import as_path
-from likewise.arrays import Floats
+from likewise.common.arguments import as_path
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.retrieval import Index
-from likewise.store import derived, migrations, schema
-from likewise.store.audits import AuditStore
-from likewise.store.copies import CopyStore
-from likewise.store.database import NO_COLLECTION, Database
-from likewise.store.descriptions import DescriptionStore
-from likewise.store.encoder import EncoderStore
-from likewise.store.fields import FieldStore
-from likewise.store.files import FileStore
-from likewise.store.fits import FitStore
-from likewise.store.folders import FolderStore
-from likewise.store.images import ImageStore
-from likewise.store.items import ItemStore
-from likewise.store.labellings import LabellingStore
-from likewise.store.lists import ListStore
-from likewise.store.models import ModelStore
-from likewise.store.moments import MomentStore
-from likewise.store.parts import PartStore
-from likewise.store.pgvector import MOST_NUMBERS, PgvectorIndex
-from likewise.store.postgres import PostgreSQL
-from likewise.store.row_records import RowRecordStore
-from likewise.store.rows import RowStore
-from likewise.store.searches import SearchStore
-from likewise.store.sqlite import SQLite
-from likewise.store.stand_ins import StandInStore
+from likewise.store import migrations, schema
+from likewise.store.databases.base import NO_COLLECTION, Database
+from likewise.store.databases.postgres import PostgreSQL
+from likewise.store.databases.sqlite import SQLite
+from likewise.store.library.copies import CopyStore
+from likewise.store.library.descriptions import DescriptionStore
+from likewise.store.library.fields import FieldStore
+from likewise.store.library.files import FileStore
+from likewise.store.library.folders import FolderStore
+from likewise.store.library.images import ImageStore
+from likewise.store.library.items import ItemStore
+from likewise.store.library.moments import MomentStore
+from likewise.store.library.parts import PartStore
+from likewise.store.library.row_records import RowRecordStore
+from likewise.store.library.rows import RowStore
+from likewise.store.library.vectors import VectorStore
+from likewise.store.library.writing import WritingStore
+from likewise.store.log.audits import AuditStore
+from likewise.store.log.fits import FitStore
+from likewise.store.log.labellings import LabellingStore
+from likewise.store.log.lists import ListStore
+from likewise.store.log.models import ModelStore
+from likewise.store.log.searches import SearchStore
+from likewise.store.log.substitutes import SubstituteStore
+from likewise.store.log.tags import TagStore
+from likewise.store.log.visits import VisitStore
 from likewise.store.state import State, read_state
-from likewise.store.tags import TagStore
+from likewise.store.upkeep import derived
+from likewise.store.upkeep.encoder import EncoderStore
 from likewise.store.users import UserStore
-from likewise.store.vectors import VectorStore
-from likewise.store.visits import VisitStore
-from likewise.store.writing import WritingStore
 
 
 def connect(place: str | os.PathLike[str], *, create: bool) -> Database:
@@ -68,7 +65,7 @@ class Store:
         self.tags, self.lists = TagStore(database), ListStore(database)
         self.descriptions, self.row_records = DescriptionStore(database), RowRecordStore(database)
         self.parts, self.moments = PartStore(database), MomentStore(database)
-        self.folders, self.stand_ins = FolderStore(database), StandInStore(database)
+        self.folders, self.substitutes = FolderStore(database), SubstituteStore(database)
         self.copies, self.writing = CopyStore(database), WritingStore(database)
         self.labellings, self.audits = LabellingStore(database), AuditStore(database)
         self.fits, self.visits = FitStore(database), VisitStore(database)
@@ -77,12 +74,6 @@ class Store:
     def state(self) -> State:
         with self.database.read() as connection:
             return read_state(connection)
-
-    def vector_index(self, name: str, centre: Callable[[], Floats]) -> Index | None:
-        """The database's own index of nearest rows, if it has one that can take these vectors."""
-        if isinstance(self.database, PostgreSQL) and (self.state().width or 0) <= MOST_NUMBERS:
-            return PgvectorIndex(self.database, name, centre)
-        return None
 
     def _migrate(self, new_encoder: dict[str, str] | None) -> bool:
         name = self.database.name

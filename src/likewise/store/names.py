@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
 
-from likewise import limits
-from likewise.arguments import as_name
+from likewise.common import limits
+from likewise.common.arguments import as_name
+from likewise.common.machine import as_bytes
 from likewise.errors import LikewiseError, NotFoundError, UnreadableImageError
-from likewise.machine import as_bytes
 from likewise.media.picture import digest
 from likewise.store import Store
 

@@ -18,8 +18,8 @@ from sqlalchemy import (
     false,
 )
 
-from likewise.ranking.parts import record as parts_record
-from likewise.records import unpack_lines
+from likewise.ranking.images.parts import record as parts_record
+from likewise.records.results import unpack_lines
 from likewise.text import spelling
 
 metadata = MetaData()
@@ -173,7 +173,7 @@ def record_table(name: str) -> Table:
     )
 
 
-# See ranking/parts.py for what a record of parts holds.
+# See ranking/images/parts.py for what a record of parts holds.
 parts = record_table("parts")
 
 # The lines that were read in a picture; and the rows whose writing has each run of three letters.
@@ -284,7 +284,7 @@ holds = Table(
     metadata,
     Column("search", Text, primary_key=True),
     Column("mark", BigInteger, primary_key=True, index=True),
-    Column("stands", Boolean, nullable=False),  # see `logged.standing`
+    Column("stands", Boolean, nullable=False),  # see `records.log.standing`
     sqlite_with_rowid=False,
 )
 
@@ -328,7 +328,7 @@ lists = Table(
     Column("audit", Text),  # the audit that it is a part of
 )
 
-# See `logged.TagInfo`. Of the tags that have one key, all but one have been deleted.
+# See `TagInfo`. Of the tags that have one key, all but one have been deleted.
 tags = Table(
     "tags",
     metadata,
@@ -374,7 +374,7 @@ grounds = Table(
     Column("model", LargeBinary, nullable=False),
 )
 
-# See `audited.LoggedAudit`.
+# See `LoggedAudit`.
 audits = Table(
     "audits",
     metadata,
@@ -414,7 +414,7 @@ origins = Table(
     Column("places", JSON, nullable=False),
 )
 
-# See `logged.StandIn`.
+# See `Substitute`.
 stand_ins = Table(
     "stand_ins",
     metadata,

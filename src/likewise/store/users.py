@@ -2,8 +2,8 @@
 
 from sqlalchemy import select
 
-from likewise.records import Service, User
-from likewise.store.database import Database
+from likewise.records.results import Service, User
+from likewise.store.databases.base import Database
 from likewise.store.schema import users
 
 _USERS = select(users.c.name, users.c.admin, users.c.service).order_by(users.c.name)

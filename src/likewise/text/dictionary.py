@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
-from likewise.machine import Once, cache_folder
+from likewise.common.machine import Once, cache_folder
 
 
 class _Dictionary(NamedTuple):

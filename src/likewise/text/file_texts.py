@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from likewise.records import Description
+from likewise.records.results import Description
 from likewise.text import terms
 
 

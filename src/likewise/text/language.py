@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from likewise.machine import Once
+from likewise.common.machine import Once
 from likewise.text.dictionary import is_known
 
 _ENGLISH = re.compile(r"\b(?:the|with|without|and|but|of|is|are|that|at|on)\b", re.IGNORECASE)

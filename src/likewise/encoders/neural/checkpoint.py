@@ -13,9 +13,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Self, TypeVar
 
+from likewise.common.machine import cache_folder, replacing
 from likewise.encoders.neural.layout import SUPPORTED, Config
 from likewise.errors import LikewiseError
-from likewise.machine import cache_folder, replacing
 from likewise.media.picture import Stamp
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 
 CONTRIB = "com.microsoft"
 # A normalised, rotated token has near-Gaussian entries of variance one. Clipping them here

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
-from likewise.arrays import Bools, Floats, Ints, unit
+from likewise.common.arrays import Bools, Floats, Ints, unit
+from likewise.common.machine import Once
 from likewise.encoders.base import Encoder, Runtime
 from likewise.encoders.neural.checkpoint import WEIGHTS, Checkpoint, fingerprint
 from likewise.encoders.neural.layout import Pixels, Tokens
 from likewise.encoders.neural.session import open_session
 from likewise.encoders.neural.tokenizer import Tokenizer, whole
 from likewise.errors import LikewiseError
-from likewise.machine import Once
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 from PIL import Image
 from zlib_ng.zlib_ng import crc32
 
-from likewise.arrays import Floats, Ints, unit
+from likewise.common.arrays import Floats, Ints, unit
+from likewise.common.machine import Once, replacing
 from likewise.encoders.base import Encoder, Regions, Runtime
 from likewise.encoders.neural.checkpoint import CONFIG, Checkpoint
 from likewise.encoders.neural.layout import SUPPORTED, Layout, family_of, read_layout
 from likewise.encoders.neural.session import open_session, run
 from likewise.encoders.neural.tokenizer import Tokenizer, in_pieces
 from likewise.errors import LikewiseError, StorageError
-from likewise.machine import Once, replacing
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

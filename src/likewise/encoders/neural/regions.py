@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.ndimage import label
 from scipy.spatial.distance import squareform
 
-from likewise.arrays import Bools, Floats, unit
+from likewise.common.arrays import Bools, Floats, unit
 from likewise.encoders.base import Regions
 
 PARTS = 36

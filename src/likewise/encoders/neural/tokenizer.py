@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from likewise.arrays import Ints
+from likewise.common.arrays import Ints
+from likewise.common.machine import Once
 from likewise.encoders.neural import vocabulary
 from likewise.encoders.neural.checkpoint import Checkpoint
 from likewise.encoders.neural.layout import Tokens
-from likewise.machine import Once
 from likewise.media.picture import Stamp
 
 LARGE_BYTES = 10_000_000

@@ -6,7 +6,7 @@ from math import isqrt
 import numpy as np
 from PIL import Image
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 from likewise.encoders.neural.graph import Dense, Graph
 from likewise.encoders.neural.layout import Layout
 from likewise.encoders.neural.transformer import Block, Transformer

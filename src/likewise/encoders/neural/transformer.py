@@ -14,7 +14,7 @@ import numpy as np
 from scipy.fft import dct
 from scipy.linalg import block_diag
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 from likewise.encoders.neural.graph import CONTRIB, Dense, Graph
 from likewise.encoders.neural.layout import ACTIVATIONS, Pixels, Stack
 from likewise.encoders.neural.merging import Merging

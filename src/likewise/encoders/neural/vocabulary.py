@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from likewise.machine import replacing
+from likewise.common.machine import replacing
 
 #: What an unknown character falls back on. The library wants all of them, whatever the text.
 _BYTES = [*(f"<0x{byte:02X}>" for byte in range(256)), *map(chr, range(128))]

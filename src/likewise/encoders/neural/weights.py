@@ -9,7 +9,7 @@ import ml_dtypes  # noqa: F401 - teaches NumPy bfloat16
 import numpy as np
 from safetensors import safe_open
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 from likewise.encoders.neural.graph import Dense
 from likewise.encoders.neural.transformer import Norm
 

@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from likewise.arrays import Floats, softmax, unit
+from likewise.common.arrays import Floats, softmax, unit
+from likewise.common.machine import cache_folder, replacing, workers
 from likewise.encoders.base import Encoder
-from likewise.machine import cache_folder, replacing, workers
 from likewise.ranking.query import Text
 from likewise.text.phrasing import gist
 

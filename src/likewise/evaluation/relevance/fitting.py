@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from likewise.arrays import Floats, sigmoid
+from likewise.common.arrays import Floats, sigmoid
 from likewise.evaluation.relevance.trials import Outcome
-from likewise.ranking.weights import Weights
+from likewise.ranking.prior.weights import Weights
 
 #: These say whether any image is wanted. The others say which are, given that some is.
 OF_PRESENCE = "any shows", "any is alike"

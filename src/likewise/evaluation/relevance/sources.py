@@ -12,13 +12,13 @@ from PIL import Image
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from likewise import Collection
-from likewise.arrays import Bools, Floats, Ints
+from likewise.common.arrays import Bools, Floats, Ints
+from likewise.common.progress import Progress
 from likewise.encoders import create
 from likewise.errors import LikewiseError
 from likewise.evaluation.gallery import Gallery, encoded, scratch
 from likewise.exchange.files import parse_json, read_text
-from likewise.progress import Progress
-from likewise.ranking.parts import Codes
+from likewise.ranking.images.parts import Codes
 
 #: A thing in a box of under this share of its photo is too small to judge a search by.
 CLEAR = 0.02

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from likewise.common.progress import Progress, tracked
 from likewise.errors import LikewiseError
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.relevance.fitting import chances, fit
 from likewise.evaluation.relevance.sources import Source
 from likewise.evaluation.relevance.trials import MEASURES, Outcome, search_all
 from likewise.evaluation.results import Result, Table
-from likewise.progress import Progress, tracked
-from likewise.ranking.weights import fitted
+from likewise.ranking.prior.weights import fitted
 
 #: The regressions whose chances multiply in a search by example, and in one by words.
 PRODUCTS = ("any is alike", "this is alike"), ("any shows", "this shows")

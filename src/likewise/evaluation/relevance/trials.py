@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from likewise import Collection, Search
-from likewise.arrays import Bools, Floats
+from likewise.common.arrays import Bools, Floats
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.relevance.sources import Request, Source
 from likewise.evaluation.team import mark_page
-from likewise.ranking.weights import Cues
-from likewise.search.round import Round
+from likewise.ranking.prior.weights import Cues
+from likewise.search.rounds.fitted import Round
 
 #: So many searches of each kind are made in each library, by words and by example.
 REQUESTS = {"text": 60, "like": 12}

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from likewise.arrays import Floats
+from likewise.common.arrays import Floats
 from likewise.learners.codebook.base import RIDGE, Codebook, Vocabulary, cluster
 from likewise.learners.constraints import Constraints, InvalidInputError
 

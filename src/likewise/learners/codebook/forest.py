@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 
-from likewise.arrays import Floats, Ints
+from likewise.common.arrays import Floats, Ints
 from likewise.learners.codebook.base import Codebook
 from likewise.learners.constraints import Constraints, InvalidInputError
 

@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from likewise import limits
+from likewise.common import limits
 from likewise.media import gazetteer
 from likewise.media.describing import clips, embedded, takeout, xmp
 from likewise.media.describing.fields import Fields, merged, rights_in
 from likewise.media.formats import is_video, suffix
-from likewise.records import Description
+from likewise.records.results import Description
 
 
 class Metadata(NamedTuple):

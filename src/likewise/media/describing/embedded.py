@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from PIL import Image
 from PIL.ImageFile import ImageFile
 
-from likewise import limits
+from likewise.common import limits
 from likewise.media import containers
 from likewise.media.describing import exif, iptc, xmp
 from likewise.media.describing.boilerplate import is_for_people

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from likewise import limits
+from likewise.common import limits
 from likewise.media.describing.boilerplate import is_boilerplate
 from likewise.media.describing.dates import DAY, Clocks, is_universal, seconds
-from likewise.records import Description
+from likewise.records.results import Description
 
 Values = Sequence[str]
 

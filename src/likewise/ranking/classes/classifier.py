@@ -10,13 +10,13 @@ from functools import cached_property
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, softmax, top
+from likewise.common.arrays import Bools, Floats, Ints, softmax, top
 from likewise.ranking.classes.neighbours import Neighbours
 from likewise.ranking.classes.posterior import Labels, Posterior
 from likewise.ranking.classes.seeds import Evidence, Seed, evidence, prior
 from likewise.ranking.classes.sorter import Sorter
-from likewise.ranking.model import kernel
-from likewise.ranking.pool import Pool
+from likewise.ranking.images.model import kernel
+from likewise.ranking.images.pool import Pool
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.ridge import Ridge
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from likewise.arrays import Floats, Ints
+from likewise.common.arrays import Floats, Ints
 from likewise.ranking.classes.classifier import Fit
 from likewise.ranking.classes.posterior import Labels
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from likewise.arrays import Floats, Ints, unit
-from likewise.ranking.pool import Pool
+from likewise.common.arrays import Floats, Ints, unit
+from likewise.ranking.images.pool import Pool
 from likewise.ranking.ridge import Ridge
 
 #: A node is one of its own. They are at most half of an even class, and a tenth of all the nodes.

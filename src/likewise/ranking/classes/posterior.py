@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Bools, Floats, Ints, softmax
+from likewise.common.arrays import Bools, Floats, Ints, softmax
 from likewise.ranking.classes.neighbours import Neighbours
-from likewise.ranking.model import kernel
-from likewise.ranking.posterior import SLIPS
+from likewise.ranking.images.model import kernel
+from likewise.ranking.marks.posterior import SLIPS
 
 #: The kernel's sharpness, for neighbours at a distance of 1. It grows with this power of the number
 #: of classes. Bursts would make distances look too small, so each is taken to be this much larger.

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Floats, logit, softmax, top, unit
+from likewise.common.arrays import Floats, logit, softmax, top, unit
 from likewise.ranking.classes.neighbours import Neighbours
-from likewise.ranking.likeness import KIND
-from likewise.ranking.pool import NO_REST, Pool
+from likewise.ranking.images.likeness import KIND
+from likewise.ranking.images.pool import NO_REST, Pool
 from likewise.ranking.query import Text
 from likewise.ranking.ranker import Ranker
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likewise.arrays import Floats, softmax
-from likewise.ranking.pool import Pool
+from likewise.common.arrays import Floats, softmax
+from likewise.ranking.images.pool import Pool
 
 
 @dataclass(frozen=True, eq=False)

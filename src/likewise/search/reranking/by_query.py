@@ -5,23 +5,23 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from likewise import limits
-from likewise.arguments import as_user
-from likewise.arrays import Floats, Ints, logit, looked_up, unit
+from likewise.common import limits
+from likewise.common.arguments import as_user
+from likewise.common.arrays import Floats, Ints, logit, looked_up, unit
+from likewise.context import Context
 from likewise.errors import NothingToRankByError
-from likewise.logged import Example, LoggedSearch, outside_vector
-from likewise.ranking.clicks import odds_in_list
-from likewise.ranking.parts import Codes, present
+from likewise.ranking.images.parts import Codes, present
+from likewise.ranking.lists.clicks import odds_in_list
 from likewise.ranking.query import Query
 from likewise.ranking.ranker import Ranker
-from likewise.search.context import Context
+from likewise.records.log import Example, LoggedSearch, outside_vector
+from likewise.retrieval.examples import Givens, to_examples
+from likewise.retrieval.snapshot import Snapshot
 from likewise.search.definition import Definition, define
-from likewise.search.examples import Givens, to_examples
-from likewise.search.fixed_round import FixedRound
+from likewise.search.dispatch import clicks_for, request_of, round_of
 from likewise.search.options import Options
-from likewise.search.rounds import clicks_for, request_of, round_of
-from likewise.search.snapshot import Snapshot
-from likewise.store.subjects import of_example
+from likewise.search.rounds.fixed_order import FixedRound
+from likewise.store.log.query_keys import of_example
 
 #: The log odds of an image that has been marked yes in a tag, or else no.
 MARKED = 20.0

@@ -7,22 +7,22 @@ from pathlib import Path
 
 import numpy as np
 
-from likewise import limits
-from likewise.arguments import as_name
-from likewise.arrays import Floats, sigmoid
+from likewise.common import limits
+from likewise.common.arguments import as_name
+from likewise.common.arrays import Floats, sigmoid
+from likewise.common.messages import some_of
+from likewise.context import Context
 from likewise.errors import LikewiseError, Unreadable
-from likewise.messages import some_of
-from likewise.ranking import parts
-from likewise.ranking.pool import OUTSIDE
-from likewise.records import Hit, ImageInfo
-from likewise.search.context import Context
-from likewise.search.reranking.by_query import Listed, ListQuery, odds_by_query
-from likewise.search.reranking.consensus import (
+from likewise.ranking.images import parts
+from likewise.ranking.images.pool import OUTSIDE
+from likewise.ranking.lists.consensus import (
     FEWEST_WITH_PARTS,
     MOST_WITH_PARTS,
     consensus,
     with_parts,
 )
+from likewise.records.results import Hit, ImageInfo
+from likewise.search.reranking.by_query import Listed, ListQuery, odds_by_query
 from likewise.store import names
 
 FEWEST_FOR_A_CENTRE = 200

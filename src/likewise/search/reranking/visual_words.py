@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.svm import SVC
 
-from likewise.arrays import Floats, unit
+from likewise.common.arrays import Floats, unit
 from likewise.learners.codebook import Codebook, DiscriminativeCodebook
 
 WORDS = 200

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Request, params
 
 from likewise.collection import Collection
-from likewise.records import Part
+from likewise.records.results import Part
 from likewise.server import schemas
 from likewise.server.assignments import Assignments
 from likewise.server.background import Background

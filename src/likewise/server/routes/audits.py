@@ -3,11 +3,12 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from likewise import Audit, LikewiseError, limits
-from likewise.curating.audits import answer_either
-from likewise.curating.labelling_audit import LabellingAudit
-from likewise.records import Interval
-from likewise.search.audit import to_go_on_with
+from likewise import Audit, LikewiseError
+from likewise.common import limits
+from likewise.curating.audits.base import to_go_on_with
+from likewise.curating.labellings.audit import LabellingAudit
+from likewise.curating.stored_audits import answer_either
+from likewise.records.results import Interval
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, ThePerson, require_ids
 from likewise.server.routes.options import filter_options

@@ -7,11 +7,11 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 import likewise
-from likewise import limits
+from likewise.common import limits
+from likewise.records.visits import own_name, sent_by
 from likewise.server.lanes import PICTURES, RANKING
 from likewise.server.routes import TheCollection, ThePerson, examples_of
 from likewise.server.schemas import Examples, Id, Ids, Image, Person, Strict, Text, Vector
-from likewise.visits import own_name, sent_by
 
 router = APIRouter(tags=["catalogue"])
 Visitor = Annotated[Id | None, Field(description="A service's name for one of its own users.")]

@@ -4,8 +4,8 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from likewise import LikewiseError, NotFoundError
-from likewise.arguments import as_path
-from likewise.messages import displayed
+from likewise.common.arguments import as_path
+from likewise.common.messages import displayed
 from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection
 from likewise.server.schemas import Shown, Strict
 

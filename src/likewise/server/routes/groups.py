@@ -8,13 +8,7 @@ from starlette.concurrency import run_in_threadpool
 
 from likewise import Hit, NotFoundError
 from likewise.server.lanes import PICTURES, RANKING
-from likewise.server.routes import (
-    ADMIN_ONLY,
-    UPLOAD,
-    TheBackground,
-    TheCollection,
-    require_ids,
-)
+from likewise.server.routes import ADMIN_ONLY, UPLOAD, TheBackground, TheCollection, require_ids
 from likewise.server.schemas import Id, Image, Strict
 from likewise.server.settings import MOST_HITS
 

@@ -11,11 +11,11 @@ from pydantic import Field
 from starlette.responses import StreamingResponse
 
 from likewise import Collection, Hit, Search
+from likewise.common.machine import scratch_folder
+from likewise.common.messages import displayed
 from likewise.exchange.archives import as_line, as_zip, missing_list
 from likewise.exchange.matches import Columns, as_csv, columns_of, details_of
-from likewise.machine import scratch_folder
-from likewise.messages import displayed
-from likewise.records import ImageInfo
+from likewise.records.results import ImageInfo
 from likewise.search.options import Cut
 from likewise.server.lanes import EXPORTING, RANKING
 from likewise.server.routes import TheCollection, TheSearches

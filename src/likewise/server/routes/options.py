@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import Query
 
 from likewise import Collection, NotFoundError
-from likewise.messages import displayed
+from likewise.common.messages import displayed
 from likewise.server.schemas import Filters, Window
 
 InQuery = Annotated[Window, Query()]

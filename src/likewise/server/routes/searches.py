@@ -6,9 +6,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import Field
 
-from likewise import Collection, Part, Search, records
-from likewise.logged import Example, LoggedSearch, Mark
-from likewise.records import Box
+from likewise import Collection, Part, Search
+from likewise.records import results
+from likewise.records.log import Example, LoggedSearch, Mark
+from likewise.records.results import Box
 from likewise.search.explanation import Explanation
 from likewise.server.lanes import RANKING
 from likewise.server.routes import (
@@ -125,7 +126,7 @@ def _page(collection: Collection, search: Search, window: Window, person: Person
     if window.k:
         taught = search.taught
         known = len(search.passing({*entry.yes} - search.entry.marks.keys()))
-        left = records.Remaining._make(count - known for count in search.remaining)
+        left = results.Remaining._make(count - known for count in search.remaining)
         page.remaining = Remaining(**left._asdict(), is_vague=left.is_vague)
         page.nothing_fits = search.nothing_fits
         page.borderline = list(map(Image.of, search.borderline()))

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from likewise import Collection, Tag
-from likewise.logged import LoggedSearch, ids_in
-from likewise.search.refreshing import Refresh
+from likewise.curating.refreshing import Refresh
+from likewise.records.log import LoggedSearch, ids_in
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, ThePerson, TheSearches
 from likewise.server.routes.options import filter_options, stored_filters

@@ -1,0 +1,1 @@
+"""Random samples that someone judges, to measure how right a result is."""

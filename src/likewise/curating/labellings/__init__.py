@@ -1,0 +1,1 @@
+"""Sort a collection into classes, and hand it to training."""

@@ -1,0 +1,1 @@
+"""The log of searches, marks and visits, to and from files."""

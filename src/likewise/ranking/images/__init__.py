@@ -1,0 +1,1 @@
+"""Images as arrays: their features, their parts and a video's moments."""

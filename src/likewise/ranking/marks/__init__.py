@@ -1,0 +1,1 @@
+"""What marks make of the prior."""

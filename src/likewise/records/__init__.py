@@ -1,0 +1,1 @@
+"""Plain values: hits, filters, and what the log holds. None knows of a database."""

@@ -1,0 +1,136 @@
+"""The images that a search scores: all of a small collection, or a shortlist from a large one."""
+
+import threading
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from likewise.common.arrays import Bools, Floats, Ints, sigmoid, top
+from likewise.common.machine import Recent
+from likewise.ranking.images.pool import NO_REST, Features, GrowingPool, Pool, Rest
+from likewise.ranking.prior.words import Words
+from likewise.ranking.query import Query, Text
+from likewise.ranking.ranker import Ranker
+from likewise.ranking.scorer import Scorer
+from likewise.store import Store
+
+READ_AT_ONCE, PHRASES_KEPT = 1000, 32
+
+
+class Ranking(NamedTuple):
+    scorer: Scorer
+    pool: Pool
+    #: The log odds of the pool's images.
+    scores: Floats
+    #: The allowed and unmarked images outside the pool.
+    rest: Rest = NO_REST
+
+
+class Candidates(Protocol):
+    """Lives as long as its ranker, and takes in rows as they are added."""
+
+    def catch_up(self, rows: int) -> None:
+        """Take in whichever of the first `rows` rows it lacks."""
+
+    def at(self, rows: Ints) -> Pool:
+        """These very rows, in their order."""
+
+    def features(self, stop: int) -> Iterator[Floats]:
+        """Those of the first rows, in batches."""
+
+    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+        """The best `k` allowed rows along each of some directions among the encoder's vectors."""
+
+    def neighbours(self, images: Pool, k: int, allowed: Bools) -> list[Ints]:
+        """For each image, the `k` allowed rows that look most like it."""
+
+    def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
+        """About `k` allowed rows, among which are those nearest to an image."""
+
+    def rank(
+        self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
+    ) -> Ranking:
+        """Its pool holds the best `k` that are allowed. Rows past `unmarked` are left out.
+
+        The earlier rounds of the same `search` may spare it some work.
+        """
+
+    def deepened(self, ranking: Ranking, allowed: Bools, k: int) -> Ranking:
+        """With the same scorer, and a pool that holds the best `k` allowed rows too."""
+
+    def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
+        """The allowed rows that are this likely, in the pool or beyond it, and their scores."""
+
+
+class StoredRows(NamedTuple):
+    """The stored rows, as a ranker sees them."""
+
+    store: Store
+    features: Features
+
+    def at(self, rows: Ints) -> Pool:
+        return self._pool(self.store.vectors.get(rows), rows)
+
+    def every(self, rows: Ints) -> Iterator[Pool]:
+        return (self.at(rows[n : n + READ_AT_ONCE]) for n in range(0, len(rows), READ_AT_ONCE))
+
+    def scan(self, start: int, stop: int) -> Iterator[Pool]:
+        for vectors in self.store.vectors.scan(start, stop):
+            yield self._pool(vectors, np.arange(start, start := start + len(vectors)))
+
+    def _pool(self, vectors: Floats, rows: Ints) -> Pool:
+        parts = self.store.parts.get(rows) if self.features.uses_parts else None
+        return self.features.pool(vectors, rows, parts)
+
+
+class EveryRow:
+    def __init__(self, ranker: Ranker, stored: StoredRows) -> None:
+        self._ranker, self._stored, self._lock = ranker, stored, threading.Lock()
+        self._pool = GrowingPool(ranker.sample.at(slice(0)))
+        self._latest, self._phrases = Recent(1), Recent(PHRASES_KEPT)
+
+    def catch_up(self, rows: int) -> None:
+        with self._lock:
+            for pool in self._stored.scan(self._pool.count, rows):
+                self._pool.append(pool)
+
+    def at(self, rows: Ints) -> Pool:
+        return self._pool.first(self._pool.count).at(rows)
+
+    def features(self, stop: int) -> Iterator[Floats]:
+        yield self._pool.first(stop).features
+
+    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+        rows = np.flatnonzero(allowed)
+        table = probes @ self._pool.first(len(allowed)).vectors.T
+        return np.unique([rows[top(scores[rows], k)] for scores in table])
+
+    def neighbours(self, images: Pool, k: int, allowed: Bools) -> list[Ints]:
+        rows = np.flatnonzero(allowed)
+        table = images.features @ self._pool.first(len(allowed)).features.T
+        return [rows[top(nearness[rows], k)] for nearness in table]
+
+    def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
+        return self.at(self.neighbours(image, k, allowed)[0])
+
+    def rank(
+        self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
+    ) -> Ranking:
+        count, ranker = len(unmarked), self._ranker
+        pool = self._latest.get(count, lambda: self._pool.first(count))
+
+        def words_of(text: Text) -> Words:
+            """Marks do not move the words' fit, so later rounds need not work it out again."""
+            key = count, text.vector.tobytes()
+            return self._phrases.get(key, lambda: ranker.words(lambda _: (pool, NO_REST), text))
+
+        scorer = ranker.fit(query, pool, unmarked, NO_REST, words_of)
+        return Ranking(scorer, pool, scorer(pool))
+
+    def deepened(self, ranking: Ranking, allowed: Bools, k: int) -> Ranking:
+        return Ranking(ranking.scorer, pool := self._pool.first(len(allowed)), ranking.scorer(pool))
+
+    def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
+        is_found = allowed[ranking.pool.rows] & (sigmoid(ranking.scores) >= cut)
+        return ranking.pool.rows[is_found], ranking.scores[is_found]

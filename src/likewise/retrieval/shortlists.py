@@ -1,0 +1,194 @@
+"""The candidates of a large collection: those that its indexes propose."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from likewise.common.arrays import Bools, Floats, Ints, as_mask, sigmoid, top, unit
+from likewise.common.machine import Recent
+from likewise.ranking.images.pool import NO_REST, Pool, RecentRows, Rest
+from likewise.ranking.prior.words import Words
+from likewise.ranking.query import Query, Text
+from likewise.ranking.ranker import Ranker
+from likewise.ranking.scorer import Scorer
+from likewise.retrieval.candidates import Ranking, StoredRows
+from likewise.retrieval.nearest import TrailingIndex
+
+#: So many rows are asked of an index for each probe, in a search's first round and in later ones.
+FIRST_DEPTH, LATER_DEPTH = 300, 150
+LEADERS = 20
+#: The fit is done again if more than so many of its leaders were found only after it.
+NEWCOMERS, MOST_FITS, MOST_BATCHES = 1, 3, 4
+#: A search keeps so many of its best rows for its next round.
+KEPT = 300
+CACHED_ROWS, SEARCHES_KEPT = 10_000, 256
+#: The peak of a phrase's fits is measured on so many of the rows that fit it best.
+MEASURED = 600
+#: Up to so many allowed rows are all scored.
+FILTER_SCORED_WHOLE = 5_000
+#: Matches are looked for in batches of at least so many for each probe. If over this share of the
+#: rows is likely to match, reading them all is as quick.
+MATCH_DEPTH, MOST_MATCHING = 600, 0.1
+
+
+class Shortlists:
+    """A search's shortlist is kept between its rounds, and each round adds what it now needs."""
+
+    def __init__(
+        self,
+        ranker: Ranker,
+        stored: StoredRows,
+        sampled: Ints,
+        index: TrailingIndex,
+        of_parts: TrailingIndex | None = None,
+    ) -> None:
+        """`sampled` has the rows of the ranker's sample."""
+        self._ranker, self._stored, self._sampled = ranker, stored, sampled
+        self._index, self._of_parts = index, of_parts
+        self._empty = ranker.sample.at(slice(0))
+        self._recent = RecentRows(stored.at, self._empty, CACHED_ROWS)
+        self._shortlists, self._phrases = Recent(SEARCHES_KEPT), Recent(SEARCHES_KEPT)
+
+    def catch_up(self, rows: int) -> None:
+        self._index.catch_up(rows)
+        if self._of_parts:
+            self._of_parts.catch_up(rows)
+
+    def at(self, rows: Ints) -> Pool:
+        return self._recent.at(rows)
+
+    def features(self, stop: int) -> Iterator[Floats]:
+        return map(self._ranker.model.features, self._stored.store.vectors.scan(0, stop))
+
+    def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
+        return self._index.nearest(probes, k, allowed)
+
+    def neighbours(self, images: Pool, k: int, allowed: Bools) -> list[Ints]:
+        looks = self._ranker.likeness.looks(images)
+        return [self._index.nearest(look[None], k, allowed) for look in looks]
+
+    def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
+        [look] = self._ranker.likeness.looks(image)
+        found = self._index.nearest(look[None], k // 4, allowed)
+        return self.at(np.union1d(found, self._by_parts(look, k // 5, allowed)))
+
+    def rank(
+        self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
+    ) -> Ranking:
+        shortlist, depth = self._shortlists.get(search, list[int]) if search else [], LATER_DEPTH
+        words_of, rows = partial(self._words, len(unmarked)), np.array(shortlist, int)
+        rows = rows[rows < len(unmarked)]  # another round may know of later rows
+        if np.count_nonzero(unmarked[rows]) < LEADERS:
+            scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
+            depth = FIRST_DEPTH
+            rows = np.union1d(rows, self._nearest(scorer, self._empty, depth, unmarked))
+        pool = self.at(rows)
+        for _ in range(MOST_FITS):
+            rest, known = self._rest(pool, unmarked), len(pool)
+            scorer = self._ranker.fit(query, pool, unmarked[pool.rows], rest, words_of)
+            ranking = self._climbed(
+                Ranking(scorer, pool, scorer(pool)), max(depth, 2 * k), unmarked
+            )
+            pool = ranking.pool
+            if np.count_nonzero(_best(ranking, unmarked, LEADERS) >= known) <= NEWCOMERS:
+                break
+        kept = np.r_[_best(ranking, unmarked, KEPT), np.flatnonzero(~unmarked[pool.rows])]
+        shortlist[:] = np.unique(pool.rows[kept]).tolist()
+        if allowed is not None:
+            ranking = self.deepened(ranking, unmarked := allowed & unmarked, k)
+        return ranking._replace(rest=self._rest(ranking.pool, unmarked))
+
+    def deepened(self, ranking: Ranking, allowed: Bools, k: int) -> Ranking:
+        if np.count_nonzero(allowed) > FILTER_SCORED_WHOLE:
+            return self._climbed(ranking, max(FIRST_DEPTH, 2 * k), allowed)
+        return self._widened(ranking, np.flatnonzero(allowed))
+
+    def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
+        """It goes deeper into the indexes until a batch brings no more."""
+        scorer, pool, scores, _ = ranking
+        is_found = allowed[pool.rows] & (sigmoid(scores) >= cut)
+        found, leaders = [(pool.rows[is_found], scores[is_found])], pool.at(is_found)
+        left, drawn = allowed & ~as_mask(pool.rows, len(allowed)), self._ranker.drawn
+        expected = self._rest(pool, allowed).stand_for(len(drawn)) @ (sigmoid(scorer(drawn)) >= cut)
+        is_many = expected > MOST_MATCHING * np.count_nonzero(left)
+        while left.any():
+            rows: Ints = np.flatnonzero(left)
+            before = sum(len(some) for some, _ in found)
+            if not (is_last := is_many or len(rows) <= FILTER_SCORED_WHOLE):
+                rows = self._nearest(scorer, leaders, max(MATCH_DEPTH, before), left, thorough=True)
+            for batch in self._stored.every(rows):
+                is_found = sigmoid(scores := scorer(batch)) >= cut
+                found.append((batch.rows[is_found], scores[is_found]))
+                leaders = batch.at(is_found) if is_found.any() else leaders
+            if is_last or sum(len(some) for some, _ in found) == before:
+                break
+            left[rows] = False
+        return np.concatenate([rows for rows, _ in found]), np.concatenate([s for _, s in found])
+
+    def _climbed(self, ranking: Ranking, k: int, allowed: Bools) -> Ranking:
+        """An index's order is rough, and differs between processors and between Faiss's versions.
+
+        So it is asked for further rows until a batch brings few new leaders.
+        """
+        for _ in range(MOST_BATCHES):
+            pool, known = ranking.pool, len(ranking.pool)
+            leaders, left = pool.at(_best(ranking, allowed, LEADERS)), allowed.copy()
+            left[pool.rows] = False
+            ranking = self._widened(ranking, self._nearest(ranking.scorer, leaders, k, left))
+            if np.count_nonzero(_best(ranking, allowed, LEADERS) >= known) <= NEWCOMERS:
+                break
+        return ranking
+
+    def _rest(self, pool: Pool, allowed: Bools) -> Rest:
+        count = int(np.count_nonzero(allowed) - np.count_nonzero(allowed[pool.rows]))
+        is_allowed = allowed[self._sampled.clip(max=len(allowed) - 1)]
+        return Rest(count, is_allowed & ~np.isin(self._sampled, pool.rows))
+
+    def _widened(self, ranking: Ranking, rows: Ints) -> Ranking:
+        scorer, pool, scores, _ = ranking
+        if not len(rows := np.setdiff1d(rows, pool.rows)):
+            return ranking
+        new = self.at(rows)
+        return Ranking(scorer, pool.plus(new), np.r_[scores, scorer(new)])
+
+    def _words(self, count: int, text: Text) -> Words:
+        """Fitted to a search's own shortlist, the words would change their scale at every round."""
+
+        def best_along(direction: Floats) -> tuple[Pool, Rest]:
+            every = np.ones(count, bool)
+            best = self._index.nearest(direction[None], MEASURED, every)
+            pool = self.at(np.union1d(best, self._by_parts(direction, MEASURED, every)))
+            return pool, self._rest(pool, every)
+
+        key = count, text.vector.tobytes()
+        return self._phrases.get(key, lambda: self._ranker.words(best_along, text))
+
+    def _nearest(
+        self, scorer: Scorer, leaders: Pool, k: int, allowed: Bools, *, thorough: bool = False
+    ) -> Ints:
+        """Along the scorer's own directions, and that of the best images so far."""
+        leads = scorer.leads()
+        probes = np.array([*leads.probes, unit(self._ranker.model.centred(leaders.vectors).sum(0))])
+        probes = probes[probes.any(1)] if probes.any() else probes + 1
+        found = self._index.nearest(probes, k, allowed, thorough=thorough)
+        for rows in filter(len, leads.rows):
+            listed = as_mask(rows, len(allowed)) & allowed
+            # Of more rows than there is room for, those that also look the part.
+            is_long = np.count_nonzero(listed) > k
+            rows = self._index.nearest(probes, k, listed) if is_long else np.flatnonzero(listed)
+            found = np.union1d(found, rows)
+        return np.union1d(found, self._by_parts(leads.part_probe, k, allowed, thorough=thorough))
+
+    def _by_parts(
+        self, probe: Floats | None, k: int, allowed: Bools, *, thorough: bool = False
+    ) -> Ints:
+        if self._of_parts is None or probe is None:
+            return np.zeros(0, int)
+        return self._of_parts.nearest(probe[None], k // 2, allowed, thorough=thorough)
+
+
+def _best(ranking: Ranking, allowed: Bools, count: int) -> Ints:
+    """Their places in the pool."""
+    places = np.flatnonzero(allowed[ranking.pool.rows])
+    return places[top(ranking.scores[places], count)]

@@ -1,0 +1,1 @@
+"""The fits that tags and labellings keep, by which they answer a search."""

@@ -1,0 +1,1 @@
+"""The images: their files, vectors, descriptions and fields."""
