@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont, ImageOps
 
-from likewise.media import differences, overlay, sketch
+from likewise.media import alignment, differences, sketch
 from likewise.media.decode import tidy
 from likewise.media.thumbnails import THUMBNAIL_BOX
 
@@ -93,7 +93,7 @@ def is_duplicate(first, second):
     small = (
         ImageOps.contain(one, tuple(map(min, one.size, THUMBNAIL_BOX))) for one in (first, second)
     )
-    if (fit := overlay.fit(*(overlay.Features.of(jpeg(one, 85)) for one in small))) is None:
+    if (fit := alignment.fit(*(alignment.Features.of(jpeg(one, 85)) for one in small))) is None:
         return False
     seen = differences.compare(*(tidy(i, differences.SIDE) for i in (first, second)), fit.placing)
     return not seen.differs and seen.first_holds

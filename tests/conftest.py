@@ -10,10 +10,10 @@ from sqlalchemy import create_engine, make_url, text
 
 import likewise
 from likewise.cli import main
-from likewise.common.machine import Recent
+from likewise.common.machine import LruCache
 from likewise.encoders.neural.session import open_session
 from likewise.encoders.neural.session import run as run_network
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.picture import Stamp
 from tests.support import SHARED, clusters, save_photos
 
@@ -89,7 +89,7 @@ def _collections_share_their_networks():
 
 @pytest.fixture(scope="session")
 def _outputs():
-    return Recent(500)
+    return LruCache(500)
 
 
 @pytest.fixture(autouse=True)

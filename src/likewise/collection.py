@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from likewise import encoders
-from likewise.browsing.delivery import Delivery
+from likewise.browsing.export_pictures import Delivery
 from likewise.browsing.overview import overview
 from likewise.common import limits
 from likewise.common.arguments import (
@@ -28,22 +28,22 @@ from likewise.common.arrays import Floats
 from likewise.common.messages import counted, some_of
 from likewise.common.progress import Progress, silent
 from likewise.context import Context
-from likewise.curating.refreshing import after_forget, keep_all_up
+from likewise.curating.refreshing import after_forget, update_all_fits
 from likewise.curating.tags import Search, Tags
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import vectors as vector_files
-from likewise.exchange.feedback import add_visits
 from likewise.exchange.files import File
 from likewise.exchange.pictures import intact_file, picture, sheet, stretch
+from likewise.exchange.record_visits import add_visits
 from likewise.indexing import indexer, putting
 from likewise.indexing.active_encoder import ActiveEncoder, choose
 from likewise.indexing.folders import register, remove
 from likewise.indexing.moved_folders import follow_folders
 from likewise.indexing.run import IndexReport
-from likewise.indexing.substitutes import cut_again
+from likewise.indexing.substitutes import reencode_cropped_examples
 from likewise.learning.clicks import ClickMemory
-from likewise.learning.phrases import phrases
-from likewise.media.decoder import Decoder
+from likewise.learning.remembered_phrases import phrases
+from likewise.media.decoder_pool import Decoder
 from likewise.ranking.images.sample import draw
 from likewise.records.hit_list import Hits
 from likewise.records.log import LoggedSearch
@@ -132,7 +132,7 @@ class Collection:
         #: A mapping of names to tags.
         self.tags: Tags = Tags(self._context)
         if store.was_upgraded:
-            keep_all_up(self._context)
+            update_all_fits(self._context)
 
     def __enter__(self) -> Self:
         return self
@@ -201,14 +201,14 @@ class Collection:
         ready = partial(self._snapshots.build_indexes, progress)
         parts = self._store, self._encoder, named, patterns, ray, progress, ready
         report = indexer.index(*parts, writing=writing)
-        keep_all_up(self._context)
+        update_all_fits(self._context)
         return report
 
     def add_vectors(self, ids: Iterable[str | int], vectors: ArrayLike) -> None:
         """Add images by your own ids and vectors. An id that is there gets the new vector."""
         vector_files.add_vectors(self._store, ids, vectors, self._encoder().width)
         self._snapshots.build_indexes(silent)
-        keep_all_up(self._context)
+        update_all_fits(self._context)
 
     def put(
         self, id: str | int, image: object = None, fields: Mapping[str, Any] | None = None
@@ -228,13 +228,13 @@ class Collection:
         report = putting.put(self._store, self._encoder, self._decoder, given)
         if report.added + report.replaced >= PARTS_AT_ONCE:  # a search takes in fewer by itself
             self._snapshots.build_indexes(silent)
-        keep_all_up(self._context)
+        update_all_fits(self._context)
         return report
 
     def remove(self, ids: Iterable[str | int | Hit]) -> Removal:
         """Remove images that no folder owns. Their marks and clicks stay in the log."""
         removal = putting.remove(self._store, as_few(ids, limits.AMONG, "images to remove"))
-        keep_all_up(self._context)
+        update_all_fits(self._context)
         return removal
 
     def import_vectors(self, file: Place, ids: Place | None = None) -> int:
@@ -557,7 +557,7 @@ class Collection:
         )
         if not dry_run:
             follow_folders(self._store)
-            keep_all_up(self._context)
+            update_all_fits(self._context)
         return report
 
     def export_log(self, file: File) -> int:
@@ -596,7 +596,7 @@ class Collection:
 
     def _evidence(self) -> tuple["Evidence", list[str | None], "Model"]:
         """For `eval replay`: the log as `learn` reads it, its ids, and the model of no log."""
-        from likewise.learning.gathering import gather
+        from likewise.learning.build_evidence import gather
 
         evidence, ids = gather(self._store, self._encoder)
         return evidence, ids, evidence.blank(self._encoder())
@@ -632,7 +632,7 @@ class Collection:
                 self.index()
             self._restore(self._store.state().model)
             self._snapshots.build_indexes(silent)
-            keep_all_up(self._context)
+            update_all_fits(self._context)
         return checking.check(self._store)
 
     def copy_to(self, place: Place, *, progress: Progress = silent) -> None:
@@ -646,7 +646,7 @@ class Collection:
         new = encoders.create(encoder, self._runtime)
         report = indexer.reencode(self._store, self._encoder, new, settings, progress)
         self._encoder.offer(new)
-        cut_again(self._store, self._encoder)
+        reencode_cropped_examples(self._store, self._encoder)
         self._snapshots.build_indexes(progress)
-        keep_all_up(self._context)
+        update_all_fits(self._context)
         return report

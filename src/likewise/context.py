@@ -1,11 +1,11 @@
-"""What every search of a collection works with."""
+"""The store, encoder, decoder and caches that every search of a collection shares."""
 
 from typing import NamedTuple
 
 from likewise.exchange import pictures
 from likewise.indexing.active_encoder import ActiveEncoder
 from likewise.learning.clicks import ClickMemory
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.picture import Picture
 from likewise.retrieval.snapshot import Snapshots
 from likewise.store import Store

@@ -106,7 +106,7 @@ def test_groups_and_a_persons_word_are_kept(place, folder, scene, monkeypatch):
         assert c.not_a_copy(folder / "2.jpg") == 1
         scene.reduce(3).save(folder / "3.jpg", quality=90)
         assert indexed_groups(c) == [["1", "3"]]
-    monkeypatch.setattr("likewise.copies.examiner.Examiner.holds", None)
+    monkeypatch.setattr("likewise.copies.pair_comparison.PairComparer.holds", None)
     with likewise.open(place) as c:
         c.index(folder := folder.rename(folder.with_name("moved")))
         assert groups(c) == [["1", "3"]]

@@ -19,7 +19,7 @@ import likewise
 from likewise import Hit, LikewiseError
 from likewise.common.machine import scratch_folder
 from likewise.curating.labellings.splitting import assign_splits
-from likewise.retrieval.candidates import EveryRow
+from likewise.retrieval.candidates import ExhaustiveCandidates
 from tests.support import difference, encoded, exif, film, picture
 
 NAMES = ["../../up", "=SUM(A1)", "test $tube"]
@@ -172,7 +172,7 @@ def test_pictures_that_were_put_are_exported_with_their_fields(album, tmp_path):
 
 def test_bare_vectors_are_split_without_comparing_them(toy, tmp_path, monkeypatch):
     (job := toy.labelling("kinds", {"a": ["0"], "b": ["1"]})).counts()
-    monkeypatch.delattr(EveryRow, "neighbours")
+    monkeypatch.delattr(ExhaustiveCandidates, "neighbours")
     report = job.export(tmp_path / "labels.csv", split=[75, 25])
     assert report.splits == pytest.approx({"train": 240, "test": 80}, abs=2)
 

@@ -92,7 +92,7 @@ def test_a_class_that_has_no_image_yet_is_found(tmp_path):
 
 
 def test_a_rare_class_is_found_beyond_the_sample(toy, monkeypatch):
-    monkeypatch.setattr("likewise.search.stored.labelling_arrays.NODES", 80)
+    monkeypatch.setattr("likewise.search.stored.labelling_training.NODES", 80)
     centre = np.random.default_rng(5).normal(size=32)
     toy.add_vectors(
         ["x", "y", "z", "w"], centre + 0.3 * np.random.default_rng(6).normal(size=(4, 32))
@@ -205,7 +205,7 @@ def test_the_latest_label_of_a_person_counts_and_else_a_models(steps):
     searches, last = {id_: LoggedSearch(id_) for id_ in "Nab"}, {}
     for number, (user, label) in enumerate(steps):
         round_ = Labelled({"x": label}, user) if label else Labelled({}, user, cleared="x")
-        for id_, *said_, by in [*LoggedLabelling(tags[0], tags[1:], searches).words_for(round_)]:
+        for id_, *said_, by in [*LoggedLabelling(tags[0], tags[1:], searches).marks_for(round_)]:
             searches[id_].history.append(Mark(*said_, 0, by, number + 1))
         last.pop(user, None)
         last |= {user: label} if label else {}

@@ -7,7 +7,7 @@ def said(job):
 
 
 def test_labels_on_images_that_do_not_vote_teach_and_are_doubted(toy, monkeypatch):
-    monkeypatch.setattr("likewise.search.stored.labelling_arrays.NODES", 120)
+    monkeypatch.setattr("likewise.search.stored.labelling_training.NODES", 120)
     job = toy.labelling("kinds", list("abcdefgh"))
     job.label({n: "abcdefgh"[n % 8] for n in range(40)} | {40: "b", 42: "h"})
     assert sorted(hit.id for hit in job.doubtful()) == ["40", "42"]

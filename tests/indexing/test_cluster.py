@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import likewise
-from likewise.indexing.cluster import Worker, _checked, no_plain_http
+from likewise.indexing.ray_cluster import Worker, _checked, no_plain_http
 from tests.support import command, save_photos, sign, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Ray clusters need Linux")

@@ -54,7 +54,7 @@ def test_a_film_with_a_cover_is_no_live_photo_and_a_rescan_opens_neither(
     film(photos / "0.mp4", [picture(0)], 20)
     film(photos / "1.mp4", [picture(1)], 3)
     assert album.index().added == 1
-    monkeypatch.setattr("likewise.media.decoder.Decoder._run", None)
+    monkeypatch.setattr("likewise.media.decoder_pool.Decoder._run", None)
     assert (album.index().unchanged, "0.mp4" in names(album)) == (10, True)
 
 

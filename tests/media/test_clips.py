@@ -10,8 +10,8 @@ import pytest
 
 from likewise import LikewiseError
 from likewise.common import limits
-from likewise.media import hdr, stretches, video
-from likewise.media.decoder import Decoder
+from likewise.media import hdr, video, video_excerpts
+from likewise.media.decoder_pool import Decoder
 from tests.support import difference, film, tiled
 
 SCENES = [tiled(number) for number in range(6)]
@@ -43,7 +43,7 @@ def frames(data):
 def test_any_video_is_shown_and_played_from_a_moment(tmp_path, name):
     path = film(tmp_path / name, SCENES, 1, 25, *KINDS[name])
     assert difference(video.still(path, 64, 3.4).pixels, SCENES[3]) < 20
-    (start, first), *_, (end, last) = frames(stretches.convert(path, 2.4))
+    (start, first), *_, (end, last) = frames(video_excerpts.convert(path, 2.4))
     assert (start, end) == pytest.approx((0, 3.6), abs=0.15)
     assert max(difference(first, SCENES[2]), difference(last, SCENES[5])) < 20
 
@@ -60,13 +60,13 @@ def test_they_are_indexed_and_source_code_is_not(album, photos):
 def test_a_stretch_keeps_the_sound_and_its_bounds(shared, monkeypatch):
     path = shared / "videos/100_0306.AVI"
     monkeypatch.setattr(limits, "STRETCH_SECONDS", 1)
-    with av.open(io.BytesIO(stretches.convert(path, 0.5))) as made:
+    with av.open(io.BytesIO(video_excerpts.convert(path, 0.5))) as made:
         assert [stream.codec_context.name for stream in made.streams] == ["h264", "aac"]
         assert [float(s.duration * s.time_base) for s in made.streams] == pytest.approx(
             [1, 1], abs=0.3
         )
     monkeypatch.setattr(limits, "CONVERTING_SECONDS", 0)
-    assert len(frames(stretches.convert(path, 0.5))) == 1
+    assert len(frames(video_excerpts.convert(path, 0.5))) == 1
 
 
 def test_the_cache_of_stretches_is_bounded(album, photos, tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from PIL import Image, ImageCms
 
 from likewise import UnreadableImageError
 from likewise.indexing.walk import Listing
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from tests.support import difference, dng, encoded, picture
 
 ROWS, COLUMNS = np.mgrid[:64, :96]

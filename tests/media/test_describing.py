@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.describing.fields import Fields, merged
 from likewise.media.sidecars import Sidecars
 from likewise.records.results import Description

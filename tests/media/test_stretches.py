@@ -6,7 +6,7 @@ import av
 import numpy as np
 import pytest
 
-from likewise.media import stretches, video
+from likewise.media import video, video_excerpts
 
 GREEN = 40, 200, 60
 #: The shares of red and blue in luma, by a matrix's number in ITU-T H.273.
@@ -43,7 +43,7 @@ def recorded(luma, chroma=(128, 128), *, frames=12, sound=None, start=0, **optio
 
 
 def first_frame(path):
-    with av.open(io.BytesIO(stretches.convert(path, 0))) as container:
+    with av.open(io.BytesIO(video_excerpts.convert(path, 0))) as container:
         return next(container.decode(video=0))
 
 
@@ -82,7 +82,7 @@ def test_sound_stays_in_step_when_it_changes_or_pauses(tmp_path, middle):
     sounds, grey = [("stereo", 48_000), middle, ("stereo", 48_000)], np.full((64, 64), 99)
     parts = (recorded(grey, frames=25, sound=one, start=n) for n, one in enumerate(sounds, 1))
     (path := tmp_path / "a.ts").write_bytes(b"".join(parts))
-    with av.open(io.BytesIO(stretches.convert(path, 0))) as made:
+    with av.open(io.BytesIO(video_excerpts.convert(path, 0))) as made:
         left = np.hstack([frame.to_ndarray()[0] for frame in made.decode(audio=0)])
     assert len(left) / 48_000 == pytest.approx(3, abs=0.15)
     is_loud = [left[n * 48_000 + 20_000 :][:4000].std() > 0.05 for n in range(3)]

@@ -52,7 +52,7 @@ def test_without_an_index_searches_are_right_and_then_one_is_built(
     monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
     with likewise.open(tmp_path) as c:
         assert (set(ids(c.search(like=7).hits)), trained_in) == (exact, [])
-        monkeypatch.setattr("likewise.retrieval.nearest.trailing.PATIENCE", 0)
+        monkeypatch.setattr("likewise.retrieval.nearest.lagging_index.PATIENCE", 0)
         assert set(ids(c.search(like=7).hits)) == exact
         wait_for(lambda: list(tmp_path.rglob("index-*.npz")))
         assert set(ids(c.search(like=7).hits)) == exact

@@ -8,7 +8,7 @@ from PIL import Image
 
 import likewise
 from likewise.common import limits
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.moments import moments
 from likewise.retrieval import snapshot
 from tests.support import Tiles, difference, film, ids, tiled

@@ -8,7 +8,7 @@ import likewise
 from likewise.encoders.reader import Reader
 from likewise.records.results import Line, pack_lines
 from likewise.retrieval import writing_lookup
-from likewise.text import spelling
+from likewise.text import ocr_matching
 from tests.support import picture, save_photos, sign
 
 SIGNS = {"horizon": "HORIZON Dairy", "bank": "BANK", "formula": "=cmd <b>Okonkwo</b>"}
@@ -59,9 +59,9 @@ def test_it_is_read_last_resumes_and_follows_its_picture(place, photos):
 
 def test_near_spellings_count_for_less():
     lines = "Horses here", "THEHORSESHOP", "HORZES", "houses", "nothing"
-    chances = [spelling.chance("horses", line) for line in lines]
+    chances = [ocr_matching.chance("horses", line) for line in lines]
     assert chances == sorted(set(chances), reverse=True)
-    assert (chances[0], chances[-1], spelling.chance("2019", "2018")) == (1, 0, 0)
+    assert (chances[0], chances[-1], ocr_matching.chance("2019", "2018")) == (1, 0, 0)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_near_spellings_count_for_less():
 )
 def test_a_number_matches_only_itself(typed, same, others):
     [term] = writing_lookup.terms_of(typed)
-    chances = [spelling.chance(term, line) for line in same + others]
+    chances = [ocr_matching.chance(term, line) for line in same + others]
     assert chances == [1] * len(same) + [0] * len(others)
 
 
@@ -95,7 +95,7 @@ def test_words_stay_apart_from_numbers():
 
 
 def test_only_capitals_look_like_another_alphabet():
-    assert [spelling.chance("море", line) for line in ("MOPE", "mope")] == [1, 0]
+    assert [ocr_matching.chance("море", line) for line in ("MOPE", "mope")] == [1, 0]
 
 
 def store_writing(c, texts, pack=pack_lines):
@@ -153,7 +153,7 @@ def test_an_earlier_readers_writing_counts_until_it_is_read_again(place, photos,
         c.index(writing=True)
         assert (len(read), found(c, '"marlowe"'), c.check()) == (2, set(), [])
         assert {image.writing for image in c.sample(99)} == {"Plumbing"}
-        assert c._store.writing.sharing(spelling.grams("marlowe"), 1, 99) == []
+        assert c._store.writing.sharing(ocr_matching.grams("marlowe"), 1, 99) == []
 
 
 def test_a_quotation_needs_its_number(place, photos):

@@ -16,7 +16,7 @@ import likewise
 from likewise.curating.labellings.audit import LabellingAudit
 from likewise.exchange.log import fits as log_fits
 from likewise.search.stored import fits
-from likewise.store.log import answers, audits, tags
+from likewise.store.log import audit_marks, audits, tags
 from likewise.store.upkeep import merging
 from tests.store.test_finished_work import run
 
@@ -45,7 +45,7 @@ def replayed(patch):
         for answer in self._audit.standing:
             self._mark([answer], answer.user, time.time())
 
-    patch.setattr(answers.Marker, "follow", follow)
+    patch.setattr(audit_marks.AuditMarkWriter, "follow", follow)
 
 
 def overwritten(patch):
@@ -101,7 +101,7 @@ MUTANTS = {
     "an export leaves the fit": without(log_fits, "as_line", lambda *_: None),
     "a refit goes unnamed": without(fits, "announce", lambda *_: None),
     "answers are replayed": replayed,
-    "answers make no marks": without(answers.Marker, "follow", lambda *_: None),
+    "answers make no marks": without(audit_marks.AuditMarkWriter, "follow", lambda *_: None),
     "answers are overwritten": overwritten,
     "new classes spoil answers": judged_by_todays_classes,
     "an import misnames classes": without(merging, "_placed", lambda tag, *_: tag),

@@ -12,7 +12,7 @@ from sqlalchemy import func, select
 import likewise
 from likewise.common.progress import silent
 from likewise.indexing import encoding
-from likewise.indexing.completing import complete, records
+from likewise.indexing.backfill import complete, records
 from likewise.store import schema
 from tests.support import Tiles, tiled
 

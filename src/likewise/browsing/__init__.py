@@ -1,1 +1,1 @@
-"""A collection without a query: its main groups, and copies of its pictures to take away."""
+"""Browse a collection without a query, and export its pictures."""

@@ -97,7 +97,7 @@ def audit(
 def _audit(
     c: "Collection", name: str, user: str | None, size: int | None, *, may_draw: bool
 ) -> "EitherAudit":
-    from likewise.curating.audits.base import to_go_on_with
+    from likewise.curating.audits.base import audit_to_resume
 
     with suppress(NotFoundError):
         named = c.audit(name, user=user_of(user))
@@ -105,7 +105,7 @@ def _audit(
             return named
         name = named.subject
     audited = _subject(c, name, user)
-    if not size and (found := to_go_on_with(c.audits(audited.id, user=audited.user))):
+    if not size and (found := audit_to_resume(c.audits(audited.id, user=audited.user))):
         return found
     if not (size or may_draw):
         raise LikewiseError("Draw the sample first, and answer when you have seen it.")

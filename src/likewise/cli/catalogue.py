@@ -1,4 +1,4 @@
-"""put, remove and rerank: the commands for standing behind another engine."""
+"""The commands put, remove and rerank, for use together with another search engine."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""A list of hits, with what a person needs to know of it."""
+"""Print hits in the terminal, and turn the numbers that a user types back into ids."""
 
 import re
 from collections.abc import Sequence

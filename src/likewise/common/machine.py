@@ -183,7 +183,7 @@ class Once(Generic[T]):
         return Once, (self._make,)
 
 
-class Recent:
+class LruCache:
     """The last few things that were made. One thread makes each, while others that need it wait."""
 
     def __init__(self, room: int) -> None:

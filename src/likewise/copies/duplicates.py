@@ -1,4 +1,4 @@
-"""Groups of files of which all but the first can be deleted, and no picture is lost."""
+"""Find groups of duplicate files, in which all but the first can safely be deleted."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -13,10 +13,10 @@ from likewise.common.arguments import Name
 from likewise.common.machine import workers
 from likewise.common.progress import Progress
 from likewise.context import Context
-from likewise.copies.examiner import Examiner
+from likewise.copies.candidate_pairs import Pairs, suspects
 from likewise.copies.finding import best_first, files_of, worth
 from likewise.copies.origins import claims
-from likewise.copies.suspects import Pairs, suspects
+from likewise.copies.pair_comparison import PairComparer
 from likewise.errors import LikewiseError
 from likewise.exchange.pictures import intact_file
 from likewise.records.results import Hit, ImageInfo
@@ -27,9 +27,9 @@ SAVED_AT_ONCE = 100
 
 
 def compare_new(context: Context, progress: Progress) -> Pairs:
-    """Compare each image with its like, once. A read-only collection keeps nothing of that.
+    """Compare each new image with similar ones. The results are stored unless read-only.
 
-    In each pair of rows that it gives, the first holds all that the second shows.
+    In each returned pair of rows, the first picture contains all that the second shows.
     """
     store, found = context.store, Pairs()
     if (snapshot := context.snapshots.current()) is None:
@@ -42,7 +42,7 @@ def compare_new(context: Context, progress: Progress) -> Pairs:
     # In this order, an image's candidates come soon after it, while their features are kept.
     order = reverse_cuthill_mckee(graph, True)
     order = order[np.isin(order, todo)].tolist()
-    examiner, done = Examiner(context), set[int]()
+    examiner, done = PairComparer(context), set[int]()
     with workers() as pool:
         for rows in batches(order, SAVED_AT_ONCE):
             pairs = []
@@ -69,7 +69,9 @@ def compare_new(context: Context, progress: Progress) -> Pairs:
     return found
 
 
-def _judged(examiner: Examiner, images: Mapping[int, ImageInfo], pair: tuple[int, int]) -> Pairs:
+def _judged(
+    examiner: PairComparer, images: Mapping[int, ImageInfo], pair: tuple[int, int]
+) -> Pairs:
     if not all(row in images and images[row].paths for row in pair):
         return set()
     holds = examiner.holds(images[pair[0]], images[pair[1]])
@@ -79,10 +81,10 @@ def _judged(examiner: Examiner, images: Mapping[int, ImageInfo], pair: tuple[int
 def groups(
     context: Context, unsaved: Pairs, confirm: Callable[[tuple[int, int]], bool] = lambda _: False
 ) -> list[list[Hit]]:
-    """Of the files as they are now, with a hit for each. The largest group comes first.
+    """The groups of duplicates, with a hit for each intact file. The largest group is first.
 
     A chain of likenesses would join two pictures through a poor copy that could be of either.
-    So a group is one image, and those that it holds itself. A chain only proposes, to `confirm`.
+    So a group is one image and its direct copies. Indirect ones must pass `confirm`.
     """
     store, held = context.store, defaultdict[int, set[int]](set)
     for holder, copy in store.copies.found() | unsaved:
@@ -94,7 +96,7 @@ def groups(
     reach = {row: _reached(row, held) & images.keys() for row in images}
     peers = {row: {one for one in its if row in reach[one]} for row, its in reach.items()}
     claim = claims(files, peers, store.images.sketches(images))
-    examiner, taken, found = Examiner(context), set[int](), []
+    examiner, taken, found = PairComparer(context), set[int](), []
 
     def fitness(row: int) -> tuple[object, ...]:
         stands_alone, is_raw, *rest = worth(files[row][0])
@@ -127,7 +129,7 @@ def _reached(row: int, held: Mapping[int, set[int]]) -> set[int]:
 
 
 def deny(context: Context, image: Name, of: list[Name]) -> int:
-    """With no other image named, it is a copy of none that it was found to be like."""
+    """Record that an image is no copy of those in `of`, or by default of any in its group."""
     id_, *others = names.require(context.store, [image, *of])
     if id_ in others:
         raise LikewiseError("Those files have the very same bytes, so they are one image.")

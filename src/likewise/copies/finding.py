@@ -1,4 +1,4 @@
-"""The copies of one picture."""
+"""Find the copies of one given picture."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -12,12 +12,12 @@ from likewise.common.arguments import as_name
 from likewise.common.arrays import Floats, Ints, top
 from likewise.common.machine import workers
 from likewise.context import Context
-from likewise.copies.examiner import Examiner
+from likewise.copies.pair_comparison import PairComparer
 from likewise.errors import NotFoundError
 from likewise.indexing.folders import real_path
 from likewise.media import differences
+from likewise.media.alignment import Features
 from likewise.media.formats import is_raw
-from likewise.media.overlay import Features
 from likewise.media.picture import Source
 from likewise.media.thumbnails import THUMBNAIL_BOX
 from likewise.ranking.images import parts
@@ -25,15 +25,15 @@ from likewise.records.results import Hit, ImageInfo
 from likewise.retrieval.examples import as_source, resolve
 from likewise.retrieval.snapshot import Snapshot
 
-#: So many images are looked at closely, by their wholes and as many by their parts.
+#: The number of candidates to compare that are found by whole vectors, and again by parts.
 CANDIDATES = 25
 #: Parts are scored for so many of the nearest wholes.
 SHORTLIST = 300
 
 
 def copies(context: Context, given: object) -> list[Hit]:
-    """Of an image of the collection, its other files count. Of a picture from outside, all do."""
-    store, snapshot, examiner = context.store, context.snapshots.current(), Examiner(context)
+    """The files that hold copies of a picture, the best first, without the given file itself."""
+    store, snapshot, examiner = context.store, context.snapshots.current(), PairComparer(context)
     source, own, same = as_source(given), list[Hit](), set[str]()
     found = resolve(store, context.encoder, given)
     if isinstance(found, str):

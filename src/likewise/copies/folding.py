@@ -8,25 +8,25 @@ import numpy as np
 
 from likewise.common.arrays import top
 from likewise.context import Context
-from likewise.copies.examiner import Examiner
-from likewise.media.overlay import AT_A_GLANCE
+from likewise.copies.pair_comparison import PairComparer
+from likewise.media.alignment import AT_A_GLANCE
 from likewise.media.shots import BURST_SECONDS, seconds_apart
 from likewise.ranking.ranker import Ranker
 from likewise.records.results import Hit
 
 #: Comparing is slow, so only two kinds of pair are: those that agree at a glance, and those whose
-#: cosine stands out by so much from that of either's next but so many neighbours.
+#: cosine exceeds, by STANDS_OUT, the cosine of either image with its NEIGHBOURS-th neighbour.
 STANDS_OUT, NEIGHBOURS = 0.15, 3
-#: The copies of the last hits are looked for among so many more.
+#: How many groups past the limit are read, to find the copies of the last hits.
 READ_ON = 20
 #: The shots of a burst are folded if they are this share as alike as near neighbours are.
 BURST_NEARNESS = 0.7
 
 
-class Folding:
+class CopyCollapser:
     def __init__(self, context: Context, ranker: Ranker, *, bursts: bool) -> None:
         self._rows, self._ranker, self._bursts = context.store.rows, ranker, bursts
-        self._examiner = Examiner(context)
+        self._examiner = PairComparer(context)
 
     def __call__(self, hits: Sequence[Hit], limit: int | None) -> list[Hit]:
         ids, vectors = self._rows.vectors(hit.id for hit in hits)

@@ -25,9 +25,9 @@ def claims(
     related: Mapping[int, set[int]],
     sketches: Mapping[int, bytes],
 ) -> dict[int, Claim]:
-    """Each row's claim to lie as the original does. The higher is the better.
+    """For each row, a sort key: the higher, the likelier it has the original's orientation.
 
-    Rows that lie the same way share their best, so that no poor copy leads by its age alone.
+    Rows of one orientation share their best key, so that no poor copy wins by its age alone.
     """
     greys = {row: np.frombuffer(sketch, np.uint8).astype("f4") for row, sketch in sketches.items()}
     looks = {row: unit(grey - grey.mean()) for row, grey in greys.items()}

@@ -11,14 +11,14 @@ from likewise.common.arrays import as_mask
 from likewise.common.machine import workers
 from likewise.common.progress import Progress, tracked
 from likewise.context import Context
-from likewise.copies.examiner import Examiner
-from likewise.copies.suspects import suspects
+from likewise.copies.candidate_pairs import suspects
+from likewise.copies.pair_comparison import PairComparer
 from likewise.media.shots import BURST_SECONDS
 from likewise.records.results import Hit
 
 
 def kin(context: Context, hits: Sequence[Hit], progress: Progress) -> list[int]:
-    """A number for each hit, which its kin share. A chain of likenesses joins its two ends."""
+    """A group number for each hit. Copies and shots of a burst share one, transitively."""
     store, snapshot = context.store, context.snapshots.current()
     if not (hits and snapshot):
         return []
@@ -27,7 +27,7 @@ def kin(context: Context, hits: Sequence[Hit], progress: Progress) -> list[int]:
     among = as_mask(np.array(list(place_of)), snapshot.state.rows)
     known = {pair for pair in store.copies.found() if place_of.keys() >= {*pair}}
     pairs = sorted(suspects(store, snapshot, sorted(place_of), among, progress) - known)
-    examiner = Examiner(context)
+    examiner = PairComparer(context)
 
     def are_kin(pair: tuple[int, int]) -> bool:
         return examiner.are_one_scene(hits[place_of[pair[0]]], hits[place_of[pair[1]]])
@@ -42,7 +42,7 @@ def kin(context: Context, hits: Sequence[Hit], progress: Progress) -> list[int]:
 
 
 def _bursts(hits: Sequence[Hit]) -> Iterator[tuple[int, int]]:
-    """A bare day is shared by a whole roll of scans, and so says nothing."""
+    """Pairs of consecutive shots in a burst. Dates without a time of day are ignored."""
     shots = sorted(
         (hit.description.camera or "", taken, place)
         for place, hit in enumerate(hits)

@@ -1,1 +1,1 @@
-"""Finished work: tags, labellings, and the audits that measure them."""
+"""Tags, labellings, and the audits that measure how accurate they are."""

@@ -1,4 +1,4 @@
-"""Bring a tag in line with new images, or on request with the team's model."""
+"""Update a tag or labelling for new images, or refit it with the current model."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -14,7 +14,7 @@ from likewise.search.definition import of_tag
 from likewise.search.dispatch import request_of
 from likewise.search.results import Results
 from likewise.search.stored import fits
-from likewise.search.stored.labelling_fits import Sorting
+from likewise.search.stored.labelling_fits import LabellingPredictions
 from likewise.search.stored.tag_fits import TagFitter
 from likewise.store.log.fits import Fit
 
@@ -29,29 +29,29 @@ class Refresh(NamedTuple):
         return f"{counted(len(self.joined), 'image')} in, {len(self.left):,} out"
 
 
-def keep_up(context: Context, id_: str) -> None:
-    """Do now what the next reading would. One that cannot be ranked says so when it is read."""
+def update_fit(context: Context, id_: str) -> None:
+    """Update a tag's or labelling's stored fit now. Any error is left for its next reading."""
     with suppress(LikewiseError):
         if (now := context.snapshots.contents()).count:
             fits.current(context, now, _subject(context, now, id_), context.store.fits.get(id_))
 
 
-def keep_all_up(context: Context) -> None:
-    """For whoever has changed the images, so that the next reading is a lookup."""
+def update_all_fits(context: Context) -> None:
+    """Update every outdated fit. Call it after changing images, so that tags read quickly."""
     if not context.store.database.read_only:
         for id_ in context.store.fits.behind(context.store.state().generation):
-            keep_up(context, id_)
+            update_fit(context, id_)
 
 
 def after_forget(context: Context, unfitted: Mapping[str, bool]) -> None:
-    """A tag whose model knew what is forgotten takes up the team's, which no longer does."""
+    """Refit tags after `forget`. One whose model used the forgotten marks gets the current one."""
     store, now = context.store, context.snapshots.contents()
     for id_, has_lost_its_model in unfitted.items():
         if (tag := store.tags.of(id_)) and not tag.deleted and (fit := store.fits.get(id_)):
             if has_lost_its_model and now.count:
                 store.fits.put(fits.regrounded(context, now, fit), fit, now.state)
             fits.announce(tag, "without what was forgotten")
-    keep_all_up(context)
+    update_all_fits(context)
 
 
 def refresh(
@@ -75,7 +75,7 @@ def refresh(
 
 def _subject(context: Context, now: Contents, id_: str) -> fits.Subject:
     if (tag := context.store.tags.of(id_)) and tag.is_labelling:
-        return Sorting(context, now, context.store.labellings.get(id_), None).subject
+        return LabellingPredictions(context, now, context.store.labellings.get(id_), None).subject
     definition = of_tag(context.store, id_)
     return TagFitter(context, now, definition, request_of(context, definition)).subject
 

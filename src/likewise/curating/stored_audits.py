@@ -1,4 +1,4 @@
-"""Stored audits of either kind."""
+"""Reopen and answer a stored audit, whether it is of a search or of a labelling."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from likewise.browsing import delivery
+from likewise.browsing import export_pictures
 from likewise.common import limits
 from likewise.common.arguments import Place, as_list, as_user
 from likewise.common.arrays import Floats, sigmoid
@@ -25,7 +25,7 @@ from likewise.curating.audits.of_search import SearchAudit
 from likewise.curating.refreshing import Refresh
 from likewise.errors import LikewiseError, NoSuchTagError, NothingToRankByError
 from likewise.exchange import sidecars
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.records.hit_list import Hits
 from likewise.records.log import LoggedSearch, TagInfo, ids_in, new_id
 from likewise.records.results import Hit
@@ -76,11 +76,11 @@ class Search(BaseSearch):
             self._store.tags.save(entry, new, self._fit_to_keep(), replacing=replace, by=by)
         )
         self.options, self.recorded = options, True
-        refreshing.keep_up(self._context, self.id)
+        refreshing.update_fit(self._context, self.id)
         return Tags(self._context).of(self.id)[0]
 
     def _fit_to_keep(self) -> tuple[Fit, State] | None:
-        """A tag that is made of another goes on from that one's grounds."""
+        """The new tag's first fit. One made from another tag keeps that tag's model and sample."""
         definition, now = self._definition, self._context.snapshots.contents()
         if definition.fit and definition.tag and not definition.tag.labelling:
             return definition.fit, now.state
@@ -268,7 +268,7 @@ class Tags(Mapping[str, Tag]):
         return len(self._store.tags.all())
 
     def values(self) -> ValuesView[Tag]:
-        """In one reading of the log, so that no tag can go between its name and itself."""
+        """Reads the log once, so that a concurrent deletion cannot cause a failed lookup."""
         return self._by_name().values()
 
     def items(self) -> ItemsView[str, Tag]:
@@ -312,7 +312,7 @@ class Tags(Mapping[str, Tag]):
         spreadsheet: bool = False,
     ) -> int:
         """Write the matches of these tags, or of all, as `Search.export` does. Counts them."""
-        return delivery.export(
+        return export_pictures.export(
             self._context,
             lambda: self._matches(names, min_relevance).items(),
             file,

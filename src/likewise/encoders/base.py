@@ -1,4 +1,4 @@
-"""What an encoder is."""
+"""The base class that every encoder implements."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

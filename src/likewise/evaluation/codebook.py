@@ -18,7 +18,7 @@ from likewise.evaluation.results import DEFAULT, Plot, Query, Result, Table
 from likewise.learners.codebook import ERCF, Codebook, DiscriminativeCodebook, KMeansCodebook
 from likewise.learners.codebook.base import Vocabulary, cluster
 from likewise.learners.constraints import Constraints
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.search.reranking.visual_words import WORDS, rerank_by_codebook
 
 WEIGHTS = 0.01, 0.05, 0.2, 0.5, 1, 5

@@ -8,9 +8,9 @@ from likewise.common.progress import tracked
 from likewise.errors import LikewiseError
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.results import DEFAULT, NO_LOG, Plot, Query, Result, Table
+from likewise.learning.cross_validation import HeldOutScorer
 from likewise.learning.evidence import at_most
 from likewise.learning.selection import select
-from likewise.learning.trial import Trial
 
 STAGES = 4
 TESTED_IN_A_STAGE = 1000
@@ -21,7 +21,7 @@ def run(collection: Collection, experiment: Experiment) -> Result:
     table = Table("Later searches", ("P@5", MEASURE))
     curves: dict[str, tuple[list[float], list[float]]] = {NO_LOG: ([], []), DEFAULT: ([], [])}
     evidence, ids, blank = collection._evidence()
-    trial = Trial(evidence)
+    trial = HeldOutScorer(evidence)
     _, *later = np.array_split(np.arange(len(evidence.searches)), STAGES + 1)
     for stage in tracked(
         [stage for stage in later if len(stage)], "Replaying", experiment.progress

@@ -12,7 +12,7 @@ from typing import Any
 from likewise.errors import import_extra
 from likewise.evaluation.results import Cell, Plot, Result, Table
 from likewise.media import thumbnails
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 
 SAMPLE_QUERIES, SAMPLE_HITS = 2, 12
 STYLE = """

@@ -1,4 +1,4 @@
-"""The pictures of a collection's images."""
+"""Get an image's original file, its thumbnail, a contact sheet or a video excerpt."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,7 +9,7 @@ from likewise.common import limits
 from likewise.common.machine import replacing, workers
 from likewise.errors import LikewiseError, NotFoundError, UnreadableImageError
 from likewise.media import sheets, thumbnails
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.formats import is_video
 from likewise.media.picture import Stamp, digest
 from likewise.records.results import ImageInfo

@@ -13,7 +13,7 @@ from likewise.common.arguments import Place, as_path
 from likewise.common.machine import replacing
 from likewise.errors import LikewiseError
 from likewise.exchange.xmp import ADDED, OwnMetadata, with_keywords
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.formats import RAW_SUFFIXES, suffix
 from likewise.media.sidecars import Sidecars
 from likewise.records.results import Hit

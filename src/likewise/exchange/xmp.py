@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from likewise.errors import LikewiseError
-from likewise.exchange.packet import Packet
+from likewise.exchange.xmp_packet import Packet
 from likewise.media.describing import xmp
 from likewise.media.describing.fields import merged
 from likewise.records.results import Description

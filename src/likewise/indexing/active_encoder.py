@@ -9,13 +9,13 @@ from PIL import Image
 
 from likewise import encoders
 from likewise.common.arrays import Floats, unpack
-from likewise.common.machine import Recent
+from likewise.common.machine import LruCache
 from likewise.encoders import Encoder, Runtime
 from likewise.encoders.external import Unavailable
 from likewise.encoders.nouns import Nouns
 from likewise.errors import LikewiseError
 from likewise.indexing.encoding import Outcome, encode_locally
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.picture import Source
 from likewise.ranking.query import Text
 from likewise.records.results import Box
@@ -31,7 +31,7 @@ class ActiveEncoder:
         """`given` is the caller's own encoder object, which the registry could not make by name."""
         self._store, self._runtime, self._decoder, self._given = store, runtime, decoder, given
         self._made: dict[str, Encoder] = {}
-        self._recent, self._nouns = Recent(PHRASES_KEPT), Recent(1)
+        self._recent, self._nouns = LruCache(PHRASES_KEPT), LruCache(1)
 
     def __call__(self) -> Encoder:
         state = self._store.state()
@@ -70,7 +70,7 @@ class ActiveEncoder:
         return pixels.crop((floor(x0), floor(y0), ceil(x1), ceil(y1)))
 
     def phrases(self, texts: Iterable[str], *, keep: bool) -> dict[str, Floats]:
-        """The vectors of these words. Those that are kept need no encoder the next time."""
+        """The vectors of these phrases. With `keep`, new ones are stored in the database."""
         texts = list(dict.fromkeys(texts))
         known = self._store.vectors.phrases(texts)
         if missing := [text for text in texts if text not in known]:
@@ -100,7 +100,7 @@ class ActiveEncoder:
 
     def close(self) -> None:
         self._made, self._given = {}, None
-        self._recent, self._nouns = Recent(PHRASES_KEPT), Recent(1)
+        self._recent, self._nouns = LruCache(PHRASES_KEPT), LruCache(1)
 
 
 def _encoded_text(encoder: Encoder, text: str) -> Floats:

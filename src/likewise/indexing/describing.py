@@ -9,7 +9,7 @@ from pathlib import Path
 from likewise.common.machine import cores
 from likewise.errors import UnreadableImageError
 from likewise.indexing.folders import sidecars_checksum
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.picture import Stamp
 from likewise.records.results import Description
 from likewise.store.library.descriptions import Described

@@ -1,4 +1,4 @@
-"""Tell an edit of a picture, which keeps its id and its marks, from another at the same path."""
+"""Decide whether a changed file is an edit of the same photo, or a different photo."""
 
 from contextlib import suppress
 from functools import cached_property
@@ -11,7 +11,7 @@ from likewise.encoders import Encoder
 from likewise.errors import UnreadableImageError
 from likewise.indexing.encoding import Encoding
 from likewise.media import sketch
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.ranking.images.model import Model
 from likewise.ranking.images.sample import SAMPLE, draw
 from likewise.records.results import ImageInfo
@@ -28,7 +28,7 @@ NEAR = 0.5
 DAY = 86_400
 
 
-class Edits:
+class EditDetector:
     def __init__(self, store: Store, encoder: Encoder, decoder: Decoder) -> None:
         self._store, self._encoder, self._decoder = store, encoder, decoder
 
@@ -38,7 +38,7 @@ class Edits:
         if old.description.taken is not None and (taken := self._taken(path)) is not None:
             if taken != old.description.taken:
                 return likeness is not None and likeness >= NEARLY_SAME
-            if taken % DAY:  # a bare day is shared by a whole roll of scans
+            if taken % DAY:  # a date with no time of day proves nothing
                 return True
         if likeness is None or UNLIKE <= likeness < ALIKE:
             return self._is_near(old, new)

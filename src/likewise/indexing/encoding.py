@@ -16,7 +16,7 @@ from likewise.encoders import Encoder
 from likewise.encoders.base import Regions
 from likewise.errors import LikewiseError, Unreadable, UnreadableImageError
 from likewise.media import sketch
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.picture import Details, Picture, Source
 from likewise.ranking.images import parts
 from likewise.store import schema

@@ -21,7 +21,7 @@ class Changes:
     new: dict[str, Stamp]
     edited: dict[str, Stamp]
     gone: set[str]
-    #: The same files as before, whose sidecars are not, or that were never described.
+    #: Unchanged files whose sidecars have changed, or that were never described.
     undescribed: list[str]
     unchanged: int
     listing: Listing

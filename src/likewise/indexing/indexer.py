@@ -1,4 +1,4 @@
-"""Give every picture a vector: for the first time, or again with another encoder."""
+"""The entry points of indexing: `index`, `purge` and `reencode`."""
 
 import logging
 import os
@@ -16,20 +16,20 @@ from likewise.common.progress import Progress
 from likewise.encoders import Encoder
 from likewise.encoders.reader import Reader
 from likewise.errors import LikewiseError, Unreadable
-from likewise.indexing import completing
+from likewise.indexing import backfill
 from likewise.indexing.active_encoder import ActiveEncoder
-from likewise.indexing.cluster import cluster_engine
-from likewise.indexing.completing import READING
-from likewise.indexing.edits import Edits
+from likewise.indexing.backfill import READING
+from likewise.indexing.edits import EditDetector
+from likewise.indexing.encoder_fitting import fit
 from likewise.indexing.encoding import Engine, encode_locally
-from likewise.indexing.fitting import fit
 from likewise.indexing.folders import register, retiring_roots, survey
-from likewise.indexing.leaving_out import leave_out
+from likewise.indexing.live_photos_and_trash import leave_out
 from likewise.indexing.moved_folders import anchor_folders, follow_folders
 from likewise.indexing.notices import announce
+from likewise.indexing.ray_cluster import cluster_engine
 from likewise.indexing.run import IndexReport, IndexRun
 from likewise.indexing.substitutes import keep_substitutes
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.store import Store
 from likewise.store.examples import substitutes_for
 
@@ -77,24 +77,24 @@ def index(
             return nullcontext(local) if ray is None else cluster_engine(ray, one)
 
         with engine_of(encoder) as engine:
-            edits = Edits(store, encoder, decoder)
+            edits = EditDetector(store, encoder, decoder)
             with retiring_roots(store.files):
                 report = IndexRun(store, engine, edits, decoder, progress, changes).run()
             follow_folders(store)
-            add = partial(completing.complete, progress=progress, skipped=report.skipped)
+            add = partial(backfill.complete, progress=progress, skipped=report.skipped)
             if encoder.has_parts:
-                parts = completing.records(store, "parts", "Adding parts", engine, roots)
+                parts = backfill.records(store, "parts", "Adding parts", engine, roots)
                 if parts.lacking:
                     logger.warning(ENCODING_AGAIN, counted(len(parts.lacking), "picture"))
                 report.gained_parts = add(parts)
             if find_spec("av"):
-                add(completing.moments(store, encoder, decoder, roots))
+                add(backfill.moments(store, encoder, decoder, roots))
             ready()
             # A file that cannot be read for these still has its vector, and so is not "skipped".
-            add(completing.sketches(store, decoder, roots), skipped=[])
+            add(backfill.sketches(store, decoder, roots), skipped=[])
             if writing:
                 with engine_of(Reader()) as reader:
-                    add(completing.records(store, "writing", READING, reader, roots), skipped=[])
+                    add(backfill.records(store, "writing", READING, reader, roots), skipped=[])
         return report
 
 
@@ -155,8 +155,8 @@ def reencode(
         keep_substitutes(store, active(), {image.id for image in images if image.digest in staged})
         arrays = encoder.arrays()
         report.updated = store.encoder.swap(encoder.identity, pack(arrays) if arrays else None)
-        films = completing.moments(store, encoder, decoder, list(store.files.roots()))
-        completing.complete(films, progress, report.skipped)
+        films = backfill.moments(store, encoder, decoder, list(store.files.roots()))
+        backfill.complete(films, progress, report.skipped)
     return report
 
 

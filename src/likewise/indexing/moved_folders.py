@@ -1,4 +1,4 @@
-"""When a folder that a filter names has moved, find where its images went, and if they are back."""
+"""Keep folder filters working when the folder that they name is moved or moved back."""
 
 import logging
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from likewise.common.messages import displayed
 from likewise.store import Store
-from likewise.store.library.folders import Anchors
+from likewise.store.library.filter_folders import Anchors
 
 logger = logging.getLogger(__name__)
 

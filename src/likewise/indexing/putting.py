@@ -14,7 +14,7 @@ from likewise.common.machine import workers
 from likewise.errors import LikewiseError, Unreadable, UnreadableImageError
 from likewise.indexing.active_encoder import ActiveEncoder
 from likewise.media import thumbnails
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.picture import Source, digest
 from likewise.records import fields
 from likewise.records.results import Item, PutReport, Refusal, Removal

@@ -12,14 +12,14 @@ import numpy as np
 
 from likewise.common.progress import Progress
 from likewise.errors import Unreadable, UnreadableImageError
-from likewise.indexing import completing
+from likewise.indexing import backfill
 from likewise.indexing.describing import Describer
-from likewise.indexing.edits import Edits
+from likewise.indexing.edits import EditDetector
 from likewise.indexing.encoding import Encoding, Engine, Outcome
 from likewise.indexing.failures import Failure, failures
 from likewise.indexing.folders import Changes
 from likewise.indexing.order import soonest_useful
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.picture import Details, Stamp, digest
 from likewise.records.results import ImageInfo
 from likewise.store import Store
@@ -62,7 +62,7 @@ class IndexRun:
         self,
         store: Store,
         engine: Engine,
-        edits: Edits,
+        edits: EditDetector,
         decoder: Decoder,
         progress: Progress,
         changes: Changes,
@@ -81,7 +81,7 @@ class IndexRun:
             map(os.fsencode, [*changes.new, *changes.edited])
         )
         self._purged = store.files.purged()
-        #: New files that hold what an image first was. A backup may be older than an edit.
+        #: New files with the bytes that a known image had at first, such as backups before an edit.
         self._earlier: list[File] = []
         #: The images that this run has given the vector of an edit.
         self._edited: set[str] = set()
@@ -99,8 +99,8 @@ class IndexRun:
         self._saved = time.monotonic()
 
     def run(self) -> IndexReport:
-        stale = completing.descriptions(self._store, self._describer, self._changes.undescribed)
-        self._report.described = completing.complete(stale, self._progress, self._report.skipped)
+        stale = backfill.descriptions(self._store, self._describer, self._changes.undescribed)
+        self._report.described = backfill.complete(stale, self._progress, self._report.skipped)
         try:
             new = self._unknown(self._hashed(soonest_useful(self._changes.new)))
             self._encode(self._without_earlier(new))
@@ -195,7 +195,7 @@ class IndexRun:
             self._step()
 
     def _recognise(self, file: File, details: Details) -> None:
-        """The file has an image's very pixels. It is that image, unless another file still is."""
+        """Link a file to the image with the same pixels, unless another file still holds that."""
         id_, store = self._by_fingerprint[str(details.fingerprint)], self._store
         image = store.images.by_id([id_])[id_]
         paths = store.files.encoded_image(str(image.digest))[1]

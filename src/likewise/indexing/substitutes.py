@@ -37,7 +37,7 @@ def keep_substitutes(store: Store, encoder: Encoder, staying: Container[str]) ->
         )
 
 
-def cut_again(store: Store, encoder: ActiveEncoder) -> None:
+def reencode_cropped_examples(store: Store, encoder: ActiveEncoder) -> None:
     """Give each example that was cut from an image of the collection a vector of this encoder."""
     parts = [one for one in outside_of(_examples(store)) if "box" in one]
     images, new = store.images.by_id(one["image"] for one in parts), []

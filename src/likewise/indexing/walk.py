@@ -34,7 +34,7 @@ class Listing:
     #: For the pictures that have any.
     sidecars: dict[str, dict[str, Stamp]] = field(default_factory=dict)
     problems: list[tuple[str, str]] = field(default_factory=list)
-    #: The videos that were left, for want of their extra.
+    #: The videos that were skipped because the `video` extra is not installed.
     videos_left: set[str] = field(default_factory=set)
     #: How many files of each other suffix were passed over, sidecars apart.
     others: Counter[str] = field(default_factory=Counter)

@@ -1,1 +1,1 @@
-"""The log to a model: evidence, candidates, a held-out test, and then adopt or keep."""
+"""Learn from the log: memory, clicks, and models that are tested before they are used."""

@@ -1,4 +1,4 @@
-"""What all of a query's visits say. It counts at once, as memory does."""
+"""Turn the clicks in one query's visits into evidence for ranking, without `learn`."""
 
 import math
 import threading
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from likewise.common.arrays import Floats, Ints, top, unit
-from likewise.common.machine import Recent
+from likewise.common.machine import LruCache
 from likewise.ranking.images.model import Model
 from likewise.ranking.lists.clicks import Impressions, Lifts, Tally, most_seen
 from likewise.store import Store
@@ -21,7 +21,7 @@ DEEPEST = 200
 #: So many of the surest images of each kind stand for the clicks in a search, or in a model.
 VERDICTS, LEAST_VERDICT = 30, 0.1
 QUERIES_KEPT, FITS_KEPT = 10_000, 256
-#: Past so many visits, a query is fitted again only when they have grown by one in so many.
+#: Past this many visits, a query is refitted only when they have grown by 1 / EXACT_VISITS.
 EXACT_VISITS = 200
 
 
@@ -72,7 +72,7 @@ class Visits:
             self._last = row.number
 
     def fit(self, store: Store, model: Model, until: float = math.inf) -> Clicks | None:
-        """Of the visits that first came up to a number. None if nobody has clicked."""
+        """Fit the visits first logged up to the number `until`. None if nobody has clicked."""
         firsts = np.array(self._firsts)
         # A visit that has gained clicks is here again, and only its latest form counts.
         latest = len(firsts) - 1 - np.unique(firsts[::-1], return_index=True)[1]
@@ -88,7 +88,7 @@ class Visits:
         return Clicks(store, model, list(self._codes), shown)
 
     def _append(self, row: Any) -> None:
-        """A click on what the list lacks was further down, as on a later page."""
+        """Add a visit. A clicked image that is not in its list is placed at the list's end."""
         codes, clicked = self._codes, {*row.clicked}
         ids = list(dict.fromkeys([*row.shown[:DEEPEST], *row.clicked]))
         self._images.extend([codes.setdefault(id_, len(codes)) for id_ in ids])
@@ -103,7 +103,7 @@ class ClickMemory:
     """Reads each visit once, and keeps the latest fits."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._visits, self._fits = store, Recent(QUERIES_KEPT), Recent(FITS_KEPT)
+        self._store, self._visits, self._fits = store, LruCache(QUERIES_KEPT), LruCache(FITS_KEPT)
         self._forgets = 0
 
     def of(self, text: str, model: Model, version: Hashable) -> Clicks | None:
@@ -111,7 +111,7 @@ class ClickMemory:
         if not (state := self._store.state()).visits and state.forgets == self._forgets:
             return None
         if state.forgets != self._forgets:
-            self._visits, self._fits = Recent(QUERIES_KEPT), Recent(FITS_KEPT)
+            self._visits, self._fits = LruCache(QUERIES_KEPT), LruCache(FITS_KEPT)
             self._forgets = state.forgets
         visits = self._visits.get(gist(text), lambda: Visits(text))
         with visits.lock:

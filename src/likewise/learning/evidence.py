@@ -1,4 +1,4 @@
-"""The log as arrays."""
+"""The training data of `learn`: the log's searches and marks, as arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

@@ -9,11 +9,11 @@ from likewise.common.arrays import top
 from likewise.common.machine import one_blas_thread
 from likewise.common.progress import Progress
 from likewise.indexing.active_encoder import ActiveEncoder
+from likewise.learning.build_evidence import gather
 from likewise.learning.evidence import Evidence
-from likewise.learning.gathering import gather
 from likewise.learning.recipes import Recipe, candidates
 from likewise.learning.report import Concept, LearnReport
-from likewise.learning.selection import Choice, Contest, Incumbent, select
+from likewise.learning.selection import ActiveModelRecipe, Choice, CrossValidation, select
 from likewise.ranking.images.model import Model
 from likewise.records.results import ModelInfo
 from likewise.store import Store
@@ -75,15 +75,15 @@ def refit(store: Store, encoder: ActiveEncoder, version: int) -> None:
     evidence, ids = gather(store, encoder, info.marks)
     model = evidence.blank(encoder())
     if evidence.searches:
-        contest = Contest(evidence, model)
+        contest = CrossValidation(evidence, model)
         model = contest.fitter.fit(_incumbent(info).recipe, contest.evidence)
     concepts = [asdict(concept) for concept in _describe(model, evidence, ids)]
     store.models.refill(version, model.to_bytes(), info.summary | {"concepts": concepts}, state)
 
 
-def _incumbent(info: ModelInfo) -> Incumbent:
+def _incumbent(info: ModelInfo) -> ActiveModelRecipe:
     recipe = Recipe(info.summary["method"], info.summary["settings"])
-    return Incumbent(recipe, info.marks, info.outdated)
+    return ActiveModelRecipe(recipe, info.marks, info.outdated)
 
 
 def _describe(model: Model, evidence: Evidence, ids: list[str | None]) -> list[Concept]:

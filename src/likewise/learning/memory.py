@@ -16,7 +16,7 @@ from likewise.store import Store
 from likewise.store.log import query_keys
 from likewise.text.phrasing import gist, without_article
 
-#: Memory takes so many searches of one user. Past as many in all, it stops at so many marks.
+#: At most MOST_SEARCHES per user are recalled. With that many in all, it stops at MOST_MARKS.
 MOST_SEARCHES, MOST_MARKS = 20, 5000
 MOST_IMAGES = 1000
 #: Two sets of marks are compared by no more than so many of each.
@@ -117,7 +117,7 @@ def earlier_marks(
 
 
 def as_taught(store: Store, entry: LoggedSearch, without: str | None) -> LoggedSearch:
-    """Words that others have taught lose their article, or the encoder would tell the two apart.
+    """Drop the query's leading article if the log has marks for it, so both forms encode alike.
 
     Any other words are left as they are, since "the last supper" is not "last supper".
     """
@@ -148,7 +148,7 @@ def _by_user(search: LoggedSearch) -> Iterator[UserMarks]:
     return (UserMarks(search, user, verdicts) for user, verdicts in said.items() if verdicts)
 
 
-class Recollection(NamedTuple):
+class RecalledMarks(NamedTuple):
     #: From -1 to 1 for each image: how surely it is wanted.
     verdicts: dict[str, float]
     #: The outside examples of the searches that count, and how far.
@@ -164,7 +164,7 @@ def recall(
     user: str | None,
     doubted: Mapping[str, float],
     nearness: Callable[[Floats, Floats], Floats],
-) -> Recollection:
+) -> RecalledMarks:
     """Weigh the earlier_marks, and add them up.
 
     `places` says where each image's look is, and `own` has this search's verdict on each look.
@@ -227,7 +227,7 @@ def recall(
     ]
     phrases = list(dict.fromkeys(s.search.text for s, _ in used if s.search.text))
     ids = list(dict.fromkeys(s.search.id for s, _ in used))
-    return Recollection(verdicts, examples, Taught(dict((+users).most_common()), ids, phrases))
+    return RecalledMarks(verdicts, examples, Taught(dict((+users).most_common()), ids, phrases))
 
 
 def _sampled_positions(chosen: Floats | Bools) -> Ints:

@@ -1,4 +1,4 @@
-"""Linear maps of the look: whitening by the log, or a pair learner's subspace."""
+"""Metric learning: linear maps of image vectors, by whitening or by a pair learner."""
 
 import numpy as np
 

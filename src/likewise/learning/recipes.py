@@ -1,4 +1,4 @@
-"""The ways to make a model from evidence."""
+"""The candidate methods and settings for a model, and the code that fits each."""
 
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Choose among a method's candidates, and decide how strongly the best should count."""
+"""Model selection: pick the best candidate, and decide how strongly it counts."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -12,9 +12,16 @@ from likewise.common.machine import cores
 from likewise.common.progress import Progress, silent, tracked
 from likewise.learning.clustering import cluster
 from likewise.learning.concepts import LANDMARKS, learn_concepts
+from likewise.learning.cross_validation import (
+    FOLDS,
+    TESTED_SEARCHES,
+    Fold,
+    Gain,
+    HeldOutScorer,
+    folds,
+)
 from likewise.learning.evidence import Evidence
 from likewise.learning.recipes import ModelFitter, Recipe, candidates
-from likewise.learning.trial import FOLDS, TESTED_SEARCHES, Fold, Gain, Trial, folds
 from likewise.learning.trust import agreement, weigh
 from likewise.ranking.images.model import Model
 
@@ -34,7 +41,7 @@ MIN_STRENGTH = 0.05
 EARLY_STOP_SEARCHES, EARLY_STOP_DEVIATIONS = 100, 0.5
 
 
-class Incumbent(NamedTuple):
+class ActiveModelRecipe(NamedTuple):
     """The active model's recipe, and the number of the last mark that it was learned from."""
 
     recipe: Recipe
@@ -55,7 +62,7 @@ class Choice:
     strength: float = 0.0
 
 
-class Contest:
+class CrossValidation:
     """One log, with each user's marks weighed, on which recipes are tried."""
 
     def __init__(self, evidence: Evidence, blank: Model) -> None:
@@ -67,7 +74,7 @@ class Contest:
         self.trust = weigh(zip((s.user for s in searches), self._agreements, strict=True))
         weighed = [search._replace(trust=self.trust[search.user]) for search in searches]
         self.evidence = replace(evidence, searches=weighed)
-        self._trial = Trial(self.evidence)
+        self._trial = HeldOutScorer(self.evidence)
 
     def scores(self, recipe: Recipe | None, split: list[Fold], marks: float = np.inf) -> Floats:
         """Each held-out search's score, with a model that knows the others up to mark `marks`."""
@@ -102,7 +109,7 @@ class Contest:
         return float(trust @ np.concatenate(self._agreements) / np.sqrt(2 * trust @ trust + 1e-9))
 
     def harmlessness(self, recipe: Recipe | None) -> tuple[Gain, float]:
-        """The gain on concepts that a model has not seen, and the share of strength that leaves."""
+        """The gain on held-out concepts, and the resulting factor (0 to 1) on the strength."""
         by_concept, baseline = self._by_concept
         gain = self.gain(self.scores(recipe, by_concept), baseline)
         share = ramp(gain.deviations, NO_HARM)
@@ -125,7 +132,7 @@ def select(
     evidence: Evidence,
     blank: Model,
     method: str = "auto",
-    incumbent: Incumbent | None = None,
+    incumbent: ActiveModelRecipe | None = None,
     progress: Progress = silent,
 ) -> Choice:
     """A method that is asked for by name is adopted whatever its gain. "auto" has to earn it."""
@@ -134,7 +141,7 @@ def select(
     fewest = 1 if forced else FEWEST_SEARCHES
     if sum(bool(search.wanted) for search in evidence.searches) < fewest:
         return Choice(withdrawn or "too small")
-    contest = Contest(evidence, blank)
+    contest = CrossValidation(evidence, blank)
     fold_keys = np.array([search.fold_key or n for n, search in enumerate(evidence.searches)])
     split = list(folds(fold_keys, FOLDS, TESTED_SEARCHES))
     baseline, tested = contest.scores(None, split), list[Floats]()
@@ -170,13 +177,13 @@ def select(
     return replace(best, trust=contest.trust)
 
 
-def _leader(tested: list[Floats], contest: Contest) -> int:
+def _leader(tested: list[Floats], contest: CrossValidation) -> int:
     """The first candidate, or one that clearly beats it."""
     gains = [contest.gain(scores, tested[0]) for scores in tested]
     return int(np.argmax([gain.mean - gain.margin for gain in gains]))
 
 
-def _with_strength(best: Choice, contest: Contest) -> Choice:
+def _with_strength(best: Choice, contest: CrossValidation) -> Choice:
     """The candidate with its strength set from the tests, or rejected if that is too low."""
     assert best.recipe
     best.strength = ramp(contest.signal, SIGNAL) * ramp(best.over_blank.deviations, GAIN)

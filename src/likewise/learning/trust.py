@@ -1,4 +1,4 @@
-"""Whom to trust.
+"""Weigh each user by how consistent their own marks are.
 
 A person's marks in one search predict each other, whatever that person is after. Marks made at
 random do not. So nobody is compared with the majority, and an honest dissenter keeps full weight.

@@ -1,4 +1,4 @@
-"""Files to pictures. `Decoder` runs this in a process of its own."""
+"""Decode one picture file to pixels. This runs inside a decoding process."""
 
 import io
 from contextlib import suppress
@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from likewise.common.arrays import Floats, Ints
 from likewise.errors import UnreadableImageError
-from likewise.media import colour, deep, fingerprint, hdr, metadata, raw, video
+from likewise.media import colour, fingerprint, hdr, high_bit_depth, orientation, raw, video
 from likewise.media.formats import DECODERS, is_raw, is_video
 from likewise.media.picture import LONGEST_SIDE, Details, Picture, check_size
 
@@ -39,10 +39,10 @@ def tidy(image: Image.Image, side: int, size: tuple[int, int] | None = None) -> 
     width, height = size or image.size
     reduced = colour.reduce(image, _factor(*image.size, side))
     pixels = colour.to_srgb(reduced, image.info.get("icc_profile"))
-    turn = metadata.turn(image)
+    turn = orientation.turn(image)
     if turn is not None:
         pixels = pixels.transpose(turn)
-        width, height = (height, width) if turn in metadata.SIDEWAYS else (width, height)
+        width, height = (height, width) if turn in orientation.SIDEWAYS else (width, height)
     pixels.info.clear()
     return Picture(pixels, Details(width, height))
 
@@ -53,18 +53,20 @@ def _factor(width: int, height: int, side: int) -> int:
 
 def _decode(file: BinaryIO, side: int) -> Picture:
     head = _read(file, _HEAD)
-    if head.startswith(deep.JPEG_XL_SIGNATURES):
-        check_size(*deep.jpeg_xl_size(data := _read(file)))
-        return _of_samples(deep.jpeg_xl_samples(data), Image.Exif(), side, fills_its_type=True)
+    if head.startswith(high_bit_depth.JPEG_XL_SIGNATURES):
+        check_size(*high_bit_depth.jpeg_xl_size(data := _read(file)))
+        return _of_samples(
+            high_bit_depth.jpeg_xl_samples(data), Image.Exif(), side, fills_its_type=True
+        )
     try:
         return _with_pillow(file, head, side)
     except (OSError, SyntaxError, ValueError) as error:
         if head.startswith(_PNG_SIGNATURE):  # the damage may be confined to a metadata chunk
             with suppress(OSError, SyntaxError, ValueError):
-                return _with_pillow(io.BytesIO(metadata.bare_png(_read(file))), head, side)
+                return _with_pillow(io.BytesIO(orientation.bare_png(_read(file))), head, side)
         if not isinstance(error, UnidentifiedImageError):
             raise
-    if head.startswith(deep.TIFF_SIGNATURES) and (picture := _decode_deep(file, side)):
+    if head.startswith(high_bit_depth.TIFF_SIGNATURES) and (picture := _decode_deep(file, side)):
         return picture
     reason = "damaged, or not a kind of picture that Likewise reads"
     raise UnreadableImageError(reason if head else "the file is empty")
@@ -77,7 +79,7 @@ def _with_pillow(file: BinaryIO, head: bytes, side: int) -> Picture:
         hashed = fingerprint.of_jpeg(data := _read(file), image)
         return _with_fingerprint(hashed, _decode_jpeg(data, image, side))
     high_range = hdr.coding(head, image)
-    if image.format == "AVIF" and (box := metadata.aperture(head, image.size)):
+    if image.format == "AVIF" and (box := orientation.aperture(head, image.size)):
         image = image.crop(box)
     if image.format == "TIFF":
         bits = np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 1))
@@ -112,9 +114,9 @@ def _decode_jpeg(data: bytes, image: Image.Image, side: int) -> Picture:
 
 
 def _decode_deep(file: BinaryIO, side: int) -> Picture | None:
-    tags = deep.tiff_tags(data := _read(file))
+    tags = high_bit_depth.tiff_tags(data := _read(file))
     check_size(tags.get(ExifTags.Base.ImageWidth, 1), tags.get(ExifTags.Base.ImageLength, 1))
-    if (samples := deep.tiff_samples(data, tags)) is None:
+    if (samples := high_bit_depth.tiff_samples(data, tags)) is None:
         return None
     # Photo editors use the full 16-bit range, but scientific cameras may store 12 bits in 16.
     is_edited = ExifTags.Base.InterColorProfile in tags or samples.max() > 4095
@@ -125,7 +127,9 @@ def _of_samples(
     samples: Ints | Floats, tags: Image.Exif, side: int, *, fills_its_type: bool
 ) -> Picture:
     height, width = samples.shape[:2]
-    image = deep.as_image(samples, _factor(width, height, side), fills_its_type=fills_its_type)
+    image = high_bit_depth.as_image(
+        samples, _factor(width, height, side), fills_its_type=fills_its_type
+    )
     image.info["icc_profile"] = profile = tags.get(ExifTags.Base.InterColorProfile)
     image.getexif()[ExifTags.Base.Orientation] = turn = tags.get(ExifTags.Base.Orientation, 1)
     hashed = fingerprint.of(map(np.ndarray.tobytes, samples), samples.shape, turn, profile)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.common.arrays import Bools, Floats, unit
-from likewise.media.overlay import Grey, scaled, to_pixels
+from likewise.media.alignment import Grey, scaled, to_pixels
 from likewise.media.picture import Details, Picture
 
 #: Pictures are compared with at least so many pixels on the shorter side, if they have them.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from PIL import Image
 
-from likewise.media import metadata
+from likewise.media import orientation
 
 _START_OF_SCAN, _END = 0xDA, b"\xff\xd9"
 _METADATA_MARKERS = {*range(0xE0, 0xF0), 0xFE}
@@ -33,7 +33,7 @@ def of(pieces: Iterable[bytes | memoryview], *settings: object) -> str:
 
 def _settings(image: Image.Image) -> tuple[object, ...]:
     """What else decides how the pixels look."""
-    turn = metadata.turn(image)
+    turn = orientation.turn(image)
     return image.size, None if turn is None else turn.value, image.info.get("icc_profile")
 
 

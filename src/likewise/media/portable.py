@@ -1,4 +1,4 @@
-"""A picture as a file that plain Pillow reads as Likewise does. A decoding process runs this."""
+"""Convert a picture for export, so that plain Pillow sees the same pixels as Likewise."""
 
 import io
 from collections.abc import Iterator

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from likewise.common.machine import replacing
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.picture import Source
 
 THUMBNAIL_BOX = 1080, 360

@@ -1,1 +1,1 @@
-"""Arrays only: nearest rows, the signals of a score, learning from marks, and relevance."""
+"""The mathematics of ranking, on arrays alone: priors, learning from marks, and scores."""

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from likewise.common.arrays import Floats, pack, unpack
-from likewise.ranking.classes.sorter import Sorter
+from likewise.ranking.classes.fitted_classifier import Sorter
 from likewise.ranking.images.pool import Features
 from likewise.ranking.marks.posterior import Posterior
 from likewise.ranking.prior.combining import Prior

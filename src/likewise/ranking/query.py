@@ -1,4 +1,4 @@
-"""All that a search has been told, as arrays."""
+"""The input of a ranker: a search's words, examples, marks and conditions, as arrays."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""A fitted search. Everything that is said of its hits comes from here."""
+"""`Scorer`, a fitted search, which scores, counts, suggests and explains images."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from likewise.common.arrays import Floats, Ints, logit, sigmoid, top
 from likewise.ranking.images.boxes import boxes
 from likewise.ranking.images.likeness import Likeness
 from likewise.ranking.images.pool import OUTSIDE, Features, Pool
-from likewise.ranking.marks.outliers import misfits
+from likewise.ranking.marks.outliers import find_outliers
 from likewise.ranking.marks.posterior import CONSIDERED, SLIPS, Inputs, Posterior, representatives
 from likewise.ranking.prior.combining import Prior
 from likewise.ranking.prior.part_sample import PartSample
@@ -26,7 +26,7 @@ USUAL = 100
 WORDS_IN_PARTS = 5
 
 
-class Leads(NamedTuple):
+class RetrievalProbes(NamedTuple):
     """Where an index finds the wanted images."""
 
     #: Directions among the encoder's vectors, and one among their parts.
@@ -102,7 +102,7 @@ class Scorer:
         return chosen[top(scores[chosen], k)]
 
     def doubtful(self, query: Query, likeness: Likeness) -> tuple[Ints, Floats]:
-        """Of the query that it has just been fitted to: the places of the search's own wanted
+        """For the query that it was just fitted to, the positions of the search's own wanted
         images that look mistaken, and how each fits.
         """
         looks, wanted = self.prior.looks, np.flatnonzero(query.wanted[: query.own])
@@ -110,7 +110,7 @@ class Scorer:
         odds[~query.is_example] = self.posterior.held_out
         held_out = looks.score(query.images)[wanted] if looks else np.zeros(0)
         theirs = likeness.looks(query.images.at(wanted))
-        places, fits = misfits(theirs, held_out, sigmoid(odds[wanted]))
+        places, fits = find_outliers(theirs, held_out, sigmoid(odds[wanted]))
         return wanted[places], fits
 
     def signals(self, image: Pool, sample: Pool) -> dict[str, float]:
@@ -135,7 +135,7 @@ class Scorer:
             shares = looks.shares * image.features[0] / looks.peak
         return shares.sum(1), shares.sum(0)[self.features.model.look_width :]
 
-    def leads(self) -> Leads:
+    def leads(self) -> RetrievalProbes:
         prior, directions = self.prior, self.features.model.directions
         words = [
             one.direction for one in (prior.words, *prior.clauses) if one and prior.trust > 0.1
@@ -144,7 +144,9 @@ class Scorer:
         probes += [*directions(prior.looks.probe)] if prior.looks else []
         probes += [*directions(self.posterior.direction())] if self._has_marks else []
         rows = [one.rows[one.chances >= one.chances.max(initial=0) / 4] for one in prior.listed()]
-        return Leads(probes, self._part_probe(), [*rows, self.memory.rows[self.memory.chances > 0]])
+        return RetrievalProbes(
+            probes, self._part_probe(), [*rows, self.memory.rows[self.memory.chances > 0]]
+        )
 
     def boxes(self, images: Pool) -> Floats | None:
         """Where each image matches best, if parts count. They must all have some."""

@@ -80,7 +80,7 @@ class Labelled(NamedTuple):
         return list(dict.fromkeys([*self.labels, *self.denied, *self.cleared, *self.kept]))
 
 
-#: What a mark is to say: in which search, of which image, whether it is wanted, and by whom.
+#: A mark to be stored: the search's id, the image, whether it is wanted, and the user.
 Word = tuple[str, str, bool | None, str | None]
 
 
@@ -187,7 +187,7 @@ class LoggedLabelling:
             found[mark.image].append((holder, mark))
         return found
 
-    def words_for(self, given: Labelled) -> Iterator[Word]:
+    def marks_for(self, given: Labelled) -> Iterator[Word]:
         """What has to be marked for a round of labels. A round that is sent twice adds nothing."""
         user, kept, cleared = given.user, {*given.kept}, {*given.cleared}
         counting, marks = self.verdicts(of_models=is_model(user)), self._by_image()
@@ -211,8 +211,8 @@ class LoggedLabelling:
                 said = {holder: None for holder, _ in own}
             yield from ((holder, image, wanted, user) for holder, wanted in said.items())
 
-    def words_to_undo(self, images: Iterable[str], user: str | None, when: float) -> Iterator[Word]:
-        """What takes back a user's round of this time, where they have said nothing else since.
+    def marks_to_undo(self, images: Iterable[str], user: str | None, when: float) -> Iterator[Word]:
+        """The marks that undo a user's round at `when`, for images they have not changed since.
 
         It never overrules what someone else has said since.
         """

@@ -118,7 +118,7 @@ def _is_undone(old: Mark, new: Mark, repeats: bool) -> bool:
 def time_of(given: float | None, earlier: Iterable[float]) -> float:
     """When something was said: at the `given` time if it was held up, and otherwise now."""
     now, latest = time.time(), max(earlier, default=0)
-    # A clock that has been set back must not make a new word lose to an old one.
+    # If the clock was set back, a new mark must still be later than the earlier ones.
     return latest + 1e-6 if latest >= now else min(given or now, now)
 
 

@@ -41,9 +41,9 @@ class Visit:
 
 
 class Receipt(NamedTuple):
-    """Some visits are on the disk."""
+    """Confirms that some visits have been stored."""
 
-    #: Theirs, in order.
+    #: The ids of the visits, in order.
     ids: list[str]
     #: How many were new or had new clicks, and how many marks were new.
     visits: int

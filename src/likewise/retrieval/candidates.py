@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from likewise.common.arrays import Bools, Floats, Ints, sigmoid, top
-from likewise.common.machine import Recent
+from likewise.common.machine import LruCache
 from likewise.ranking.images.pool import NO_REST, Features, GrowingPool, Pool, Rest
 from likewise.ranking.prior.words import Words
 from likewise.ranking.query import Query, Text
@@ -37,7 +37,7 @@ class Candidates(Protocol):
         """These very rows, in their order."""
 
     def features(self, stop: int) -> Iterator[Floats]:
-        """Those of the first rows, in batches."""
+        """The features of the rows before `stop`, in batches."""
 
     def nearest(self, probes: Floats, k: int, allowed: Bools) -> Ints:
         """The best `k` allowed rows along each of some directions among the encoder's vectors."""
@@ -84,11 +84,11 @@ class StoredRows(NamedTuple):
         return self.features.pool(vectors, rows, parts)
 
 
-class EveryRow:
+class ExhaustiveCandidates:
     def __init__(self, ranker: Ranker, stored: StoredRows) -> None:
         self._ranker, self._stored, self._lock = ranker, stored, threading.Lock()
         self._pool = GrowingPool(ranker.sample.at(slice(0)))
-        self._latest, self._phrases = Recent(1), Recent(PHRASES_KEPT)
+        self._latest, self._phrases = LruCache(1), LruCache(PHRASES_KEPT)
 
     def catch_up(self, rows: int) -> None:
         with self._lock:

@@ -1,4 +1,4 @@
-"""Examples as users give them, and as the log keeps them."""
+"""Turn the examples that a user gives (ids, files, pictures, parts) into ids or vectors."""
 
 import logging
 import os

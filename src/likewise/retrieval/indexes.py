@@ -10,7 +10,7 @@ from likewise.common.arrays import Floats, unit
 from likewise.common.machine import Once
 from likewise.ranking.images import parts
 from likewise.ranking.images.sample import SAMPLE, draw
-from likewise.retrieval.nearest import FastScanIndex, Index, PartIndex, TrailingIndex, keys
+from likewise.retrieval.nearest import FastScanIndex, Index, LaggingIndex, PartIndex, keys
 from likewise.retrieval.nearest.pgvector import MOST_NUMBERS, PgvectorIndex
 from likewise.store import Store
 from likewise.store.databases.postgres import PostgreSQL
@@ -22,8 +22,8 @@ WHOLES_AT_ONCE, PARTS_AT_ONCE = 5_000, 500
 
 class Indexes(NamedTuple):
     identity: str
-    wholes: TrailingIndex
-    parts: Once[TrailingIndex]
+    wholes: LaggingIndex
+    parts: Once[LaggingIndex]
 
     @classmethod
     def open(cls, store: Store, state: State) -> Self:
@@ -44,7 +44,7 @@ def drop_outdated(store: Store) -> None:
                     file.unlink()
 
 
-def _of_wholes(store: Store, state: State) -> TrailingIndex:
+def _of_wholes(store: Store, state: State) -> LaggingIndex:
     def drawn(count: int) -> Floats:
         return store.vectors.get(draw(store.rows.visible()[1], count))
 
@@ -57,10 +57,10 @@ def _of_wholes(store: Store, state: State) -> TrailingIndex:
         index = PgvectorIndex(store.database, state.identity, centre)
     else:
         index = FastScanIndex(store.database.cache / f"index-{state.identity}.npz", drawn)
-    return TrailingIndex(index, store.vectors.scan, exactly, WHOLES_AT_ONCE)
+    return LaggingIndex(index, store.vectors.scan, exactly, WHOLES_AT_ONCE)
 
 
-def _of_parts(store: Store, state: State) -> TrailingIndex:
+def _of_parts(store: Store, state: State) -> LaggingIndex:
     def drawn(count: int) -> parts.Codes:
         return store.parts.get(draw(store.rows.visible()[1], count))
 
@@ -68,4 +68,4 @@ def _of_parts(store: Store, state: State) -> TrailingIndex:
         return np.column_stack([parts.products(codes, probe).max(1) for probe in probes])
 
     index = PartIndex(store.database.cache / f"parts-{state.identity}.npz", state.width or 0, drawn)
-    return TrailingIndex(index, store.parts.scan, exactly, PARTS_AT_ONCE)
+    return LaggingIndex(index, store.parts.scan, exactly, PARTS_AT_ONCE)

@@ -6,19 +6,19 @@ from functools import partial
 import numpy as np
 
 from likewise.common.arrays import Bools, Floats, Ints, as_mask, sigmoid, top, unit
-from likewise.common.machine import Recent
+from likewise.common.machine import LruCache
 from likewise.ranking.images.pool import NO_REST, Pool, RecentRows, Rest
 from likewise.ranking.prior.words import Words
 from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.scorer import Scorer
 from likewise.retrieval.candidates import Ranking, StoredRows
-from likewise.retrieval.nearest import TrailingIndex
+from likewise.retrieval.nearest import LaggingIndex
 
 #: So many rows are asked of an index for each probe, in a search's first round and in later ones.
 FIRST_DEPTH, LATER_DEPTH = 300, 150
 LEADERS = 20
-#: The fit is done again if more than so many of its leaders were found only after it.
+#: Refit if more than NEWCOMERS of the top images are new. The others limit fits and batches.
 NEWCOMERS, MOST_FITS, MOST_BATCHES = 1, 3, 4
 #: A search keeps so many of its best rows for its next round.
 KEPT = 300
@@ -40,15 +40,15 @@ class Shortlists:
         ranker: Ranker,
         stored: StoredRows,
         sampled: Ints,
-        index: TrailingIndex,
-        of_parts: TrailingIndex | None = None,
+        index: LaggingIndex,
+        of_parts: LaggingIndex | None = None,
     ) -> None:
         """`sampled` has the rows of the ranker's sample."""
         self._ranker, self._stored, self._sampled = ranker, stored, sampled
         self._index, self._of_parts = index, of_parts
         self._empty = ranker.sample.at(slice(0))
         self._recent = RecentRows(stored.at, self._empty, CACHED_ROWS)
-        self._shortlists, self._phrases = Recent(SEARCHES_KEPT), Recent(SEARCHES_KEPT)
+        self._shortlists, self._phrases = LruCache(SEARCHES_KEPT), LruCache(SEARCHES_KEPT)
 
     def catch_up(self, rows: int) -> None:
         self._index.catch_up(rows)
@@ -153,7 +153,7 @@ class Shortlists:
         return Ranking(scorer, pool.plus(new), np.r_[scores, scorer(new)])
 
     def _words(self, count: int, text: Text) -> Words:
-        """Fitted to a search's own shortlist, the words would change their scale at every round."""
+        """Fit words on their own nearest rows. A search's shortlist would change each round."""
 
         def best_along(direction: Floats) -> tuple[Pool, Rest]:
             every = np.ones(count, bool)
@@ -174,7 +174,7 @@ class Shortlists:
         found = self._index.nearest(probes, k, allowed, thorough=thorough)
         for rows in filter(len, leads.rows):
             listed = as_mask(rows, len(allowed)) & allowed
-            # Of more rows than there is room for, those that also look the part.
+            # If more than `k` rows are listed, keep those nearest to the probes.
             is_long = np.count_nonzero(listed) > k
             rows = self._index.nearest(probes, k, listed) if is_long else np.flatnonzero(listed)
             found = np.union1d(found, rows)

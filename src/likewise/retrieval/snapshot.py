@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.common.arrays import Bools, Ints
-from likewise.common.machine import Once, Recent, give_way
+from likewise.common.machine import LruCache, Once, give_way
 from likewise.common.progress import Progress
 from likewise.indexing.active_encoder import ActiveEncoder
 from likewise.ranking.images import parts
@@ -22,9 +22,9 @@ from likewise.ranking.images.model import Model
 from likewise.ranking.images.moments import Moments
 from likewise.ranking.images.sample import SAMPLE, checksums, draw
 from likewise.ranking.ranker import Ranker
-from likewise.retrieval.candidates import Candidates, EveryRow, StoredRows
+from likewise.retrieval.candidates import Candidates, ExhaustiveCandidates, StoredRows
 from likewise.retrieval.indexes import Indexes, drop_outdated
-from likewise.retrieval.nearest import TrailingIndex
+from likewise.retrieval.nearest import LaggingIndex
 from likewise.retrieval.shortlists import Shortlists
 from likewise.store import Store
 from likewise.store.log.fits import Grounds
@@ -61,10 +61,10 @@ class Kept:
     """What was worked out with one ranker, and is slow to work out again."""
 
     def __init__(self) -> None:
-        self.classifiers, self.matches, self.judges = Recent(2), Recent(32), Recent(512)
+        self.classifiers, self.matches, self.judges = LruCache(2), LruCache(32), LruCache(512)
 
 
-class Prepared(NamedTuple):
+class PreparedRanker(NamedTuple):
     contents: Contents
     ranker: Ranker
     candidates: Candidates
@@ -106,16 +106,16 @@ class Snapshots:
     def __init__(self, store: Store, encoder: ActiveEncoder) -> None:
         self._store, self._encoder = store, encoder
         self._contents: Contents | None = None
-        self._prepared: Prepared | None = None
+        self._prepared: PreparedRanker | None = None
         self._indexes: Indexes | None = None
         self._reading, self._preparing, self._opening = (threading.Lock() for _ in range(3))
         self._background = ThreadPoolExecutor(1, "likewise-ranker", give_way)
-        self._renewal: Future[Prepared] | None = None
+        self._renewal: Future[PreparedRanker] | None = None
         self._adopting = False
-        self._grounds, self._pinned = Recent(2), Recent(PINNED_KEPT)
+        self._grounds, self._pinned = LruCache(2), LruCache(PINNED_KEPT)
         #: For stored tags: their models, their unpacked scorers, and fits that were just made.
-        self.models, self.scorers, self.fits = Recent(4), Recent(16), Recent(16)
-        self.overviews = Recent(2)
+        self.models, self.scorers, self.fits = LruCache(4), LruCache(16), LruCache(16)
+        self.overviews = LruCache(2)
 
     def contents(self) -> Contents:
         with self._reading:
@@ -145,7 +145,7 @@ class Snapshots:
         return Snapshot(state, now, prepared.ranker, prepared.candidates, prepared.kept)
 
     def grounds(self, now: Contents, *, with_model: bool) -> Grounds:
-        """Today's, for a fit to keep."""
+        """The current model, or a blank one, and the current sample, to be stored with a fit."""
         prepared = self._todays(now)
         if with_model or prepared.version is None:
             return self._grounds_of(prepared)
@@ -153,7 +153,7 @@ class Snapshots:
         *_, uses_parts, sample, _ = self._grounds_of(prepared)
         return Grounds.of(None, None, uses_parts, sample or [], blank.to_bytes())
 
-    def _todays(self, now: Contents) -> Prepared:
+    def _todays(self, now: Contents) -> PreparedRanker:
         prepared = self._prepared
         if prepared is None or not self._serves(prepared, now):
             prepared = self._prepare(now, UNFIT)
@@ -161,7 +161,7 @@ class Snapshots:
             self._renewal = self._background.submit(self._prepare, now, AGED)
         return prepared
 
-    def _grounds_of(self, prepared: Prepared) -> Grounds:
+    def _grounds_of(self, prepared: PreparedRanker) -> Grounds:
         def make() -> Grounds:
             ids, version = self._store.rows.ids_of(prepared.sampled), prepared.version
             sample = [ids[row] for row in prepared.sampled.tolist() if row in ids]
@@ -170,12 +170,12 @@ class Snapshots:
 
         return self._grounds.get(prepared.kept, make)
 
-    def _rests_on(self, prepared: Prepared, now: Contents, grounds: Grounds) -> bool:
+    def _rests_on(self, prepared: PreparedRanker, now: Contents, grounds: Grounds) -> bool:
         is_usable = prepared.contents.state.identity == now.state.identity
         return is_usable and self._grounds_of(prepared).id == grounds.id
 
-    def _pin(self, now: Contents, grounds: Grounds) -> Prepared:
-        """If most of their sample has left the collection, today's takes its place."""
+    def _pin(self, now: Contents, grounds: Grounds) -> PreparedRanker:
+        """Prepare a stored fit's ranker. If most of its sample is gone, a new one is drawn."""
         grounds = self._store.fits.whole(grounds)
         assert grounds.sample is not None
         assert grounds.model is not None
@@ -214,13 +214,13 @@ class Snapshots:
         if self._indexes:
             self._indexes.close()
         self._contents = self._prepared = self._indexes = None
-        self._pinned = Recent(PINNED_KEPT)
+        self._pinned = LruCache(PINNED_KEPT)
 
-    def _serves(self, prepared: Prepared, now: Contents) -> bool:
+    def _serves(self, prepared: PreparedRanker, now: Contents) -> bool:
         has_model = self._adopting or _model(prepared.contents.state) == _model(now.state)
         return has_model and prepared.drift(now) <= UNFIT
 
-    def _prepare(self, now: Contents, drift: float) -> Prepared:
+    def _prepare(self, now: Contents, drift: float) -> PreparedRanker:
         with self._preparing:
             old, version = self._prepared, now.state.model
             if old and _model(old.contents.state) == _model(now.state) and old.drift(now) <= drift:
@@ -237,7 +237,7 @@ class Snapshots:
         codes: parts.Codes | None,
         arrays: bytes | None,
         version: int | None,
-    ) -> Prepared:
+    ) -> PreparedRanker:
         with ThreadPoolExecutor(1) as beside:  # a large index takes a while to read
             reading = beside.submit(self._needed, now, uses_parts=codes is not None)
             sample = self._store.vectors.get(rows)
@@ -245,10 +245,12 @@ class Snapshots:
             ranker = Ranker(model, sample, codes)
         stored, indexes = StoredRows(self._store, ranker.features), reading.result()
         candidates: Candidates = (
-            Shortlists(ranker, stored, rows, *indexes) if indexes else EveryRow(ranker, stored)
+            Shortlists(ranker, stored, rows, *indexes)
+            if indexes
+            else ExhaustiveCandidates(ranker, stored)
         )
         candidates.catch_up(now.state.rows)
-        return Prepared(now, ranker, candidates, Kept(), rows, version if arrays else None)
+        return PreparedRanker(now, ranker, candidates, Kept(), rows, version if arrays else None)
 
     def _sample(self, now: Contents) -> Ints:
         """Drawn by the vectors themselves, so that the order of indexing changes no relevance.
@@ -265,7 +267,7 @@ class Snapshots:
         codes = self._store.parts.get(rows)
         return codes if parts.present(codes).mean() >= WITH_PARTS else None
 
-    def _needed(self, now: Contents, *, uses_parts: bool) -> list[TrailingIndex]:
+    def _needed(self, now: Contents, *, uses_parts: bool) -> list[LaggingIndex]:
         """The index of wholes and that of parts, as far as the collection needs them."""
         most = min(SCORED_WHOLE, SCORED_WHOLE_WITH_PARTS) if uses_parts else SCORED_WHOLE
         if now.state.rows <= most or not now.count or self._encoder().mixed_units:

@@ -39,7 +39,7 @@ class TextLookup:
                 chances = weights @ table * (weights @ (table > 0)) ** (PARTLY - 1)
             case "quotation":
                 read, table = self.table("writing", asked := writing_lookup.terms_of(*keys))
-                # Without its number, a quotation is not partly met: it is another one.
+                # A quotation's numbers must match: without them it gets no partial credit.
                 table *= table[[any(map(str.isdigit, term)) for term in asked]].prod(0)
                 rows = np.union1d(read, said := holding(saying, *keys))
                 share = looked_up(read, table.sum(0) / max(len(table), 1), rows)

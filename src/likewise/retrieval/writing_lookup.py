@@ -8,7 +8,7 @@ import numpy as np
 from likewise.common.arrays import Floats, Ints
 from likewise.records.results import Line
 from likewise.store import Store
-from likewise.text import spelling
+from likewise.text import ocr_matching
 from likewise.text.terms import terms
 
 #: So many pictures are looked at for a term's near spellings, and so many terms for each request.
@@ -31,8 +31,8 @@ class Found(NamedTuple):
 
 
 def terms_of(words: str) -> list[str]:
-    numbers, rest = spelling.numbers_apart(words)
-    found = [*numbers, *terms(rest, asking=True)] or spelling.words_of(words)
+    numbers, rest = ocr_matching.numbers_apart(words)
+    found = [*numbers, *terms(rest, asking=True)] or ocr_matching.words_of(words)
     return [*dict.fromkeys(found)][:MOST_TERMS]
 
 
@@ -44,7 +44,7 @@ def find(store: Store, rows: int, asked: Sequence[str]) -> Found:
         its: dict[int, float] = {}
         for row, lines in store.writing.lines(_candidates(store, rows, term)).items():
             for line in lines:
-                if chance := spelling.chance(term, line.text):
+                if chance := ocr_matching.chance(term, line.text):
                     its[row] = max(its.get(row, 0), chance)
                     sums = worth.setdefault(row, {})
                     sums[line] = sums.get(line, 0) + chance * (chance > QUOTED)
@@ -61,7 +61,7 @@ def find(store: Store, rows: int, asked: Sequence[str]) -> Found:
 
 def _candidates(store: Store, rows: int, term: str) -> list[int]:
     """Every row that has all the grams of a spelling, and the best of those that have some."""
-    each = [spelling.grams(one) for one in spelling.spellings(term)]
+    each = [ocr_matching.grams(one) for one in ocr_matching.spellings(term)]
     whole = min(map(len, each))
     shared = store.writing.sharing(set[str]().union(*each), max(whole // 5, 1), rows)
     near = [row for row, count in shared if count < whole][:CANDIDATES]

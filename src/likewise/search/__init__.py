@@ -1,1 +1,1 @@
-"""A request and its marks to hits; and another engine's list to a better order."""
+"""Run searches, from a request and its marks to hits, and rerank other engines' lists."""

@@ -1,4 +1,4 @@
-"""Dates as people give them."""
+"""Parse the dates that callers give as options, such as 2024 or 2024-05-31."""
 
 import re
 from calendar import monthrange

@@ -1,4 +1,4 @@
-"""What a search ranks by, which for the name of a tag is that tag's own definition."""
+"""Resolve a search to the query, marks and options that rank it, following any tag name."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -18,8 +18,8 @@ class Definition(NamedTuple):
     tag: TagInfo | None = None
     #: The tag that its words name, if they do.
     named: TagInfo | None = None
-    #: The tags that it builds on, as far as it has heard them: the one that its words name, the one
-    #: that the words of that name, and so on.
+    #: The chain of tags that it builds on, with their marks up to its time: the tag that its
+    #: words name, then the tag which that tag's words name, and so on.
     behind: tuple[LoggedSearch, ...] = ()
     #: The id of the search that asks, who asks, and whether the log holds it.
     search: str = ""

@@ -15,16 +15,16 @@ from likewise.search.definition import Definition, of_tag
 from likewise.search.options import Options, literal_of
 from likewise.search.query.building import build_query
 from likewise.search.query.reading import RequestReader
-from likewise.search.rounds.base import Ranked, Scored
+from likewise.search.rounds.base import Ranked, ScoredRound
 from likewise.search.rounds.fitted import Round
 from likewise.search.rounds.fixed_order import FixedRound, in_order
-from likewise.search.stored.labelling_fits import Sorting
+from likewise.search.stored.labelling_fits import LabellingPredictions
 from likewise.search.stored.tag_round import TagRound
 from likewise.text.request import Request
 
 
 def request_of(context: Context, definition: Definition) -> Request:
-    """A tag's words are read once. Or a later photo from Nice would change "a nice day"."""
+    """Parse the words. A tag reuses its stored parse, so new photos cannot change its meaning."""
     if (fit := definition.fit) and fit.request and fit.literal == definition.literal:
         return Request.of(fit.request)
     understanding = RequestReader(context.store, context.snapshots.contents())
@@ -40,7 +40,7 @@ def round_of(
     *,
     filtered: bool = True,
     with_clicks: bool = True,
-) -> Scored | FixedRound:
+) -> ScoredRound | FixedRound:
     store, entry, options, tag = context.store, definition.entry, definition.options, definition.tag
     allowed = _allowed(context, contents, options, request) if filtered else None
     visible = contents.visible if allowed is None else contents.visible & allowed
@@ -93,7 +93,7 @@ def _tagged(context: Context, contents: Contents, id_: str) -> Bools:
 
 
 def passing(
-    context: Context, round_: Scored | FixedRound, definition: Definition, cut: float
+    context: Context, round_: ScoredRound | FixedRound, definition: Definition, cut: float
 ) -> Ranked:
     """The unmarked matches. A search's are kept, so that each page need not find them all."""
     if not isinstance(round_, Round):
@@ -112,7 +112,7 @@ def _of_class(
     logged = context.store.labellings.get(str(tag.labelling))
     if (id_ := logged.owners.get(tag.search)) in (None, logged.id):
         raise NotFoundError(f"{tag.name!r} is no class of a labelling now.")
-    sorting = Sorting(context, contents, logged, definition.user)
+    sorting = LabellingPredictions(context, contents, logged, definition.user)
     visible, said = visible & sorting.allowed, sorting.taught
     yeses = np.array([row for row, its in said.items() if its.label == id_ and visible[row]], int)
     denied = np.array([row for row, its in said.items() if id_ in its.denied], int)

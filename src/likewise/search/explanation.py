@@ -10,7 +10,7 @@ from likewise.errors import NotFoundError
 from likewise.ranking.images.pool import Pool
 from likewise.records.log import id_of
 from likewise.search.query.mentions import quotes
-from likewise.search.rounds.base import Scored
+from likewise.search.rounds.base import ScoredRound
 from likewise.search.rounds.fitted import Round
 from likewise.search.rounds.fixed_order import FixedRound
 from likewise.search.stored.tag_round import TagRound
@@ -63,7 +63,9 @@ class Explanation:
     writing: list[str]
 
 
-def explain(store: Store, round_: Scored | FixedRound | None, id_: str, words: str) -> Explanation:
+def explain(
+    store: Store, round_: ScoredRound | FixedRound | None, id_: str, words: str
+) -> Explanation:
     """`words` are looked for in the image's description."""
     row = store.rows.of([id_]).get(id_)
     if row is None or round_ is None:
@@ -77,7 +79,7 @@ def explain(store: Store, round_: Scored | FixedRound | None, id_: str, words: s
 
 
 def _of_signals(
-    store: Store, round_: Scored, id_: str, image: Pool, quoted: list[str]
+    store: Store, round_: ScoredRound, id_: str, image: Pool, quoted: list[str]
 ) -> Explanation:
     """Give names to the scorer's reasons, which are places in the query and among the concepts."""
     fitted = round_.refitted if isinstance(round_, TagRound) else round_

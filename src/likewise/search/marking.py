@@ -1,4 +1,4 @@
-"""Marks as callers give them."""
+"""Check the marks that a caller gives, and resolve their images to ids."""
 
 from collections.abc import Iterable, Mapping
 from numbers import Real

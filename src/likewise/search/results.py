@@ -8,14 +8,14 @@ import numpy as np
 
 from likewise.common.arrays import Bools
 from likewise.context import Context
-from likewise.copies.folding import Folding
+from likewise.copies.folding import CopyCollapser
 from likewise.ranking.lists import variety
 from likewise.records.hit_list import Hits
 from likewise.records.results import FilteredOut, Hit, ImageInfo, MatchCount, Remaining
 from likewise.search import filters
 from likewise.search.definition import Definition
 from likewise.search.dispatch import passing, request_of, round_of
-from likewise.search.rounds.base import NO_RANKING, Ranked, Scored
+from likewise.search.rounds.base import NO_RANKING, Ranked, ScoredRound
 from likewise.search.rounds.fixed_order import FixedRound
 from likewise.text.request import Request
 
@@ -31,7 +31,7 @@ class Results:
         self._context, self._store, self.definition = context, context.store, definition
         self._marked_here = marked_here
         self._request: Request | None = None
-        self._round: Scored | FixedRound | None = None
+        self._round: ScoredRound | FixedRound | None = None
         #: The `hits`, once they have been asked for.
         self.shown: Hits | None = None
 
@@ -48,7 +48,7 @@ class Results:
         return self.shown
 
     @property
-    def round(self) -> Scored | FixedRound | None:
+    def round(self) -> ScoredRound | FixedRound | None:
         """None while the collection has no image."""
         if self._round is None and (contents := self._context.snapshots.contents()).count:
             self._round = round_of(self._context, contents, self.definition, self.request)
@@ -139,7 +139,7 @@ class Results:
         hits = [*self._known, *self.hits_of(ranked.at(slice(count)))]
         if fold:
             ranker = self._context.snapshots.at(self.round.contents).ranker
-            folding = Folding(self._context, ranker, bursts=fold == "bursts")
+            folding = CopyCollapser(self._context, ranker, bursts=fold == "bursts")
             hits = folding(hits, limit)
         return Hits(hits[:limit], self._context.picture)
 
@@ -154,7 +154,7 @@ class Results:
 
     @property
     def _known(self) -> list[Hit]:
-        """Who asks for a tag by name is shown its yeses too, but for those given in this search."""
+        """For a search by a tag's name: the tag's yeses, except those marked in this search."""
         if self.definition.taught_tag is None:
             return []
         hits = self._as_marked(self.hits_of(self._wanted(marks_only=False)))

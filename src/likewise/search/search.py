@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Self
 
-from likewise.browsing import delivery
+from likewise.browsing import export_pictures
 from likewise.common import limits
 from likewise.common.arguments import Name, Place, as_count, as_list, as_name, as_user
 from likewise.context import Context
@@ -268,7 +268,7 @@ class BaseSearch:
         For a `spreadsheet`, a .csv file starts with the mark by which Excel knows UTF-8.
         """
         tag = self.tag.name if self.tag else None
-        return delivery.export(
+        return export_pictures.export(
             self._context, lambda: [(tag, self.matches(min_relevance))], file, vectors, spreadsheet
         )
 

@@ -13,7 +13,7 @@ import watchfiles
 from likewise.collection import Collection
 from likewise.common.messages import counted
 from likewise.common.progress import Progress
-from likewise.indexing.completing import READING
+from likewise.indexing.backfill import READING
 from likewise.indexing.run import IndexReport
 from likewise.media.formats import SUFFIXES, suffix
 from likewise.media.sidecars import SIDECAR_SUFFIXES

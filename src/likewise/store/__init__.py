@@ -14,7 +14,7 @@ from likewise.store.library.copies import CopyStore
 from likewise.store.library.descriptions import DescriptionStore
 from likewise.store.library.fields import FieldStore
 from likewise.store.library.files import FileStore
-from likewise.store.library.folders import FolderStore
+from likewise.store.library.filter_folders import FolderStore
 from likewise.store.library.images import ImageStore
 from likewise.store.library.items import ItemStore
 from likewise.store.library.moments import MomentStore
@@ -26,9 +26,9 @@ from likewise.store.library.writing import WritingStore
 from likewise.store.log.audits import AuditStore
 from likewise.store.log.fits import FitStore
 from likewise.store.log.labellings import LabellingStore
-from likewise.store.log.lists import ListStore
 from likewise.store.log.models import ModelStore
 from likewise.store.log.searches import SearchStore
+from likewise.store.log.shown_lists import ListStore
 from likewise.store.log.substitutes import SubstituteStore
 from likewise.store.log.tags import TagStore
 from likewise.store.log.visits import VisitStore

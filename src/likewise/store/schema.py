@@ -20,7 +20,7 @@ from sqlalchemy import (
 
 from likewise.ranking.images.parts import record as parts_record
 from likewise.records.results import unpack_lines
-from likewise.text import spelling
+from likewise.text import ocr_matching
 
 metadata = MetaData()
 
@@ -151,7 +151,7 @@ vectors = Table(
 class RecordKind(NamedTuple):
     """Something that a row may have beside its vector, such as its parts.
 
-    A record goes when its row does. It may come later, from `indexing/completing.py`.
+    A record goes when its row does. It may come later, from `indexing/backfill.py`.
     """
 
     table: Table
@@ -189,7 +189,7 @@ grams = Table(
 
 def _grams(record: bytes) -> list[dict[str, str]]:
     text = " ".join(line.text for line in unpack_lines(record))
-    return [{"gram": gram} for gram in spelling.grams(text)]
+    return [{"gram": gram} for gram in ocr_matching.grams(text)]
 
 
 #: Each kind has the name of its table.

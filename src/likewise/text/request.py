@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from pathlib import PurePath
 from typing import Any, NamedTuple, Protocol
 
-from likewise.text import naming, negation, periods, spans
+from likewise.text import date_ranges, negation, periods, proper_names
 from likewise.text.terms import terms
 
 #: Each piece costs an encoding or a query. Any further ones stay plain words.
@@ -144,13 +144,13 @@ class Request:
     def since(self) -> float | None:
         """In seconds since 1970. None if the span has no start."""
         return next(
-            (start for start, _ in self.spans[:1] if start > _seconds(spans.EARLIEST)), None
+            (start for start, _ in self.spans[:1] if start > _seconds(date_ranges.EARLIEST)), None
         )
 
     @property
     def until(self) -> float | None:
         """The first moment after the span."""
-        return next((end for _, end in self.spans[-1:] if end < _seconds(spans.LATEST)), None)
+        return next((end for _, end in self.spans[-1:] if end < _seconds(date_ranges.LATEST)), None)
 
     def __str__(self) -> str:
         return "; ".join([*filter(None, [" + ".join(self.shows)]), *(p.label for p in self.pieces)])
@@ -257,7 +257,7 @@ def _writing(text: _Text) -> list[str]:
 def _dates(text: _Text, today: date, known: Knowledge) -> tuple[list[Seconds], str]:
     """Several dates must all hold. If they cannot, as in "before 2010 and after 2015", any may."""
     during, said = list[Seconds](), list[str]()
-    for found in spans.find(text.left, today):
+    for found in date_ranges.find(text.left, today):
         if text.is_full:
             break
         its = [(_seconds(start), _seconds(end)) for start, end in found.wanted]
@@ -267,11 +267,11 @@ def _dates(text: _Text, today: date, known: Knowledge) -> tuple[list[Seconds], s
             and text.take(found.start, found.end, "date", _label(found))
         ):
             said.append("" if found.is_negated else text.typed[found.start : found.end])
-            during = spans.both(during, its) or spans.either(during + its)
+            during = date_ranges.both(during, its) or date_ranges.either(during + its)
     return during, " ".join(said) if all(said) else ""
 
 
-def _is_date(text: str, found: spans.Found, its: list[Seconds], known: Knowledge) -> bool:
+def _is_date(text: str, found: date_ranges.Found, its: list[Seconds], known: Knowledge) -> bool:
     """A date hides all other images, so what only may be one stays among the words."""
     last = text[found.start : found.end].split()[-1]
     stands_alone = bool(_PHRASE_END.match(text, found.end))
@@ -321,7 +321,9 @@ def _places(text: _Text, known: Knowledge) -> tuple[dict[str, str], bool]:
             name = known.famous_place(typed)
         if not name:
             continue
-        is_proper = not typed.isascii() or any(map(naming.is_proper, terms(typed, asking=True)))
+        is_proper = not typed.isascii() or any(
+            map(proper_names.is_proper, terms(typed, asking=True))
+        )
         is_place = is_proper or (
             typed[0].isupper() and (at or follows or " " in typed or typed.isupper())
         )
@@ -375,14 +377,14 @@ def _tidy(text: str) -> str:
     return "" if _ONLY_FILLER.match(plain) else plain
 
 
-def _label(found: spans.Found) -> str:
+def _label(found: date_ranges.Found) -> str:
     def day(one: date) -> str:
         return f"{one.day} {one:%b}" + f" {one.year}" * (not found.is_yearly)
 
     def said(first: date, end: date) -> str:
         last = end - timedelta(1)
-        if first == spans.EARLIEST or end == spans.LATEST:
-            return f"until {day(last)}" if first == spans.EARLIEST else f"from {day(first)}"
+        if first == date_ranges.EARLIEST or end == date_ranges.LATEST:
+            return f"until {day(last)}" if first == date_ranges.EARLIEST else f"from {day(first)}"
         return day(first) if first == last else f"{day(first)} to {day(last)}"
 
     # What comes every year is told by 2001, which has no leap day.

@@ -1,4 +1,4 @@
-"""A random sample that someone judges, and what it proves."""
+"""The base class of audits: the sample, its answers, and the report."""
 
 import hashlib
 from collections import Counter
@@ -196,12 +196,12 @@ class Audit:
 
     @property
     def _look(self) -> int:
-        """The first, unless someone has gone on after seeing a result."""
+        """The number of this look at the result: 1, plus 1 for each stop that was continued."""
         reached = self._logged.reached
         return 1 + sum(look < reached for look in self._logged.looks)
 
     def _interval(self, figure: Figure, *rises: bool) -> Interval:
-        """Of a figure of the first strata. `rises` says whether each one's yeses raise it."""
+        """A figure's interval. `rises` says, for each stratum used, whether yeses raise it."""
         return Interval(*interval(self._tallies()[: len(rises)], figure, rises, self._look))
 
     def _halving(self, figure: Figure, *rises: bool) -> str:
@@ -249,8 +249,8 @@ class Audit:
 AnyAudit = TypeVar("AnyAudit", bound=Audit)
 
 
-def to_go_on_with(audits: Sequence[AnyAudit]) -> AnyAudit | None:
-    """Of the latest first: the user's own that is unfinished, or that they saw last, or any."""
+def audit_to_resume(audits: Sequence[AnyAudit]) -> AnyAudit | None:
+    """Prefer the user's own unfinished audit, then the one they saw last, then the first."""
 
     def claim(audit: Audit) -> tuple[bool, bool]:
         is_shown = bool(audit.shown)

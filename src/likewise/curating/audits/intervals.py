@@ -1,4 +1,4 @@
-"""What a stratified random sample says of a whole collection, with no model of it.
+"""Confidence intervals for an audit's figures, from a stratified random sample.
 
 One stratum alone gets the exact hypergeometric interval. Several are melded (Fay, Proschan and
 Brittain, 2015): each gives a pessimistic and an optimistic distribution of its count of yeses.

@@ -10,7 +10,7 @@ from likewise.common.arrays import Bools, Floats
 from likewise.common.messages import counted
 from likewise.context import Context
 from likewise.curating.audits.base import Audit, checked_size, generator
-from likewise.curating.labellings.labels import Labels, with_image_ids
+from likewise.curating.labellings.labelled_images import Labels, with_image_ids
 from likewise.errors import LikewiseError
 from likewise.records.audits import OF_LABELLING, Draw, LoggedAudit, Stratum
 from likewise.records.log import key, new_id

@@ -1,4 +1,4 @@
-"""Classes as users give them, and as the log keeps them."""
+"""Check the classes that a user gives, and make a logged search of each."""
 
 import logging
 import os

@@ -136,7 +136,7 @@ def write_folder(
 
 
 def _lost(context: Context, ids: Sequence[str]) -> list[str]:
-    """Those whose files indexing has missed, until they are purged."""
+    """The ids of the images whose files are missing, and that have not been purged yet."""
     images = context.store.images.by_id(context.store.rows.of(ids))
     return sorted(id_ for id_, image in images.items() if image.digest and not image.paths)
 

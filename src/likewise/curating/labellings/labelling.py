@@ -22,7 +22,7 @@ from likewise.curating.labellings import exporting
 from likewise.curating.labellings.audit import LabellingAudit
 from likewise.curating.labellings.classes import Classes, Start, searches_of
 from likewise.curating.labellings.exporting import ExportReport
-from likewise.curating.labellings.labels import Labels, with_image_ids
+from likewise.curating.labellings.labelled_images import Labels, with_image_ids
 from likewise.curating.refreshing import Refresh
 from likewise.errors import LikewiseError, NoSuchTagError, NotAllowedError
 from likewise.records.filters import Filters
@@ -286,7 +286,7 @@ class Labellings(Mapping[str, Labelling]):
         return len(self._store.labellings.all())
 
     def items(self) -> ItemsView[str, Labelling]:
-        """In one reading of the log, so that none can go between its name and itself."""
+        """Reads the log once, so that a concurrent deletion cannot cause a failed lookup."""
         found = self._store.labellings.all()
         return {info.name: Labelling(self._context, info, None) for info in found}.items()
 

@@ -17,7 +17,7 @@ from scipy.linalg import block_diag
 from likewise.common.arrays import Floats
 from likewise.encoders.neural.graph import CONTRIB, Dense, Graph
 from likewise.encoders.neural.layout import ACTIVATIONS, Pixels, Stack
-from likewise.encoders.neural.merging import Merging
+from likewise.encoders.neural.token_merging import Merging
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from likewise.records.log import LoggedSearch, Substitute, TagInfo, outside_of
 from likewise.store import Store
 from likewise.store.databases.base import batches
 from likewise.store.examples import substitutes_for
-from likewise.store.library.folders import Anchors, named_in
+from likewise.store.library.filter_folders import Anchors, named_in
 from likewise.store.log.query_keys import of_example
 
 MOST_UNREVIEWED = 20_000

@@ -8,12 +8,12 @@ from pathlib import Path
 from likewise.common import limits
 from likewise.errors import LikewiseError, NotFoundError
 from likewise.exchange import files
-from likewise.exchange.feedback import by_ids
 from likewise.exchange.files import on_line
 from likewise.exchange.log.fits import as_fit
 from likewise.exchange.log.formats import read_lines
 from likewise.exchange.log.lines import LogLine, checked_line
 from likewise.exchange.log.visits import VisitReader
+from likewise.exchange.record_visits import by_ids
 from likewise.records.audits import LoggedAudit
 from likewise.records.log import Example, Mark, check_count
 from likewise.store import Store, names

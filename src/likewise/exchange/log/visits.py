@@ -1,4 +1,4 @@
-"""The visits among the entries of a log."""
+"""Read the visits in a log file that is being imported."""
 
 import hashlib
 import sys

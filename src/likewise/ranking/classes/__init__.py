@@ -1,1 +1,1 @@
-"""Classes that exclude each other: a search's words, marks and looks, for all of them at once."""
+"""Multi-class classification for labellings, from the classes' words, examples and labels."""

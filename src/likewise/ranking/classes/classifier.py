@@ -1,4 +1,4 @@
-"""From seeds and labels to a class for every image.
+"""Train a labelling's classifier from its classes' words, examples and labels.
 
 As in a search, words give a prior and labels update it. Then the images vote as guesses in a ridge
 regression on looks, which the labels correct, and which can judge any image.
@@ -11,10 +11,10 @@ from functools import cached_property
 import numpy as np
 
 from likewise.common.arrays import Bools, Floats, Ints, softmax, top
+from likewise.ranking.classes.fitted_classifier import Sorter
 from likewise.ranking.classes.neighbours import Neighbours
 from likewise.ranking.classes.posterior import Labels, Posterior
 from likewise.ranking.classes.seeds import Evidence, Seed, evidence, prior
-from likewise.ranking.classes.sorter import Sorter
 from likewise.ranking.images.model import kernel
 from likewise.ranking.images.pool import Pool
 from likewise.ranking.ranker import Ranker
@@ -31,9 +31,9 @@ CONSIDERED = 800
 
 
 class Classifier:
-    """What a labelling keeps between its rounds.
+    """Trains a labelling's classifier, and caches what does not change between rounds.
 
-    The `nodes` are the images that may vote as guesses, in the order of their rows.
+    The `nodes` are the images that may serve as pseudo-labels, in the order of their rows.
     """
 
     def __init__(self, ranker: Ranker, nodes: Pool, classes: int) -> None:

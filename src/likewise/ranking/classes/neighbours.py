@@ -1,4 +1,4 @@
-"""An image as the mean of its nearest neighbours, which keeps its kind and drops its accidents."""
+"""A nearest-neighbour graph, which smooths each image's features over its neighbours."""
 
 import numpy as np
 from scipy import sparse
@@ -7,11 +7,11 @@ from likewise.common.arrays import Floats, Ints, unit
 from likewise.ranking.images.pool import Pool
 from likewise.ranking.ridge import Ridge
 
-#: A node is one of its own. They are at most half of an even class, and a tenth of all the nodes.
+#: Neighbours per node, itself included: at most half a mean class, and a tenth of the nodes.
 NEIGHBOURS = 10
 #: The weight of a neighbour whose own neighbours are all nearer, as those of another kind are.
 ONE_SIDED = 0.1
-#: A direction that varies so many times as much as the mean one is halved, so cousins come apart.
+#: A direction with this multiple of the mean variance is halved, to separate similar classes.
 HALVED = 20.0
 
 
@@ -35,7 +35,7 @@ class Neighbours:
         looks = unit(self._ridge.discount(features[is_new]))
         places = np.searchsorted(self.rows, rows)
         weights, means = self._weighed(*self._nearest(looks)), self.means[places * ~is_new]
-        # A stranger has nearest nodes too, but they are not its kind.
+        # Only mutual neighbours are averaged in, since an outlier's nearest nodes are unlike it.
         means[is_new] = unit(looks + (weights == 1) @ self._looks)
         places[is_new] = count + np.arange(len(looks))
         shares = sparse.vstack([sparse.eye_array(count, dtype="f4"), _shares(weights)], "csr")

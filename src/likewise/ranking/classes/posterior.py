@@ -1,4 +1,4 @@
-"""What labels make of the classes' prior: a Gaussian process, in which a label may be a slip."""
+"""Update the class probabilities with labels: a Gaussian process that allows for errors."""
 
 import math
 from typing import NamedTuple
@@ -17,7 +17,7 @@ SHARPNESS, FINER, LEAST_DISTANCE = 1.1, 0.3, 0.1
 NOISE = 0.15
 #: The kernel is exact for so many labels. Any further ones act through those, in linear time.
 CENTRES, SWEEPS = 400, 6
-#: Before any label, the prior is trusted as if it had foretold so many labels and missed none.
+#: A pseudo-count: the prior starts as if it had predicted this many labels correctly.
 FORETOLD = 3
 #: The log odds that a guess of 1 is usually worth: a constant, and so much times the logarithm of
 #: the number of classes. That may be wrong by this share of itself.
@@ -86,7 +86,7 @@ class Posterior:
 def _covering(prior: Floats, foretold: Floats, possible: Bools) -> Floats:
     """Words cannot tell whether the classes cover everything. Labels can, by seldom saying "none".
 
-    Its odds are never raised: what removed the many strangers would take the small classes too.
+    The odds of "none" are only ever lowered, since raising them would wipe out small classes.
     """
     share = (np.count_nonzero(possible[:, -1]) + 1) / (float(foretold[:, -1].sum()) + 1)
     return _normalised(np.c_[prior[:, :-1], prior[:, -1] * min(share, 1) ** 2])
@@ -100,7 +100,7 @@ def _trust(foretold: Floats, likelihoods: Floats) -> float:
 
 
 def _gain(held_out: Floats, likelihoods: Floats) -> float:
-    """It falls where labels do not foretell each other, as when classes cut across clusters."""
+    """The log odds that a guess of 1 is worth. It is lower if labels predict each other badly."""
     usual, shares = GAIN + GAIN_OF_RIVALS * math.log(held_out.shape[1]), np.linspace(0, 1.2, 9)
     each = (softmax(float(usual * share) * held_out) * likelihoods for share in shares)
     fits = np.array([np.log(chances.sum(1)).sum() for chances in each])

@@ -1,4 +1,4 @@
-"""What the classes' words, or else their examples, say of each image before any label."""
+"""Each image's prior class probabilities, from the classes' words or examples."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -47,7 +47,7 @@ class Evidence(NamedTuple):
 
 
 def evidence(seed: Seed, ranker: Ranker, nodes: Pool, near: Neighbours) -> Evidence:
-    """Whoever names a class has seen some, so its level follows its own peak, however low."""
+    """Each node's log odds for one seed, relative to that seed's best images, however weak."""
     if seed.text:
         words = ranker.words(lambda _: (nodes, NO_REST), seed.text)
         odds, peak = _blended(logit(words.if_present(nodes)), near)
@@ -91,7 +91,7 @@ def _blended(values: Floats, near: Neighbours) -> tuple[Floats, float]:
 def _balanced(chances: Floats, presence: Floats) -> Floats:
     """Each class taken part of the way to the usual size, by Sinkhorn's scaling.
 
-    Without it, the class with the luckier words takes the images of its close cousins too.
+    Without it, a class whose words score higher takes the images of similar classes too.
     """
     scales = np.ones_like(presence)
     for _ in range(STEPS if presence.any() else 0):

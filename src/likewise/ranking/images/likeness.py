@@ -12,7 +12,7 @@ PROBES = 400
 NEIGHBOUR = 4
 #: Two images are of one kind if they are this share as alike as near neighbours.
 KIND = 0.7
-#: How fast nearness falls with the cosine, and what is left of it between strangers.
+#: How fast nearness falls with the cosine, and the offset that makes it 0 for unrelated images.
 SHARPNESS, STRANGERS = 4.0, 0.04
 
 

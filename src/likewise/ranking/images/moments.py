@@ -1,4 +1,4 @@
-"""A video is many rows and one image. Its best moment speaks for it."""
+"""Map the rows of a video's frames to that video, and pick its best-scoring frame."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ class Moments(NamedTuple):
     times: Floats
 
     def spread(self, mask: Bools) -> Bools:
-        """What is true of a video is true of its moments."""
+        """Copy each video's value in the mask to the rows of its moments."""
         if len(self.rows):
             mask = mask.copy()
             mask[self.rows] = mask[self.leads]

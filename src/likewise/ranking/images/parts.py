@@ -1,4 +1,4 @@
-"""A picture's parts in under 8 kB, and their products with a probe, without unpacking them.
+"""Quantise the vectors of a picture's parts to under 8 kB, and score them while packed.
 
 A record holds the mean part in bytes, and what each part adds to it in two bits a number. All is
 rotated first, so that every number carries about as much as any other. Records are stored as they
@@ -63,7 +63,7 @@ def present(codes: Codes) -> NDArray[np.bool_]:
 
 
 def products(codes: Codes, probe: Floats) -> Floats:
-    """(pictures, parts). That of two rows of signs is their length, less twice their distance."""
+    """(pictures, parts): inner products with the probe, computed from Hamming distances."""
     import faiss
 
     turned, signs, worth = _prepared(probe.astype(np.float32).tobytes())

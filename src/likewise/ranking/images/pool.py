@@ -1,4 +1,4 @@
-"""Images as a ranker sees them."""
+"""`Pool`, a batch of images with their vectors, features and parts, and caches of pools."""
 
 import threading
 from collections import OrderedDict
@@ -67,14 +67,14 @@ class Scores:
 
 
 class Rest(NamedTuple):
-    """The open images that a shortlist lacks. The collection's sample stands for them."""
+    """The unmarked images outside a shortlist, as represented by the collection's sample."""
 
     size: int = 0
     #: Which of the sampled images are among them.
     sampled: Bools = np.zeros(0, bool)
 
     def stand_for(self, count: int) -> Floats:
-        """For how many of them each of the first so many sampled images stands."""
+        """How many of these images each of the first `count` sampled images represents."""
         is_among = self.sampled[:count]
         return is_among * (self.size / max(int(is_among.sum()), 1))
 
@@ -127,7 +127,7 @@ class RecentRows:
 
 
 def _room_for(count: int, like: Pool) -> Pool:
-    """Room that is never written to takes no memory."""
+    """An uninitialised pool of `count` rows. Pages that are never written take no memory."""
     return Pool(*(np.empty((count, *column.shape[1:]), column.dtype) for column in like.columns))
 
 

@@ -1,4 +1,4 @@
-"""A fair sample of a collection, which stands for all that a search does not want."""
+"""Draw a stable random sample of a collection, and weigh its subjects equally."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What clicks, and an engine's order, say of images that look alike.
+"""A click model that corrects for position, and shares evidence between like images.
 
 People look less at what is lower, so an image's clicks are set against those that its places
 would get anyway: "clicks over expected clicks" (Zhang and Jones, 2007). That ratio is smoothed over
@@ -21,7 +21,7 @@ SHARPNESS = 3.0
 #: All are as likely at first. The first says that clicks are blind, or the order says nothing.
 OF_CLICKS = (0, 0), (0, 0.3), (0.5, 0.1), (2, 0.3)
 OF_ORDER, ORDER_NOISE = ((0, 0.2), (0.3, 0), (1, 0)), 0.8
-#: The clicks of so many images, those that were seen most, say what is wanted of their like.
+#: How many of the most-seen images share their click evidence with similar images.
 SMOOTHED = 300
 #: Before any click, attention falls with this power of the place. That is worth so many clicks.
 FALL, FALL_CLICKS = 0.5, 20
@@ -80,7 +80,7 @@ class Lifts(NamedTuple):
     weights: Floats
     #: What each tallied image adds to those two of its own.
     own: Floats
-    #: The chance that the clicks are not blind.
+    #: The chance that clicks depend on the pictures, and not only on their positions.
     trust: float
 
     @classmethod
@@ -104,7 +104,7 @@ class Lifts(NamedTuple):
         return cls(looks, (say * weights).astype(np.float32), say * own, 1 - float(chances[0]))
 
     def shared(self, looks: Floats) -> Floats:
-        """Two columns: the lift of each image's like, and its likeness to clicks."""
+        """Two columns: the click lift of similar images, and the similarity to clicked images."""
         return kernel(looks, self.centres, SHARPNESS) @ self.weights
 
     def verdicts(self, tally: Tally, smoothed: Ints) -> Floats:
@@ -120,7 +120,7 @@ class Lifts(NamedTuple):
 def cues(looks: Floats, words: Floats | None, clicks: Floats | None) -> Floats:
     """A row for each item of a list, in the engine's order. `words` are its log odds by the query.
 
-    The columns are the query; the item's place; its like's places; and the two of `clicks`.
+    The columns: query odds, the item's rank, similar items' ranks, and the two of `clicks`.
     """
     from scipy.special import ndtri
 
@@ -141,7 +141,7 @@ def odds_in_list(looks: Floats, words: Floats | None, clicks: Floats | None) -> 
 
 
 def most_seen(tally: Tally, is_known: Bools) -> Ints:
-    """Their clicks play no part in the choice, or all that is seldom shown would seem liked."""
+    """The images with the most expected clicks. Choosing by real clicks would bias the lifts."""
     worth = tally.expected * is_known
     return top(worth, min(SMOOTHED, int(np.count_nonzero(worth))))
 
@@ -149,7 +149,7 @@ def most_seen(tally: Tally, is_known: Bools) -> Ints:
 def _regress(
     near: Floats, values: Floats, noise: Floats, hypotheses: Sequence[tuple[float, float]]
 ) -> tuple[Floats, Floats]:
-    """Each hypothesis's chance, and the values divided by its covariance. Their level is free."""
+    """Each hypothesis's posterior, and its inverse covariance times the values, of any mean."""
     from scipy.linalg import cho_factor, cho_solve
 
     evidence, solved = [], []

@@ -8,7 +8,7 @@ from likewise.ranking.images import parts
 RANK_DAMPING = 20
 CLUTTER_WEIGHT = 0.8
 BEST_SHARE = 1 / 6
-#: Parts count in a list of so many items. A shorter one has no tail, and a longer one takes long.
+#: The range of list lengths in which parts are used. Shorter is too few, and longer is slow.
 FEWEST_WITH_PARTS, MOST_WITH_PARTS = 20, 1000
 #: An item's parts are compared with those of so many items, in so many main directions.
 WITNESSES, AXES = 150, 128

@@ -1,1 +1,1 @@
-"""What marks make of the prior."""
+"""Relevance feedback: update a search's scores with its yes and no marks."""

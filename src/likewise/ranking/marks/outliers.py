@@ -1,4 +1,4 @@
-"""Which of some images, all said to show one thing, look as if they do not."""
+"""Find the outliers among a search's examples and yes marks."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ UNFORESEEN = 0.1
 SURE = 0.75
 
 
-def misfits(looks: Floats, held_out: Floats, relevance: Floats) -> tuple[Ints, Floats]:
+def find_outliers(looks: Floats, held_out: Floats, relevance: Floats) -> tuple[Ints, Floats]:
     """Their places, the oddest first, and how well each fits, where 1 is usual.
 
     `held_out` is each one's score from a regression on the others. That finds a stray which is

@@ -1,4 +1,4 @@
-"""What marks make of a prior: Gaussian process classification, by expectation propagation.
+"""Update the prior with marks: Gaussian process classification by expectation propagation.
 
 See Rasmussen and Williams (2006), section 3.6. An image's true log odds are the prior's, plus an
 offset, plus two slopes, plus a term that like images share. Averaging a logistic curve over a
@@ -19,12 +19,12 @@ OFFSET, SLOPE, LOOKS, SHARED = 4.0, 0.7, 3.0, 4.8
 TRENDS = 3
 #: How fast the shared term falls with the cosine between two images.
 SHARPNESS = 2.0
-#: The prior's slope acts only within about so many log odds of the border.
+#: The prior's slope acts only within about this many log odds of the decision boundary.
 NEAR = 6.0
 #: The share of marks that are taken to be slips.
 SLIPS = 0.05
 #: People pick out hits that are plainly right. So the yeses on what matched already count as no
-#: more than the noes and so many, or they would lift the border over strangers.
+#: more than the number of noes plus PICKED, or unrelated images would become matches.
 PICKED = 2
 #: The shared term is exact for so many marks. Any further ones act through those, in linear time.
 CENTRES, SWEEPS = 200, 20

@@ -1,4 +1,4 @@
-"""A fair sample of the collection, as the weak no that every search is set against."""
+"""Statistics of the collection's sample, whose images serve as weak negative examples."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The chance that each image is wanted, from the request and from what the wanted look like."""
+"""`Prior`, which combines words, texts, conditions and looks into one chance per image."""
 
 import math
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ class Prior:
     looks: Looks | None = None
     #: The chance that the words describe what is wanted. If not, the yeses and examples do.
     trust: float = 1
-    #: What `with_looks` needs in order to expect as many images as the words alone do.
+    #: The offset to `with_looks` that keeps the expected number of matches as the words give it.
     level: float = 0
 
     def __call__(self, pool: Pool) -> Floats:
@@ -101,7 +101,7 @@ class Prior:
         return np.asarray(math.prod(vetoes, start=self.words.if_present(pool)))
 
     def with_looks(self, pool: Pool) -> Floats:
-        """Log odds that give the order, and lack a level."""
+        """Log odds from the words and the looks together, before the offset `level` is added."""
         assert self.words
         assert self.looks
         whole = self.words.if_present(pool) ** (WHOLE if self.clauses else 1)

@@ -1,4 +1,4 @@
-"""Fit a prior to a query. The likeliest images vote on the looks, as guesses."""
+"""Fit a prior to a query, with pseudo-relevance feedback from the likeliest images."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -15,7 +15,7 @@ from likewise.ranking.prior.texts import LEAST, TRUE, Texts
 from likewise.ranking.prior.words import Words
 from likewise.ranking.query import Listed, Query, Text
 
-#: So many of the likeliest open images vote on the looks, and are then chosen again.
+#: Pseudo-relevance feedback: how many top unmarked images are used, and in how many passes.
 GUESSES, STEPS = 30, 2
 #: The best guess has this weight. It halves by this rank, and with so many noes.
 GUESS_WEIGHT, HALVING_RANK, HALVING_NOES = 0.5, 10, 5
@@ -83,7 +83,7 @@ def _with(prior: Prior, looks: Looks, query: Query, counts: Mapping[Pool, Floats
     """`counts` says for how many images each one of some pools stands."""
     prior = replace(prior, looks=looks)
     if prior.words and not prior.has_example:
-        # Looks move chance between images and add little, or a guess would prove itself.
+        # Keep the expected number of matches fixed, or pseudo-positives would confirm themselves.
         each = ((prior.fitting(of), prior.with_looks(of), n) for of, n in counts.items())
         (fitting, odds, sizes), level = map(np.concatenate, zip(*each, strict=True)), 0.0
         for step in 32 / 2 ** np.arange(20):  # bisection

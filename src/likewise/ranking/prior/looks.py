@@ -12,7 +12,7 @@ from likewise.common.arrays import Bools, Floats, Ints, top
 from likewise.ranking.images.model import Model
 from likewise.ranking.images.pool import Pool, Scores
 from likewise.ranking.prior.background import Background
-from likewise.ranking.prior.instances import Instances
+from likewise.ranking.prior.multiple_instance import MultipleInstanceRegression
 from likewise.ranking.prior.part_sample import BestPart
 from likewise.ranking.prior.weights import Cues, Weights, chance, fitted
 from likewise.ranking.query import Query
@@ -41,7 +41,7 @@ LEAST_DISTANCE = 0.15
 
 
 class Around(NamedTuple):
-    """An absent subject's best images are further from the example than from each other."""
+    """Cosines among the best images and the examples, which tell if the subject is present."""
 
     #: Mean cosines of the best images: with the examples, for the nearest one and the nearest few;
     #: and with their own nearest few. That is None if there is only one image.
@@ -57,7 +57,7 @@ class Around(NamedTuple):
         return np.asarray((_nearest(pool, self.examples) - self.closest - 1e-5).clip(0))
 
     def cues(self, leads: Floats | float = 0) -> Cues:
-        """As they would be among images with such leads."""
+        """The features for "any is alike", with the cosines to the examples raised by `leads`."""
         far, nearest = 1 + LEAST_DISTANCE, np.minimum(self.nearest + leads, 1)
         ours = np.minimum(self.ours + leads, nearest)
         remoteness = 0 if self.theirs is None else np.log((far - ours) / (far - self.theirs))
@@ -86,7 +86,7 @@ class Looks:
 
     @cached_property
     def score(self) -> Scores:
-        """The query's own images get theirs without their own votes, or each would prove itself."""
+        """Scores pools. The query's own images get leave-one-out scores."""
         probe, part, share = self.probe, self.part, self.share
         return Scores(lambda pool: _mixed(pool.features @ probe, part and part(pool), share))
 
@@ -96,13 +96,13 @@ class Looks:
         return float(chance("any is alike", self.around.cues(), self.weights)) if self.around else 1
 
     def chances(self, pool: Pool) -> Floats:
-        """That each image is what the examples and the yeses are."""
+        """The chance that each image shows the same thing as the examples and the yes marks."""
         leads = self.around.leads(pool) if self.around else 0
         each = (chance(*lesson, self.weights) for lesson in self.lessons(pool, leads).items())
         return np.asarray(math.prod(each))
 
     def lifted(self, pool: Pool, leads: Floats | float) -> Floats:
-        """The score. A later picture with a lead would have been the first guess."""
+        """The score, raised to at least `peak` for a new picture that beats all earlier ones."""
         score = self.score(pool).astype(float)
         return np.where(leads > 0, score.clip(self.peak), score)
 
@@ -133,7 +133,7 @@ class Regression:
         self._emphasis = _emphasis(background.model, query) * self._kept
         self._examples = query.images.features[query.is_example, : background.model.look_width]
         self._examples = self._examples[:: len(self._examples) // EXAMPLES_KEPT + 1]
-        self._instances = background.parts and Instances(
+        self._instances = background.parts and MultipleInstanceRegression(
             background.parts, query, self._votes, words
         )
 

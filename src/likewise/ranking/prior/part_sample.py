@@ -1,4 +1,4 @@
-"""The collection's parts, as the weak no that a search's parts are set against."""
+"""A sample of the collection's parts, which serve as weak negative examples."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.common.arrays import Floats, Ints, unit
-from likewise.common.machine import Recent
+from likewise.common.machine import LruCache
 from likewise.ranking.images import parts
 from likewise.ranking.images.parts import Codes
 from likewise.ranking.images.pool import Pool
@@ -28,7 +28,7 @@ class BestPart(NamedTuple):
 
     def __call__(self, pool: Pool) -> Floats:
         scores: Floats = parts.products(pool.parts, self.probe).max(1) - self.usual[0]
-        # An image without parts stands as far out as its whole does.
+        # An image without parts gets the z-score of its whole vector, on the parts' scale.
         bare, (mean, spread) = ~parts.present(pool.parts), self.usual_of_whole
         scores[bare] = (pool.vectors[bare] @ self.probe - mean) * self.usual[1] / spread
         return scores
@@ -38,7 +38,7 @@ class PartSample:
     def __init__(self, sample: Pool, weight: float) -> None:
         self._sample, self._weight = sample.at(parts.present(sample.parts)), weight
         self.centre_of_wholes, self._width = sample.vectors.mean(0), sample.vectors.shape[1]
-        self._compared = Recent(COMPARISONS_KEPT)
+        self._compared = LruCache(COMPARISONS_KEPT)
 
     def __len__(self) -> int:
         return len(self._sample)

@@ -38,7 +38,7 @@ class Texts(NamedTuple):
         cls, mentions: Mentions, words: Words | None, words_of: Callable[[Text], Words]
     ) -> Self:
         source, holders, drawn, terms, name = mentions
-        # A text is idle if pictures show the words, and the pictures that have it do not.
+        # `idle` is the chance that some pictures show the words, but not those with this text.
         shown = words.if_present(drawn) if words else np.zeros(0)
         idle = words.presence * (1 - shown.sum() / (len(shown) + 1)) if words else 0
         reliability = TRUE * float(1 - idle * COINCIDENCE ** (terms - 1))

@@ -1,4 +1,4 @@
-"""The fitted numbers of relevance. scripts/fit_relevance.py writes them."""
+"""Load the logistic regression weights that scripts/fit_relevance.py has fitted."""
 
 import json
 from collections.abc import Mapping

@@ -25,7 +25,7 @@ MOST_NEAR, HIGH = 20, -2.0
 FROM_PARTS, LUCK_OF_PARTS = 0.7, 2.3
 #: The share is half of that where the best part trails the best whole by this.
 EVEN = 1.3
-#: In log odds: that someone has named a thing, and that a glimpse of it is enough.
+#: Added log odds: that a named thing is present, and that a picture shows a negated thing.
 EXPECTED, GLIMPSE = 2.0, 1.0
 
 #: Gives the images that fit best along a direction, and the rest of the collection.
@@ -103,7 +103,7 @@ class Words:
 
     @property
     def expectation(self) -> float:
-        """The same, for a class: whoever names one has seen some."""
+        """`presence` for a class, raised because a class that a user names probably exists."""
         return float(sigmoid(logit(self.presence) + EXPECTED))
 
     def leads(self, pool: Pool) -> Floats:
@@ -111,7 +111,7 @@ class Words:
         return np.asarray((self.fits(pool) - self.best - 1e-4).clip(0))
 
     def presence_with(self, pool: Pool) -> Floats:
-        """`presence`, had each picture been there. One with a lead would have been the peak."""
+        """For each picture, what `presence` would be if it had been in the collection."""
         if not (leads := self.leads(pool)).any():
             return np.full(len(pool), self.presence)
         peaks = np.where(leads > 0, self.best + leads, self.peak)
@@ -124,7 +124,7 @@ class Words:
     def lessons(self, pool: Pool) -> dict[str, Cues]:
         fits, kinds = self.fits(pool), self._of_a_kind(pool) if self._of_a_kind else 0.0
         own = {"fit": fits, "kinds": kinds, "lead if broad": bool(self.kinds) * (fits - self.total)}
-        # Cousins fit well too, so the border follows a high peak more closely than a low one.
+        # Similar subjects fit well too, so the threshold follows a high peak more closely.
         level = {"total": self.total, "excess": float(np.logaddexp(0, self.peak - HIGH))}
         return {
             "any shows": {"peak": self.peak} | self._cues,

@@ -1,4 +1,4 @@
-"""What an index is."""
+"""The interface of a nearest-neighbour index."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol

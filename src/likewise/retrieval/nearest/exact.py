@@ -1,4 +1,4 @@
-"""The reference, against which the other indexes are tested."""
+"""A brute-force index, against which the other indexes are tested."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The images that have a part near a probe, whatever else they show."""
+"""A nearest-neighbour index of parts, which returns the images that hold them."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path

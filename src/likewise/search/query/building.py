@@ -1,4 +1,4 @@
-"""From a search as the log holds it, and what memory adds, to the arrays that a ranker takes."""
+"""Build a ranker's `Query` from a logged search, with what memory and clicks add."""
 
 from collections.abc import Container, Mapping
 from dataclasses import replace
@@ -24,7 +24,7 @@ from likewise.store import Store
 from likewise.store.examples import outside_vectors
 from likewise.text.request import Request
 
-Told = list[tuple[Example, float]]
+WeightedExamples = list[tuple[Example, float]]
 FAINT = 1e-3  # the weight of a mark that is to count for nothing
 
 
@@ -54,7 +54,7 @@ def build_query(
     entry, options, behind = definition.entry, definition.options, definition.behind
     tag, named = definition.tag, definition.named
 
-    def pool_of(told: Told) -> tuple[Told, Pool]:
+    def pool_of(told: WeightedExamples) -> tuple[WeightedExamples, Pool]:
         """Those of the images that have a vector, in their order."""
         sources = [source for source, _ in told]
         rows = store.rows.of(ids_in(sources))
@@ -77,7 +77,7 @@ def build_query(
     unmarked = snapshot.visible.copy()
     unmarked[pool.rows[pool.rows != OUTSIDE]] = False
 
-    recalled: Told = []
+    recalled: WeightedExamples = []
     used = memory.Taught()
     heard, heard_from = tag.heard if tag else None, [one.id for one in behind]
     if options.taught and (said := memory.earlier_marks(store, entry, behind, without, heard)):
@@ -162,7 +162,7 @@ def _at_best_moments(snapshot: Snapshot, query: Query) -> Query:
     return replace(query, images=told.plus(best).at(places))
 
 
-def _examples(search: LoggedSearch, marked: Container[str]) -> Told:
+def _examples(search: LoggedSearch, marked: Container[str]) -> WeightedExamples:
     """Each once. A mark on an example overrules it."""
     told = {
         id_of(example) or id(example): (example, verdict)

@@ -1,4 +1,4 @@
-"""From a request to the arrays that a ranker takes."""
+"""Turn a request's words, quotations and negations into a ranker's text inputs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from likewise.ranking.query import Condition, Lookup, Mentions, Query, Text, Unw
 from likewise.retrieval.snapshot import Snapshot
 from likewise.retrieval.text_lookup import TextLookup
 from likewise.search.query.mentions import mentions
-from likewise.text import naming
+from likewise.text import proper_names
 from likewise.text.request import Request
 from likewise.text.terms import terms
 
@@ -66,13 +66,15 @@ class Clauses(NamedTuple):
 
 
 def _things(request: Request) -> list[str]:
-    """The clauses that a picture must show, if there are several. It need not show a name."""
+    """The clauses that a picture must show, if several. Those with a proper name are left out."""
     if len(request.clauses) < 2:
         return []
-    names = naming.capitalised(request.words)
+    names = proper_names.capitalised(request.words)
     plain = [
         clause
         for clause in request.clauses
-        if not any(term in names or naming.is_proper(term) for term in terms(clause, asking=True))
+        if not any(
+            term in names or proper_names.is_proper(term) for term in terms(clause, asking=True)
+        )
     ]
     return plain if len(plain) > 1 else []

@@ -11,7 +11,7 @@ from likewise.ranking.query import Listed, Lookup, Mentions, Name, Text
 from likewise.records.results import ImageInfo
 from likewise.retrieval import writing_lookup
 from likewise.retrieval.text_lookup import TextLookup
-from likewise.text import naming
+from likewise.text import proper_names
 from likewise.text.file_texts import texts_of
 from likewise.text.plurals import singular
 from likewise.text.terms import terms
@@ -52,8 +52,10 @@ def mentions(
 
     def is_a_name(term: str) -> bool:
         """A plain word needs a capital, both as typed and in most descriptions."""
-        has_capital = is_described and term in naming.capitalised(words)
-        return (has_capital and contents.saying(term)[1].mean() > 0.5) or naming.is_proper(term)
+        has_capital = is_described and term in proper_names.capitalised(words)
+        return (has_capital and contents.saying(term)[1].mean() > 0.5) or proper_names.is_proper(
+            term
+        )
 
     is_name = np.array(
         [n > 0 and is_a_name(t) for t, n in zip(asked.tolist(), counts, strict=True)]
@@ -65,7 +67,9 @@ def mentions(
     found = Mentions(source, whole, pool(drawn), len(asked))
     if not is_name.any():
         return found
-    name, rest = naming.split(words, {*asked[is_name].tolist(), *every[is_everywhere].tolist()})
+    name, rest = proper_names.split(
+        words, {*asked[is_name].tolist(), *every[is_everywhere].tolist()}
+    )
     shown = text_of(rest)
     if rest and not shown:  # only the text itself can meet the rest
         return found

@@ -1,4 +1,4 @@
-"""Read a search's words in the light of its collection."""
+"""Parse a search's words, using the places, folders and names that its collection has."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from likewise.retrieval.text_lookup import files_named, holding
 from likewise.store import Store
 from likewise.store.databases.base import batches
 from likewise.store.library.filters import matching
-from likewise.text import naming, request
+from likewise.text import proper_names, request
 from likewise.text.request import Request, Seconds
 from likewise.text.terms import of_place, terms
 
@@ -69,9 +69,9 @@ class RequestReader:
         return np.concatenate([located, *map(self._naming, {name, typed})])
 
     def _naming(self, place: str) -> Ints:
-        """A plain word does not name it in a caption's lower case: "a nice day" is not in Nice."""
+        """The rows whose descriptions name a place. Lower-case "nice" in a caption is not Nice."""
         rows, its = holding(self._contents.saying, place), list(terms(place, asking=True))
-        if len(its) != 1 or naming.is_proper(its[0]):
+        if len(its) != 1 or proper_names.is_proper(its[0]):
             return rows
         unsure = self._store.rows.images(rows[~self._contents.saying(its[0])[1]])
         said = ((row, image.description) for row, image in unsure.items())
@@ -108,7 +108,7 @@ class RequestReader:
 
     def famous_place(self, name: str) -> str | None:
         """If no photo has a place or names this one, "a temple in Japan" is about looks."""
-        if not (name[0].isupper() or any(map(naming.is_proper, terms(name)))):
+        if not (name[0].isupper() or any(map(proper_names.is_proper, terms(name)))):
             return None  # which spares most sentences the gazetteer
         can_tell = self._store.descriptions.has_places() or len(self._naming(name))
         return _famous().get(of_place(name)) if can_tell else None

@@ -1,1 +1,1 @@
-"""Another engine's list, to a better order."""
+"""Rerank a list of results from another search engine."""

@@ -103,7 +103,7 @@ def _fitted(context: Context, snapshot: Snapshot, definition: Definition) -> Jud
 
 
 def _without_a_collection(context: Context, query: ListQuery, items: Listed) -> Floats:
-    """The list itself stands for one."""
+    """Score a list when the collection is empty, with the list itself as the sample."""
     encoder, state, count = context.encoder(), context.store.state(), len(items.ids)
     parts = items.parts if items.parts is not None and present(items.parts).all() else None
     ranker = Ranker(encoder.blank_model(items.vectors), items.vectors, parts)

@@ -1,4 +1,4 @@
-"""What a search and a stored tag answer alike, once their images have scores."""
+"""The base class of rounds with scores, shared by a live search and a stored tag."""
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -31,7 +31,7 @@ class Ranked(NamedTuple):
 NO_RANKING = Ranked(np.zeros(0, int), np.zeros(0), np.zeros(0))
 
 
-class Scored:
+class ScoredRound:
     contents: Contents
     #: The rows that pass the filters.
     allowed: Bools
@@ -61,7 +61,7 @@ class Scored:
         raise NotImplementedError
 
     def _rest(self) -> tuple[Pool, Floats] | None:
-        """A fair draw of the open images that have no score, and how many each stands for."""
+        """A sample of the unmarked images that have no score, and how many each represents."""
         raise NotImplementedError
 
     def hits(self, limit: int | None = None) -> Ranked:

@@ -11,12 +11,12 @@ from likewise.ranking.marks.svm import feedback_scores
 from likewise.retrieval.snapshot import Snapshot
 from likewise.search.options import Options
 from likewise.search.query.building import BuiltQuery
-from likewise.search.rounds.base import Ranked, Scored, by_odds
+from likewise.search.rounds.base import Ranked, ScoredRound, by_odds
 
 CUT_OFF_DEPTH = 250
 
 
-class Round(Scored):
+class Round(ScoredRound):
     def __init__(
         self,
         search: str | None,

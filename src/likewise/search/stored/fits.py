@@ -1,6 +1,6 @@
-"""Keep the fit of a tag or a labelling. Only its own marks and definition fit it again.
+"""Keep the stored fit of a tag or a labelling up to date with its marks and new images.
 
-A fit is a function of those and of its grounds alone. So it may be made at the first reading after
+A fit depends only on marks, definition, model and sample. So it may be made lazily, after
 a mark, and taking that mark back gives the same matches as before.
 """
 
@@ -36,7 +36,7 @@ class Subject(NamedTuple):
     tag: TagInfo
     #: The images that are its examples, or are marked.
     images: list[str]
-    #: A hash of its marks and options; and what gives that of the tag as the log holds it now.
+    #: A hash of its marks and options, and a function that gives the same for the logged tag.
     stamp: str
     own_stamp: Callable[[], str]
     #: Gives a fit its scorer and results, from so many rows.
@@ -71,7 +71,7 @@ def current(context: Context, now: Contents, subject: Subject, stored: Fit | Non
 
 
 def made(context: Context, now: Contents, subject: Subject, fit: Fit) -> Fit:
-    """The same, without storing it."""
+    """As `current`, but the updated fit is not stored."""
     if fit.stamp != subject.stamp:
         rows = known_rows(context, now, subject, fit)
         fit = replace(subject.fitted(fit.emptied(), rows), stamp=subject.stamp)
@@ -79,7 +79,7 @@ def made(context: Context, now: Contents, subject: Subject, fit: Fit) -> Fit:
 
 
 def known_rows(context: Context, now: Contents, subject: Subject, fit: Fit) -> int:
-    """How many rows may serve as guesses: those of its time, and any up to the last marked one."""
+    """How many rows may be pseudo-labelled: those it began with, or up to the last marked one."""
     marked = context.store.rows.of(subject.images).values()
     rows = min(max(fit.rows, max(marked, default=0) + 1), now.state.rows)
     return rows if now.visible[:rows].any() else now.state.rows
@@ -152,7 +152,7 @@ def pack_scorer(context: Context, now: Contents, scorer: object) -> bytes:
 
 @reading()
 def unpack_scorer(context: Context, now: Contents, fit: Fit) -> tuple[Any, TextLookup]:
-    """Its lists of images are looked up again, in the texts that comes with it."""
+    """A fit's stored scorer, and the `TextLookup` in which its images were looked up again."""
 
     def unpack() -> tuple[Any, TextLookup]:
         texts, stored = TextLookup(context.store, now), stored_rows(context, fit.grounds)

@@ -10,7 +10,7 @@ import numpy as np
 
 from likewise.common.arrays import Bools, Floats, Ints, as_mask, pack, unpack
 from likewise.context import Context
-from likewise.ranking.classes.sorter import Sorter
+from likewise.ranking.classes.fitted_classifier import Sorter
 from likewise.records.labellings import LoggedLabelling, Verdict
 from likewise.records.log import is_model
 from likewise.retrieval.snapshot import Contents
@@ -20,7 +20,7 @@ from likewise.search.stored import fits
 from likewise.store.log.fits import Fit
 
 if TYPE_CHECKING:
-    from likewise.search.stored.labelling_arrays import Teacher
+    from likewise.search.stored.labelling_training import LabellingTrainer
 
 
 class Guesses(NamedTuple):
@@ -36,7 +36,7 @@ class Guesses(NamedTuple):
         return cls(**unpack(fit.results)) if fit.results else cls(*none)
 
 
-class Sorting:
+class LabellingPredictions:
     """Its columns are the classes in their order, and then "none of these".
 
     Guesses are looked up in its stored fit. Suggestions and doubts come from the same fit, made
@@ -82,7 +82,7 @@ class Sorting:
 
     @cached_property
     def guesses(self) -> Guesses:
-        """Whatever each row is labelled. A class that it was denied is never its guess."""
+        """Each row's predicted classes, even if it has a label. Denied classes are left out."""
         labels, chances = Guesses.of(self._current)
         return Guesses(labels[: len(self.allowed)], chances[: len(self.allowed)])
 
@@ -91,7 +91,7 @@ class Sorting:
         return fits.current(self._context, self._contents, self.subject, self._stored)
 
     @cached_property
-    def _teacher(self) -> "Teacher":
+    def _teacher(self) -> "LabellingTrainer":
         """It needs only the grounds, which spares a round of labels the scoring of every image."""
         stored = self._stored
         fit = stored if stored and stored.rows and not stored.awaited else self._current
@@ -99,16 +99,14 @@ class Sorting:
             fit, fits.known_rows(self._context, self._contents, self.subject, fit)
         )
 
-    def _teacher_on(self, fit: Fit, rows: int) -> "Teacher":
-        from likewise.search.stored.labelling_arrays import (
-            Teacher,  # which needs SciPy, as few searches do
-        )
+    def _teacher_on(self, fit: Fit, rows: int) -> "LabellingTrainer":
+        from likewise.search.stored.labelling_training import LabellingTrainer
 
         snapshot = self._context.snapshots.at(self._contents, fit.grounds)
         allowed = self.allowed & (np.arange(len(self.allowed)) < rows)
         # Its filters may pass nothing for now, and later images still need a fit.
         allowed = next(one for one in (allowed, self.allowed, self._contents.visible) if one.any())
-        return Teacher(self._context, snapshot, self.logged, self.taught, allowed, rows)
+        return LabellingTrainer(self._context, snapshot, self.logged, self.taught, allowed, rows)
 
     def _fitted(self, fit: Fit, rows: int) -> Fit:
         teacher = self._teacher_on(fit, rows)

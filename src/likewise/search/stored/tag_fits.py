@@ -139,7 +139,7 @@ def _boxes(
     rows: Ints,
     odds: Floats,
 ) -> Ints:
-    """Those of the likely rows. Finding them would take longer than all the rest of a lookup."""
+    """The boxes of the likely rows, in thousandths. They are stored, as they are slow to find."""
     found, boxes = (
         boxes_of(scorer, at, lines, rows[odds.astype("f4") >= 0]),
         np.zeros((len(rows), 4)),

@@ -1,4 +1,4 @@
-"""A tag's search. It looks its results up, and needs a ranker only to explain them."""
+"""Answer a tag's search from its stored scores. A ranker is needed only to explain them."""
 
 from functools import cached_property
 
@@ -17,17 +17,17 @@ from likewise.retrieval.snapshot import Contents
 from likewise.retrieval.writing_lookup import Quoted
 from likewise.search.definition import Definition
 from likewise.search.query.building import origins
-from likewise.search.rounds.base import Ranked, Scored, by_odds
+from likewise.search.rounds.base import Ranked, ScoredRound, by_odds
 from likewise.search.rounds.fitted import Round
 from likewise.search.stored import fits
 from likewise.search.stored.tag_fits import Scores, TagFitter, floor_of
 from likewise.text.request import Request
 
-#: So many images stand for those without a stored result, and so many lead a search among them.
+#: The sample size for unscored images, and how many top images guide a search among them.
 DRAWN, LEADERS = 300, 20
 
 
-class TagRound(Scored):
+class TagRound(ScoredRound):
     def __init__(
         self,
         context: Context,
@@ -128,7 +128,7 @@ class TagRound(Scored):
             self._unscored[pool.rows] = False
 
     def _with(self, rows: Ints, odds: Floats) -> Ranked:
-        """An image that the index passed over stays no match, however it comes to be scored."""
+        """Add newly scored rows, capped below the cut-off so that the matches do not change."""
         odds = np.minimum(odds, logit(self._floor) - 1e-3)
         return by_odds(np.r_[self._leading.rows, rows], np.r_[self._odds, odds])
 

@@ -5,14 +5,14 @@ from pydantic import BaseModel, Field
 
 from likewise import Audit, LikewiseError
 from likewise.common import limits
-from likewise.curating.audits.base import to_go_on_with
+from likewise.curating.audits.base import audit_to_resume
 from likewise.curating.labellings.audit import LabellingAudit
 from likewise.curating.stored_audits import answer_either
 from likewise.records.results import Interval
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, ThePerson, require_ids
 from likewise.server.routes.options import filter_options
-from likewise.server.routes.writing import WRITES, HeldUp
+from likewise.server.routes.write_checks import WRITES, HeldUp
 from likewise.server.schemas import Filters, Id, Ids, Image, Labels, Strict
 
 router = APIRouter(prefix="/audits", tags=["audits"], dependencies=RANKING)
@@ -79,12 +79,12 @@ class Report(Outline):
 def draw(body: NewAudit, collection: TheCollection, person: ThePerson) -> AuditPage:
     if body.labelling is not None:
         job = collection.labelling(body.labelling, user=person.name)
-        earlier = to_go_on_with(job.audits()) if body.resume else None
+        earlier = audit_to_resume(job.audits()) if body.resume else None
         return AuditPage.of(earlier or job.audit(body.size))
     options = filter_options(collection, body)
     search = collection.resume(body.search or "", user=person.name, **options)
     same = (one for one in search.audits() if one.filters == search.options.filters)
-    return AuditPage.of((body.resume and to_go_on_with([*same])) or search.audit(body.size))
+    return AuditPage.of((body.resume and audit_to_resume([*same])) or search.audit(body.size))
 
 
 @router.get("")

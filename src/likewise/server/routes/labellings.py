@@ -16,7 +16,7 @@ from likewise.server.routes import TheCollection, ThePerson, require_ids
 from likewise.server.routes.matches import Format, attachment, pieces_of
 from likewise.server.routes.options import filter_options
 from likewise.server.routes.tags import NewRefresh, Refreshed
-from likewise.server.routes.writing import WRITES, HeldUp
+from likewise.server.routes.write_checks import WRITES, HeldUp
 from likewise.server.schemas import Filters, Id, Ids, Image, Labels, Strict, Text
 from likewise.server.settings import MOST_HITS
 

@@ -1,4 +1,4 @@
-"""The records that rows have beside their vectors, of every kind in `RECORD_KINDS`."""
+"""Store the extra records of each row, such as its parts and its writing."""
 
 import uuid
 from collections.abc import Mapping, Sequence

@@ -11,7 +11,7 @@ from likewise.errors import LikewiseError, NotFoundError
 from likewise.records.audits import LoggedAudit
 from likewise.store.databases.base import Database
 from likewise.store.log import searches
-from likewise.store.log.answers import Marker
+from likewise.store.log.audit_marks import AuditMarkWriter
 from likewise.store.schema import audits, lists
 
 
@@ -41,7 +41,7 @@ class AuditStore:
             before = _one(connection, id_)
             change(audit := replace(before))
             _update(connection, audit)
-            Marker(self._database, connection, audit, taught_tag).follow(before)
+            AuditMarkWriter(self._database, connection, audit, taught_tag).follow(before)
         return audit
 
     def remember_list(self, audit: LoggedAudit, user: str | None, shown: Sequence[str]) -> None:
@@ -76,7 +76,7 @@ def merge(connection: Connection, given: Sequence[LoggedAudit]) -> None:
 
 
 def forget(connection: Connection, user: str) -> None:
-    """The answers that theirs had overruled count again."""
+    """Remove a user's name and answers from all audits. Answers they overruled count again."""
     connection.execute(audits.update().filter_by(user=user), {"user": None})
     for audit in _where(connection, true()):
         kept = [answer for answer in audit.answers if answer.user != user]

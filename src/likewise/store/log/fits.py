@@ -1,4 +1,4 @@
-"""What tags and labellings were fitted to, what came of it, and each image's result."""
+"""Store each tag's and labelling's fit: its model, its sample, its scorer and its scores."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from likewise.common.arrays import is_whole
 from likewise.errors import LikewiseError
 from likewise.records.log import new_id
 from likewise.store.databases.base import Database
-from likewise.store.library import folders
+from likewise.store.library import filter_folders
 from likewise.store.schema import fits, grounds, tags
 from likewise.store.state import State, read_state
 
@@ -164,7 +164,7 @@ def put(connection: Connection, fit: Fit, *, earlier: bool = False) -> None:
     values = {name: getattr(fit, name) for name in _COLUMNS} | {"token": new_id()}
     values |= {"about": {name: getattr(fit, name) for name in _ABOUT}, "grounds": fit.grounds.id}
     connection.execute(fits.insert(), values | {"is_earlier": earlier})
-    folders.watch_paths(connection, fit.request.get("folders", ()))
+    filter_folders.watch_paths(connection, fit.request.get("folders", ()))
 
 
 def forget(connection: Connection, searches: Iterable[str], user: str | None) -> list[str]:
@@ -182,7 +182,7 @@ def forget(connection: Connection, searches: Iterable[str], user: str | None) ->
 
 
 def drop(connection: Connection, which: ColumnElement[bool]) -> list[str]:
-    """Take some fits off their grounds. Gives the ids of their tags."""
+    """Reset some fits, dropping their model and sample. Returns the ids of their tags."""
     connection.execute(fits.delete().where(which, fits.c.is_earlier))
     dropped = list(connection.scalars(select(fits.c.search).where(which)))
     for fit in filter(None, (one(connection, id_) for id_ in dropped)):

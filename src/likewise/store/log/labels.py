@@ -1,4 +1,4 @@
-"""Labels as marks. A write reads only the marks on its own images, so its cost is constant."""
+"""Store and undo labels, as marks. A write reads only the marks on its own images."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -43,7 +43,7 @@ def give(
 ) -> float:
     """Store a round of labels, and return its time. It overrules nothing that was said later."""
     when = _time(labelling, given.when)
-    words = labelling.until(when).words_for(given._replace(when=when))
+    words = labelling.until(when).marks_for(given._replace(when=when))
     _store(database, connection, labelling, list(words), when)
     return when
 
@@ -61,7 +61,7 @@ def undo(
     said = (mark for search in labelling.searches.values() for mark in search.history)
     given = given or max((mark.time for mark in said if mark.user == user), default=0)
     when = _time(labelling, when and max(when, given))
-    words = list(labelling.until(when).words_to_undo(images, user, given))
+    words = list(labelling.until(when).marks_to_undo(images, user, given))
     _store(database, connection, labelling, words, when)
     return len({image for _, image, *_ in words})
 

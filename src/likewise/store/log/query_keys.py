@@ -1,4 +1,4 @@
-"""Keys for what a search asks. Other words may share a key, so a reader checks their gist."""
+"""Hash keys of a search's words and examples, by which earlier searches are looked up."""
 
 import hashlib
 from collections.abc import Iterable, Sequence

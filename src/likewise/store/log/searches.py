@@ -10,7 +10,7 @@ from likewise.common import limits
 from likewise.errors import NotFoundError
 from likewise.records.log import Answers, LoggedSearch, Mark
 from likewise.store.databases.base import Database, among, batches
-from likewise.store.library import folders
+from likewise.store.library import filter_folders
 from likewise.store.log.marks import HELD, histories, hold, on_images, stored
 from likewise.store.schema import holds, marks, searches, state, subjects, tags
 
@@ -104,7 +104,7 @@ class SearchStore:
             yield from (search.until(until) for search in found)
 
     def version(self, user: str | None) -> tuple[tuple[int, ...], bool]:
-        """Numbers that marks and learning change, but no click; and whether a user has searched."""
+        """A cache key that marks and learning change but clicks do not; and if `user` searched."""
         with self._database.read() as connection:
             *numbers, has_searched = connection.execute(_VERSION, {"user": user}).one()
         return tuple(numbers), bool(has_searched)
@@ -169,12 +169,12 @@ def _give(
 def insert(database: Database, connection: Connection, new: Sequence[LoggedSearch]) -> None:
     """The searches alone, without their marks."""
     database.insert(connection, searches, [{c: getattr(s, c) for c in _COLUMNS} for s in new])
-    folders.watch(connection, (search.options for search in new))
+    filter_folders.watch(connection, (search.options for search in new))
 
 
 def set_options(connection: Connection, id_: str, options: Mapping[str, object]) -> None:
     connection.execute(searches.update().where(searches.c.id == id_), {"options": options})
-    folders.watch(connection, [options])
+    filter_folders.watch(connection, [options])
 
 
 def one(connection: Connection, id_: str) -> LoggedSearch:

@@ -20,7 +20,7 @@ from likewise.store.schema import reviews, searches, tags
 from likewise.store.state import State, read_state
 from likewise.text.phrasing import name_key
 
-#: A class is its labelling's maker's, whoever added it.
+#: The maker of a class is the maker of its labelling, whoever added the class.
 _MAKER = (
     select(searches.c.user)
     .where(searches.c.id == func.coalesce(tags.c.labelling, tags.c.search))
@@ -195,7 +195,7 @@ class TagStore:
             connection.execute(reviews.insert(), whose | {"rows": rows})
 
     def review(self, id_: str, user: str | None) -> None:
-        """Dismiss what the user was last shown. For one who was shown nothing, that is all."""
+        """Mark as reviewed what the user was last shown, or every image if nothing was shown."""
         listing = select(reviews.c.rows).filter_by(search=id_, user=user or "")
         with self._database.write() as connection:
             tag, rows = live(connection, id_), connection.scalar(listing)

@@ -1,10 +1,10 @@
-"""What is worked out from the rest by today's rules. No migration keeps it up: it is made anew."""
+"""Rebuild the derived data, which no migration updates, from the rest of the database."""
 
 from sqlalchemy import Connection, select
 
 from likewise.store import schema
 from likewise.store.databases.base import Database, batches
-from likewise.store.library import descriptions, folders
+from likewise.store.library import descriptions, filter_folders
 from likewise.store.log import marks, searches
 from likewise.store.log.query_keys import note
 
@@ -16,5 +16,5 @@ def rebuild(database: Database, connection: Connection) -> None:
         found = searches.several(connection, batch)
         marks.hold(database, connection, found)
         note(database, connection, [search for search in found if search.id in marked])
-        folders.watch(connection, (search.options for search in found))
+        filter_folders.watch(connection, (search.options for search in found))
     descriptions.restate_terms(database, connection)

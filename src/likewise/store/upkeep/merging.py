@@ -13,7 +13,7 @@ from likewise.records.labellings import faults, own_name
 from likewise.records.log import LoggedSearch, Mark, Substitute, TagInfo, key
 from likewise.records.visits import Visit
 from likewise.store.databases.base import Database
-from likewise.store.library import folders
+from likewise.store.library import filter_folders
 from likewise.store.log import audits, fits, marks, searches, substitutes, tags, visits
 from likewise.store.log.fits import Fit, Grounds
 from likewise.store.log.labellings import tag_name
@@ -30,7 +30,7 @@ class Incoming:
     tags: list[tuple[TagInfo, list[str] | None]] = field(default_factory=list)
     #: The id and digest of each image that the searches name and the collection lacks.
     awaited: dict[str, str | None] = field(default_factory=dict)
-    anchors: dict[str, folders.Anchors] = field(default_factory=dict)
+    anchors: dict[str, filter_folders.Anchors] = field(default_factory=dict)
     stand_ins: dict[str, Substitute] = field(default_factory=dict)
     audits: list[LoggedAudit] = field(default_factory=list)
     fits: dict[str, Fit] = field(default_factory=dict)
@@ -73,7 +73,7 @@ def merge(database: Database, incoming: Incoming, *, dry_run: bool) -> tuple[int
             if fit := incoming.fits.get(tag.search):
                 fits.put(connection, replace(fit, grounds=_as_of_now(connection, fit.grounds)))
         audits.merge(connection, incoming.audits)
-        folders.anchor(connection, incoming.anchors)
+        filter_folders.anchor(connection, incoming.anchors)
         there = substitutes.by_key(connection, incoming.stand_ins)
         substitutes.put(database, connection, incoming.stand_ins | there)
     return len(new), len(added) + visited.marks, visited.visits

@@ -1,4 +1,4 @@
-"""Whether two pictures are one photograph. Local features lay one on the other, and pixels decide.
+"""Align two pictures by local features, and test whether they are the same photograph.
 
 A copy is only ever scaled, turned, mirrored and cut, so all its detail falls into place at once.
 A second shot of the same scene has parallax or movement, and some of its detail does not.

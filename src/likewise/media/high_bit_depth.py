@@ -1,4 +1,4 @@
-"""What Pillow clips or cannot open: TIFF of more than 8 bits, and JPEG XL."""
+"""Decode what Pillow clips or cannot open: TIFF of more than 8 bits, and JPEG XL."""
 
 import io
 from contextlib import suppress

@@ -19,7 +19,7 @@ from likewise.common.machine import cores
 from likewise.encoders import Encoder
 from likewise.errors import LikewiseError, Unreadable, import_extra
 from likewise.indexing.encoding import GPU_BATCH, Engine, Outcome, encode_batch
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.picture import Source
 
 FILES_PER_DATASET = 100_000

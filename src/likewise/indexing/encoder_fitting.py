@@ -1,4 +1,4 @@
-"""Show pictures to an encoder that is fitted to its collection."""
+"""Fit an encoder that needs training, such as visual words, on the collection's pictures."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -8,7 +8,7 @@ from PIL import Image
 from likewise.common.progress import Progress, tracked
 from likewise.encoders.base import Encoder, Marks
 from likewise.indexing.encoding import try_decode
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.picture import Picture
 from likewise.records.log import Example, LoggedSearch, ids_in
 

@@ -1,4 +1,4 @@
-"""An index that may be behind the collection, or not there at all, and that no search waits for."""
+"""Wrap an index that may lag behind the collection, and scan the rows that it lacks."""
 
 import logging
 import threading
@@ -21,7 +21,7 @@ PATIENCE = 3.0
 logger = logging.getLogger(__name__)
 
 
-class TrailingIndex:
+class LaggingIndex:
     def __init__(
         self, index: Index, scan: Scan, exactly: Callable[[Any, Floats], Floats], at_once: int
     ) -> None:

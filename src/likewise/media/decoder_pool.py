@@ -1,4 +1,4 @@
-"""Decode in other processes, so that a crash or a hang costs one file and nothing else."""
+"""A pool of decoding processes, so that a crash or a hang costs only one file."""
 
 import logging
 import math
@@ -19,7 +19,7 @@ from PIL import Image
 from likewise.common import limits
 from likewise.common.machine import cores
 from likewise.errors import Unreadable, UnreadableImageError
-from likewise.media import moments, stretches, video
+from likewise.media import moments, video, video_excerpts
 from likewise.media.decode import decode, tidy
 from likewise.media.describing import Metadata, describe, rights
 from likewise.media.describing.embedded import packet_of
@@ -106,7 +106,7 @@ class Decoder:
 
     def stretch(self, path: Path, start: float) -> bytes:
         """A part of a video that any browser plays."""
-        return self._run(stretches.convert, path, start)
+        return self._run(video_excerpts.convert, path, start)
 
     def seconds(self, path: Path) -> float:
         """How long a video is."""

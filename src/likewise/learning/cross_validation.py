@@ -1,4 +1,4 @@
-"""Judge a way of learning on searches that it has not seen."""
+"""Cross-validation: score a model on searches that were held out of its training."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -83,7 +83,7 @@ def folds(groups: Ints, count: int, budget: int) -> Iterator[Fold]:
             return
 
 
-class Trial:
+class HeldOutScorer:
     """Scores a model's first page for each held-out search, against that search's marks.
 
     The score is the chance that a yes is ranked above a no. A log with hardly any no is scored

@@ -1,4 +1,4 @@
-"""From a labelling as the log holds it to the arrays that a classifier takes."""
+"""Build a labelling's training data from the log, and fit its classifier."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -25,7 +25,7 @@ NODES, NODES_OF_A_CLASS = 4000, 25
 MOST_OTHERS = 2000
 
 
-class Teacher:
+class LabellingTrainer:
     def __init__(
         self,
         context: Context,

@@ -1,4 +1,4 @@
-"""A labelling's images as someone is shown them: by a person's label, a model's, or a guess."""
+"""List and count a labelling's images, each with its given or guessed label."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -15,7 +15,7 @@ from likewise.records.hit_list import Hits
 from likewise.records.labellings import one_label_each
 from likewise.records.log import is_model
 from likewise.records.results import ClassCount, Hit
-from likewise.search.stored.labelling_fits import Sorting
+from likewise.search.stored.labelling_fits import LabellingPredictions
 from likewise.store import Store, names
 from likewise.store.log.fits import Fit
 
@@ -29,7 +29,7 @@ class Labels:
         self._names = [*self.logged.names.values(), None]
         if not (contents := context.snapshots.contents()).count:
             raise LikewiseError("The collection has no images yet. Index a folder first.")
-        self._sorting = Sorting(context, contents, self.logged, user, fit)
+        self._sorting = LabellingPredictions(context, contents, self.logged, user, fit)
         self.allowed = self._sorting.allowed
         said = self._sorting.by_row(self.logged.verdicts(of_models=True))
         self._given = {row: its for row, its in said.items() if its.label and self.allowed[row]}

@@ -19,7 +19,7 @@ COMPARED = 12
 SHARED = 0.5, 4.0
 
 
-class Instances:
+class MultipleInstanceRegression:
     """One query's regression on parts. `votes` are those of its images."""
 
     def __init__(

@@ -1,4 +1,4 @@
-"""A stretch of any video as an MP4 file that every browser plays. It is made on demand."""
+"""Convert an excerpt of a video, on demand, to an MP4 file that every browser plays."""
 
 import io
 import time

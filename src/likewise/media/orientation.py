@@ -1,4 +1,4 @@
-"""How a file says that its picture is to be shown. Damaged metadata counts as none."""
+"""Read a picture's orientation and crop. Damaged metadata is ignored."""
 
 import struct
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Files that are no images of their own: Live Photos' clips, and what was in Google's trash.
+"""Leave Live Photos' clips, and files from Google Photos' trash, out of indexing.
 
 Finding that out means opening files, and every rescan needs it. So the answers are cached.
 """
@@ -16,7 +16,7 @@ from likewise.common.machine import replacing, workers
 from likewise.errors import UnreadableImageError
 from likewise.indexing.walk import Listing
 from likewise.media import names, sketch
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.describing.takeout import is_trashed
 from likewise.media.formats import is_video, suffix
 from likewise.media.picture import Stamp

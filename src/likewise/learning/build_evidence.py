@@ -18,7 +18,7 @@ from likewise.text.phrasing import gist
 
 #: A log that names more images than this is read from its newest search back.
 MOST_IMAGES = 100_000
-#: The clicks of so many queries teach a model, as far as they are this sure. They go by one name.
+#: The most queries whose clicks train a model, the weakest verdict used, and their user's name.
 MOST_QUERIES, SURE, VISITORS = 1000, 0.5, "visitors"
 
 

@@ -1,4 +1,4 @@
-"""What a request must pass to store labels or answers."""
+"""The checks and fields shared by requests that store labels or audit answers."""
 
 from fastapi import Depends, HTTPException
 from pydantic import Field

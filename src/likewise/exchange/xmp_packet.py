@@ -1,4 +1,4 @@
-"""An XMP packet, of which some properties are changed and all else is kept."""
+"""Edit some properties of an XMP packet, and keep the rest unchanged."""
 
 from collections.abc import Callable, Iterable, Iterator
 from xml.dom import Node, minidom

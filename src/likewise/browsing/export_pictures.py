@@ -1,4 +1,4 @@
-"""Pictures under their own names, with a table of their captions and credits."""
+"""Export matches: as a table, or as a folder or ZIP file of pictures with their credits."""
 
 import logging
 import os

@@ -1,4 +1,4 @@
-"""What memory knows, by the words that lead to it."""
+"""List the phrases that the log has marks for, with their users and some images."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable

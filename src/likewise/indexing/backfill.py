@@ -1,6 +1,6 @@
-"""Give images whatever they lack beside a vector. An interrupted run resumes.
+"""Fill in what indexed images lack: descriptions, sketches, parts, writing and moments.
 
-Each `Addition` says which images lack it, how to make it of a file, and how to store it.
+Each `BackfillTask` says which images lack it, how to make it of a file, and how to store it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ from likewise.encoders import Encoder
 from likewise.errors import Unreadable, UnreadableImageError
 from likewise.indexing.describing import Describer
 from likewise.indexing.encoding import Encoding, Engine, details_of, encode_locally, try_decode
-from likewise.media.decoder import Decoder
+from likewise.media.decoder_pool import Decoder
 from likewise.media.picture import Details, Moment, Picture
 from likewise.store import Store
 from likewise.store.databases.base import batches
@@ -27,7 +27,7 @@ READING = "Reading"
 SKETCHED_SIDE = 336
 
 
-class Addition(NamedTuple, Generic[T]):
+class BackfillTask(NamedTuple, Generic[T]):
     #: What progress calls it.
     stage: str
     #: The file of each image that lacks it, by a number such as the image's row.
@@ -35,12 +35,12 @@ class Addition(NamedTuple, Generic[T]):
     #: Gives each file's position with what it has made of it, in any order. One file may come
     #: twice: with a fault to report, and with what could be made all the same.
     make: Callable[[Sequence[Path]], Iterable[tuple[int, T | Unreadable]]]
-    #: Takes a batch by those numbers, and whether it is the last.
+    #: Stores a batch, keyed as `lacking` is. The flag says whether it is the last batch.
     keep: Callable[[dict[int, T], bool], None]
     at_once: int = 32
 
 
-def complete(addition: Addition[T], progress: Progress, skipped: list[tuple[Path, str]]) -> int:
+def complete(addition: BackfillTask[T], progress: Progress, skipped: list[tuple[Path, str]]) -> int:
     """Counts what was stored. A file that cannot be read now is tried again by the next run."""
     numbers, paths = list(addition.lacking), list(addition.lacking.values())
     batch, seen, count = dict[int, T](), set[int](), 0
@@ -60,18 +60,20 @@ def complete(addition: Addition[T], progress: Progress, skipped: list[tuple[Path
     return count
 
 
-def descriptions(store: Store, describer: Describer, paths: Sequence[str]) -> Addition[Described]:
+def descriptions(
+    store: Store, describer: Describer, paths: Sequence[str]
+) -> BackfillTask[Described]:
     def make(_: Sequence[Path]) -> Iterator[tuple[int, Described]]:
         return enumerate(one for batch in batches(paths, 500) for one in describer.read(batch))
 
     def keep(batch: dict[int, Described], _: bool) -> None:
         store.descriptions.put(list(batch.values()))
 
-    return Addition("Describing", dict(enumerate(map(Path, paths))), make, keep, 500)
+    return BackfillTask("Describing", dict(enumerate(map(Path, paths))), make, keep, 500)
 
 
-def sketches(store: Store, decoder: Decoder, folders: Sequence[str]) -> Addition[Details]:
-    """With a picture's sketch comes its fingerprint."""
+def sketches(store: Store, decoder: Decoder, folders: Sequence[str]) -> BackfillTask[Details]:
+    """The task that adds missing sketches, and with them the pictures' fingerprints."""
 
     def of(path: Path) -> Details | Unreadable:
         picture = try_decode(decoder, path, SKETCHED_SIDE)
@@ -82,12 +84,14 @@ def sketches(store: Store, decoder: Decoder, folders: Sequence[str]) -> Addition
             yield from enumerate(pool.map(of, paths))
 
     lacking = store.files.lacking_sketches(folders)
-    return Addition("Sketching", lacking, make, lambda batch, _: store.files.add_sketches(batch))
+    return BackfillTask(
+        "Sketching", lacking, make, lambda batch, _: store.files.add_sketches(batch)
+    )
 
 
 def records(
     store: Store, kind: str, stage: str, engine: Engine, folders: Sequence[str]
-) -> Addition[bytes]:
+) -> BackfillTask[bytes]:
     """Records of one of the store's `RECORD_KINDS`, made by the engine."""
 
     def make(paths: Sequence[Path]) -> Iterator[tuple[int, bytes | Unreadable]]:
@@ -98,7 +102,7 @@ def records(
                 yield position, outcome.records[kind]
 
     lacking = store.row_records.lacking(kind, folders)
-    return Addition(stage, lacking, make, partial(store.row_records.add, kind))
+    return BackfillTask(stage, lacking, make, partial(store.row_records.add, kind))
 
 
 #: The second of a video's poster, and its other moments.
@@ -107,8 +111,8 @@ EncodedVideo = tuple[float, list[EncodedMoment]]
 
 def moments(
     store: Store, encoder: Encoder, decoder: Decoder, folders: Sequence[str]
-) -> Addition[EncodedVideo]:
-    """Until it has them, a video is found by its poster alone."""
+) -> BackfillTask[EncodedVideo]:
+    """The task that encodes videos' frames. Until then, a video is found by its poster alone."""
 
     def make(paths: Sequence[Path]) -> Iterator[tuple[int, EncodedVideo | Unreadable]]:
         for position, path in enumerate(paths):
@@ -130,4 +134,4 @@ def moments(
         for lead, video in batch.items():
             store.moments.add(lead, *video)
 
-    return Addition("Videos", store.moments.lacking(folders), make, keep, 1)
+    return BackfillTask("Videos", store.moments.lacking(folders), make, keep, 1)

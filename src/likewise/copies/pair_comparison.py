@@ -1,4 +1,4 @@
-"""Whether two of a collection's images are one photograph."""
+"""Compare two images by their pixels, to decide whether they are the same photograph."""
 
 import io
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from likewise.common.arrays import Floats
 from likewise.context import Context
 from likewise.errors import LikewiseError
 from likewise.media import differences, shots, sketch
+from likewise.media.alignment import Features, fit, glance
 from likewise.media.formats import is_raw, is_video
-from likewise.media.overlay import Features, fit, glance
 from likewise.media.picture import Picture
 from likewise.records.results import Hit, ImageInfo
 
@@ -22,7 +22,7 @@ FEATURES_KEPT, PICTURES_KEPT = 600, 8
 Known = ImageInfo | Hit
 
 
-class Examiner:
+class PairComparer:
     """Lays thumbnails on each other, and opens the files only where that is not enough.
 
     A file that cannot be read now is no copy of anything, and is noted in `unread`.
@@ -45,14 +45,14 @@ class Examiner:
         return glance(grey)
 
     def are_apart(self, first: Known, second: Known) -> bool:
-        """Whether a person or their clocks say that they are two photographs."""
+        """Whether a user, or the cameras' timestamps, say that they are different photographs."""
         return (first.id, second.id) in self._denied or (
             shots.are_two_shots(first.description, second.description)
             and not self._is_raw_pair(first, second)
         )
 
     def is_pair(self, first: Known, second: Known) -> bool:
-        """Whether they are a RAW file and its JPEG. A lens profile bends one, so they never fit."""
+        """Whether they are a RAW file and its JPEG. Lens correction keeps them from aligning."""
         return (first.id, second.id) not in self._denied and self._is_raw_pair(first, second)
 
     def likeness(self, first: Known, second: Known) -> float:

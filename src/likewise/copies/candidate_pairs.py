@@ -16,7 +16,7 @@ from likewise.retrieval.snapshot import Snapshot
 from likewise.store import Store
 from likewise.store.databases.base import batches
 
-#: An image's copies are looked for among so many of its nearest. They look for it in turn.
+#: How many of an image's nearest neighbours are considered as its copies.
 NEAREST = 6
 #: A neighbour stands out if it is under this share as far away as the farthest of so many.
 STANDS_OUT, CROWD = 0.45, 14

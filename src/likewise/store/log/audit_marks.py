@@ -1,4 +1,4 @@
-"""An audit's answers as marks. Each has its answer's time, and so overrules no later one."""
+"""Store an audit's answers as marks or labels, dated so that they overrule no later one."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from likewise.store.databases.base import Database
 from likewise.store.log import labels, marks, searches, tags
 
 
-class Marker:
+class AuditMarkWriter:
     """`tag` is the id of a tag that the audited search names, and so teaches."""
 
     def __init__(
