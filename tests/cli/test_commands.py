@@ -73,7 +73,7 @@ def test_each_user_marks_in_their_own_list(run, toy):
     echo = command("mark", "last", "--yes", "#2", text=True).stderr
     assert theirs[1] != mine[1]
     assert (exported(toy)[0]["yes"], echo.splitlines()[0]) == ([mine[1]], f"Yes: {mine[1]}")
-    assert re.search(r"1 found; about \d+ to \d+ more", echo)
+    assert re.search(r"1 found; at least \d+ more, and a few marks will settle how many", echo)
 
 
 def test_nothing_fits_is_said_above_the_nearest_misses(photos):
@@ -201,7 +201,9 @@ def test_before_the_first_yes_it_says_how_many_fit_in_all(toy, tmp_path, capfd):
 
     (tmp_path / "list").write_text("1\n2\n3\n")
     assert notices("--among", tmp_path / "list", "-k", 2) == ["3 images fit."]
-    [line] = notices("--like", "3")
+    assert notices("--like", "3") == ["Some images probably fit. A few marks will settle how many."]
+    (tmp_path / "list").write_text("11\n19\n27\n35\n4\n")
+    [line] = notices("--like", "3", "--among", tmp_path / "list")
     assert re.fullmatch(r"About \d+ to \d+ images may fit\.", line)
 
 

@@ -41,3 +41,8 @@ def test_variety_keeps_to_the_filters_the_cut_off_and_a_tag(toy):
 )
 def test_a_count_that_is_too_wide_to_help_says_what_is_sure(remaining, words):
     assert str(remaining) == words
+
+
+def test_variety_is_no_change_to_a_tag(toy):
+    tag = toy.search(like=0, user="ana").save("zeros")
+    assert tag.search("ana", varied=True).save("zeros", by="ben").id == tag.id

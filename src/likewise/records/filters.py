@@ -1,7 +1,7 @@
 """Which images a search may return."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +36,8 @@ class Filters:
     #: At least so many pixels on the longer side.
     min_size: int | None = None
     kind: str | None = None
-    #: Conditions on fields.
-    where: tuple[Condition, ...] = ()
+    #: Conditions on fields. Stored audits hold a hash of the `repr`, so no later filter joins that.
+    where: tuple[Condition, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         for name in ("rating", "min_size"):

@@ -148,7 +148,12 @@ class SearchAudit(Audit):
         search, state = self._search._as(None), self._store.state()
         entry, options = search._definition.entry, search._definition.options
         said = {image: mark.wanted for image, mark in entry.marks.items()}
-        rules = search.cut_off, options.filters, search.tag and entry.options
+        rules = (
+            search.cut_off,
+            options.filters,
+            search.tag and entry.options,
+            *options.filters.where,
+        )
         # A tag keeps its own fit, whatever the team's model has become.
         fit = search._definition.fit
         model = fit and fit.since if search._definition.tag else (state.space, state.model)

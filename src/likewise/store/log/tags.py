@@ -246,7 +246,7 @@ def checked_name(name: object) -> str:
 
 def _defining(options: Mapping[str, object]) -> dict[str, object]:
     """The options that decide what matches."""
-    shown = "k", "min_relevance", "fold"
+    shown = "k", "min_relevance", "fold", "varied"
     given = {name: value for name, value in options.items() if value is not None}
     return {"method": "auto", "taught": True, "literal": False} | {
         n: v for n, v in given.items() if n not in shown
