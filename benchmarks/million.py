@@ -1,4 +1,4 @@
-"""A round of marks on a large collection with a learned model, against exact scans."""
+"""A round of marks on a large collection with a learned model, against scans and LanceDB."""
 
 import argparse
 import io
@@ -15,6 +15,7 @@ from likewise.common.arrays import top, unit
 from likewise.retrieval import snapshot
 
 QUERIES, ROUNDS = 30, 3
+LANCE = Path(__file__).parent / "peers" / "lance_peer.py"
 
 
 def mixtures(files, count):
@@ -75,7 +76,7 @@ def exact_scans(vectors):
     return {name: seconds(scan, 9) for name, scan in scans.items()}
 
 
-def main(files, count, place, folder):
+def main(files, count, place, folder, lance):
     vectors, topics, real = mixtures(files, count)
     np.save(Path(folder, "topics.npy"), topics)
     with likewise.open(place, "external") as c:
@@ -86,6 +87,8 @@ def main(files, count, place, folder):
             c.import_log(io.BytesIO("".join(log).encode()))
             print(c.learn())
     scans, size = exact_scans(vectors), vectors.nbytes / 1e6
+    if lance:
+        np.save(Path(folder, "vectors.npy"), vectors)
     del vectors
     ours = in_a_process("-c", f"from benchmarks.million import use; use({place!r}, {folder!r})")
     print(
@@ -98,7 +101,13 @@ def main(files, count, place, folder):
             f"{time / ours['round']:.1f}x"
         )
     print(f"Peak memory: {ours['megabytes']:.0f} MB, {ours['megabytes'] / size:.2f} of the vectors")
-    print(f"Recall of the exact top 20: {recall(place, ours['pages']):.1%}")
+    print(f"Recall of the exact top 20: {(share := recall(place, ours['pages'])):.1%}")
+    if lance:
+        its = in_a_process(LANCE, folder, share, python=lance)
+        print(
+            f"LanceDB, for one vector: {1000 * its['time']:.1f} ms, at {its['recall']:.1%}. "
+            f"A round takes {ours['round'] / its['time']:.1f}x that"
+        )
 
 
 if __name__ == "__main__":
@@ -106,6 +115,7 @@ if __name__ == "__main__":
     parser.add_argument("vectors", nargs="+", type=Path)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--place", help="Where to keep the collection: a folder or a URL.")
+    parser.add_argument("--lance", metavar="PYTHON", help="A Python that has LanceDB.")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(given.vectors, given.rows, given.place or scratch, scratch)
+        main(given.vectors, given.rows, given.place or scratch, scratch, given.lance)

@@ -15,8 +15,8 @@ import numpy as np
 
 from likewise.common.arrays import top, unit
 
-#: The release that `life` compares with.
-RELEASE = "33984c8"
+#: Release 0.3.0, which `life` compares with.
+RELEASE = "71cd513"
 
 # pip compiles the peers' modules as it installs them. Ours are compiled on first use, and kept.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

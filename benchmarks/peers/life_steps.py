@@ -10,10 +10,13 @@ from pathlib import Path
 import numpy as np
 
 import likewise
-from likewise.common.arrays import unit
 from likewise.encoders.base import Regions
 from likewise.encoders.neural.named import SigLIP2
-from likewise.retrieval import snapshot
+
+try:
+    from likewise.retrieval import snapshot
+except ImportError:  # the release has it elsewhere
+    from likewise.search import snapshot
 
 PHRASES = "a bicycle", "a dog", "a clock", "an umbrella", "a pizza", "a train", "a cup", "a kite"
 
@@ -28,8 +31,8 @@ class Blends(SigLIP2):
         rng = np.random.default_rng(zlib.crc32(picture.tobytes()))
         first, second = rng.integers(len(self.wholes), size=2)
         parts = self.parts[first] + rng.permutation(self.parts[second])
-        whole = unit(self.wholes[[first]] + self.wholes[second])
-        return whole, [Regions(parts, self.boxes[first])]
+        whole = self.wholes[[first]] + self.wholes[second]
+        return whole / np.linalg.norm(whole), [Regions(parts, self.boxes[first])]
 
 
 def seconds(work):

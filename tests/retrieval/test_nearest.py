@@ -7,6 +7,7 @@ import likewise
 from likewise.common.arrays import unit
 from likewise.retrieval import snapshot
 from likewise.retrieval.nearest import ExactIndex, FastScanIndex
+from likewise.retrieval.nearest.pgvector import PgvectorIndex
 from likewise.store import Store
 from tests.support import as_file, clusters, ids, log_of
 
@@ -22,7 +23,7 @@ def scan(start, stop):
 def index(request, tmp_path):
     if request.param == "pgvector":
         store = Store(request.getfixturevalue("postgres"), {"name": "external"})
-        yield store.vector_index(uuid.uuid4().hex, lambda: unit(VECTORS).mean(0))
+        yield PgvectorIndex(store.database, uuid.uuid4().hex, lambda: unit(VECTORS).mean(0))
         store.database.close()
     elif request.param == "fast scan":
         yield FastScanIndex(tmp_path / "index", lambda count: VECTORS)

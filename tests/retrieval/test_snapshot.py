@@ -5,6 +5,7 @@ import pytest
 
 import likewise
 from likewise.ranking.ranker import Ranker
+from likewise.ranking.ridge import Ridge
 from likewise.retrieval import snapshot
 from tests.support import as_file, clusters, ids, log_of, wait_for
 
@@ -59,3 +60,37 @@ def test_searches_go_on_while_a_new_model_is_prepared(toy, monkeypatch):
     monkeypatch.setattr(snapshot, "Ranker", searching_meanwhile)
     toy.learn("rca")
     assert (meanwhile, toy.search(like="3").model) == ([None], 1)
+
+
+def test_the_background_is_kept_on_disk_for_as_long_as_it_is_true(tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshot, "SAMPLE", 300)
+    inverted, invert = [], Ridge._inverted
+    monkeypatch.setattr(Ridge, "_inverted", lambda ridge: inverted.append(1) or invert(ridge))
+
+    def first_search():
+        """Its scores, and whether it worked the background out."""
+        inverted.clear()
+        with likewise.open(tmp_path) as c:
+            hits = c.search(like=3, record=False, taught=False).hits
+            return [hit.score for hit in hits], bool(inverted)
+
+    def files():
+        return list(tmp_path.glob("cache/background-*"))
+
+    with likewise.open(tmp_path, "external") as c:
+        c.add_vectors(range(len(VECTORS)), VECTORS)
+    blank, _ = first_search()
+    assert first_search() == (blank, False)
+    for file in files():
+        data = file.read_bytes()
+        file.write_bytes(data[: len(data) // 2] + b"damage" + data[len(data) // 2 + 6 :])
+    assert [first_search(), first_search()] == [(blank, True), (blank, False)]
+
+    with likewise.open(tmp_path) as c:
+        c.import_log(as_file(log_of(TOPIC % 4, 12)))
+        c.learn("rca")
+    learned, is_new = first_search()
+    assert (learned != blank, is_new, first_search()) == (True, True, (learned, False))
+    with likewise.open(tmp_path) as c:
+        c.forget(search=c.searches(1)[0].id)
+    assert not files()

@@ -1,6 +1,7 @@
 """Array types and the few operations that every layer shares."""
 
 import io
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,12 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+#: Gives the array of some name. It makes the array only if it has not kept one.
+Memo = Callable[[str, Callable[[], Floats]], Floats]
+
+
+def no_memo(_: str, make: Callable[[], Floats]) -> Floats:
+    return make()
 
 
 def unit(vectors: Floats) -> Floats:
@@ -48,7 +55,8 @@ def is_whole(data: bytes) -> bool:
 
 def as_mask(rows: Ints, count: int) -> Bools:
     """Which of the first `count` rows are among these."""
-    mask: Bools = np.bincount(rows, minlength=count)[:count] > 0
+    mask = np.zeros(count, bool)
+    mask[rows[rows < count]] = True
     return mask
 
 
@@ -68,7 +76,7 @@ def ramp(value: float, ends: tuple[float, float]) -> float:
 
 def sigmoid(odds: Floats | float) -> Floats:
     """From log odds to a chance. SciPy's would cost a first search a tenth of a second."""
-    return np.asarray(1 / (1 + np.exp(-np.clip(np.asarray(odds, float), -500, 500))))
+    return np.asarray(1 / (1 + np.exp(-np.maximum(odds, -500, dtype=float))))
 
 
 def softmax(odds: Floats) -> Floats:

@@ -6,7 +6,6 @@ an `Encoder` object. Other packages add names under the entry point `likewise.en
 
 import os
 import re
-from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -35,6 +34,8 @@ _ON_THE_HUB = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 def registry() -> dict[str, str]:
     """Each encoder's name, and where its class is."""
+    from importlib.metadata import entry_points
+
     return _BUILT_IN | {
         point.name: point.value
         for point in entry_points(group="likewise.encoders")

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from likewise.common.arrays import Bools, Floats
+from likewise.common.arrays import Bools, Floats, Memo, no_memo
 from likewise.ranking.images.model import Model
 from likewise.ranking.images.parts import Codes
 from likewise.ranking.images.pool import NO_REST, OUTSIDE, Features, Pool, Rest
@@ -22,12 +22,14 @@ class Ranker:
     It looks inside pictures if it is given the sample's `parts`.
     """
 
-    def __init__(self, model: Model, sample: Floats, parts: Codes | None = None) -> None:
+    def __init__(
+        self, model: Model, sample: Floats, parts: Codes | None = None, memo: Memo = no_memo
+    ) -> None:
         self.model, self.uses_parts = model, parts is not None
         self.features = Features(model, self.uses_parts)
         self.pool = self.features.pool
         self.sample = self.pool(sample, None, parts)
-        self._background = background = Background(model, self.sample, sample)
+        self._background = background = Background(model, self.sample, sample, memo)
         self.likeness, self.ridge, self.drawn = (
             background.likeness,
             background.ridge,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.common.arrays import Floats
+from likewise.common.arrays import Floats, Memo, no_memo
 
 
 class Votes(NamedTuple):
@@ -26,11 +26,16 @@ class Fit(NamedTuple):
 
 
 class Ridge:
-    def __init__(self, background: Floats, weights: Floats) -> None:
-        self._rows = rows = background * np.sqrt(weights)[:, None]
-        self._is_wide = rows.shape[1] > len(rows)
-        gram = rows @ rows.T if self._is_wide else rows.T @ rows
-        self._inverse = np.linalg.inv(gram + np.eye(len(gram), dtype=np.float32))
+    def __init__(
+        self, background: Floats, weights: Floats, memo: Memo = no_memo, name: str = "ridge"
+    ) -> None:
+        self._rows = background * np.sqrt(weights)[:, None]
+        self._is_wide = background.shape[1] > len(background)
+        self._inverse = memo(name, self._inverted)
+
+    def _inverted(self) -> Floats:
+        gram = self._rows @ self._rows.T if self._is_wide else self._rows.T @ self._rows
+        return np.linalg.inv(gram + np.eye(len(gram), dtype=np.float32))
 
     def discount(self, features: Floats) -> Floats:
         """Shrink the directions in which the whole collection varies."""

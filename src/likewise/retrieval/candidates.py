@@ -20,10 +20,10 @@ READ_AT_ONCE, PHRASES_KEPT = 1000, 32
 
 class Ranking(NamedTuple):
     scorer: Scorer
-    pool: Pool
-    #: The log odds of the pool's images.
+    #: The rows that have been scored, and their log odds.
+    rows: Ints
     scores: Floats
-    #: The allowed and unmarked images outside the pool.
+    #: The allowed and unmarked images that have not.
     rest: Rest = NO_REST
 
 
@@ -51,16 +51,16 @@ class Candidates(Protocol):
     def rank(
         self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> Ranking:
-        """Its pool holds the best `k` that are allowed. Rows past `unmarked` are left out.
+        """Its rows hold the best `k` that are allowed. Rows past `unmarked` are left out.
 
         The earlier rounds of the same `search` may spare it some work.
         """
 
     def deepened(self, ranking: Ranking, allowed: Bools, k: int) -> Ranking:
-        """With the same scorer, and a pool that holds the best `k` allowed rows too."""
+        """With the same scorer, and rows that hold the best `k` allowed rows too."""
 
     def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
-        """The allowed rows that are this likely, in the pool or beyond it, and their scores."""
+        """The allowed rows that are this likely, in the ranking or beyond it, and their scores."""
 
 
 class StoredRows(NamedTuple):
@@ -126,11 +126,12 @@ class ExhaustiveCandidates:
             return self._phrases.get(key, lambda: ranker.words(lambda _: (pool, NO_REST), text))
 
         scorer = ranker.fit(query, pool, unmarked, NO_REST, words_of)
-        return Ranking(scorer, pool, scorer(pool))
+        return Ranking(scorer, pool.rows, scorer(pool))
 
     def deepened(self, ranking: Ranking, allowed: Bools, k: int) -> Ranking:
-        return Ranking(ranking.scorer, pool := self._pool.first(len(allowed)), ranking.scorer(pool))
+        pool = self._pool.first(len(allowed))
+        return Ranking(ranking.scorer, pool.rows, ranking.scorer(pool))
 
     def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
-        is_found = allowed[ranking.pool.rows] & (sigmoid(ranking.scores) >= cut)
-        return ranking.pool.rows[is_found], ranking.scores[is_found]
+        is_found = allowed[ranking.rows] & (sigmoid(ranking.scores) >= cut)
+        return ranking.rows[is_found], ranking.scores[is_found]

@@ -37,9 +37,9 @@ class Indexes(NamedTuple):
 def drop_outdated(store: Store) -> None:
     """Delete the cached files of vectors that have since been replaced."""
     identity = store.state().identity
-    for kind in ("index", "parts", "groups"):
+    for kind in ("index", "parts", "groups", "background"):
         for file in store.database.cache.glob(f"{kind}-*.npz"):
-            if file.stem != f"{kind}-{identity}":
+            if not file.stem.endswith(identity):
                 with suppress(OSError):
                     file.unlink()
 

@@ -12,15 +12,15 @@ from likewise.ranking.prior.words import Words
 from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.scorer import Scorer
-from likewise.retrieval.candidates import Ranking, StoredRows
+from likewise.retrieval.candidates import READ_AT_ONCE, Ranking, StoredRows
 from likewise.retrieval.nearest import LaggingIndex
 
-#: So many rows are asked of an index for each probe, in a search's first round and in later ones.
+#: So many rows are asked of an index at a time, in a search's first round and in later ones.
 FIRST_DEPTH, LATER_DEPTH = 300, 150
 LEADERS = 20
 #: Refit if more than NEWCOMERS of the top images are new. The others limit fits and batches.
 NEWCOMERS, MOST_FITS, MOST_BATCHES = 1, 3, 4
-#: A search keeps so many of its best rows for its next round.
+#: A search keeps so many of its best rows for its next fit, in this round or the next.
 KEPT = 300
 CACHED_ROWS, SEARCHES_KEPT = 10_000, 256
 #: The peak of a phrase's fits is measured on so many of the rows that fit it best.
@@ -83,21 +83,21 @@ class Shortlists:
             scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
             depth = FIRST_DEPTH
             rows = np.union1d(rows, self._nearest(scorer, self._empty, depth, unmarked))
-        pool = self.at(rows)
+        others = rows[:0]
         for _ in range(MOST_FITS):
-            rest, known = self._rest(pool, unmarked), len(pool)
-            scorer = self._ranker.fit(query, pool, unmarked[pool.rows], rest, words_of)
-            ranking = self._climbed(
-                Ranking(scorer, pool, scorer(pool)), max(depth, 2 * k), unmarked
-            )
-            pool = ranking.pool
-            if np.count_nonzero(_best(ranking, unmarked, LEADERS) >= known) <= NEWCOMERS:
+            pool, rest = self.at(rows), self._rest(rows, unmarked)
+            scorer = self._ranker.fit(query, pool, unmarked[rows], rest, words_of)
+            ranking = self._widened(Ranking(scorer, rows, scorer(pool)), others)
+            ranking = self._climbed(ranking, max(depth, 2 * k), unmarked)
+            best = _best(ranking, unmarked, len(ranking.rows))
+            rows = np.union1d(ranking.rows[best[:KEPT]], rows[~unmarked[rows]])
+            others = ranking.rows[best[KEPT:]]
+            if np.count_nonzero(best[:LEADERS] >= len(pool)) <= NEWCOMERS:
                 break
-        kept = np.r_[_best(ranking, unmarked, KEPT), np.flatnonzero(~unmarked[pool.rows])]
-        shortlist[:] = np.unique(pool.rows[kept]).tolist()
+        shortlist[:] = rows.tolist()
         if allowed is not None:
             ranking = self.deepened(ranking, unmarked := allowed & unmarked, k)
-        return ranking._replace(rest=self._rest(ranking.pool, unmarked))
+        return ranking._replace(rest=self._rest(ranking.rows, unmarked))
 
     def deepened(self, ranking: Ranking, allowed: Bools, k: int) -> Ranking:
         if np.count_nonzero(allowed) > FILTER_SCORED_WHOLE:
@@ -106,11 +106,13 @@ class Shortlists:
 
     def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
         """It goes deeper into the indexes until a batch brings no more."""
-        scorer, pool, scores, _ = ranking
-        is_found = allowed[pool.rows] & (sigmoid(scores) >= cut)
-        found, leaders = [(pool.rows[is_found], scores[is_found])], pool.at(is_found)
-        left, drawn = allowed & ~as_mask(pool.rows, len(allowed)), self._ranker.drawn
-        expected = self._rest(pool, allowed).stand_for(len(drawn)) @ (sigmoid(scorer(drawn)) >= cut)
+        scorer, known, scores, _ = ranking
+        is_found = allowed[known] & (sigmoid(scores) >= cut)
+        found, leaders = [(known[is_found], scores[is_found])], self.at(known[is_found])
+        left, drawn = allowed & ~as_mask(known, len(allowed)), self._ranker.drawn
+        expected = self._rest(known, allowed).stand_for(len(drawn)) @ (
+            sigmoid(scorer(drawn)) >= cut
+        )
         is_many = expected > MOST_MATCHING * np.count_nonzero(left)
         while left.any():
             rows: Ints = np.flatnonzero(left)
@@ -132,25 +134,26 @@ class Shortlists:
         So it is asked for further rows until a batch brings few new leaders.
         """
         for _ in range(MOST_BATCHES):
-            pool, known = ranking.pool, len(ranking.pool)
-            leaders, left = pool.at(_best(ranking, allowed, LEADERS)), allowed.copy()
-            left[pool.rows] = False
+            known, left = len(ranking.rows), allowed.copy()
+            left[ranking.rows] = False
+            leaders = self.at(ranking.rows[_best(ranking, allowed, LEADERS)])
             ranking = self._widened(ranking, self._nearest(ranking.scorer, leaders, k, left))
             if np.count_nonzero(_best(ranking, allowed, LEADERS) >= known) <= NEWCOMERS:
                 break
         return ranking
 
-    def _rest(self, pool: Pool, allowed: Bools) -> Rest:
-        count = int(np.count_nonzero(allowed) - np.count_nonzero(allowed[pool.rows]))
+    def _rest(self, rows: Ints, allowed: Bools) -> Rest:
+        count = int(np.count_nonzero(allowed) - np.count_nonzero(allowed[rows]))
         is_allowed = allowed[self._sampled.clip(max=len(allowed) - 1)]
-        return Rest(count, is_allowed & ~np.isin(self._sampled, pool.rows))
+        return Rest(count, is_allowed & ~np.isin(self._sampled, rows))
 
     def _widened(self, ranking: Ranking, rows: Ints) -> Ranking:
-        scorer, pool, scores, _ = ranking
-        if not len(rows := np.setdiff1d(rows, pool.rows)):
-            return ranking
-        new = self.at(rows)
-        return Ranking(scorer, pool.plus(new), np.r_[scores, scorer(new)])
+        scorer, known, scores, _ = ranking
+        rows = np.setdiff1d(rows, known)
+        new = [
+            scorer(self.at(rows[n : n + READ_AT_ONCE])) for n in range(0, len(rows), READ_AT_ONCE)
+        ]
+        return Ranking(scorer, np.r_[known, rows], np.concatenate([scores, *new]))
 
     def _words(self, count: int, text: Text) -> Words:
         """Fit words on their own nearest rows. A search's shortlist would change each round."""
@@ -159,7 +162,7 @@ class Shortlists:
             every = np.ones(count, bool)
             best = self._index.nearest(direction[None], MEASURED, every)
             pool = self.at(np.union1d(best, self._by_parts(direction, MEASURED, every)))
-            return pool, self._rest(pool, every)
+            return pool, self._rest(pool.rows, every)
 
         key = count, text.vector.tobytes()
         return self._phrases.get(key, lambda: self._ranker.words(best_along, text))
@@ -167,9 +170,14 @@ class Shortlists:
     def _nearest(
         self, scorer: Scorer, leaders: Pool, k: int, allowed: Bools, *, thorough: bool = False
     ) -> Ints:
-        """Along the scorer's own directions, and that of the best images so far."""
+        """Along the scorer's own directions, and that of the best images so far.
+
+        The best images score well along all of them, so one scan along their sum finds those.
+        Weak matches may lie along just one, so a `thorough` search scans along each.
+        """
         leads = scorer.leads()
         probes = np.array([*leads.probes, unit(self._ranker.model.centred(leaders.vectors).sum(0))])
+        probes = probes if thorough else unit(probes).sum(0, keepdims=True)
         probes = probes[probes.any(1)] if probes.any() else probes + 1
         found = self._index.nearest(probes, k, allowed, thorough=thorough)
         for rows in filter(len, leads.rows):
@@ -189,6 +197,6 @@ class Shortlists:
 
 
 def _best(ranking: Ranking, allowed: Bools, count: int) -> Ints:
-    """Their places in the pool."""
-    places = np.flatnonzero(allowed[ranking.pool.rows])
+    """Their places in the ranking."""
+    places = np.flatnonzero(allowed[ranking.rows])
     return places[top(ranking.scores[places], count)]

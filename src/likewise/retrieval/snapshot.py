@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.common.arrays import Bools, Ints
+from likewise.common.arrays import Bools, Floats, Ints, Memo, no_memo
 from likewise.common.machine import LruCache, Once, give_way
 from likewise.common.progress import Progress
 from likewise.indexing.active_encoder import ActiveEncoder
@@ -22,6 +22,7 @@ from likewise.ranking.images.model import Model
 from likewise.ranking.images.moments import Moments
 from likewise.ranking.images.sample import SAMPLE, checksums, draw
 from likewise.ranking.ranker import Ranker
+from likewise.retrieval import background_cache
 from likewise.retrieval.candidates import Candidates, ExhaustiveCandidates, StoredRows
 from likewise.retrieval.indexes import Indexes, drop_outdated
 from likewise.retrieval.nearest import LaggingIndex
@@ -75,6 +76,8 @@ class PreparedRanker(NamedTuple):
 
     def drift(self, now: Contents) -> float:
         """The share of the images that have come or gone since."""
+        if self.contents is now:
+            return 0
         if self.contents.state.identity != now.state.identity:
             return np.inf
         before, after = sorted((self.contents.visible, now.visible), key=len)
@@ -183,7 +186,7 @@ class Snapshots:
         rows = np.array([found[i] for i in grounds.sample if found.get(i, count) < count], int)
         rows = rows if 2 * len(rows) > len(grounds.sample) else self._sample(now)
         codes = self._store.parts.get(rows) if grounds.uses_parts else None
-        return self._made(now, rows, codes, grounds.model, grounds.version)
+        return self._made(now, rows, codes, grounds.model, grounds.version, keep=False)
 
     def meanwhile(self, work: Callable[[], None]) -> None:
         """Do something on another core that a search will soon need."""
@@ -227,7 +230,9 @@ class Snapshots:
                 return old  # another thread has done it meanwhile
             codes = self._parts(rows := self._sample(now))
             arrays = self._store.models.arrays(version) if version else None
-            self._prepared = prepared = self._made(now, rows, codes, arrays, version)
+            self._prepared = prepared = self._made(
+                now, rows, codes, arrays, version, keep=len(rows) == SAMPLE
+            )
             return prepared
 
     def _made(
@@ -237,12 +242,24 @@ class Snapshots:
         codes: parts.Codes | None,
         arrays: bytes | None,
         version: int | None,
+        *,
+        keep: bool,
     ) -> PreparedRanker:
+        """With `keep`, what is slow to work out stays on the disk."""
         with ThreadPoolExecutor(1) as beside:  # a large index takes a while to read
             reading = beside.submit(self._needed, now, uses_parts=codes is not None)
             sample = self._store.vectors.get(rows)
-            model = Model.from_bytes(arrays) if arrays else self._encoder().blank_model(sample)
-            ranker = Ranker(model, sample, codes)
+            memo: Memo = no_memo
+            if keep:
+                memo = background_cache.on_disk(
+                    self._store, now.state.identity, arrays, sample, codes
+                )
+
+            def blank() -> Floats:
+                return np.frombuffer(self._encoder().blank_model(sample).to_bytes(), "u1")
+
+            model = Model.from_bytes(arrays or memo("blank", blank).tobytes())
+            ranker = Ranker(model, sample, codes, memo)
         stored, indexes = StoredRows(self._store, ranker.features), reading.result()
         candidates: Candidates = (
             Shortlists(ranker, stored, rows, *indexes)

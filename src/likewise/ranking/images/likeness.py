@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from likewise.common.arrays import Floats, unit
+from likewise.common.arrays import Floats, Memo, unit
 from likewise.ranking.images.model import Model
 from likewise.ranking.images.pool import Pool
 
@@ -17,13 +17,17 @@ SHARPNESS, STRANGERS = 4.0, 0.04
 
 
 class Likeness:
-    def __init__(self, model: Model, sample: Floats) -> None:
-        self._model, looks = model, unit(model.centred(sample))
+    def __init__(self, model: Model, sample: Floats, memo: Memo) -> None:
+        self._model = model
+        #: The cosine that near neighbours usually have here, and how many kinds the sample has.
+        self.usual, self.variety = map(float, memo("likeness", lambda: self._measured(sample)))
+
+    def _measured(self, sample: Floats) -> Floats:
+        """Each image counts as its share of its kind."""
+        looks = unit(self._model.centred(sample))
         alike = looks[:PROBES] @ looks.T
-        #: The cosine that near neighbours usually have here.
-        self.usual = float(np.median(np.sort(alike)[:, -NEIGHBOUR - 1 :][:, 0]).clip(0.2, 0.95))
-        #: How many kinds of image the sample has. Each image counts as its share of its kind.
-        self.variety = len(looks) * float(np.mean(1 / (alike > KIND * self.usual).sum(1).clip(1)))
+        usual = float(np.median(np.sort(alike)[:, -NEIGHBOUR - 1 :][:, 0]).clip(0.2, 0.95))
+        return np.array([usual, len(looks) * np.mean(1 / (alike > KIND * usual).sum(1).clip(1))])
 
     def looks(self, pool: Pool) -> Floats:
         """The encoder's vectors, centred and of length one, whatever a model has made of them."""

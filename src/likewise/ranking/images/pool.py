@@ -123,6 +123,8 @@ class RecentRows:
                     is_full = len(places) == len(self._room)
                     places[row] = places.popitem(last=False)[1] if is_full else len(places)
                 _put(self._room, np.array([places[row] for row in lacking]), new)
+                if lacking == asked:
+                    return new
             return self._room.at(np.array([places[row] for row in asked], int))
 
 

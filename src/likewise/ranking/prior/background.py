@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from likewise.common.arrays import Floats
+from likewise.common.arrays import Floats, Memo
 from likewise.ranking.images.likeness import Likeness
 from likewise.ranking.images.model import Model
 from likewise.ranking.images.pool import Pool
@@ -19,13 +19,14 @@ DRAWN_WITH_PARTS = 500
 
 
 class Background:
-    def __init__(self, model: Model, sample: Pool, vectors: Floats) -> None:
+    def __init__(self, model: Model, sample: Pool, vectors: Floats, memo: Memo) -> None:
         """`vectors` are the sample's, as the encoder gave them."""
-        self.model, self.sample, self.likeness = model, sample, Likeness(model, vectors)
+        self.model, self.sample, self.likeness = model, sample, Likeness(model, vectors, memo)
         weight = WEIGHT * float(np.clip((self.likeness.variety / VARIED) ** 3, LEAST, 1))
-        shares = balance(vectors if model.scale is None else model.centred(vectors))
-        self.ridge = Ridge(sample.features, weight * shares)
-        self.parts = PartSample(sample, weight) if sample.parts.itemsize else None
+        compared = vectors if model.scale is None else model.centred(vectors)
+        shares = memo("balance", lambda: balance(compared))
+        self.ridge = Ridge(sample.features, weight * shares, memo)
+        self.parts = PartSample(sample, weight, memo) if sample.parts.itemsize else None
         self.drawn = sample.at(slice(DRAWN_WITH_PARTS if self.parts else None))
 
     def get_ready_for_words(self) -> None:

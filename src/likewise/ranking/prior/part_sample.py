@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.common.arrays import Floats, Ints, unit
+from likewise.common.arrays import Floats, Ints, Memo, unit
 from likewise.common.machine import LruCache
 from likewise.ranking.images import parts
 from likewise.ranking.images.parts import Codes
@@ -35,16 +35,20 @@ class BestPart(NamedTuple):
 
 
 class PartSample:
-    def __init__(self, sample: Pool, weight: float) -> None:
-        self._sample, self._weight = sample.at(parts.present(sample.parts)), weight
+    def __init__(self, sample: Pool, weight: float, memo: Memo) -> None:
+        present, self._weight, self._memo = parts.present(sample.parts), weight, memo
+        self._sample = sample if present.all() else sample.at(present)
         self.centre_of_wholes, self._width = sample.vectors.mean(0), sample.vectors.shape[1]
-        self._compared = LruCache(COMPARISONS_KEPT)
+        self._compared, self._shared = LruCache(COMPARISONS_KEPT), LruCache(COMPARISONS_KEPT)
 
     def __len__(self) -> int:
         return len(self._sample)
 
     @cached_property
     def _drawn(self) -> Floats:
+        return self._memo("parts", self._draw)
+
+    def _draw(self) -> Floats:
         codes = self._sample.parts
         codes = codes[np.arange(max(len(codes), 20 * parts.PARTS)) % len(codes)]
         chosen = np.random.default_rng(0).integers(parts.PARTS, size=len(codes))
@@ -53,7 +57,8 @@ class PartSample:
     @cached_property
     def ridge(self) -> Ridge:
         looks = unit(self._drawn - self.centre)
-        return Ridge(looks, np.full(len(looks), self._weight / len(looks), np.float32))
+        weights = np.full(len(looks), self._weight / len(looks), np.float32)
+        return Ridge(looks, weights, self._memo, "ridge-of-parts")
 
     @cached_property
     def centre(self) -> Floats:
@@ -61,6 +66,9 @@ class PartSample:
 
     def shared(self, images: Codes) -> Floats:
         """(images, parts): how much better the other images match each part than strangers do."""
+        return self._shared.get(images.tobytes(), lambda: self._among(images))
+
+    def _among(self, images: Codes) -> Floats:
         count, each = len(images), [self._against_strangers(code) for code in images[:, None]]
         looks = np.vstack([looks for looks, _ in each])
         others = (_best_matches(looks, looks).sum(1) - 1) / (count - 1)

@@ -60,12 +60,12 @@ class Round(ScoredRound):
 
     def scores(self, cut: float) -> tuple[Ints, Floats]:
         """The log odds of every row that it has scored, and of all others that pass."""
-        (_, pool, odds, _), told = self._ranking, self.built.query.images
+        (_, rows, odds, _), told = self._ranking, self.built.query.images
         if self._by_paper:
             odds = odds.copy()
             odds[self._places] = logit(self._leading.relevance)
-        found = [(pool.rows, odds), (told.rows, self.scorer(told))]
-        if len(pool) < len(self._open):
+        found = [(rows, odds), (told.rows, self.scorer(told))]
+        if len(rows) < len(self._open):
             found.append(self.snapshot.candidates.passing(self._ranking, self._open | True, cut))
         rows, odds = map(np.concatenate, zip(*found, strict=True))
         rows, first = np.unique(rows, return_index=True)
@@ -92,30 +92,30 @@ class Round(ScoredRound):
             self._ranking = rank(unmarked=unmarked)
             if len(self._may_be_hits(unmarked)) >= depth:
                 break
-        self.scorer, pool, scores, _ = self._ranking
+        self.scorer, rows, scores, _ = self._ranking
         self._places = self._may_be_hits(unmarked)
         self._odds = scores[self._places]
-        self._leading = by_odds(pool.rows[self._places], self._odds)
+        self._leading = by_odds(rows[self._places], self._odds)
         if self._by_paper and len(self._places):
             scores = feedback_scores(
                 self._options.method,
                 query.images.features[: query.own],
                 query.wanted[: query.own],
                 self.snapshot.ranker.sample.features,
-                pool.features[self._places],
+                self.images(self._leading.rows).features,
             )
             # These scores have no calibration of their own, so each rank keeps its relevance.
             self._leading.relevance[np.argsort(scores)] = np.sort(self._leading.relevance)
             self._leading = self._leading._replace(scores=scores)
 
     def _outshone(self, unmarked: Bools) -> Ints:
-        """The pool's unmarked rows that have a better one of the same video beside them."""
-        places = np.flatnonzero(unmarked[self._ranking.pool.rows])
-        rows = self._ranking.pool.rows[places]
+        """The ranking's unmarked rows that have a better one of the same video beside them."""
+        places = np.flatnonzero(unmarked[self._ranking.rows])
+        rows = self._ranking.rows[places]
         return rows[self._moments.outshone(rows, self._ranking.scores[places])]
 
     def _may_be_hits(self, unmarked: Bools) -> Ints:
-        """Their places in the pool."""
-        rows = self._ranking.pool.rows
+        """Their places in the ranking."""
+        rows = self._ranking.rows
         is_open = self._open[rows] & unmarked[rows]
         return np.flatnonzero(is_open & ~np.isin(rows, self._outshone(unmarked)))

@@ -122,10 +122,10 @@ class TagRound(ScoredRound):
     def _reach(self, count: int) -> None:
         """Score further rows, if fewer than so many have a result."""
         if len(self._odds) < count and self._unscored.any():
-            _, pool, odds, _ = self._candidates.deepened(self._leaders, self._unscored, count)
-            is_new = self._unscored[pool.rows]
-            self._take(self._with(pool.rows[is_new], odds[is_new]))
-            self._unscored[pool.rows] = False
+            _, rows, odds, _ = self._candidates.deepened(self._leaders, self._unscored, count)
+            is_new = self._unscored[rows]
+            self._take(self._with(rows[is_new], odds[is_new]))
+            self._unscored[rows] = False
 
     def _with(self, rows: Ints, odds: Floats) -> Ranked:
         """Add newly scored rows, capped below the cut-off so that the matches do not change."""
@@ -143,4 +143,4 @@ class TagRound(ScoredRound):
     @property
     def _leaders(self) -> Ranking:
         best = self._scored.at(top(self._scored.scores, LEADERS))
-        return Ranking(self.scorer, self.images(best.rows), best.scores)
+        return Ranking(self.scorer, best.rows, best.scores)
