@@ -9,10 +9,10 @@ import uuid
 import zlib
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ContextDecorator, ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import platformdirs
 
@@ -39,9 +39,18 @@ def give_way() -> None:
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 12)
 
 
-class _OneBlasThread:
-    """For work that gives each core a thread of its own. BLAS's idle threads would spin on them.
+@lru_cache(1)
+def _thread_pools(modules: int) -> Any:
+    """Finding them takes milliseconds, so it is done again only when more modules are loaded."""
+    from threadpoolctl import ThreadpoolController
 
+    return ThreadpoolController()
+
+
+class _OneBlasThread(ContextDecorator):
+    """For work that gives each core a thread of its own, and for many small matrix products.
+
+    BLAS's threads spin while they wait, so beside one busy core they make such work far slower.
     The limit is the whole process's, so it is lifted when the last such work ends.
     """
 
@@ -49,11 +58,10 @@ class _OneBlasThread:
         self._lock, self._users, self._limits = threading.RLock(), 0, ExitStack()
 
     def __enter__(self) -> None:
-        from threadpoolctl import threadpool_limits
-
         with self._lock:
             if not self._users:
-                self._limits.enter_context(threadpool_limits(1, "blas"))
+                pools = _thread_pools(len(sys.modules))
+                self._limits.enter_context(pools.limit(limits=1, user_api="blas"))
             self._users += 1
 
     def __exit__(self, *_: object) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from likewise.common.arrays import Bools, Floats, Ints, as_mask, sigmoid, top, unit
-from likewise.common.machine import LruCache
+from likewise.common.machine import LruCache, one_blas_thread
 from likewise.ranking.images.pool import NO_REST, Pool, RecentRows, Rest
 from likewise.ranking.prior.words import Words
 from likewise.ranking.query import Query, Text
@@ -73,6 +73,7 @@ class Shortlists:
         found = self._index.nearest(look[None], k // 4, allowed)
         return self.at(np.union1d(found, self._by_parts(look, k // 5, allowed)))
 
+    @one_blas_thread
     def rank(
         self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> Ranking:
