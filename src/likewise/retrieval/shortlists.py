@@ -15,7 +15,7 @@ from likewise.ranking.scorer import Scorer
 from likewise.retrieval.candidates import READ_AT_ONCE, Ranking, StoredRows
 from likewise.retrieval.nearest import LaggingIndex
 
-#: So many rows are asked of an index at a time, in a search's first round and in later ones.
+#: So many rows are asked of an index to start a shortlist, and then in each further batch.
 FIRST_DEPTH, LATER_DEPTH = 300, 150
 LEADERS = 20
 #: Refit if more than NEWCOMERS of the top images are new. The others limit fits and batches.
@@ -24,7 +24,7 @@ NEWCOMERS, MOST_FITS, MOST_BATCHES = 1, 3, 4
 KEPT = 300
 CACHED_ROWS, SEARCHES_KEPT = 10_000, 256
 #: The peak of a phrase's fits is measured on so many of the rows that fit it best.
-MEASURED = 600
+MEASURED = 300
 #: Up to so many allowed rows are all scored.
 FILTER_SCORED_WHOLE = 5_000
 #: Matches are looked for in batches of at least so many for each probe. If over this share of the
@@ -77,19 +77,18 @@ class Shortlists:
     def rank(
         self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> Ranking:
-        shortlist, depth = self._shortlists.get(search, list[int]) if search else [], LATER_DEPTH
+        shortlist = self._shortlists.get(search, list[int]) if search else []
         words_of, rows = partial(self._words, len(unmarked)), np.array(shortlist, int)
         rows = rows[rows < len(unmarked)]  # another round may know of later rows
         if np.count_nonzero(unmarked[rows]) < LEADERS:
             scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
-            depth = FIRST_DEPTH
-            rows = np.union1d(rows, self._nearest(scorer, self._empty, depth, unmarked))
+            rows = np.union1d(rows, self._nearest(scorer, self._empty, FIRST_DEPTH, unmarked))
         others = rows[:0]
         for _ in range(MOST_FITS):
             pool, rest = self.at(rows), self._rest(rows, unmarked)
             scorer = self._ranker.fit(query, pool, unmarked[rows], rest, words_of)
             ranking = self._widened(Ranking(scorer, rows, scorer(pool)), others)
-            ranking = self._climbed(ranking, max(depth, 2 * k), unmarked)
+            ranking = self._climbed(ranking, max(LATER_DEPTH, 2 * k), unmarked)
             best = _best(ranking, unmarked, len(ranking.rows))
             rows = np.union1d(ranking.rows[best[:KEPT]], rows[~unmarked[rows]])
             others = ranking.rows[best[KEPT:]]
