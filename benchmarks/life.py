@@ -33,7 +33,8 @@ def save_blends(source, file):
 
 def make_files(source, folder, count):
     with likewise.open(source, create=False) as c:
-        photos = [Image.open(one.paths[0]).convert("RGB").reduce(2) for one in c.sample(1000)]
+        files = [one.paths[0] for one in c.sample(1000) if one.paths[0].suffix.lower() == ".jpg"]
+    photos = [Image.open(file).convert("RGB").reduce(2) for file in files]
     rng = np.random.default_rng(0)
     for number in range(count):
         (parent := folder / str(number // IN_A_FOLDER)).mkdir(parents=True, exist_ok=True)

@@ -55,9 +55,10 @@ def encode_batch(
 ) -> list[Outcome]:
     decoded = [try_decode(decoder, source, encoder.side) for source in sources]
     pictures = {place: one for place, one in enumerate(decoded) if isinstance(one, Picture)}
+    details = {place: details_of(one) for place, one in pictures.items()}
     outcomes = [
-        one if isinstance(one, Unreadable) else Encoding(NOT_ENCODED, details_of(one), {})
-        for one in decoded
+        one if isinstance(one, Unreadable) else Encoding(NOT_ENCODED, details[place], {})
+        for place, one in enumerate(decoded)
     ]
     if new := {n: one for n, one in pictures.items() if one.details.fingerprint not in known}:
         wholes, regions = encoder.encode_parts([one.pixels for one in new.values()])
@@ -65,7 +66,7 @@ def encode_batch(
         for (place, one), vector, its in zip(new.items(), wholes, regions, strict=True):
             records = {schema.parts.name: _packed(encoder, its, len(vector))} if its else {}
             outcomes[place] = Encoding(
-                vector, details_of(one), {**records, **encoder.records(one.pixels)}
+                vector, details[place], {**records, **encoder.records(one.pixels)}
             )
     return outcomes
 

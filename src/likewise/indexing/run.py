@@ -83,6 +83,8 @@ class IndexRun:
         self._purged = store.files.purged()
         #: New files with the bytes that a known image had at first, such as backups before an edit.
         self._earlier: list[File] = []
+        #: The ids that the files on their way to the encoder would get, and that no image has.
+        self._unused: set[str] = set()
         #: The images that this run has given the vector of an edit.
         self._edited: set[str] = set()
         #: The images that this run has found again by their fingerprints.
@@ -129,11 +131,15 @@ class IndexRun:
             yield from (file for file in batch if not (file.digest in known and self._link(file)))
 
     def _without_earlier(self, files: Iterable[File]) -> Iterator[File]:
-        for file in files:
-            if self._store.images.known([file.digest[:ID_LENGTH]]):
-                self._earlier.append(file)
-            else:
-                yield file
+        files = iter(files)
+        while batch := list(islice(files, LOOKED_UP_AT_ONCE)):
+            known = self._store.images.known(file.digest[:ID_LENGTH] for file in batch)
+            for file in batch:
+                if (id_ := file.digest[:ID_LENGTH]) in known:
+                    self._earlier.append(file)
+                else:
+                    self._unused.add(id_)
+                    yield file
 
     def _link(self, file: File) -> bool:
         image, paths = self._store.files.encoded_image(file.digest)
@@ -226,7 +232,10 @@ class IndexRun:
         here = images.ids_of_paths([path]).get(path) if path in self._used_paths else None
         same = file.digest[:ID_LENGTH], self._purged.get(str(new.details.fingerprint))
         ids = [id_ for id_ in (*same, here) if id_ and id_ not in self._edited]
-        for old in map(images.by_id(ids).get, dict.fromkeys(ids)):
+        if same[0] in self._unused:
+            self._unused.remove(same[0])
+            ids = [id_ for id_ in ids if id_ != same[0]]
+        for old in map(images.by_id(ids).get, dict.fromkeys(ids)) if ids else ():
             if old is None or old.id in self._recognised:
                 continue
             if all(other == file.path or self._has_left(other) for other in map(str, old.paths)):
