@@ -15,12 +15,12 @@ from likewise.ranking.scorer import Scorer
 from likewise.retrieval.candidates import READ_AT_ONCE, Ranking, StoredRows
 from likewise.retrieval.nearest import LaggingIndex
 
-#: So many rows are asked of an index to start a shortlist, and then in each further batch.
+#: So many rows are asked of an index for each probe: at first, and in each further batch.
 FIRST_DEPTH, LATER_DEPTH = 300, 150
 LEADERS = 20
 #: Refit if more than NEWCOMERS of the top images are new. The others limit fits and batches.
 NEWCOMERS, MOST_FITS, MOST_BATCHES = 1, 3, 4
-#: A search keeps so many of its best rows for its next fit, in this round or the next.
+#: A search keeps so many of its best rows for its next round.
 KEPT = 300
 CACHED_ROWS, SEARCHES_KEPT = 10_000, 256
 #: The peak of a phrase's fits is measured on so many of the rows that fit it best.
@@ -83,18 +83,16 @@ class Shortlists:
         if np.count_nonzero(unmarked[rows]) < LEADERS:
             scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
             rows = np.union1d(rows, self._nearest(scorer, self._empty, FIRST_DEPTH, unmarked))
-        others = rows[:0]
         for _ in range(MOST_FITS):
             pool, rest = self.at(rows), self._rest(rows, unmarked)
             scorer = self._ranker.fit(query, pool, unmarked[rows], rest, words_of)
-            ranking = self._widened(Ranking(scorer, rows, scorer(pool)), others)
+            ranking = Ranking(scorer, rows, scorer(pool))
             ranking = self._climbed(ranking, max(LATER_DEPTH, 2 * k), unmarked)
-            best = _best(ranking, unmarked, len(ranking.rows))
-            rows = np.union1d(ranking.rows[best[:KEPT]], rows[~unmarked[rows]])
-            others = ranking.rows[best[KEPT:]]
-            if np.count_nonzero(best[:LEADERS] >= len(pool)) <= NEWCOMERS:
+            rows = ranking.rows
+            if np.count_nonzero(_best(ranking, unmarked, LEADERS) >= len(pool)) <= NEWCOMERS:
                 break
-        shortlist[:] = rows.tolist()
+        kept = rows[_best(ranking, unmarked, KEPT)]
+        shortlist[:] = np.union1d(kept, rows[~unmarked[rows]]).tolist()
         if allowed is not None:
             ranking = self.deepened(ranking, unmarked := allowed & unmarked, k)
         return ranking._replace(rest=self._rest(ranking.rows, unmarked))
@@ -170,14 +168,9 @@ class Shortlists:
     def _nearest(
         self, scorer: Scorer, leaders: Pool, k: int, allowed: Bools, *, thorough: bool = False
     ) -> Ints:
-        """Along the scorer's own directions, and that of the best images so far.
-
-        The best images score well along all of them, so one scan along their sum finds those.
-        Weak matches may lie along just one, so a `thorough` search scans along each.
-        """
+        """Along the scorer's own directions, and that of the best images so far."""
         leads = scorer.leads()
         probes = np.array([*leads.probes, unit(self._ranker.model.centred(leaders.vectors).sum(0))])
-        probes = probes if thorough else unit(probes).sum(0, keepdims=True)
         probes = probes[probes.any(1)] if probes.any() else probes + 1
         found = self._index.nearest(probes, k, allowed, thorough=thorough)
         for rows in filter(len, leads.rows):
