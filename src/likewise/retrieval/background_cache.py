@@ -7,11 +7,13 @@ from hashlib import sha256
 import numpy as np
 from zlib_ng.zlib_ng import crc32
 
-from likewise import __version__
 from likewise.common.arrays import Floats, Memo, pack, unpack
 from likewise.common.machine import replacing
 from likewise.ranking.images.parts import Codes
 from likewise.store import Store
+
+#: Raise it with any change to how one of these arrays is worked out.
+VERSION = 1
 
 
 def on_disk(
@@ -19,7 +21,7 @@ def on_disk(
 ) -> Memo:
     """Each file holds a hash of all that it was made from, and is replaced if that differs."""
     sums = [crc32(one) for one in (sample, b"" if parts is None else parts.view(np.uint8))]
-    key = sha256(repr((__version__, sums)).encode() + (model or b"")).digest()
+    key = sha256(repr((VERSION, sums)).encode() + (model or b"")).digest()
 
     def memo(name: str, make: Callable[[], Floats]) -> Floats:
         file = store.database.cache / f"background-{name}-{identity}.npz"
