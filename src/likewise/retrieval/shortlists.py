@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 
 from likewise.common.arrays import Bools, Floats, Ints, as_mask, sigmoid, top, unit
-from likewise.common.machine import LruCache
+from likewise.common.machine import LruCache, one_blas_thread
 from likewise.ranking.images.pool import NO_REST, Pool, RecentRows, Rest
 from likewise.ranking.prior.words import Words
 from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.scorer import Scorer
-from likewise.retrieval.candidates import Ranking, StoredRows
+from likewise.retrieval.candidates import READ_AT_ONCE, Ranking, StoredRows
 from likewise.retrieval.nearest import LaggingIndex
 
-#: So many rows are asked of an index for each probe, in a search's first round and in later ones.
+#: So many rows are asked of an index for each probe: at first, and in each further batch.
 FIRST_DEPTH, LATER_DEPTH = 300, 150
 LEADERS = 20
 #: Refit if more than NEWCOMERS of the top images are new. The others limit fits and batches.
@@ -24,7 +24,7 @@ NEWCOMERS, MOST_FITS, MOST_BATCHES = 1, 3, 4
 KEPT = 300
 CACHED_ROWS, SEARCHES_KEPT = 10_000, 256
 #: The peak of a phrase's fits is measured on so many of the rows that fit it best.
-MEASURED = 600
+MEASURED = 300
 #: Up to so many allowed rows are all scored.
 FILTER_SCORED_WHOLE = 5_000
 #: Matches are looked for in batches of at least so many for each probe. If over this share of the
@@ -73,31 +73,29 @@ class Shortlists:
         found = self._index.nearest(look[None], k // 4, allowed)
         return self.at(np.union1d(found, self._by_parts(look, k // 5, allowed)))
 
+    @one_blas_thread
     def rank(
         self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> Ranking:
-        shortlist, depth = self._shortlists.get(search, list[int]) if search else [], LATER_DEPTH
+        shortlist = self._shortlists.get(search, list[int]) if search else []
         words_of, rows = partial(self._words, len(unmarked)), np.array(shortlist, int)
         rows = rows[rows < len(unmarked)]  # another round may know of later rows
         if np.count_nonzero(unmarked[rows]) < LEADERS:
             scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
-            depth = FIRST_DEPTH
-            rows = np.union1d(rows, self._nearest(scorer, self._empty, depth, unmarked))
-        pool = self.at(rows)
+            rows = np.union1d(rows, self._nearest(scorer, self._empty, FIRST_DEPTH, unmarked))
         for _ in range(MOST_FITS):
-            rest, known = self._rest(pool, unmarked), len(pool)
-            scorer = self._ranker.fit(query, pool, unmarked[pool.rows], rest, words_of)
-            ranking = self._climbed(
-                Ranking(scorer, pool, scorer(pool)), max(depth, 2 * k), unmarked
-            )
-            pool = ranking.pool
-            if np.count_nonzero(_best(ranking, unmarked, LEADERS) >= known) <= NEWCOMERS:
+            pool, rest = self.at(rows), self._rest(rows, unmarked)
+            scorer = self._ranker.fit(query, pool, unmarked[rows], rest, words_of)
+            ranking = Ranking(scorer, rows, scorer(pool))
+            ranking = self._climbed(ranking, max(LATER_DEPTH, 2 * k), unmarked)
+            rows = ranking.rows
+            if np.count_nonzero(_best(ranking, unmarked, LEADERS) >= len(pool)) <= NEWCOMERS:
                 break
-        kept = np.r_[_best(ranking, unmarked, KEPT), np.flatnonzero(~unmarked[pool.rows])]
-        shortlist[:] = np.unique(pool.rows[kept]).tolist()
+        kept = rows[_best(ranking, unmarked, KEPT)]
+        shortlist[:] = np.union1d(kept, rows[~unmarked[rows]]).tolist()
         if allowed is not None:
             ranking = self.deepened(ranking, unmarked := allowed & unmarked, k)
-        return ranking._replace(rest=self._rest(ranking.pool, unmarked))
+        return ranking._replace(rest=self._rest(ranking.rows, unmarked))
 
     def deepened(self, ranking: Ranking, allowed: Bools, k: int) -> Ranking:
         if np.count_nonzero(allowed) > FILTER_SCORED_WHOLE:
@@ -106,11 +104,13 @@ class Shortlists:
 
     def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
         """It goes deeper into the indexes until a batch brings no more."""
-        scorer, pool, scores, _ = ranking
-        is_found = allowed[pool.rows] & (sigmoid(scores) >= cut)
-        found, leaders = [(pool.rows[is_found], scores[is_found])], pool.at(is_found)
-        left, drawn = allowed & ~as_mask(pool.rows, len(allowed)), self._ranker.drawn
-        expected = self._rest(pool, allowed).stand_for(len(drawn)) @ (sigmoid(scorer(drawn)) >= cut)
+        scorer, known, scores, _ = ranking
+        is_found = allowed[known] & (sigmoid(scores) >= cut)
+        found, leaders = [(known[is_found], scores[is_found])], self.at(known[is_found])
+        left, drawn = allowed & ~as_mask(known, len(allowed)), self._ranker.drawn
+        expected = self._rest(known, allowed).stand_for(len(drawn)) @ (
+            sigmoid(scorer(drawn)) >= cut
+        )
         is_many = expected > MOST_MATCHING * np.count_nonzero(left)
         while left.any():
             rows: Ints = np.flatnonzero(left)
@@ -132,25 +132,26 @@ class Shortlists:
         So it is asked for further rows until a batch brings few new leaders.
         """
         for _ in range(MOST_BATCHES):
-            pool, known = ranking.pool, len(ranking.pool)
-            leaders, left = pool.at(_best(ranking, allowed, LEADERS)), allowed.copy()
-            left[pool.rows] = False
+            known, left = len(ranking.rows), allowed.copy()
+            left[ranking.rows] = False
+            leaders = self.at(ranking.rows[_best(ranking, allowed, LEADERS)])
             ranking = self._widened(ranking, self._nearest(ranking.scorer, leaders, k, left))
             if np.count_nonzero(_best(ranking, allowed, LEADERS) >= known) <= NEWCOMERS:
                 break
         return ranking
 
-    def _rest(self, pool: Pool, allowed: Bools) -> Rest:
-        count = int(np.count_nonzero(allowed) - np.count_nonzero(allowed[pool.rows]))
+    def _rest(self, rows: Ints, allowed: Bools) -> Rest:
+        count = int(np.count_nonzero(allowed) - np.count_nonzero(allowed[rows]))
         is_allowed = allowed[self._sampled.clip(max=len(allowed) - 1)]
-        return Rest(count, is_allowed & ~np.isin(self._sampled, pool.rows))
+        return Rest(count, is_allowed & ~np.isin(self._sampled, rows))
 
     def _widened(self, ranking: Ranking, rows: Ints) -> Ranking:
-        scorer, pool, scores, _ = ranking
-        if not len(rows := np.setdiff1d(rows, pool.rows)):
-            return ranking
-        new = self.at(rows)
-        return Ranking(scorer, pool.plus(new), np.r_[scores, scorer(new)])
+        scorer, known, scores, _ = ranking
+        rows = np.setdiff1d(rows, known)
+        new = [
+            scorer(self.at(rows[n : n + READ_AT_ONCE])) for n in range(0, len(rows), READ_AT_ONCE)
+        ]
+        return Ranking(scorer, np.r_[known, rows], np.concatenate([scores, *new]))
 
     def _words(self, count: int, text: Text) -> Words:
         """Fit words on their own nearest rows. A search's shortlist would change each round."""
@@ -159,7 +160,7 @@ class Shortlists:
             every = np.ones(count, bool)
             best = self._index.nearest(direction[None], MEASURED, every)
             pool = self.at(np.union1d(best, self._by_parts(direction, MEASURED, every)))
-            return pool, self._rest(pool, every)
+            return pool, self._rest(pool.rows, every)
 
         key = count, text.vector.tobytes()
         return self._phrases.get(key, lambda: self._ranker.words(best_along, text))
@@ -189,6 +190,6 @@ class Shortlists:
 
 
 def _best(ranking: Ranking, allowed: Bools, count: int) -> Ints:
-    """Their places in the pool."""
-    places = np.flatnonzero(allowed[ranking.pool.rows])
+    """Their places in the ranking."""
+    places = np.flatnonzero(allowed[ranking.rows])
     return places[top(ranking.scores[places], count)]
