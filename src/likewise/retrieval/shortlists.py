@@ -15,7 +15,7 @@ from likewise.ranking.scorer import Scorer
 from likewise.retrieval.candidates import READ_AT_ONCE, Ranking, StoredRows
 from likewise.retrieval.nearest import LaggingIndex
 
-#: So many rows are asked of an index for each probe: at first, and in each further batch.
+#: So many rows are asked of an index for each probe, in a search's first round and in later ones.
 FIRST_DEPTH, LATER_DEPTH = 300, 150
 LEADERS = 20
 #: Refit if more than NEWCOMERS of the top images are new. The others limit fits and batches.
@@ -24,7 +24,7 @@ NEWCOMERS, MOST_FITS, MOST_BATCHES = 1, 3, 4
 KEPT = 300
 CACHED_ROWS, SEARCHES_KEPT = 10_000, 256
 #: The peak of a phrase's fits is measured on so many of the rows that fit it best.
-MEASURED = 300
+MEASURED = 600
 #: Up to so many allowed rows are all scored.
 FILTER_SCORED_WHOLE = 5_000
 #: Matches are looked for in batches of at least so many for each probe. If over this share of the
@@ -77,17 +77,18 @@ class Shortlists:
     def rank(
         self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
     ) -> Ranking:
-        shortlist = self._shortlists.get(search, list[int]) if search else []
+        shortlist, depth = self._shortlists.get(search, list[int]) if search else [], LATER_DEPTH
         words_of, rows = partial(self._words, len(unmarked)), np.array(shortlist, int)
         rows = rows[rows < len(unmarked)]  # another round may know of later rows
         if np.count_nonzero(unmarked[rows]) < LEADERS:
             scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
-            rows = np.union1d(rows, self._nearest(scorer, self._empty, FIRST_DEPTH, unmarked))
+            depth = FIRST_DEPTH
+            rows = np.union1d(rows, self._nearest(scorer, self._empty, depth, unmarked))
         for _ in range(MOST_FITS):
             pool, rest = self.at(rows), self._rest(rows, unmarked)
             scorer = self._ranker.fit(query, pool, unmarked[rows], rest, words_of)
             ranking = Ranking(scorer, rows, scorer(pool))
-            ranking = self._climbed(ranking, max(LATER_DEPTH, 2 * k), unmarked)
+            ranking = self._climbed(ranking, max(depth, 2 * k), unmarked)
             rows = ranking.rows
             if np.count_nonzero(_best(ranking, unmarked, LEADERS) >= len(pool)) <= NEWCOMERS:
                 break
