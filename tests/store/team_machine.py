@@ -15,7 +15,7 @@ import likewise
 from likewise.encoders.base import Encoder
 from likewise.store import connect
 from tests.store.acts import EITHER, act, some
-from tests.store.team import Clauses, RefusedError, Said, Team
+from tests.store.team import Asked, RefusedError, Said, Team
 from tests.support import save_photos
 
 LIBRARY = {"a": range(15), "b": range(15, 30)}
@@ -89,14 +89,14 @@ class Machine:
     @act(3, user=USERS, example=IMAGES, folder=FOLDERS)
     def search(self, user, example, folder):
         found = self.c.search(like=self.ids[example], user=user, folder=self.path(folder))
-        self.team.add(Clauses(user, example, folder, id=found.id))
+        self.team.add(Asked(user, example, folder, id=found.id))
 
     @act(2, needs=lambda self: self.team.tags(), user=USERS, number=PICKS)
     def type_a_name(self, user, number):
         tag = pick(self.team.tags(), number)
         found = self.c.search(tag.name, user=user)
         assert found.matches() == self.c.tags[tag.name].matches()
-        self.team.add(Clauses(user, None, means=tag, id=found.id))
+        self.team.add(Asked(user, None, means=tag, id=found.id))
 
     @act(
         8,
