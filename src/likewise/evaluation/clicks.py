@@ -85,10 +85,11 @@ def run(
     resampled = [gains(one)[:, rng.integers(units, size=units)].sum(1) for one in falls]
     low, high = np.percentile([new / max(old, 1e-9) - 1 for old, new in resampled], (2.5, 97.5))
     table = Table("Later visits", MEASURES, "All of a visitor's lists count as one query.")
-    for row, *by_visitor in zip(("Engine", "Likewise"), gains(usual), gains(0), strict=True):
+    weighted = gains(usual)
+    for row, *by_visitor in zip(("Engine", "Likewise"), weighted, gains(0), strict=True):
         for number, values in enumerate(np.transpose(by_visitor)):
             table.add(row, f"v{number}", *values)
-    old, new = gains(usual).sum(1)
+    old, new = weighted.sum(1)
     verb = "would help" if low > 0 else "would harm" if high < 0 else "makes no clear difference"
     attention = (
         f"Attention is taken to fall with the place to the power {usual:.2f}."
@@ -139,12 +140,13 @@ def _as_it_was(
 
 def _chances_of_falls(visits: Sequence[Visit]) -> Floats:
     """Of each of `FALLS`, given how an image's clicks for a query are shared among its places."""
-    clicked = {(gist(visit.text), image) for visit in visits for image in visit.clicked}
+    asked = [(gist(visit.text), visit) for visit in visits]
+    clicked = {(query, image) for query, visit in asked for image in visit.clicked}
     shown, evidence = defaultdict[tuple[str, str], list[int]](list), np.zeros(len(FALLS))
     clicks = Counter[tuple[str, str]]()
-    for visit in visits:
+    for query, visit in asked:
         for place, image in enumerate(visit.shown, 1):
-            if (pair := (gist(visit.text), image)) in clicked:
+            if (pair := (query, image)) in clicked:
                 shown[pair].append(place)
                 if image in visit.clicked:
                     clicks[pair] += 1

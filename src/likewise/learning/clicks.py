@@ -66,8 +66,9 @@ class Visits:
         return len(self._sizes)
 
     def catch_up(self, store: Store) -> None:
+        query = gist(self._text)
         for row in store.visits.of_query(self._text, self._last):
-            if row.shown and gist(row.text) == gist(self._text):
+            if row.shown and gist(row.text) == query:
                 self._append(row)
             self._last = row.number
 
