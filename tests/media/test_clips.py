@@ -1,6 +1,7 @@
 """Videos as camcorders and phones write them."""
 
 import io
+import time
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -12,6 +13,7 @@ from likewise import LikewiseError
 from likewise.common import limits
 from likewise.media import hdr, video, video_excerpts
 from likewise.media.decoder_pool import Decoder
+from likewise.media.describing import describe
 from tests.support import difference, film, tiled
 
 SCENES = [tiled(number) for number in range(6)]
@@ -113,6 +115,25 @@ def test_a_clips_day_is_the_day_where_it_was_shot(decoder, tmp_path, name, tags,
     path = film(tmp_path / name, SCENES[:1], tags=UNIVERSAL | tags)
     path.write_bytes(path.read_bytes() + tail)
     assert decoder.describe(path, []).taken == datetime(2019, 7, 4, 22, 15, 3, 0, UTC).timestamp()
+
+
+@pytest.mark.parametrize(
+    ("handler", "tags", "clock"),
+    [
+        (b"VideoHandle\0", {}, "2019-07-04 22:15:03"),
+        (b"VideoHandler", {"com.android.version": "14"}, "2019-07-04 22:15:03"),
+        (b"GoPro AVC\0\0\0", {}, "2019-07-05 03:15:03"),
+    ],
+)
+def test_only_a_phones_clip_takes_this_machines_zone(tmp_path, monkeypatch, handler, tags, clock):
+    path = film(tmp_path / "a.mp4", SCENES[:1], tags=UNIVERSAL | tags)
+    path.write_bytes(path.read_bytes().replace(b"VideoHandler", handler))
+    with monkeypatch.context() as patched:
+        patched.setenv("TZ", "America/Chicago")
+        time.tzset()
+        taken = describe(path, []).description.taken
+    time.tzset()
+    assert taken == datetime.fromisoformat(f"{clock}Z").timestamp()
 
 
 def test_a_clips_own_tags_are_read(decoder, tmp_path, shared):

@@ -20,6 +20,8 @@ _TAGS = {
     "offset": ("utc_offset",),
 }
 _LOCAL = "creationdate", "date_recorded", "date"
+#: What Android and Apple's systems call a picture track, and a tag that only Android writes.
+_SYSTEMS = "VideoHandle", "Core Media Video", "com.android.version"
 _SONY = re.compile(rb'<CreationDate value="([^"]+)"')
 #: AVCHD keeps its clock in the picture stream, in decimal digits.
 _AVCHD = re.compile(rb"MDPM.{1,60}?\x18.(...)\x19(....)", re.DOTALL)
@@ -34,7 +36,8 @@ def read(path: Path) -> Fields:
     angles = re.findall(r"[-+]\d+(?:\.\d+)?", tags.get("iso6709") or tags.get("location") or "")
     position = list(map(float, angles[:2])) * (len(angles) >= 2)
     shot = list(_local_times(path, tags))
-    return Fields(keywords=keywords, shot=shot, position=position, **fields)
+    system = [sign for sign in _SYSTEMS if sign in (tags.get("handler_name"), *given)]
+    return Fields(keywords=keywords, shot=shot, position=position, system=system, **fields)
 
 
 def _local_times(path: Path, tags: dict[str, str]) -> Iterator[str]:

@@ -25,6 +25,8 @@ class Clocks(NamedTuple):
     zone: str
     offset: str
     file_name: str
+    #: Whether a video's time in UTC is truly that. Many cameras write their local clock there.
+    knows_utc: bool
 
     def local(self, moment: float, cameras: Sequence[float]) -> float:
         """As `seconds` gives it. `cameras` are the file's times that are not in UTC."""
@@ -35,10 +37,10 @@ class Clocks(NamedTuple):
         return self._zoned(moment) or next(near, None) or self._named(moment) or names.clock(moment)
 
     def filmed(self, moment: float) -> float:
-        """This machine's zone is no guide here, since many cameras write their clock for UTC."""
-        named = self._named(moment)
+        """The local time of a video, from the one that its container calls UTC."""
+        named, here = self._named(moment), names.clock(moment) if self.knows_utc else moment
         is_exact = named and named % DAY and named != moment
-        return named if named and is_exact else self._zoned(moment) or named or moment
+        return named if named and is_exact else self._zoned(moment) or named or here
 
     def _zoned(self, moment: float) -> float | None:
         with suppress(LookupError, OSError, ValueError):

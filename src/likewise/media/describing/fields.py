@@ -39,6 +39,8 @@ class Fields(NamedTuple):
     digitised: Values = ()
     #: A video's time in UTC. Programs copy it into the tags above, as if it were the local time.
     universal: Values = ()
+    #: The signs that a phone or a computer wrote that time, whose clocks know their zone.
+    system: Values = ()
     modified: Values = ()
     #: How far the camera's clock was from UTC, such as "-08:00".
     offset: Values = ()
@@ -81,7 +83,7 @@ def merged(
         ", ".join(first("creator")) or None,
         _rating(one("rating")),
         (model if repeats else f"{make} {model}".strip()) or None,
-        _taken(sources, Clocks(zone, one("offset") or "", name)),
+        _taken(sources, Clocks(zone, one("offset") or "", name, bool(one("system")))),
         float(f"0.{fraction}") if fraction.isdecimal() else None,
         one("identifier"),
     )
