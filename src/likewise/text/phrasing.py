@@ -30,7 +30,7 @@ def name_key(text: str) -> str:
 @lru_cache(maxsize=2**16)
 def gist(text: str) -> str:
     """The same for "Red barns" and "a photo of the red barn". Fillers and plurals are English."""
-    return _joined(map(singular, _subject(text))) + _meant(text) or text.strip()
+    return _joined(map(_near_singular, _subject(text))) + _meant(text) or text.strip()
 
 
 def skeleton(text: str) -> str:
@@ -46,6 +46,12 @@ def without_article(text: str) -> str:
 
 def unaccented(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
+def _near_singular(word: str) -> str:
+    """Searches are looked up by their skeleton, which "people" and "person" do not share."""
+    one = singular(word)
+    return one if _INFLECTION.sub("", one) == _INFLECTION.sub("", word) else word
 
 
 def _words(text: str) -> list[str]:

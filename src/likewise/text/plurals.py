@@ -11,13 +11,21 @@ _ENDINGS = {
     "f": ("ves",),
     "fe": ("ves",),
     "us": ("i",),
+    "is": ("es",),
+    "a": ("ae",),
     "man": ("men",),
     "ouse": ("ice",),
     "oot": ("eet",),
     "ooth": ("eeth",),
     "oose": ("eese",),
     "child": ("children",),
+    "person": ("people",),
+    "ox": ("oxen",),
 }
+#: Nouns whose plurals the dictionary lists under another word, as "leaves" under "leave".
+_MISLISTED = (
+    "calf cross curry grandma half kiwi leaf lens loaf mule person pole sheaf shelf sky thief wife"
+)
 #: Plurals that mostly mean something other than several of their singular.
 _WORDS_OF_THEIR_OWN = (
     "arms ashes blinds blues boxers braces briefs checkers chips customs darts draughts flats "
@@ -29,7 +37,8 @@ _WORDS_OF_THEIR_OWN = (
 @lru_cache(maxsize=2**16)
 def singular(word: str) -> str:
     """The singular of a lower-case word. A word that is not a plural is returned unchanged."""
-    found = lemma(word).casefold()
+    mislisted = (one for one in _MISLISTED.split() if word in _plural_spellings(one))
+    found = next(mislisted, None) or lemma(word).casefold()
     is_plural = word in _plural_spellings(found) and word not in _WORDS_OF_THEIR_OWN.split()
     return found if is_plural else word
 
