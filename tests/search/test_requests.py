@@ -256,3 +256,11 @@ def test_the_command_says_how_it_read_the_words(album, run):
     assert len(run("search", "--kind", "photo").split()) == 9
     found = json.loads(run("search", "since 1999", "--json"))
     assert (found["request"]["since"], len(found["hits"])) == (915148800, 9)
+
+
+def test_a_foreign_without_stays_words_if_a_description_has_the_phrase(album, photos):
+    picture(40).save(photos / "leche sin lactosa.jpg")
+    picture(41).save(photos / "nata con fresas sin gluten.jpg")
+    album.index()
+    assert album.search("leche sin lactosa", record=False).request.without == ()
+    assert album.search("nata sin fresas", record=False).request.without == ("fresas",)

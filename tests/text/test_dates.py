@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 
 import pytest
+from babel.dates import format_date, format_skeleton
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -57,6 +58,9 @@ def test_lists_ranges_and_exceptions(text, expected):
         *("31 February 2019", "February 30, 2019", "5 May 19", "22-Sep-23", "fifth of May 2019"),
         *("summer 2018-2019", "December and January 2020", "around 2010", "2015+", "pre-2010"),
         *("the last year of school", "antes de 2010", "vor 2010", "depuis 2015", "до 2010"),
+        *("seit dem 5. Mai 2019", "von Mai 2019 bis Juli 2019", "du 5 au 7 mai 2019"),
+        *("jusqu'en mai 2019", "antes de mayo de 2019", "nicht im Mai 2019", "31 février 2019"),
+        *("2019年5月以前", "2019年5月から2019年7月", "2000年的历史"),
     ],
 )
 def test_what_is_understood_in_part_stays_words(text):
@@ -68,6 +72,30 @@ def test_what_is_understood_in_part_stays_words(text):
 def test_a_word_of_time_before_a_whole_date_does_not_spoil_it(words):
     text = f"{words} in May 2019"
     assert (read(text).words, edges(text)) == (words, ["2019-05-01", "2019-06-01"])
+
+
+@pytest.mark.parametrize("language", ["de", "nl", "fr", "es", "pt", "it", "zh", "ja"])
+def test_a_day_or_a_month_as_another_language_writes_it(language):
+    for first in (date(2019, month, 1) for month in range(1, 13)):
+        following = (first + timedelta(31)).replace(day=1)
+        month = format_skeleton("yMMMM", first, locale=language)
+        assert edges(month) == [str(first), str(following)]
+        typed = f"Hunde {format_date(first, 'long', language)}"
+        assert (read(typed).words, edges(typed)) == (
+            "Hunde",
+            [str(first), str(first + timedelta(1))],
+        )
+
+
+@pytest.mark.parametrize("text", ["海 im Mai 2019", "海 en mayo de 2019", "2019年5月の海"])
+def test_a_foreign_date_takes_its_small_words_along(text):
+    assert (read(text).words, edges(text)) == ("海", ["2019-05-01", "2019-06-01"])
+
+
+@pytest.mark.parametrize("name", ["Mars", "County Mayo", "Chiang Mai", "Rio de Janeiro", "Avril"])
+def test_a_name_is_no_foreign_month(name):
+    text = f"{name} 2019"
+    assert (read(text).words, edges(text)) == (name, ["2019-01-01", "2020-01-01"])
 
 
 def test_a_date_is_named_as_it_was_read():

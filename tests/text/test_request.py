@@ -17,8 +17,11 @@ class Library:
     def is_said(self, phrase):
         return phrase == "no entry"
 
+    def is_described(self, phrase):
+        return phrase == "sin lactosa"
+
     def is_name(self, word):
-        return word == "June"
+        return word in ("June", "Avril")
 
     def places(self, names):
         return {name: PLACES[name.lower()] for name in names if name.lower() in PLACES}
@@ -97,6 +100,17 @@ def test_a_winter_with_a_year_is_either_winter_and_not_the_summer_between():
         ("beach no people", "beach", ["people"]),
         ("ramen no egg", "ramen", ["egg"]),
         ("paella with no chorizo", "paella", ["chorizo"]),
+        ("Küche ohne Menschen", "Küche", ["people"]),
+        ("Straße ohne Autos und Räder bei Nacht", "Straße bei Nacht", ["Autos", "Räder"]),
+        ("Mann ohne roten Hut", "Mann", ["roten Hut"]),
+        ("plage sans personne", "plage", ["people"]),
+        ("homme sans lunettes de soleil dans la rue", "homme dans la rue", ["lunettes de soleil"]),
+        ("rue sans voitures et sans vélos", "rue", ["voitures", "vélos"]),
+        ("playa sin personas de noche", "playa de noche", ["people"]),
+        ("calle sin coches ni motos", "calle", ["coches", "motos"]),
+        ("men sans shirts", "men", ["shirts"]),
+        ("céu sem nuvens", "céu", ["nuvens"]),
+        ("улица без машин", "улица", ["машин"]),
     ],
 )
 def test_what_must_not_show(text, shows, without):
@@ -127,11 +141,14 @@ def test_writing(text, shows, writing):
         ),
         *("a 1960s car", "a protest march", "June", "a forest in winter", "christmas tree", "1984"),
         *("the last supper", "bus number 2000", "a man in orange", "a nice beach", "Paris Hilton"),
-        *("black and white dog", "a dog's owner's hat", "a t-shirt", "Küche ohne Menschen"),
+        *("black and white dog", "a dog's owner's hat", "a t-shirt"),
         *("A boy in Jordan shoes", "a toy made in China", "turkey", "a letter from Jordan"),
         *("a man in Paris shorts", "a portrait of Jack Paris", "2010 people", "Theresa May"),
         *("a cat in the kitchen", "papers in the red folder", "papers in a shop folder"),
-        *("a map of Paris", "fields outside Lisbon", "plage sans personne"),
+        *("a map of Paris", "fields outside Lisbon"),
+        *("Sin City poster", "rugby sin bin", "original sin michelangelo", "pollen sem image"),
+        *("a sans serif logo", "comic sans meme", "sans souci palace", "Orang utan sumatra"),
+        *("Ohne Titel", "leche sin lactosa", "the Mars 2020 rover", "Cinco de Mayo 2019 parade"),
         *(
             "barco no mar",
             "Cavalo no campo",

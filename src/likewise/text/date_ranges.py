@@ -105,11 +105,11 @@ def find(text: str, today: date) -> list[Found]:
     gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     groups: list[list[tuple[Found, bool]]] = []
     for place, one in enumerate(every):
-        is_whole = bool(one.spans) and _is_whole(gaps[place], one, gaps[place + 1])
+        is_sound = bool(one.spans) and is_whole(gaps[place], one, gaps[place + 1])
         if place and re.fullmatch(r"\W*(and|but|or|to|through)?\W*", gaps[place], re.IGNORECASE):
-            groups[-1].append((one, is_whole and _goes_with(every[place - 1], gaps[place], one)))
+            groups[-1].append((one, is_sound and _goes_with(every[place - 1], gaps[place], one)))
         else:
-            groups.append([(one, is_whole)])
+            groups.append([(one, is_sound)])
     return [one for group in groups if all(sound for _, sound in group) for one, _ in group]
 
 
@@ -127,7 +127,8 @@ def both(ones: Sequence[tuple[T, T]], others: Sequence[tuple[T, T]]) -> list[tup
     return either((max(a, c), min(b, d)) for a, b in ones for c, d in others if c < b and a < d)
 
 
-def _is_whole(before: str, found: Found, after: str) -> bool:
+def is_whole(before: str, found: Found, after: str) -> bool:
+    """Whether the words on either side leave its meaning as it is."""
     before = before[-60:]
     if _SHIFTING.search(before) or _PART_AFTER.match(after):
         return False

@@ -1,17 +1,23 @@
-"""What an English request says must not show."""
+"""What a request says must not show."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from likewise.text.dictionary import is_known
 from likewise.text.language import is_foreign
 
+#: "And", "or" and "nor" in the other languages whose "without" is read.
+_AND = "und|oder|of|en|et|ou|ni|nem|né|[yeo]|och|og|eller|i|ani|lub|nebo|и|или"
 _CUE = re.compile(
     r"(?:(?:but|and|that|which|who|where|with|has|have|having|showing|containing|there|is|are"
     r"|shows?) )*(?:(?P<nobody>nobody|no[ -]one)\b"
     r"|(?P<cue>without|w/o|no|not|neither|except(?: for)?|excluding"
     r"|other than|apart from|(?:free|empty|devoid|clear) of|lacking|minus"
-    r"|(?:is|are|do|does)(?:n't| not)) |-(?=[^\W\d]))",
+    r"|(?:is|are|do|does)(?:n't| not)) |-(?=[^\W\d]))"
+    # In other languages, a capital makes it a name: "Sin City", "Ohne Titel".
+    rf"|(?:(?:{_AND}|aber|mais|pero|mas?|maar|но) )?"
+    r"(?-i:(?P<foreign>ohne|zonder|sans|sin|sem|senza|utan|uden|uten|bez|без)) ",
     re.IGNORECASE,
 )
 #: Between a cue and its thing: "not with any people", "does not show a single car".
@@ -33,7 +39,18 @@ _BOUNDARY = re.compile(
     r"|nearby|anywhere|about|whatsoever|please|no|not|-.*",
     re.IGNORECASE,
 )
-_ANYONE = re.compile("any ?(one|body)|(a )?(person|soul|humans?)", re.IGNORECASE)
+#: In those languages, a preposition is one of these or a short word. "De" joins two nouns.
+_FOREIGN_BOUNDARY = re.compile(
+    r"(?!d[aeiou] )([^\W\dA-Z]{1,3}|dans|avec|sous|devant|sans|mais|unter|neben|ohne|aber|oder"
+    r"|sobre|pero|junto|sotto|sulla|nella|senza|voor|maar|zonder|eller|nebo) "
+)
+_ANYONE = re.compile(
+    "any ?(one|body)|(a )?(person|soul|humans?)"
+    # The encoder knows people best by their English name.
+    "|людей|menschen|leute|personen|mensen|personnes?|gens|gente|personas|nadie|pessoas|persone",
+    re.IGNORECASE,
+)
+_IDIOM = re.compile("(?i)orang utan|original sin|(comic|gill|open) sans|sans (serif|font|souci)")
 #: Before these nouns, "no" is part of what is asked for, as in "no parking sign".
 _NOTICE = re.compile(r"\b(sign|notice|sticker|symbol|poster|label|zone|logo)s?$", re.IGNORECASE)
 LONGEST = 3
@@ -45,6 +62,7 @@ class Negated(NamedTuple):
     things: list[str]
     #: The cue and its first thing, as they were typed.
     phrase: str
+    is_english: bool
 
 
 def find(text: str) -> Iterator[Negated]:
@@ -53,20 +71,23 @@ def find(text: str) -> Iterator[Negated]:
     for word in re.finditer(r"(?<![^\s,;(])\S", text):
         if word.start() < end or not (cue := _CUE.match(text, word.start())):
             continue
-        things, stop = (["people"], cue.end()) if cue["nobody"] else _things(text, cue.end())
-        if things and not _is_literal(text, cue, things[0]):
+        things, stop = (["people"], cue.end()) if cue["nobody"] else _things(text, cue)
+        is_literal = _is_english if cue["foreign"] else _is_literal
+        if things and not is_literal(text, cue, things[0]):
             tail = _TAIL.match(text, stop)
             end = tail.end() if tail else stop
             named = ["people" if _ANYONE.fullmatch(thing) else thing for thing in things]
-            yield Negated(word.start(), end, named, f"{cue['cue'] or ''} {things[0]}".strip())
+            phrase = f"{cue['cue'] or cue['foreign'] or ''} {things[0]}".strip()
+            yield Negated(word.start(), end, named, phrase, not cue["foreign"])
 
 
-def _things(text: str, start: int) -> tuple[list[str], int]:
+def _things(text: str, cue: re.Match[str]) -> tuple[list[str], int]:
     """A list of short phrases, such as "cars, bikes or people", and where it ends."""
-    things, kept = list[str](), (0, start)
-    while thing := _thing(text, start):
+    things, start, kept = list[str](), cue.end(), (0, cue.end())
+    links = _AND if cue["foreign"] else "or|nor|and"
+    while thing := _thing(text, start, is_english=not cue["foreign"]):
         things.append(thing[0])
-        link = re.compile(r",? (or|nor|and) |(,) ", re.IGNORECASE).match(text, thing[1])
+        link = re.compile(rf",? ({links}) |(,) ", re.IGNORECASE).match(text, thing[1])
         if len(things) == 1 or not text[:start].endswith(", "):  # a list ends with "or"
             kept = len(things), thing[1]
         # "No hat and a red shirt" goes on with something that is wanted.
@@ -77,7 +98,7 @@ def _things(text: str, start: int) -> tuple[list[str], int]:
     return things[: kept[0]], kept[1]
 
 
-def _thing(text: str, start: int) -> tuple[str, int] | None:
+def _thing(text: str, start: int, *, is_english: bool) -> tuple[str, int] | None:
     filler, words = _FILLER.match(text, start), list[str]()
     start = end = filler.end() if filler else start
     while found := re.compile(r" ?([^\s,;.!?()\"]+)").match(text, end):
@@ -86,12 +107,25 @@ def _thing(text: str, start: int) -> tuple[str, int] | None:
             words and word.endswith("ing") and len(word) > 5 and text[found.end() :][:1] == " "
         )
         is_next = word in ("or", "nor", "and", "a", "an", "the") or len(words) == LONGEST
+        if words and not is_english:
+            preposition = _FOREIGN_BOUNDARY.match(text, found.start(1))
+            is_next |= bool(preposition or _ANYONE.fullmatch(words[0]))
         # "Not at night" is about the night, where "no cars at night" is about cars.
         if is_verb or is_next or (words and _BOUNDARY.fullmatch(word)):
             break
         words.append(word)
         end = found.end()
     return (" ".join(words), end) if words and not _BOUNDARY.fullmatch(words[-1]) else None
+
+
+def _is_english(text: str, cue: re.Match[str], thing: str) -> bool:
+    """Whether a foreign cue is an English word or a name here, as in "rugby sin bin"."""
+    if cue["foreign"] in ("ohne", "zonder", "senza", "без") or _ANYONE.fullmatch(thing):
+        return False
+    before = text[: cue.start()].lower().split()[-1:]
+    beside = [*before, *filter(str.islower, thing.split()[:1])]
+    is_other = cue["foreign"] != "sans" and all(map(is_known, beside))  # English "sans" is the same
+    return not before or is_other or bool(_IDIOM.search(text))
 
 
 def _is_literal(text: str, cue: re.Match[str], thing: str) -> bool:

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from pathlib import PurePath
 from typing import Any, NamedTuple, Protocol
 
-from likewise.text import date_ranges, negation, periods, proper_names
+from likewise.text import date_ranges, foreign_dates, negation, periods, proper_names
 from likewise.text.terms import terms
 
 #: Each piece costs an encoding or a query. Any further ones stay plain words.
@@ -69,7 +69,9 @@ class Knowledge(Protocol):
     def has_photos(self, during: Sequence[Seconds]) -> bool: ...
 
     def is_said(self, phrase: str) -> bool:
-        """Whether a picture's writing or its description holds it."""
+        """Whether a picture's writing holds it."""
+
+    def is_described(self, phrase: str) -> bool: ...
 
     def is_name(self, word: str) -> bool:
         """Whether descriptions write it as a name."""
@@ -198,7 +200,7 @@ def read(typed: str, today: date, known: Knowledge, literal: Sequence[str] = ())
     without = [
         thing
         for found in negation.find(text.left)
-        if not (found.start == 0 and found.things != ["people"] and known.is_said(found.phrase))
+        if not _is_wording(found, known)
         and text.take(found.start, found.end, "without", f"without {' or '.join(found.things)}")
         for thing in found.things
     ]
@@ -257,7 +259,8 @@ def _writing(text: _Text) -> list[str]:
 def _dates(text: _Text, today: date, known: Knowledge) -> tuple[list[Seconds], str]:
     """Several dates must all hold. If they cannot, as in "before 2010 and after 2015", any may."""
     during, said = list[Seconds](), list[str]()
-    for found in date_ranges.find(text.left, today):
+    foreign = foreign_dates.find(text.left, today, known.is_name)
+    for found in foreign or date_ranges.find(text.left, today):
         if text.is_full:
             break
         its = [(_seconds(start), _seconds(end)) for start, end in found.wanted]
@@ -268,7 +271,7 @@ def _dates(text: _Text, today: date, known: Knowledge) -> tuple[list[Seconds], s
         ):
             said.append("" if found.is_negated else text.typed[found.start : found.end])
             during = date_ranges.both(during, its) or date_ranges.either(during + its)
-    return during, " ".join(said) if all(said) else ""
+    return during, re.sub(foreign_dates.SMALL_WORD, "", " ".join(said)) if all(said) else ""
 
 
 def _is_date(text: str, found: date_ranges.Found, its: list[Seconds], known: Knowledge) -> bool:
@@ -291,6 +294,15 @@ def _is_date(text: str, found: date_ranges.Found, its: list[Seconds], known: Kno
     is_all = found.end - found.start == len(text)
     # "Dogs 2019" has a date, and "a protest march" and "2000 people" have none.
     return is_all or found.lead not in ("", "of") or (stands_alone and not _VAGUE.fullmatch(last))
+
+
+def _is_wording(found: negation.Negated, known: Knowledge) -> bool:
+    """Whether it is what a sign or a product is called: "no entry", "leche sin lactosa"."""
+    if found.things == ["people"]:
+        return False
+    if found.is_english:
+        return found.start == 0 and known.is_said(found.phrase)
+    return known.is_described(found.phrase) or known.is_said(found.phrase)
 
 
 def _places(text: _Text, known: Knowledge) -> tuple[dict[str, str], bool]:

@@ -14,6 +14,7 @@ from likewise.records.log import LoggedSearch
 from likewise.retrieval import writing_lookup
 from likewise.retrieval.snapshot import Contents
 from likewise.retrieval.text_lookup import files_named, holding
+from likewise.search.query.mentions import quotes
 from likewise.store import Store
 from likewise.store.databases.base import batches
 from likewise.store.library.filters import matching
@@ -99,6 +100,11 @@ class RequestReader:
         return any(
             phrase.casefold().replace(" ", "") in t.casefold().replace(" ", "") for t in lines
         )
+
+    def is_described(self, phrase: str) -> bool:
+        images = self._store.rows.images(holding(self._contents.saying, phrase)[:_AT_ONCE])
+        texts = (text for image in images.values() for text in quotes(image, phrase, ()))
+        return any(of_place(phrase) in of_place(text) for text in texts)
 
     def is_name(self, word: str) -> bool:
         return any(self._contents.saying(term)[1].any() for term in terms(word, asking=True))
