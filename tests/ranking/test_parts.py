@@ -20,7 +20,7 @@ def test_a_record_keeps_directions_boxes_and_products(width, count, seed):
     unpacked = parts.unpack(codes[1:], width)[:count]
     assert (unit(unpacked) * vectors).sum(1).min() > 0.9
     assert np.abs(parts.boxes(codes)[1, :count] - boxes).max() < 0.002
-    products = parts.products(codes, probe)
+    products = parts.Products(codes)(probe)
     assert not products[0].any()
     assert products[1, :count] == pytest.approx(unpacked @ probe, abs=0.6 / width**0.5)
 

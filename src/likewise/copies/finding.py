@@ -20,7 +20,6 @@ from likewise.media.alignment import Features
 from likewise.media.formats import is_raw
 from likewise.media.picture import Source
 from likewise.media.thumbnails import THUMBNAIL_BOX
-from likewise.ranking.images import parts
 from likewise.records.results import Hit, ImageInfo
 from likewise.retrieval.examples import as_source, resolve
 from likewise.retrieval.snapshot import Snapshot
@@ -83,5 +82,5 @@ def candidates(snapshot: Snapshot, vector: Floats, count: int) -> Ints:
     wholes = ranker.likeness.looks(pool) @ look
     found = top(wholes, count)
     if ranker.uses_parts:
-        found = np.union1d(found, top(parts.products(pool.parts, look).max(1), count))
+        found = np.union1d(found, top(pool.part_products(look).max(1), count))
     return pool.rows[found]

@@ -65,7 +65,7 @@ def _of_parts(store: Store, state: State) -> LaggingIndex:
         return store.parts.get(draw(store.rows.visible()[1], count))
 
     def exactly(codes: parts.Codes, probes: Floats) -> Floats:
-        return np.column_stack([parts.products(codes, probe).max(1) for probe in probes])
+        return np.column_stack([each.max(1) for each in map(parts.Products(codes), probes)])
 
     index = PartIndex(store.database.cache / f"parts-{state.identity}.npz", state.width or 0, drawn)
     return LaggingIndex(index, store.parts.scan, exactly, PARTS_AT_ONCE)

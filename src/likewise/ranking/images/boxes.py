@@ -23,7 +23,7 @@ def boxes(images: Pool, probe: Floats, usual_part: Floats, usual_whole: Floats) 
     A speck of plain background often echoes a thing, so the box starts from a sizeable part whose
     neighbours also score well. A thing is many parts, so it then grows over those that touch it.
     """
-    scores = parts.products(images.parts, probe) - usual_part @ probe
+    scores = images.part_products(probe) - usual_part @ probe
     places = parts.boxes(images.parts).astype(np.float32)
     lows, highs = places[..., :2], places[..., 2:]
     middles, areas = (lows + highs) / 2, (highs - lows).prod(2).clip(1e-4)

@@ -62,23 +62,34 @@ def present(codes: Codes) -> NDArray[np.bool_]:
     return found
 
 
-def products(codes: Codes, probe: Floats) -> Floats:
-    """(pictures, parts): inner products with the probe, computed from Hamming distances."""
-    import faiss
+class Products:
+    """Gives (pictures, parts) inner products with any probe, computed from Hamming distances.
 
-    turned, signs, worth = _prepared(probe.astype(np.float32).tobytes())
-    found = np.empty((len(codes), PARTS), np.float32)
-    for start in range(0, len(codes), _AT_ONCE):
-        some = codes[start : start + _AT_ONCE]
-        runs = some["bits"].reshape(len(some), PARTS, -1).view(f"V{signs.shape[2]}")
-        apart = np.empty((*signs.shape[:2], len(some) * PARTS), np.int32)
-        for arrays in zip(signs, runs.transpose(2, 0, 1).copy().view("u1"), apart, strict=True):
-            ours, theirs, out = map(faiss.swig_ptr, arrays)
-            faiss.hammings(ours, theirs, *apart.shape[1:], signs.shape[2], out)
-        own = _BITS * len(turned) * worth.sum() - 2 * worth @ apart.sum(0, np.int32).astype("f4")
-        shared = some["mean"].astype(np.float32) @ turned * some["step"]
-        found[start : start + _AT_ONCE] = own.reshape(-1, PARTS) * some["scales"] + shared[:, None]
-    return found
+    Laying the bits out for Faiss takes as long as scoring them, so it is done once for all probes.
+    """
+
+    def __init__(self, codes: Codes) -> None:
+        size = codes.dtype["bits"].itemsize // PARTS
+        runs = codes["bits"].reshape(len(codes), PARTS, size).view(f"V{math.gcd(size, _RUN)}")
+        self._codes, self._runs = codes, runs.transpose(2, 0, 1).copy().view("u1")
+        self._scales = codes["scales"].astype(np.float32)
+
+    def __call__(self, probe: Floats) -> Floats:
+        import faiss
+
+        turned, signs, worth = _prepared(probe.astype(np.float32).tobytes())
+        found = np.empty(self._scales.shape, np.float32)
+        for start in range(0, len(found), _AT_ONCE):
+            some = slice(start, start + _AT_ONCE)
+            apart = np.empty((*signs.shape[:2], found[some].size), np.int32)
+            for arrays in zip(signs, self._runs[:, some], apart, strict=True):
+                ours, theirs, out = map(faiss.swig_ptr, arrays)
+                faiss.hammings(ours, theirs, *apart.shape[1:], signs.shape[2], out)
+            apart = apart.sum(0, np.int32).astype(np.float32)
+            own = (_BITS * len(turned) * worth.sum() - 2 * worth @ apart).reshape(-1, PARTS)
+            shared = self._codes["mean"][some].astype("f4") @ turned * self._codes["step"][some]
+            found[some] = own * self._scales[some] + shared[:, None]
+        return found
 
 
 @lru_cache(16)

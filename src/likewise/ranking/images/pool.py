@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from likewise.common.arrays import Bools, Floats, Ints, unit
 from likewise.ranking.images.model import Model
-from likewise.ranking.images.parts import Codes, record
+from likewise.ranking.images.parts import Codes, Products, record
 
 OUTSIDE = -1  # the row of a picture that is not in the collection
 
@@ -32,7 +33,11 @@ class Pool:
 
     @property
     def columns(self) -> list[NDArray[Any]]:
-        return list(vars(self).values())
+        return [self.rows, self.vectors, self.features, self.parts]
+
+    @cached_property
+    def part_products(self) -> Products:
+        return Products(self.parts)
 
     def plus(self, other: "Pool") -> "Pool":
         return Pool(*map(np.concatenate, zip(self.columns, other.columns, strict=True)))

@@ -28,7 +28,7 @@ class MultipleInstanceRegression:
         self._sample, self._query = sample, query
         wholes = votes._replace(features=sample.wholes(query.images))
         self._lead = sample.ridge.fit(wholes).shares.sum(0) if words is None else words
-        scores = parts.products(query.images.parts, self._lead)
+        scores = query.images.part_products(self._lead)
         ways = [scores]
         wanted = np.flatnonzero(query.wanted & parts.present(query.images.parts))[:COMPARED]
         if len(wanted) > 1:
@@ -59,7 +59,7 @@ class MultipleInstanceRegression:
     def fit(self, guesses: Pool, weights: Floats) -> tuple[BestPart, Floats]:
         """The fitted score, and how much of their own scores the voters owe to their own votes."""
         sample = self._sample
-        looks = sample.looks(guesses, parts.products(guesses.parts, self._lead).argmax(1))
+        looks = sample.looks(guesses, guesses.part_products(self._lead).argmax(1))
         votes = self._votes.plus(Votes(looks, np.ones_like(weights), weights))
         discounted = np.vstack([self._discounted, sample.ridge.discount(looks)])
         shares, left_out = sample.ridge.fit(votes, discounted)

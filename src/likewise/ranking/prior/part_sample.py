@@ -27,7 +27,7 @@ class BestPart(NamedTuple):
     usual_of_whole: Floats
 
     def __call__(self, pool: Pool) -> Floats:
-        scores: Floats = parts.products(pool.parts, self.probe).max(1) - self.usual[0]
+        scores: Floats = pool.part_products(self.probe).max(1) - self.usual[0]
         # An image without parts gets the z-score of its whole vector, on the parts' scale.
         bare, (mean, spread) = ~parts.present(pool.parts), self.usual_of_whole
         scores[bare] = (pool.vectors[bare] @ self.probe - mean) * self.usual[1] / spread
@@ -38,6 +38,7 @@ class PartSample:
     def __init__(self, sample: Pool, weight: float, memo: Memo) -> None:
         present, self._weight, self._memo = parts.present(sample.parts), weight, memo
         self._sample = sample if present.all() else sample.at(present)
+        self._measured = self._sample.at(slice(MEASURED))
         self.centre_of_wholes, self._width = sample.vectors.mean(0), sample.vectors.shape[1]
         self._compared, self._shared = LruCache(COMPARISONS_KEPT), LruCache(COMPARISONS_KEPT)
 
@@ -91,8 +92,7 @@ class PartSample:
         return unit(parts.unpack(codes, self._width) - self.centre)
 
     def best_part(self, probe: Floats) -> BestPart:
-        sample = self._sample.at(slice(MEASURED))
-        both = parts.products(sample.parts, probe).max(1), sample.vectors @ probe
+        both = self._measured.part_products(probe).max(1), self._measured.vectors @ probe
         return BestPart(probe, *(np.array([one.mean(), max(one.std(), 1e-6)]) for one in both))
 
     def wholes(self, images: Pool) -> Floats:

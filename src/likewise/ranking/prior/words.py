@@ -158,7 +158,7 @@ def _logits(direction: Floats, scale: float, bias: float, pool: Pool) -> Floats:
     """Two rows: for whole pictures, and for their best parts."""
     best = wholes = scale * (pool.vectors @ direction).astype(float)
     if pool.parts.itemsize:
-        best = scale * parts.products(pool.parts, direction).max(1) - LUCK_OF_PARTS
+        best = scale * pool.part_products(direction).max(1) - LUCK_OF_PARTS
         best = np.where(parts.present(pool.parts), best, wholes)
     return np.array([wholes + bias, best + bias])
 
