@@ -11,7 +11,7 @@ from likewise.ranking.images.parts import Codes
 from likewise.ranking.images.pool import NO_REST, OUTSIDE, Features, Pool, Rest
 from likewise.ranking.prior.background import Background
 from likewise.ranking.prior.fitting import fit_prior
-from likewise.ranking.prior.words import BestAlong, Words
+from likewise.ranking.prior.words import Words
 from likewise.ranking.query import Query, Text
 from likewise.ranking.scorer import Scorer
 
@@ -37,8 +37,8 @@ class Ranker:
         )
         self.get_ready_for_words = background.get_ready_for_words
 
-    def words(self, best_along: BestAlong, text: Text) -> Words:
-        return Words.fit(text, self._background, best_along)
+    def words(self, text: Text, pool: Pool, rest: Rest = NO_REST) -> Words:
+        return Words.fit(text, self.sample, pool, rest)
 
     def fit(
         self,
@@ -49,7 +49,7 @@ class Ranker:
         words_of: Callable[[Text], Words] | None = None,
     ) -> Scorer:
         """There is a `rest` if the pool holds only the best. `words_of` replaces `words`."""
-        fit, fitted = words_of or partial(self.words, lambda _: (pool, rest)), dict[int, Words]()
+        fit, fitted = words_of or partial(self.words, pool=pool, rest=rest), dict[int, Words]()
 
         def once(text: Text) -> Words:
             return fitted.get(id(text)) or fitted.setdefault(id(text), fit(text))

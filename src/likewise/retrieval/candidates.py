@@ -123,7 +123,7 @@ class ExhaustiveCandidates:
         def words_of(text: Text) -> Words:
             """Marks do not move the words' fit, so later rounds need not work it out again."""
             key = count, text.vector.tobytes()
-            return self._phrases.get(key, lambda: ranker.words(lambda _: (pool, NO_REST), text))
+            return self._phrases.get(key, lambda: ranker.words(text, pool))
 
         scorer = ranker.fit(query, pool, unmarked, NO_REST, words_of)
         return Ranking(scorer, pool.rows, scorer(pool))

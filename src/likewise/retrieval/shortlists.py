@@ -16,15 +16,15 @@ from likewise.retrieval.candidates import READ_AT_ONCE, Ranking, StoredRows
 from likewise.retrieval.nearest import LaggingIndex
 
 #: So many rows are asked of an index for each probe, in a search's first round and in later ones.
-FIRST_DEPTH, LATER_DEPTH = 300, 150
+FIRST_DEPTH, LATER_DEPTH = 150, 80
 LEADERS = 20
 #: Refit if more than NEWCOMERS of the top images are new. The others limit fits and batches.
 NEWCOMERS, MOST_FITS, MOST_BATCHES = 1, 3, 4
 #: A search keeps so many of its best rows for its next round.
-KEPT = 300
+KEPT = 200
 CACHED_ROWS, SEARCHES_KEPT = 10_000, 256
 #: The peak of a phrase's fits is measured on so many of the rows that fit it best.
-MEASURED = 600
+MEASURED = 300
 #: Up to so many allowed rows are all scored.
 FILTER_SCORED_WHOLE = 5_000
 #: Matches are looked for in batches of at least so many for each probe. If over this share of the
@@ -81,9 +81,7 @@ class Shortlists:
         words_of, rows = partial(self._words, len(unmarked)), np.array(shortlist, int)
         rows = rows[rows < len(unmarked)]  # another round may know of later rows
         if np.count_nonzero(unmarked[rows]) < LEADERS:
-            scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
-            depth = FIRST_DEPTH
-            rows = np.union1d(rows, self._nearest(scorer, self._empty, depth, unmarked))
+            rows, depth = np.union1d(rows, self._first_rows(query, unmarked)), FIRST_DEPTH
         for _ in range(MOST_FITS):
             pool, rest = self.at(rows), self._rest(rows, unmarked)
             scorer = self._ranker.fit(query, pool, unmarked[rows], rest, words_of)
@@ -127,6 +125,14 @@ class Shortlists:
             left[rows] = False
         return np.concatenate([rows for rows, _ in found]), np.concatenate([s for _, s in found])
 
+    def _first_rows(self, query: Query, unmarked: Bools) -> Ints:
+        """For words alone, the rows on which those were fitted."""
+        if query.text and not query.wanted.any():
+            return self._measured(len(unmarked), query.text)[1]
+        words_of = partial(self._words, len(unmarked))
+        scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
+        return self._nearest(scorer, self._empty, FIRST_DEPTH, unmarked)
+
     def _climbed(self, ranking: Ranking, k: int, allowed: Bools) -> Ranking:
         """An index's order is rough, and differs between processors and between Faiss's versions.
 
@@ -155,16 +161,22 @@ class Shortlists:
         return Ranking(scorer, np.r_[known, rows], np.concatenate([scores, *new]))
 
     def _words(self, count: int, text: Text) -> Words:
-        """Fit words on their own nearest rows. A search's shortlist would change each round."""
+        return self._measured(count, text)[0]
 
-        def best_along(direction: Floats) -> tuple[Pool, Rest]:
-            every = np.ones(count, bool)
+    def _measured(self, count: int, text: Text) -> tuple[Words, Ints]:
+        """Fit words on their own nearest rows, since a search's shortlist changes each round.
+
+        Those rows come with them.
+        """
+
+        def measure() -> tuple[Words, Ints]:
+            direction, every = unit(text.vector), np.ones(count, bool)
             best = self._index.nearest(direction[None], MEASURED, every)
             pool = self.at(np.union1d(best, self._by_parts(direction, MEASURED, every)))
-            return pool, self._rest(pool.rows, every)
+            words = self._ranker.words(text, pool, self._rest(pool.rows, every))
+            return words, pool.rows
 
-        key = count, text.vector.tobytes()
-        return self._phrases.get(key, lambda: self._ranker.words(best_along, text))
+        return self._phrases.get((count, text.vector.tobytes()), measure)
 
     def _nearest(
         self, scorer: Scorer, leaders: Pool, k: int, allowed: Bools, *, thorough: bool = False

@@ -300,7 +300,7 @@ visits = Table(
     ),
     Column("first", BigInteger, nullable=False),  # its number before it gained any later clicks
     Column("id", Text, nullable=False, unique=True),
-    Column("key", Text, nullable=False),  # see `subjects.of_words`
+    Column("key", Text, nullable=False),  # see `query_keys.of_words`
     Column("text", Text, nullable=False),
     Column("user", Text, index=True),
     Column("time", Double, nullable=False),

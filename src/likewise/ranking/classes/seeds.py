@@ -8,7 +8,7 @@ import numpy as np
 from likewise.common.arrays import Floats, logit, softmax, top, unit
 from likewise.ranking.classes.neighbours import Neighbours
 from likewise.ranking.images.likeness import KIND
-from likewise.ranking.images.pool import NO_REST, Pool
+from likewise.ranking.images.pool import Pool
 from likewise.ranking.query import Text
 from likewise.ranking.ranker import Ranker
 
@@ -49,7 +49,7 @@ class Evidence(NamedTuple):
 def evidence(seed: Seed, ranker: Ranker, nodes: Pool, near: Neighbours) -> Evidence:
     """Each node's log odds for one seed, relative to that seed's best images, however weak."""
     if seed.text:
-        words = ranker.words(lambda _: (nodes, NO_REST), seed.text)
+        words = ranker.words(seed.text, nodes)
         odds, peak = _blended(logit(words.if_present(nodes)), near)
         return Evidence(seed.label, HEIGHT + WORDS * (odds - peak), words.expectation)
     # An example among the nodes would be its own peak, so no look counts beyond a near neighbour's.

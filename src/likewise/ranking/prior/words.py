@@ -1,6 +1,6 @@
 """The chance that a picture shows some words, from the encoder's own logit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import NamedTuple, Self
@@ -11,7 +11,6 @@ from likewise.common.arrays import Floats, logit, sigmoid, softmax, unit
 from likewise.ranking.images import parts
 from likewise.ranking.images.model import CHUNK
 from likewise.ranking.images.pool import Pool, Rest, Scores
-from likewise.ranking.prior.background import Background
 from likewise.ranking.prior.weights import Cues, Weights, chance, fitted
 from likewise.ranking.query import Text
 
@@ -27,9 +26,6 @@ FROM_PARTS, LUCK_OF_PARTS = 0.7, 2.3
 EVEN = 1.3
 #: Added log odds: that a named thing is present, and that a picture shows a negated thing.
 EXPECTED, GLIMPSE = 2.0, 1.0
-
-#: Gives the images that fit best along a direction, and the rest of the collection.
-BestAlong = Callable[[Floats], tuple[Pool, Rest]]
 
 
 class Kinds(NamedTuple):
@@ -61,10 +57,9 @@ class Words:
     weights: Weights = field(default_factory=fitted)
 
     @classmethod
-    def fit(cls, text: Text, background: Background, best_along: BestAlong) -> Self:
-        direction, sample = unit(text.vector), background.sample
-        scale, bias = _logit(text, sample.vectors)
-        pool, rest = best_along(direction)
+    def fit(cls, text: Text, sample: Pool, pool: Pool, rest: Rest) -> Self:
+        """`pool` holds the images that fit best, and `sample` stands for the `rest`."""
+        direction, (scale, bias) = unit(text.vector), _logit(text, sample.vectors)
         measured = pool if len(pool) else sample
         counts: dict[Pool, Floats] = {measured: np.ones(len(measured))}
         counts |= {sample: rest.stand_for(len(sample))} if rest.sampled.any() and len(pool) else {}

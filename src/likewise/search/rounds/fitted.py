@@ -72,8 +72,8 @@ class Round(ScoredRound):
         return rows[rows != OUTSIDE], odds[first[rows != OUTSIDE]]
 
     def _rest(self) -> tuple[Pool, Floats] | None:
-        rest, drawn = self._ranking.rest, self.snapshot.ranker.drawn
-        return (drawn, rest.stand_for(len(drawn))) if rest.size else None
+        rest, sample = self._ranking.rest, self.snapshot.ranker.sample
+        return (sample, rest.stand_for(len(sample))) if rest.size else None
 
     @property
     def _by_paper(self) -> bool:
