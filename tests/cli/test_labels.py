@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from PIL import Image
 
 from tests.support import exported
@@ -107,3 +108,25 @@ def test_a_class_is_split_and_a_refused_command_stores_nothing(toy, run, tmp_pat
     run("label", "set", "kinds", "b=#1,3", "keep=#2", "--new")
     assert [hit.id for hit in job.labelled("b")] == ["1", "9"]
     assert "with 2 labels" in run("label", "delete", "kinds", "--class", "b")
+
+
+@pytest.mark.parametrize("command", [["delete", "kinds"], ["rename", "kinds", "other"]])
+def test_an_empty_class_does_not_mean_the_whole_labelling(toy, run, command):
+    toy.labelling("kinds", {"a": ["0"], "b": ["1"]})
+    assert "no class ''" in run("label", *command, "--class", "", status=1)
+    assert toy.labelling("kinds").classes == ["a", "b"]
+
+
+def test_a_refused_sheet_leaves_the_marks_and_the_numbered_list_alone(toy, run, tmp_path):
+    listed, before = run("search", "--like", "3").split(), exported(toy)
+    for words in (["mark", "last", "--yes", "#1"], ["suggest"], ["search", "--like", "4"]):
+        assert "JPEG" in run(*words, "--sheet", tmp_path / "sheet.png", status=1)
+    assert exported(toy) == before
+    run("mark", "last", "--yes", "#1")
+    assert toy.searches()[0].yes == listed[:1]
+
+
+def test_a_sheet_replaces_no_photo_in_the_home_folder(album, photos, tmp_path, run, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Image.open(photos / "0.png").save(tmp_path / "own.jpg")
+    assert "is no sheet" in run("search", "--like", photos / "0.png", "--sheet=~/own.jpg", status=1)

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from likewise.cli import hits, terminal
 from likewise.cli.labels import read_labels
 from likewise.cli.options import CollectionPlace, Json, Sheet, User, opened, resumed, user_of
-from likewise.cli.sheets import check_sheet
+from likewise.cli.sheets import write_sheet
 from likewise.common.messages import counted
 from likewise.errors import LikewiseError, NotFoundError, import_extra
 
@@ -72,7 +72,6 @@ def audit(
         raise LikewiseError("Draw the sample first, and answer when you have seen it.")
     if (size and more) or (listing and (is_answered or size or more or finish)):
         raise typer.BadParameter("Give only one of --new, --more, --list and the answers.")
-    check_sheet(sheet)
     with opened(collection) as c:
         if listing:
             return _print_audits(c.audits(subject and _subject(c, subject, user).id), as_json)
@@ -86,7 +85,7 @@ def audit(
         if finish:
             found.finish()
         left = [] if finish else found.unanswered
-        hits.write_sheet(c, listed := left[:LISTED], sheet)
+        write_sheet(c, listed := left[:LISTED], sheet)
         if listed and not c.read_only:
             found.remember_list(listed)
         if as_json:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from likewise.cli import terminal
-from likewise.cli.sheets import check_sheet
+from likewise.cli.sheets import write_sheet
 from likewise.common import limits
 from likewise.common.messages import counted
 from likewise.errors import NotFoundError
@@ -155,16 +155,6 @@ def _where(hit: "Hit") -> str:
     if len(caption) > CAPTION_CHARACTERS:
         caption = f"{caption[:CAPTION_CHARACTERS]}…"
     return f"{hit.path or ''}{when}{more}" + (f'  "{caption}"' if caption else "")
-
-
-def write_sheet(c: "Collection", hits: Sequence["Hit"], file: Path | None) -> None:
-    from likewise.exchange.files import written
-
-    if file and hits:
-        check_sheet(file)
-        picture = c.sheet(hits[: limits.ON_A_SHEET])
-        with written(file) as stream:
-            stream.write(picture)
 
 
 def resolve(c: "Collection", shown: Sequence[str], names: Sequence[str]) -> list[str]:

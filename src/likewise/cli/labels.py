@@ -11,6 +11,7 @@ from typer import Argument, Option
 from likewise.cli import hits, terminal
 from likewise.cli.help import Commands
 from likewise.cli.options import CollectionPlace, HowMany, Json, Sheet, User, opened, user_of
+from likewise.cli.sheets import write_sheet
 from likewise.common.messages import NONE_OF_THESE, counted
 from likewise.errors import LikewiseError
 
@@ -177,7 +178,7 @@ def _print_counts(job: "Labelling", *, as_json: bool) -> None:
 def _print_labels(
     c: "Collection", job: "Labelling", listed: Sequence["Hit"], sheet: Path | None, as_json: bool
 ) -> None:
-    hits.write_sheet(c, listed, sheet)
+    write_sheet(c, listed, sheet)
     job.remember_list(listed)
     rows = [
         (n, hit.label or (None if as_json else "none"), round(hit.relevance, 2), hit.id, hit.path)
@@ -253,7 +254,7 @@ def rename(
     """Give a labelling, or one of its classes, another name."""
     with opened(collection) as c:
         job = c.labelling(name)
-        if class_:
+        if class_ is not None:
             job.rename_class(class_, new_name)
         else:
             job.rename(new_name)
@@ -288,7 +289,7 @@ def delete(
     """Delete a labelling, or one of its classes. Its labels stay in the log."""
     with opened(collection) as c:
         job = c.labelling(name)
-        if class_:
+        if class_ is not None:
             done = f"Deleted, with {counted(job.remove(class_), 'label')}"
         else:
             job.delete()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import likewise
+from likewise.cli.sheets import checked_sheet
 from likewise.media.formats import SUFFIXES, suffix
 
 if TYPE_CHECKING:
@@ -51,7 +52,10 @@ Spreadsheet = Annotated[
     bool, typer.Option("--spreadsheet", help="Write a .csv file whose accents Excel reads.")
 ]
 Sheet = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also draw the list as a numbered .jpg sheet.")
+    Path | None,
+    typer.Option(
+        callback=checked_sheet, metavar="FILE", help="Also draw the list as a numbered .jpg sheet."
+    ),
 ]
 ToFile = Annotated[
     str | None,  # a Path would lose the slash that says "folder"

@@ -26,6 +26,7 @@ from likewise.cli.options import (
     resumed,
     user_of,
 )
+from likewise.cli.sheets import write_sheet
 from likewise.common.messages import counted
 from likewise.errors import LikewiseError, NoSuchTagError, NothingToRankByError
 
@@ -156,7 +157,7 @@ def refresh(
             return terminal.say(f"{one.name!r} is as it was before its last refresh.")
         joined, left = change = one.refresh(dry_run=True)
         terminal.say(f"Refreshing {one.name!r} would change this: {change}.")
-        hits.write_sheet(c, [*joined[:ON_A_SHEET], *left[:ON_A_SHEET]], sheet)
+        write_sheet(c, [*joined[:ON_A_SHEET], *left[:ON_A_SHEET]], sheet)
         if not (yes or (sys.stdin.isatty() and typer.confirm("Refresh it?"))):
             return terminal.notice(f"Nothing was changed. To refresh it, run: {again} --yes")
         undoing = f" Undo that with: {again} --undo" * any(change := one.refresh())
