@@ -490,9 +490,9 @@ class Collection:
         visits = as_few(visits, limits.VISITS_AT_ONCE, "visits in a batch")
         return add_visits(self._store, visits, paths=paths)
 
-    def visits(self) -> Iterator[Visit]:
+    def visits(self, user: str | None = None) -> Iterator[Visit]:
         """Every visit, in the order of arrival. Its yeses and noes are among the `searches`."""
-        return self._store.visits.everything()
+        return self._store.visits.everything(as_user(user))
 
     def copies(self, image: examples.Given) -> list[Hit]:
         """The other files that hold this photograph, resized, edited or cropped. The best is first.

@@ -1,7 +1,7 @@
 """Visits to another engine's lists. What a visitor says yes or no to is a mark, in a search."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from likewise.store.schema import images, visits
 from likewise.store.state import read_state, set_state
 from likewise.text.phrasing import gist
 
-_COLUMNS = "text", "shown", "clicked", "user", "id", "time"
+_COLUMNS = [field.name for field in fields(Visit) if field.name in visits.c]
 _ALL = select(visits)
 _IDS, _SEARCHES = select(images.c.id), select(schema.searches.c.id)
 _OF_QUERY = (
@@ -59,9 +59,10 @@ class VisitStore:
                 return
             after = rows[-1].number
 
-    def everything(self) -> Iterator[Visit]:
+    def everything(self, user: str | None = None) -> Iterator[Visit]:
         """In the order of their arrival, and without their marks."""
         query = _ALL.order_by(visits.c.number).execution_options(yield_per=1000)
+        query = query if user is None else query.where(visits.c.user == user)
         with self._database.read() as connection:
             yield from map(_as_visit, connection.execute(query))
 
