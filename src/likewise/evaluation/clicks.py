@@ -5,9 +5,9 @@ position bias off the images that a query has shown in several places.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -41,11 +41,10 @@ def run(
     if bias is not None and not (isinstance(bias, int | float) and 0 <= bias <= 3):
         raise LikewiseError(f"bias must be a number from 0 to 3, not {bias!r}.")
     rng = experiment.rng()
-    facts = [(one.time, bool({*one.clicked} & {*one.shown})) for one in collection.visits()]
-    order = np.array(facts).reshape(-1, 2)
-    is_later = np.argsort(np.argsort(order[:, 0], kind="stable")) >= EARLIER * len(order)
-    drawn = {*rng.permutation(np.flatnonzero(is_later & (order[:, 1] > 0)))[:visits].tolist()}
-    tested = [visit for number, visit in enumerate(collection.visits()) if number in drawn]
+    log = collection.visits()
+    first = list(islice(log, BIAS_VISITS))
+    chances = _chances_of_falls(first)
+    earlier, tested, total = _split(collection, chain(first, log), visits, rng)
     visitors = np.unique([one.user or str(one.id) for one in tested], return_inverse=True)[1]
     if (units := len({*visitors})) < FEWEST_VISITORS:
         raise LikewiseError(
@@ -58,10 +57,9 @@ def run(
             f"The collection lacks {lacking:.0%} of the shown images. Put them first."
         )
     asked = {gist(visit.text) for visit in tested}
-    each = zip(collection.visits(), is_later, strict=False)
-    earlier = (visit for visit, later in each if not later and gist(visit.text) in asked)
+    teaching = (one for one in collection.visits() if one.id in earlier and gist(one.text) in asked)
     clicks = []  # each one's visit, its place, and the place that Likewise gives it
-    with _as_it_was(collection, earlier, tested) as twin:
+    with _as_it_was(collection, teaching, tested) as twin:
         for number, visit in enumerate(tracked(tested, "Reranking", experiment.progress)):
             ranked = twin.rerank_positions(visit.shown, text=visit.text, paths=False)
             clicks += [
@@ -77,7 +75,6 @@ def run(
         worth = ((places < DEPTH) / np.log2(places + 2) * weights for places in (logged, ours))
         return np.array([np.bincount(visitors[of_visit], one) for one in worth])
 
-    chances = _chances_of_falls([*islice(collection.visits(), BIAS_VISITS)])
     is_told = bias is not None or chances @ (FALLS - chances @ FALLS) ** 2 < UNTOLD**2
     falls = [bias] * RESAMPLES if bias is not None else rng.choice(FALLS, RESAMPLES, p=chances)
     falls = falls if is_told else rng.uniform(0, 1, RESAMPLES)
@@ -99,7 +96,7 @@ def run(
     )
     return Result(
         "Would reranking help us?",
-        f"The first {EARLIER:.0%} of {len(order):,} visits teach. Of the later ones with a click, "
+        f"The first {EARLIER:.0%} of {total:,} visits teach. Of the later ones with a click, "
         f"{len(tested):,} by {units:,} visitors have their lists reranked, by their words and the "
         "earlier clicks, without marks, descriptions or a model. A click is worth more the higher "
         "its image then stands. It is weighted by the inverse of the chance that its old place was "
@@ -112,6 +109,21 @@ def run(
         + f" The collection lacks {lacking:.0%} of the shown images."
         * (lacking >= 0.01),
     )
+
+
+def _split(
+    collection: Collection, log: Iterable[Visit], count: int, rng: np.random.Generator
+) -> tuple[set[str], list[Visit], int]:
+    """The ids of the earlier visits, so many later ones with a click, and how many there are.
+
+    Visits go by their ids, since one that gains a click meanwhile moves to the end of the log.
+    """
+    facts = [(str(one.id), one.time, bool({*one.clicked} & {*one.shown})) for one in log]
+    ids, times, is_clicked = np.array(facts, object).reshape(-1, 3).T
+    is_later = np.argsort(np.argsort(times.astype(float), kind="stable")) >= EARLIER * len(ids)
+    drawn = ids[np.sort(rng.permutation(np.flatnonzero(is_later & (is_clicked > 0)))[:count])]
+    found = collection._store.visits.by_id(drawn.tolist())
+    return {*ids[~is_later]}, [found[id_] for id_ in drawn if id_ in found], len(ids)
 
 
 @contextmanager
