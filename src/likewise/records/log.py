@@ -299,6 +299,10 @@ class TagInfo(NamedTuple):
     def is_labelling(self) -> bool:
         return self.labelling == self.search
 
+    @property
+    def kind(self) -> str:
+        return "labelling" if self.is_labelling else "class" if self.labelling else "tag"
+
 
 class Substitute(NamedTuple):
     """What takes the place of an image or an example whose own vector is gone."""

@@ -122,11 +122,11 @@ class Audit:
     @property
     def shown(self) -> list[str]:
         """The last list that this user saw of its subject, if that was from this audit."""
-        return self._store.audits.shown(self._logged, self.user)
+        return self._store.lists.get(self.subject, self.user, self.id) or []
 
     def remember_list(self, hits: Sequence[Hit]) -> None:
         """Store the list by whose numbers this user can answer."""
-        self._store.audits.remember_list(self._logged, self.user, list(map(as_name, as_list(hits))))
+        self._store.lists.put(self.subject, self.user, list(map(as_name, as_list(hits))), self.id)
 
     def outline(self) -> dict[str, Any]:
         """What it is and how far it has got, as plain values. That needs no ranking."""

@@ -112,8 +112,7 @@ def _needs_grounds(context: Context, now: Contents, fit: Fit) -> bool:
 
 
 def announce(tag: TagInfo, how: str) -> None:
-    kind = "labelling" if tag.is_labelling else "tag"
-    logger.warning("The %s %r was fitted anew, %s.", kind, tag.name, how)
+    logger.warning("The %s %r was fitted anew, %s.", tag.kind, tag.name, how)
 
 
 @contextmanager

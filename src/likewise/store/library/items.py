@@ -142,23 +142,18 @@ def _outcome(new: NewItem, old: Any, is_owned: bool) -> str | LikewiseError:
         return LikewiseError(f"{OWNED}.")
     if new.vector is None and new.digest and not (is_there and old.digest == new.digest):
         return StorageError("Another writer has changed it meanwhile. Put it again.")
+    if not is_there and new.vector is None:
+        return LikewiseError("It is new, so it needs a picture: its file or bytes, or a vector.")
     if not is_there:
-        return (
-            LikewiseError("It is new, so it needs a picture: its file or bytes, or a vector.")
-            if new.vector is None
-            else "added"
-        )
+        return "added"
     if new.vector is not None:
-        is_same = old.vector == vector_rows.to_bytes(new.vector) and new.digest in (
-            None,
-            old.digest,
-        )
-        if not is_same:
+        is_same_vector = old.vector == vector_rows.to_bytes(new.vector)
+        if not (is_same_vector and new.digest in (None, old.digest)):
             return "replaced"
-    return "unchanged" if new.fields is None or _are_same(new.fields, old.fields) else "updated"
+    is_same = new.fields in (None, old.fields) or _in_order(new.fields) == _in_order(old.fields)
+    return "unchanged" if is_same else "updated"
 
 
-def _are_same(new: str, old: str | None) -> bool:
-    """In any order. They are compared as text, since Python takes True for 1."""
-    first, second = (json.dumps(json.loads(one or "{}"), sort_keys=True) for one in (new, old))
-    return first == second
+def _in_order(packed: str | None) -> str:
+    """Fields are compared as text, since Python takes True for 1."""
+    return json.dumps(json.loads(packed or "{}"), sort_keys=True)

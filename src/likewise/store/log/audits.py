@@ -1,6 +1,5 @@
 """Audits. Each stays for as long as the search, tag or labelling that it measured."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from likewise.records.audits import LoggedAudit
 from likewise.store.databases.base import Database
 from likewise.store.log import searches
 from likewise.store.log.audit_marks import AuditMarkWriter
-from likewise.store.schema import audits, lists
+from likewise.store.schema import audits
 
 
 class AuditStore:
@@ -43,21 +42,6 @@ class AuditStore:
             _update(connection, audit)
             AuditMarkWriter(self._database, connection, audit, taught_tag).follow(before)
         return audit
-
-    def remember_list(self, audit: LoggedAudit, user: str | None, shown: Sequence[str]) -> None:
-        """It takes the place of the user's last list of the audit's subject."""
-        key = {"search": audit.search, "user": user or ""}
-        with self._database.write() as connection:
-            connection.execute(lists.delete().filter_by(**key))
-            listed = {"time": time.time(), "shown": shown, "audit": audit.id}
-            connection.execute(lists.insert(), key | listed)
-
-    def shown(self, audit: LoggedAudit, user: str | None) -> list[str]:
-        query = select(lists.c.shown).filter_by(
-            search=audit.search, user=user or "", audit=audit.id
-        )
-        with self._database.read() as connection:
-            return connection.scalar(query) or []
 
 
 def merge(connection: Connection, given: Sequence[LoggedAudit]) -> None:

@@ -82,7 +82,8 @@ _FITS = select(fits, *grounds.c["version", "marks", "uses_parts"]).outerjoin(
     grounds, grounds.c.id == fits.c.grounds
 )
 _OF = _FITS.where(fits.c.search == bindparam("id"), fits.c.is_earlier == bindparam("earlier"))
-_COUNTS = ~fits.c.is_earlier
+_IS_CURRENT = ~fits.c.is_earlier
+_REFITTED = "That tag or labelling was fitted anew meanwhile. Try again."
 
 
 class FitStore:
@@ -100,14 +101,14 @@ class FitStore:
         with self._database.read() as connection:
             found = connection.execute(select(grounds).filter_by(id=light.id)).one_or_none()
         if found is None:
-            raise LikewiseError("That tag or labelling was fitted anew meanwhile. Try again.")
+            raise LikewiseError(_REFITTED)
         return Grounds(*found)
 
     def put(self, fit: Fit, old: Fit | None, seen: State, *, keep_old: bool = False) -> bool:
         """Store it in the place of `old`, unless anything that it rests on has changed since."""
         with self._database.write() as connection:
             now, there = read_state(connection), fits.c.search == fit.search
-            token = connection.scalar(select(fits.c.token).where(there, _COUNTS))
+            token = connection.scalar(select(fits.c.token).where(there, _IS_CURRENT))
             is_tag = connection.scalar(select(tags.c.search).filter_by(search=fit.search))
             if not (is_tag and token == (old and old.token) and is_unchanged(now, seen)):
                 return False
@@ -130,13 +131,12 @@ class FitStore:
 
     def behind(self, generation: int) -> list[str]:
         """The ids of the tags and labellings whose results are for an earlier generation."""
-        ready = select(fits.c.search).where(_COUNTS, fits.c.generation >= generation)
+        ready = select(fits.c.search).where(_IS_CURRENT, fits.c.generation >= generation)
         is_own = tags.c.labelling.is_(None) | (tags.c.labelling == tags.c.search)
         query = select(tags.c.search).where(is_own, tags.c.deleted.is_(None))
+        query = query.where(tags.c.search.not_in(ready)).order_by("key")
         with self._database.read() as connection:
-            return list(
-                connection.scalars(query.where(tags.c.search.not_in(ready)).order_by("key"))
-            )
+            return list(connection.scalars(query))
 
 
 def is_unchanged(now: State, seen: State) -> bool:
@@ -157,7 +157,7 @@ def put(connection: Connection, fit: Fit, *, earlier: bool = False) -> None:
     found = connection.scalar(select(grounds.c.id).filter_by(id=fit.grounds.id))
     is_there = found or fit.grounds == NO_GROUNDS
     if not is_there and fit.grounds.model is None:
-        raise LikewiseError("That tag or labelling was fitted anew meanwhile. Try again.")
+        raise LikewiseError(_REFITTED)
     if not is_there:
         connection.execute(grounds.insert(), fit.grounds._asdict())
     connection.execute(fits.delete().filter_by(search=fit.search, is_earlier=earlier))
@@ -170,9 +170,8 @@ def put(connection: Connection, fit: Fit, *, earlier: bool = False) -> None:
 def forget(connection: Connection, searches: Iterable[str], user: str | None) -> list[str]:
     """Empty the fits that weighed these searches, or this user. Gives their tags' ids."""
     changed, emptied = {*searches}, []
-    for id_, earlier, about in connection.execute(
-        select(*fits.c["search", "is_earlier", "about"])
-    ).all():
+    query = select(*fits.c["search", "is_earlier", "about"])
+    for id_, earlier, about in connection.execute(query).all():
         is_stale = not changed.isdisjoint([id_, *about["heard"]])
         if (is_stale or user in about["trust"]) and (fit := one(connection, id_, earlier=earlier)):
             fit = replace(fit, trust={name: w for name, w in fit.trust.items() if name != user})

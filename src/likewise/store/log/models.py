@@ -48,13 +48,8 @@ class ModelStore:
         with self._database.write() as connection:
             now = _same_encoder(connection, seen)
             version: int = (connection.scalar(select(func.max(models.c.version))) or 0) + 1
-            values = {
-                "time": time.time(),
-                "marks": seen.marks,
-                "summary": summary,
-                "arrays": arrays,
-            }
-            connection.execute(models.insert(), {"version": version, "outdated": False, **values})
+            row = {"version": version, "time": time.time(), "marks": seen.marks, "outdated": False}
+            connection.execute(models.insert(), row | {"summary": summary, "arrays": arrays})
             if now.pinned:  # while this one was being learned
                 return now.model
             set_state(connection, model=version)

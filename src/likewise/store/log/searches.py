@@ -17,6 +17,8 @@ from likewise.store.schema import holds, marks, searches, state, subjects, tags
 #: Memory looks at no more searches than this, in all and of one user. It reads so many at a time.
 MOST_ASKED, MOST_OF_A_USER, READ_AT_ONCE = 2000, 200, 20
 
+#: The ids of the searches that belong to a labelling, or to one of its classes.
+OF_LABELLINGS = select(tags.c.search).where(tags.c.labelling.is_not(None))
 _COLUMNS = [column.name for column in fields(LoggedSearch) if column.name != "history"]
 _WITHOUT_LISTS = select(*(column for column in searches.c if column.name != "shown"))
 _ALL = select(searches)
@@ -111,9 +113,9 @@ class SearchStore:
 
     def latest(self, limit: int, user: str | None = None) -> list[LoggedSearch]:
         """The searches of labellings are not among them."""
-        of_labellings = select(tags.c.search).where(tags.c.labelling.is_not(None))
-        query = _ALL.where(searches.c.id.not_in(of_labellings))
-        query = query.order_by(searches.c.time.desc(), searches.c.id).limit(limit)
+        query = (
+            _ALL.where(searches.c.id.not_in(OF_LABELLINGS)).order_by(*_LATEST_FIRST).limit(limit)
+        )
         with self._database.read() as connection:
             query = query if user is None else query.where(searches.c.user == user)
             return with_history(connection, connection.execute(query).all())

@@ -73,10 +73,9 @@ class TagStore:
 
         A model's tag has no meaning for anyone else, until a person accepts it.
         """
-        asked = name_key(words)
+        asked, typed = name_key(words), key(words)
         found = [tag for tag in self.all() if name_key(tag.name) == asked]
         found = [tag for tag in found if tag.maker == user or not is_model(tag.maker)]
-        typed = key(words)
         return max(
             found, key=lambda tag: SequenceMatcher(None, key(tag.name), typed).ratio(), default=None
         )
@@ -118,10 +117,8 @@ class TagStore:
             else:
                 fork = replace(stored, options=search.options).fork(new.maker)
                 search = log.add(database, connection, fork)
-            put(
-                connection,
-                new._replace(search=search.id, reviewed=(now := read_state(connection)).rows),
-            )
+            now = read_state(connection)
+            put(connection, new._replace(search=search.id, reviewed=now.rows))
             if fit and fits.is_unchanged(now, fit[1]):
                 fits.put(connection, replace(fit[0], search=search.id))
         return search
@@ -229,12 +226,8 @@ def rename(connection: Connection, tag: TagInfo, name: str, by: str | None) -> T
 def check_free(connection: Connection, name: str) -> None:
     if holder := named(connection, name):
         raise LikewiseError(
-            f"There is a {_kind(holder)} {holder.name!r} already. Choose another name."
+            f"There is a {holder.kind} {holder.name!r} already. Choose another name."
         )
-
-
-def _kind(tag: TagInfo) -> str:
-    return "labelling" if tag.is_labelling else "class" if tag.labelling else "tag"
 
 
 def checked_name(name: object) -> str:
@@ -246,11 +239,9 @@ def checked_name(name: object) -> str:
 
 def _defining(options: Mapping[str, object]) -> dict[str, object]:
     """The options that decide what matches."""
-    shown = "k", "min_relevance", "fold", "varied"
-    given = {name: value for name, value in options.items() if value is not None}
-    return {"method": "auto", "taught": True, "literal": False} | {
-        n: v for n, v in given.items() if n not in shown
-    }
+    of_display = "k", "min_relevance", "fold", "varied"
+    given = {n: value for n, value in options.items() if value is not None and n not in of_display}
+    return {"method": "auto", "taught": True, "literal": False} | given
 
 
 def where(connection: Connection, condition: ColumnElement[bool]) -> list[TagInfo]:
@@ -278,7 +269,7 @@ def _plain(connection: Connection, id_: str) -> TagInfo:
 def check_allowed(tag: TagInfo, by: str | None) -> None:
     if as_user(by) not in (None, tag.maker):
         maker = f"{tag.maker}, who made it, or " if tag.maker else ""
-        raise NotAllowedError(f"Only {maker}an admin may change the {_kind(tag)} {tag.name!r}.")
+        raise NotAllowedError(f"Only {maker}an admin may change the {tag.kind} {tag.name!r}.")
 
 
 def _change(connection: Connection, tag: TagInfo, by: str | None, **values: object) -> None:

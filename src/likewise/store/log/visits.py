@@ -146,10 +146,8 @@ def _mark(database: Database, connection: Connection, given: Sequence[Visit]) ->
 
 def forget(connection: Connection, which: Any) -> tuple[list[str], int | None]:
     """Gives the ids of the visits, and the first number that any of them has had."""
-    gone = connection.execute(
-        visits.delete().where(which).returning(*visits.c["id", "first"])
-    ).all()
-    state = read_state(connection)
+    deleting = visits.delete().where(which).returning(*visits.c["id", "first"])
+    gone, state = connection.execute(deleting).all(), read_state(connection)
     set_state(connection, visits=state.visits - len(gone), forgets=state.forgets + bool(gone))
     return [row.id for row in gone], min((row.first for row in gone), default=None)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 from sqlalchemy import Connection, func, select
@@ -67,9 +68,8 @@ def check(store: Store) -> list[str]:
             for fault, query in faults.items()
         }
         held = select(vectors.c.row).union(select(absent.c.row)).subquery()
-        counts["rows are lost"] = now.rows - (
-            connection.scalar(select(func.count(held.c.row))) or 0
-        )
+        count_held = connection.scalar(select(func.count(held.c.row))) or 0
+        counts["rows are lost"] = now.rows - count_held
         problems = [f"{count:,} {fault}" for fault, count in counts.items() if count]
         problems += faults_of_labellings(where(connection, LIVE))
         spoilt = where(connection, tags.c.search.in_(fits.damaged(connection)))
@@ -95,11 +95,9 @@ def drop_damaged(store: Store) -> int:
         rows += [lead for (lead,) in among(connection, select(moments.c.lead), moments.c.row, rows)]
         for batch in batches(rows):
             its = images.c.row.in_(batch)
-            connection.execute(
-                files.delete().where(files.c.image.in_(select(images.c.id).where(its)))
-            )
-            kept = schema.pictures.c.image.in_(select(images.c.id).where(its))
-            connection.execute(schema.pictures.delete().where(kept))
+            ids = select(images.c.id).where(its)
+            for table in (files, schema.pictures):
+                connection.execute(table.delete().where(table.c.image.in_(ids)))
             connection.execute(images.update().where(its).values(row=None))
         retire(store.database, connection, rows)
         images_changed(connection)
@@ -118,14 +116,11 @@ def _record_faults(width: int) -> Iterator[tuple[str, Any]]:
 
 def _damaged_rows(connection: Connection, width: int) -> list[int]:
     stored = connection.execute(select(vectors).execution_options(yield_per=BATCH)).partitions()
-    return [
-        row
-        for batch in stored
-        for (row, _), is_damaged in zip(
-            batch, damaged([blob for _, blob in batch], width), strict=True
-        )
-        if is_damaged
-    ]
+    found: list[int] = []
+    for batch in stored:
+        rows, blobs = zip(*batch, strict=True)
+        found += compress(rows, damaged(list(blobs), width))
+    return found
 
 
 def _damaged_models(connection: Connection) -> list[int]:

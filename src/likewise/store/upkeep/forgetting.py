@@ -17,7 +17,8 @@ from likewise.store.schema import holds, marks, models, searches, tags
 from likewise.store.state import images_changed, set_state
 
 _LIVE_TAGS = select(tags.c.search).where(tags.c.deleted.is_(None))
-_OF_LABELLINGS = select(tags.c.search).where(tags.c.labelling.is_not(None))
+#: The tables whose rows go with their search.
+_OF_A_SEARCH = schema.subjects, schema.lists, schema.reviews, schema.audits, schema.origins, tags
 
 
 class Forgotten(NamedTuple):
@@ -45,7 +46,7 @@ def forget_user(database: Database, user: str) -> Forgotten:
         taught_by_examples = _has_several_examples(connection, theirs)
         their_marks = select(marks.c.number).where(marks.c.user == user)
         connection.execute(holds.delete().where(holds.c.mark.in_(their_marks)))
-        needed = searches.c.id.in_(select(holds.c.search).union(_LIVE_TAGS, _OF_LABELLINGS))
+        needed = searches.c.id.in_(select(holds.c.search).union(_LIVE_TAGS, log.OF_LABELLINGS))
         deleting = searches.delete().where(theirs, ~needed).returning(searches.c.id)
         count = len(deleted := set(connection.scalars(deleting)))
         connection.execute(searches.update().where(theirs).values(user=None))
@@ -86,20 +87,13 @@ def _has_several_examples(connection: Connection, which: ColumnElement[bool]) ->
 def _sweep(connection: Connection, known_from: int | None) -> tuple[int, list[str]]:
     """Delete what no search needs any more, and empty the models that knew it.
 
-    Beside the marks that it deletes, a model knew what is forgotten if it reached `known_from`.
+    A model is emptied if it knew a deleted mark, or knew the log up to the number `known_from`.
     Gives the count of the marks, and the ids of the tags that rested on such models.
     """
     loose = ~select(holds.c.mark).where(holds.c.mark == marks.c.number).exists()
     first = connection.scalar(select(func.min(marks.c.number)).where(loose))
     count = connection.execute(marks.delete().where(loose)).rowcount
-    for table in (
-        schema.subjects,
-        schema.lists,
-        schema.reviews,
-        schema.audits,
-        schema.origins,
-        tags,
-    ):
+    for table in _OF_A_SEARCH:
         connection.execute(table.delete().where(table.c.search.not_in(select(searches.c.id))))
     connection.execute(schema.phrases.delete())
     substitutes.drop_unused(connection)
