@@ -51,14 +51,15 @@ def test_the_zip_is_the_folder(api, album, job, tmp_path):
 
 
 def test_a_search_is_answered_while_two_exports_work(api, job, monkeypatch):
-    working, answered, kin = threading.Barrier(3, timeout=30), threading.Event(), exporting.kin
+    working, answered = threading.Barrier(3, timeout=30), threading.Event()
+    split_groups = exporting.split_groups
 
     def slowly(*arguments):
         working.wait()
         answered.wait(30)
-        return kin(*arguments)
+        return split_groups(*arguments)
 
-    monkeypatch.setattr(exporting, "kin", slowly)
+    monkeypatch.setattr(exporting, "split_groups", slowly)
     route = "/labellings/export?name=shelf&format=imagefolder"
     with ThreadPoolExecutor() as pool:
         exports = [pool.submit(api.get, route, timeout=60) for _ in range(2)]

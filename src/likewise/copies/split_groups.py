@@ -17,7 +17,7 @@ from likewise.media.shots import BURST_SECONDS
 from likewise.records.results import Hit
 
 
-def kin(context: Context, hits: Sequence[Hit], progress: Progress) -> list[int]:
+def split_groups(context: Context, hits: Sequence[Hit], progress: Progress) -> list[int]:
     """A group number for each hit. Copies and shots of a burst share one, transitively."""
     store, snapshot = context.store, context.snapshots.current()
     if not (hits and snapshot):
@@ -29,11 +29,13 @@ def kin(context: Context, hits: Sequence[Hit], progress: Progress) -> list[int]:
     pairs = sorted(suspects(store, snapshot, sorted(place_of), among, progress) - known)
     examiner = PairComparer(context)
 
-    def are_kin(pair: tuple[int, int]) -> bool:
+    def are_copies(pair: tuple[int, int]) -> bool:
         return examiner.are_one_scene(hits[place_of[pair[0]]], hits[place_of[pair[1]]])
 
     with workers() as pool:
-        verdicts = zip(tracked(pairs, "Comparing", progress), pool.map(are_kin, pairs), strict=True)
+        verdicts = zip(
+            tracked(pairs, "Comparing", progress), pool.map(are_copies, pairs), strict=True
+        )
         known |= {pair for pair, is_so in verdicts if is_so}
     links = [*((place_of[first], place_of[second]) for first, second in known), *_bursts(hits)]
     ends = tuple(np.array(links, int).reshape(-1, 2).T)

@@ -5,7 +5,7 @@ A search is saved as a tag, and a tag gives its search, so both public classes a
 
 import logging
 import time
-from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
 from dataclasses import replace as changed
@@ -22,12 +22,13 @@ from likewise.common.arrays import Floats, sigmoid
 from likewise.context import Context
 from likewise.curating import refreshing
 from likewise.curating.audits.of_search import SearchAudit
+from likewise.curating.by_name import ByName
 from likewise.curating.refreshing import Refresh
 from likewise.errors import LikewiseError, NoSuchTagError, NothingToRankByError
 from likewise.exchange import sidecars
 from likewise.media.decoder_pool import Decoder
 from likewise.records.hit_list import Hits
-from likewise.records.log import LoggedSearch, TagInfo, ids_in, new_id
+from likewise.records.log import Example, LoggedSearch, TagInfo, ids_in, new_id
 from likewise.records.results import Hit
 from likewise.retrieval import examples
 from likewise.search.options import Cut, Options, cut_of
@@ -178,15 +179,14 @@ class Tag:
         )
         found = [round_.built.sources[place] for place in places]
         images = self._store.images.by_id(ids_in(found))
-        hits = (
-            Hit.of(images[one], fit, fit)
-            if isinstance(one, str)
-            else Hit(
-                one.get("path", "outside"), Path(one["path"]) if "path" in one else None, fit, fit
-            )
-            for one, fit in zip(found, how_well.tolist(), strict=True)
-        )
-        return Hits(hits, self._context.picture)
+
+        def as_hit(example: Example, fit: float) -> Hit:
+            if isinstance(example, str):
+                return Hit.of(images[example], fit, fit)
+            path = example.get("path")
+            return Hit(path or "outside", Path(path) if path else None, fit, fit)
+
+        return Hits(map(as_hit, found, how_well.tolist()), self._context.picture)
 
     def refresh(self, *, dry_run: bool = False, by: str | None = None) -> Refresh:
         """Fit it again, with the team's model and the collection as they are today.
@@ -249,11 +249,8 @@ class Tag:
         return f"Tag({self.name!r})"
 
 
-class Tags(Mapping[str, Tag]):
+class Tags(ByName[Tag]):
     """A collection's tags by name, in any letter case."""
-
-    def __init__(self, context: Context) -> None:
-        self._context, self._store = context, context.store
 
     def __getitem__(self, name: str) -> Tag:
         return Tag(self._context, self._store.tags.get(name))
@@ -261,20 +258,7 @@ class Tags(Mapping[str, Tag]):
     def __delitem__(self, name: str) -> None:
         self[name].delete()
 
-    def __iter__(self) -> Iterator[str]:
-        return (info.name for info in self._store.tags.all())
-
-    def __len__(self) -> int:
-        return len(self._store.tags.all())
-
-    def values(self) -> ValuesView[Tag]:
-        """Reads the log once, so that a concurrent deletion cannot cause a failed lookup."""
-        return self._by_name().values()
-
-    def items(self) -> ItemsView[str, Tag]:
-        return self._by_name().items()
-
-    def _by_name(self) -> dict[str, Tag]:
+    def _all(self) -> dict[str, Tag]:
         return {info.name: Tag(self._context, info) for info in self._store.tags.all()}
 
     def entries(self, *, deleted: bool = False) -> list[tuple[Tag, LoggedSearch, bool]]:
@@ -312,12 +296,9 @@ class Tags(Mapping[str, Tag]):
         spreadsheet: bool = False,
     ) -> int:
         """Write the matches of these tags, or of all, as `Search.export` does. Counts them."""
+        matches = partial(self._matches, names, min_relevance)
         return export_pictures.export(
-            self._context,
-            lambda: self._matches(names, min_relevance).items(),
-            file,
-            vectors,
-            spreadsheet,
+            self._context, lambda: matches().items(), file, vectors, spreadsheet
         )
 
     def write_sidecars(

@@ -128,10 +128,7 @@ class SearchAudit(Audit):
         change(self._logged)
         now = dict.fromkeys(before) | {one.image: one.value for one in self._logged.standing}
         changed = {image: value for image, value in now.items() if value is not before.get(image)}
-        sides = (
-            [image for image in changed if changed[image] is side] for side in (True, False, None)
-        )
-        yes, no, clear = sides
+        yes, no, clear = ([i for i in changed if changed[i] is s] for s in (True, False, None))
         search.mark(yes, no, clear, ranks={})
 
     def _asked(self) -> tuple[str, list[str]]:
@@ -148,12 +145,8 @@ class SearchAudit(Audit):
         search, state = self._search._as(None), self._store.state()
         entry, options = search._definition.entry, search._definition.options
         said = {image: mark.wanted for image, mark in entry.marks.items()}
-        rules = (
-            search.cut_off,
-            options.filters,
-            search.tag and entry.options,
-            *options.filters.where,
-        )
+        filters = options.filters
+        rules = search.cut_off, filters, search.tag and entry.options, *filters.where
         # A tag keeps its own fit, whatever the team's model has become.
         fit = search._definition.fit
         model = fit and fit.since if search._definition.tag else (state.space, state.model)

@@ -105,8 +105,5 @@ class LabellingAudit(Audit):
         verdicts = labels.logged.verdicts(of_models=True)
         said = {image: (one.label, sorted(one.denied)) for image, one in verdicts.items()}
         fit = self._store.fits.get(self.subject)
-        return (
-            labels.allowed,
-            said,
-            {"definition": labels.logged.owners, "model": fit and fit.since},
-        )
+        others: dict[str, object] = {"definition": labels.logged.owners, "model": fit and fit.since}
+        return labels.allowed, said, others

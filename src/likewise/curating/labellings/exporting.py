@@ -11,7 +11,7 @@ from likewise.common.arguments import as_choice, as_count
 from likewise.common.machine import cores, workers
 from likewise.common.progress import Progress, tracked
 from likewise.context import Context
-from likewise.copies.split_groups import kin
+from likewise.copies.split_groups import split_groups
 from likewise.curating.labellings import splitting
 from likewise.errors import LikewiseError, UnreadableImageError
 from likewise.exchange import archives, datasets, files, matches
@@ -19,15 +19,12 @@ from likewise.exchange.pictures import intact_file
 from likewise.media.formats import suffix
 from likewise.records.log import is_model
 from likewise.records.results import Hit, ImageInfo
-from likewise.search.options import Options
 from likewise.store.databases.base import batches
 
 FOLDERS = "imagefolder", "huggingface"
 #: A plain list has no room for labels.
 TABLES = tuple(ending[1:] for ending in matches.WRITERS if ending != ".txt")
 
-#: A path, or a file that is open for bytes.
-Target = Path | IO[bytes]
 #: A suffix, and a file's bytes or a link to it.
 Exported = tuple[str, bytes | archives.Link]
 
@@ -40,23 +37,6 @@ class ExportReport(NamedTuple):
     left_out: list[str]
 
 
-class Settings:
-    """The keywords of `Labelling.export`, checked."""
-
-    def __init__(
-        self,
-        *,
-        split: Sequence[float] | None,
-        seed: int,
-        links: bool,
-        others: bool,
-        min_relevance: float,
-    ) -> None:
-        self.shares = None if split is None else splitting.checked_shares(split)
-        self.seed, self.links, self.others = as_count("The seed", seed), links, others
-        self.min_relevance = Options(min_relevance=min_relevance).min_relevance or 0
-
-
 class About(NamedTuple):
     """What a folder says of the labelling, beside its pictures."""
 
@@ -66,73 +46,86 @@ class About(NamedTuple):
     labelled: Sequence[str]
 
 
-def checked_target(context: Context, place: files.File, format: str | None) -> tuple[Target, str]:
-    """The place and the format. If none is given, a path's suffix says which."""
-    path = files.path_of(place)
-    if format is None:
-        ending = suffix(path.name) if path else ""
-        format = ending if ending[:1].isalpha() else "imagefolder"  # "set-1.0" is a folder
-    if as_choice("format", format, FOLDERS + TABLES) in FOLDERS and path:
-        archives.check_new(path, context.store.files.roots())
-    return path or cast(IO[bytes], place), format
+class Exporter:
+    """One call of `Labelling.export`. It checks its arguments before any image is classified."""
 
+    def __init__(
+        self,
+        context: Context,
+        place: files.File,
+        format: str | None,
+        split: Sequence[float] | None,
+        seed: int,
+        progress: Progress,
+    ) -> None:
+        """Without a `format`, a path's suffix says which."""
+        path = files.path_of(place)
+        if format is None:
+            ending = suffix(path.name) if path else ""
+            format = ending if ending[:1].isalpha() else "imagefolder"  # "set-1.0" is a folder
+        self.format = as_choice("format", format, FOLDERS + TABLES)
+        if format in FOLDERS and path:
+            archives.check_new(path, context.store.files.roots())
+        self._context, self._target = context, path or cast(IO[bytes], place)
+        self._shares = None if split is None else splitting.checked_shares(split)
+        self._seed, self._progress = as_count("The seed", seed), progress
 
-def write_table(
-    context: Context,
-    hits: Sequence[Hit],
-    target: Target,
-    format: str,
-    settings: Settings,
-    progress: Progress,
-) -> ExportReport:
-    columns = _columns(hits)
-    if settings.shares:
-        columns["split"] = _splits(context, hits, settings.shares, settings.seed, progress)
-    with files.written(target) as stream:
-        matches.WRITERS[f".{format}"](columns, stream)
-    return ExportReport(len(hits), _counts(columns.get("split", [])), [])
+    def write_table(self, hits: Sequence[Hit]) -> ExportReport:
+        columns = self._columns(hits, self._shares)
+        with files.written(self._target) as stream:
+            matches.WRITERS[f".{self.format}"](columns, stream)
+        return ExportReport(len(hits), _counts(columns.get("split", [])), [])
 
+    def write_folder(self, wanted: Sequence[Hit], about: About, *, links: bool) -> ExportReport:
+        """An open file gets the folder as a ZIP file."""
+        context, store, target = self._context, self._context.store, self._target
+        images = store.images.by_id(hit.id for hit in wanted)
+        there = {id_ for id_, image in images.items() if intact_file(store, image)}
+        there.update(store.items.digests(images))
+        hits = [hit for hit in wanted if hit.id in there]
+        columns = self._columns(hits, self._shares or splitting.USUAL)
+        links = links and isinstance(target, Path)
+        pictures = _pictures(context, [images[hit.id] for hit in hits], links=links)
+        dataset = datasets.Dataset(columns, metadata=self.format == "huggingface")
+        missing: dict[str, str] = {}
 
-def write_folder(
-    context: Context,
-    hits: Sequence[Hit],
-    target: Target,
-    format: str,
-    settings: Settings,
-    about: About,
-    progress: Progress,
-) -> ExportReport:
-    wanted = [hit for hit in hits if hit.label or settings.others]
-    images = context.store.images.by_id(hit.id for hit in wanted)
-    there = {id_ for id_, image in images.items() if intact_file(context.store, image)}
-    there.update(context.store.items.digests(images))
-    hits = [hit for hit in wanted if hit.id in there]
-    columns, shares = _columns(hits), settings.shares or splitting.USUAL
-    columns["split"] = _splits(context, hits, shares, settings.seed, progress)
-    links = settings.links and isinstance(target, Path)
-    pictures = _pictures(context, [images[hit.id] for hit in hits], links=links)
-    dataset, missing = datasets.Dataset(columns, metadata=format == "huggingface"), dict[str, str]()
+        def entries() -> Iterator[archives.Entry]:
+            each = zip(tracked(range(len(hits)), "Writing", self._progress), pictures, strict=True)
+            yield from (dataset.add(place, *picture) for place, picture in each if picture)
+            written = {row["id"] for row in dataset.rows}
+            missing.update({h.id: str(h.path or h.id) for h in wanted if h.id not in written})
+            missing.update({i: i for i in _lost(context, about.labelled) if i not in images})
+            if not written:
+                example = "".join(f" One without is {name}." for name in [*missing.values()][:1])
+                raise LikewiseError(
+                    f"There is nothing to export: no image has both a class and a picture.{example}"
+                )
+            card = datasets.card(about.name, dataset.rows, self._seed, about.last_audit)
+            yield from dataset.finish(card, [*missing.values()])
 
-    def entries() -> Iterator[archives.Entry]:
-        places = tracked(range(len(hits)), "Writing", progress)
-        yield from (dataset.add(n, *one) for n, one in zip(places, pictures, strict=True) if one)
-        written = {row["id"] for row in dataset.rows}
-        missing.update({hit.id: str(hit.path or hit.id) for hit in wanted if hit.id not in written})
-        missing.update({id_: id_ for id_ in _lost(context, about.labelled) if id_ not in images})
-        if not written:
-            example = "".join(f" One without is {name}." for name in [*missing.values()][:1])
-            raise LikewiseError(
-                f"There is nothing to export: no image has both a class and a picture.{example}"
-            )
-        card = datasets.card(about.name, dataset.rows, settings.seed, about.last_audit)
-        yield from dataset.finish(card, [*missing.values()])
+        if isinstance(target, Path):
+            archives.write_folder(entries(), target)
+        else:
+            archives.write_zip(entries(), target)
+        splits = _counts([row["split"] for row in dataset.rows])
+        return ExportReport(len(dataset.rows), splits, [*missing])
 
-    if isinstance(target, Path):
-        archives.write_folder(entries(), target)
-    else:
-        archives.write_zip(entries(), target)
-    splits = _counts([row["split"] for row in dataset.rows])
-    return ExportReport(len(dataset.rows), splits, [*missing])
+    def _columns(self, hits: Sequence[Hit], shares: dict[str, float] | None) -> matches.Columns:
+        """Those of a tag's matches with `label` for `tag`, each label's source, and any split."""
+        of_tag = matches.columns_of([(hit.label, hit) for hit in hits])
+        columns = {"label" if name == "tag" else name: values for name, values in of_tag.items()}
+        columns["source"] = list(map(_who_labelled, hits))
+        return columns | ({"split": self._splits(hits, shares)} if shares else {})
+
+    def _splits(self, hits: Sequence[Hit], shares: dict[str, float]) -> list[str]:
+        # Copies and bursts are found by pictures and cameras' clocks, which a bare vector lacks.
+        photos = [hit for hit in hits if hit.paths and len(shares) > 1]
+        found = split_groups(self._context, photos, self._progress)
+        groups: dict[str, int | str] = {hit.id: n for hit, n in zip(photos, found, strict=True)}
+        # Products may share a picture.
+        groups |= self._context.store.items.digests(hit.id for hit in hits)
+        each = [groups.get(hit.id, hit.id) for hit in hits]
+        return splitting.assign_splits(hits, each, shares, self._seed)
 
 
 def _lost(context: Context, ids: Sequence[str]) -> list[str]:
@@ -141,27 +134,9 @@ def _lost(context: Context, ids: Sequence[str]) -> list[str]:
     return sorted(id_ for id_, image in images.items() if image.digest and not image.paths)
 
 
-def _splits(
-    context: Context, hits: Sequence[Hit], shares: dict[str, float], seed: int, progress: Progress
-) -> list[str]:
-    # Only pictures and their cameras' clocks can show kinship, so a bare vector stands alone.
-    photos = [hit for hit in hits if hit.paths and len(shares) > 1]
-    found = kin(context, photos, progress)
-    groups: dict[str, int | str] = {hit.id: n for hit, n in zip(photos, found, strict=True)}
-    groups |= context.store.items.digests(hit.id for hit in hits)  # products may share a picture
-    return splitting.assign_splits(hits, [groups.get(hit.id, hit.id) for hit in hits], shares, seed)
-
-
 def _counts(splits: Sequence[str]) -> dict[str, int]:
     counts = Counter(splits)
     return {name: counts[name] for name in splitting.SPLITS if counts[name]}
-
-
-def _columns(hits: Sequence[Hit]) -> matches.Columns:
-    columns = matches.columns_of([(hit.label, hit) for hit in hits])
-    return {"label" if name == "tag" else name: values for name, values in columns.items()} | {
-        "source": [_who_labelled(hit) for hit in hits]
-    }
 
 
 def _who_labelled(hit: Hit) -> str:

@@ -100,9 +100,7 @@ class Labels:
 
     def _hits(self, rows: Ints, columns: Ints, chances: Floats) -> Hits:
         images, hits = self._context.store.rows.images(rows), []
-        for row, column, chance in zip(
-            rows.tolist(), columns.tolist(), chances.tolist(), strict=True
-        ):
+        for row, column, chance in zip(rows.tolist(), columns, chances, strict=True):
             if row in images:
                 given = self._given.get(row)
                 said = {"marked": given is not None, "marked_by": given and given.user}

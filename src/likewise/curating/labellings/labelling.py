@@ -2,13 +2,12 @@
 
 import time
 from collections import Counter
-from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
+from collections.abc import Iterable, Mapping, Sequence
 
 from likewise.common import limits
 from likewise.common.arguments import (
     AnyName,
     Name,
-    Place,
     as_count,
     as_few,
     as_list,
@@ -18,6 +17,7 @@ from likewise.common.arguments import (
 from likewise.common.progress import Progress, silent
 from likewise.context import Context
 from likewise.curating import refreshing
+from likewise.curating.by_name import ByName
 from likewise.curating.labellings import exporting
 from likewise.curating.labellings.audit import LabellingAudit
 from likewise.curating.labellings.classes import Classes, Start, searches_of
@@ -25,6 +25,7 @@ from likewise.curating.labellings.exporting import ExportReport
 from likewise.curating.labellings.labelled_images import Labels, with_image_ids
 from likewise.curating.refreshing import Refresh
 from likewise.errors import LikewiseError, NoSuchTagError, NotAllowedError
+from likewise.exchange.files import File
 from likewise.records.filters import Filters
 from likewise.records.hit_list import Hits
 from likewise.records.labellings import Labelled, LoggedLabelling
@@ -83,9 +84,8 @@ class Labelling:
         those methods do. All of it is stored on return, or none. `when` is the time of labels that
         were held up, in seconds since 1970.
         """
-        given, denied = (
-            with_image_ids(self._store, one) for one in (labels, {} if deny is None else deny)
-        )
+        given = with_image_ids(self._store, labels)
+        denied = {} if deny is None else with_image_ids(self._store, deny)
         cleared, kept = self._ids(clear), self._ids(keep)
         round_ = Labelled(given, self.user, checked_time(when), denied, cleared, kept)
         new = searches_of(self._context, add, self.user, self.name, self.classes)
@@ -114,9 +114,8 @@ class Labelling:
     def labelled(self, name: str | None, k: int | None = None, *, offset: int = 0) -> Hits:
         """The images that people have given one class, the latest first."""
         start = as_count("offset", offset)
-        return self._labels().labelled(
-            name, slice(start, k if k is None else start + as_count("k", k))
-        )
+        end = None if k is None else start + as_count("k", k)
+        return self._labels().labelled(name, slice(start, end))
 
     def labels(self) -> Hits:
         """Every image with its `label`. One that is not `marked` has a guess."""
@@ -188,11 +187,9 @@ class Labelling:
         return self._remove({self._class(name)}, None, by)
 
     def _remove(self, classes: set[str], into: str | None, by: str | None) -> int:
-        count = sum(
-            its.label in classes for its in self._logged().verdicts(of_models=True).values()
-        )
+        verdicts = self._logged().verdicts(of_models=True)
         self._store.labellings.remove(self.id, [*classes], into, by)
-        return count
+        return sum(its.label in classes for its in verdicts.values())
 
     def rename(self, name: str, *, by: str | None = None) -> None:
         self._store.labellings.rename(self.id, name, by)
@@ -213,7 +210,7 @@ class Labelling:
 
     def export(
         self,
-        place: Place | exporting.Target,
+        place: File,
         format: str | None = None,
         *,
         split: Sequence[float] | None = None,
@@ -230,17 +227,15 @@ class Labelling:
         the images that are of no class. A guess under `min_relevance` is left out. A file
         that is open for bytes takes a table, or the folder as a ZIP file.
         """
-        path, format = exporting.checked_target(self._context, place, format)
-        settings = exporting.Settings(
-            split=split, seed=seed, links=links, others=others, min_relevance=min_relevance
-        )
-        hits = [hit for hit in self.labels() if hit.relevance >= settings.min_relevance]
-        if format in exporting.TABLES:
-            return exporting.write_table(self._context, hits, path, format, settings, progress)
+        exporter = exporting.Exporter(self._context, place, format, split, seed, progress)
+        least = Options(min_relevance=min_relevance).min_relevance or 0
+        hits = [hit for hit in self.labels() if hit.relevance >= least]
+        if exporter.format in exporting.TABLES:
+            return exporter.write_table(hits)
         said, audit = self._logged(), next((str(a) for a in self.audits() if a.judges), None)
         given = [i for i, its in said.verdicts(of_models=True).items() if its.label in said.names]
         about = exporting.About(self.name, audit, given)
-        return exporting.write_folder(self._context, hits, path, format, settings, about, progress)
+        return exporter.write_folder([h for h in hits if h.label or others], about, links=links)
 
     @property
     def shown(self) -> list[str]:
@@ -270,28 +265,15 @@ class Labelling:
         return f"Labelling({self.name!r})"
 
 
-class Labellings(Mapping[str, Labelling]):
+class Labellings(ByName[Labelling]):
     """A collection's labellings by name, in any letter case."""
-
-    def __init__(self, context: Context) -> None:
-        self._context, self._store = context, context.store
 
     def __getitem__(self, name: str) -> Labelling:
         return self.open(name, None, None, {})
 
-    def __iter__(self) -> Iterator[str]:
-        return (info.name for info in self._store.labellings.all())
-
-    def __len__(self) -> int:
-        return len(self._store.labellings.all())
-
-    def items(self) -> ItemsView[str, Labelling]:
-        """Reads the log once, so that a concurrent deletion cannot cause a failed lookup."""
+    def _all(self) -> dict[str, Labelling]:
         found = self._store.labellings.all()
-        return {info.name: Labelling(self._context, info, None) for info in found}.items()
-
-    def values(self) -> ValuesView[Labelling]:
-        return dict(self.items()).values()
+        return {info.name: Labelling(self._context, info, None) for info in found}
 
     def open(
         self, name: str, classes: Classes | None, user: str | None, given: Mapping[str, object]
