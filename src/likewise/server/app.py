@@ -58,16 +58,8 @@ def create_app(
     app.state.searches, app.state.lanes = Searches(collection), new_lanes()
     app.state.assignments, app.state.metrics = Assignments(), Metrics(collection)
     of_results = searches, matches, tags, labellings, audits
-    for routes in (
-        session,
-        health,
-        *of_results,
-        catalogue,
-        images,
-        groups,
-        folder_routes,
-        learning,
-    ):
+    of_library = catalogue, images, groups, folder_routes
+    for routes in (session, health, *of_results, *of_library, learning):
         app.include_router(routes.router, prefix="/api/v1")
     app.add_exception_handler(LikewiseError, _explain)
     app.add_exception_handler(RequestValidationError, _explain)

@@ -13,7 +13,7 @@ MOST_HELD = 500
 
 class Assignments:
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         #: By what is reviewed and by whom: until when they hold which images.
         self._held: dict[tuple[str, str], tuple[float, set[str]]] = {}
 
@@ -33,12 +33,11 @@ class Assignments:
         with self._lock:
             taken = self._taken(subject, reviewer)  # someone may have asked meanwhile
             free = [hit for hit in offered if hit.id not in taken][:count]
-            images = {hit.id for hit in free} | ({judging} - taken if judging else set())
-            self._held[subject, reviewer] = time.monotonic() + HELD_SECONDS, images
+            self.hold(subject, reviewer, [hit.id for hit in free] + ([judging] if judging else []))
         return free
 
     def hold(self, subject: str, reviewer: str, images: Sequence[str]) -> list[str]:
-        """Gives those of the images that went to another reviewer while this one was away."""
+        """Keep these images for a reviewer, and return those that another one has taken."""
         with self._lock:
             taken = self._taken(subject, reviewer)
             self._held[subject, reviewer] = time.monotonic() + HELD_SECONDS, {*images} - taken

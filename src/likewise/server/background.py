@@ -90,9 +90,7 @@ class Background:
     def _look_for_folders(self) -> None:
         """Take on the folders that have files here. The others may be on disks not mounted."""
         known = self._collection.status().folders
-        if new := [
-            folder for folder in known if folder not in self._folders and _has_files(folder)
-        ]:
+        if new := [one for one in known if one not in self._folders and _has_files(one)]:
             self._folders = [*self._folders, *new]
             self._folders_changed.set()
 

@@ -54,7 +54,8 @@ class Guard:
         self, app: ASGIApp, settings: Settings, collection: Collection, sign_in: Path
     ) -> None:
         self._app, self._settings, self._users = app, settings, collection.users
-        self._sign_in, self._rate_limit = sign_in.read_bytes(), RateLimit()
+        self._sign_in = sign_in.read_bytes()
+        self._limiter = SlidingWindowCounterRateLimiter(MemoryStorage())
         self._names = {_host(name.rpartition("//")[2]) for name in settings.public_names}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -108,14 +109,12 @@ class Guard:
             return unavailable(error, to_a_stranger=self._settings.needs_tokens)
         who = f"user {user.name}" if user else request.client.host if request.client else ""
         is_bulk = path.startswith("/api/v1/thumbnails/") or bool(user and user.service)
-        if not self._rate_limit.allows(who, is_bulk=is_bulk):
-            most = limits.THUMBNAILS if is_bulk else limits.REQUESTS
+        most = limits.THUMBNAILS if is_bulk else limits.REQUESTS
+        if not self._limiter.hit(RateLimitItemPerSecond(most, limits.WINDOW_SECONDS), who):
             message = f"Too many requests. The limit is {most} in {limits.WINDOW_SECONDS} s."
             return refusal(429, message, {"Retry-After": "1"})
         if user:
-            request.state.person = Person(
-                name=user.name, admin=user.admin, signed_in=True, service=user.service
-            )
+            request.state.person = Person.of(user)
         elif not self._settings.needs_tokens:
             request.state.person = Person(
                 name=self._settings.local_user, admin=True, signed_in=False
@@ -126,20 +125,6 @@ class Guard:
                 return HTMLResponse(self._sign_in, 401, challenge)
             return refusal(401, "Sign in, or send a token as `Authorization: Bearer`.", challenge)
         return None
-
-
-class RateLimit:
-    """How many requests each client may make. Thumbnails and services have a higher limit."""
-
-    def __init__(self) -> None:
-        self._limiter = SlidingWindowCounterRateLimiter(MemoryStorage())
-        self._limits = [
-            RateLimitItemPerSecond(count, limits.WINDOW_SECONDS)
-            for count in (limits.REQUESTS, limits.THUMBNAILS)
-        ]
-
-    def allows(self, who: str, *, is_bulk: bool) -> bool:
-        return self._limiter.hit(self._limits[is_bulk], who)
 
 
 def _host(authority: str) -> str:

@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
+from fastapi import HTTPException
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from likewise import Hit
@@ -10,7 +11,8 @@ from likewise.common import limits
 from likewise.common.messages import displayed
 from likewise.media.formats import is_video
 from likewise.records.fields import plain
-from likewise.records.results import Box, Description, ImageInfo
+from likewise.records.results import Box, Description, ImageInfo, User
+from likewise.search.options import Cut
 from likewise.server.settings import MOST_EXAMPLES, MOST_HITS
 
 Shown = Annotated[str, AfterValidator(displayed)]
@@ -43,10 +45,42 @@ class Person(BaseModel):
     signed_in: bool
     service: bool = False
 
+    @classmethod
+    def of(cls, user: User) -> Self:
+        return cls(name=user.name, admin=user.admin, signed_in=True, service=user.service)
+
     @property
     def limited_to(self) -> str | None:
         """Whose tags this person may change. None is everyone's."""
         return None if self.admin else self.name
+
+
+class HeldUp(Strict):
+    """A request that may have waited in a browser."""
+
+    when: float | None = Field(
+        None, gt=0, description="When it was made, by `now` in GET /status. The latest stands."
+    )
+    user: Id | None = Field(None, description="Refuse it if anyone else is signed in.")
+
+    def require_sender(self, person: Person) -> None:
+        if self.user not in (None, person.name or ""):
+            raise HTTPException(409, "That is another user's.")
+
+
+class Cutoff(Strict):
+    """Which of a search's images count as its matches."""
+
+    min_relevance: float | None = Field(None, ge=0, le=1)
+    marked: bool = Field(False, description="Only the yes marks.")
+
+    @property
+    def cut(self) -> Cut:
+        return None if self.marked else "own" if self.min_relevance is None else self.min_relevance
+
+
+class SidecarExport(Cutoff):
+    name: Id
 
 
 class Filters(Strict):
@@ -92,7 +126,7 @@ class NewSearch(Window):
     marks_from: Id | None = Field(None, description="A search whose marks count here too.")
 
 
-class NewMarks(Window):
+class NewMarks(Window, HeldUp):
     yes: Ids = []
     no: Ids = []
     clear: Ids = []
@@ -103,10 +137,6 @@ class NewMarks(Window):
     only_if: dict[Id, Verdict] = Field(
         {}, description="Leave an image alone unless this mark stands on it, as for an undo."
     )
-    when: float | None = Field(
-        None, gt=0, description="When they were given, by `now` in GET /status. The latest stands."
-    )
-    user: Id | None = Field(None, description="Refuse the marks if anyone else is signed in.")
 
 
 class Image(BaseModel):
@@ -136,14 +166,14 @@ class Image(BaseModel):
     @classmethod
     def of(cls, image: Hit | ImageInfo) -> Self:
         paths = list(map(str, image.paths))
-        folded = [hit.id for hit in getattr(image, "folded", ())]
-        files: dict[str, object] = {
+        files = {
             "path": next(iter(paths), None),
             "paths": paths,
-            "folded": folded,
+            "video": any(map(is_video, paths)),
         }
-        files["fields"] = plain(image.fields)
-        return cls.model_validate(vars(image) | files | {"video": any(map(is_video, paths))})
+        folded = [hit.id for hit in getattr(image, "folded", ())]
+        more = {"folded": folded, "fields": plain(image.fields)}
+        return cls.model_validate(vars(image) | files | more)
 
 
 class SearchSummary(BaseModel):

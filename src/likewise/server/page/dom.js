@@ -47,6 +47,8 @@ export const note = (text) => text && element("p", { className: "faint report" }
 /** @param {...string} pieces */
 export const small = (...pieces) => element("small", {}, pieces.filter(Boolean).join(" · "));
 /** @param {...Child} children */
+export const row = (...children) => element("div", { className: "row" }, children);
+/** @param {...Child} children */
 export const card = (...children) => element("li", {}, ...children);
 /** @param {Child} items */
 export const cards = (items) => element("ul", { className: "cards" }, items);

@@ -31,12 +31,18 @@ async def _admin(request: Request) -> None:
         raise HTTPException(403, "Only an admin may do that.")
 
 
+async def _writable(request: Request) -> None:
+    """The store's own refusal has the status of a passing fault, so the page would try for ever."""
+    if request.app.state.collection.read_only:
+        raise HTTPException(423, "The collection is read-only.")
+
+
 TheCollection = Annotated[Collection, _state("collection")]
 TheBackground = Annotated[Background, _state("background")]
 TheSearches = Annotated[Searches, _state("searches")]
 ThePerson = Annotated[Person, Depends(_person)]
 TheAssignments = Annotated[Assignments, _state("assignments")]
-ADMIN_ONLY = [Depends(_admin)]
+ADMIN_ONLY, WRITES = [Depends(_admin)], [Depends(_writable)]
 BINARY = {"schema": {"type": "string", "format": "binary"}}
 #: For the schema of a route whose body is a picture's bytes.
 UPLOAD = {"requestBody": {"content": {"application/octet-stream": BINARY}}}

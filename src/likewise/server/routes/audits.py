@@ -10,10 +10,9 @@ from likewise.curating.labellings.audit import LabellingAudit
 from likewise.curating.stored_audits import answer_either
 from likewise.records.results import Interval
 from likewise.server.lanes import RANKING
-from likewise.server.routes import TheCollection, ThePerson, require_ids
+from likewise.server.routes import WRITES, TheCollection, ThePerson, require_ids
 from likewise.server.routes.options import filter_options
-from likewise.server.routes.write_checks import WRITES, HeldUp
-from likewise.server.schemas import Filters, Id, Ids, Image, Labels, Strict
+from likewise.server.schemas import Filters, HeldUp, Id, Ids, Image, Labels, Strict
 
 router = APIRouter(prefix="/audits", tags=["audits"], dependencies=RANKING)
 

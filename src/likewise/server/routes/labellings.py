@@ -12,12 +12,11 @@ from starlette.responses import StreamingResponse
 
 from likewise import Labelling
 from likewise.server.lanes import EXPORTING, RANKING
-from likewise.server.routes import TheCollection, ThePerson, require_ids
+from likewise.server.routes import WRITES, TheCollection, ThePerson, require_ids
 from likewise.server.routes.matches import Format, attachment, pieces_of
 from likewise.server.routes.options import filter_options
 from likewise.server.routes.tags import NewRefresh, Refreshed
-from likewise.server.routes.write_checks import WRITES, HeldUp
-from likewise.server.schemas import Filters, Id, Ids, Image, Labels, Strict, Text
+from likewise.server.schemas import Filters, HeldUp, Id, Ids, Image, Labels, Strict, Text
 from likewise.server.settings import MOST_HITS
 
 router = APIRouter(prefix="/labellings", tags=["labellings"])

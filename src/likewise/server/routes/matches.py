@@ -16,11 +16,10 @@ from likewise.common.messages import displayed
 from likewise.exchange.archives import as_line, as_zip, missing_list
 from likewise.exchange.matches import Columns, as_csv, columns_of, details_of
 from likewise.records.results import ImageInfo
-from likewise.search.options import Cut
 from likewise.server.lanes import EXPORTING, RANKING
 from likewise.server.routes import TheCollection, TheSearches
 from likewise.server.routes.options import InQuery, filter_options
-from likewise.server.schemas import Filters, Id, Ids, Image, Matches, Strict
+from likewise.server.schemas import Cutoff, Filters, Ids, Image, Matches, SidecarExport, Strict
 
 router = APIRouter(tags=["matches"])
 
@@ -38,18 +37,10 @@ class Export(Strict):
     format: Format
 
 
-class SearchExport(Filters):
+class SearchExport(Filters, Cutoff):
     format: Format
-    min_relevance: float | None = Field(None, ge=0, le=1)
-    marked: bool = Field(False, description="Only the yes marks.")
     ids: Ids | None = Field(None, description="These, less any no, in place of the matches.")
     count: int | None = Field(None, description="Refuse with 409 unless it holds so many.")
-
-
-class SidecarExport(Strict):
-    name: Id
-    min_relevance: float | None = Field(None, ge=0, le=1)
-    marked: bool = Field(False, description="Only the yes marks.")
 
 
 @router.get("/searches/{search}/matches", dependencies=RANKING)
@@ -58,7 +49,7 @@ def matches(
 ) -> Matches:
     """The yes marks and the examples, and then every unmarked image that passes the cut-off."""
     resumed = searches.resume(search, **filter_options(collection, window))
-    cut = _cut(window.min_relevance)
+    cut = Cutoff(min_relevance=window.min_relevance, marked=False).cut
     hits = list(map(Image.of, resumed.matches(cut, offset=window.offset, k=window.k)))
     count, marked, yes = resumed.count_matches(cut)
     return Matches(count=count, marked=marked, yes=yes, hits=hits)
@@ -75,7 +66,7 @@ def export_matches(
         chosen = {hit.id: hit for hit in found.with_options(among=known).matches(0)}
         hits: Sequence[Hit] = [chosen[id_] for id_ in known if id_ in chosen]
     else:
-        hits = found.matches(None if body.marked else _cut(body.min_relevance))
+        hits = found.matches(body.cut)
     if body.count is not None and body.count != (now := _count(found, body, hits)):
         raise HTTPException(409, f"The set has changed, and now holds {now:,}.")
     tag = found.tag.name if found.tag else None
@@ -98,18 +89,13 @@ def export_sidecars(body: SidecarExport, collection: TheCollection) -> Response:
 
     The headers count matches, not files. `missing.txt` says why any has no sidecar.
     """
-    cut = _cut(body.min_relevance)
     with scratch_folder(Path(gettempdir())) as folder:
-        report = collection.tags.write_sidecars(folder, [body.name], None if body.marked else cut)
+        report = collection.tags.write_sidecars(folder, [body.name], body.cut)
         entries = [
             (displayed(p.relative_to(folder).as_posix()), p.read_bytes()) for p in report.written
         ]
     reasons = missing_list(f"{name}: {reason}" for name, reason in report.left_out)
     return attachment(as_zip([*entries, *reasons]), "zip", report.matches, len(report.left_out))
-
-
-def _cut(min_relevance: float | None) -> Cut:
-    return "own" if min_relevance is None else min_relevance
 
 
 def _count(search: Search, body: SearchExport, hits: Sequence[Hit]) -> int:
@@ -128,18 +114,15 @@ def _text(collection: Collection, columns: Columns, format: Format) -> Response:
     if format in ("csv", "spreadsheet"):
         table = as_csv(columns, spreadsheet=format == "spreadsheet")
         return attachment([table], format, len(ids), 0)
-    images = collection.images(ids)
-    files = [_readable_file(collection, image) for image in images]
-    names = [path or id_ for id_, path in zip(ids, paths, strict=True)]
-    # An image that was added as a vector never had a file, and goes by its id.
-    rows = zip(names, files, images, strict=True)
-    lines = [as_line(name) for name, file, image in rows if file or image.digest is None]
+    images = zip(collection.images(ids), paths, strict=True)
+    lines = [as_line(path or image.id) for image, path in images if _is_there(collection, image)]
     return attachment([b"".join(lines)], format, len(lines), len(ids) - len(lines))
 
 
-def _readable_file(collection: Collection, image: ImageInfo) -> Path | None:
+def _is_there(collection: Collection, image: ImageInfo) -> bool:
+    """An image that was added as a vector never had a file, and goes by its id."""
     file = collection.file(image) if image.paths else None
-    return file if file and os.access(file, os.R_OK) else None
+    return image.digest is None or bool(file and os.access(file, os.R_OK))
 
 
 def pieces_of(file: IO[bytes]) -> Iterator[bytes]:

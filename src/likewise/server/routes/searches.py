@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import APIRouter, Query, Request
 from pydantic import Field
 
 from likewise import Collection, Part, Search
@@ -181,9 +181,8 @@ def resume(
     person: ThePerson,
 ) -> SearchPage:
     """The search, ranked with all its marks and the active model."""
-    return _page(
-        collection, searches.resume(search, **search_options(collection, window)), window, person
-    )
+    found = searches.resume(search, **search_options(collection, window))
+    return _page(collection, found, window, person)
 
 
 @router.post("/searches/{search}/marks")
@@ -194,8 +193,7 @@ def mark(
 
     With k = 0, nothing is ranked. On a read-only collection, they only steer this search.
     """
-    if body.user not in (None, person.name or ""):
-        raise HTTPException(409, "These marks are another user's.")
+    body.require_sender(person)
     require_ids(collection, named := body.yes + body.no + body.clear)
     found = searches.resume(search, **search_options(collection, body))
     standing, own = _verdicts((entry := found.with_tag).standing), _own_verdicts(entry, person)
@@ -224,11 +222,8 @@ def marked(
     """The images that are marked yes, or no, and pass the filters. The latest comes first."""
     found = searches.resume(search, **filter_options(collection, asked))
     marks = sorted(found.with_tag.marks.values(), key=lambda mark: -mark.time)
-    ids = (
-        found.disputed
-        if asked.wanted is None
-        else [m.image for m in marks if m.wanted is asked.wanted]
-    )
+    alike = [mark.image for mark in marks if mark.wanted is asked.wanted]
+    ids = found.disputed if asked.wanted is None else alike
     return list(map(Image.of, collection.images(found.passing(ids))))
 
 

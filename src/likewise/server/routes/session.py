@@ -46,7 +46,7 @@ def sign_in(
         raise HTTPException(401, "That token is not valid. An admin can make a new one.")
     secure = request.headers.get("origin", str(request.url)).startswith("https:")
     response.set_cookie(COOKIE, token, COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")
-    return Person(name=user.name, admin=user.admin, signed_in=True, service=user.service)
+    return Person.of(user)
 
 
 @router.delete("/session", status_code=204)

@@ -11,7 +11,7 @@ from likewise.records.log import LoggedSearch, ids_in
 from likewise.server.lanes import RANKING
 from likewise.server.routes import TheCollection, ThePerson, TheSearches
 from likewise.server.routes.options import filter_options, stored_filters
-from likewise.server.schemas import Filters, Id, Image, Strict
+from likewise.server.schemas import Filters, Id, Image, SidecarExport, Strict
 from likewise.server.settings import MOST_HITS
 
 router = APIRouter(tags=["tags"])
@@ -82,11 +82,8 @@ def save(
     body: NewTag, collection: TheCollection, searches: TheSearches, person: ThePerson
 ) -> TagSummary:
     """The tag gets a search of its own, if this one is another user's or another tag's."""
-    search = searches.resume(
-        body.search,
-        person.name,
-        **filter_options(collection, body) | {"fold": None, "varied": False},
-    )
+    options = filter_options(collection, body) | {"fold": None, "varied": False}
+    search = searches.resume(body.search, person.name, **options)
     given = body.model_dump(include={"name", "replace", "min_relevance"})
     return _summary(collection, search.save(**given, by=person.limited_to))
 
@@ -123,15 +120,10 @@ def undo_refresh(name: str, collection: TheCollection, person: ThePerson) -> Non
 
 @router.get("/tags/sidecars", dependencies=RANKING)
 def count_sidecars(
-    name: str,
-    collection: TheCollection,
-    min_relevance: Annotated[float | None, Query(ge=0, le=1)] = None,
-    marked: bool = False,
+    asked: Annotated[SidecarExport, Query()], collection: TheCollection
 ) -> SidecarCount:
     """What POST /tags/sidecars would cover."""
-    tag = collection.tags[name]
-    cut = tag.min_relevance if min_relevance is None else min_relevance
-    return SidecarCount(images=tag.search().count_matches(None if marked else cut).total)
+    return SidecarCount(images=collection.tags[asked.name].search().count_matches(asked.cut).total)
 
 
 @router.get("/tags/new", dependencies=RANKING)

@@ -11,7 +11,7 @@ const NO_BOX = Symbol();
 /** Counts the rounds that the server has taken. An answer from before the last has old marks. */
 let acknowledged = 0;
 
-const user = () => state.status?.person.name ?? "";
+export const user = () => state.status?.person.name ?? "";
 /** @param {Pick<Round, Verdict>} round */
 const verdictsOf = (round) => VERDICTS.flatMap((verdict) => (round[verdict] ?? []).map((id) => /** @type {const} */ ([id, verdict])));
 /** @param {string} id */

@@ -1,9 +1,8 @@
 // Labels and answers go through the outbox, so that none is lost while the server is down.
 import { state, tell, update } from "../store.js";
-import { resend } from "./marks.js";
+import { resend, user } from "./marks.js";
 import * as outbox from "./outbox.js";
 
-const user = () => state.status?.person.name ?? "";
 
 export const waiting = () => outbox.waiting(user()).filter(({ route }) => route);
 

@@ -1,14 +1,12 @@
 // An audit's pictures, its report, and the list of audits.
 import * as auditing from "../actions/auditing.js";
 import { go, link } from "../actions/place.js";
-import { $, button, card, cards, element, fill, heading, note, small, strip } from "../dom.js";
+import { $, button, card, cards, element, fill, heading, note, row, small, strip } from "../dom.js";
 import { state, watch } from "../store.js";
 import { counted, total, when } from "../formatting.js";
 import { bringIntoView, choices, keyed, keyFor, large, unsent } from "./choices.js";
 
 const AHEAD = 10;
-/** @param {...Child} children */
-const row = (...children) => element("div", { className: "row" }, children);
 /** @param {Audit} audit */
 const undoButton = ({ steps, classes }) => [keyed(keyFor("U", "Ctrl+Z", classes), "Undo", auditing.undo, { disabled: !steps.length }), unsent("answer")];
 

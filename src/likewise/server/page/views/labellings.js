@@ -3,7 +3,7 @@ import { act, loadChoices } from "../actions/panels.js";
 import { link } from "../actions/place.js";
 import { changeClass, create, labelsIn } from "../actions/classes.js";
 import { moveSelected, offered } from "../actions/sorting.js";
-import { $, button, card, cards, element, fill, heading, note, small } from "../dom.js";
+import { $, button, card, cards, element, fill, heading, note, row, small } from "../dom.js";
 import { state, watch } from "../store.js";
 import { counted } from "../formatting.js";
 
@@ -18,7 +18,7 @@ export function labels({ jobs }) {
   return [
     heading("Labellings"),
     note("Give every image one class. Label a few dozen, and Likewise learns the rest. An audit then measures how right it is."),
-    element("div", { className: "row" }, button("New labelling", start, { className: "primary" }), element("a", { href: link({ view: "audit" }) }, "All audits")),
+    row(button("New labelling", start, { className: "primary" }), element("a", { href: link({ view: "audit" }) }, "All audits")),
     cards(jobs.map(jobCard)),
   ];
 }

@@ -1,6 +1,6 @@
 // Shows what a refresh of a tag or a labelling would change, and then does it.
 import { api } from "../api.js";
-import { button, element, heading, note, strip } from "../dom.js";
+import { button, element, heading, note, row, strip } from "../dom.js";
 import { tell } from "../store.js";
 import { counted } from "../formatting.js";
 
@@ -27,9 +27,7 @@ export async function offerRefresh(kind, name, reload) {
     strip(joined_images),
     element("p", {}, `${counted(left, "image")} would leave${kind === "tags" ? "" : " one"}.`),
     strip(left_images),
-    element(
-      "div",
-      { className: "row" },
+    row(
       button("Refresh", refresh, { className: "primary" }),
       button("Undo the last refresh", () => (dialog.close(), undo()), { className: "quiet" }),
       button("Cancel", () => dialog.close(), { className: "quiet" }),

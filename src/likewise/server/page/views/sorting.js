@@ -4,7 +4,7 @@ import { takeOver } from "../actions/classes.js";
 import { link } from "../actions/place.js";
 import * as sorting from "../actions/sorting.js";
 import { NONE } from "../actions/typing.js";
-import { $, button, element, fill, heading, note } from "../dom.js";
+import { $, button, element, fill, heading, note, row } from "../dom.js";
 import { state, watch } from "../store.js";
 import { chance, counted, nameOf } from "../formatting.js";
 import { bringIntoView, choices, keyed, keyFor, large, picture, unsent } from "./choices.js";
@@ -13,8 +13,6 @@ import { offerRefresh } from "./refresh.js";
 const EXPORTS = /** @type {const} */ ([["imagefolder", "Training folders"], ["csv", "CSV"]]);
 const MODEL = "model-labelled:";
 
-/** @param {...Child} children */
-const row = (...children) => element("div", { className: "row" }, children);
 /** @param {"people" | "models" | "guessed"} kind */
 const sum = (kind) => state.sorting.counts.reduce((total, count) => total + count[kind], 0);
 const countsHere = () => state.sorting.counts.find(({ label }) => label === (state.place.label ?? null));
