@@ -156,16 +156,10 @@ def _print_report(found: "EitherAudit") -> None:
 def _print_audits(audits: "list[EitherAudit]", as_json: bool) -> None:
     if as_json:
         return terminal.print_json([one.outline() for one in audits])
-    rows = [
-        (
-            a.id,
-            terminal.when(a.time),
-            a.drawn_by,
-            f"{sum(a.judges.values())} of {a.size}",
-            a.question,
-        )
-        for a in audits
-    ]
+    rows = []
+    for one in audits:
+        answered = f"{sum(one.judges.values())} of {one.size}"
+        rows.append((one.id, terminal.when(one.time), one.drawn_by, answered, one.question))
     return terminal.print_table(("id", "as of", "drawn by", "answered", "question"), rows)
 
 

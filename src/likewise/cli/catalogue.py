@@ -45,11 +45,8 @@ def put(
     """Add or replace images under your own ids, with fields. Twice changes nothing."""
     from likewise.exchange.catalogues import read_items
 
-    lines, counts, failed = (
-        read_items(sys.stdin.buffer if file == "-" else file),
-        Counter[str](),
-        [],
-    )
+    lines = read_items(sys.stdin.buffer if file == "-" else file)
+    counts, failed = Counter[str](), []
     for id_, times in Counter(str(item.id) for _, item in lines if item.id).most_common(1):
         if times > 1:
             raise LikewiseError(f"The id {id_!r} is given {times} times. Nothing was put.")

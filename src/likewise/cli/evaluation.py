@@ -8,17 +8,14 @@ from typer import Argument, Option
 
 import likewise
 from likewise.cli import terminal
-from likewise.cli.help import Commands
+from likewise.cli.help import add_group
 from likewise.cli.options import CollectionPlace, opened
 
 if TYPE_CHECKING:
     from likewise.evaluation.results import Result
 
-protocols = typer.Typer(
-    cls=Commands, help="Measure ranking quality, and write a report.", no_args_is_help=True
-)
 app = typer.Typer()
-app.add_typer(protocols, name="eval")
+protocols = add_group(app, "eval", "Measure ranking quality, and write a report.")
 
 Data = Annotated[
     Path, Argument(help="A folder with a subfolder per topic, or an .npz with ids 'topic/name'.")
@@ -76,15 +73,8 @@ def relevance(
     out: Out = OUT,
 ) -> None:
     """Is relevance true? Many kinds of request are judged, in libraries of several shapes."""
-    _run(
-        "relevance",
-        sources,
-        libraries=libraries,
-        ablations=ablations,
-        encoder=encoder,
-        seed=seed,
-        out=out,
-    )
+    study = {"libraries": libraries, "ablations": ablations}
+    _run("relevance", sources, **study, encoder=encoder, seed=seed, out=out)
 
 
 @protocols.command()

@@ -6,15 +6,12 @@ import typer
 from typer import Argument
 
 from likewise.cli import terminal
-from likewise.cli.help import Commands
+from likewise.cli.help import add_group
 from likewise.cli.options import CollectionPlace, Json, opened
 from likewise.common.messages import counted
 
-folder = typer.Typer(
-    cls=Commands, help="The folders that `index` keeps up with.", no_args_is_help=True
-)
 app = typer.Typer()
-app.add_typer(folder, name="folder")
+folder = add_group(app, "folder", "The folders that `index` keeps up with.")
 
 
 @folder.command("list")

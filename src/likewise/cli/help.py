@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from typer import Typer
 from typer.core import TyperGroup
 
 JOBS = {
@@ -29,3 +30,9 @@ class Commands(TyperGroup):
             ]
             with formatter.section(job):
                 formatter.write_dl(rows)
+
+
+def add_group(app: Typer, name: str, help: str) -> Typer:
+    """A command that has commands of its own, such as `likewise tag`."""
+    app.add_typer(group := Typer(cls=Commands, help=help, no_args_is_help=True), name=name)
+    return group

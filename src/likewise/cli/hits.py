@@ -17,18 +17,8 @@ if TYPE_CHECKING:
 #: How many images of each answer are named back to the user.
 ECHOED = 12
 CAPTION_CHARACTERS = 50
-_HIT_KEYS = (
-    "id",
-    "path",
-    "score",
-    "relevance",
-    "box",
-    "time",
-    "caption",
-    "keywords",
-    "place",
-    "writing",
-)
+_HIT_KEYS = "id", "path", "score", "relevance", "box", "time"
+_DESCRIBING_KEYS = "caption", "keywords", "place", "writing"
 _REQUEST_KEYS = "shows", "without", "writing", "places", "folders", "since", "until"
 
 
@@ -88,7 +78,7 @@ def _as_json(
 
     def plain(hit: "Hit") -> dict[str, object]:
         more = {"folded": [one.path for one in hit.folded], "fields": fields.plain(hit.fields)}
-        return {key: getattr(hit, key) for key in _HIT_KEYS} | more
+        return {key: getattr(hit, key) for key in _HIT_KEYS + _DESCRIBING_KEYS} | more
 
     return {
         "search": search.id,

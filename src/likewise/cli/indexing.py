@@ -44,15 +44,9 @@ def index(
     collection: CollectionPlace = None,
 ) -> None:
     """Add new photos, and notice moved, edited and missing ones."""
+    settings = {"encoder": encoder, "precision": precision, "device": device, "weights": weights}
     try:
-        c = opened(
-            collection,
-            create=has_a_folder(folders),
-            encoder=encoder,
-            precision=precision,
-            device=device,
-            weights=weights,
-        )
+        c = opened(collection, create=has_a_folder(folders), **settings)
     except NotFoundError:
         if not folders:
             raise

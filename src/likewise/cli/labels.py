@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import hits, terminal
-from likewise.cli.help import Commands
+from likewise.cli.help import add_group
 from likewise.cli.options import CollectionPlace, HowMany, Json, Sheet, User, opened, user_of
 from likewise.cli.sheets import write_sheet
 from likewise.common.messages import NONE_OF_THESE, counted
@@ -18,9 +18,8 @@ from likewise.errors import LikewiseError
 if TYPE_CHECKING:
     from likewise import Collection, Hit, Labelling
 
-label = typer.Typer(cls=Commands, help="Sort the images into classes.", no_args_is_help=True)
 app = typer.Typer()
-app.add_typer(label, name="label")
+label = add_group(app, "label", "Sort the images into classes.")
 Classes = Annotated[
     list[str] | None, Argument(metavar="[CLASS]...", help="A name, or NAME=WORDS that describe it.")
 ]

@@ -7,14 +7,11 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
-from likewise.cli.help import Commands
+from likewise.cli.help import add_group
 from likewise.cli.options import CollectionPlace, Json, opened
 
 app = typer.Typer()
-model = typer.Typer(
-    cls=Commands, help="List the learned models, or go back to one.", no_args_is_help=True
-)
-app.add_typer(model, name="model")
+model = add_group(app, "model", "List the learned models, or go back to one.")
 
 
 @app.command()

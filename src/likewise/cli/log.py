@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
-from likewise.cli.help import Commands
+from likewise.cli.help import add_group
 from likewise.cli.options import CollectionPlace, Json, opened
 from likewise.common.messages import counted, some_of
 
@@ -15,11 +15,8 @@ if TYPE_CHECKING:
     from likewise import Collection
     from likewise.records.log import LoggedSearch
 
-log = typer.Typer(
-    cls=Commands, help="Look at the log, move it, or forget a part.", no_args_is_help=True
-)
 app = typer.Typer()
-app.add_typer(log, name="log")
+log = add_group(app, "log", "Look at the log, move it, or forget a part.")
 
 
 @log.command("import")

@@ -7,17 +7,14 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import terminal
-from likewise.cli.help import Commands
+from likewise.cli.help import add_group
 from likewise.cli.indexing import summarise
 from likewise.cli.options import ENCODERS, CollectionPlace, Device, Json, Precision, Weights, opened
 from likewise.common.messages import counted
 from likewise.errors import LikewiseError, NotFoundError
 
 app = typer.Typer()
-vectors = typer.Typer(
-    cls=Commands, help="Bring your own vectors, or take these away.", no_args_is_help=True
-)
-app.add_typer(vectors, name="vectors")
+vectors = add_group(app, "vectors", "Bring your own vectors, or take these away.")
 
 Target = Annotated[str, Argument(metavar="TO", help="A new folder or an empty database.")]
 

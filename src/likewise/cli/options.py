@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -97,23 +97,9 @@ def _place_of(place: str | None) -> str:
     return chosen or str(platformdirs.user_data_path("likewise") / "default")
 
 
-def opened(
-    place: str | None,
-    *,
-    create: bool = False,
-    encoder: str | None = None,
-    precision: str = "int8",
-    device: str = "cpu",
-    weights: Path | None = None,
-) -> "Collection":
-    return likewise.open(
-        _place_of(place),
-        encoder,
-        precision=precision,
-        device=device,
-        weights=weights,
-        create=create,
-    )
+def opened(place: str | None, *, create: bool = False, **settings: Any) -> "Collection":
+    """The `settings` are those of `likewise.open`."""
+    return likewise.open(_place_of(place), create=create, **settings)
 
 
 def has_a_folder(names: list[str] | None) -> bool:

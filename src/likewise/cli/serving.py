@@ -9,14 +9,11 @@ from typer import Argument, Option
 
 import likewise
 from likewise.cli import terminal
-from likewise.cli.help import Commands
+from likewise.cli.help import add_group
 from likewise.cli.options import CollectionPlace, Device, EncoderName, Weights, opened, user_of
 
 app = typer.Typer()
-user = typer.Typer(
-    cls=Commands, help="Say who may use a server on the network.", no_args_is_help=True
-)
-app.add_typer(user, name="user")
+user = add_group(app, "user", "Say who may use a server on the network.")
 
 Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
 Browser = Annotated[bool, Option(help="Open the page, when run from a terminal.")]

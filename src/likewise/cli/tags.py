@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import hits, terminal
-from likewise.cli.help import Commands
+from likewise.cli.help import add_group
 from likewise.cli.options import (
     CollectionPlace,
     Json,
@@ -35,11 +35,8 @@ if TYPE_CHECKING:
 
 SKIPPED_SHOWN, ON_A_SHEET = 20, 20
 
-tag = typer.Typer(
-    cls=Commands, help="Name a search, so that it goes on learning.", no_args_is_help=True
-)
 app = typer.Typer()
-app.add_typer(tag, name="tag")
+tag = add_group(app, "tag", "Name a search, so that it goes on learning.")
 
 
 @tag.command()
