@@ -87,12 +87,10 @@ class Tools:
     ) -> dict[str, object]:
         """Start a search by words, by examples' ids, or both. A tag's name finds its images."""
         c = self._collection
-        known = {displayed(one): one for one in c.folders()} if folder is not None else {}
-        if folder is not None and folder not in known:
+        path = folder and next((one for one in c.folders() if displayed(one) == folder), None)
+        if folder is not None and not path:
             raise LikewiseError(f"{folder!r} is not among the folders that `contents` lists.")
-        found = c.search(
-            text, self._ids(like), k=k, user=self._user, folder=known.get(folder or "")
-        )
+        found = c.search(text, self._ids(like), k=k, user=self._user, folder=path)
         return _listed(found, found.hits)
 
     def sheet(

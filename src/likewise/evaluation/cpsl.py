@@ -1,5 +1,6 @@
 """The CPSL paper's Tables I to IV, which compare learners, and its Figs. 11 to 13 of settings."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ from likewise.common.arrays import Ints
 from likewise.evaluation.draws import DEPTH, MOST_PAIRS, TOPICS, Draw
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.gallery import Gallery
-from likewise.evaluation.results import DEFAULT, NO_LOG, Plot, Query, Result, Table
+from likewise.evaluation.results import DEFAULT, NO_LOG, Plot, Points, Query, Result, Table
 from likewise.learners import REGISTRY, PairLearner
 
 #: By the size of the log. A small gallery gives a smaller log.
@@ -89,10 +90,8 @@ def sweep(gallery: Gallery, experiment: Experiment, *, draws: int = 5) -> Result
         "curves describe the method; nothing is chosen from them.",
         [],
     )
-    width, everything = (
-        gallery.vectors(gallery.paper_encoder).shape[1],
-        np.arange(len(gallery.names)),
-    )
+    width = gallery.vectors(gallery.paper_encoder).shape[1]
+    everything = np.arange(len(gallery.names))
     counts = sorted({min(count, width) for count in DIMENSIONS})
     weights = {f"β₁ = {weight}": {"geometry_weight": weight} for weight in GEOMETRY_WEIGHTS}
     dimensions = {f"{count} dimensions": {"n_components": count} for count in counts}
@@ -117,16 +116,12 @@ def sweep(gallery: Gallery, experiment: Experiment, *, draws: int = 5) -> Result
         by_k2 = {
             f"k₂ = {k}": (SIMILAR, by_k[n :: len(DISSIMILAR)]) for n, k in enumerate(DISSIMILAR)
         }
-        result.plots += [
-            Plot(table.title, "Similar neighbours, k₁", "P@50, %", by_k2),
-            Plot(
-                table.title,
-                "Geometry's weight, β₁",
-                "P@50, %",
-                {"CPSL": (GEOMETRY_WEIGHTS, by_weight)},
-            ),
-            Plot(table.title, "Dimensions", "P@50, %", {"CPSL": (counts, by_count)}),
-        ]
+        curves: dict[str, Mapping[str, Points]] = {
+            "Similar neighbours, k₁": by_k2,
+            "Geometry's weight, β₁": {"CPSL": (GEOMETRY_WEIGHTS, by_weight)},
+            "Dimensions": {"CPSL": (counts, by_count)},
+        }
+        result.plots += [Plot(table.title, x, "P@50, %", lines) for x, lines in curves.items()]
         result.finding += (
             f"{table.title}: the best β₁ is {GEOMETRY_WEIGHTS[np.argmax(by_weight)]}, "
             f"and the best dimension is {counts[np.argmax(by_count)]}. "
@@ -185,9 +180,8 @@ def _test(
     title += ", as for a larger one" * any(table.title == title for table in result.tables)
     note = f"A draw has {len(drawn[0].groups) // 2} topics. As in the paper, "
     table = Table(title, measures, note + "the query counts among its own hits.")
-    for number, (draw, found) in enumerate(
-        zip(drawn, experiment.each(rank, drawn, title), strict=True)
-    ):
+    ranked_draws = zip(drawn, experiment.each(rank, drawn, title), strict=True)
+    for number, (draw, found) in enumerate(ranked_draws):
         for n, position in enumerate(draw.queries):
             example, wanted = draw.rows[position], draw.rows[draw.topics == draw.topics[position]]
             rankings = {method: draw.rows[ranked[n, :depth]] for method, ranked in found.items()}

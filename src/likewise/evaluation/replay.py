@@ -23,9 +23,7 @@ def run(collection: Collection, experiment: Experiment) -> Result:
     evidence, ids, blank = collection._evidence()
     trial = HeldOutScorer(evidence)
     _, *later = np.array_split(np.arange(len(evidence.searches)), STAGES + 1)
-    for stage in tracked(
-        [stage for stage in later if len(stage)], "Replaying", experiment.progress
-    ):
+    for stage in tracked(list(filter(len, later)), "Replaying", experiment.progress):
         model = select(evidence.only(np.arange(stage[0])), blank).model
         tested = at_most(stage, TESTED_IN_A_STAGE)
         for method, theirs in ((NO_LOG, blank), (DEFAULT, model or blank)):

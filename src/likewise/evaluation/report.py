@@ -53,11 +53,8 @@ def latex(table: Table) -> str:
     """It needs the package booktabs."""
 
     def shown(cell: Cell | None) -> str:
-        return (
-            f"{cell}{'†' * (cell.p_adjusted is not None and cell.p_adjusted < 0.05)}"
-            if cell
-            else ""
-        )
+        is_significant = cell and cell.p_adjusted is not None and cell.p_adjusted < 0.05
+        return f"{cell or ''}{'†' if is_significant else ''}"
 
     rows = [
         [row, *(shown(its.get(m)) for m in table.measures)] for row, its in table.cells().items()

@@ -61,7 +61,6 @@ def picture(
 def sheet(store: Store, decoder: Decoder, ids: Sequence[str], names: Sequence[str]) -> bytes:
     if not ids:
         raise LikewiseError("There are no images to put on a sheet.")
-    limits.at_most(len(ids), limits.ON_A_SHEET, "images on a sheet")
 
     def thumbnail(id_: str) -> bytes | None:
         with suppress(NotFoundError, UnreadableImageError):

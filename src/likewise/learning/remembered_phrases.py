@@ -13,7 +13,7 @@ PICTURES = 6
 def phrases(searches: Iterable[LoggedSearch]) -> list[Phrase]:
     """The most marked first. Each is worded as in the first of its searches that has a yes."""
     by_gist = defaultdict(list)
-    for search in each_mark_once(one.heard_by(None) for one in searches):
+    for search in each_mark_once(searches):
         # Marks that were given under a negation are not recalled for the bare words.
         if search.text and search.marks and not search.options.get("without"):
             by_gist[gist(search.text)].append(search)

@@ -1,5 +1,6 @@
 """Real searches in libraries that are drawn from a source, with a simulated user's marks."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -77,9 +78,8 @@ def _members(source: Source, shape: int, rng: np.random.Generator) -> Bools:
     members = rng.permutation(count) < (TINY if shape == 2 else LARGEST)
     subjects = [one.wanted for one in source.requests if one.kind in ("class", "cousin", "cloud")]
     if shape % 2 and not subjects:
-        return members & (rng.random(count) < (0.3 if shape == 1 else 0.08)) | (
-            np.arange(count) < TINY
-        )
+        is_kept = rng.random(count) < (0.3 if shape == 1 else 0.08)
+        return (members & is_kept) | (np.arange(count) < TINY)
     for turn, subject in enumerate(rng.permutation(len(subjects)) if shape % 2 else ()):
         kept = (count, 0, 2, 0, 5, 15)[turn % 6] if shape == 1 else count * (turn < 6)
         members[rng.permutation(subjects[subject])[kept:]] = False
@@ -90,7 +90,7 @@ def _queries(
     c: Collection, source: Source, members: Bools, rng: np.random.Generator
 ) -> Iterator[tuple[str, Request, dict[str, Any]]]:
     """Each with the kind under which it is reported."""
-    places, counts, is_tiny = members.cumsum() - 1, dict[str, int](), int(members.sum()) <= TINY
+    places, counts, is_tiny = members.cumsum() - 1, Counter[str](), int(members.sum()) <= TINY
     requests, reads_text = [*source.requests, *FOREIGN], c.status().reads_text
     for request in (requests[n] for n in rng.permutation(len(requests))):
         here, away = (request.wanted[members[request.wanted] == side] for side in (True, False))
@@ -112,7 +112,7 @@ def _queries(
         for kind, query in queries.items():
             if is_tiny:
                 kind = f"Words: {'present' if len(here) else 'absent'}, in a tiny library"
-            counts[kind] = counts.get(kind, 0) + 1
+            counts[kind] += 1
             if counts[kind] <= REQUESTS[min(query)]:
                 yield kind, request, query
 

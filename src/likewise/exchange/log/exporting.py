@@ -81,9 +81,9 @@ def _line(
         stand_ins = substitutes_for(store, [search])
     else:
         stand_ins = [(one, its) for one in outside if (its := kept.get(of_example(one)))]
+    about_tag = {key: getattr(tag, key) for key in _TAG_FIELDS} if tag else {}
     more = {
-        "tags": tag
-        and [{key: getattr(tag, key) for key in _TAG_FIELDS} | {"unreviewed": unreviewed}],
+        "tags": tag and [about_tag | {"unreviewed": unreviewed}],
         "audits": list(map(vars, audits)),
         "fit": fit,
         "folders": folders,

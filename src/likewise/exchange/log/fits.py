@@ -55,11 +55,8 @@ def as_line(store: Store, search: LoggedSearch, written: set[str]) -> dict[str, 
     if (fit := store.fits.get(search.id)) is None:
         return None
     line = {name: getattr(fit, name) for name in ("literal", "since", "trust", "heard", "taught")}
-    line |= {
-        "encoder": store.state().space,
-        "query": _query(search),
-        "request": fit.request or None,
-    }
+    line |= {"encoder": store.state().space, "query": _query(search)}
+    line["request"] = fit.request or None
     if (grounds := fit.grounds) == NO_GROUNDS or fit.awaited:
         return line
     line |= {"grounds": grounds.id, "is_learned": grounds.marks is not None}
@@ -101,11 +98,10 @@ def _try_out(grounds: Grounds, scorer: bytes | None) -> None:
         features = Features(Model.from_bytes(grounds.model or b""), grounds.uses_parts)
         ones = np.ones((nouns.count(), len(features.model.mean)), np.float32)
         image = features.pool(ones[:1])
-        if (
-            scorer
-            and not np.isfinite(unpacked(scorer, features, listed, lambda: ones)(image)).all()
-        ):
-            raise ValueError
+        if scorer:
+            score = unpacked(scorer, features, listed, lambda: ones)
+            if not np.isfinite(score(image)).all():
+                raise ValueError
     except Exception as error:  # damage can fall anywhere
         raise LikewiseError(
             'Its fit is damaged. Take "fit" out of the line, for a new one.'

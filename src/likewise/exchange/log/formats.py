@@ -33,9 +33,7 @@ COLUMNS = {heading: key for key, headings in _HEADINGS.items() for heading in he
 VISIT_COLUMNS = COLUMNS | {one: key for key, headings in _OF_VISITS.items() for one in headings}
 GUESSES = "These are exported matches, which are no marks. To search in them, use --among."
 _GRADE = re.compile(r"[-+]?\d+([.,]\d+)?")
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "t"), "yes") | dict.fromkeys(
-    ("no", "n", "false", "f"), "no"
-)
+_YES, _NO = ("yes", "y", "true", "t"), ("no", "n", "false", "f")
 
 
 def json_entries(text: str) -> Iterator[tuple[int, object]] | None:
@@ -121,6 +119,6 @@ def _from_qrel(line: str) -> dict[str, object]:
 def _answer(cell: str) -> str:
     if _GRADE.fullmatch(cell):
         return "yes" if float(cell.replace(",", ".")) > 0 else "no"
-    if cell.lower() not in _ANSWERS:
+    if cell.lower() not in _YES + _NO:
         raise LikewiseError(f"The mark {cell!r} is neither yes nor no. Write yes, no, 1 or 0.")
-    return _ANSWERS[cell.lower()]
+    return "yes" if cell.lower() in _YES else "no"

@@ -42,10 +42,8 @@ def _example(value: object) -> Example:
     if not isinstance(value, dict):
         return _image(value)
     encoder = limits.checked_text(value.get("encoder"), "example's encoder", limits.TEXT_CHARACTERS)
-    example = {
-        "encoder": encoder,
-        "vector": checked_vectors([value.get("vector")], None)[0].tolist(),
-    }
+    vector = checked_vectors([value.get("vector")], None)[0].tolist()
+    example = {"encoder": encoder, "vector": vector}
     if "path" in value:
         example["path"] = limits.checked_text(value["path"], "example's path", 2**15)
     if "box" in value:

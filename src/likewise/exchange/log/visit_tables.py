@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from likewise.errors import LikewiseError
 from likewise.exchange import files
@@ -11,6 +12,16 @@ from likewise.records.visits import LISTS
 
 #: The number of a line, and its cells by their columns' keys.
 Row = tuple[int, dict[str, str]]
+
+
+class _Visit(NamedTuple):
+    """One whose rows are being gathered: its first line and row, and each image's place."""
+
+    line: int
+    row: dict[str, str]
+    shown: dict[str, int]
+    places: set[int]
+    clicked: set[str]
 
 
 def by_visit(rows: Sequence[Row]) -> Iterator[tuple[int, object]]:
@@ -39,26 +50,25 @@ def by_image(rows: Sequence[Row], is_yes: Callable[[str], bool]) -> Iterator[tup
     }
     shared = [key for key, cells in columns.items() if 2 * len({*cells}) <= len(cells) > 0]
     keys = "user", "text", *shared[:1]
-    visits: list[tuple[Row, dict[str, int], set[int], set[str]]] = []
-    latest: dict[object, int] = {}
+    visits: list[_Visit] = []
+    latest: dict[object, _Visit] = {}
     for number, row in rows:
         with on_line(number):
             if "image" not in row or not re.fullmatch(r"\d{1,9}(\.0+)?", row.get("place", "0")):
                 raise LikewiseError("A row needs an item, and any position is a whole number.")
             is_clicked = is_yes(row.get("clicked", "no"))
         place, key = int(float(row.get("place", number))), tuple(map(row.get, keys))
-        _, shown, places, clicked = (
-            visits[latest[key]] if key in latest else (row, {}, set(), set())
-        )
-        if key not in latest or ("id" not in keys and (row["image"] in shown or place in places)):
-            latest[key] = len(visits)
-            visits.append(((number, row), shown := {}, places := set(), clicked := set()))
-        places.add(shown.setdefault(row["image"], place))
-        clicked.update([row["image"]] * is_clicked)
-    if rows and all(len(shown) == len(clicked) for _, shown, _, clicked in visits):
+        image, visit = row["image"], latest.get(key)
+        if not visit or ("id" not in keys and (image in visit.shown or place in visit.places)):
+            visit = latest[key] = _Visit(number, row, {}, set(), set())
+            visits.append(visit)
+        visit.places.add(visit.shown.setdefault(image, place))
+        if is_clicked:
+            visit.clicked.add(image)
+    if rows and all(len(visit.shown) == len(visit.clicked) for visit in visits):
         raise LikewiseError("These are clicks alone. Give a row for each item that was shown.")
-    uses = Counter(row.get("id") for (_, row), *_ in visits)
-    for (number, row), shown, _, clicked in visits:
+    uses = Counter(visit.row.get("id") for visit in visits)
+    for number, row, shown, _, clicked in visits:
         ids = sorted(shown, key=shown.__getitem__)
         about: dict[str, object] = {key: row.get(key) for key in ("user", "text", "time")}
         about["id"] = row.get("id") if "id" in keys and uses[row.get("id")] == 1 else None

@@ -64,11 +64,10 @@ def rerank(
     chances = sigmoid(scores) if query else (scores - low) / (high - low)
 
     def hit(place: int, score: float, relevance: float) -> tuple[int, Hit]:
-        if image := images.get(name := given[place]):
-            return place, Hit.of(image, score, relevance, unknown=place in faults)
-        return place, Hit(
-            name, files[place], float(score), float(relevance), unknown=place in faults
-        )
+        image, unknown = images.get(name := given[place]), place in faults
+        if image:
+            return place, Hit.of(image, score, relevance, unknown=unknown)
+        return place, Hit(name, files[place], float(score), float(relevance), unknown=unknown)
 
     places = [place for place in range(len(given)) if place not in faults]
     ranked = [hit(places[n], scores[n], chances[n]) for n in np.argsort(-scores, kind="stable")]
@@ -110,9 +109,7 @@ def _listed(
     faults = {n: Unreadable("it is not indexed now") for n in range(len(given)) if n not in rows}
     outside = {place: file for place in faults if (file := files[place])}
     if outside and context.encoder().reads_pictures:
-        faults |= {
-            n: Unreadable("No such file") for n, f in outside.items() if not os.path.lexists(f)
-        }
+        faults |= dict.fromkeys(outside, Unreadable("No such file"))
         outside = {place: file for place, file in outside.items() if os.path.lexists(file)}
         for place, one in zip(outside, context.encoder.encodings([*outside.values()]), strict=True):
             if isinstance(one, Unreadable):

@@ -60,11 +60,8 @@ def regrounded(context: Context, now: Contents, fit: Fit, *, with_model: bool = 
 
 def current(context: Context, now: Contents, subject: Subject, stored: Fit | None) -> Fit:
     """The `stored` fit, brought in line with the subject's marks and with new images."""
-    if (
-        stored
-        and stored.stamp == subject.stamp
-        and (stored.generation or 0) >= now.state.generation
-    ):
+    is_fitted = stored and stored.stamp == subject.stamp
+    if stored and is_fitted and (stored.generation or 0) >= now.state.generation:
         return stored
     key = subject.tag.search, stored and stored.token, subject.stamp, now.state.generation
     return context.snapshots.fits.get(key, lambda: _renewed(context, now, subject, stored))
@@ -139,10 +136,8 @@ def stored_rows(context: Context, grounds: Grounds) -> StoredRows:
 def pack_scorer(context: Context, now: Contents, scorer: object) -> bytes:
     def lookup_of(listed: Listed) -> Lookup:
         leads = now.moments.lead(listed.rows)
-        ids, each = (
-            context.store.rows.ids_of(leads),
-            zip(leads.tolist(), listed.chances, strict=True),
-        )
+        ids = context.store.rows.ids_of(leads)
+        each = zip(leads.tolist(), listed.chances, strict=True)
         weights = {ids[row]: float(chance) for row, chance in each if row in ids}
         return Lookup("images", (*weights,), (*weights.values(),))
 

@@ -110,10 +110,8 @@ class TagFitter:
         old, count = Scores.of(fit), self._now.state.rows
         scorer, texts = fits.unpack_scorer(self._context, self._now, fit)
         read, checksums = _checksums(scorer)
-        before, after = (
-            {*zip(old.read, old.checksums, strict=True)},
-            {*zip(read, checksums, strict=True)},
-        )
+        before = {*zip(old.read, old.checksums, strict=True)}
+        after = {*zip(read, checksums, strict=True)}
         changed = np.array([row for row, _ in before ^ after], int)
         rows = np.union1d(changed[changed < count], np.arange(old.scored.sum(), count))
         if not len(rows):
@@ -140,10 +138,8 @@ def _boxes(
     odds: Floats,
 ) -> Ints:
     """The boxes of the likely rows, in thousandths. They are stored, as they are slow to find."""
-    found, boxes = (
-        boxes_of(scorer, at, lines, rows[odds.astype("f4") >= 0]),
-        np.zeros((len(rows), 4)),
-    )
+    found = boxes_of(scorer, at, lines, rows[odds.astype("f4") >= 0])
+    boxes = np.zeros((len(rows), 4))
     boxes[np.searchsorted(rows, [*found])] = np.reshape([*found.values()], (-1, 4))
     return np.asarray(np.rint(1000 * boxes), int)
 

@@ -37,10 +37,8 @@ class TagRound(ScoredRound):
         visible: Bools,
     ) -> None:
         self._context, self.contents, self._options = context, contents, definition.options
-        self._fitter, self._floor = (
-            TagFitter(context, contents, definition, request),
-            floor_of(definition),
-        )
+        self._fitter = TagFitter(context, contents, definition, request)
+        self._floor = floor_of(definition)
         self.fit = fit = fits.current(context, contents, self._fitter.subject, definition.fit)
         self.allowed, self.model = visible, fit.grounds.version
         self.taught = Taught(
@@ -71,10 +69,9 @@ class TagRound(ScoredRound):
 
     @cached_property
     def lines(self) -> dict[int, Quoted]:  # type: ignore[override]
-        is_read = self.fit.request["words"] or self.fit.request["writing"]
-        return (
-            fits.unpack_scorer(self._context, self.contents, self.fit)[1].lines if is_read else {}
-        )
+        if not (self.fit.request["words"] or self.fit.request["writing"]):
+            return {}
+        return fits.unpack_scorer(self._context, self.contents, self.fit)[1].lines
 
     @cached_property
     def refitted(self) -> Round:
