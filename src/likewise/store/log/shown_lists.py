@@ -27,8 +27,10 @@ class ListStore:
     def get(self, search: str, user: str | None, audit: str | None = None) -> list[str] | None:
         """With an `audit`, the list counts only if it was from that one."""
         query = select(lists.c.shown).filter_by(search=search, user=user or "")
+        query = query.filter_by(audit=audit) if audit else query
         with self._database.read() as connection:
-            return connection.scalar(query.filter_by(audit=audit) if audit else query)
+            shown: list[str] | None = connection.scalar(query)
+        return shown
 
     def latest_search(self, user: str | None) -> str | None:
         """The search that this user started or listed last."""
