@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import likewise
 from likewise import LikewiseError, NotAllowedError, NotFoundError
 from likewise.common import limits
-from likewise.records.labellings import Labelled, LoggedLabelling
+from likewise.records.labellings import LabelRound, LoggedLabelling
 from likewise.records.log import LoggedSearch, Mark, TagInfo
 from tests.support import as_file, clusters, exported, ids, save_photos
 
@@ -204,7 +204,7 @@ def test_the_latest_label_of_a_person_counts_and_else_a_models(steps):
     tags = [TagInfo(f"N/{id_}", id_, 0, 0, labelling="N") for id_ in "Nab"]
     searches, last = {id_: LoggedSearch(id_) for id_ in "Nab"}, {}
     for number, (user, label) in enumerate(steps):
-        round_ = Labelled({"x": label}, user) if label else Labelled({}, user, cleared="x")
+        round_ = LabelRound({"x": label}, user) if label else LabelRound({}, user, cleared="x")
         for id_, *said_, by in [*LoggedLabelling(tags[0], tags[1:], searches).marks_for(round_)]:
             searches[id_].history.append(Mark(*said_, 0, by, number + 1))
         last.pop(user, None)

@@ -8,8 +8,8 @@ import likewise
 from likewise import Collection, LikewiseError
 from likewise.encoders import create
 from likewise.evaluation.cpsl import set_aside
+from likewise.evaluation.cpsl_draws import Draw
 from likewise.evaluation.drawing import TEXTURES, Design, draw
-from likewise.evaluation.draws import Draw
 from likewise.evaluation.engine_lists import real_lists, searched_lists
 from likewise.evaluation.experiment import slug
 from likewise.evaluation.gallery import Gallery

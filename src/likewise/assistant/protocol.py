@@ -1,4 +1,4 @@
-"""How tools are called: with none but their own arguments, in JSON, and with signs of progress."""
+"""The MCP server: it refuses unknown arguments, answers in JSON, and reports progress."""
 
 import asyncio
 import functools

@@ -1,4 +1,4 @@
-"""What an assistant may do.
+"""The MCP tools that an assistant may call.
 
 It names images by their ids alone, so it reads no other file. It writes into one folder.
 """

@@ -85,6 +85,7 @@ class Delivery:
             for id_, paths in given.items()
             if id_ in known
         }
+        # The names and the count are needed before anything is written, as a download's headers.
         files = {id_: self._file(image) for id_, image in self._images.items()}
         own = {i: f.name if f else _name_of(i) for i, f in files.items() if f or i in put}
         #: The name that each picture gets, by its id. One that goes meanwhile is taken out.

@@ -1,4 +1,4 @@
-"""audit, accept and mcp."""
+"""The commands audit, accept and mcp."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""copies, duplicates and not-a-copy."""
+"""The commands copies, duplicates and not-a-copy."""
 
 from typing import TYPE_CHECKING, Annotated
 

@@ -1,4 +1,4 @@
-"""eval: the papers' protocols, a simulated team, and a replay of the log."""
+"""The commands under `likewise eval`, one for each protocol."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any

@@ -1,4 +1,4 @@
-"""folder list and remove."""
+"""The commands folder list and folder remove."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""index and overview."""
+"""The commands index and overview."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated

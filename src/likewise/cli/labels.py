@@ -1,4 +1,4 @@
-"""label new, suggest, set, show and export; and the commands that change a labelling."""
+"""The commands under `likewise label`, for labellings."""
 
 from collections import defaultdict
 from collections.abc import Sequence

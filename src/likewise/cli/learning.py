@@ -1,4 +1,4 @@
-"""learn and model."""
+"""The commands learn and model."""
 
 from dataclasses import asdict
 from typing import Annotated

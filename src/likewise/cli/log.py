@@ -1,4 +1,4 @@
-"""log import, export, show and forget."""
+"""The commands log import, export, show and forget."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated

@@ -1,4 +1,4 @@
-"""status, check, backup, purge, reencode and vectors."""
+"""The commands status, check, backup, purge, reencode and vectors."""
 
 from dataclasses import asdict
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""search, mark, suggest and matches."""
+"""The commands search, mark, suggest and matches."""
 
 import os
 import re

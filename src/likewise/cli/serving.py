@@ -1,4 +1,4 @@
-"""serve, user and demo."""
+"""The commands serve, user and demo."""
 
 import tempfile
 from pathlib import Path

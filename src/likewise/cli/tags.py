@@ -1,4 +1,4 @@
-"""tag save, list, show, review, refresh, rename, delete, restore and export."""
+"""The commands under `likewise tag`."""
 
 import sys
 from collections import Counter

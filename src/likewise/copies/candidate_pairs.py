@@ -26,7 +26,7 @@ T = TypeVar("T")
 Pairs = set[tuple[int, int]]
 
 
-def suspects(
+def candidate_pairs(
     store: Store, snapshot: Snapshot, rows: Sequence[int], among: Bools, progress: Progress
 ) -> Pairs:
     """Near neighbours whose sketches fit, or which stand out. The lower row of a pair is first."""

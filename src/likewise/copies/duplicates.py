@@ -13,9 +13,9 @@ from likewise.common.arguments import Name
 from likewise.common.machine import workers
 from likewise.common.progress import Progress
 from likewise.context import Context
-from likewise.copies.candidate_pairs import Pairs, suspects
-from likewise.copies.finding import best_first, files_of, worth
-from likewise.copies.origins import claims
+from likewise.copies.candidate_pairs import Pairs, candidate_pairs
+from likewise.copies.finding import best_first, file_quality, files_of
+from likewise.copies.origins import originality
 from likewise.copies.pair_comparison import PairComparer
 from likewise.errors import LikewiseError
 from likewise.exchange.pictures import intact_file
@@ -35,14 +35,14 @@ def compare_new(context: Context, progress: Progress) -> Pairs:
     if (snapshot := context.snapshots.current()) is None:
         return found
     todo = sorted({*np.flatnonzero(snapshot.visible).tolist()} - store.copies.compared())
-    links = suspects(store, snapshot, todo, snapshot.visible, progress)
+    links = candidate_pairs(store, snapshot, todo, snapshot.visible, progress)
     ends, count = np.array(list(links), np.int32).reshape(-1, 2).T, snapshot.state.rows
     graph = sparse.csr_array((np.ones(len(links)), tuple(ends)), shape=(count, count))
     graph += graph.T
     # In this order, an image's candidates come soon after it, while their features are kept.
     order = reverse_cuthill_mckee(graph, True)
     order = order[np.isin(order, todo)].tolist()
-    examiner, done = PairComparer(context), set[int]()
+    comparer, done = PairComparer(context), set[int]()
     with workers() as pool:
         for rows in batches(order, SAVED_AT_ONCE):
             pairs = []
@@ -51,15 +51,15 @@ def compare_new(context: Context, progress: Progress) -> Pairs:
                 pairs += [(row, other) for other in others if other not in done]
                 done.add(row)
             images = store.rows.images(np.unique(pairs).astype(int))
-            new = Pairs().union(*pool.map(partial(_judged, examiner, images), pairs))
-            unread = {row for row, image in images.items() if image.id in examiner.unread}
+            new = Pairs().union(*pool.map(partial(_judged, comparer, images), pairs))
+            unread = {row for row, image in images.items() if image.id in comparer.unread}
             if not store.database.read_only:
                 store.copies.add([row for row in rows if row not in unread], new)
             found |= new
             progress("Comparing", len(done), len(order))
 
     def confirm(pair: tuple[int, int]) -> bool:
-        new = _judged(examiner, store.rows.images(np.array(pair)), pair)
+        new = _judged(comparer, store.rows.images(np.array(pair)), pair)
         if new and not store.database.read_only:
             store.copies.add([], new)
         found.update(new)
@@ -70,11 +70,11 @@ def compare_new(context: Context, progress: Progress) -> Pairs:
 
 
 def _judged(
-    examiner: PairComparer, images: Mapping[int, ImageInfo], pair: tuple[int, int]
+    comparer: PairComparer, images: Mapping[int, ImageInfo], pair: tuple[int, int]
 ) -> Pairs:
     if not all(row in images and images[row].paths for row in pair):
         return set()
-    holds = examiner.holds(images[pair[0]], images[pair[1]])
+    holds = comparer.holds(images[pair[0]], images[pair[1]])
     return {one for one, is_so in zip((pair, pair[::-1]), holds, strict=True) if is_so}
 
 
@@ -95,19 +95,19 @@ def groups(
     files = {row: best_first(files_of(image)) for row, image in images.items()}
     reach = {row: _reached(row, held) & images.keys() for row in images}
     peers = {row: {one for one in its if row in reach[one]} for row, its in reach.items()}
-    claim = claims(files, peers, store.images.sketches(images))
-    examiner, taken, found = PairComparer(context), set[int](), []
+    original = originality(files, peers, store.images.sketches(images))
+    comparer, taken, found = PairComparer(context), set[int](), []
 
-    def fitness(row: int) -> tuple[object, ...]:
-        stands_alone, is_raw, *rest = worth(files[row][0])
-        return stands_alone, len(reach[row]), is_raw, claim[row], *rest
+    def preference(row: int) -> tuple[object, ...]:
+        stands_alone, is_raw, *rest = file_quality(files[row][0])
+        return stands_alone, len(reach[row]), is_raw, original[row], *rest
 
-    for leader in sorted(images, key=fitness, reverse=True):
+    for leader in sorted(images, key=preference, reverse=True):
         if leader in taken or files[leader][0].paths[0].is_symlink():
             continue
         members = [leader]
-        for row in sorted(reach[leader] - taken - {leader}, key=fitness, reverse=True):
-            is_apart = any(examiner.are_apart(images[row], images[one]) for one in members)
+        for row in sorted(reach[leader] - taken - {leader}, key=preference, reverse=True):
+            is_apart = any(comparer.are_apart(images[row], images[one]) for one in members)
             if not is_apart and (row in held[leader] or confirm((leader, row))):
                 members.append(row)
         taken.update(members)

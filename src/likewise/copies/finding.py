@@ -33,7 +33,7 @@ SHORTLIST = 300
 
 def copies(context: Context, given: object) -> list[Hit]:
     """The files that hold copies of a picture, the best first, without the given file itself."""
-    store, snapshot, examiner = context.store, context.snapshots.current(), PairComparer(context)
+    store, snapshot, comparer = context.store, context.snapshots.current(), PairComparer(context)
     source, own, same = as_source(given), list[Hit](), set[str]()
     found = resolve(store, context.encoder, given)
     if isinstance(found, str):
@@ -42,11 +42,11 @@ def copies(context: Context, given: object) -> list[Hit]:
             raise NotFoundError(f"The image {found!r} has no file now, to compare others with.")
         meant = image.paths[0] if isinstance(source, Path) and as_name(given) == found else source
         own, same = [hit for hit in files_of(image) if not _is_at(hit, meant)], {found}
-        judge: Callable[[ImageInfo], float] = partial(examiner.likeness, image)
+        judge: Callable[[ImageInfo], float] = partial(comparer.likeness, image)
     else:
         vector, decoded = found[0], partial(context.decoder.decode, source)
         features = Features.of(decoded(min(THUMBNAIL_BOX)).pixels)
-        judge = partial(examiner.against, features, cache(partial(decoded, differences.SIDE)))
+        judge = partial(comparer.against, features, cache(partial(decoded, differences.SIDE)))
     rows = candidates(snapshot, vector, CANDIDATES) if snapshot else np.zeros(0, int)
     images = [one for one in store.rows.images(rows).values() if one.id not in same]
     with workers() as pool:
@@ -55,10 +55,10 @@ def copies(context: Context, given: object) -> list[Hit]:
 
 
 def best_first(hits: Iterable[Hit]) -> list[Hit]:
-    return sorted(hits, key=worth, reverse=True)
+    return sorted(hits, key=file_quality, reverse=True)
 
 
-def worth(hit: Hit) -> tuple[bool, bool, int, bool, int]:
+def file_quality(hit: Hit) -> tuple[bool, bool, int, bool, int]:
     """A file before a link to one; then a RAW file, the most pixels, a date, and the most bytes."""
     [path], size = hit.paths, 0
     with suppress(OSError):

@@ -26,7 +26,7 @@ BURST_NEARNESS = 0.7
 class CopyCollapser:
     def __init__(self, context: Context, ranker: Ranker, *, bursts: bool) -> None:
         self._rows, self._ranker, self._bursts = context.store.rows, ranker, bursts
-        self._examiner = PairComparer(context)
+        self._comparer = PairComparer(context)
 
     def __call__(self, hits: Sequence[Hit], limit: int | None) -> list[Hit]:
         ids, vectors = self._rows.vectors(hit.id for hit in hits)
@@ -39,22 +39,26 @@ class CopyCollapser:
         for place, hit in enumerate(hits):
             if limit and len(groups) >= limit + READ_ON:
                 break
-            alike, glances[place] = looks @ looks[place], self._examiner.glance(hit.id)
+            alike, glances[place] = looks @ looks[place], self._comparer.glance(hit.id)
             crowding[place] = alike[top(alike, NEIGHBOURS + 1)].min() * (len(hits) > 2 * NEIGHBOURS)
             alike, agree = alike[:place], glances[:place] @ glances[place]
             stands_out = alike - np.minimum(crowding[:place], crowding[place]) > STANDS_OUT
             nearest = top(alike, NEIGHBOURS).tolist()
-            suspects = [n for n in top(agree, 1).tolist() if agree[n] > AT_A_GLANCE]
-            suspects += [n for n in nearest if stands_out[n] and n not in suspects]
+            candidates = [n for n in top(agree, 1).tolist() if agree[n] > AT_A_GLANCE]
+            candidates += [n for n in nearest if stands_out[n] and n not in candidates]
             same = chain(
-                (n for n in nearest if self._is_shoot(hit, hits[n], alike[n] / likeness.usual)),
-                (n for n in suspects if self._examiner.likeness(hit, hits[n])),
+                (
+                    n
+                    for n in nearest
+                    if self._is_same_moment(hit, hits[n], alike[n] / likeness.usual)
+                ),
+                (n for n in candidates if self._comparer.likeness(hit, hits[n])),
             )
             leaders.append(next((leaders[other] for other in same), place))
             groups.setdefault(leaders[place], []).append(hit)
         return [replace(first, folded=tuple(rest)) for first, *rest in groups.values()][:limit]
 
-    def _is_shoot(self, hit: Hit, other: Hit, nearness: float) -> bool:
+    def _is_same_moment(self, hit: Hit, other: Hit, nearness: float) -> bool:
         """Whether they are a RAW file and its JPEG, or else a burst that is to be folded."""
         apart = seconds_apart(hit.description, other.description)
         is_burst = (
@@ -63,4 +67,4 @@ class CopyCollapser:
             and hit.description.camera == other.description.camera
             and nearness > BURST_NEARNESS
         )
-        return (self._bursts and is_burst) or self._examiner.is_pair(hit, other)
+        return (self._bursts and is_burst) or self._comparer.is_pair(hit, other)

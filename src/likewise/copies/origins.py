@@ -17,14 +17,14 @@ from likewise.records.results import Hit
 #: Two pictures lie the same way if their sketches correlate by more than this.
 SAME_WAY = 0.97
 
-Claim = tuple[bool, bool, float]
+Originality = tuple[bool, bool, float]
 
 
-def claims(
+def originality(
     files: Mapping[int, Sequence[Hit]],
     related: Mapping[int, set[int]],
     sketches: Mapping[int, bytes],
-) -> dict[int, Claim]:
+) -> dict[int, Originality]:
     """For each row, a sort key: the higher, the likelier it has the original's orientation.
 
     Rows of one orientation share their best key, so that no poor copy wins by its age alone.
@@ -35,7 +35,7 @@ def claims(
     own = {}
     for row, its in related.items():
         names = set[str]().union(*(stems[other] for other in its))
-        own[row] = max(_claim(hit, names) for hit in files[row])
+        own[row] = max(_originality(hit, names) for hit in files[row])
 
     def lie_alike(row: int, other: int) -> bool:
         return row == other or bool(
@@ -47,7 +47,7 @@ def claims(
     }
 
 
-def _claim(hit: Hit, stems: set[str]) -> Claim:
+def _originality(hit: Hit, stems: set[str]) -> Originality:
     [path], modified = hit.paths, math.inf
     with suppress(OSError):
         modified = path.stat().st_mtime_ns

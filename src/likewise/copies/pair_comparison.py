@@ -23,7 +23,7 @@ Known = ImageInfo | Hit
 
 
 class PairComparer:
-    """Lays thumbnails on each other, and opens the files only where that is not enough.
+    """Aligns two thumbnails, and opens the files only where that is not enough.
 
     A file that cannot be read now is no copy of anything, and is noted in `unread`.
     """
@@ -57,7 +57,7 @@ class PairComparer:
 
     def likeness(self, first: Known, second: Known) -> float:
         """How sure it is that they are copies, or 0. One may have a caption or a logo on it."""
-        if _is_film(first) or self.are_apart(first, second):
+        if _is_video(first) or self.are_apart(first, second):
             return 0.0
         if self.is_pair(first, second):
             return 1.0
@@ -65,7 +65,7 @@ class PairComparer:
         return self.against(features, partial(self._closely, first.id), second) if features else 0.0
 
     def are_one_scene(self, first: Known, second: Known) -> bool:
-        """Whether one picture can be laid on the other, whatever was written on it or edited."""
+        """Whether the two pictures can be aligned, whatever was written on it or edited."""
         if not (first.paths and second.paths):
             return False
         ours, theirs = self._features(first.id), self._features(second.id)
@@ -73,7 +73,7 @@ class PairComparer:
 
     def against(self, features: Features, closely: Callable[[], Picture], image: Known) -> float:
         """As `likeness`, for any picture."""
-        theirs = None if _is_film(image) else self._features(image.id)
+        theirs = None if _is_video(image) else self._features(image.id)
         if not (theirs and (found := fit(features, theirs))):
             return 0.0
         if differences.is_document(features.grey) and differences.is_document(theirs.grey):
@@ -85,7 +85,7 @@ class PairComparer:
 
     def holds(self, first: Known, second: Known) -> tuple[bool, bool]:
         """Whether nothing would be lost if the second were deleted; and if the first were."""
-        if _is_film(first) or _is_film(second):
+        if _is_video(first) or _is_video(second):
             return False, False
         if self._is_raw_pair(first, second):
             return is_raw(first.paths[0].name), is_raw(second.paths[0].name)
@@ -103,7 +103,7 @@ class PairComparer:
         return False, False
 
     def _is_raw_pair(self, first: Known, second: Known) -> bool:
-        if _is_film(first) or _is_film(second):
+        if _is_video(first) or _is_video(second):
             return False
         verdicts = {
             shots.is_raw_pair((ours, first.description), (theirs, second.description))
@@ -129,6 +129,6 @@ def _features(thumbnail: bytes) -> Features:
     return Features.of(Image.open(io.BytesIO(thumbnail)))
 
 
-def _is_film(image: Known) -> bool:
+def _is_video(image: Known) -> bool:
     """One frame does not make two videos the same."""
     return any(is_video(path.name) for path in image.paths)

@@ -11,7 +11,7 @@ from likewise.common.arrays import as_mask
 from likewise.common.machine import workers
 from likewise.common.progress import Progress, tracked
 from likewise.context import Context
-from likewise.copies.candidate_pairs import suspects
+from likewise.copies.candidate_pairs import candidate_pairs
 from likewise.copies.pair_comparison import PairComparer
 from likewise.media.shots import BURST_SECONDS
 from likewise.records.results import Hit
@@ -26,11 +26,11 @@ def split_groups(context: Context, hits: Sequence[Hit], progress: Progress) -> l
     place_of = {rows[hit.id]: place for place, hit in enumerate(hits) if hit.id in rows}
     among = as_mask(np.array(list(place_of)), snapshot.state.rows)
     known = {pair for pair in store.copies.found() if place_of.keys() >= {*pair}}
-    pairs = sorted(suspects(store, snapshot, sorted(place_of), among, progress) - known)
-    examiner = PairComparer(context)
+    pairs = sorted(candidate_pairs(store, snapshot, sorted(place_of), among, progress) - known)
+    comparer = PairComparer(context)
 
     def are_copies(pair: tuple[int, int]) -> bool:
-        return examiner.are_one_scene(hits[place_of[pair[0]]], hits[place_of[pair[1]]])
+        return comparer.are_one_scene(hits[place_of[pair[0]]], hits[place_of[pair[1]]])
 
     with workers() as pool:
         verdicts = zip(

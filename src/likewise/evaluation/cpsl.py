@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from likewise.common.arrays import Ints
-from likewise.evaluation.draws import DEPTH, MOST_PAIRS, TOPICS, Draw
+from likewise.evaluation.cpsl_draws import DEPTH, MOST_PAIRS, TOPICS, Draw
 from likewise.evaluation.experiment import Experiment
 from likewise.evaluation.gallery import Gallery
 from likewise.evaluation.results import DEFAULT, NO_LOG, Plot, Points, Query, Result, Table

@@ -1,4 +1,4 @@
-"""The job, from a question to a tag, done by a simulated user on drawn pictures."""
+"""`likewise demo`: a simulated user searches, marks and saves a tag, on drawn pictures."""
 
 from pathlib import Path
 

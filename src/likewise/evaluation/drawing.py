@@ -1,4 +1,4 @@
-"""Pictures in which shape, colour and texture vary on their own."""
+"""Draw synthetic pictures for the demo, with independent shapes, colours and textures."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""One person, a library with a long tail, and no log: the first page, and finding them all."""
+"""`eval everyday`: one simulated user and no log, in a library of mostly rare subjects."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""Images whose topics are known, and scratch collections of them. Topics judge the methods."""
+"""Test images whose topics are known, and scratch collections of them."""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""The one way in: run a protocol by its name, and keep what is needed to run it again."""
+"""`evaluate` and `reevaluate`: run a protocol by name, and keep what a rerun needs."""
 
 import logging
 import os

@@ -21,14 +21,14 @@ def run(collection: Collection, experiment: Experiment) -> Result:
     table = Table("Later searches", ("P@5", MEASURE))
     curves: dict[str, tuple[list[float], list[float]]] = {NO_LOG: ([], []), DEFAULT: ([], [])}
     evidence, ids, blank = collection._evidence()
-    trial = HeldOutScorer(evidence)
+    scorer = HeldOutScorer(evidence)
     _, *later = np.array_split(np.arange(len(evidence.searches)), STAGES + 1)
     for stage in tracked(list(filter(len, later)), "Replaying", experiment.progress):
         model = select(evidence.only(np.arange(stage[0])), blank).model
         tested = at_most(stage, TESTED_IN_A_STAGE)
         for method, theirs in ((NO_LOG, blank), (DEFAULT, model or blank)):
             scores = []
-            for page in (page for page in trial.pages(theirs, tested) if page.search.no):
+            for page in (page for page in scorer.pages(theirs, tested) if page.search.no):
                 query = Query(f"s{tested[page.position]}", page.rows[page.search.yes])
                 marked = page.rows[page.search.yes + page.search.no]
                 table.judge(query, {method: marked[top(page.scores, 100)]})

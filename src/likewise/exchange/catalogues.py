@@ -37,7 +37,7 @@ def read_items(file: files.File) -> list[tuple[int, Item]]:
 
 
 def read_ids(text: str, known: lists.Known) -> list[str]:
-    """Those of a catalogue, which has paths too, or else the names in any list."""
+    """The ids of a catalogue, and not its paths; or else the names in any list."""
     with suppress(LikewiseError):
         return [str(_item(entry, None).id) for _, entry in json_entries(text) or _rows(text)]
     return lists.names(text, known)

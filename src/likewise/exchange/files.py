@@ -107,7 +107,7 @@ def parse_json(text: str) -> object:
 
 
 def parse_documents(text: str) -> Iterator[object]:
-    """Those of JSON files that have been joined."""
+    """Each JSON document in a text that may hold several, one after another."""
     end, decoder = 0, json.JSONDecoder()
     while start := _NOT_SPACE.search(text, end):
         try:

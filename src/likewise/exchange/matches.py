@@ -61,7 +61,7 @@ def columns_of(rows: Sequence[tuple[str | None, Hit]]) -> Columns:
 
 
 def details_of(images: Sequence[ImageInfo]) -> Columns:
-    """For images that come from no search."""
+    """The columns for images that come from no search, and so have no relevance."""
     moments = (None if i.taken is None else _EPOCH + timedelta(seconds=i.taken) for i in images)
     return {
         "id": [image.id for image in images],

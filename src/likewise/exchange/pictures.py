@@ -72,7 +72,7 @@ def sheet(store: Store, decoder: Decoder, ids: Sequence[str], names: Sequence[st
 
 
 def stretch(store: Store, decoder: Decoder, id_: str, start: float) -> bytes:
-    """The cache keeps those that were made last."""
+    """Some seconds of a video, as MP4. The cache keeps the excerpts that were made last."""
     if not (original := Original(store, id_)).is_video:
         raise NotFoundError(f"The image {id_!r} is not a video.")
     folder, start = store.database.cache / "stretches", _second(start)

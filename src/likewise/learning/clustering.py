@@ -1,4 +1,4 @@
-"""Find the searches that were after the same thing."""
+"""Cluster the searches that were after the same thing into concepts."""
 
 import numpy as np
 from scipy import sparse

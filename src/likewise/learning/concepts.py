@@ -1,4 +1,4 @@
-"""Learn to recognise each thing that a team looks for."""
+"""Fit a kernel classifier for each concept, which is a group of searches for one thing."""
 
 import numpy as np
 from scipy import linalg, sparse

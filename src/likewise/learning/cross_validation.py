@@ -132,8 +132,10 @@ class HeldOutScorer:
                 results[position] = (1 + np.sign(yes[:, None] - no).mean()) / 2
                 continue
             mine = rows[search.wanted]
-            kin = np.flatnonzero(wanted[:, mine].sum(1))
-            if len(theirs := np.searchsorted(rows, np.setdiff1d(wanted[kin].indices, mine))):
+            overlapping = np.flatnonzero(wanted[:, mine].sum(1))
+            if len(
+                theirs := np.searchsorted(rows, np.setdiff1d(wanted[overlapping].indices, mine))
+            ):
                 places = 1 + np.flatnonzero(np.isin(top(all_scores(), len(rows)), theirs))
                 results[position] = (np.arange(1, len(places) + 1) / places).mean()
         points: Floats = 100 * results

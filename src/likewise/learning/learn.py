@@ -75,8 +75,8 @@ def refit(store: Store, encoder: ActiveEncoder, version: int) -> None:
     evidence, ids = gather(store, encoder, info.marks)
     model = evidence.blank(encoder())
     if evidence.searches:
-        contest = CrossValidation(evidence, model)
-        model = contest.fitter.fit(_incumbent(info).recipe, contest.evidence)
+        validation = CrossValidation(evidence, model)
+        model = validation.fitter.fit(_incumbent(info).recipe, validation.evidence)
     concepts = [asdict(concept) for concept in _describe(model, evidence, ids)]
     store.models.refill(version, model.to_bytes(), info.summary | {"concepts": concepts}, state)
 

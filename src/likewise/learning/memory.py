@@ -165,7 +165,7 @@ def recall(
     doubted: Mapping[str, float],
     nearness: Callable[[Floats, Floats], Floats],
 ) -> RecalledMarks:
-    """Weigh the earlier_marks, and add them up.
+    """Weigh the earlier marks, and add them up.
 
     `places` says where each image's look is, and `own` has this search's verdict on each look.
     """

@@ -74,7 +74,7 @@ class CrossValidation:
         self.trust = weigh(zip((s.user for s in searches), self._agreements, strict=True))
         weighed = [search._replace(trust=self.trust[search.user]) for search in searches]
         self.evidence = replace(evidence, searches=weighed)
-        self._trial = HeldOutScorer(self.evidence)
+        self._scorer = HeldOutScorer(self.evidence)
 
     def scores(self, recipe: Recipe | None, split: list[Fold], marks: float = np.inf) -> Floats:
         """Each held-out search's score, with a model that knows the others up to mark `marks`."""
@@ -84,7 +84,7 @@ class CrossValidation:
         def test(fold: Fold) -> None:
             training = self.evidence.only(fold.training[known[fold.training]])
             model = self.fitter.draft(recipe, training)
-            scores[fold.held_out] = self._trial.scores(model, fold.held_out)
+            scores[fold.held_out] = self._scorer.scores(model, fold.held_out)
 
         with ThreadPoolExecutor(FOLDS if cores() > 1 else 1) as pool:
             list(pool.map(test, split))
@@ -141,28 +141,35 @@ def select(
     fewest = 1 if forced else FEWEST_SEARCHES
     if sum(bool(search.wanted) for search in evidence.searches) < fewest:
         return Choice(withdrawn or "too small")
-    contest = CrossValidation(evidence, blank)
+    validation = CrossValidation(evidence, blank)
     fold_keys = np.array([search.fold_key or n for n, search in enumerate(evidence.searches)])
     split = list(folds(fold_keys, FOLDS, TESTED_SEARCHES))
-    baseline, tested = contest.scores(None, split), list[Floats]()
+    baseline, tested = validation.scores(None, split), list[Floats]()
     for recipe in tracked(recipes, "Testing", progress):
         is_challenger = tested and not forced
         tested.append(
-            contest.challenge(recipe, split, tested[0])
+            validation.challenge(recipe, split, tested[0])
             if is_challenger
-            else contest.scores(recipe, split)
+            else validation.scores(recipe, split)
         )
-    active = contest.scores(incumbent.recipe, split, incumbent.marks) if incumbent else baseline
+    active = validation.scores(incumbent.recipe, split, incumbent.marks) if incumbent else baseline
     choices = [
         Choice(
-            "adopted", recipe, None, contest.gain(s, baseline), contest.gain(s, active), strength=1
+            "adopted",
+            recipe,
+            None,
+            validation.gain(s, baseline),
+            validation.gain(s, active),
+            strength=1,
         )
         for recipe, s in zip(recipes, tested, strict=True)
     ]
     if forced:
         best = max(choices, key=lambda choice: choice.over_blank.mean)
-    elif (best := _with_strength(choices[_leader(tested, contest)], contest)).outcome != "adopted":
-        harms = contest.gain(baseline, active).confidence >= 0.9
+    elif (
+        best := _with_strength(choices[_leader(tested, validation)], validation)
+    ).outcome != "adopted":
+        harms = validation.gain(baseline, active).confidence >= 0.9
         best.outcome = withdrawn or ("withdrawn" if harms else best.outcome)
     elif incumbent and not incumbent.outdated:
         has_new_marks = any(search.number > incumbent.marks for search in evidence.searches)
@@ -171,25 +178,25 @@ def select(
             best.outcome = "no better"
     if best.outcome == "adopted":
         for _ in tracked([best], "Learning", progress):
-            best.model = contest.fitter.fit(best.recipe, contest.evidence)
+            best.model = validation.fitter.fit(best.recipe, validation.evidence)
         if best.model is blank:
             return Choice(withdrawn or "too small")
-    return replace(best, trust=contest.trust)
+    return replace(best, trust=validation.trust)
 
 
-def _leader(tested: list[Floats], contest: CrossValidation) -> int:
+def _leader(tested: list[Floats], validation: CrossValidation) -> int:
     """The first candidate, or one that clearly beats it."""
-    gains = [contest.gain(scores, tested[0]) for scores in tested]
+    gains = [validation.gain(scores, tested[0]) for scores in tested]
     return int(np.argmax([gain.mean - gain.margin for gain in gains]))
 
 
-def _with_strength(best: Choice, contest: CrossValidation) -> Choice:
+def _with_strength(best: Choice, validation: CrossValidation) -> Choice:
     """The candidate with its strength set from the tests, or rejected if that is too low."""
     assert best.recipe
-    best.strength = ramp(contest.signal, SIGNAL) * ramp(best.over_blank.deviations, GAIN)
+    best.strength = ramp(validation.signal, SIGNAL) * ramp(best.over_blank.deviations, GAIN)
     if best.strength < MIN_STRENGTH:
         return replace(best, outcome="no gain", strength=0)
-    best.unseen_concepts, harmless = contest.harmlessness(best.recipe)
+    best.unseen_concepts, harmless = validation.harmlessness(best.recipe)
     if (strength := round(best.strength * harmless, 2)) < MIN_STRENGTH:
         return replace(best, outcome="harmful", strength=0)
     recipe = best.recipe._replace(settings=best.recipe.settings | {"strength": strength})

@@ -79,7 +79,7 @@ class LoggedAudit:
 
     @property
     def standing(self) -> list[Answer]:
-        """Each user's last word on each image, oldest first."""
+        """Each user's last answer for each image, oldest first."""
         said = defaultdict[tuple[str, str | None], list[Answer]](list)
         for answer in self.answers:
             own = said[answer.image, answer.user]
@@ -101,7 +101,7 @@ class LoggedAudit:
         )
 
     def add(self, answers: list[Answer]) -> None:
-        """One that it has already is not added again."""
+        """An answer that it has already is not added again."""
         has = {answer[:4] for answer in self.answers}
         self.answers = sorted(self.answers + [a for a in answers if a[:4] not in has], key=_time)
 

@@ -88,7 +88,7 @@ def unpack(text: str | None) -> Fields:
 
 
 def plain(fields: Fields) -> dict[str, Scalar | list[str]]:
-    """As JSON has them."""
+    """The fields with each date as text, so that JSON can hold them."""
     return {name: its.isoformat() if isinstance(its, date) else its for name, its in fields.items()}
 
 

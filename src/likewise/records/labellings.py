@@ -61,7 +61,7 @@ class Verdict(NamedTuple):
     time: float = 0
 
 
-class Labelled(NamedTuple):
+class LabelRound(NamedTuple):
     """A round of labels, as one user gives it. Classes are named by their ids."""
 
     labels: Mapping[str, str]
@@ -81,7 +81,7 @@ class Labelled(NamedTuple):
 
 
 #: A mark to be stored: the search's id, the image, whether it is wanted, and the user.
-Word = tuple[str, str, bool | None, str | None]
+NewMark = tuple[str, str, bool | None, str | None]
 
 
 @dataclass
@@ -187,7 +187,7 @@ class LoggedLabelling:
             found[mark.image].append((holder, mark))
         return found
 
-    def marks_for(self, given: Labelled) -> Iterator[Word]:
+    def marks_for(self, given: LabelRound) -> Iterator[NewMark]:
         """What has to be marked for a round of labels. A round that is sent twice adds nothing."""
         user, kept, cleared = given.user, {*given.kept}, {*given.cleared}
         counting, marks = self.verdicts(of_models=is_model(user)), self._by_image()
@@ -211,13 +211,15 @@ class LoggedLabelling:
                 said = {holder: None for holder, _ in own}
             yield from ((holder, image, wanted, user) for holder, wanted in said.items())
 
-    def marks_to_undo(self, images: Iterable[str], user: str | None, when: float) -> Iterator[Word]:
+    def marks_to_undo(
+        self, images: Iterable[str], user: str | None, when: float
+    ) -> Iterator[NewMark]:
         """The marks that undo a user's round at `when`, for images they have not changed since.
 
         It never overrules what someone else has said since.
         """
 
-        def word(marks: Sequence[tuple[str, Mark]]) -> set[tuple[str, bool | None]]:
+        def own(marks: Sequence[tuple[str, Mark]]) -> set[tuple[str, bool | None]]:
             return {(holder, mark.wanted) for holder, mark in marks if mark.user == user}
 
         touched, searches = defaultdict[str, list[str]](list), {}
@@ -229,7 +231,7 @@ class LoggedLabelling:
         without = replace(self, searches=searches)
         now, then, before = self._by_image(), self.until(when)._by_image(), without._by_image()
         counting = without.verdicts(of_models=is_model(user))
-        for image in (i for i in images if word(now[i]) == word(then[i])):
+        for image in (i for i in images if own(now[i]) == own(then[i])):
             yield from ((holder, image, None, user) for holder in touched[image])
             for holder, mark in before[image]:
                 # Taking a mark back also clears the user's earlier ones there, and nameless ones.

@@ -98,7 +98,7 @@ class Answers(NamedTuple):
 
 
 def standing(history: Iterable[Mark], *, repeats: bool = False) -> list[Mark]:
-    """Each user's last word on each image, oldest first. With `repeats`, as often as it was said.
+    """Each user's last mark on each image, oldest first. With `repeats`, as often as it was given.
 
     Users take back their own marks. A mark with no name is any person's to take back, and someone
     with no name takes back everyone's.

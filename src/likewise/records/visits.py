@@ -66,7 +66,7 @@ def search_id(visit: Visit) -> str:
 
 
 def checked_visit(given: object) -> Visit:
-    """With plain ids, each once, and with an id and a time of its own."""
+    """The visit with its images as plain ids, each once. It gets any id or time that it lacks."""
     if not isinstance(given, Visit):
         raise LikewiseError(f"A visit is a likewise.Visit, not {type(given).__name__}.")
     if not (text := limits.checked_text(given.text, "query", limits.TEXT_CHARACTERS).strip()):

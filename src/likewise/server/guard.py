@@ -1,4 +1,4 @@
-"""What every request passes before it reaches a route."""
+"""Middleware that checks each request's host, origin, token, rate and size."""
 
 import socket
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Work that a server does beside its requests."""
+"""A thread for one kind of background work, which reports its progress."""
 
 import logging
 import threading

@@ -1,4 +1,4 @@
-"""Each kind of request waits in a lane of its own, so that a crowd in one holds up no other."""
+"""Limit how many requests of each kind run at once, so that no kind holds up another."""
 
 from collections.abc import AsyncIterator
 

@@ -1,4 +1,4 @@
-"""Errors and reports as someone without a terminal reads them."""
+"""Reword errors and reports for the page and the API, where no command can be run."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What the API takes and gives."""
+"""The bodies of requests and answers for searches, and those that several routes share."""
 
 from datetime import date
 from typing import Annotated, Any, Literal, Self

@@ -23,7 +23,7 @@ from likewise.records.results import Hit, Interval
 from likewise.search.marking import checked_time
 from likewise.store import Store, names
 
-#: For each image: what was answered, and whether that counts as a yes. See `audited.Answer`.
+#: For each image: what was answered, and whether that counts as a yes. See `Answer`.
 Said = Mapping[str, tuple[bool | str | None, bool | None]]
 
 
@@ -55,7 +55,7 @@ class Audit:
 
     @property
     def images(self) -> Hits:
-        """To be judged in this order. They do not give the guess away."""
+        """To be judged in this order. They carry no score, so that the judge is not biased."""
         return self._hits([draw.image for draw in self._logged.sample])
 
     @property
@@ -219,7 +219,7 @@ class Audit:
     def _findings(self) -> list[str]:
         raise NotImplementedError
 
-    def _grounds(self) -> tuple[Bools, Mapping[str, object], dict[str, object]]:
+    def _depends_on(self) -> tuple[Bools, Mapping[str, object], dict[str, object]]:
         """The rows of the result, what has been said of each image, and all else, by name."""
         raise NotImplementedError
 
@@ -230,14 +230,14 @@ class Audit:
         return self._logged
 
     def _basis(self, size: int) -> dict[str, str]:
-        allowed, said, others = self._grounds()
+        allowed, said, others = self._depends_on()
         drawn = {draw.image for draw in self._logged.draws[:size]}
-        grounds = {
+        facts = {
             "images": sorted(_ids(self._store, allowed)),
             "marks": sorted((i, its) for i, its in said.items() if i not in drawn),
             "encoder": self._store.state().space,
         }
-        return {name: _hash(value) for name, value in (grounds | others).items()}
+        return {name: _hash(value) for name, value in (facts | others).items()}
 
     def _basis_or_none(self, size: int) -> dict[str, str] | None:
         try:
@@ -252,12 +252,12 @@ AnyAudit = TypeVar("AnyAudit", bound=Audit)
 def audit_to_resume(audits: Sequence[AnyAudit]) -> AnyAudit | None:
     """Prefer the user's own unfinished audit, then the one they saw last, then the first."""
 
-    def claim(audit: Audit) -> tuple[bool, bool]:
+    def priority(audit: Audit) -> tuple[bool, bool]:
         is_shown = bool(audit.shown)
         is_own = is_shown or audit.user in (audit.drawn_by, *audit.judges)
         return is_own and bool(audit._left()), is_shown
 
-    return max(audits, key=claim, default=None)
+    return max(audits, key=priority, default=None)
 
 
 def checked_size(size: int) -> int:

@@ -97,8 +97,10 @@ class SearchAudit(Audit):
 
     def _findings(self) -> list[str]:
         (_, size, known), (matches, near, far) = self._logged.strata[0], self._tallies()
-        missed = [_seen(near, "nearest others")] + [_seen(far, "less likely")] * bool(far.size)
-        lines = [f"Wrong: {_seen(matches, 'unmarked matches', matches.no)}."] * bool(size)
+        missed = [_tally_in_words(near, "nearest others")] + [
+            _tally_in_words(far, "less likely")
+        ] * bool(far.size)
+        lines = [f"Wrong: {_tally_in_words(matches, 'unmarked matches', matches.no)}."] * bool(size)
         lines += [f"Missed: {'; '.join(missed)}."] * bool(near.size)
         lines.append(
             f"Precision: {self.precision} of the {counted(size + known, 'match')} are wanted."
@@ -106,14 +108,14 @@ class SearchAudit(Audit):
             if size + known
             else "There were no matches, so there is no precision."
         )
-        if _tells(recall := self.recall):
+        if _is_informative(recall := self.recall):
             halving = self._halving(self._recall, True, False, False)
             return [*lines, f"Recall: {recall} of the wanted images are matches.{halving}"]
         most = self._interval(lambda wanted: wanted[1] + wanted[2], True, True, True).high
         lines.append(
             f"Recall: not known, since so small a sample cannot rule out {most:,.0f} missed."
         )
-        if not far.yes and _tells(nearby := self.recall_nearby):
+        if not far.yes and _is_informative(nearby := self.recall_nearby):
             lines.append(f"Within the {known + size + near.size:,} likeliest, recall is {nearby}.")
         return lines
 
@@ -141,7 +143,7 @@ class SearchAudit(Audit):
         what = what or ("like the examples" if shown or entry.like else "what you are looking for")
         return f"Is this {what}{f', without {without}' * bool(without)}?", shown[:EXAMPLES_SHOWN]
 
-    def _grounds(self) -> tuple[Bools, Mapping[str, object], dict[str, object]]:
+    def _depends_on(self) -> tuple[Bools, Mapping[str, object], dict[str, object]]:
         search, state = self._search._as(None), self._store.state()
         entry, options = search._definition.entry, search._definition.options
         said = {image: mark.wanted for image, mark in entry.marks.items()}
@@ -153,7 +155,7 @@ class SearchAudit(Audit):
         return search._results.allowed, said, {"definition": rules, "model": model}
 
 
-def _seen(tally: Tally, what: str, count: int | None = None) -> str:
+def _tally_in_words(tally: Tally, what: str, count: int | None = None) -> str:
     """Such as "2 in 12 of the 50 nearest others". The count is of its yeses, unless given."""
     count, judged = tally.yes if count is None else count, tally.yes + tally.no
     if not judged:
@@ -162,7 +164,7 @@ def _seen(tally: Tally, what: str, count: int | None = None) -> str:
     return f"{f'{count:,}' if count else 'none'} {among} the {tally.size:,} {what}"
 
 
-def _tells(figure: Interval) -> bool:
+def _is_informative(figure: Interval) -> bool:
     return figure.high - figure.low <= WIDEST
 
 

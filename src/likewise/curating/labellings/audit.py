@@ -10,7 +10,7 @@ from likewise.common.arrays import Bools, Floats
 from likewise.common.messages import counted
 from likewise.context import Context
 from likewise.curating.audits.base import Audit, checked_size, generator
-from likewise.curating.labellings.labelled_images import Labels, with_image_ids
+from likewise.curating.labellings.labelled_images import LabelledImages, with_image_ids
 from likewise.errors import LikewiseError
 from likewise.records.audits import OF_LABELLING, Draw, LoggedAudit, Stratum
 from likewise.records.log import key, new_id
@@ -26,7 +26,7 @@ class LabellingAudit(Audit):
     def draw(
         cls, context: Context, id_: str, user: str | None, size: int, seed: int | None
     ) -> Self:
-        size, labels = checked_size(size), Labels(context, id_, user)
+        size, labels = checked_size(size), LabelledImages(context, id_, user)
         if not len(rows := labels.rows):
             raise LikewiseError("There is nothing to audit: the labelling has no images.")
         drawn = generator(seed).choice(rows, min(limits.AUDITED, len(rows)), replace=False)
@@ -100,8 +100,8 @@ class LabellingAudit(Audit):
         head = self._store.tags.of(self.subject)
         return f"Which class of “{head and head.name}” is this?", []
 
-    def _grounds(self) -> tuple[Bools, Mapping[str, object], dict[str, object]]:
-        labels = Labels(self._context, self.subject, None)
+    def _depends_on(self) -> tuple[Bools, Mapping[str, object], dict[str, object]]:
+        labels = LabelledImages(self._context, self.subject, None)
         verdicts = labels.logged.verdicts(of_models=True)
         said = {image: (one.label, sorted(one.denied)) for image, one in verdicts.items()}
         fit = self._store.fits.get(self.subject)

@@ -20,7 +20,7 @@ from likewise.store import Store, names
 from likewise.store.log.fits import Fit
 
 
-class Labels:
+class LabelledImages:
     def __init__(
         self, context: Context, id_: str, user: str | None, fit: Fit | None = None
     ) -> None:
@@ -29,9 +29,9 @@ class Labels:
         self._names = [*self.logged.names.values(), None]
         if not (contents := context.snapshots.contents()).count:
             raise LikewiseError("The collection has no images yet. Index a folder first.")
-        self._sorting = LabellingPredictions(context, contents, self.logged, user, fit)
-        self.allowed = self._sorting.allowed
-        said = self._sorting.by_row(self.logged.verdicts(of_models=True))
+        self._predictions = LabellingPredictions(context, contents, self.logged, user, fit)
+        self.allowed = self._predictions.allowed
+        said = self._predictions.by_row(self.logged.verdicts(of_models=True))
         self._given = {row: its for row, its in said.items() if its.label and self.allowed[row]}
 
     @cached_property
@@ -41,10 +41,10 @@ class Labels:
     @cached_property
     def _columns_and_chances(self) -> tuple[Ints, Floats]:
         """The column of each row's label, and the chance that it is right."""
-        guesses = self._sorting.guesses
+        guesses = self._predictions.guesses
         columns, chances = guesses.labels[:, 0].copy(), guesses.chances[:, 0].copy()
         for row, verdict in self._given.items():
-            columns[row], chances[row] = self._sorting.columns[str(verdict.label)], 1
+            columns[row], chances[row] = self._predictions.columns[str(verdict.label)], 1
         return columns, chances
 
     def hits(self, rows: Ints) -> Hits:
@@ -63,11 +63,13 @@ class Labels:
         given = ((row, its) for row, its in self._given.items() if not is_model(its.user))
         latest = sorted((-its.time, row) for row, its in given if its.label == id_)[page]
         rows = np.array([row for _, row in latest], int)
-        return self._hits(rows, np.full(len(rows), self._sorting.columns[id_]), np.ones(len(rows)))
+        return self._hits(
+            rows, np.full(len(rows), self._predictions.columns[id_]), np.ones(len(rows))
+        )
 
     def suggestions(self, k: int) -> Hits:
-        is_open = self._sorting.unlabelled(self._given)
-        return self._hits(*self._sorting.suggestions(is_open, k)) if is_open.any() else Hits()
+        is_open = self._predictions.unlabelled(self._given)
+        return self._hits(*self._predictions.suggestions(is_open, k)) if is_open.any() else Hits()
 
     def guesses(self, name: str | None, k: int | None) -> Hits:
         """Those of one class that no person has labelled, the surest first."""
@@ -75,8 +77,8 @@ class Labels:
             return Hits()
         theirs = {row: its for row, its in self._given.items() if not is_model(its.user)}
         columns, chances = self._columns_and_chances
-        is_its = columns == self._sorting.columns[self.logged.live_id_of(name)]
-        rows = np.flatnonzero(self._sorting.unlabelled(theirs) & is_its)
+        is_its = columns == self._predictions.columns[self.logged.live_id_of(name)]
+        rows = np.flatnonzero(self._predictions.unlabelled(theirs) & is_its)
         return self.hits(rows[top(chances[rows], len(rows) if k is None else k)])
 
     def counts(self) -> dict[str | None, ClassCount]:
@@ -92,10 +94,10 @@ class Labels:
     def doubtful(self) -> Hits:
         if not self._given:
             return Hits()
-        rows, chances = self._sorting.doubts()
+        rows, chances = self._predictions.doubts()
         is_here = np.isin(rows, [row for row, its in self._given.items() if not its.confirmed])
         rows, chances = rows[is_here], chances[is_here]
-        columns = [self._sorting.columns[str(self._given[row].label)] for row in rows.tolist()]
+        columns = [self._predictions.columns[str(self._given[row].label)] for row in rows.tolist()]
         return self._hits(rows, np.array(columns, int), chances)
 
     def _hits(self, rows: Ints, columns: Ints, chances: Floats) -> Hits:

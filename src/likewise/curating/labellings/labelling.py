@@ -22,13 +22,13 @@ from likewise.curating.labellings import exporting
 from likewise.curating.labellings.audit import LabellingAudit
 from likewise.curating.labellings.classes import Classes, Start, searches_of
 from likewise.curating.labellings.exporting import ExportReport
-from likewise.curating.labellings.labelled_images import Labels, with_image_ids
+from likewise.curating.labellings.labelled_images import LabelledImages, with_image_ids
 from likewise.curating.refreshing import Refresh
 from likewise.errors import LikewiseError, NoSuchTagError, NotAllowedError
 from likewise.exchange.files import File
 from likewise.records.filters import Filters
 from likewise.records.hit_list import Hits
-from likewise.records.labellings import Labelled, LoggedLabelling
+from likewise.records.labellings import LabelRound, LoggedLabelling
 from likewise.records.log import LoggedSearch, TagInfo, is_model, new_id
 from likewise.records.results import ClassCount, Hit
 from likewise.search import filters
@@ -87,7 +87,7 @@ class Labelling:
         given = with_image_ids(self._store, labels)
         denied = {} if deny is None else with_image_ids(self._store, deny)
         cleared, kept = self._ids(clear), self._ids(keep)
-        round_ = Labelled(given, self.user, checked_time(when), denied, cleared, kept)
+        round_ = LabelRound(given, self.user, checked_time(when), denied, cleared, kept)
         new = searches_of(self._context, add, self.user, self.name, self.classes)
         return self._store.labellings.give(self.id, round_, new)
 
@@ -126,7 +126,7 @@ class Labelling:
         return self._labels().guesses(name, None if k is None else as_count("k", k))
 
     def counts(self) -> dict[str | None, ClassCount]:
-        """For each class, and last for None."""
+        """How many images each class has, and last how many are of none."""
         if not self._context.snapshots.contents().count:
             return dict.fromkeys([*self.classes, None], ClassCount(0, 0, 0))
         return self._labels().counts()
@@ -139,7 +139,7 @@ class Labelling:
         """As `Tag.refresh`. Each hit has the class that it has joined, or left, in `label`."""
 
         def in_classes(fit: Fit) -> Hits:
-            labels = Labels(self._context, self.id, None, fit)
+            labels = LabelledImages(self._context, self.id, None, fit)
             return Hits(hit for hit in labels.hits(labels.rows) if hit.label)
 
         return refreshing.refresh(self._context, self._own(by), in_classes, dry_run=dry_run)
@@ -258,8 +258,8 @@ class Labelling:
     def _logged(self, images: Iterable[str] | None = None) -> LoggedLabelling:
         return self._store.labellings.get(self.id, images)
 
-    def _labels(self) -> Labels:
-        return Labels(self._context, self.id, self.user)
+    def _labels(self) -> LabelledImages:
+        return LabelledImages(self._context, self.id, self.user)
 
     def __repr__(self) -> str:
         return f"Labelling({self.name!r})"

@@ -1,4 +1,4 @@
-"""Photos, and requests of which it is known which photos they want."""
+"""Load test photos and requests, with the photos that each request should find."""
 
 import tempfile
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Is relevance true? The product's searches are judged, and each cue by a fit to other sources."""
+"""`eval relevance`: measure how well relevance is calibrated, and what each cue adds."""
 
 from collections.abc import Sequence
 

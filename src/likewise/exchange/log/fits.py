@@ -1,4 +1,4 @@
-"""A tag's fit in an exported log, so that it matches the same images wherever it is imported."""
+"""Write and read a tag's fit in an exported log, so that it matches the same images anywhere."""
 
 import hashlib
 import json

@@ -23,7 +23,7 @@ NO_QUERY = "events whose query is neither in the file nor in the log"
 
 
 def documents(entry: object) -> Iterator[object]:
-    """Those in a search's answer, a dump or a bulk request. Anything else is its own."""
+    """The documents in an OpenSearch answer, dump or bulk request, or else the entry itself."""
     if isinstance(entry, list) and entry and all(isinstance(one, dict) for one in entry):
         yield from entry
     elif not isinstance(entry, dict):

@@ -1,1 +1,1 @@
-"""The fits that tags and labellings keep, by which they answer a search."""
+"""Fit tags and labellings, and answer their searches from the stored fits."""

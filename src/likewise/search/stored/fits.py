@@ -124,7 +124,7 @@ def reading() -> Iterator[None]:
 
 @reading()
 def stored_rows(context: Context, grounds: Grounds) -> StoredRows:
-    """The stored rows as a fit's model sees them. That takes no ranker."""
+    """The collection's rows, with the features of a fit's own model. It needs no ranker."""
 
     def model() -> Model:
         return Model.from_bytes(context.store.fits.whole(grounds).model or b"")

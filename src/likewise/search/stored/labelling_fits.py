@@ -1,4 +1,4 @@
-"""A labelling at one moment: the class of every image, by its label or else by a guess."""
+"""Fit a labelling, and predict each image's class from the stored fit."""
 
 import math
 from collections.abc import Iterable
@@ -91,15 +91,15 @@ class LabellingPredictions:
         return fits.current(self._context, self._contents, self.subject, self._stored)
 
     @cached_property
-    def _teacher(self) -> "LabellingTrainer":
-        """It needs only the grounds, which spares a round of labels the scoring of every image."""
+    def _trainer(self) -> "LabellingTrainer":
+        """It needs only the fit's model and sample, so suggesting does not score every image."""
         stored = self._stored
         fit = stored if stored and stored.rows and not stored.awaited else self._current
-        return self._teacher_on(
+        return self._trainer_on(
             fit, fits.known_rows(self._context, self._contents, self.subject, fit)
         )
 
-    def _teacher_on(self, fit: Fit, rows: int) -> "LabellingTrainer":
+    def _trainer_on(self, fit: Fit, rows: int) -> "LabellingTrainer":
         from likewise.search.stored.labelling_training import LabellingTrainer
 
         snapshot = self._context.snapshots.at(self._contents, fit.grounds)
@@ -109,9 +109,9 @@ class LabellingPredictions:
         return LabellingTrainer(self._context, snapshot, self.logged, self.taught, allowed, rows)
 
     def _fitted(self, fit: Fit, rows: int) -> Fit:
-        teacher = self._teacher_on(fit, rows)
-        features = teacher.snapshot.candidates.features(len(self.allowed))
-        scorer = fits.pack_scorer(self._context, self._contents, sorter := teacher.fit.sorter)
+        trainer = self._trainer_on(fit, rows)
+        features = trainer.snapshot.candidates.features(len(self.allowed))
+        scorer = fits.pack_scorer(self._context, self._contents, sorter := trainer.fit.sorter)
         fit = replace(fit, heard=[*self.logged.owners], scorer=scorer)
         return self._with_guesses(fit, sorter, features)
 
@@ -150,8 +150,8 @@ class LabellingPredictions:
 
         Photos that came after the fit get their share: those that it is least sure of.
         """
-        teacher, open_ = self._teacher, np.flatnonzero(is_open)
-        later, fit = open_[open_ >= teacher.rows], teacher.fit
+        trainer, open_ = self._trainer, np.flatnonzero(is_open)
+        later, fit = open_[open_ >= trainer.rows], trainer.fit
         rows = fit.classifier.nodes.rows
         places = fit.suggest(
             is_open[rows], k - min(math.ceil(k * len(later) / len(open_)), len(later))
@@ -163,12 +163,12 @@ class LabellingPredictions:
         if len(rows) == k or not len(rest := np.setdiff1d(open_, rows)):
             return found
         labels, sure = (column[:, 0] for column in self.guesses)
-        rest = rest[np.lexsort((sure[rest], rest < teacher.rows))[: k - len(rows)]]
+        rest = rest[np.lexsort((sure[rest], rest < trainer.rows))[: k - len(rows)]]
         return np.r_[rows, rest], np.r_[found[1], labels[rest]], np.r_[found[2], sure[rest]]
 
     def doubts(self) -> tuple[Ints, Floats]:
         """The rows whose labels look mistaken, the oddest first, and the chance of each."""
-        return self._teacher.doubts()
+        return self._trainer.doubts()
 
 
 def _heard(logged: LoggedLabelling, user: str | None) -> dict[str, Verdict]:

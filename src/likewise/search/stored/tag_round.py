@@ -75,7 +75,7 @@ class TagRound(ScoredRound):
 
     @cached_property
     def refitted(self) -> Round:
-        """The fit once more, with what a stored one has forgotten: what each mark did."""
+        """The tag fitted again, since a stored fit does not keep the effect of each mark."""
         rows = fits.known_rows(self._context, self.contents, self._fitter.subject, self.fit)
         return self._fitter.round(self.fit, rows)
 

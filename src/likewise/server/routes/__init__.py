@@ -1,4 +1,4 @@
-"""The routes, and what they are handed."""
+"""The HTTP routes. This file has their shared dependencies and checks."""
 
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any

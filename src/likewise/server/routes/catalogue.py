@@ -1,4 +1,4 @@
-"""Behind another engine: its images, its lists and its visitors' clicks."""
+"""Routes for use behind another engine: put and remove images, rerank, and record visits."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -17,7 +17,7 @@ router = APIRouter(tags=["catalogue"])
 Visitor = Annotated[Id | None, Field(description="A service's name for one of its own users.")]
 
 
-async def _keeper(person: ThePerson) -> None:
+async def _service_or_admin(person: ThePerson) -> None:
     if not (person.admin or person.service):
         raise HTTPException(403, "Only a service or an admin may change the catalogue.")
 
@@ -90,7 +90,7 @@ class Receipt(BaseModel):
     unknown: list[str] = Field(description="What was said of these counts once they are put.")
 
 
-def _speaker(person: Person, user: str | None) -> str | None:
+def _acting_user(person: Person, user: str | None) -> str | None:
     if person.service:
         return own_name(str(person.name), user)
     if person.admin:
@@ -100,7 +100,7 @@ def _speaker(person: Person, user: str | None) -> str | None:
     return person.name
 
 
-@router.put("/images", dependencies=[Depends(_keeper), *PICTURES])
+@router.put("/images", dependencies=[Depends(_service_or_admin), *PICTURES])
 def put(body: Items, collection: TheCollection) -> PutReport:
     """Add or replace images. Those that do not fail are stored together, and on the disk."""
     if both := next((one for one in body.items if None not in (one.picture, one.vector)), None):
@@ -113,7 +113,7 @@ def put(body: Items, collection: TheCollection) -> PutReport:
     return PutReport.model_validate(report._asdict() | {"failed": failed})
 
 
-@router.post("/removals", dependencies=[Depends(_keeper)])
+@router.post("/removals", dependencies=[Depends(_service_or_admin)])
 def remove(body: Listing, collection: TheCollection) -> Removal:
     """Remove images that no folder owns. Their marks and clicks stay in the log."""
     return Removal(**collection.remove(body.ids)._asdict())
@@ -128,7 +128,7 @@ def rerank(
     One that is `unknown` has no score. It keeps its place, or without a query comes last.
     """
     request.state.query = body.text
-    like, user = examples_of(collection, body.like), _speaker(person, body.user)
+    like, user = examples_of(collection, body.like), _acting_user(person, body.user)
     ranked = collection.rerank_positions(
         body.ids, text=body.text, like=like, user=user, paths=False
     )
@@ -142,5 +142,5 @@ def feedback(body: Feedback, collection: TheCollection, person: ThePerson) -> Re
     if person.service:
         visits = [sent_by(str(person.name), visit) for visit in visits]
     else:
-        visits = [replace(visit, user=_speaker(person, visit.user)) for visit in visits]
+        visits = [replace(visit, user=_acting_user(person, visit.user)) for visit in visits]
     return Receipt(**collection.add_visits(visits, paths=False)._asdict())

@@ -1,4 +1,4 @@
-"""What an orchestrator and a monitor ask."""
+"""The liveness and readiness probes, and the metrics."""
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest

@@ -1,4 +1,4 @@
-"""Pictures in and out."""
+"""Routes for an image's details, thumbnail, preview and video, and for uploaded examples."""
 
 from typing import Annotated, Any
 

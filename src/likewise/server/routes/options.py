@@ -1,4 +1,4 @@
-"""From what a request asks of a search to its options."""
+"""Convert between a request's filters and a search's options."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta

@@ -34,7 +34,7 @@ _PATHS = select(files.c.path)
 
 
 class NewItem(NamedTuple):
-    """What is None stays as it is."""
+    """An image to store. Whatever is None here stays as it was."""
 
     id: str
     #: As `fields.pack` gives them.
@@ -52,7 +52,7 @@ class ItemStore:
         self._database = database
 
     def digests(self, ids: Iterable[str]) -> dict[str, str]:
-        """Of the pictures that were put under these ids."""
+        """The SHA-256 of each picture that was put under one of these ids."""
         with self._database.read() as connection:
             return dict(map(tuple, among(connection, _DIGESTS, pictures.c.image, ids)))
 
@@ -92,7 +92,7 @@ class ItemStore:
             return _owned(connection, ids)
 
     def remove(self, ids: Sequence[str]) -> None:
-        """Their ids stay, for the log's sake."""
+        """Remove the images' vectors, pictures and fields. Their ids stay, as marks name them."""
         with self._database.write() as connection:
             self._empty(connection, ids)
             delete(connection, fields.c.image, ids)

@@ -1,1 +1,1 @@
-"""What people have done: searches, marks, visits, tags and audits, and the models of it."""
+"""Store the log (searches, marks, visits, tags and audits) and the models learned from it."""

@@ -7,10 +7,10 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from likewise.records.audits import Answer, LoggedAudit
-from likewise.records.labellings import Labelled
+from likewise.records.labellings import LabelRound
 from likewise.records.log import Answers
 from likewise.store.databases.base import Database
-from likewise.store.log import labels, marks, searches, tags
+from likewise.store.log import label_marks, marks, searches, tags
 
 
 class AuditMarkWriter:
@@ -43,7 +43,7 @@ class AuditMarkWriter:
     def _last_marked(self, answers: Sequence[Answer]) -> dict[tuple[str, str | None], float]:
         """When each user last said anything of each of these images."""
         held = marks.on_images(self._connection, (answer.image for answer in answers))
-        _, classes = labels.family(self._connection, self._audit.search)
+        _, classes = label_marks.family(self._connection, self._audit.search)
         its = (m for id_ in (self._audit.search, *(t.search for t in classes)) for m in held[id_])
         return {(m.image, m.user): m.time for m in sorted(its, key=lambda mark: mark.time)}
 
@@ -58,17 +58,17 @@ class AuditMarkWriter:
             given = {image: self._taught for image in wanted if wanted[image]}
         # A yes for one class takes the place of a yes for another.
         if self._labelling:
-            labelling = labels.read(self._connection, self._labelling, given)
+            labelling = label_marks.read(self._connection, self._labelling, given)
             given = {image: id_ for image, id_ in given.items() if id_ in labelling.searches}
             kept = given if is_label else ()
-            labels.give(*self._parts, labelling, Labelled(given, user, when, kept=kept))
+            label_marks.give(*self._parts, labelling, LabelRound(given, user, when, kept=kept))
 
     def _undo(self, answer: Answer, when: float) -> None:
         """Put back what the user had said before, unless they have said something else since."""
         image, user = answer.image, answer.user
         if self._labelling:
-            labelling = labels.read(self._connection, self._labelling, [image])
-            labels.undo(*self._parts, labelling, [image], user, answer.time, when)
+            labelling = label_marks.read(self._connection, self._labelling, [image])
+            label_marks.undo(*self._parts, labelling, [image], user, answer.time, when)
         if self._labelling and not self._tag:
             return
         [search] = searches.several(self._connection, [self._audit.search], [image])

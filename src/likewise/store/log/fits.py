@@ -44,7 +44,7 @@ NO_GROUNDS = Grounds("", None, None, False)
 
 @dataclass(frozen=True)
 class Fit:
-    """A new mark keeps its `grounds`, `rows`, `request` and `trust`, and the rest is made anew."""
+    """A stored classifier. A new mark remakes all but `grounds`, `rows`, `request` and `trust`."""
 
     search: str
     grounds: Grounds
@@ -95,7 +95,7 @@ class FitStore:
             return one(connection, id_, earlier=earlier)
 
     def whole(self, light: Grounds) -> Grounds:
-        """With their sample and their model."""
+        """The same grounds, with their sample and their model read from the database."""
         if light.model is not None:
             return light
         with self._database.read() as connection:

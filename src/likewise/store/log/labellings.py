@@ -9,10 +9,10 @@ from sqlalchemy import Connection
 from likewise.common import limits
 from likewise.common.messages import NONE_OF_THESE
 from likewise.errors import LikewiseError, NotFoundError
-from likewise.records.labellings import Labelled, LoggedLabelling, own_name
+from likewise.records.labellings import LabelRound, LoggedLabelling, own_name
 from likewise.records.log import LoggedSearch, TagInfo, key
 from likewise.store.databases.base import Database
-from likewise.store.log import fits, labels, searches, tags
+from likewise.store.log import fits, label_marks, searches, tags
 from likewise.store.log.fits import Fit
 from likewise.store.schema import tags as table
 from likewise.store.state import State, read_state
@@ -40,12 +40,12 @@ class LabellingStore:
     ) -> LoggedLabelling:
         """With all its marks, or with those on some `images`."""
         with self._database.read() as connection:
-            return (labels.read if even_if_deleted else _live)(connection, id_, images)
+            return (label_marks.read if even_if_deleted else _live)(connection, id_, images)
 
     def classes(self, id_: str) -> dict[str, str]:
         """The name of each, by its id. A deleted labelling has none."""
         with self._database.read() as connection:
-            head, family = labels.family(connection, id_)
+            head, family = label_marks.family(connection, id_)
         return LoggedLabelling(head, family, {}).names if head else {}
 
     def create(
@@ -85,9 +85,9 @@ class LabellingStore:
         self, id_: str, given: Mapping[str, str], user: str | None, when: float | None = None
     ) -> None:
         """Give each image a class, by the class's id."""
-        self.give(id_, Labelled(given, user, when), {})
+        self.give(id_, LabelRound(given, user, when), {})
 
-    def give(self, id_: str, given: Labelled, new: Mapping[str, LoggedSearch]) -> float:
+    def give(self, id_: str, given: LabelRound, new: Mapping[str, LoggedSearch]) -> float:
         """Store a round whose classes are names or ids, and return its time.
 
         Those of the `new` classes that the labelling lacks are added first.
@@ -97,7 +97,7 @@ class LabellingStore:
             if lacking := {name: search for name, search in new.items() if key(name) not in has}:
                 self._add(connection, id_, lacking)
             labelling = _live(connection, id_, given.images)
-            return labels.give(self._database, connection, labelling, _by_id(labelling, given))
+            return label_marks.give(self._database, connection, labelling, _by_id(labelling, given))
 
     def undo(
         self,
@@ -109,7 +109,9 @@ class LabellingStore:
     ) -> int:
         with self._database.write() as connection:
             labelling = _live(connection, id_, images)
-            return labels.undo(self._database, connection, labelling, images, user, given, when)
+            return label_marks.undo(
+                self._database, connection, labelling, images, user, given, when
+            )
 
     def rename(self, id_: str, name: str, by: str | None) -> None:
         with self._database.write() as connection:
@@ -142,12 +144,12 @@ class LabellingStore:
 
 
 def _live(connection: Connection, id_: str, images: Iterable[str] | None = ()) -> LoggedLabelling:
-    if (labelling := labels.read(connection, id_, images)).head.deleted:
-        raise NotFoundError(labels.DELETED)
+    if (labelling := label_marks.read(connection, id_, images)).head.deleted:
+        raise NotFoundError(label_marks.DELETED)
     return labelling
 
 
-def _by_id(labelling: LoggedLabelling, given: Labelled) -> Labelled:
+def _by_id(labelling: LoggedLabelling, given: LabelRound) -> LabelRound:
     """A label that was held up still goes to a class that has been removed in the meantime."""
     ids = {name: labelling.id_of(name) for name in {*given.labels.values(), *given.denied.values()}}
     when, named = given.when or time.time(), {*ids.values()} - labelling.owners.keys()

@@ -1,4 +1,4 @@
-"""Marks, and which searches hold them."""
+"""Store marks, and which searches hold each of them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

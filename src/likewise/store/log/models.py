@@ -90,7 +90,7 @@ class ModelStore:
             empty(connection, retired & models.c.outdated & models.c.arrays.is_not(None))
 
     def trust(self) -> dict[str, float]:
-        """Of the users whom the last `learn` did not trust in full."""
+        """The weight of each user whom the last `learn` did not trust in full."""
         with self._database.read() as connection:
             return dict(map(tuple, connection.execute(select(trust))))
 

@@ -13,7 +13,7 @@ from likewise.text.phrasing import skeleton
 
 
 def note(database: Database, connection: Connection, searches: Sequence[LoggedSearch]) -> None:
-    """Let memory find these searches."""
+    """Store the keys of these searches, so that a later one for the same thing finds them."""
     delete(connection, subjects.c.search, (search.id for search in searches))
     keys = [{"key": key, "search": s.id} for s in searches for key in of(s.text, s.like)]
     database.insert(connection, subjects, keys)

@@ -1,4 +1,4 @@
-"""What takes the place of an example or a marked image whose own vector is gone."""
+"""Store stand-in vectors for examples and marked images whose own vectors are gone."""
 
 from collections.abc import Iterable, Mapping
 

@@ -49,7 +49,7 @@ class VisitStore:
             return {row.id: _as_visit(row) for row in among(connection, _ALL, visits.c.id, ids)}
 
     def of_query(self, text: str, after: int) -> Iterator[Any]:
-        """The rows past a number, in order, of these words and some that are spelled like them."""
+        """The visits numbered past `after`, in order, whose query has the same key as `text`."""
         while True:
             with self._database.read() as connection:
                 asked = {"key": query_keys.of_words(text), "after": after}
@@ -145,7 +145,7 @@ def _mark(database: Database, connection: Connection, given: Sequence[Visit]) ->
 
 
 def forget(connection: Connection, which: Any) -> tuple[list[str], int | None]:
-    """Gives the ids of the visits, and the first number that any of them has had."""
+    """Delete some visits. Returns their ids, and the lowest number that any of them has had."""
     deleting = visits.delete().where(which).returning(*visits.c["id", "first"])
     gone, state = connection.execute(deleting).all(), read_state(connection)
     set_state(connection, visits=state.visits - len(gone), forgets=state.forgets + bool(gone))

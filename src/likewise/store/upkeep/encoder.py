@@ -1,4 +1,4 @@
-"""The collection's encoder: what it was fitted to, and a change to another."""
+"""Store what an encoder learned from the collection, and swap in a new encoder's vectors."""
 
 import hashlib
 import uuid

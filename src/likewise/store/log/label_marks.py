@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection, bindparam, func, select
 
 from likewise.errors import NotFoundError
-from likewise.records.labellings import Labelled, LoggedLabelling, Word
+from likewise.records.labellings import LabelRound, LoggedLabelling, NewMark
 from likewise.records.log import Mark, TagInfo, check_count, time_of
 from likewise.store import schema
 from likewise.store.databases.base import Database
@@ -39,12 +39,12 @@ def read(connection: Connection, id_: str, images: Iterable[str] | None) -> Logg
 
 
 def give(
-    database: Database, connection: Connection, labelling: LoggedLabelling, given: Labelled
+    database: Database, connection: Connection, labelling: LoggedLabelling, given: LabelRound
 ) -> float:
     """Store a round of labels, and return its time. It overrules nothing that was said later."""
     when = _time(labelling, given.when)
-    words = labelling.until(when).marks_for(given._replace(when=when))
-    _store(database, connection, labelling, list(words), when)
+    new = labelling.until(when).marks_for(given._replace(when=when))
+    _store(database, connection, labelling, list(new), when)
     return when
 
 
@@ -61,9 +61,9 @@ def undo(
     said = (mark for search in labelling.searches.values() for mark in search.history)
     given = given or max((mark.time for mark in said if mark.user == user), default=0)
     when = _time(labelling, when and max(when, given))
-    words = list(labelling.until(when).marks_to_undo(images, user, given))
-    _store(database, connection, labelling, words, when)
-    return len({image for _, image, *_ in words})
+    new = list(labelling.until(when).marks_to_undo(images, user, given))
+    _store(database, connection, labelling, new, when)
+    return len({image for _, image, *_ in new})
 
 
 def _time(labelling: LoggedLabelling, given: float | None) -> float:
@@ -75,16 +75,16 @@ def _store(
     database: Database,
     connection: Connection,
     labelling: LoggedLabelling,
-    words: Sequence[Word],
+    new: Sequence[NewMark],
     when: float,
 ) -> None:
-    for (search, user), count in Counter((search, user) for search, *_, user in words).items():
+    for (search, user), count in Counter((search, user) for search, *_, user in new).items():
         theirs = select(func.count()).select_from(marks).filter_by(search=search, user=user)
         check_count(count + (connection.scalar(theirs) or 0))
     round_ = (connection.scalar(_ROUND, {"id": labelling.id}) or 0) + 1
-    new = [Mark(image, wanted, round_, user, when, search=s) for s, image, wanted, user in words]
+    made = [Mark(image, wanted, round_, user, when, search=s) for s, image, wanted, user in new]
     by_search = defaultdict(list)
-    for mark in stored(database, connection, new):
+    for mark in stored(database, connection, made):
         by_search[mark.search].append(mark)
     holders = [labelling.searches[id_].holding(held) for id_, held in by_search.items()]
     hold(database, connection, holders, whole=False)
