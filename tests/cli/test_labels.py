@@ -43,6 +43,7 @@ def test_a_collection_is_sorted_audited_and_exported(album, photos, tmp_path, ru
 def test_a_search_is_audited_by_numbers_and_a_sheet_replaces_no_photo(album, photos, tmp_path, run):
     Image.open(photos / "0.png").save(own := tmp_path / "own.jpg")
     assert "is no sheet" in run("search", "--like", photos / "0.png", "--sheet", own, status=1)
+    run("search", "--like", photos / "0.png")
     assert "Draw the sample first" in run("audit", "--yes", "1", status=1)
     assert len(run("audit", "--new", 5).splitlines()) == 6
     assert len(run("audit", "--yes", "1", "--no", "2-3").splitlines()) == 3
