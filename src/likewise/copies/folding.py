@@ -46,12 +46,9 @@ class CopyCollapser:
             nearest = top(alike, NEIGHBOURS).tolist()
             candidates = [n for n in top(agree, 1).tolist() if agree[n] > AT_A_GLANCE]
             candidates += [n for n in nearest if stands_out[n] and n not in candidates]
+            nearness = alike / likeness.usual
             same = chain(
-                (
-                    n
-                    for n in nearest
-                    if self._is_same_moment(hit, hits[n], alike[n] / likeness.usual)
-                ),
+                (n for n in nearest if self._is_same_moment(hit, hits[n], nearness[n])),
                 (n for n in candidates if self._comparer.likeness(hit, hits[n])),
             )
             leaders.append(next((leaders[other] for other in same), place))

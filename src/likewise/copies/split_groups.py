@@ -33,10 +33,9 @@ def split_groups(context: Context, hits: Sequence[Hit], progress: Progress) -> l
         return comparer.are_one_scene(hits[place_of[pair[0]]], hits[place_of[pair[1]]])
 
     with workers() as pool:
-        verdicts = zip(
-            tracked(pairs, "Comparing", progress), pool.map(are_copies, pairs), strict=True
-        )
-        known |= {pair for pair, is_so in verdicts if is_so}
+        verdicts = pool.map(are_copies, pairs)
+        each = zip(tracked(pairs, "Comparing", progress), verdicts, strict=True)
+        known |= {pair for pair, is_so in each if is_so}
     links = [*((place_of[first], place_of[second]) for first, second in known), *_bursts(hits)]
     ends = tuple(np.array(links, int).reshape(-1, 2).T)
     graph = sparse.coo_array((np.ones(len(links)), ends), (len(hits), len(hits)))

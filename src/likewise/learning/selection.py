@@ -146,32 +146,23 @@ def select(
     split = list(folds(fold_keys, FOLDS, TESTED_SEARCHES))
     baseline, tested = validation.scores(None, split), list[Floats]()
     for recipe in tracked(recipes, "Testing", progress):
-        is_challenger = tested and not forced
-        tested.append(
-            validation.challenge(recipe, split, tested[0])
-            if is_challenger
-            else validation.scores(recipe, split)
-        )
+        if tested and not forced:
+            tested.append(validation.challenge(recipe, split, tested[0]))
+        else:
+            tested.append(validation.scores(recipe, split))
     active = validation.scores(incumbent.recipe, split, incumbent.marks) if incumbent else baseline
-    choices = [
-        Choice(
-            "adopted",
-            recipe,
-            None,
-            validation.gain(s, baseline),
-            validation.gain(s, active),
-            strength=1,
-        )
-        for recipe, s in zip(recipes, tested, strict=True)
-    ]
+    choices = []
+    for recipe, scores in zip(recipes, tested, strict=True):
+        gains = validation.gain(scores, baseline), validation.gain(scores, active)
+        choices.append(Choice("adopted", recipe, None, *gains, strength=1))
     if forced:
         best = max(choices, key=lambda choice: choice.over_blank.mean)
-    elif (
-        best := _with_strength(choices[_leader(tested, validation)], validation)
-    ).outcome != "adopted":
+    else:
+        best = _with_strength(choices[_leader(tested, validation)], validation)
+    if best.outcome != "adopted":
         harms = validation.gain(baseline, active).confidence >= 0.9
         best.outcome = withdrawn or ("withdrawn" if harms else best.outcome)
-    elif incumbent and not incumbent.outdated:
+    elif incumbent and not (forced or incumbent.outdated):
         has_new_marks = any(search.number > incumbent.marks for search in evidence.searches)
         is_same = best.recipe == incumbent.recipe and not has_new_marks
         if is_same or best.over_active.deviations < GAIN[0]:
