@@ -1,4 +1,4 @@
-"""audit, accept and mcp."""
+"""The commands audit, accept and mcp."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +10,7 @@ from typer import Argument, Option
 from likewise.cli import hits, terminal
 from likewise.cli.labels import read_labels
 from likewise.cli.options import CollectionPlace, Json, Sheet, User, opened, resumed, user_of
-from likewise.cli.sheets import check_sheet
+from likewise.cli.sheets import write_sheet
 from likewise.common.messages import counted
 from likewise.errors import LikewiseError, NotFoundError, import_extra
 
@@ -72,7 +72,6 @@ def audit(
         raise LikewiseError("Draw the sample first, and answer when you have seen it.")
     if (size and more) or (listing and (is_answered or size or more or finish)):
         raise typer.BadParameter("Give only one of --new, --more, --list and the answers.")
-    check_sheet(sheet)
     with opened(collection) as c:
         if listing:
             return _print_audits(c.audits(subject and _subject(c, subject, user).id), as_json)
@@ -86,7 +85,7 @@ def audit(
         if finish:
             found.finish()
         left = [] if finish else found.unanswered
-        hits.write_sheet(c, listed := left[:LISTED], sheet)
+        write_sheet(c, listed := left[:LISTED], sheet)
         if listed and not c.read_only:
             found.remember_list(listed)
         if as_json:
@@ -157,16 +156,10 @@ def _print_report(found: "EitherAudit") -> None:
 def _print_audits(audits: "list[EitherAudit]", as_json: bool) -> None:
     if as_json:
         return terminal.print_json([one.outline() for one in audits])
-    rows = [
-        (
-            a.id,
-            terminal.when(a.time),
-            a.drawn_by,
-            f"{sum(a.judges.values())} of {a.size}",
-            a.question,
-        )
-        for a in audits
-    ]
+    rows = []
+    for one in audits:
+        answered = f"{sum(one.judges.values())} of {one.size}"
+        rows.append((one.id, terminal.when(one.time), one.drawn_by, answered, one.question))
     return terminal.print_table(("id", "as of", "drawn by", "answered", "question"), rows)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from likewise.cli import terminal
-from likewise.cli.sheets import check_sheet
+from likewise.cli.sheets import write_sheet
 from likewise.common import limits
 from likewise.common.messages import counted
 from likewise.errors import NotFoundError
@@ -17,18 +17,8 @@ if TYPE_CHECKING:
 #: How many images of each answer are named back to the user.
 ECHOED = 12
 CAPTION_CHARACTERS = 50
-_HIT_KEYS = (
-    "id",
-    "path",
-    "score",
-    "relevance",
-    "box",
-    "time",
-    "caption",
-    "keywords",
-    "place",
-    "writing",
-)
+_HIT_KEYS = "id", "path", "score", "relevance", "box", "time"
+_DESCRIBING_KEYS = "caption", "keywords", "place", "writing"
 _REQUEST_KEYS = "shows", "without", "writing", "places", "folders", "since", "until"
 
 
@@ -88,7 +78,7 @@ def _as_json(
 
     def plain(hit: "Hit") -> dict[str, object]:
         more = {"folded": [one.path for one in hit.folded], "fields": fields.plain(hit.fields)}
-        return {key: getattr(hit, key) for key in _HIT_KEYS} | more
+        return {key: getattr(hit, key) for key in _HIT_KEYS + _DESCRIBING_KEYS} | more
 
     return {
         "search": search.id,
@@ -155,16 +145,6 @@ def _where(hit: "Hit") -> str:
     if len(caption) > CAPTION_CHARACTERS:
         caption = f"{caption[:CAPTION_CHARACTERS]}…"
     return f"{hit.path or ''}{when}{more}" + (f'  "{caption}"' if caption else "")
-
-
-def write_sheet(c: "Collection", hits: Sequence["Hit"], file: Path | None) -> None:
-    from likewise.exchange.files import written
-
-    if file and hits:
-        check_sheet(file)
-        picture = c.sheet(hits[: limits.ON_A_SHEET])
-        with written(file) as stream:
-            stream.write(picture)
 
 
 def resolve(c: "Collection", shown: Sequence[str], names: Sequence[str]) -> list[str]:

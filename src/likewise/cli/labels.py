@@ -1,4 +1,4 @@
-"""label new, suggest, set, show and export; and the commands that change a labelling."""
+"""The commands under `likewise label`, for labellings."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,17 +9,17 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import hits, terminal
-from likewise.cli.help import Commands
+from likewise.cli.help import add_group
 from likewise.cli.options import CollectionPlace, HowMany, Json, Sheet, User, opened, user_of
+from likewise.cli.sheets import write_sheet
 from likewise.common.messages import NONE_OF_THESE, counted
 from likewise.errors import LikewiseError
 
 if TYPE_CHECKING:
     from likewise import Collection, Hit, Labelling
 
-label = typer.Typer(cls=Commands, help="Sort the images into classes.", no_args_is_help=True)
 app = typer.Typer()
-app.add_typer(label, name="label")
+label = add_group(app, "label", "Sort the images into classes.")
 Classes = Annotated[
     list[str] | None, Argument(metavar="[CLASS]...", help="A name, or NAME=WORDS that describe it.")
 ]
@@ -177,7 +177,7 @@ def _print_counts(job: "Labelling", *, as_json: bool) -> None:
 def _print_labels(
     c: "Collection", job: "Labelling", listed: Sequence["Hit"], sheet: Path | None, as_json: bool
 ) -> None:
-    hits.write_sheet(c, listed, sheet)
+    write_sheet(c, listed, sheet)
     job.remember_list(listed)
     rows = [
         (n, hit.label or (None if as_json else "none"), round(hit.relevance, 2), hit.id, hit.path)
@@ -253,7 +253,7 @@ def rename(
     """Give a labelling, or one of its classes, another name."""
     with opened(collection) as c:
         job = c.labelling(name)
-        if class_:
+        if class_ is not None:
             job.rename_class(class_, new_name)
         else:
             job.rename(new_name)
@@ -288,7 +288,7 @@ def delete(
     """Delete a labelling, or one of its classes. Its labels stay in the log."""
     with opened(collection) as c:
         job = c.labelling(name)
-        if class_:
+        if class_ is not None:
             done = f"Deleted, with {counted(job.remove(class_), 'label')}"
         else:
             job.delete()

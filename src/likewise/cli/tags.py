@@ -1,4 +1,4 @@
-"""tag save, list, show, review, refresh, rename, delete, restore and export."""
+"""The commands under `likewise tag`."""
 
 import sys
 from collections import Counter
@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from likewise.cli import hits, terminal
-from likewise.cli.help import Commands
+from likewise.cli.help import add_group
 from likewise.cli.options import (
     CollectionPlace,
     Json,
@@ -26,6 +26,7 @@ from likewise.cli.options import (
     resumed,
     user_of,
 )
+from likewise.cli.sheets import write_sheet
 from likewise.common.messages import counted
 from likewise.errors import LikewiseError, NoSuchTagError, NothingToRankByError
 
@@ -34,11 +35,8 @@ if TYPE_CHECKING:
 
 SKIPPED_SHOWN, ON_A_SHEET = 20, 20
 
-tag = typer.Typer(
-    cls=Commands, help="Name a search, so that it goes on learning.", no_args_is_help=True
-)
 app = typer.Typer()
-app.add_typer(tag, name="tag")
+tag = add_group(app, "tag", "Name a search, so that it goes on learning.")
 
 
 @tag.command()
@@ -156,7 +154,7 @@ def refresh(
             return terminal.say(f"{one.name!r} is as it was before its last refresh.")
         joined, left = change = one.refresh(dry_run=True)
         terminal.say(f"Refreshing {one.name!r} would change this: {change}.")
-        hits.write_sheet(c, [*joined[:ON_A_SHEET], *left[:ON_A_SHEET]], sheet)
+        write_sheet(c, [*joined[:ON_A_SHEET], *left[:ON_A_SHEET]], sheet)
         if not (yes or (sys.stdin.isatty() and typer.confirm("Refresh it?"))):
             return terminal.notice(f"Nothing was changed. To refresh it, run: {again} --yes")
         undoing = f" Undo that with: {again} --undo" * any(change := one.refresh())

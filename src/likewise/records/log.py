@@ -98,7 +98,7 @@ class Answers(NamedTuple):
 
 
 def standing(history: Iterable[Mark], *, repeats: bool = False) -> list[Mark]:
-    """Each user's last word on each image, oldest first. With `repeats`, as often as it was said.
+    """Each user's last mark on each image, oldest first. With `repeats`, as often as it was given.
 
     Users take back their own marks. A mark with no name is any person's to take back, and someone
     with no name takes back everyone's.
@@ -298,6 +298,10 @@ class TagInfo(NamedTuple):
     @property
     def is_labelling(self) -> bool:
         return self.labelling == self.search
+
+    @property
+    def kind(self) -> str:
+        return "labelling" if self.is_labelling else "class" if self.labelling else "tag"
 
 
 class Substitute(NamedTuple):

@@ -1,7 +1,7 @@
 """Visits to another engine's lists. What a visitor says yes or no to is a mark, in a search."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from likewise.store.schema import images, visits
 from likewise.store.state import read_state, set_state
 from likewise.text.phrasing import gist
 
-_COLUMNS = "text", "shown", "clicked", "user", "id", "time"
+_COLUMNS = [field.name for field in fields(Visit) if field.name in visits.c]
 _ALL = select(visits)
 _IDS, _SEARCHES = select(images.c.id), select(schema.searches.c.id)
 _OF_QUERY = (
@@ -49,7 +49,7 @@ class VisitStore:
             return {row.id: _as_visit(row) for row in among(connection, _ALL, visits.c.id, ids)}
 
     def of_query(self, text: str, after: int) -> Iterator[Any]:
-        """The rows past a number, in order, of these words and some that are spelled like them."""
+        """The visits numbered past `after`, in order, whose query has the same key as `text`."""
         while True:
             with self._database.read() as connection:
                 asked = {"key": query_keys.of_words(text), "after": after}
@@ -59,9 +59,10 @@ class VisitStore:
                 return
             after = rows[-1].number
 
-    def everything(self) -> Iterator[Visit]:
+    def everything(self, user: str | None = None) -> Iterator[Visit]:
         """In the order of their arrival, and without their marks."""
         query = _ALL.order_by(visits.c.number).execution_options(yield_per=1000)
+        query = query if user is None else query.where(visits.c.user == user)
         with self._database.read() as connection:
             yield from map(_as_visit, connection.execute(query))
 
@@ -144,11 +145,9 @@ def _mark(database: Database, connection: Connection, given: Sequence[Visit]) ->
 
 
 def forget(connection: Connection, which: Any) -> tuple[list[str], int | None]:
-    """Gives the ids of the visits, and the first number that any of them has had."""
-    gone = connection.execute(
-        visits.delete().where(which).returning(*visits.c["id", "first"])
-    ).all()
-    state = read_state(connection)
+    """Delete some visits. Returns their ids, and the lowest number that any of them has had."""
+    deleting = visits.delete().where(which).returning(*visits.c["id", "first"])
+    gone, state = connection.execute(deleting).all(), read_state(connection)
     set_state(connection, visits=state.visits - len(gone), forgets=state.forgets + bool(gone))
     return [row.id for row in gone], min((row.first for row in gone), default=None)
 
