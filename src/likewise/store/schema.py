@@ -309,7 +309,7 @@ visits = Table(
     Index("ix_visits_key_number", "key", "number"),
 )
 
-# What a search with marks asked for, so that memory can find it. See subjects.py.
+# What a search with marks asked for, so that memory can find it. See log/query_keys.py.
 subjects = Table(
     "subjects",
     metadata,
@@ -346,7 +346,7 @@ tags = Table(
     Column("merged", Text),
 )
 
-# See `store.fits`. A tag or a labelling has one that counts, and perhaps one from before a refresh.
+# See log/fits.py. A tag or a labelling has one that counts, and perhaps one from before a refresh.
 fits = Table(
     "fits",
     metadata,
@@ -397,7 +397,7 @@ reviews = Table(
     Column("rows", Integer, nullable=False),
 )
 
-# The folders that filters name. See folders.py.
+# The folders that filters name. See library/filter_folders.py.
 folders = Table(
     "folders",
     metadata,
