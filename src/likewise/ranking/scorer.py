@@ -142,7 +142,6 @@ class Scorer:
         ]
         probes = [*words[:1], np.sum(words[1:], 0)] if words[1:] else words
         probes += [*directions(prior.looks.probe)] if prior.looks else []
-        probes += [*directions(self.posterior.direction())] if self._has_marks else []
         rows = [one.rows[one.chances >= one.chances.max(initial=0) / 4] for one in prior.listed()]
         return RetrievalProbes(
             probes, self._part_probe(), [*rows, self.memory.rows[self.memory.chances > 0]]

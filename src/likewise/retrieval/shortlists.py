@@ -24,7 +24,7 @@ NEWCOMERS, MOST_FITS, MOST_BATCHES = 1, 3, 4
 KEPT = 200
 CACHED_ROWS, SEARCHES_KEPT = 10_000, 256
 #: The peak of a phrase's fits is measured on so many of the rows that fit it best.
-MEASURED = 300
+MEASURED = 400
 #: Up to so many allowed rows are all scored.
 FILTER_SCORED_WHOLE = 5_000
 #: Matches are looked for in batches of at least so many for each probe. If over this share of the

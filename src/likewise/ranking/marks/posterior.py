@@ -98,11 +98,6 @@ class Posterior:
             found[start : start + CHUNK] = _flattening(variance) * (prior + basis @ self.mean)
         return found
 
-    def direction(self) -> Floats:
-        """Among the features, that in which the shared term rises."""
-        weights = self.whitening @ self.mean[TRENDS:]
-        return np.asarray(weights @ self.centres, np.float32)
-
     def count(
         self, images: Inputs, odds: Floats, stand_for: Floats, presence: float = 1
     ) -> tuple[float, int, int]:
@@ -116,9 +111,8 @@ class Posterior:
         root = np.linalg.cholesky(covariance + 1e-2 * np.eye(len(odds)))
         noise = rng.standard_normal((DRAWS // 2, len(odds))) @ root.T
         draws = odds / _flattening(covariance.diagonal()) + np.vstack([noise, -noise])
-        sizes = (stand_for + rng.random(draws.shape)).astype(int)
         is_present = np.arange(DRAWS) < presence * DRAWS
-        counts = np.sort(rng.binomial(sizes, sigmoid(draws)).sum(1) * is_present)
+        counts = np.sort(_totals(sigmoid(draws), stand_for, rng) * is_present)
         span = round(COVERAGE * DRAWS)
         low = np.argmin(counts[span:] - counts[:-span])
         return float(counts[DRAWS // 2]), int(counts[low]), int(counts[low + span])
@@ -170,6 +164,18 @@ def representatives(odds: Floats, counts: Floats) -> tuple[Ints, Floats]:
         drawn = np.minimum(worth := worth * CONSIDERED / np.minimum(worth, 1).sum(), 1)
     is_drawn = np.diff(np.floor(np.r_[0, drawn.cumsum()] + 0.5)) > 0
     return order[is_drawn], counts[order[is_drawn]] / drawn[is_drawn]
+
+
+def _totals(chances: Floats, stand_for: Floats, rng: np.random.Generator) -> Ints:
+    """For each row of chances, a draw of how many images are wanted.
+
+    The images that stand for others get one binomial draw, with the mean and variance of them all.
+    """
+    own, shared = chances[:, stand_for == 1], chances[:, stand_for != 1]
+    mean, square = (shared**power @ stand_for[stand_for != 1] + 1e-9 for power in (1, 2))
+    trials = np.ceil(mean**2 / square).clip(1)
+    others = rng.binomial(trials.astype(int), (mean / trials).clip(max=1))
+    return np.asarray((rng.random(own.shape) < own).sum(1) + others)
 
 
 def _flattening(variance: Floats) -> Floats:

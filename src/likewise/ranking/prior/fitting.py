@@ -35,11 +35,10 @@ def fit_prior(
     lead = words.direction if words and (words.presence > 0.5 or not prior.has_yes) else None
     regression = Regression(background, query, lead, pool, is_open)
     counts = {pool: is_open * 1.0, query.images: np.ones(len(query.images))}
+    counts |= {drawn: rest.stand_for(len(drawn))} if rest.size else {}
     if len(query.images):
         prior = _with(prior, regression.fit(pool.rows[:0], np.zeros(0, np.float32)), query, counts)
-    for step in range(STEPS if is_open.any() and (words or prior.has_yes) else 0):
-        if rest.size and step == STEPS - 1:  # the earlier fits only choose guesses, from the pool
-            counts[drawn] = rest.stand_for(len(drawn))
+    for _ in range(STEPS if is_open.any() and (words or prior.has_yes) else 0):
         prior = _with(prior, regression.fit(*_guesses(prior, query, pool, is_open)), query, counts)
     return prior
 

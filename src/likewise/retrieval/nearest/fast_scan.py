@@ -18,8 +18,8 @@ from likewise.retrieval.nearest.base import Scan, keys
 
 LISTS = 1024
 TRAINING_ROWS = 40_000
-#: By default a search scans this share of the rows, and never fewer than so many.
-SCANNED_SHARE, FEWEST_SCANNED = 1 / 16, 50_000
+#: A search scans this share of the rows, and never fewer than so many.
+SCANNED_SHARE, FEWEST_SCANNED = 1 / 16, 25_000
 NARROW = 256  # below this width, each number gets a code of its own. Wider vectors pair them
 UNSAVED_ROWS = 5_000  # fewer than this are quicker to add again than to write out
 #: The fixed part of the header of an entry in a ZIP file ends in the lengths of its other two.
@@ -27,20 +27,13 @@ ZIP_HEADER, READ_AT_ONCE = 30, 1 << 20
 
 
 class FastScanIndex:
-    def __init__(
-        self,
-        file: Path,
-        draw: Callable[[int], Floats],
-        axes: int = 0,
-        scanned: float = SCANNED_SHARE,
-    ) -> None:
+    def __init__(self, file: Path, draw: Callable[[int], Floats], axes: int = 0) -> None:
         """If the file is missing or damaged, `catch_up` trains anew on `draw(count)` vectors.
 
         With a number of `axes`, it keeps only so many main directions of each vector.
-        A search scans the share `scanned` of the rows.
         """
         self._file, self._draw, self._axis_count = file, draw, axes
-        self._lock, self._scanned = threading.Lock(), scanned
+        self._lock = threading.Lock()
         self._index: Any = None
         with (
             suppress(OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile),
@@ -96,7 +89,7 @@ class FastScanIndex:
         bits = np.packbits(allowed, bitorder="little")
         selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
         # The narrower the filter, the further afield its best rows lie.
-        share = 1 if thorough else max(self._scanned * len(allowed), FEWEST_SCANNED, 8 * k) / count
+        share = 1 if thorough else max(SCANNED_SHARE * len(allowed), FEWEST_SCANNED, 8 * k) / count
         with self._lock, _one_thread():
             for scanned in (min(int(share * lists) + 1, lists), lists):
                 settings = faiss.SearchParametersIVF(nprobe=scanned, sel=selector)

@@ -11,8 +11,8 @@ from likewise.ranking.images.parts import PARTS, Codes
 from likewise.retrieval.nearest.base import Scan
 from likewise.retrieval.nearest.fast_scan import FastScanIndex
 
-#: It keeps so many directions of each part. That makes its lists rough, so it scans this share.
-AXES, SCANNED_SHARE = 256, 1 / 8
+#: It keeps so many directions of each part.
+AXES = 256
 #: So many parts are asked for, for each image that is wanted, since one thing fills several.
 PARTS_PER_HIT = 3
 
@@ -27,7 +27,7 @@ class PartIndex:
             chosen = np.random.default_rng(0).integers(PARTS, size=(8, len(codes)))
             return np.vstack([parts.unpack(codes, width, each) for each in chosen])
 
-        self._width, self._index = width, FastScanIndex(file, training, AXES, SCANNED_SHARE)
+        self._width, self._index = width, FastScanIndex(file, training, AXES)
 
     def count(self) -> int:
         return self._index.count() // PARTS
