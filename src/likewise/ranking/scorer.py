@@ -135,13 +135,13 @@ class Scorer:
             shares = looks.shares * image.features[0] / looks.peak
         return shares.sum(1), shares.sum(0)[self.features.model.look_width :]
 
-    def leads(self) -> RetrievalProbes:
-        prior, directions = self.prior, self.features.model.directions
-        words = [
-            one.direction for one in (prior.words, *prior.clauses) if one and prior.trust > 0.1
-        ]
-        probes = [*words[:1], np.sum(words[1:], 0)] if words[1:] else words
-        probes += [*directions(prior.looks.probe)] if prior.looks else []
+    def leads(self, *, with_words: bool = True) -> RetrievalProbes:
+        """A caller who has the rows that fit the words best can do without their direction."""
+        prior, probes = self.prior, list[Floats]()
+        if prior.words and prior.trust > 0.1:
+            probes += [prior.words.direction] * with_words
+            probes += [np.sum([one.direction for one in prior.clauses], 0)] * bool(prior.clauses)
+        probes += [*self.features.model.directions(prior.looks.probe)] if prior.looks else []
         rows = [one.rows[one.chances >= one.chances.max(initial=0) / 4] for one in prior.listed()]
         return RetrievalProbes(
             probes, self._part_probe(), [*rows, self.memory.rows[self.memory.chances > 0]]

@@ -15,7 +15,9 @@ from likewise.ranking.ranker import Ranker
 from likewise.ranking.scorer import Scorer
 from likewise.store import Store
 
-READ_AT_ONCE, PHRASES_KEPT = 1000, 32
+#: So many rows, with their parts, stay in the processor's cache from reading to scoring.
+READ_AT_ONCE = 250
+PHRASES_KEPT = 32
 
 
 class Ranking(NamedTuple):

@@ -11,12 +11,12 @@ from likewise.ranking.images.pool import NO_REST, Pool, RecentRows, Rest
 from likewise.ranking.prior.words import Words
 from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranker
-from likewise.ranking.scorer import Scorer
+from likewise.ranking.scorer import RetrievalProbes
 from likewise.retrieval.candidates import READ_AT_ONCE, Ranking, StoredRows
 from likewise.retrieval.nearest import LaggingIndex
 
 #: So many rows are asked of an index for each probe, in a search's first round and in later ones.
-FIRST_DEPTH, LATER_DEPTH = 150, 80
+FIRST_DEPTH, LATER_DEPTH = 200, 80
 LEADERS = 20
 #: Refit if more than NEWCOMERS of the top images are new. The others limit fits and batches.
 NEWCOMERS, MOST_FITS, MOST_BATCHES = 1, 3, 4
@@ -86,7 +86,7 @@ class Shortlists:
             pool, rest = self.at(rows), self._rest(rows, unmarked)
             scorer = self._ranker.fit(query, pool, unmarked[rows], rest, words_of)
             ranking = Ranking(scorer, rows, scorer(pool))
-            ranking = self._climbed(ranking, max(depth, 2 * k), unmarked)
+            ranking = self._climbed(ranking, max(depth, 2 * k), unmarked, with_words=False)
             rows = ranking.rows
             if np.count_nonzero(_best(ranking, unmarked, LEADERS) >= len(pool)) <= NEWCOMERS:
                 break
@@ -110,12 +110,12 @@ class Shortlists:
         expected = self._rest(known, allowed).stand_for(len(drawn)) @ (
             sigmoid(scorer(drawn)) >= cut
         )
-        is_many = expected > MOST_MATCHING * np.count_nonzero(left)
+        leads, is_many = scorer.leads(), expected > MOST_MATCHING * np.count_nonzero(left)
         while left.any():
             rows: Ints = np.flatnonzero(left)
             before = sum(len(some) for some, _ in found)
             if not (is_last := is_many or len(rows) <= FILTER_SCORED_WHOLE):
-                rows = self._nearest(scorer, leaders, max(MATCH_DEPTH, before), left, thorough=True)
+                rows = self._nearest(leads, leaders, max(MATCH_DEPTH, before), left, thorough=True)
             for batch in self._stored.every(rows):
                 is_found = sigmoid(scores := scorer(batch)) >= cut
                 found.append((batch.rows[is_found], scores[is_found]))
@@ -131,9 +131,11 @@ class Shortlists:
             return self._measured(len(unmarked), query.text)[1]
         words_of = partial(self._words, len(unmarked))
         scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
-        return self._nearest(scorer, self._empty, FIRST_DEPTH, unmarked)
+        return self._nearest(scorer.leads(), self._empty, FIRST_DEPTH, unmarked)
 
-    def _climbed(self, ranking: Ranking, k: int, allowed: Bools) -> Ranking:
+    def _climbed(
+        self, ranking: Ranking, k: int, allowed: Bools, *, with_words: bool = True
+    ) -> Ranking:
         """An index's order is rough, and differs between processors and between Faiss's versions.
 
         So it is asked for further rows until a batch brings few new leaders.
@@ -142,7 +144,8 @@ class Shortlists:
             known, left = len(ranking.rows), allowed.copy()
             left[ranking.rows] = False
             leaders = self.at(ranking.rows[_best(ranking, allowed, LEADERS)])
-            ranking = self._widened(ranking, self._nearest(ranking.scorer, leaders, k, left))
+            leads = ranking.scorer.leads(with_words=with_words)
+            ranking = self._widened(ranking, self._nearest(leads, leaders, k, left))
             if np.count_nonzero(_best(ranking, allowed, LEADERS) >= known) <= NEWCOMERS:
                 break
         return ranking
@@ -179,10 +182,15 @@ class Shortlists:
         return self._phrases.get((count, text.vector.tobytes()), measure)
 
     def _nearest(
-        self, scorer: Scorer, leaders: Pool, k: int, allowed: Bools, *, thorough: bool = False
+        self,
+        leads: RetrievalProbes,
+        leaders: Pool,
+        k: int,
+        allowed: Bools,
+        *,
+        thorough: bool = False,
     ) -> Ints:
-        """Along the scorer's own directions, and that of the best images so far."""
-        leads = scorer.leads()
+        """Along a scorer's own directions, and that of the best images so far."""
         probes = np.array([*leads.probes, unit(self._ranker.model.centred(leaders.vectors).sum(0))])
         probes = probes[probes.any(1)] if probes.any() else probes + 1
         found = self._index.nearest(probes, k, allowed, thorough=thorough)

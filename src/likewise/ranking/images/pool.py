@@ -114,10 +114,17 @@ class RecentRows:
         self._read, self._room, self._lock = read, _room_for(size, empty), threading.Lock()
         #: The place of each row in the room. That of the row longest unused comes first.
         self._places: OrderedDict[int, int] = OrderedDict()
+        self._last = empty
 
     def at(self, rows: Ints) -> Pool:
+        """Asked twice running for the same rows, it gives the same pool, whose scores are known."""
         if len(rows) > len(self._room):
             return self._read(rows)
+        if not np.array_equal(rows, (last := self._last).rows):
+            last = self._last = self._gathered(rows)
+        return last
+
+    def _gathered(self, rows: Ints) -> Pool:
         asked, places = rows.tolist(), self._places
         with self._lock:
             for row in filter(places.__contains__, asked):

@@ -23,7 +23,7 @@ SCANNED_SHARE, FEWEST_SCANNED = 1 / 16, 25_000
 NARROW = 256  # below this width, each number gets a code of its own. Wider vectors pair them
 UNSAVED_ROWS = 5_000  # fewer than this are quicker to add again than to write out
 #: The fixed part of the header of an entry in a ZIP file ends in the lengths of its other two.
-ZIP_HEADER, READ_AT_ONCE = 30, 1 << 20
+ZIP_HEADER, READ_AT_ONCE = 30, 1 << 22
 
 
 class FastScanIndex:
@@ -119,7 +119,9 @@ def _read(file: Path, entry: zipfile.ZipInfo) -> Any:
         stream.seek(start)
         np.lib.format.read_magic(stream)
         np.lib.format.read_array_header_1_0(stream)
-        return faiss.read_index(faiss.PyCallbackIOReader(stream.read, READ_AT_ONCE))
+        # Each of Faiss's thousands of small reads would wait for the interpreter's lock.
+        reader = faiss.PyCallbackIOReader(stream.read, READ_AT_ONCE)
+        return faiss.read_index(faiss.BufferedIOReader(reader, READ_AT_ONCE))
 
 
 @contextmanager
