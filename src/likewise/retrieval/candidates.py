@@ -8,15 +8,13 @@ import numpy as np
 
 from likewise.common.arrays import Bools, Floats, Ints, sigmoid, top
 from likewise.common.machine import LruCache
-from likewise.ranking.images.pool import NO_REST, Features, GrowingPool, Pool, Rest
+from likewise.ranking.images.pool import NO_REST, READ_AT_ONCE, Features, GrowingPool, Pool, Rest
 from likewise.ranking.prior.words import Words
 from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.scorer import Scorer
 from likewise.store import Store
 
-#: So many rows, with their parts, stay in the processor's cache from reading to scoring.
-READ_AT_ONCE = 250
 PHRASES_KEPT = 32
 
 

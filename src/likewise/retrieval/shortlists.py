@@ -7,12 +7,12 @@ import numpy as np
 
 from likewise.common.arrays import Bools, Floats, Ints, as_mask, sigmoid, top, unit
 from likewise.common.machine import LruCache, one_blas_thread
-from likewise.ranking.images.pool import NO_REST, Pool, RecentRows, Rest
+from likewise.ranking.images.pool import NO_REST, READ_AT_ONCE, Pool, RecentRows, Rest
 from likewise.ranking.prior.words import Words
 from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.scorer import RetrievalProbes
-from likewise.retrieval.candidates import READ_AT_ONCE, Ranking, StoredRows
+from likewise.retrieval.candidates import Ranking, StoredRows
 from likewise.retrieval.nearest import LaggingIndex
 
 #: So many rows are asked of an index for each probe, in a search's first round and in later ones.

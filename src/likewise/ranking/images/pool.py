@@ -16,6 +16,8 @@ from likewise.ranking.images.model import Model
 from likewise.ranking.images.parts import Codes, Products, record
 
 OUTSIDE = -1  # the row of a picture that is not in the collection
+#: So many rows, with their parts, stay in the processor's cache from reading to scoring.
+READ_AT_ONCE = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,13 +131,14 @@ class RecentRows:
         with self._lock:
             for row in filter(places.__contains__, asked):
                 places.move_to_end(row)
-            if lacking := sorted({row for row in asked if row not in places}):
-                new = self._read(np.array(lacking))
-                for row in lacking:
+            lacking = sorted({row for row in asked if row not in places})
+            for start in range(0, len(lacking), READ_AT_ONCE):
+                new = self._read(np.array(some := lacking[start : start + READ_AT_ONCE]))
+                for row in some:
                     is_full = len(places) == len(self._room)
                     places[row] = places.popitem(last=False)[1] if is_full else len(places)
-                _put(self._room, np.array([places[row] for row in lacking]), new)
-                if lacking == asked:
+                _put(self._room, np.array([places[row] for row in some]), new)
+                if some == asked:
                     return new
             return self._room.at(np.array([places[row] for row in asked], int))
 
