@@ -1,6 +1,6 @@
 """Fit a prior to a query, with pseudo-relevance feedback from the likeliest images."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +19,8 @@ from likewise.ranking.query import Listed, Query, Text
 GUESSES, STEPS = 30, 2
 #: The best guess has this weight. It halves by this rank, and with so many noes.
 GUESS_WEIGHT, HALVING_RANK, HALVING_NOES = 0.5, 10, 5
+#: A sampled image that stands for less than this share of the expected matches is not scored.
+NEGLIGIBLE = 1e-4
 
 
 def fit_prior(
@@ -31,15 +33,16 @@ def fit_prior(
 ) -> Prior:
     """`is_open` has the images of the pool of which nobody has said anything."""
     prior = _of_request(query, pool, words_of)
-    words, drawn = prior.words, background.drawn
+    words = prior.words
     lead = words.direction if words and (words.presence > 0.5 or not prior.has_yes) else None
     regression = Regression(background, query, lead, pool, is_open)
     counts = {pool: is_open * 1.0, query.images: np.ones(len(query.images))}
-    counts |= {drawn: rest.stand_for(len(drawn))} if rest.size else {}
+    has_level = words and not prior.has_example
+    level = _Level(prior, counts, background.drawn, rest) if has_level else None
     if len(query.images):
-        prior = _with(prior, regression.fit(pool.rows[:0], np.zeros(0, np.float32)), query, counts)
+        prior = _with(prior, regression.fit(pool.rows[:0], np.zeros(0, np.float32)), query, level)
     for _ in range(STEPS if is_open.any() and (words or prior.has_yes) else 0):
-        prior = _with(prior, regression.fit(*_guesses(prior, query, pool, is_open)), query, counts)
+        prior = _with(prior, regression.fit(*_guesses(prior, query, pool, is_open)), query, level)
     return prior
 
 
@@ -79,16 +82,31 @@ def _guesses(prior: Prior, query: Query, pool: Pool, is_open: Bools) -> tuple[In
     return best, weights.clip(1e-4).astype(np.float32)
 
 
-def _with(prior: Prior, looks: Looks, query: Query, counts: Mapping[Pool, Floats]) -> Prior:
-    """`counts` says for how many images each one of some pools stands."""
-    prior = replace(prior, looks=looks)
-    if prior.words and not prior.has_example:
-        # Keep the expected number of matches fixed, or pseudo-positives would confirm themselves.
-        each = ((prior.fitting(of), prior.with_looks(of), n) for of, n in counts.items())
-        (fitting, odds, sizes), level = map(np.concatenate, zip(*each, strict=True)), 0.0
+class _Level:
+    """Keeps the expected number of matches as the words give it, so guesses cannot add to it."""
+
+    def __init__(self, prior: Prior, counts: dict[Pool, Floats], drawn: Pool, rest: Rest) -> None:
+        """`counts` says for how many images each one of some pools stands."""
+        self._expected = sum(sizes @ prior.fitting(of) for of, sizes in counts.items())
+        if rest.size:
+            sizes = rest.stand_for(len(drawn))
+            each = sizes * prior.fitting(drawn)
+            matters = each > NEGLIGIBLE * (self._expected + each.sum())
+            if matters.mean() < 0.5:  # or a copy would cost more than it saves
+                drawn, sizes, each = drawn.at(matters), sizes[matters], each[matters]
+            counts, self._expected = counts | {drawn: sizes}, self._expected + each.sum()
+        self._pools, self._sizes = list(counts), np.concatenate([*counts.values()])
+
+    def __call__(self, prior: Prior) -> float:
+        odds, level = np.concatenate([*map(prior.with_looks, self._pools)]), 0.0
         for step in 32 / 2 ** np.arange(20):  # bisection
-            level -= step * np.sign(sizes @ (sigmoid(odds + level) - fitting))
-        prior = replace(prior, level=level)
+            level -= step * np.sign(self._sizes @ sigmoid(odds + level) - self._expected)
+        return level
+
+
+def _with(prior: Prior, looks: Looks, query: Query, level: _Level | None) -> Prior:
+    prior = replace(prior, looks=looks)
+    prior = replace(prior, level=level(prior)) if level else prior
     if not prior.has_yes:
         return prior
     is_mark, odds_of_words = ~query.is_example, logit(TRUE * prior.found)
