@@ -57,6 +57,13 @@ def test_it_is_read_last_resumes_and_follows_its_picture(place, photos):
         assert (c.purge(), c.search('"larkfield"').nothing_fits, c.check()) == (1, True, [])
 
 
+def test_a_word_may_be_read_in_two_but_is_not_made_of_two_others_ends():
+    split = ("market", "MAR KET"), ("market", "the mar ker"), ("bakery", "CITYBAKERY open")
+    assert all(ocr_matching.chance(*pair) > 0.5 for pair in split)
+    straddling = ("star", "best art"), ("pferd", "köp fer!"), ("heart", "the artist")
+    assert [ocr_matching.chance(*pair) for pair in straddling] == [0, 0, 0]
+
+
 def test_near_spellings_count_for_less():
     lines = "Horses here", "THEHORSESHOP", "HORZES", "houses", "nothing"
     chances = [ocr_matching.chance("horses", line) for line in lines]

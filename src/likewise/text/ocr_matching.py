@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from likewise.text.alphabets import as_read, may_be_other
 from likewise.text.dictionary import is_known
@@ -79,10 +80,18 @@ def _of_word(term: str, words: Sequence[str]) -> float:
     if len(term) <= GRAM or not (near := partial_ratio_alignment(term, line, score_cutoff=50)):
         return 0.0
     starts, ends = (range(max(n - 1, 0), n + 2) for n in (near.dest_start, near.dest_end))
+    edges = {*accumulate(map(len, words), initial=0)}
     slips, read = min(
-        (Levenshtein.distance(term, line[a:b]), line[a:b]) for a in starts for b in ends
+        (Levenshtein.distance(term, line[a:b]) + _cuts(a, min(b, len(line)), edges), line[a:b])
+        for a in starts
+        for b in ends
     )
     if slips > allowed:
         return 0.0
     is_other = any(read in word and is_known(word) for word in words)
     return (SLIP**slips if slips else PIECE) * (OTHER_WORD if is_other and is_known(term) else 1)
+
+
+def _cuts(start: int, end: int, edges: set[int]) -> int:
+    """A stretch across two words has a slip for each that it cuts: "star" is not in "best art"."""
+    return len({start, end} - edges) if any(start < edge < end for edge in edges) else 0
