@@ -57,11 +57,11 @@ def test_it_is_read_last_resumes_and_follows_its_picture(place, photos):
         assert (c.purge(), c.search('"larkfield"').nothing_fits, c.check()) == (1, True, [])
 
 
-def test_a_word_may_be_read_in_two_but_is_not_made_of_two_others_ends():
+def test_a_word_may_be_read_in_two_but_is_not_found_in_scraps_of_others():
     split = ("market", "MAR KET"), ("market", "the mar ker"), ("bakery", "CITYBAKERY open")
     assert all(ocr_matching.chance(*pair) > 0.5 for pair in split)
-    straddling = ("star", "best art"), ("pferd", "köp fer!"), ("heart", "the artist")
-    assert [ocr_matching.chance(*pair) for pair in straddling] == [0, 0, 0]
+    scraps = ("star", "best art"), ("pferd", "köp fer!"), ("ship", "FASHION"), ("goat", "OATHAY")
+    assert [ocr_matching.chance(*pair) for pair in scraps] == [0, 0, 0, 0]
 
 
 def test_near_spellings_count_for_less():

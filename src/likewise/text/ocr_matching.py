@@ -71,7 +71,6 @@ def _of_number(asked: Sequence[str], runs: Sequence[str]) -> float:
 
 
 def _of_word(term: str, words: Sequence[str]) -> float:
-    from rapidfuzz.distance import Levenshtein
     from rapidfuzz.fuzz import partial_ratio_alignment
 
     if not {*forms(term)}.isdisjoint(words):
@@ -79,19 +78,31 @@ def _of_word(term: str, words: Sequence[str]) -> float:
     line, allowed = "".join(words), int(len(term) / LETTERS_PER_SLIP) * term.isalpha()
     if len(term) <= GRAM or not (near := partial_ratio_alignment(term, line, score_cutoff=50)):
         return 0.0
-    starts, ends = (range(max(n - 1, 0), n + 2) for n in (near.dest_start, near.dest_end))
     edges = {*accumulate(map(len, words), initial=0)}
-    slips, read = min(
-        (Levenshtein.distance(term, line[a:b]) + _cuts(a, min(b, len(line)), edges), line[a:b])
-        for a in starts
-        for b in ends
+    # The alignment is rough, so its neighbouring letters and word edges are tried too.
+    starts, ends = (
+        [
+            n
+            for n in range(max(at - 3, 0), min(at + 3, len(line)) + 1)
+            if abs(n - at) < 2 or n in edges
+        ]
+        for at in (near.dest_start, near.dest_end)
     )
+    slips, read = min((_slips(term, line, a, b, edges), line[a:b]) for a in starts for b in ends)
     if slips > allowed:
         return 0.0
     is_other = any(read in word and is_known(word) for word in words)
     return (SLIP**slips if slips else PIECE) * (OTHER_WORD if is_other and is_known(term) else 1)
 
 
-def _cuts(start: int, end: int, edges: set[int]) -> int:
-    """A stretch across two words has a slip for each that it cuts: "star" is not in "best art"."""
-    return len({start, end} - edges) if any(start < edge < end for edge in edges) else 0
+def _slips(term: str, line: str, start: int, end: int, edges: set[int]) -> int:
+    """The wrong letters in a stretch of a line whose words meet at `edges`.
+
+    Some stretch of a long line nearly spells any short word: "ship" in "fashion", "star" in "best
+    art". So each word that it cuts is a slip too, unless it is exact and within one word.
+    """
+    from rapidfuzz.distance import Levenshtein
+
+    wrong = Levenshtein.distance(term, line[start:end])
+    is_doubtful = wrong or any(start < edge < end for edge in edges)
+    return wrong + len({start, end} - edges) if is_doubtful else 0
