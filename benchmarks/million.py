@@ -60,9 +60,9 @@ def use(place, folder):
 def recall(place, pages):
     snapshot.SCORED_WHOLE, shares = np.inf, []
     with likewise.open(place) as c:
-        for example, yes, no, found in pages:
-            (search := c.search(like=example, record=False, taught=False)).mark(yes, no)
-            shares.append(np.isin([hit.id for hit in search.hits], found).mean())
+        for example, yes, no, found in pages[::2]:  # each takes seconds
+            (exact := c.search(like=example, k=0, record=False, taught=False)).mark(yes, no)
+            shares.append(np.isin([h.id for h in exact.with_options(k=20).hits], found).mean())
     return np.mean(shares)
 
 

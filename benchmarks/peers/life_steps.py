@@ -55,13 +55,14 @@ def index(place, blends, photos):
 
 
 def search(place):
-    pages, rounds = [], []
+    pages, rounds, counts = [], [], []
     with likewise.open(place) as c:
         for phrase in PHRASES:
             found = c.search(phrase, taught=False)
             for _ in range(3):
                 hits = found.hits
                 rounds.append(seconds(lambda: (found.mark(hits[:5], hits[5:10]), found.hits)))  # noqa: B023
+                counts.append(seconds(lambda: found.remaining))  # noqa: B023
                 pages.append((phrase, found.entry.yes, found.entry.no, [h.id for h in found.hits]))
         tag = found.save("kites", replace=True)
     Path(place, "pages.json").write_text(json.dumps(pages))
@@ -69,6 +70,7 @@ def search(place):
         c.search("a boat", record=False)
         figures = {
             "A round of ten marks, ms": 1000 * np.median(rounds),
+            "Its count, ms": 1000 * np.median(counts),
             "All of a tag's matches, s": seconds(c.tags[tag.name].matches),
         }
         plain, within = (
