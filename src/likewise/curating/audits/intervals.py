@@ -8,6 +8,8 @@ chance of a miss is divided by the square of the look's number, which keeps the 
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,28 @@ from likewise.common.arrays import Floats
 COVERAGE, DRAWS = 0.9, 20_000
 #: A figure from the count of yeses in each stratum. It is NaN where it has no meaning.
 Figure = Callable[[Sequence[Floats]], Floats]
+
+
+@dataclass(frozen=True)
+class Share:
+    """The share of yeses in the first stratum, together with some images `known` to be yeses."""
+
+    size: int
+    known: int = 0
+
+    def __call__(self, yeses: Sequence[Floats]) -> Floats:
+        return (self.known + yeses[0]) / (self.known + self.size)
+
+
+@dataclass(frozen=True)
+class Recall:
+    """The share of all the yeses that are `known`, or are in the first stratum."""
+
+    known: int
+
+    def __call__(self, yeses: Sequence[Floats]) -> Floats:
+        found = self.known + yeses[0]
+        return np.asarray(found / (found + sum(yeses[1:])))
 
 
 class Tally(NamedTuple):
@@ -54,6 +78,14 @@ def interval(
     tallies: Sequence[Tally], figure: Figure, rises: Sequence[bool], look: int = 1
 ) -> tuple[float, float, float]:
     """The estimate and its two limits. `rises` says whether a stratum's yeses raise the figure."""
+    return _interval(tuple(tallies), figure, tuple(rises), look)
+
+
+@lru_cache(1024)
+def _interval(
+    tallies: tuple[Tally, ...], figure: Figure, rises: tuple[bool, ...], look: int
+) -> tuple[float, float, float]:
+    """The draws are slow, and each report of an audit asks for the same dozens of intervals."""
     rng, tail, ends = np.random.default_rng(0), (1 - COVERAGE) / 2 / look**2, []
     with np.errstate(invalid="ignore"):
         for is_upper in (False, True):

@@ -12,7 +12,7 @@ from likewise.common.arguments import Name
 from likewise.common.arrays import Bools, Floats, Ints
 from likewise.common.messages import counted
 from likewise.curating.audits.base import Audit, checked_size, generator
-from likewise.curating.audits.intervals import Tally
+from likewise.curating.audits.intervals import Recall, Share, Tally
 from likewise.errors import LikewiseError
 from likewise.records.audits import OF_SEARCH, Draw, LoggedAudit, Stratum
 from likewise.records.log import ids_in, is_model, new_id
@@ -87,13 +87,14 @@ class SearchAudit(Audit):
         """The recall if no wanted image lies beyond the near misses."""
         return self._interval(self._recall, True, False)
 
-    def _precision(self, wanted: Sequence[Floats]) -> Floats:
+    @property
+    def _precision(self) -> Share:
         _, size, known = self._logged.strata[0]
-        return (known + wanted[0]) / (known + size)
+        return Share(size, known)
 
-    def _recall(self, wanted: Sequence[Floats]) -> Floats:
-        found = self._logged.strata[0].known + wanted[0]
-        return np.asarray(found / (found + sum(wanted[1:])))
+    @property
+    def _recall(self) -> Recall:
+        return Recall(self._logged.strata[0].known)
 
     def _findings(self) -> list[str]:
         (_, size, known), (matches, near, far) = self._logged.strata[0], self._tallies()
@@ -111,7 +112,7 @@ class SearchAudit(Audit):
         if _is_informative(recall := self.recall):
             halving = self._halving(self._recall, True, False, False)
             return [*lines, f"Recall: {recall} of the wanted images are matches.{halving}"]
-        most = self._interval(lambda wanted: wanted[1] + wanted[2], True, True, True).high
+        most = self._interval(_missed, True, True, True).high
         lines.append(
             f"Recall: not known, since so small a sample cannot rule out {most:,.0f} missed."
         )
@@ -162,6 +163,10 @@ def _tally_in_words(tally: Tally, what: str, count: int | None = None) -> str:
         return f"no answer yet on the {tally.size:,} {what}"
     among = "among" if judged == tally.size else f"{'' if count else 'seen '}in {judged:,} of"
     return f"{f'{count:,}' if count else 'none'} {among} the {tally.size:,} {what}"
+
+
+def _missed(wanted: Sequence[Floats]) -> Floats:
+    return wanted[1] + wanted[2]
 
 
 def _is_informative(figure: Interval) -> bool:

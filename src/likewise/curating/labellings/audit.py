@@ -1,15 +1,16 @@
 """The accuracy of a labelling."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Self
 
 from likewise.common import limits
 from likewise.common.arguments import AnyName
-from likewise.common.arrays import Bools, Floats
+from likewise.common.arrays import Bools
 from likewise.common.messages import counted
 from likewise.context import Context
 from likewise.curating.audits.base import Audit, checked_size, generator
+from likewise.curating.audits.intervals import Share
 from likewise.curating.labellings.labelled_images import LabelledImages, with_image_ids
 from likewise.errors import LikewiseError
 from likewise.records.audits import OF_LABELLING, Draw, LoggedAudit, Stratum
@@ -74,8 +75,9 @@ class LabellingAudit(Audit):
         """The share of the images that had the right label, "none of these" included."""
         return self._interval(self._accuracy, True)
 
-    def _accuracy(self, right: Sequence[Floats]) -> Floats:
-        return right[0] / self._logged.strata[0].size
+    @property
+    def _accuracy(self) -> Share:
+        return Share(self._logged.strata[0].size)
 
     def _findings(self) -> list[str]:
         [tally], accuracy = self._tallies(), self.accuracy
