@@ -1,3 +1,4 @@
+import gc
 import os
 import uuid
 from collections import deque
@@ -6,7 +7,7 @@ from hashlib import sha1
 
 import pytest
 from hypothesis import settings
-from sqlalchemy import create_engine, make_url, text
+from sqlalchemy import Engine, create_engine, event, make_url, text
 
 import likewise
 from likewise.cli import main
@@ -21,6 +22,12 @@ os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "RAY_USAGE_STATS_ENABLED": "0"}
 os.environ["NO_PROXY"] = os.environ["no_proxy"] = f"127.0.0.1,{os.environ.get('no_proxy', '')}"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The imports last as long as the process, so looking for garbage among them is waste."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -87,13 +94,30 @@ def _collections_share_their_networks():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _collections_share_their_compiled_sql():
+    """Compiling it for each would take a tenth of a short test's time."""
+
+    class ByKindOfDatabase(dict):
+        """SQLAlchemy's keys start with the dialect, of which each engine has its own."""
+
+        def get(self, key):
+            return super().get((key[0].name, *key[1:]))
+
+        def __setitem__(self, key, compiled):
+            super().__setitem__((key[0].name, *key[1:]), compiled)
+
+    cache = ByKindOfDatabase()
+    event.listen(Engine, "engine_connect", lambda one: one.execution_options(compiled_cache=cache))
+
+
 @pytest.fixture(scope="session")
 def _outputs():
-    return LruCache(500)
+    return LruCache(2000)
 
 
-@pytest.fixture(autouse=True)
-def _a_network_sees_each_input_once(request, _outputs, monkeypatch):
+@pytest.fixture(scope="module", autouse=True)
+def _a_network_sees_each_input_once(request, _outputs):
     """Many tests encode the same drawings and words. Those of the encoders do all the work."""
 
     def remembered(session, outputs, inputs):
@@ -101,8 +125,10 @@ def _a_network_sees_each_input_once(request, _outputs, monkeypatch):
         key = session._model_path, outputs, given.shape, sha1(given.tobytes()).digest()
         return _outputs.get(key, lambda: run_network(session, outputs, inputs))
 
-    if request.path.parent.name != "encoders":
-        monkeypatch.setattr("likewise.encoders.neural.published.run", remembered)
+    with pytest.MonkeyPatch.context() as patch:
+        if request.path.parent.name != "encoders":
+            patch.setattr("likewise.encoders.neural.published.run", remembered)
+        yield
 
 
 @pytest.fixture
