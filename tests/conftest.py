@@ -1,5 +1,6 @@
 import gc
 import os
+import pickle
 import uuid
 from collections import deque
 from functools import lru_cache
@@ -11,7 +12,7 @@ from sqlalchemy import Engine, create_engine, event, make_url, text
 
 import likewise
 from likewise.cli import main
-from likewise.common.machine import LruCache
+from likewise.common.machine import replacing
 from likewise.encoders.neural.session import open_session
 from likewise.encoders.neural.session import run as run_network
 from likewise.media.decoder_pool import Decoder
@@ -112,8 +113,10 @@ def _collections_share_their_compiled_sql():
 
 
 @pytest.fixture(scope="session")
-def _outputs():
-    return LruCache(2000)
+def _outputs(tmp_path_factory):
+    """A folder that this run's processes share, and no other run's."""
+    own = tmp_path_factory.getbasetemp()
+    return (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "outputs"
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -122,8 +125,11 @@ def _a_network_sees_each_input_once(request, _outputs):
 
     def remembered(session, outputs, inputs):
         given = inputs["input"]
-        key = session._model_path, outputs, given.shape, sha1(given.tobytes()).digest()
-        return _outputs.get(key, lambda: run_network(session, outputs, inputs))
+        key = repr((session._model_path, outputs, given.shape)).encode() + given.tobytes()
+        if not (file := _outputs / sha1(key).hexdigest()).exists():
+            with replacing(file) as scratch:
+                scratch.write_bytes(pickle.dumps(run_network(session, outputs, inputs)))
+        return pickle.loads(file.read_bytes())
 
     with pytest.MonkeyPatch.context() as patch:
         if request.path.parent.name != "encoders":
