@@ -109,8 +109,10 @@ def _with(prior: Prior, looks: Looks, query: Query, level: _Level | None) -> Pri
     prior = replace(prior, level=level(prior)) if level else prior
     if not prior.has_yes:
         return prior
+    if not (prior.words or prior.texts):
+        return replace(prior, trust=0)
     is_mark, odds_of_words = ~query.is_example, logit(TRUE * prior.found)
     for reading, sign in ((1, 1), (0, -1)):
         marked = logit(replace(prior, trust=reading)(query.images))[is_mark]
         odds_of_words += sign * foretold(marked, query.verdicts[is_mark])
-    return replace(prior, trust=float(sigmoid(odds_of_words)) if prior.words or prior.texts else 0)
+    return replace(prior, trust=float(sigmoid(odds_of_words)))
