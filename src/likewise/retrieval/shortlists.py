@@ -1,6 +1,6 @@
 """The candidates of a large collection: those that its indexes propose."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -41,9 +41,9 @@ class Shortlists:
         stored: StoredRows,
         sampled: Ints,
         index: LaggingIndex,
-        of_parts: LaggingIndex | None = None,
+        of_parts: Callable[[], LaggingIndex] | None = None,
     ) -> None:
-        """`sampled` has the rows of the ranker's sample."""
+        """`sampled` has the rows of the ranker's sample. `of_parts` may wait for its index."""
         self._ranker, self._stored, self._sampled = ranker, stored, sampled
         self._index, self._of_parts = index, of_parts
         self._empty = ranker.sample.at(slice(0))
@@ -52,8 +52,6 @@ class Shortlists:
 
     def catch_up(self, rows: int) -> None:
         self._index.catch_up(rows)
-        if self._of_parts:
-            self._of_parts.catch_up(rows)
 
     def at(self, rows: Ints) -> Pool:
         return self._recent.at(rows)
@@ -207,7 +205,8 @@ class Shortlists:
     ) -> Ints:
         if self._of_parts is None or probe is None:
             return np.zeros(0, int)
-        return self._of_parts.nearest(probe[None], k // 2, allowed, thorough=thorough)
+        (index := self._of_parts()).catch_up(len(allowed))
+        return index.nearest(probe[None], k // 2, allowed, thorough=thorough)
 
 
 def _best(ranking: Ranking, allowed: Bools, count: int) -> Ints:

@@ -25,7 +25,6 @@ from likewise.ranking.ranker import Ranker
 from likewise.retrieval import background_cache
 from likewise.retrieval.candidates import Candidates, ExhaustiveCandidates, StoredRows
 from likewise.retrieval.indexes import Indexes, drop_outdated
-from likewise.retrieval.nearest import LaggingIndex
 from likewise.retrieval.shortlists import Shortlists
 from likewise.store import Store
 from likewise.store.log.fits import Grounds
@@ -113,6 +112,8 @@ class Snapshots:
         self._indexes: Indexes | None = None
         self._reading, self._preparing, self._opening = (threading.Lock() for _ in range(3))
         self._background = ThreadPoolExecutor(1, "likewise-ranker", give_way)
+        # A search waits for this work, so it must not give way.
+        self._beside = ThreadPoolExecutor(2, "likewise-loader")
         self._renewal: Future[PreparedRanker] | None = None
         self._adopting = False
         self._grounds, self._pinned = LruCache(2), LruCache(PINNED_KEPT)
@@ -188,9 +189,9 @@ class Snapshots:
         codes = self._store.parts.get(rows) if grounds.uses_parts else None
         return self._made(now, rows, codes, grounds.model, grounds.version, keep=False)
 
-    def meanwhile(self, work: Callable[[], None]) -> None:
+    def meanwhile(self, work: Callable[[], object]) -> None:
         """Do something on another core that a search will soon need."""
-        self._background.submit(work)
+        self._beside.submit(work)
 
     def adopt(self) -> None:
         """Prepare for a model that was just learned. Searches go on with the old one till then."""
@@ -209,11 +210,14 @@ class Snapshots:
             with self._preparing:
                 uses_parts = self._parts(draw(now.visible, SAMPLE)) is not None
                 indexes = self._needed(now, uses_parts=uses_parts)
-            for index in indexes:
-                index.build(now.state.rows, progress)
+            if indexes:
+                indexes.wholes.build(now.state.rows, progress)
+            if indexes and uses_parts:
+                indexes.parts().build(now.state.rows, progress)
 
     def close(self) -> None:
-        self._background.shutdown(cancel_futures=True)
+        for threads in (self._background, self._beside):
+            threads.shutdown(cancel_futures=True)
         if self._indexes:
             self._indexes.close()
         self._contents = self._prepared = self._indexes = None
@@ -246,23 +250,23 @@ class Snapshots:
         keep: bool,
     ) -> PreparedRanker:
         """With `keep`, what is slow to work out stays on the disk."""
-        with ThreadPoolExecutor(1) as beside:  # a large index takes a while to read
-            reading = beside.submit(self._needed, now, uses_parts=codes is not None)
-            sample = self._store.vectors.get(rows)
-            memo: Memo = no_memo
-            if keep:
-                memo = background_cache.on_disk(
-                    self._store, now.state.identity, arrays, sample, codes
-                )
+        indexes = self._needed(now, uses_parts=codes is not None)
+        of_parts = indexes.parts if indexes and codes is not None else None
+        if of_parts:
+            self.meanwhile(of_parts)
+        sample = self._store.vectors.get(rows)
+        memo: Memo = no_memo
+        if keep:
+            memo = background_cache.on_disk(self._store, now.state.identity, arrays, sample, codes)
 
-            def blank() -> Floats:
-                return np.frombuffer(self._encoder().blank_model(sample).to_bytes(), "u1")
+        def blank() -> Floats:
+            return np.frombuffer(self._encoder().blank_model(sample).to_bytes(), "u1")
 
-            model = Model.from_bytes(arrays or memo("blank", blank).tobytes())
-            ranker = Ranker(model, sample, codes, memo)
-        stored, indexes = StoredRows(self._store, ranker.features), reading.result()
+        model = Model.from_bytes(arrays or memo("blank", blank).tobytes())
+        ranker = Ranker(model, sample, codes, memo)
+        stored = StoredRows(self._store, ranker.features)
         candidates: Candidates = (
-            Shortlists(ranker, stored, rows, *indexes)
+            Shortlists(ranker, stored, rows, indexes.wholes, of_parts)
             if indexes
             else ExhaustiveCandidates(ranker, stored)
         )
@@ -284,15 +288,15 @@ class Snapshots:
         codes = self._store.parts.get(rows)
         return codes if parts.present(codes).mean() >= WITH_PARTS else None
 
-    def _needed(self, now: Contents, *, uses_parts: bool) -> list[LaggingIndex]:
-        """The index of wholes and that of parts, as far as the collection needs them."""
+    def _needed(self, now: Contents, *, uses_parts: bool) -> Indexes | None:
+        """None if every image is to be scored."""
         most = min(SCORED_WHOLE, SCORED_WHOLE_WITH_PARTS) if uses_parts else SCORED_WHOLE
         if now.state.rows <= most or not now.count or self._encoder().mixed_units:
-            return []
+            return None
         with self._opening:
             if self._indexes is None or self._indexes.identity != now.state.identity:
                 self._indexes = Indexes.open(self._store, now.state)
-            return [self._indexes.wholes, *([self._indexes.parts()] if uses_parts else [])]
+            return self._indexes
 
 
 def _version(state: State) -> tuple[object, ...]:

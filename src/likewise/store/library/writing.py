@@ -3,12 +3,21 @@
 from collections.abc import Collection
 
 import numpy as np
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from likewise.records.results import Line, unpack_lines
 from likewise.store.databases.base import Database
 from likewise.store.library.vectors import by_row
 from likewise.store.schema import absent, grams, writing
+
+_SHARING = (
+    select(grams.c.row, func.count())
+    .where(grams.c.gram.in_(bindparam("keys", expanding=True)), grams.c.row < bindparam("rows"))
+    .where(grams.c.row.not_in(select(absent)))
+    .group_by(grams.c.row)
+    .having(func.count() >= bindparam("least"))
+    .order_by(func.count().desc(), "row")
+)
 
 
 class WritingStore:
@@ -22,12 +31,8 @@ class WritingStore:
 
     def sharing(self, keys: Collection[str], least: int, rows: int) -> list[tuple[int, int]]:
         """Those of the first `rows` that have `least` of these grams, by how many they have."""
-        query = select(grams.c.row, func.count()).where(
-            grams.c.gram.in_(keys), grams.c.row < rows, grams.c.row.not_in(select(absent))
-        )
-        query = query.group_by(grams.c.row).having(func.count() >= least)
         with self._database.read() as connection:
-            found = connection.execute(query.order_by(func.count().desc(), "row"))
+            found = connection.execute(_SHARING, {"keys": [*keys], "least": least, "rows": rows})
             return [(row, count) for row, count in found]
 
 
