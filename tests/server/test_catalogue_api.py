@@ -147,10 +147,12 @@ def test_the_command_writes_a_line_for_each_request_and_queries_when_asked(toy):
             server.terminate()
 
 
-def test_a_visit_with_marks_counts_once_in_what_forgetting_would_delete(clients, toy):
+def test_the_losses_of_a_user_are_what_the_status_loses_when_they_are_forgotten(clients, toy):
     for user in ("ben", "cy"):
         toy.feedback("a lamp", ["1", "2"], yes=["1"], user=user)
     toy.search(like="3", user="ben").mark(yes="11")
     losses = clients["ana"].get("/log/losses", params={"user": "ben"}).json()
-    assert losses == {"marks": 2, "searches": 1, "visits": 1}
-    assert toy.forget(user="ben") == (losses["searches"] + losses["visits"], losses["marks"])
+    assert losses == {"marks": 2, "searches": 2, "visits": 1}  # a visit's marks have a search
+    before = toy.status()
+    toy.forget(user="ben")
+    assert losses == {name: getattr(before, name) - getattr(toy.status(), name) for name in losses}

@@ -3,7 +3,6 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from likewise.records.visits import SEARCH_PREFIX
 from likewise.server.routes import ADMIN_ONLY, TheBackground, TheCollection, by_name
 from likewise.server.schemas import Strict
 
@@ -92,7 +91,7 @@ def losses(user: str, collection: TheCollection) -> Losses:
     alone = {one.id for one in theirs if all(mark.user == user for mark in one.history)}
     return Losses(
         marks=collection.markers().get(user, 0),
-        searches=sum(not id_.startswith(SEARCH_PREFIX) for id_ in alone - tags),
+        searches=len(alone - tags),
         visits=sum(1 for _ in collection.visits(user)),
     )
 
