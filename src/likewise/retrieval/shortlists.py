@@ -16,12 +16,12 @@ from likewise.retrieval.candidates import Ranking, StoredRows
 from likewise.retrieval.nearest import LaggingIndex
 
 #: So many rows are asked of an index for each probe, in a search's first round and in later ones.
-FIRST_DEPTH, LATER_DEPTH = 200, 80
+FIRST_DEPTH, LATER_DEPTH = 200, 150
+#: A round asks for more rows, and fits again, until so many of its best images stay the same.
 LEADERS = 20
-#: Refit if more than NEWCOMERS of the top images are new. The others limit fits and batches.
-NEWCOMERS, MOST_FITS, MOST_BATCHES = 1, 3, 4
+MOST_FITS, MOST_BATCHES = 3, 4
 #: A search keeps so many of its best rows for its next round.
-KEPT = 200
+KEPT = 300
 CACHED_ROWS, SEARCHES_KEPT = 10_000, 256
 #: The peak of a phrase's fits is measured on so many of the rows that fit it best.
 MEASURED = 400
@@ -86,7 +86,7 @@ class Shortlists:
             ranking = Ranking(scorer, rows, scorer(pool))
             ranking = self._climbed(ranking, max(depth, 2 * k), unmarked, with_words=False)
             rows = ranking.rows
-            if np.count_nonzero(_best(ranking, unmarked, LEADERS) >= len(pool)) <= NEWCOMERS:
+            if (_best(ranking, unmarked, LEADERS) < len(pool)).all():
                 break
         kept = rows[_best(ranking, unmarked, KEPT)]
         shortlist[:] = np.union1d(kept, rows[~unmarked[rows]]).tolist()
@@ -136,7 +136,7 @@ class Shortlists:
     ) -> Ranking:
         """An index's order is rough, and differs between processors and between Faiss's versions.
 
-        So it is asked for further rows until a batch brings few new leaders.
+        So it is asked for further rows until a batch brings no new leader.
         """
         for _ in range(MOST_BATCHES):
             known, left = len(ranking.rows), allowed.copy()
@@ -144,7 +144,7 @@ class Shortlists:
             leaders = self.at(ranking.rows[_best(ranking, allowed, LEADERS)])
             leads = ranking.scorer.leads(with_words=with_words)
             ranking = self._widened(ranking, self._nearest(leads, leaders, k, left))
-            if np.count_nonzero(_best(ranking, allowed, LEADERS) >= known) <= NEWCOMERS:
+            if (_best(ranking, allowed, LEADERS) < known).all():
                 break
         return ranking
 
