@@ -64,7 +64,7 @@ def search(place):
                 rounds.append(seconds(lambda: (found.mark(hits[:5], hits[5:10]), found.hits)))  # noqa: B023
                 counts.append(seconds(lambda: found.remaining))  # noqa: B023
                 pages.append((phrase, found.entry.yes, found.entry.no, [h.id for h in found.hits]))
-        tag = found.save("kites", replace=True)
+        memory, tag = megabytes(), found.save("kites", replace=True)
     Path(place, "pages.json").write_text(json.dumps(pages))
     with likewise.open(place) as c:
         c.search("a boat", record=False)
@@ -78,18 +78,23 @@ def search(place):
             for given in ({}, {"tag": tag.name})
         )
     figures |= {"A plain search, ms": 1000 * plain, "One filtered by a tag, ms": 1000 * within}
-    return figures | {"Memory to search, MB": megabytes()}
+    return figures | {"Memory to search, MB": memory}
 
 
 def recall(place):
     """Of each round's hits, against the same marks with every image scored."""
     snapshot.SCORED_WHOLE = snapshot.SCORED_WHOLE_WITH_PARTS = np.inf
-    shares = []
+    shares, times = [], []
     with likewise.open(place) as c:
         for phrase, yes, no, page in json.loads(Path(place, "pages.json").read_text()):
             (exact := c.search(phrase, k=0, taught=False, record=False)).mark(yes, no)
-            shares.append(np.isin([hit.id for hit in exact.with_options(k=20).hits], page).mean())
-    return {"Recall of the exact top 20, %": 100 * np.mean(shares)}
+            exact = exact.with_options(k=20)
+            times.append(seconds(lambda: exact.hits))  # noqa: B023
+            shares.append(np.isin([hit.id for hit in exact.hits], page).mean())
+    return {
+        "Recall of the exact top 20, %": 100 * np.mean(shares),
+        "A round that scores every image, ms": 1000 * np.median(times),
+    }
 
 
 def duplicates(place):
