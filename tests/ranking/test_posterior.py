@@ -74,3 +74,11 @@ def test_representatives_stand_for_all_the_chance():
     places, stand_for = representatives(odds, counts)
     assert len(places) <= posterior.CONSIDERED + 1
     assert stand_for @ sigmoid(odds[places]) == pytest.approx(counts @ sigmoid(odds), rel=0.01)
+
+
+def test_totals_have_the_mean_and_the_spread_of_one_draw_for_each_image():
+    rng = np.random.default_rng(0)
+    chances, stand_for = rng.random(60) ** 3, np.r_[np.ones(30), rng.integers(2, 50, 30)]
+    totals = posterior._totals(np.tile(chances, (4000, 1)), stand_for, rng)
+    assert totals.mean() == pytest.approx(stand_for @ chances, rel=0.01)
+    assert totals.var() == pytest.approx(stand_for @ (chances * (1 - chances)), rel=0.1)

@@ -15,6 +15,16 @@ VECTORS, TOPIC = clusters(topics=30, each=100, width=50)
 EVERYTHING = np.ones(len(VECTORS), bool)
 
 
+class Words(likewise.encoders.Encoder):
+    reads_text = True
+
+    def encode_text(self, texts):
+        return np.eye(64, dtype=np.float32)[[0] * len(texts)]
+
+    def logit(self):
+        return 112.67, -16.77
+
+
 def scan(start, stop):
     return iter([VECTORS[start:stop]] if start < stop else [])
 
@@ -113,15 +123,6 @@ def test_the_large_path_has_the_exact_ones_relevance_for_a_common_subject(tmp_pa
     vectors[:, 0] = np.r_[rng.normal(0.11, 0.012, 3000), rng.normal(0, 0.015, 9000)]
     vectors[:8, 0] = 0.16
 
-    class Words(likewise.encoders.Encoder):
-        reads_text = True
-
-        def encode_text(self, texts):
-            return np.eye(64, dtype=np.float32)[[0] * len(texts)]
-
-        def logit(self):
-            return 112.67, -16.77
-
     def matches():
         with likewise.open(tmp_path, Words()) as c:
             search = c.search("qqq", record=False)
@@ -152,3 +153,17 @@ def test_matches_are_followed_through_the_index_and_paged(tmp_path, monkeypatch)
         tag.search().mark(no=97)
         c.add_vectors(["a", "b"], VECTORS[[7, 37]] + 0.01)
         assert {*ids(c.search(tag="sevens", k=999).hits)} == {*every, "a", "b"} - {"97"}
+
+
+@pytest.mark.parametrize("gone", [390, 600])
+def test_words_find_what_is_left_when_their_best_images_have_gone(tmp_path, monkeypatch, gone):
+    rng = np.random.default_rng(0)
+    vectors = unit(rng.normal(size=(12_000, 64)))
+    vectors[:, 0] = np.r_[np.full(gone, 0.3), np.full(20, 0.16), np.zeros(11_980 - gone)]
+
+    monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
+    with likewise.open(tmp_path, Words()) as c:
+        c.add_vectors(range(len(vectors)), vectors)
+        c.search("things")
+        c.remove(list(map(str, range(gone))))
+        assert set(ids(c.search("things").hits)) == set(map(str, range(gone, gone + 20)))

@@ -124,9 +124,11 @@ class Shortlists:
         return np.concatenate([rows for rows, _ in found]), np.concatenate([s for _, s in found])
 
     def _first_rows(self, query: Query, unmarked: Bools) -> Ints:
-        """For words alone, the rows on which those were fitted."""
+        """For words alone, the rows on which those were fitted, unless many of them are hidden."""
         if query.text and not query.wanted.any():
-            return self._measured(len(unmarked), query.text)[1]
+            _, rows = self._measured(len(unmarked), query.text)
+            if unmarked[rows].mean() > 0.9:
+                return rows
         words_of = partial(self._words, len(unmarked))
         scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
         return self._nearest(scorer.leads(), self._empty, FIRST_DEPTH, unmarked)
