@@ -98,6 +98,13 @@ def test_a_name_is_no_foreign_month(name):
     assert (read(text).words, edges(text)) == (name, ["2019-01-01", "2020-01-01"])
 
 
+@pytest.mark.parametrize(
+    "text", ["fotos de octubre 2008", "photos d'octobre 2008", "Bilder aus Oktober 2008"]
+)
+def test_photos_of_a_foreign_month_are_only_a_date(text):
+    assert (read(text).words, edges(text)) == ("", ["2008-10-01", "2008-11-01"])
+
+
 def test_a_date_is_named_as_it_was_read():
     assert str(read("horses not in 2016")) == "horses; not 1 Jan 2016 to 31 Dec 2016"
     assert str(read("in May or July")) == "1 May to 31 May or 1 Jul to 31 Jul, in any year"

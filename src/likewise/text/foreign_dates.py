@@ -22,7 +22,7 @@ _MONTHS = {name: str(place % 12 + 1) for place, name in enumerate(_CALENDARS.spl
 _MONTHS |= {unaccented(name): its for name, its in _MONTHS.items() if name != "março"}  # Marco
 _MONTH = "|".join(_MONTHS)
 #: Their words for "in", "on" and "of".
-SMALL_WORD = r"\b(?<!\d )(?i:e[nm]|im|am|vom|op|nel|le|el|il|del?) "
+SMALL_WORD = r"\b(?<!\d )(?i:(?:e[nm]|im|am|vom|aus|op|nel|le|el|il|del?|di) |d['’])"
 _NAMED = (
     rf"(?i)(?<![^\s,;(])(?P<lead>{SMALL_WORD})?(?:(?P<day>[0-3]?\d)(?:\.|er|º)? (?:de )?)?"
     rf"(?P<month>{_MONTH}) (?:d[ei] |del )?(?P<year>{YEAR}){END}"
@@ -65,8 +65,10 @@ def _is_other(match: re.Match[str], is_name: Callable[[str], bool]) -> bool:
     month, so_far = match["month"], " " + match.string[: match.start("year")].lower()
     if re.fullmatch(periods.MONTH, month, re.IGNORECASE):
         return not re.match(r"im |vom |am \d", match[0], re.IGNORECASE)
-    if so_far.endswith((f" de {month.lower()} ", "chiang mai ")):  # "Rio de Janeiro 2016"
-        return not (match["day"] and month.islower())
+    if so_far.endswith(("rio de janeiro ", "cinco de mayo ", "chiang mai ")):
+        return True
+    if so_far.endswith(f" de {month.lower()} "):  # those languages give only a name a capital
+        return not month.islower()
     if match[0] != f"{month} {match['year']}":
         return False
     if month.lower() in ("mars", "mayo"):

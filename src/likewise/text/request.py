@@ -55,7 +55,7 @@ _SEASON = re.compile(periods.SEASON, re.IGNORECASE)
 _VAGUE = re.compile(r"may|march|august|april|june|[a-z]{3,4}\.?|.*0'?s", re.IGNORECASE)
 _ONLY_FILLER = re.compile(
     r"^(?:(?:all|my|our|the|and|or|but|with|of|on|in|from|taken|everything|anything|show|me|find"
-    r"|(?:photo(?:graph)?|picture|pic|image|shot)s?)\b|[\s,;.])*$",
+    r"|(?:photo(?:graph)?|picture|pic|image|shot|foto)s?|bilder)\b|[\s,;.])*$",
     re.IGNORECASE,
 )
 _SETTING = re.compile(" (?=(?:at|in|on|under) )")
