@@ -26,6 +26,11 @@ class Ranking(NamedTuple):
     #: The allowed and unmarked images that have not.
     rest: Rest = NO_REST
 
+    def passing(self, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
+        """Those of its own rows that are allowed and this likely, and their scores."""
+        is_found = allowed[self.rows] & (sigmoid(self.scores) >= cut)
+        return self.rows[is_found], self.scores[is_found]
+
 
 class Candidates(Protocol):
     """Lives as long as its ranker, and takes in rows as they are added."""
@@ -133,5 +138,4 @@ class ExhaustiveCandidates:
         return Ranking(ranking.scorer, pool.rows, ranking.scorer(pool))
 
     def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
-        is_found = allowed[ranking.rows] & (sigmoid(ranking.scores) >= cut)
-        return ranking.rows[is_found], ranking.scores[is_found]
+        return ranking.passing(allowed, cut)

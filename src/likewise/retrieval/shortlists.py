@@ -101,9 +101,8 @@ class Shortlists:
 
     def passing(self, ranking: Ranking, allowed: Bools, cut: float) -> tuple[Ints, Floats]:
         """It goes deeper into the indexes until a batch brings no more."""
-        scorer, known, scores, _ = ranking
-        is_found = allowed[known] & (sigmoid(scores) >= cut)
-        found, leaders = [(known[is_found], scores[is_found])], self.at(known[is_found])
+        scorer, known, first = ranking.scorer, ranking.rows, ranking.passing(allowed, cut)
+        found, leaders = [first], self.at(first[0])
         left, drawn = allowed & ~as_mask(known, len(allowed)), self._ranker.drawn
         expected = self._rest(known, allowed).stand_for(len(drawn)) @ (
             sigmoid(scorer(drawn)) >= cut

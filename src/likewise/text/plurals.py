@@ -1,6 +1,6 @@
 """The singular and the plurals of an English word. They come from a dictionary: store none."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from likewise.text.dictionary import lemma
 
@@ -37,8 +37,7 @@ _WORDS_OF_THEIR_OWN = (
 @lru_cache(maxsize=2**16)
 def singular(word: str) -> str:
     """The singular of a lower-case word. A word that is not a plural is returned unchanged."""
-    mislisted = (one for one in _MISLISTED.split() if word in _plural_spellings(one))
-    found = next(mislisted, None) or lemma(word).casefold()
+    found = _mislisted().get(word) or lemma(word).casefold()
     is_plural = word in _plural_spellings(found) and word not in _WORDS_OF_THEIR_OWN.split()
     return found if is_plural else word
 
@@ -47,6 +46,12 @@ def forms(word: str) -> list[str]:
     """The word in the singular and in the plural."""
     one = singular(word)
     return [one, *(plural for plural in _plural_spellings(one) if singular(plural) == one)]
+
+
+@cache
+def _mislisted() -> dict[str, str]:
+    """Each of those nouns, by the spellings of its plural."""
+    return {plural: one for one in _MISLISTED.split() for plural in _plural_spellings(one)}
 
 
 def _plural_spellings(word: str) -> list[str]:
