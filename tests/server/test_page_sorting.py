@@ -99,7 +99,7 @@ def test_a_labelling_is_taught_checked_audited_and_exported(page, url, collectio
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     press(page, "Audit")
     expect(page.locator("#audit")).to_contain_text("image 1 of 24")
-    expect(page.locator("#audit .primary")).to_have_count(0)
+    expect(page.locator("#audit .primary:visible")).to_have_count(0)
     [audit] = collection.audits()
     audit.label({hit.id: NAMES[int(hit.path.stem) % 3] for hit in audit.images[:21]})
     page.reload()

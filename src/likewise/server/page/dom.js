@@ -16,6 +16,7 @@ export function element(tag, properties = {}, ...children) {
 }
 
 /** Redraws a node. The keyboard's focus stays on the control that has the same name.
+ * A field would lose what is being typed in it, so fields belong in index.html, outside what is redrawn.
  * @param {HTMLElement} node @param {...Child} children */
 export function fill(node, ...children) {
   /** @param {Element} control */
@@ -23,6 +24,12 @@ export function fill(node, ...children) {
   const focused = node.contains(document.activeElement) && nameOf(document.activeElement);
   node.replaceChildren(...present(children));
   [...node.querySelectorAll("a, button")].find((control) => nameOf(control) === focused)?.focus({ preventScroll: true });
+}
+
+/** Replaces a list's options. What was chosen stays chosen, if it is still among them.
+ * @param {HTMLSelectElement} select @param {[text: string, value: string][]} choices */
+export function offer(select, choices, chosen = select.value) {
+  select.replaceChildren(...choices.map(([text, value]) => new Option(text, value, false, value === chosen)));
 }
 
 /** @param {Child} content @param {(event: MouseEvent) => unknown} onclick @param {Properties<HTMLButtonElement>} [properties] */

@@ -60,16 +60,25 @@ export const state = {
 
 /** @type {(() => void)[]} */
 const watchers = [];
-let queued = false;
+let [queued, isPressed] = [false, false];
 
 /** @param {Partial<State>} changes */
 export function update(changes) {
   Object.assign(state, changes);
-  if (queued) return;
+  if (queued || isPressed) return;
   queued = true;
   queueMicrotask(() => {
     queued = false;
     for (const watcher of watchers) watcher();
+  });
+}
+
+// A control that is redrawn between press and release gets no click, so the views wait for the release.
+addEventListener("pointerdown", ({ button, target }) => (isPressed = button === 0 && Boolean(/** @type {Element} */ (target).closest("a, button, summary"))));
+for (const event of ["pointerup", "pointercancel", "contextmenu", "blur"]) {
+  addEventListener(event, () => {
+    if (isPressed) setTimeout(update, 0, {});
+    isPressed = false;
   });
 }
 

@@ -97,9 +97,11 @@ declare global {
   type Child = Node | string | number | boolean | Child[];
   /** The browser turns these values into text. */
   type Properties<Node> = Partial<Omit<Node, "ariaPressed" | "min" | "max" | "value">> & { ariaPressed?: boolean; min?: number; max?: number; value?: string | number };
-  type Controls = Record<"words" | "upload" | "tag-name", HTMLInputElement> &
+  type Controls = Record<"words" | "upload" | "tag-name" | "how-many" | "new-folder", HTMLInputElement> &
     Record<"viewer" | "export" | "dropped" | "tag" | "labelling" | "classes" | "new-class" | "help", HTMLDialogElement> &
-    Record<"undo" | "redo" | "review" | "sharpen", HTMLButtonElement> & { "class-label": HTMLSelectElement; filters: HTMLFormElement };
+    Record<"undo" | "redo" | "review" | "sharpen", HTMLButtonElement> &
+    Record<"class-label" | "labelling-folder", HTMLSelectElement> &
+    Record<"filters" | "extension" | "adding", HTMLFormElement>;
   interface ParentNode {
     /** The page holds only HTML. */
     querySelectorAll(selectors: string): NodeListOf<HTMLElement>;

@@ -23,14 +23,6 @@ function question(audit) {
   ];
 }
 
-/** @param {Api["Report"]} report */
-function more({ size, reserve }) {
-  const count = element("input", { type: "number", min: 1, max: reserve, value: Math.min(2 * size, reserve), required: true, ariaLabel: "How many more" });
-  /** @param {Event} event */
-  const onsubmit = (event) => (event.preventDefault(), auditing.extend(+count.value));
-  return element("form", { className: "row", onsubmit }, element("button", { className: "primary" }, "Judge more"), count, "images of the same result");
-}
-
 /** @param {Audit} audit */
 function findings(audit) {
   const { report } = audit;
@@ -42,7 +34,6 @@ function findings(audit) {
     note(`What the audit found, as of ${when(report.time)}. Each range is a 90% interval.`),
     lines.map((line) => element("p", {}, line)),
     (left > 0 || audit.isStopped) && row(button("Go on", auditing.goOn, { className: "primary" })),
-    !audit.isStopped && report.reserve > 0 && more(report),
     !audit.isStopped && audit.steps.length > 0 && row(undoButton(audit)),
   ];
 }
@@ -68,16 +59,26 @@ function footer({ id, subject, classes, others = [] }) {
 function view(audit) {
   if (audit.error) return note(audit.error.message);
   if (!audit.id) return [heading("Audits"), audit.others && (audit.others.length ? cards(audit.others.map(auditCard)) : note("There is none yet. A search, a tag and a labelling each have a button for one."))];
-  return audit.unanswered && [(auditing.asked() ? question : findings)(audit), footer(audit)];
+  return audit.unanswered && (auditing.asked() ? question : findings)(audit);
 }
 
 watch(
   ({ audit, typed, offline, retrying, unsent }) => [audit, typed, offline, retrying && unsent],
   (audit) => {
     $("audit").hidden = !audit;
-    fill($("audit"), audit && view(audit));
+    fill($("audit-main"), audit && view(audit));
+    fill($("audit-footer"), audit?.unanswered && !audit.error && footer(audit));
   },
 );
+
+watch(
+  ({ audit }) => [audit?.id, audit?.report?.size, audit?.isStopped || auditing.asked() ? 0 : audit?.report?.reserve],
+  (_id, size, reserve) => {
+    $("extension").hidden = !reserve;
+    if (reserve) Object.assign($("how-many"), { max: reserve, value: Math.min(2 * size, reserve) });
+  },
+);
+$("extension").onsubmit = (event) => (event.preventDefault(), auditing.extend(+$("how-many").value));
 
 watch(() => [auditing.asked()], (image) => image && bringIntoView($("audit")));
 watch(() => [Boolean(auditing.asked()) && !auditing.isReady()], (busy) => ($("audit").ariaBusy = String(busy)));

@@ -2,7 +2,7 @@
 import { clearFilters, leaveOut, narrow } from "../actions/asking.js";
 import { loadChoices } from "../actions/panels.js";
 import { FILTERS } from "../actions/place.js";
-import { $, chip, element, fill } from "../dom.js";
+import { $, chip, element, fill, offer } from "../dom.js";
 import { state, update, watch } from "../store.js";
 import { filterNames } from "../formatting.js";
 
@@ -11,15 +11,16 @@ const NAMES = [...FILTERS, "cut", "order"];
 const fields = /** @type {Record<keyof Place, HTMLInputElement & HTMLSelectElement>} */ (/** @type {unknown} */ ($("filters").elements));
 /** The field that made the history's last entry. Its further changes replace that entry. @type {HTMLInputElement} */
 let editing = null;
+/** What each filter was when the form was last drawn. */
+const drawn = new Map();
 
 const showCut = () => ($("cut-value").textContent = +fields.cut.value ? `${fields.cut.value}%` : "(none)");
 
 /** @param {HTMLSelectElement} select @param {[string, string][]} choices */
-function offer(select, choices) {
+function offerFilter(select, choices) {
   const chosen = state.place[/** @type {keyof Place} */ (select.name)];
   if (chosen && !choices.some(([, value]) => value === chosen)) choices = [...choices, [chosen, chosen]];
-  select.replaceChildren(select.firstElementChild, ...choices.map((choice) => new Option(...choice)));
-  select.value = chosen ?? "";
+  offer(select, [[select.options[0].text, ""], ...choices], chosen ?? "");
 }
 
 // The choices arrive a moment after the form opens, and must not wipe what has been typed by then.
@@ -27,8 +28,8 @@ watch(
   ({ place, folders, tags }) => [place, folders, tags],
   (_place, folders, tags) => {
     const common = folders.every((path) => path.startsWith(folders[0])) ? folders[0]?.length : 0;
-    offer(fields.folder, folders.map((path) => [path.slice(common && common + 1) || path, path]));
-    offer(fields.tag, tags.map(({ name }) => [name, name]));
+    offerFilter(fields.folder, folders.map((path) => [path.slice(common && common + 1) || path, path]));
+    offerFilter(fields.tag, tags.map(({ name }) => [name, name]));
   },
 );
 
@@ -37,8 +38,11 @@ watch(
   (place, isOpen, without) => {
     for (const name of NAMES) {
       const value = place[name] ?? (name === "without" ? without : null);
-      const isBeingTyped = fields[name] === editing && editing === document.activeElement && editing.type === "date";
-      if (!isBeingTyped) fields[name].value = value ?? (name === "cut" ? "0" : "");
+      const field = fields[name];
+      // A date changes the address with each digit, so an echo of it may be behind the typing.
+      const isBeingTyped = field === document.activeElement && (value === drawn.get(name) || (field === editing && editing.type === "date"));
+      if (!isBeingTyped) field.value = value ?? (name === "cut" ? "0" : "");
+      drawn.set(name, value);
     }
     showCut();
     $("filters").hidden = !isOpen;

@@ -3,7 +3,7 @@ import { act, loadChoices } from "../actions/panels.js";
 import { link } from "../actions/place.js";
 import { changeClass, create, labelsIn } from "../actions/classes.js";
 import { moveSelected, offered } from "../actions/sorting.js";
-import { $, button, card, cards, element, fill, heading, note, row, small } from "../dom.js";
+import { $, button, card, cards, element, fill, heading, note, offer, row, small } from "../dom.js";
 import { state, watch } from "../store.js";
 import { counted } from "../formatting.js";
 
@@ -77,15 +77,19 @@ function forewarn() {
 }
 for (const event of ["input", "focusin"]) $("classes").addEventListener(event, forewarn);
 
-/** @param {string[]} values */
-const options = (values) => values.map((value) => element("option", { value }, value));
+/** @param {string[]} values @returns {[string, string][]} */
+const options = (values) => values.map((value) => [value, value]);
 
 watch(
   ({ folders }) => [folders],
-  (folders) => fill($("labelling-folder"), element("option", { value: "" }, "All images"), options(folders)),
+  (folders) => offer($("labelling-folder"), [["All images", ""], ...options(folders)]),
 );
 
 watch(
   ({ sorting }) => [sorting && offered().join("\n")],
-  () => ["class-label", "class-names"].forEach((id) => fill($(id), state.sorting && options(offered()))),
+  () => {
+    const classes = state.sorting ? offered() : [];
+    offer($("class-label"), options(classes));
+    fill($("class-names"), classes.map((name) => new Option(name, name)));
+  },
 );

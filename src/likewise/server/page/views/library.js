@@ -1,6 +1,6 @@
 // The view of the files: their folders, those that were skipped, and their copies.
 import { act } from "../actions/panels.js";
-import { button, card, cards, element, heading, note, small } from "../dom.js";
+import { $, button, card, cards, element, heading, note, small } from "../dom.js";
 import { state } from "../store.js";
 import { counted } from "../formatting.js";
 import { duplicates } from "./duplicates.js";
@@ -25,14 +25,8 @@ function folderCard({ path, files }) {
   return card(element("strong", {}, path), small(counted(files, "file")), remove);
 }
 
-export function folderForm() {
-  const label = "A folder on the server";
-  const path = element("input", { ariaLabel: label, placeholder: label, required: true, pattern: ".*\\S.*", title: "Its whole path" });
-  /** @param {Event} event */
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    await act("POST", "folders", { path: path.value.trim() });
-    path.value = "";
-  };
-  return element("form", { className: "row", onsubmit }, path, element("button", {}, "Add folder"));
-}
+$("adding").onsubmit = async (event) => {
+  event.preventDefault();
+  await act("POST", "folders", { path: $("new-folder").value.trim() });
+  $("adding").reset();
+};

@@ -5,7 +5,7 @@ import { watch } from "../store.js";
 import { searches } from "./history.js";
 import { labels } from "./labellings.js";
 import { learning } from "./learning.js";
-import { folderForm, library } from "./library.js";
+import { library } from "./library.js";
 import { greeting, welcome } from "./welcome.js";
 
 /** @type {Record<string, (panel: Panel) => Child>} */
@@ -30,8 +30,6 @@ watch(
   },
 );
 
-// The form is never redrawn, so that what is typed in it stays.
-$("adding").append(folderForm());
 watch(
   ({ place, status }) => [status?.person.admin && (place.view === "library" || (panelOf(place) === "welcome" && !status.images))],
   (isShown) => ($("adding").hidden = !isShown),
