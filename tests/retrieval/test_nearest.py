@@ -2,6 +2,7 @@ import uuid
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import likewise
 from likewise.common.arrays import unit
@@ -167,3 +168,33 @@ def test_words_find_what_is_left_when_their_best_images_have_gone(tmp_path, monk
         c.search("things")
         c.remove(list(map(str, range(gone))))
         assert set(ids(c.search("things").hits)) == set(map(str, range(gone, gone + 20)))
+
+
+class Numbered(Words):
+    """A picture's shade of grey is its number. The first ten fit the words best, then ten more."""
+
+    side = 8
+    _VECTORS = unit(np.random.default_rng(0).normal(size=(256, 64)))
+    _VECTORS[:, 0] = np.r_[np.full(10, 0.22), np.full(10, 0.12), np.linspace(-0.03, 0.03, 236)]
+
+    def encode_images(self, pictures):
+        return self._VECTORS[[one.getpixel((0, 0))[0] for one in pictures]]
+
+
+@pytest.mark.parametrize("scored_whole", [0, 50_000])
+def test_deleted_photos_bear_on_no_relevance(tmp_path, monkeypatch, scored_whole):
+    monkeypatch.setattr(snapshot, "SCORED_WHOLE", scored_whole)
+    (photos := tmp_path / "photos").mkdir()
+    for shade in range(256):
+        Image.new("L", (8, 8), shade).save(photos / f"{shade}.png")
+
+    def relevance(place):
+        with likewise.open(tmp_path / place, Numbered()) as c:
+            c.index(photos)
+            return {hit.path.stem: hit.relevance for hit in c.search("qqq", record=False).hits}
+
+    assert relevance("old")["10"] < 0.5
+    for shade in range(10):
+        (photos / f"{shade}.png").unlink()
+    assert (fresh := relevance("new"))["10"] > 0.5
+    assert relevance("old") == pytest.approx(fresh, abs=0.01)

@@ -37,8 +37,11 @@ class Ranker:
         )
         self.get_ready_for_words = background.get_ready_for_words
 
-    def words(self, text: Text, pool: Pool, rest: Rest = NO_REST) -> Words:
-        return Words.fit(text, self.sample, pool, rest)
+    def words(
+        self, text: Text, pool: Pool, rest: Rest = NO_REST, visible: Bools | None = None
+    ) -> Words:
+        visible = np.ones(len(pool), bool) if visible is None else visible
+        return Words.fit(text, self.sample, pool, visible, rest)
 
     def fit(
         self,

@@ -32,6 +32,21 @@ class Ranking(NamedTuple):
         return self.rows[is_found], self.scores[is_found]
 
 
+class RowSets(NamedTuple):
+    """Masks of one length, over the rows that a round knows of."""
+
+    #: The images that are in the collection now. The others must not bear on any relevance.
+    visible: Bools
+    #: Those of them that may be hits, and those that pass the filters, if there are any.
+    unmarked: Bools
+    allowed: Bools | None
+
+
+def phrase_key(text: Text, visible: Bools) -> tuple[object, ...]:
+    """All that the fit of some words depends on. Marks do not move it, so rounds can share it."""
+    return len(visible), hash(np.packbits(visible).tobytes()), text.vector.tobytes()
+
+
 class Candidates(Protocol):
     """Lives as long as its ranker, and takes in rows as they are added."""
 
@@ -53,10 +68,8 @@ class Candidates(Protocol):
     def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
         """About `k` allowed rows, among which are those nearest to an image."""
 
-    def rank(
-        self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
-    ) -> Ranking:
-        """Its rows hold the best `k` that are allowed. Rows past `unmarked` are left out.
+    def rank(self, search: str | None, query: Query, sets: RowSets, k: int) -> Ranking:
+        """Its rows hold the best `k` that are allowed. Rows past the masks are left out.
 
         The earlier rounds of the same `search` may spare it some work.
         """
@@ -119,16 +132,13 @@ class ExhaustiveCandidates:
     def near(self, image: Pool, k: int, allowed: Bools) -> Pool:
         return self.at(self.neighbours(image, k, allowed)[0])
 
-    def rank(
-        self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
-    ) -> Ranking:
-        count, ranker = len(unmarked), self._ranker
+    def rank(self, search: str | None, query: Query, sets: RowSets, k: int) -> Ranking:
+        (visible, unmarked, _), count, ranker = sets, len(sets.visible), self._ranker
         pool = self._latest.get(count, lambda: self._pool.first(count))
 
         def words_of(text: Text) -> Words:
-            """Marks do not move the words' fit, so later rounds need not work it out again."""
-            key = count, text.vector.tobytes()
-            return self._phrases.get(key, lambda: ranker.words(text, pool))
+            key = phrase_key(text, visible)
+            return self._phrases.get(key, lambda: ranker.words(text, pool, visible=visible))
 
         scorer = ranker.fit(query, pool, unmarked, NO_REST, words_of)
         return Ranking(scorer, pool.rows, scorer(pool))

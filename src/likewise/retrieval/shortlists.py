@@ -12,7 +12,7 @@ from likewise.ranking.prior.words import Words
 from likewise.ranking.query import Query, Text
 from likewise.ranking.ranker import Ranker
 from likewise.ranking.scorer import RetrievalProbes
-from likewise.retrieval.candidates import Ranking, StoredRows
+from likewise.retrieval.candidates import Ranking, RowSets, StoredRows, phrase_key
 from likewise.retrieval.nearest import LaggingIndex
 
 #: So many rows are asked of an index for each probe, in a search's first round and in later ones.
@@ -72,14 +72,13 @@ class Shortlists:
         return self.at(np.union1d(found, self._by_parts(look, k // 5, allowed)))
 
     @one_blas_thread
-    def rank(
-        self, search: str | None, query: Query, unmarked: Bools, allowed: Bools | None, k: int
-    ) -> Ranking:
+    def rank(self, search: str | None, query: Query, sets: RowSets, k: int) -> Ranking:
         shortlist, depth = self._shortlists.get(search, list[int]) if search else [], LATER_DEPTH
-        words_of, rows = partial(self._words, len(unmarked)), np.array(shortlist, int)
+        visible, unmarked, allowed = sets
+        words_of, rows = partial(self._words, visible), np.array(shortlist, int)
         rows = rows[rows < len(unmarked)]  # another round may know of later rows
         if np.count_nonzero(unmarked[rows]) < LEADERS:
-            rows, depth = np.union1d(rows, self._first_rows(query, unmarked)), FIRST_DEPTH
+            rows, depth = np.union1d(rows, self._first_rows(query, sets)), FIRST_DEPTH
         for _ in range(MOST_FITS):
             pool, rest = self.at(rows), self._rest(rows, unmarked)
             scorer = self._ranker.fit(query, pool, unmarked[rows], rest, words_of)
@@ -122,13 +121,14 @@ class Shortlists:
             left[rows] = False
         return np.concatenate([rows for rows, _ in found]), np.concatenate([s for _, s in found])
 
-    def _first_rows(self, query: Query, unmarked: Bools) -> Ints:
-        """For words alone, the rows on which those were fitted, unless many of them are hidden."""
+    def _first_rows(self, query: Query, sets: RowSets) -> Ints:
+        """For words alone, the rows on which those were fitted, unless many of them are marked."""
+        visible, unmarked, _ = sets
         if query.text and not query.wanted.any():
-            _, rows = self._measured(len(unmarked), query.text)
-            if unmarked[rows].mean() > 0.9:
+            _, rows = self._measured(visible, query.text)
+            if np.count_nonzero(unmarked[rows]) > 0.9 * len(rows):
                 return rows
-        words_of = partial(self._words, len(unmarked))
+        words_of = partial(self._words, visible)
         scorer = self._ranker.fit(query, self._empty, unmarked[:0], NO_REST, words_of)
         return self._nearest(scorer.leads(), self._empty, FIRST_DEPTH, unmarked)
 
@@ -162,23 +162,23 @@ class Shortlists:
         ]
         return Ranking(scorer, np.r_[known, rows], np.concatenate([scores, *new]))
 
-    def _words(self, count: int, text: Text) -> Words:
-        return self._measured(count, text)[0]
+    def _words(self, visible: Bools, text: Text) -> Words:
+        return self._measured(visible, text)[0]
 
-    def _measured(self, count: int, text: Text) -> tuple[Words, Ints]:
+    def _measured(self, visible: Bools, text: Text) -> tuple[Words, Ints]:
         """Fit words on their own nearest rows, since a search's shortlist changes each round.
 
         Those rows come with them.
         """
 
         def measure() -> tuple[Words, Ints]:
-            direction, every = unit(text.vector), np.ones(count, bool)
-            best = self._index.nearest(direction[None], MEASURED, every)
-            pool = self.at(np.union1d(best, self._by_parts(direction, MEASURED, every)))
-            words = self._ranker.words(text, pool, self._rest(pool.rows, every))
+            direction = unit(text.vector)
+            best = self._index.nearest(direction[None], MEASURED, visible)
+            pool = self.at(np.union1d(best, self._by_parts(direction, MEASURED, visible)))
+            words = self._ranker.words(text, pool, self._rest(pool.rows, visible))
             return words, pool.rows
 
-        return self._phrases.get((count, text.vector.tobytes()), measure)
+        return self._phrases.get(phrase_key(text, visible), measure)
 
     def _nearest(
         self,

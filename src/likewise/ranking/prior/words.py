@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from likewise.common.arrays import Floats, logit, sigmoid, softmax, unit
+from likewise.common.arrays import Bools, Floats, logit, sigmoid, softmax, unit
 from likewise.ranking.images import parts
 from likewise.ranking.images.model import CHUNK
-from likewise.ranking.images.pool import Pool, Rest, Scores
+from likewise.ranking.images.pool import NO_REST, Pool, Rest, Scores
 from likewise.ranking.prior.weights import Cues, Weights, chance, fitted
 from likewise.ranking.query import Text
 
@@ -57,18 +57,23 @@ class Words:
     weights: Weights = field(default_factory=fitted)
 
     @classmethod
-    def fit(cls, text: Text, sample: Pool, pool: Pool, rest: Rest) -> Self:
-        """`pool` holds the images that fit best, and `sample` stands for the `rest`."""
+    def fit(cls, text: Text, sample: Pool, pool: Pool, visible: Bools, rest: Rest) -> Self:
+        """`pool` holds the images that fit best, of which only the `visible` ones count.
+
+        `sample` stands for the `rest`.
+        """
         direction, (scale, bias) = unit(text.vector), _logit(text, sample.vectors)
-        measured = pool if len(pool) else sample
-        counts: dict[Pool, Floats] = {measured: np.ones(len(measured))}
-        counts |= {sample: rest.stand_for(len(sample))} if rest.sampled.any() and len(pool) else {}
+        if not visible.any():
+            pool, visible, rest = sample, np.ones(len(sample), bool), NO_REST
+        counts: dict[Pool, Floats] = {pool: visible * 1.0}
+        counts |= {sample: rest.stand_for(len(sample))} if rest.sampled.any() else {}
         logits = [_logits(direction, scale, bias, images) for images in counts]
         # A thing fits some part better than any whole picture, and a scene does not.
-        whole, part = logits[0].max(1)
+        whole, part = logits[0][:, visible].max(1)
         share = FROM_PARTS * float(sigmoid(part + EVEN - whole))
         each = [np.array([1 - share, share]) @ both for both in logits]
         fits, sizes = np.concatenate(each), np.concatenate([*counts.values()])
+        fits, sizes = fits[sizes > 0], sizes[sizes > 0]
         # Softmax weights give a peak that neither unrelated pictures nor more of the same move.
         peak = float(np.average(fits, weights=sizes * np.exp(fits - fits.max())))
         total = peak + float(np.log(np.clip(sizes @ np.exp(fits - peak), 1, MOST_NEAR)))

@@ -8,6 +8,7 @@ from likewise.common.arrays import Bools, Floats, Ints, logit
 from likewise.ranking.images.pool import OUTSIDE, Pool
 from likewise.ranking.lists import variety
 from likewise.ranking.marks.svm import feedback_scores
+from likewise.retrieval.candidates import RowSets
 from likewise.retrieval.snapshot import Snapshot
 from likewise.search.options import Options
 from likewise.search.query.building import BuiltQuery
@@ -82,14 +83,15 @@ class Round(ScoredRound):
 
     def _rank(self, search: str | None, allowed: Bools | None, depth: int) -> None:
         query, unmarked = self.built.query, self.built.unmarked
-        rank = partial(self.snapshot.candidates.rank, search, query, allowed=allowed, k=depth)
-        self._ranking = rank(unmarked=unmarked)
+        visible = self._moments.spread(self.snapshot.visible)[: len(unmarked)]
+        rank = partial(self.snapshot.candidates.rank, search, query, k=depth)
+        self._ranking = rank(RowSets(visible, unmarked, allowed))
         # Rank again with each video's best moment alone. Or one video would be taken for many
         # wanted images, make all the guesses, and crowd others off a shortlist.
         while len(outshone := self._outshone(unmarked)):
             unmarked = unmarked.copy()
             unmarked[outshone] = False
-            self._ranking = rank(unmarked=unmarked)
+            self._ranking = rank(RowSets(visible, unmarked, allowed))
             if len(self._may_be_hits(unmarked)) >= depth:
                 break
         self.scorer, rows, scores, _ = self._ranking
