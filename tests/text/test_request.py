@@ -111,6 +111,13 @@ def test_a_winter_with_a_year_is_either_winter_and_not_the_summer_between():
         ("men sans shirts", "men", ["shirts"]),
         ("céu sem nuvens", "céu", ["nuvens"]),
         ("улица без машин", "улица", ["машин"]),
+        ("Strand, keine Menschen", "Strand", ["people"]),
+        ("plage sans aucun bateau", "plage", ["bateau"]),
+        ("plage, pas de voitures", "plage", ["voitures"]),
+        ("没有人和车的街道", "街道", ["people", "车"]),
+        ("海滩，没有人", "海滩", ["people"]),
+        ("雲のない青空", "青空", ["雲"]),
+        ("誰もいない海", "海", ["people"]),
     ],
 )
 def test_what_must_not_show(text, shows, without):
@@ -148,6 +155,7 @@ def test_writing(text, shows, writing):
         *("a map of Paris", "fields outside Lisbon"),
         *("Sin City poster", "rugby sin bin", "original sin michelangelo", "pollen sem image"),
         *("a sans serif logo", "comic sans meme", "sans souci palace", "Orang utan sumatra"),
+        *("Keine Panik poster", "ballet pas de deux", "有没有猫", "人が少ない海", "洋なしの写真"),
         *("Ohne Titel", "leche sin lactosa", "the Mars 2020 rover", "Cinco de Mayo 2019 parade"),
         *(
             "barco no mar",

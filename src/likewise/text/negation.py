@@ -9,6 +9,11 @@ from likewise.text.language import is_foreign
 
 #: "And", "or" and "nor" in the other languages whose "without" is read.
 _AND = "und|oder|of|en|et|ou|ni|nem|né|[yeo]|och|og|eller|i|ani|lub|nebo|и|или"
+#: Their words for "without" and "no" that mean nothing else, and are no English word.
+_PLAIN = (
+    "ohne|kein(?:e[mnrs]?)?|zonder|geen|pas de(?! deux)|aucune?|ningun[ao]|ningún|nenhuma?|senza"
+    "|nessun[ao]?|без"
+)
 _CUE = re.compile(
     r"(?:(?:but|and|that|which|who|where|with|has|have|having|showing|containing|there|is|are"
     r"|shows?) )*(?:(?P<nobody>nobody|no[ -]one)\b"
@@ -16,8 +21,8 @@ _CUE = re.compile(
     r"|other than|apart from|(?:free|empty|devoid|clear) of|lacking|minus"
     r"|(?:is|are|do|does)(?:n't| not)) |-(?=[^\W\d]))"
     # In other languages, a capital makes it a name: "Sin City", "Ohne Titel".
-    rf"|(?:(?:{_AND}|aber|mais|pero|mas?|maar|но) )?"
-    r"(?-i:(?P<foreign>ohne|zonder|sans|sin|sem|senza|utan|uden|uten|bez|без)) ",
+    rf"|(?:(?:{_AND}|aber|mais|pero|mas?|maar|но|mit|met|avec) )?"
+    rf"(?-i:(?P<foreign>(?:sans |sin |sem |senza )?(?:{_PLAIN})|sans|sin|sem|utan|uden|uten|bez)) ",
     re.IGNORECASE,
 )
 #: Between a cue and its thing: "not with any people", "does not show a single car".
@@ -47,12 +52,19 @@ _FOREIGN_BOUNDARY = re.compile(
 _ANYONE = re.compile(
     "any ?(one|body)|(a )?(person|soul|humans?)"
     # The encoder knows people best by their English name.
-    "|людей|menschen|leute|personen|mensen|personnes?|gens|gente|personas|nadie|pessoas|persone",
+    "|людей|menschen|leute|personen|mensen|personnes?|gens|gente|personas|nadie|pessoas|persone"
+    "|人|人物|人影|誰",
     re.IGNORECASE,
 )
 _IDIOM = re.compile("(?i)orang utan|original sin|(comic|gill|open) sans|sans (serif|font|souci)")
 #: Before these nouns, "no" is part of what is asked for, as in "no parking sign".
 _NOTICE = re.compile(r"\b(sign|notice|sticker|symbol|poster|label|zone|logo)s?$", re.IGNORECASE)
+#: Chinese and Japanese have no spaces: "没有人的海滩" and "人のいない海" are both "no people".
+#: A Japanese noun is a run of kanji and katakana.
+_UNSPACED = re.compile(
+    r"[，、]?(?:(?<!有)(?:[没沒]有|不含)(?:任何)?(?P<chinese>[^\W的]{1,6})(?:的|(?!\w))"
+    r"|(?P<japanese>[\u30a1-\u30fc\u4e00-\u9fff々]{1,8})[のがも](?:い|写ってい)?ない)"
+)
 LONGEST = 3
 
 
@@ -67,6 +79,9 @@ class Negated(NamedTuple):
 
 def find(text: str) -> Iterator[Negated]:
     """`text` has single spaces."""
+    for found in _UNSPACED.finditer(text):
+        things = re.split(r"(?<=.)[和或](?=.)", found["chinese"] or found["japanese"])
+        yield Negated(*found.span(), [*map(_named, things)], found[0], is_english=False)
     end = 0
     for word in re.finditer(r"(?<![^\s,;(])\S", text):
         if word.start() < end or not (cue := _CUE.match(text, word.start())):
@@ -76,9 +91,12 @@ def find(text: str) -> Iterator[Negated]:
         if things and not is_literal(text, cue, things[0]):
             tail = _TAIL.match(text, stop)
             end = tail.end() if tail else stop
-            named = ["people" if _ANYONE.fullmatch(thing) else thing for thing in things]
             phrase = f"{cue['cue'] or cue['foreign'] or ''} {things[0]}".strip()
-            yield Negated(word.start(), end, named, phrase, not cue["foreign"])
+            yield Negated(word.start(), end, [*map(_named, things)], phrase, not cue["foreign"])
+
+
+def _named(thing: str) -> str:
+    return "people" if _ANYONE.fullmatch(thing) else thing
 
 
 def _things(text: str, cue: re.Match[str]) -> tuple[list[str], int]:
@@ -120,7 +138,7 @@ def _thing(text: str, start: int, *, is_english: bool) -> tuple[str, int] | None
 
 def _is_english(text: str, cue: re.Match[str], thing: str) -> bool:
     """Whether a foreign cue is an English word or a name here, as in "rugby sin bin"."""
-    if cue["foreign"] in ("ohne", "zonder", "senza", "без") or _ANYONE.fullmatch(thing):
+    if re.search(f"(?:{_PLAIN})$", cue["foreign"]) or _ANYONE.fullmatch(thing):
         return False
     before = text[: cue.start()].lower().split()[-1:]
     beside = [*before, *filter(str.islower, thing.split()[:1])]
