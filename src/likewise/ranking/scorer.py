@@ -68,17 +68,14 @@ class Scorer:
     def __call__(self, pool: Pool) -> Floats:
         return self.posterior.odds(_inputs(self.prior, pool)) + self.memory(pool)
 
-    def count(self, *sets: tuple[At, Floats, Floats]) -> tuple[float, int, int]:
+    def count(self, at: At, scores: Floats, counts: Floats) -> tuple[float, int, int]:
         """How many images are wanted: the median, and a 90% interval.
 
-        Each set comes with its scores, and with how many images each of its own stands for.
+        `counts` says how many images each of these stands for.
         """
-        drawn = [(at, scores, *representatives(scores, counts)) for at, scores, counts in sets]
-        each = (_inputs(self.prior, at(places)) for at, _, places, _ in drawn)
-        images = Inputs(*map(np.concatenate, zip(*each, strict=True)))
-        scores = np.concatenate([scores[places] for _, scores, places, _ in drawn])
-        counts = np.concatenate([counts for *_, counts in drawn])
-        return self.posterior.count(images, scores, counts, self.prior.presence)
+        places, counts = representatives(scores, counts)
+        images = _inputs(self.prior, at(places))
+        return self.posterior.count(images, scores[places], counts, self.prior.presence)
 
     def suggest(self, at: At, scores: Floats, k: int) -> Ints:
         """The places of the `k` images to mark next."""

@@ -10,7 +10,7 @@ from likewise.common.arrays import Bools, Floats, Ints, sigmoid, top
 from likewise.learning.memory import Taught
 from likewise.ranking.images import parts
 from likewise.ranking.images.pool import Pool
-from likewise.ranking.scorer import At, Scorer
+from likewise.ranking.scorer import Scorer
 from likewise.records.results import Box, Remaining
 from likewise.retrieval.snapshot import Contents
 from likewise.retrieval.writing_lookup import Quoted
@@ -81,10 +81,19 @@ class ScoredRound:
 
     @cached_property
     def remaining(self) -> Remaining:
-        sets: list[tuple[At, Floats, Floats]] = [(self._at, self._odds, np.ones(len(self._odds)))]
-        if rest := self._rest():
-            sets.append((rest[0].at, self.scorer(rest[0]), rest[1]))
-        return Remaining(*self.scorer.count(*sets))
+        known = len(self._odds)
+        if not (rest := self._rest()):
+            return Remaining(*self.scorer.count(self._at, self._odds, np.ones(known)))
+        sample, counts = rest
+
+        def at(places: Ints) -> Pool:
+            """The sample's places follow those of the scored images."""
+            is_known = places < known
+            both = self._at(places[is_known]).plus(sample.at(places[~is_known] - known))
+            return both.at(np.argsort(np.argsort(~is_known, kind="stable")))  # as they were asked
+
+        odds = np.r_[self._odds, self.scorer(sample)]
+        return Remaining(*self.scorer.count(at, odds, np.r_[np.ones(known), counts]))
 
     @property
     def nothing_fits(self) -> bool:
