@@ -13,6 +13,8 @@ import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
+from tests.support import wait_for
+
 PHONE, LAPTOP, FULL_HD = (
     {"width": w, "height": h} for w, h in ((390, 800), (1512, 860), (1920, 1080))
 )
@@ -51,6 +53,20 @@ def _program(*names):
 
 def press(page, name, **options):
     page.get_by_role("button", name=name, exact=True).click(**options)
+
+
+@contextmanager
+def delayed(page, pattern, times=None):
+    """Such requests, or the first few, are answered only once the block has ended."""
+    held = []
+    page.route(pattern, lambda route: held.append(route), times=times)
+    yield
+    wait_for(lambda: page.wait_for_timeout(1) or held)  # routes are handled only during a call
+    with page.expect_request_finished(lambda request: request == held[-1].request):
+        for route in held:
+            route.continue_()
+        page.unroute(pattern)
+    page.evaluate("new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn, 100)))")
 
 
 def visit(page, address):

@@ -13,7 +13,16 @@ from playwright.sync_api import expect
 import likewise
 from likewise.search.rounds.base import NO_RANKING
 from likewise.search.rounds.fitted import Round
-from tests.server.browsers import PHONE, assert_accessible, press, says, search, shown, tile
+from tests.server.browsers import (
+    PHONE,
+    assert_accessible,
+    delayed,
+    press,
+    says,
+    search,
+    shown,
+    tile,
+)
 from tests.server.servers import serving
 from tests.support import exported, picture, save_photos
 
@@ -165,12 +174,10 @@ def test_an_export_counts_what_it_holds(page, album, photos):
 
 
 def test_a_group_has_a_name_and_opens_what_it_counts(page, url, collection):
-    held = []
-    page.route("**/overview", lambda route: held.append(route), times=1)
-    page.goto(url)
-    expect(first := tile(page, shown(page)[0])).to_be_visible()
-    frame, [group, *_] = first.bounding_box(), collection.overview()
-    held.pop().continue_()
+    with delayed(page, "**/overview", times=1):
+        page.goto(url)
+        expect(first := tile(page, shown(page)[0])).to_be_visible()
+        frame, [group, *_] = first.bounding_box(), collection.overview()
     expect(link := page.locator(".groups a").first).to_contain_text(group.name)
     assert first.bounding_box() == frame
     link.click()
@@ -324,14 +331,11 @@ def test_an_unlikely_hit_of_a_search_by_a_box_has_its_box(page, url, collection)
 
 
 def test_what_is_typed_in_a_filter_stays_when_the_folders_arrive(page, url, reds):
-    held = []
-    page.route("**/folders", lambda route: held.append(route), times=1)
     page.goto(f"{url}/?search={reds.id}")
     shown(page)
-    with page.expect_request("**/folders"):
+    with delayed(page, "**/folders", times=1):
         press(page, "Filters")
-    page.get_by_label("Camera").fill("Acme")
-    held.pop().continue_()
+        page.get_by_label("Camera").fill("Acme")
     expect(page.locator("[name=folder] option")).to_have_count(4)
     assert page.get_by_label("Camera").input_value() == "Acme"
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import likewise
-from tests.server.browsers import FULL_HD, PHONE, press, says, shown, tile
+from tests.server.browsers import FULL_HD, PHONE, delayed, press, says, shown, tile
 from tests.support import clusters, exported, wait_for
 
 
@@ -41,15 +41,13 @@ def test_a_list_scrolls_to_its_true_end_with_few_tiles(page, start, collection, 
 
 
 def test_the_place_is_kept_when_a_page_arrives_and_the_window_changes(page, start, collection):
-    last, held = collection.search(like="0", k=240, record=False).hits[-1].id, []
+    last = collection.search(like="0", k=240, record=False).hits[-1].id
     page.goto(start)
     shown(page)
-    page.route("**/searches/*k=960*", lambda route: held.append(route), times=1)
-    page.evaluate("scrollTo(0, 1e7)")
-    expect(page.get_by_text("Loading more…")).to_be_in_viewport()
-    with page.expect_response("**/searches/*k=960*"):
+    with delayed(page, "**/searches/*k=960*", times=1):
+        page.evaluate("scrollTo(0, 1e7)")
+        expect(page.get_by_text("Loading more…")).to_be_in_viewport()
         page.wait_for_timeout(300)
-        held.pop().continue_()
     expect(page.get_by_text("Loading more…")).not_to_be_in_viewport()
     expect(tile(page, last)).to_be_in_viewport()
     top = page.evaluate("document.elementFromPoint(60, 150).closest('.tile').dataset.id")
@@ -193,13 +191,10 @@ def test_the_filters_leave_nothing_behind(page, start):
 def test_the_latest_question_wins_and_a_double_click_asks_once(page, start, collection):
     page.goto(start)
     first, second, *_ = shown(page)
-    held = []
-    page.route("**/searches", lambda route: held.append(route), times=1)
-    tile(page, first).locator(".like").dblclick()
-    tile(page, second).locator(".like").click()
-    expect(page.locator(f".chip img[src$='/{second}']")).to_be_attached()
-    with page.expect_response("**/searches"):
-        held.pop().continue_()
+    with delayed(page, "**/searches", times=1):
+        tile(page, first).locator(".like").dblclick()
+        tile(page, second).locator(".like").click()
+        expect(page.locator(f".chip img[src$='/{second}']")).to_be_attached()
     page.wait_for_timeout(300)
     assert [line["like"] for line in exported(collection)] == [["0"], [second], [first]]
     assert page.url.endswith(exported(collection)[1]["id"])

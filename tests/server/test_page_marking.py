@@ -14,6 +14,7 @@ from likewise.server import assignments
 from tests.server.browsers import (
     PUBLIC_NAME,
     assert_accessible,
+    delayed,
     press,
     says,
     shown,
@@ -181,12 +182,11 @@ def test_variety_is_in_the_address_and_any_order_is_kept(page, url, path, collec
 
 def test_sharpen_waits_for_the_marks(page, url, path):
     page.goto(url + path)
-    held, first = [], shown(page)[0]
-    page.route("**/marks", lambda route: held.append(route), times=1)
-    tile(page, first).locator(".no").click()
-    press(page, "Sharpen")
-    page.wait_for_timeout(300)
-    held.pop().continue_()
+    first = shown(page)[0]
+    with delayed(page, "**/marks", times=1):
+        tile(page, first).locator(".no").click()
+        press(page, "Sharpen")
+        page.wait_for_timeout(300)
     expect(tile(page, first)).to_have_count(0)
     expect(page.get_by_role("button", name="Sharpen")).to_be_disabled()
 

@@ -1,13 +1,11 @@
 """An answer from the server redraws the page. It must not undo what a person is doing."""
 
-from contextlib import contextmanager
-
 import pytest
 from playwright.sync_api import expect
 
 import likewise
-from tests.server.browsers import press
-from tests.support import ids, save_photos, wait_for
+from tests.server.browsers import delayed, press
+from tests.support import ids, save_photos
 
 
 @pytest.fixture(scope="module")
@@ -18,20 +16,6 @@ def library(tmp_path_factory):
         save_photos(folder / "photos" / "late", range(8, 16))
         c.index(folder / "photos")
     return folder / "collection"
-
-
-@contextmanager
-def delayed(page, pattern):
-    """The page has the answers to such requests only once the block has ended."""
-    held = []
-    page.route(pattern, lambda route: held.append(route))
-    yield
-    wait_for(lambda: page.wait_for_timeout(1) or held)  # routes are handled only during a call
-    with page.expect_request_finished(lambda request: request == held[-1].request):
-        for route in held:
-            route.continue_()
-    page.unroute(pattern)
-    page.evaluate("new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn, 100)))")
 
 
 @pytest.fixture
