@@ -60,7 +60,7 @@ from likewise.records.results import (
     Status,
 )
 from likewise.records.visits import Receipt, Visit
-from likewise.retrieval import background_cache, examples
+from likewise.retrieval import examples
 from likewise.retrieval.indexes import PARTS_AT_ONCE
 from likewise.retrieval.snapshot import Snapshots
 from likewise.search import starting
@@ -577,7 +577,7 @@ class Collection:
         with self._store.database.exclusively("learn"):  # or a model could miss that it is outdated
             gone = (forget_search if user is None else forget_user)(self._store.database, name)
             self._restore(self._store.state().model)
-            background_cache.drop(self._store)
+            self._store.database.drop_cached("background")  # some are made from a model
         after_forget(self._context, gone.unfitted)
         if not any(gone):
             raise NotFoundError(f"The log holds nothing of {name!r}.")

@@ -34,10 +34,3 @@ def on_disk(
         return array
 
     return memo
-
-
-def drop(store: Store) -> None:
-    """For a forget, since some of the files are made from a model."""
-    for file in store.database.cache.glob("background-*.npz"):
-        with suppress(OSError):
-            file.unlink()

@@ -1,6 +1,5 @@
 """A large collection's indexes. They hold the encoder's own vectors, and outlive every ranker."""
 
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -38,10 +37,7 @@ def drop_outdated(store: Store) -> None:
     """Delete the cached files of vectors that have since been replaced."""
     identity = store.state().identity
     for kind in ("index", "parts", "groups", "background"):
-        for file in store.database.cache.glob(f"{kind}-*.npz"):
-            if not file.stem.endswith(identity):
-                with suppress(OSError):
-                    file.unlink()
+        store.database.drop_cached(kind, but_of=identity)
 
 
 def _of_wholes(store: Store, state: State) -> LaggingIndex:

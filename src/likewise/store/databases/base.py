@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -41,6 +41,13 @@ class Database:
     def problems(self) -> list[str]:
         """Damage that the database itself can see."""
         return []
+
+    def drop_cached(self, kind: str, *, but_of: str | None = None) -> None:
+        """Delete the cache's arrays of one kind, other than those of one identity."""
+        for file in self.cache.glob(f"{kind}-*.npz"):
+            if not (but_of and file.stem.endswith(but_of)):
+                with suppress(OSError):
+                    file.unlink()
 
     def insert(
         self, connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]
