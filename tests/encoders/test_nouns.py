@@ -27,6 +27,20 @@ def test_a_broad_word_is_general_and_has_the_kinds_of_its_usual_sense():
     assert people.generality > padlock.generality
 
 
+def test_a_common_word_is_as_general_in_another_language_and_a_name_is_not(monkeypatch):
+    known = Nouns(encoder := encoders.create("siglip2"))
+
+    def generality(*phrases):
+        return [text.generality for text in map(known.text, phrases, encoder.encode_text(phrases))]
+
+    english = generality("kitchen", "horse", "boat", "clock")
+    assert (np.array(generality("Küche", "лошадь", "bateau", "时钟")) > english).all()
+    others = "Hartwell", "José García", "XJ-9", "Two men in red shirts carry a canoe to the lake."
+    before = generality(*others)
+    monkeypatch.setattr(nouns, "TRANSLATED", 0)
+    assert generality(*others) == before
+
+
 def test_another_encoders_nouns_are_encoded_once(tmp_path, monkeypatch):
     class Lengths(likewise.encoders.Encoder):
         reads_text = True

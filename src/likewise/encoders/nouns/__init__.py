@@ -1,6 +1,6 @@
 """Common English nouns in an encoder's space. They tell how general a phrase is, and its kinds.
 
-scripts/make_nouns.py writes the files beside this one. See NOTICE for their sources and terms.
+scripts/make_nouns.py and make_languages.py write the files beside this one. NOTICE has their terms.
 A stored tag names nouns by their places, so a change of the list is a change of format.
 """
 
@@ -27,6 +27,12 @@ PROMPT = "a photo of {}"
 SHARPNESS = 10
 #: So many phrases are encoded in one call, and so many nouns tell the usual generality.
 BATCH, MEASURED = 50, 50
+#: A translation's cosines with the English nouns are lower, so they are raised by this share.
+#: Otherwise a common word would pass for a rare one, whose pictures must fit far better.
+TRANSLATED = 0.3
+#: From English at 0 to other languages at 1, a phrase starts to count as foreign here, and then
+#: does in full. Names and codes lie below that.
+FOREIGN = 0.4, 0.7
 
 logger = logging.getLogger(__name__)
 
@@ -46,10 +52,13 @@ class Nouns:
         cosines = self._centred[places] @ self._centred.T
         cosines[np.arange(len(places)), places] = -1
         self._usual = float(self._nearby(cosines).mean())
+        languages = shipped_for(encoder, "languages")
+        self._languages = np.load(languages) if languages.is_file() else None
 
     def text(self, phrase: str, vector: Floats) -> Text:
         """The encoder's logit is lower for a phrase that people use more, even where it fits."""
         cosines = self._centred @ unit(unit(vector) - self._centre)
+        cosines *= 1 + TRANSLATED * self._foreignness(vector)
         senses = [
             _listed()["kinds"][n]
             for n in _listed()["senses"].get(gist(phrase).partition("(")[0], ())
@@ -63,6 +72,12 @@ class Nouns:
         """A unit row for each of some unit vectors, by which images of one noun are alike."""
         return np.sqrt(softmax(self._logit[0] * images @ self.vectors.T)) if self._logit else None
 
+    def _foreignness(self, vector: Floats) -> float:
+        """From 0 to 1. Whatever they mean, other languages lie to one side of English."""
+        if self._languages is None:
+            return 0
+        return float(np.interp(np.append(unit(vector), 1) @ self._languages, FOREIGN, (0, 1)))
+
     def _nearby(self, cosines: Floats) -> Floats:
         return np.asarray(np.log(np.exp(SHARPNESS * cosines) @ self._uses))
 
@@ -71,9 +86,9 @@ def count() -> int:
     return len(_listed()["zipf"])
 
 
-def shipped_for(encoder: Encoder) -> Path:
-    """Where the nouns' vectors are, if they come with Likewise. A revision names the weights."""
-    return FOLDER / f"{sha256(encoder.revision.encode()).hexdigest()[:8]}.npy"
+def shipped_for(encoder: Encoder, kind: str = "nouns") -> Path:
+    """Where some vectors are, if they come with Likewise. A revision names the weights."""
+    return FOLDER / f"{kind}-{sha256(encoder.revision.encode()).hexdigest()[:8]}.npy"
 
 
 def encoded_once(encoder: Encoder, texts: Sequence[str]) -> Floats:
