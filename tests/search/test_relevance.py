@@ -113,9 +113,10 @@ def test_matches_and_explanations_agree_with_the_marks(toy):
     assert search.explain(matches[5]).relevance == pytest.approx(matches[5].relevance, abs=1e-3)
 
 
-def test_matches_are_complete_past_any_shortlist(tmp_path, monkeypatch):
+@pytest.mark.parametrize("seed", [0, 2])
+def test_matches_are_complete_past_any_shortlist(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(snapshot, "SCORED_WHOLE", 0)
-    vectors, _ = clusters(topics=5, each=2000, width=64, noise=0.5)
+    vectors, _ = clusters(topics=5, each=2000, width=64, noise=0.5, seed=seed)
     with likewise.open(tmp_path / "c", "external") as c:
         c.add_vectors(range(10_000), vectors)
         search = c.search(like="0")

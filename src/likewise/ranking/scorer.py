@@ -11,7 +11,14 @@ from likewise.ranking.images.boxes import boxes
 from likewise.ranking.images.likeness import Likeness
 from likewise.ranking.images.pool import OUTSIDE, Features, Pool
 from likewise.ranking.marks.outliers import find_outliers
-from likewise.ranking.marks.posterior import CONSIDERED, SLIPS, Inputs, Posterior, representatives
+from likewise.ranking.marks.posterior import (
+    CONSIDERED,
+    SLIPS,
+    Inputs,
+    Posterior,
+    representatives,
+    sampling_error,
+)
 from likewise.ranking.prior.combining import Prior
 from likewise.ranking.prior.part_sample import PartSample
 from likewise.ranking.prior.weights import Cues
@@ -73,9 +80,9 @@ class Scorer:
 
         `counts` says how many images each of these stands for.
         """
-        places, counts = representatives(scores, counts)
+        error, (places, counts) = sampling_error(scores, counts), representatives(scores, counts)
         images = _inputs(self.prior, at(places))
-        return self.posterior.count(images, scores[places], counts, self.prior.presence)
+        return self.posterior.count(images, scores[places], counts, self.prior.presence, error)
 
     def suggest(self, at: At, scores: Floats, k: int) -> Ints:
         """The places of the `k` images to mark next."""

@@ -99,11 +99,12 @@ class Posterior:
         return found
 
     def count(
-        self, images: Inputs, odds: Floats, stand_for: Floats, presence: float = 1
+        self, images: Inputs, odds: Floats, stand_for: Floats, presence: float = 1, error: float = 0
     ) -> tuple[float, int, int]:
         """How many are wanted: the median, and the shortest span with 90% of the chance.
 
         With the chance `presence` the images are wanted by their odds, and else none is.
+        `error` is the relative error of a sample that they were drawn from.
         """
         presence = float(sigmoid(odds).max(initial=presence))
         odds = logit(sigmoid(odds) / presence).clip(max=odds.max(initial=0) + 6)
@@ -113,9 +114,10 @@ class Posterior:
         draws = odds / _flattening(covariance.diagonal()) + np.vstack([noise, -noise])
         is_present = np.arange(DRAWS) < presence * DRAWS
         counts = np.sort(_totals(sigmoid(draws), stand_for, rng) * is_present)
-        span = round(COVERAGE * DRAWS)
+        median, span = int(counts[DRAWS // 2]), round(COVERAGE * DRAWS)
+        counts = np.sort(np.rint(counts * rng.lognormal(0, error, DRAWS))).astype(int)
         low = np.argmin(counts[span:] - counts[:-span])
-        return float(counts[DRAWS // 2]), int(counts[low]), int(counts[low + span])
+        return float(median), min(int(counts[low]), median), max(int(counts[low + span]), median)
 
     def suggest(self, images: Inputs, odds: Floats, k: int) -> Ints:
         """One by one, the image whose mark would settle the most doubt about all of these."""
@@ -164,6 +166,15 @@ def representatives(odds: Floats, counts: Floats) -> tuple[Ints, Floats]:
         drawn = np.minimum(worth := worth * CONSIDERED / np.minimum(worth, 1).sum(), 1)
     is_drawn = np.diff(np.floor(np.r_[0, drawn.cumsum()] + 0.5)) > 0
     return order[is_drawn], counts[order[is_drawn]] / drawn[is_drawn]
+
+
+def sampling_error(odds: Floats, counts: Floats) -> float:
+    """The relative standard error of the expected count, where a random sample stands for many."""
+    each, is_sampled = counts * sigmoid(odds), counts > 1
+    if not is_sampled.any():
+        return 0
+    variance = each[is_sampled].var() * (1 - 1 / counts[is_sampled]).sum()
+    return float(np.sqrt(variance) / max(each.sum(), 1))
 
 
 def _totals(chances: Floats, stand_for: Floats, rng: np.random.Generator) -> Ints:
