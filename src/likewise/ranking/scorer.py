@@ -80,9 +80,9 @@ class Scorer:
 
         `counts` says how many images each of these stands for.
         """
-        error, (places, counts) = sampling_error(scores, counts), representatives(scores, counts)
-        images = _inputs(self.prior, at(places))
-        return self.posterior.count(images, scores[places], counts, self.prior.presence, error)
+        places, stand_for = representatives(scores, counts)
+        images, error = _inputs(self.prior, at(places)), sampling_error(scores, counts)
+        return self.posterior.count(images, scores[places], stand_for, self.prior.presence, error)
 
     def suggest(self, at: At, scores: Floats, k: int) -> Ints:
         """The places of the `k` images to mark next."""

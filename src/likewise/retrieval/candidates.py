@@ -133,7 +133,8 @@ class ExhaustiveCandidates:
         return self.at(self.neighbours(image, k, allowed)[0])
 
     def rank(self, search: str | None, query: Query, sets: RowSets, k: int) -> Ranking:
-        (visible, unmarked, _), count, ranker = sets, len(sets.visible), self._ranker
+        visible, unmarked, _ = sets
+        count, ranker = len(visible), self._ranker
         pool = self._latest.get(count, lambda: self._pool.first(count))
 
         def words_of(text: Text) -> Words:

@@ -95,8 +95,8 @@ declare global {
   // The document.
   /** What is not a node or text is left out. */
   type Child = Node | string | number | boolean | Child[];
-  /** The browser turns these values into text. */
-  type Properties<Node> = Partial<Omit<Node, "ariaPressed" | "min" | "max" | "value">> & { ariaPressed?: boolean; min?: number; max?: number; value?: string | number };
+  /** The browser turns a boolean into text. */
+  type Properties<Node> = Partial<Omit<Node, "ariaPressed">> & { ariaPressed?: boolean };
   type Controls = Record<"words" | "upload" | "tag-name" | "how-many" | "new-folder", HTMLInputElement> &
     Record<"viewer" | "export" | "dropped" | "tag" | "labelling" | "classes" | "new-class" | "help", HTMLDialogElement> &
     Record<"undo" | "redo" | "review" | "sharpen", HTMLButtonElement> &
